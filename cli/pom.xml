@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>ai.rondo</groupId>
+    <artifactId>rondo-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>rondo-cli</artifactId>
+  <description>The rondo command.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>ai.rondo</groupId>
+      <artifactId>rondo-conformance</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>commons-cli</groupId>
+      <artifactId>commons-cli</artifactId>
+      <version>1.11.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>me.tongfei</groupId>
+      <artifactId>progressbar</artifactId>
+      <version>0.10.2</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>ai.rondo</groupId>
+    <artifactId>rondo-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>rondo-conformance</artifactId>
+  <description>The backend-test runner, comparison with onnxruntime, and benchmarks.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>ai.rondo</groupId>
+      <artifactId>rondo-models</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.onnxruntime</groupId>
+      <artifactId>onnxruntime</artifactId>
+      <version>${onnxruntime.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>ai.rondo</groupId>
+    <artifactId>rondo-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>rondo-onnx-schemas</artifactId>
+  <description>Tensors, graphs, ONNX files and operator schemas.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>${protobuf.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>ai.rondo</groupId>
+    <artifactId>rondo-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>rondo-ops</artifactId>
+  <description>Kernels, operators and their gradient rules.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>ai.rondo</groupId>
+      <artifactId>rondo-onnx-schemas</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <arg>--add-modules=jdk.incubator.vector</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>ai.rondo</groupId>
+    <artifactId>rondo-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>rondo-provider</artifactId>
+  <description>Sessions, streams, gradients and training.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>ai.rondo</groupId>
+      <artifactId>rondo-ops</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
