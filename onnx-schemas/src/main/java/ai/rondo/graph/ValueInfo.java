@@ -1,0 +1,41 @@
+package ai.rondo.graph;
+
+import ai.rondo.tensor.ElementType;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A graph's input or output.
+ *
+ * @param name the value's name
+ * @param type its declared type
+ * @param extras everything else that the file held
+ */
+public record ValueInfo(String name, ValueType type, Extras extras) {
+  /** Declares a tensor. Each dimension is a number, such as {@code "64"}, or a symbol. */
+  public static ValueInfo tensor(String name, ElementType type, String... dimensions) {
+    List<Dimension> shape = new ArrayList<>();
+    for (String dimension : dimensions) {
+      shape.add(
+          dimension.matches("\\d{1,18}")
+              ? Dimension.of(Long.parseLong(dimension))
+              : Dimension.of(dimension));
+    }
+    return of(name, new ValueType.OfTensor(type, shape));
+  }
+
+  /** Declares a value of any type. */
+  public static ValueInfo of(String name, ValueType type) {
+    return new ValueInfo(name, type, Extras.none());
+  }
+
+  /** Names a value without declaring its type. */
+  public static ValueInfo undeclared(String name) {
+    return of(name, new ValueType.Undeclared());
+  }
+
+  @Override
+  public String toString() {
+    return name + ": " + type;
+  }
+}

@@ -1,0 +1,113 @@
+package ai.rondo.internal.graph;
+
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Walks over graphs, subgraphs included. */
+public final class Graphs {
+  private Graphs() {}
+
+  /** Returns the graphs among a node's attributes. */
+  public static List<Graph> subgraphs(Node node) {
+    List<Graph> graphs = new ArrayList<>(0);
+    for (Attribute attribute : node.attributes().values()) {
+      if (attribute instanceof Attribute.Body body) {
+        graphs.add(body.value());
+      }
+    }
+    return graphs;
+  }
+
+  /** Returns the node with each of its subgraphs rewritten. */
+  public static Node mapSubgraphs(Node node, UnaryOperator<Graph> rewrite) {
+    Node result = node;
+    for (Map.Entry<String, Attribute> entry : node.attributes().entrySet()) {
+      if (entry.getValue() instanceof Attribute.Body body) {
+        result = result.withAttribute(entry.getKey(), Attribute.of(rewrite.apply(body.value())));
+      }
+    }
+    return result;
+  }
+
+  /** Returns every name that a node reads: its inputs, and what its subgraphs take from outside. */
+  public static List<String> reads(Node node) {
+    List<String> names = new ArrayList<>(node.inputs().size());
+    for (String input : node.inputs()) {
+      if (!input.isEmpty()) {
+        names.add(input);
+      }
+    }
+    for (Graph subgraph : subgraphs(node)) {
+      names.addAll(captures(subgraph));
+    }
+    return names;
+  }
+
+  /** Returns the names that a graph reads but does not define. */
+  public static Set<String> captures(Graph graph) {
+    Set<String> names = new LinkedHashSet<>();
+    for (Node node : graph.nodes()) {
+      names.addAll(reads(node));
+    }
+    for (ValueInfo output : graph.outputs()) {
+      names.add(output.name());
+    }
+    for (String name : definitions(graph)) {
+      names.remove(name);
+    }
+    return names;
+  }
+
+  /** Returns the names that a graph itself defines: inputs, initializers and node outputs. */
+  public static Set<String> definitions(Graph graph) {
+    Set<String> names = new LinkedHashSet<>();
+    for (ValueInfo input : graph.inputs()) {
+      names.add(input.name());
+    }
+    names.addAll(graph.initializers().keySet());
+    for (Node node : graph.nodes()) {
+      names.addAll(node.outputs());
+    }
+    names.remove("");
+    return names;
+  }
+
+  /**
+   * Drops, at every depth, the nodes and initializers that no output needs. The nodes must be in
+   * order.
+   */
+  public static Graph prune(Graph graph) {
+    Set<String> needed = new HashSet<>();
+    for (ValueInfo output : graph.outputs()) {
+      needed.add(output.name());
+    }
+    List<Node> nodes = new ArrayList<>();
+    for (int i = graph.nodes().size() - 1; i >= 0; i--) {
+      Node node = graph.nodes().get(i);
+      if (!Collections.disjoint(needed, node.outputs())) {
+        Node pruned = mapSubgraphs(node, Graphs::prune);
+        nodes.add(pruned);
+        needed.addAll(reads(pruned));
+      }
+    }
+    Collections.reverse(nodes);
+    for (ValueInfo input : graph.inputs()) {
+      needed.add(input.name());
+    }
+    Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
+    initializers.keySet().retainAll(needed);
+    return graph.withNodes(nodes).withInitializers(initializers);
+  }
+}

@@ -1,0 +1,38 @@
+package ai.rondo.internal.graph;
+
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Node;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Makes up value names that clash with none in use. */
+public final class Names {
+  private final Set<String> used = new HashSet<>();
+  private int counter;
+
+  /** Marks a name as used. */
+  public void reserve(String name) {
+    used.add(name);
+  }
+
+  /** Marks every name in a graph and its subgraphs as used. */
+  public void reserveAll(Graph graph) {
+    graph.inputs().forEach(input -> used.add(input.name()));
+    graph.outputs().forEach(output -> used.add(output.name()));
+    used.addAll(graph.initializers().keySet());
+    for (Node node : graph.nodes()) {
+      used.addAll(node.inputs());
+      used.addAll(node.outputs());
+      Graphs.subgraphs(node).forEach(this::reserveAll);
+    }
+  }
+
+  /** Returns the preferred name if it is free, and otherwise one with a number added. */
+  public String fresh(String preferred) {
+    String name = preferred;
+    while (name.isEmpty() || !used.add(name)) {
+      name = preferred + "_" + ++counter;
+    }
+    return name;
+  }
+}

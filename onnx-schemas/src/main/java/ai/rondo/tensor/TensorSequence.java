@@ -1,0 +1,23 @@
+package ai.rondo.tensor;
+
+import ai.rondo.error.InvalidDataException;
+import java.util.List;
+
+/**
+ * An ONNX sequence: tensors of one element type, whose shapes may differ.
+ *
+ * @param type the element type of every tensor
+ * @param tensors the tensors, in order
+ */
+public record TensorSequence(ElementType type, List<Tensor> tensors) implements Value {
+  /** Checks that every tensor has the sequence's type. */
+  public TensorSequence {
+    tensors = List.copyOf(tensors);
+    for (Tensor tensor : tensors) {
+      if (tensor.type() != type) {
+        throw new InvalidDataException(
+            "a sequence of " + type + " cannot hold a tensor of " + tensor.type());
+      }
+    }
+  }
+}
