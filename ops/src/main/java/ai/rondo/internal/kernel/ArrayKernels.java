@@ -1,0 +1,48 @@
+package ai.rondo.internal.kernel;
+
+/**
+ * Element-wise arithmetic on runs of {@code n} elements. A result may overwrite an operand at the
+ * same offset. An element's result doesn't depend on where in a run it lies. NaN propagates.
+ *
+ * @param <A> {@code float[]} or {@code double[]}
+ */
+public interface ArrayKernels<A> {
+  /** y = value. */
+  void fill(double value, A y, int yAt, int n);
+
+  /** y = a + b. */
+  void add(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+
+  /** y = a − b. */
+  void subtract(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+
+  /** y = a ⊙ b. */
+  void multiply(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+
+  /** y = a ⊙ b + c. */
+  void multiplyAdd(A a, int aAt, A b, int bAt, A c, int cAt, A y, int yAt, int n);
+
+  /** y = scale · x + shift. */
+  void affine(double scale, double shift, A x, int xAt, A y, int yAt, int n);
+
+  /** y = y + scale · x. */
+  void addScaled(double scale, A x, int xAt, A y, int yAt, int n);
+
+  /** y = x, limited to [low, high]. */
+  void clamp(double low, double high, A x, int xAt, A y, int yAt, int n);
+
+  /** y = 1 / (1 + exp(−x)), within 3e-7. */
+  void sigmoid(A x, int xAt, A y, int yAt, int n);
+
+  /** y = tanh(x), within 3e-7. */
+  void tanh(A x, int xAt, A y, int yAt, int n);
+
+  /** y = exp(x). */
+  void exp(A x, int xAt, A y, int yAt, int n);
+
+  /** Returns Σ x. */
+  double sum(A x, int xAt, int n);
+
+  /** Returns Σ a ⊙ b. */
+  double dot(A a, int aAt, A b, int bAt, int n);
+}

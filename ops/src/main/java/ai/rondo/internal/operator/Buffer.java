@@ -1,0 +1,162 @@
+package ai.rondo.internal.operator;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.TensorSequence;
+import ai.rondo.tensor.Value;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value inside a workspace: a row-major tensor or, rarely, a sequence.
+ *
+ * <p>The elements start at index 0 of an array of the type's {@link Storage}, which may be longer
+ * than {@link #size} and may be another array on the next run.
+ */
+public final class Buffer {
+  /** An array that several buffers may view, and that can be swapped under them. */
+  public static class Memory {
+    public static final Object EMPTY = new float[0];
+
+    public Object array = EMPTY;
+
+    /** Makes the array one that holds so many elements. The contents are lost if it has to grow. */
+    public void reserve(ElementType type, int size) {
+      array = Storage.of(type).allocate(size);
+    }
+  }
+
+  private static final int[] SCALAR = {};
+
+  private final Memory memory;
+  private ElementType type;
+  private int[] shape;
+  private int size;
+  private @Nullable TensorSequence sequence;
+
+  public Buffer(ElementType type, int[] shape, Memory memory) {
+    this.type = type;
+    this.shape = shape;
+    this.size = Shapes.size(shape);
+    this.memory = memory;
+  }
+
+  /** Returns a buffer over a tensor's own elements. */
+  public static Buffer over(Tensor tensor) {
+    DenseTensor dense = DenseTensor.from(tensor);
+    Memory memory = new Memory();
+    memory.array = dense.array();
+    return new Buffer(dense.type(), dense.dims(), memory);
+  }
+
+  public ElementType type() {
+    return type;
+  }
+
+  /** Returns the dimensions themselves. Clone them before changing them. */
+  public int[] shape() {
+    return shape;
+  }
+
+  public int rank() {
+    return shape.length;
+  }
+
+  public int dim(int axis) {
+    return shape[axis];
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public Memory memory() {
+    return memory;
+  }
+
+  /** Returns the elements, for {@code System.arraycopy} and for kernels. */
+  public Object array() {
+    return memory.array;
+  }
+
+  /** Returns the elements of a float or float16 buffer. */
+  public float[] floats() {
+    return (float[]) memory.array;
+  }
+
+  public double[] doubles() {
+    return (double[]) memory.array;
+  }
+
+  /** Returns the elements of an integer or bool buffer. */
+  public long[] longs() {
+    return (long[]) memory.array;
+  }
+
+  public boolean isSequence() {
+    return sequence != null;
+  }
+
+  public TensorSequence sequence() {
+    if (sequence == null) {
+      throw new InvalidDataException("found the tensor " + this + ", expected a sequence");
+    }
+    return sequence;
+  }
+
+  /** Gives a late output its type and shape, and room for them. Takes over the shape array. */
+  public void resize(ElementType newType, int[] newShape) {
+    memory.reserve(newType, Shapes.size(newShape));
+    describe(newType, newShape, null);
+  }
+
+  /** Sets a late output to a copy of another buffer. */
+  public void assign(Buffer source) {
+    if (source.sequence != null) {
+      assign(source.sequence);
+      return;
+    }
+    resize(source.type, source.shape);
+    System.arraycopy(source.array(), 0, array(), 0, size);
+  }
+
+  /** Sets a late output to a copy of a tensor, or to a sequence. */
+  public void assign(Value value) {
+    if (value instanceof TensorSequence tensors) {
+      describe(tensors.type(), SCALAR, tensors);
+    } else {
+      assign(over((Tensor) value));
+    }
+  }
+
+  /** Returns a copy that outlives the run. */
+  public Tensor toTensor() {
+    Object copy =
+        memory.array instanceof float[] floats
+            ? Arrays.copyOf(floats, size)
+            : Storage.converted(memory.array, size, type);
+    return new DenseTensor(type, shape, copy);
+  }
+
+  /** Returns the sequence, or a copy of the tensor. */
+  public Value toValue() {
+    return sequence != null ? sequence : toTensor();
+  }
+
+  private void describe(ElementType newType, int[] newShape, @Nullable TensorSequence newSequence) {
+    type = newType;
+    shape = newShape;
+    size = Shapes.size(newShape);
+    sequence = newSequence;
+  }
+
+  /** Describes the buffer for messages: {@code float[1,12,3]}. */
+  @Override
+  public String toString() {
+    return sequence != null ? "sequence of " + type : type + Shapes.format(shape);
+  }
+}

@@ -1,0 +1,83 @@
+package ai.rondo.internal.operator;
+
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator sees while it prepares a {@link Step}. Not to be kept after that. */
+public interface Call {
+  /** Returns the number of inputs, omitted ones included. */
+  int inputCount();
+
+  /** Returns whether an input is given. */
+  boolean has(int input);
+
+  /**
+   * Returns a tensor input, whose element type fits the schema. Only the step may read its
+   * elements.
+   */
+  Buffer input(int input);
+
+  /** Returns a tensor input, or null if it is omitted. */
+  default @Nullable Buffer optionalInput(int input) {
+    return has(input) ? input(input) : null;
+  }
+
+  /** Returns an input that may be a sequence. */
+  Buffer tensorOrSequence(int input);
+
+  /**
+   * Returns a copy of an input whose elements decide shapes or indexing, such as Reshape's target.
+   * The node is prepared again whenever they change.
+   */
+  Tensor valueOf(int input);
+
+  /** Returns the elements of an integer input; see {@link #valueOf}. */
+  default long[] longsOf(int input) {
+    return valueOf(input).toLongArray();
+  }
+
+  /** Returns whether an input is the same on every run of this step, so that it can be read now. */
+  boolean isFixed(int input);
+
+  /**
+   * Declares that the step reads no input's elements, as in Shape, so that it need run only once.
+   * Call it before declaring outputs.
+   */
+  void readsShapesOnly();
+
+  /** Returns whether anything uses an output. One that nothing uses need not be declared. */
+  boolean wants(int output);
+
+  /**
+   * Declares an output. It starts with leftover contents. After the step, the engine rounds or
+   * wraps a narrow type.
+   */
+  Buffer output(int output, ElementType type, int... shape);
+
+  /** Declares an output that is an input's elements under another shape, at no cost. */
+  void view(int output, Buffer input, int... shape);
+
+  /**
+   * Declares an output whose shape only the step knows, or that is a sequence. On every run the
+   * step calls {@link Buffer#resize} or {@link Buffer#assign} on it.
+   */
+  Buffer lateOutput(int output);
+
+  /**
+   * Returns working memory with leftover contents, which other steps use between runs of this one.
+   */
+  Buffer scratch(ElementType type, int... shape);
+
+  /** Returns zeroed memory that this step alone uses, and that keeps its contents between runs. */
+  Buffer retained(ElementType type, int... shape);
+
+  /** Reports the floating-point operations of one run; a multiply-add is two. */
+  void flops(long count);
+
+  /** Returns the limits and the deadline of the runs to come. The step may keep it. */
+  RunContext context();
+
+  /** Returns a runner for the graph attribute of this name, for this step alone. */
+  SubgraphRunner subgraph(String attribute);
+}

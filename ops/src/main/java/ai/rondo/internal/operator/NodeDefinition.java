@@ -1,0 +1,46 @@
+package ai.rondo.internal.operator;
+
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.tensor.Tensor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What an {@link Operator.Factory} sees of a node. Not to be kept after the operator is made. */
+public interface NodeDefinition {
+  /** Returns the opset that introduced the version of the operator in force. */
+  int version();
+
+  /**
+   * Returns the attributes. One that the node gives and the factory doesn't read fails the load.
+   */
+  Attributes attributes();
+
+  /** Returns the number of inputs, omitted ones included. */
+  int inputCount();
+
+  /** Returns the number of outputs, omitted ones included. */
+  int outputCount();
+
+  /** Returns whether an input is given. */
+  boolean has(int input);
+
+  /** Returns whether anything uses an output. */
+  boolean wants(int output);
+
+  /** Returns an input's value if it is known at load. Its element type fits the schema. */
+  @Nullable Tensor constant(int input);
+
+  /**
+   * Returns what {@code pack} makes of a constant input, sharing it among the session's nodes that
+   * ask with an equal key. The operator gives up the elements: its {@link Call#input} still has the
+   * type and shape, but no array.
+   */
+  <T> T packed(int input, Object key, Function<DenseTensor, T> pack);
+
+  /** Declares that equal inputs may give different outputs, so that the node is never folded. */
+  void isRandom();
+
+  /** Returns the session's kernels and threads. */
+  Backend backend();
+}

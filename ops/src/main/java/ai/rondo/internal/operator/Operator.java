@@ -1,0 +1,25 @@
+package ai.rondo.internal.operator;
+
+import ai.rondo.error.RondoException;
+
+/**
+ * A node with its attributes parsed and its constant weights packed. It is immutable and shared by
+ * threads.
+ *
+ * <p>Failures are {@link RondoException}s that say what was found and what was expected. The engine
+ * puts the node's name in front.
+ */
+@FunctionalInterface
+public interface Operator {
+  /**
+   * Checks the input shapes, declares the outputs, and does all the arithmetic on shapes. Returns
+   * the work that is left, which is run at once and then again for as long as the shapes recur.
+   */
+  Step prepare(Call call);
+
+  /** Makes the operator for a node. */
+  @FunctionalInterface
+  interface Factory {
+    Operator create(NodeDefinition node);
+  }
+}

@@ -1,0 +1,18 @@
+package ai.rondo.internal.operator;
+
+import ai.rondo.error.RunCancelledException;
+
+/** The limits of the run in progress. */
+public interface RunContext {
+  /**
+   * Throws {@link RunCancelledException} if the deadline has passed or the calling thread was
+   * interrupted. Cheap, and safe on worker threads; long steps call it now and then.
+   */
+  void checkCancelled();
+
+  /** Returns the most iterations that one Loop may take. */
+  long maxLoopIterations();
+
+  /** Counts memory that a step allocates by itself during this run, before it does so. */
+  void charge(long bytes);
+}

@@ -1,0 +1,16 @@
+package ai.rondo.internal.operator;
+
+/** Runs the body of a Loop or Scan. Values from outer scopes reach it by themselves. */
+public interface SubgraphRunner {
+  /** Sets an input without copying it. The buffer must not be one of this runner's outputs. */
+  void bind(int input, Buffer value);
+
+  /** Runs the body on the bound inputs, whose shapes may differ from run to run. */
+  void run();
+
+  /** Returns an output. It is valid until the next run, and may share memory with an input. */
+  Buffer output(int output);
+
+  /** Returns a spare buffer that is resized or assigned like a late output, for carried values. */
+  Buffer newBuffer();
+}

@@ -1,0 +1,5 @@
+/** Convolution and pooling: operators that slide a window. */
+@NullMarked
+package ai.rondo.internal.ops.window;
+
+import org.jspecify.annotations.NullMarked;
