@@ -1,0 +1,5 @@
+/** Kernels on the Vector API. They are loaded by name, and only when its module is present. */
+@NullMarked
+package ai.rondo.internal.kernel.vector;
+
+import org.jspecify.annotations.NullMarked;
