@@ -1,0 +1,151 @@
+package ai.rondo.cli;
+
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.cli.CommandLine;
+import org.apache.commons.cli.DefaultParser;
+import org.apache.commons.cli.Option;
+import org.apache.commons.cli.Options;
+import org.apache.commons.cli.ParseException;
+
+/** A parsed command line, whose accessors throw {@link UsageException} for a bad value. */
+final class Arguments {
+  private final CommandLine line;
+
+  private Arguments(CommandLine line) {
+    this.line = line;
+  }
+
+  static Arguments parse(List<Option> declared, List<String> words) {
+    Options options = new Options();
+    declared.forEach(options::addOption);
+    DefaultParser parser =
+        DefaultParser.builder()
+            .setAllowPartialMatching(false)
+            .setStripLeadingAndTrailingQuotes(false)
+            .get();
+    try {
+      return new Arguments(parser.parse(options, words.toArray(new String[0])));
+    } catch (ParseException e) {
+      throw new UsageException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Returns the operands as paths, insisting on exactly one for each name. */
+  List<Path> paths(String... names) {
+    List<String> operands = line.getArgList();
+    if (operands.size() < names.length) {
+      throw new UsageException(names[operands.size()] + " is missing");
+    }
+    if (operands.size() > names.length) {
+      throw new UsageException("unexpected argument \"" + operands.get(names.length) + "\"");
+    }
+    return operands.stream().map(Arguments::toPath).toList();
+  }
+
+  /** Returns the operands as paths, insisting on at least one. */
+  List<Path> oneOrMorePaths(String name) {
+    if (line.getArgList().isEmpty()) {
+      throw new UsageException(name + " is missing");
+    }
+    return line.getArgList().stream().map(Arguments::toPath).toList();
+  }
+
+  boolean has(String option) {
+    return line.hasOption(option);
+  }
+
+  /** Returns every value of an option that may be repeated. */
+  List<String> all(String option) {
+    String[] values = line.getOptionValues(option);
+    return values == null ? List.of() : List.of(values);
+  }
+
+  /** Returns the value of an option that may be given once. */
+  Optional<String> text(String option) {
+    List<String> values = all(option);
+    if (values.size() > 1) {
+      throw new UsageException("--" + option + " is given more than once");
+    }
+    return values.stream().findFirst();
+  }
+
+  Optional<Path> path(String option) {
+    return text(option).map(Arguments::toPath);
+  }
+
+  /** Returns the comma-separated items of every use of an option. */
+  List<String> list(String option) {
+    return all(option).stream()
+        .flatMap(value -> Arrays.stream(value.split(",", -1)))
+        .map(String::strip)
+        .toList();
+  }
+
+  /** Returns the {@code NAME=VALUE} pairs of an option that may be repeated, in order. */
+  Map<String, String> pairs(String option) {
+    Map<String, String> pairs = new LinkedHashMap<>();
+    for (String pair : all(option)) {
+      int split = pair.indexOf('=');
+      if (split <= 0 || split == pair.length() - 1) {
+        throw bad(option, pair, "a name, \"=\" and a value");
+      }
+      String name = pair.substring(0, split);
+      if (pairs.put(name, pair.substring(split + 1)) != null) {
+        throw new UsageException("--" + option + " names \"" + name + "\" more than once");
+      }
+    }
+    return pairs;
+  }
+
+  /** Returns one of some words; the first is the default. */
+  String choice(String option, String... choices) {
+    String value = text(option).orElse(choices[0]);
+    if (!List.of(choices).contains(value)) {
+      throw bad(option, value, "one of " + String.join(", ", choices));
+    }
+    return value;
+  }
+
+  int integer(String option, int fallback, int least) {
+    return text(option).map(value -> toInteger(option, value, least)).orElse(fallback);
+  }
+
+  /** Returns a finite number that is not negative. */
+  double real(String option, double fallback) {
+    Optional<String> value = text(option);
+    if (value.isEmpty()) {
+      return fallback;
+    }
+    if (!value.get().matches("(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?")
+        || Double.isInfinite(Double.parseDouble(value.get()))) {
+      throw bad(option, value.get(), "a number that is not negative, such as 0.5 or 1e-3");
+    }
+    return Double.parseDouble(value.get());
+  }
+
+  static int toInteger(String option, String value, int least) {
+    long number = value.matches("-?\\d{1,10}") ? Long.parseLong(value) : Long.MIN_VALUE;
+    if (number < least || number > Integer.MAX_VALUE) {
+      throw bad(option, value, "a whole number from " + least + " to " + Integer.MAX_VALUE);
+    }
+    return (int) number;
+  }
+
+  static Path toPath(String text) {
+    try {
+      return Path.of(text);
+    } catch (InvalidPathException e) {
+      throw new UsageException("\"" + text + "\" is not a path: " + e.getReason());
+    }
+  }
+
+  private static UsageException bad(String option, String value, String expected) {
+    return new UsageException("--" + option + " is \"" + value + "\", expected " + expected);
+  }
+}

@@ -1,0 +1,57 @@
+package ai.rondo.cli;
+
+import ai.rondo.internal.report.Printable;
+import java.io.PrintStream;
+import java.util.List;
+
+/**
+ * Where a verb writes: results to standard output, everything else to standard error. Each call
+ * writes one line with control characters escaped, so a name from a model cannot steer the
+ * terminal.
+ *
+ * @param out standard output
+ * @param err standard error, which a progress bar may use directly
+ */
+record Terminal(PrintStream out, PrintStream err) {
+  private static final int WIDEST_COLUMN = 60;
+
+  /** Prints a line of the result. */
+  void print(String line) {
+    out.println(Printable.of(line));
+  }
+
+  /** Tells the user something that is not part of the result. */
+  void note(String line) {
+    err.println(Printable.of("note: " + line));
+  }
+
+  /** Reports an error, whose further lines are indented. */
+  void error(String message) {
+    String prefix = "rondo: ";
+    for (String line : message.lines().toList()) {
+      err.println(prefix + Printable.of(line));
+      prefix = "  ";
+    }
+  }
+
+  /** Prints rows of cells in aligned columns. */
+  void table(List<List<String>> rows) {
+    List<List<String>> cells =
+        rows.stream().map(row -> row.stream().map(Printable::of).toList()).toList();
+    int[] widths = new int[cells.stream().mapToInt(List::size).max().orElse(0)];
+    for (List<String> row : cells) {
+      for (int i = 0; i < row.size(); i++) {
+        widths[i] = Math.max(widths[i], Math.min(row.get(i).length(), WIDEST_COLUMN));
+      }
+    }
+    for (List<String> row : cells) {
+      StringBuilder line = new StringBuilder();
+      for (int i = 0; i < row.size(); i++) {
+        line.append("  ")
+            .append(row.get(i))
+            .append(" ".repeat(Math.max(0, widths[i] - row.get(i).length())));
+      }
+      out.println(line.toString().stripTrailing());
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package ai.rondo.cli;
+
+import ai.rondo.error.RondoException;
+import java.util.List;
+import org.apache.commons.cli.Option;
+
+/** One thing that the command can do. {@link Main} lists them. */
+interface Verb {
+  /** The exit code of success. */
+  int SUCCESS = 0;
+
+  /** The exit code when a comparison failed. */
+  int MISMATCH = 1;
+
+  /** The exit code for bad usage or bad input. */
+  int BAD_INPUT = 2;
+
+  /** Returns the word that selects this verb. */
+  String name();
+
+  /** Returns what follows the name in the usage line, such as {@code MODEL [options]}. */
+  String synopsis();
+
+  /** Returns one sentence on what the verb does. */
+  String summary();
+
+  /** Returns the verb's options, apart from {@code --help} and {@code --debug}. */
+  List<Option> options();
+
+  /** Does the work and returns the exit code. For bad input it throws a {@link RondoException}. */
+  int run(Arguments arguments, Terminal terminal);
+
+  /** Declares {@code --name}. */
+  static Option flag(String name, String description) {
+    return Option.builder().longOpt(name).desc(description).get();
+  }
+
+  /** Declares {@code --name VALUE}. */
+  static Option option(String name, String value, String description) {
+    return Option.builder().longOpt(name).hasArg().argName(value).desc(description).get();
+  }
+}

@@ -1,0 +1,129 @@
+package ai.rondo.conformance;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.TensorSequence;
+import ai.rondo.tensor.Value;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * How far a floating-point value may be from the expected one: {@code absolute + relative ·
+ * |expected|}. NaN equals NaN, an infinity equals itself, and integers and booleans must be equal.
+ *
+ * @param relative the part that grows with the expected value, often called rtol
+ * @param absolute the fixed part, often called atol
+ */
+public record Tolerance(double relative, double absolute) {
+  /** The tolerance of ONNX's own backend tests. */
+  public static final Tolerance ONNX = new Tolerance(1e-3, 1e-7);
+
+  /** Refuses parts that are negative or not finite. */
+  public Tolerance {
+    if (!(relative >= 0 && absolute >= 0 && Double.isFinite(relative + absolute))) {
+      throw new InvalidDataException(
+          "rtol is "
+              + relative
+              + " and atol is "
+              + absolute
+              + ", expected finite numbers that are not negative");
+    }
+  }
+
+  /** Compares the types, shapes and elements of two values. */
+  public Comparison compare(Value actual, Value expected) {
+    if (actual instanceof Tensor a && expected instanceof Tensor e) {
+      return compareTensors(a, e);
+    }
+    if (!(actual instanceof TensorSequence a && expected instanceof TensorSequence e)
+        || a.type() != e.type()
+        || a.tensors().size() != e.tensors().size()) {
+      return unlike(actual, expected);
+    }
+    double largest = 0;
+    Optional<String> mismatch = Optional.empty();
+    for (int i = 0; i < a.tensors().size(); i++) {
+      Comparison item = compareTensors(a.tensors().get(i), e.tensors().get(i));
+      largest = Math.max(largest, item.largestError());
+      if (mismatch.isEmpty() && !item.matches()) {
+        mismatch = Optional.of("item " + i + ": " + item.mismatch().orElseThrow());
+      }
+    }
+    return new Comparison(largest, mismatch);
+  }
+
+  private Comparison compareTensors(Tensor actual, Tensor expected) {
+    if (actual.type() != expected.type() || !Arrays.equals(actual.shape(), expected.shape())) {
+      return unlike(actual, expected);
+    }
+    Object found = DenseTensor.from(actual).array();
+    Object wanted = DenseTensor.from(expected).array();
+    double largest = 0;
+    int wrong = 0;
+    int first = 0;
+    for (int i = 0; i < actual.size(); i++) {
+      double error = error(found, wanted, i);
+      largest = Math.max(largest, error);
+      boolean close =
+          error == 0
+              || (actual.type().isFloatingPoint()
+                  && Double.isFinite(error)
+                  && error <= absolute + relative * Math.abs(Storage.get(wanted, i)));
+      if (!close && wrong++ == 0) {
+        first = i;
+      }
+    }
+    if (wrong == 0) {
+      return new Comparison(largest, Optional.empty());
+    }
+    return new Comparison(
+        largest,
+        Optional.of(
+            String.format(
+                Locale.ROOT,
+                "%d of %d values differ, by up to %.3g; the first, at %s, is %s, expected %s",
+                wrong,
+                actual.size(),
+                largest,
+                position(first, actual.shape()),
+                Array.get(found, first),
+                Array.get(wanted, first))));
+  }
+
+  /** Returns the distance, which is infinite when only one side is NaN. */
+  private static double error(Object found, Object wanted, int index) {
+    double a = Storage.get(found, index);
+    double e = Storage.get(wanted, index);
+    if (found instanceof long[] x && wanted instanceof long[] y) {
+      return x[index] == y[index] ? 0 : Math.max(1, Math.abs(a - e));
+    }
+    if (Double.compare(a, e) == 0) {
+      return 0;
+    }
+    return Double.isNaN(a - e) ? Double.POSITIVE_INFINITY : Math.abs(a - e);
+  }
+
+  private static String position(int index, int[] shape) {
+    int[] strides = Shapes.strides(shape);
+    int[] position = new int[shape.length];
+    Arrays.setAll(position, axis -> index / strides[axis] % shape[axis]);
+    return Shapes.format(position);
+  }
+
+  private static Comparison unlike(Value actual, Value expected) {
+    return new Comparison(
+        Double.POSITIVE_INFINITY,
+        Optional.of("is " + describe(actual) + ", expected " + describe(expected)));
+  }
+
+  private static String describe(Value value) {
+    return value instanceof TensorSequence sequence
+        ? "a sequence of " + sequence.tensors().size() + " " + sequence.type() + " tensors"
+        : value.toString();
+  }
+}
