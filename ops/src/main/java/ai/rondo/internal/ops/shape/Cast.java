@@ -1,0 +1,39 @@
+package ai.rondo.internal.ops.shape;
+
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+
+/** Cast and CastLike. */
+final class Cast {
+  private Cast() {}
+
+  static Operator cast(NodeDefinition node) {
+    acceptFloat8Attributes(node);
+    ElementType type = Arguments.elementType("to", node.attributes().getLong("to"));
+    return call -> prepare(call, type);
+  }
+
+  static Operator castLike(NodeDefinition node) {
+    acceptFloat8Attributes(node);
+    return call -> prepare(call, call.input(1).type());
+  }
+
+  private static void acceptFloat8Attributes(NodeDefinition node) {
+    node.attributes().acceptWithoutEffect("saturate");
+    node.attributes().acceptWithoutEffect("round_mode");
+  }
+
+  private static Step prepare(Call call, ElementType type) {
+    Buffer input = call.input(0);
+    if (input.type() == type) {
+      return Views.view(call, input.shape());
+    }
+    Buffer output = call.output(0, type, input.shape());
+    return () -> Storage.convert(input.array(), output.array(), output.size(), type);
+  }
+}

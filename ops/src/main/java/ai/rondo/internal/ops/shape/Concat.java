@@ -1,0 +1,92 @@
+package ai.rondo.internal.ops.shape;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Shapes;
+import java.util.Arrays;
+
+/** Concat: tensors laid side by side along an axis. */
+public final class Concat {
+  private final Buffer[] parts;
+  private final int[] shape;
+  private final StridedCopy[] copies;
+  private final int[] offsets;
+
+  /** Plans the join of one or more tensors that differ only along the axis. */
+  public Concat(Buffer[] parts, long givenAxis) {
+    this.parts = parts;
+    int axis = Shapes.axis(givenAxis, parts[0].rank());
+    int[] others = Dimensions.without(parts[0].shape(), axis);
+    long length = 0;
+    for (int i = 0; i < parts.length; i++) {
+      if (parts[i].rank() != parts[0].rank()
+          || !Arrays.equals(Dimensions.without(parts[i].shape(), axis), others)) {
+        throw new InvalidDataException(
+            "tensor "
+                + i
+                + " is "
+                + parts[i]
+                + ", expected the shape of "
+                + parts[0]
+                + " but for axis "
+                + axis);
+      }
+      length += parts[i].dim(axis);
+    }
+    shape = Dimensions.inserting(others, axis, Shapes.dimension(length));
+    int[] strides = Shapes.strides(shape);
+    copies = new StridedCopy[parts.length];
+    offsets = new int[parts.length];
+    for (int i = 0, offset = 0; i < parts.length; i++) {
+      copies[i] = StridedCopy.unpacking(parts[i].shape(), strides);
+      offsets[i] = offset;
+      offset += parts[i].dim(axis) * strides[axis];
+    }
+  }
+
+  static Operator create(NodeDefinition node) {
+    long axis = node.attributes().getLong("axis");
+    return call -> {
+      Buffer[] parts = inputs(call);
+      Concat concat = new Concat(parts, axis);
+      for (Buffer part : parts) {
+        if (part.size() == Shapes.size(concat.shape)) {
+          call.view(0, part, concat.shape);
+          return Step.NONE;
+        }
+      }
+      Buffer output = call.output(0, parts[0].type(), concat.shape);
+      return () -> concat.writeTo(output);
+    };
+  }
+
+  /** Returns the inputs of a variadic operator: at least one, and none left out. */
+  public static Buffer[] inputs(Call call) {
+    Buffer[] inputs = new Buffer[Math.max(call.inputCount(), 1)];
+    for (int i = 0; i < inputs.length; i++) {
+      if (!call.has(i)) {
+        throw new InvalidModelException("input " + i + " is missing");
+      }
+      inputs[i] = call.input(i);
+    }
+    return inputs;
+  }
+
+  /** Returns the shape of the result. */
+  public int[] shape() {
+    return shape;
+  }
+
+  /** Copies the parts into a buffer of the result's shape. */
+  public void writeTo(Buffer output) {
+    Object target = output.array();
+    for (int i = 0; i < parts.length; i++) {
+      copies[i].run(parts[i].array(), 0, target, offsets[i]);
+    }
+  }
+}

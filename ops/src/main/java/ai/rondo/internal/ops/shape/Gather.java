@@ -1,0 +1,66 @@
+package ai.rondo.internal.ops.shape;
+
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Shapes;
+
+/** Gather, GatherElements and GatherND. */
+final class Gather {
+  private Gather() {}
+
+  static Operator slices(NodeDefinition node) {
+    long givenAxis = node.attributes().getLong("axis");
+    return call -> {
+      Buffer data = call.input(0);
+      Buffer indices = call.input(1);
+      int axis = Shapes.axis(givenAxis, data.rank());
+      int[] shape = Dimensions.splice(data.shape(), axis, axis + 1, indices.shape());
+      if (indices.size() == 1 && call.isFixed(1)) {
+        int[] strides = Shapes.strides(data.shape());
+        int offset = Arguments.index(call.longsOf(1)[0], data.dim(axis)) * strides[axis];
+        return StridedCopy.toOutput(
+            call,
+            0,
+            shape,
+            data,
+            offset,
+            StridedCopy.packing(Dimensions.with(data.shape(), axis, 1), strides));
+      }
+      Buffer output = call.output(0, data.type(), shape);
+      Selection selection = Selection.slices(call, axis);
+      int dataStride = Shapes.size(data.shape(), axis, data.rank());
+      int outputStride = Shapes.size(shape, axis, shape.length);
+      return () -> {
+        selection.locate();
+        for (int from = 0, to = 0; to < output.size(); from += dataStride, to += outputStride) {
+          selection.gather(data.array(), from, output.array(), to);
+        }
+      };
+    };
+  }
+
+  static Operator elements(NodeDefinition node) {
+    long axis = node.attributes().getLong("axis");
+    return call -> gather(call, call.input(1).shape(), Selection.elements(call, axis));
+  }
+
+  static Operator tuples(NodeDefinition node) {
+    long batchDims = node.attributes().getLong("batch_dims", 0);
+    return call -> {
+      int[] shape = Selection.shapeOfTuples(call.input(0), call.input(1), batchDims);
+      return gather(call, shape, Selection.tuples(call, (int) batchDims));
+    };
+  }
+
+  private static Step gather(Call call, int[] shape, Selection selection) {
+    Buffer data = call.input(0);
+    Buffer output = call.output(0, data.type(), shape);
+    return () -> {
+      selection.locate();
+      selection.gather(data.array(), 0, output.array(), 0);
+    };
+  }
+}

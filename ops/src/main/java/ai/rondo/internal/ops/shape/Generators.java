@@ -1,0 +1,153 @@
+package ai.rondo.internal.ops.shape;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+
+/** Operators that make their elements up. */
+final class Generators {
+  private Generators() {}
+
+  static Operator shape(NodeDefinition node) {
+    long start = node.attributes().getLong("start", 0);
+    long end = node.attributes().getLong("end", Long.MAX_VALUE);
+    return call -> {
+      call.readsShapesOnly();
+      int[] shape = call.input(0).shape();
+      int first = (int) Slice.clamp(start, shape.length, 0, shape.length);
+      int count = Math.max((int) Slice.clamp(end, shape.length, 0, shape.length) - first, 0);
+      Buffer output = call.output(0, ElementType.INT64, count);
+      return () -> {
+        for (int i = 0; i < count; i++) {
+          output.longs()[i] = shape[first + i];
+        }
+      };
+    };
+  }
+
+  static Step size(Call call) {
+    call.readsShapesOnly();
+    int size = call.input(0).size();
+    Buffer output = call.output(0, ElementType.INT64);
+    return () -> output.longs()[0] = size;
+  }
+
+  static Operator constantOfShape(NodeDefinition node) {
+    Tensor value =
+        node.attributes().has("value")
+            ? node.attributes().getTensor("value")
+            : Tensor.zeros(ElementType.FLOAT);
+    if (value.size() != 1) {
+      throw new InvalidModelException("value is " + value + ", expected one element");
+    }
+    Object element = DenseTensor.from(value).array();
+    return call -> {
+      Buffer output = call.output(0, value.type(), Arguments.shape(call, 0));
+      return () -> Elements.fill(element, 0, output.array(), 0, output.size());
+    };
+  }
+
+  static Step range(Call call) {
+    ElementType type = Arguments.scalar("start", call.input(0)).type();
+    Arguments.scalar("limit", call.input(1));
+    Arguments.scalar("delta", call.input(2));
+    if (call.valueOf(2).toDoubleArray()[0] == 0) {
+      throw new InvalidDataException("delta is 0, expected any other step");
+    }
+    return type.isFloatingPoint() ? realRange(call, type) : integerRange(call, type);
+  }
+
+  private static Step realRange(Call call, ElementType type) {
+    double start = call.valueOf(0).toDoubleArray()[0];
+    double limit = call.valueOf(1).toDoubleArray()[0];
+    double delta = call.valueOf(2).toDoubleArray()[0];
+    double count = Math.ceil((limit - start) / delta);
+    if (Double.isNaN(count)) {
+      throw new InvalidDataException(
+          "the range from " + start + " to " + limit + " by " + delta + " has no length");
+    }
+    Buffer output = call.output(0, type, Shapes.dimension((long) Math.max(count, 0)));
+    return () -> {
+      for (int i = 0; i < output.size(); i++) {
+        Storage.set(output.array(), i, start + i * delta);
+      }
+    };
+  }
+
+  private static Step integerRange(Call call, ElementType type) {
+    long start = call.longsOf(0)[0];
+    long delta = call.longsOf(2)[0];
+    Buffer output =
+        call.output(0, type, Shapes.dimension(Slice.count(start, call.longsOf(1)[0], delta)));
+    return () -> {
+      long[] values = output.longs();
+      for (int i = 0; i < output.size(); i++) {
+        values[i] = start + i * delta;
+      }
+    };
+  }
+
+  static Operator oneHot(NodeDefinition node) {
+    long givenAxis = node.attributes().getLong("axis");
+    boolean countsFromEnd = node.version() >= 11;
+    return call -> {
+      Buffer indices = call.input(0);
+      Arguments.scalar("depth", call.input(1));
+      int depth = Shapes.dimension(call.longsOf(1)[0]);
+      Buffer values = Arguments.shaped("values", call.input(2), 2);
+      int axis = Shapes.axis(givenAxis, indices.rank() + 1);
+      int inner = Shapes.size(indices.shape(), axis, indices.rank());
+      Buffer output =
+          call.output(0, values.type(), Dimensions.inserting(indices.shape(), axis, depth));
+      return () -> {
+        Elements.fill(values.array(), 0, output.array(), 0, output.size());
+        for (int i = 0; i < indices.size(); i++) {
+          long index = (long) Storage.get(indices.array(), i);
+          index += index < 0 && countsFromEnd ? depth : 0;
+          if (index >= 0 && index < depth) {
+            Elements.copy(
+                values.array(),
+                1,
+                output.array(),
+                (i / inner * depth + (int) index) * inner + i % inner,
+                1);
+          }
+        }
+      };
+    };
+  }
+
+  static Step nonZero(Call call) {
+    Buffer input = call.input(0);
+    Buffer output = call.lateOutput(0);
+    int[] strides = Shapes.strides(input.shape());
+    return () -> {
+      int count = 0;
+      for (int i = 0; i < input.size(); i++) {
+        count += Storage.get(input.array(), i) != 0 ? 1 : 0;
+      }
+      boolean sameShape =
+          output.rank() == 2 && output.dim(0) == strides.length && output.dim(1) == count;
+      output.resize(
+          ElementType.INT64, sameShape ? output.shape() : new int[] {strides.length, count});
+      long[] coordinates = output.longs();
+      for (int i = 0, found = 0; found < count; i++) {
+        if (Storage.get(input.array(), i) != 0) {
+          for (int axis = 0; axis < strides.length; axis++) {
+            coordinates[axis * count + found] = i / strides[axis] % input.dim(axis);
+          }
+          found++;
+        }
+      }
+    };
+  }
+}

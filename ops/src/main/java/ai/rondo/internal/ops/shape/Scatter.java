@@ -1,0 +1,90 @@
+package ai.rondo.internal.ops.shape;
+
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Storage;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** ScatterElements and ScatterND. */
+final class Scatter {
+  /** How an update meets the element that is already there. */
+  enum Reduction {
+    ADD,
+    MUL,
+    MAX,
+    MIN;
+
+    void combine(Object updates, int from, Object target, int to) {
+      if (target instanceof long[] longs) {
+        longs[to] = of(longs[to], ((long[]) updates)[from]);
+      } else {
+        Storage.set(target, to, of(Storage.get(target, to), Storage.get(updates, from)));
+      }
+    }
+
+    private long of(long a, long b) {
+      return switch (this) {
+        case ADD -> a + b;
+        case MUL -> a * b;
+        case MAX -> Math.max(a, b);
+        case MIN -> Math.min(a, b);
+      };
+    }
+
+    private double of(double a, double b) {
+      return switch (this) {
+        case ADD -> a + b;
+        case MUL -> a * b;
+        case MAX -> Math.max(a, b);
+        case MIN -> Math.min(a, b);
+      };
+    }
+  }
+
+  private Scatter() {}
+
+  static Operator elements(NodeDefinition node) {
+    long axis = node.attributes().getLong("axis");
+    Reduction reduction = reduction(node);
+    return call -> scatter(call, call.input(1).shape(), Selection.elements(call, axis), reduction);
+  }
+
+  static Operator tuples(NodeDefinition node) {
+    Reduction reduction = reduction(node);
+    return call -> {
+      int[] shape = Selection.shapeOfTuples(call.input(0), call.input(1), 0);
+      return scatter(call, shape, Selection.tuples(call, 0), reduction);
+    };
+  }
+
+  private static @Nullable Reduction reduction(NodeDefinition node) {
+    if (node.version() < 16) {
+      return null;
+    }
+    String name =
+        node.version() < 18
+            ? node.attributes().getChoice("reduction", "none", "add", "mul")
+            : node.attributes().getChoice("reduction", "none", "add", "mul", "max", "min");
+    return name.equals("none") ? null : Reduction.valueOf(name.toUpperCase(Locale.ROOT));
+  }
+
+  private static Step scatter(
+      Call call, int[] updatesShape, Selection selection, @Nullable Reduction reduction) {
+    Buffer data = call.input(0);
+    Buffer updates = Arguments.shaped("updates", call.input(2), updatesShape);
+    Buffer output = call.output(0, data.type(), data.shape());
+    return () -> {
+      selection.locate();
+      System.arraycopy(data.array(), 0, output.array(), 0, data.size());
+      if (reduction == null) {
+        selection.scatter(updates.array(), output.array());
+      } else {
+        selection.scatter(updates.array(), output.array(), reduction);
+      }
+    };
+  }
+}

@@ -1,0 +1,123 @@
+package ai.rondo.internal.ops.shape;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Shapes;
+import java.util.Arrays;
+
+/** Operators that leave the elements where they are. */
+final class Views {
+  private Views() {}
+
+  static Step identity(Call call) {
+    Buffer input = call.tensorOrSequence(0);
+    if (!input.isSequence()) {
+      return view(call, input.shape());
+    }
+    Buffer output = call.lateOutput(0);
+    return () -> output.assign(input);
+  }
+
+  static Operator reshape(NodeDefinition node) {
+    boolean allowZero = node.attributes().getFlag("allowzero");
+    return call -> view(call, reshaped(call.input(0), Arguments.list(call, 1, "shape"), allowZero));
+  }
+
+  static Operator flatten(NodeDefinition node) {
+    long axis = node.attributes().getLong("axis");
+    return call -> {
+      int[] shape = call.input(0).shape();
+      int split = axis == shape.length ? shape.length : Shapes.axis(axis, shape.length);
+      return view(call, Shapes.size(shape, 0, split), Shapes.size(shape, split, shape.length));
+    };
+  }
+
+  static Operator squeeze(NodeDefinition node) {
+    long[] attribute = node.attributes().getLongs("axes");
+    return call -> {
+      Buffer input = call.input(0);
+      long[] axes = call.has(1) ? Arguments.list(call, 1, "axes") : attribute;
+      boolean[] named = new boolean[input.rank()];
+      for (long given : axes) {
+        int axis = Shapes.axis(given, input.rank());
+        if (input.dim(axis) != 1) {
+          throw new InvalidDataException(
+              "axis " + given + " of " + input + " has size " + input.dim(axis) + ", expected 1");
+        }
+        named[axis] = true;
+      }
+      int[] shape = new int[input.rank()];
+      int rank = 0;
+      for (int axis = 0; axis < input.rank(); axis++) {
+        if (axes.length == 0 ? input.dim(axis) != 1 : !named[axis]) {
+          shape[rank++] = input.dim(axis);
+        }
+      }
+      return view(call, Arrays.copyOf(shape, rank));
+    };
+  }
+
+  static Operator unsqueeze(NodeDefinition node) {
+    long[] attribute = node.attributes().getLongs("axes");
+    return call -> {
+      Buffer input = call.input(0);
+      long[] axes = call.has(1) ? Arguments.list(call, 1, "axes") : attribute;
+      int[] shape = new int[input.rank() + axes.length];
+      for (int axis : Arguments.axes(axes, shape.length)) {
+        shape[axis] = 1;
+      }
+      int next = 0;
+      for (int axis = 0; axis < shape.length; axis++) {
+        if (shape[axis] == 0) {
+          shape[axis] = input.dim(next++);
+        }
+      }
+      return view(call, shape);
+    };
+  }
+
+  /** Makes the first output a view of the first input. */
+  static Step view(Call call, int... shape) {
+    call.view(0, call.input(0), shape);
+    return Step.NONE;
+  }
+
+  private static int[] reshaped(Buffer input, long[] target, boolean allowZero) {
+    int[] shape = new int[target.length];
+    int inferred = -1;
+    for (int axis = 0; axis < shape.length; axis++) {
+      if (target[axis] == -1 && inferred < 0) {
+        inferred = axis;
+        shape[axis] = 1;
+      } else if (target[axis] < 0) {
+        throw cannotReshape(input, target, "only one dimension may be negative, and it must be -1");
+      } else if (target[axis] != 0 || allowZero) {
+        shape[axis] = Shapes.dimension(target[axis]);
+      } else if (axis < input.rank()) {
+        shape[axis] = input.dim(axis);
+      } else {
+        throw cannotReshape(input, target, "there is no dimension " + axis + " for 0 to copy");
+      }
+    }
+    if (inferred >= 0) {
+      int known = Shapes.size(shape);
+      if (known == 0) {
+        throw cannotReshape(input, target, "-1 could stand for any size");
+      }
+      shape[inferred] = input.size() / known;
+    }
+    if (Shapes.size(shape) != input.size()) {
+      throw cannotReshape(input, target, "expected a shape of " + input.size() + " elements");
+    }
+    return shape;
+  }
+
+  private static InvalidDataException cannotReshape(Buffer input, long[] target, String reason) {
+    return new InvalidDataException(
+        "cannot reshape " + input + " to " + Arguments.format(target) + ": " + reason);
+  }
+}
