@@ -19,6 +19,12 @@ public interface ArrayKernels<A> {
   /** y = a ⊙ b. */
   void multiply(A a, int aAt, A b, int bAt, A y, int yAt, int n);
 
+  /** y = a / b. */
+  void divide(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+
+  /** y = x where x is not negative, and slope ⊙ x where it is. */
+  void rectify(A x, int xAt, A slope, int slopeAt, A y, int yAt, int n);
+
   /** y = a ⊙ b + c. */
   void multiplyAdd(A a, int aAt, A b, int bAt, A c, int cAt, A y, int yAt, int n);
 
@@ -37,8 +43,17 @@ public interface ArrayKernels<A> {
   /** y = tanh(x), within 3e-7. */
   void tanh(A x, int xAt, A y, int yAt, int n);
 
-  /** y = exp(x). */
+  /** y = √x. */
+  void sqrt(A x, int xAt, A y, int yAt, int n);
+
+  /** y = c₀x + c₁x³ + c₂x⁵ + …, with at least one coefficient. */
+  void oddPolynomial(double[] c, A x, int xAt, A y, int yAt, int n);
+
+  /** y = exp(x). A float result below 2e-38 is 0, since subnormal numbers are slow. */
   void exp(A x, int xAt, A y, int yAt, int n);
+
+  /** Returns the largest element, or −∞ if there is none. */
+  double largest(A x, int xAt, int n);
 
   /** Returns Σ x. */
   double sum(A x, int xAt, int n);

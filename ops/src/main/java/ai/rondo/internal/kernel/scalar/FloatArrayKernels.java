@@ -1,0 +1,144 @@
+package ai.rondo.internal.kernel.scalar;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import java.util.Arrays;
+
+/** Plain loops over floats. The vector kernels fall back on them for runs shorter than a vector. */
+public class FloatArrayKernels implements ArrayKernels<float[]> {
+  @Override
+  public void fill(double value, float[] y, int yAt, int n) {
+    Arrays.fill(y, yAt, yAt + n, (float) value);
+  }
+
+  @Override
+  public void add(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = a[aAt + i] + b[bAt + i];
+    }
+  }
+
+  @Override
+  public void subtract(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = a[aAt + i] - b[bAt + i];
+    }
+  }
+
+  @Override
+  public void multiply(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = a[aAt + i] * b[bAt + i];
+    }
+  }
+
+  @Override
+  public void divide(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = a[aAt + i] / b[bAt + i];
+    }
+  }
+
+  @Override
+  public void rectify(float[] x, int xAt, float[] slope, int slopeAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      float value = x[xAt + i];
+      y[yAt + i] = value < 0 ? value * slope[slopeAt + i] : value;
+    }
+  }
+
+  @Override
+  public void multiplyAdd(
+      float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = a[aAt + i] * b[bAt + i] + c[cAt + i];
+    }
+  }
+
+  @Override
+  public void affine(double scale, double shift, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = (float) scale * x[xAt + i] + (float) shift;
+    }
+  }
+
+  @Override
+  public void addScaled(double scale, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] += (float) scale * x[xAt + i];
+    }
+  }
+
+  @Override
+  public void clamp(double low, double high, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.min(Math.max(x[xAt + i], (float) low), (float) high);
+    }
+  }
+
+  @Override
+  public void sigmoid(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = FloatMath.sigmoid(x[xAt + i]);
+    }
+  }
+
+  @Override
+  public void tanh(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = FloatMath.tanh(x[xAt + i]);
+    }
+  }
+
+  @Override
+  public void sqrt(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = (float) Math.sqrt(x[xAt + i]);
+    }
+  }
+
+  @Override
+  public void exp(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = FloatMath.exp(x[xAt + i]);
+    }
+  }
+
+  @Override
+  public void oddPolynomial(double[] c, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      float value = x[xAt + i];
+      float sum = (float) c[c.length - 1];
+      for (int k = c.length - 2; k >= 0; k--) {
+        sum = sum * (value * value) + (float) c[k];
+      }
+      y[yAt + i] = sum * value;
+    }
+  }
+
+  @Override
+  public double largest(float[] x, int xAt, int n) {
+    float largest = Float.NEGATIVE_INFINITY;
+    for (int i = 0; i < n; i++) {
+      largest = Math.max(largest, x[xAt + i]);
+    }
+    return largest;
+  }
+
+  @Override
+  public double sum(float[] x, int xAt, int n) {
+    double sum = 0;
+    for (int i = 0; i < n; i++) {
+      sum += x[xAt + i];
+    }
+    return sum;
+  }
+
+  @Override
+  public double dot(float[] a, int aAt, float[] b, int bAt, int n) {
+    double sum = 0;
+    for (int i = 0; i < n; i++) {
+      sum += (double) a[aAt + i] * b[bAt + i];
+    }
+    return sum;
+  }
+}

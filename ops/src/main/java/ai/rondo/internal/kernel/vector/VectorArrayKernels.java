@@ -1,0 +1,223 @@
+package ai.rondo.internal.kernel.vector;
+
+import static ai.rondo.internal.kernel.vector.Species.FLOATS;
+import static ai.rondo.internal.kernel.vector.Species.LANES;
+import static jdk.incubator.vector.FloatVector.fromArray;
+
+import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
+import jdk.incubator.vector.FloatVector;
+
+/**
+ * Element-wise kernels on the Vector API.
+ *
+ * <p>A run's tail is a whole vector that ends where the run does, and so overlaps the one before
+ * it. It is computed first and stored last, because the result may overwrite an operand. Each loop
+ * is written out, as a shared one would box its vectors.
+ */
+public final class VectorArrayKernels extends FloatArrayKernels {
+  @Override
+  public void add(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.add(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).add(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).add(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void subtract(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.subtract(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).sub(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).sub(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void multiply(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.multiply(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).mul(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).mul(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void divide(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.divide(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).div(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).div(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void multiplyAdd(
+      float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.multiplyAdd(a, aAt, b, bAt, c, cAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail =
+        fromArray(FLOATS, a, aAt + last)
+            .mul(fromArray(FLOATS, b, bAt + last))
+            .add(fromArray(FLOATS, c, cAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i)
+          .mul(fromArray(FLOATS, b, bAt + i))
+          .add(fromArray(FLOATS, c, cAt + i))
+          .intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void affine(double scale, double shift, float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.affine(scale, shift, x, xAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, x, xAt + last).mul((float) scale).add((float) shift);
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, x, xAt + i).mul((float) scale).add((float) shift).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void addScaled(double scale, float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.addScaled(scale, x, xAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail =
+        fromArray(FLOATS, x, xAt + last).mul((float) scale).add(fromArray(FLOATS, y, yAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, x, xAt + i)
+          .mul((float) scale)
+          .add(fromArray(FLOATS, y, yAt + i))
+          .intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void clamp(double low, double high, float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.clamp(low, high, x, xAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, x, xAt + last).max((float) low).min((float) high);
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, x, xAt + i).max((float) low).min((float) high).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void sqrt(float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.sqrt(x, xAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, x, xAt + last).sqrt();
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, x, xAt + i).sqrt().intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void rectify(float[] x, int xAt, float[] slope, int slopeAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.rectify(x, xAt, slope, slopeAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, x, xAt + last);
+    tail = tail.blend(tail.mul(fromArray(FLOATS, slope, slopeAt + last)), tail.lt(0f));
+    for (int i = 0; i < last; i += LANES) {
+      FloatVector v = fromArray(FLOATS, x, xAt + i);
+      v.blend(v.mul(fromArray(FLOATS, slope, slopeAt + i)), v.lt(0f)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void oddPolynomial(double[] c, float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.oddPolynomial(c, x, xAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector next = fromArray(FLOATS, x, xAt);
+    for (int i = 0; i < n; i += LANES) {
+      FloatVector v = next;
+      next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
+      FloatVector square = v.mul(v);
+      FloatVector sum = FloatVector.broadcast(FLOATS, (float) c[c.length - 1]);
+      for (int k = c.length - 2; k >= 0; k--) {
+        sum = sum.mul(square).add((float) c[k]);
+      }
+      sum.mul(v).intoArray(y, yAt + Math.min(i, last));
+    }
+  }
+
+  @Override
+  public void sigmoid(float[] x, int xAt, float[] y, int yAt, int n) {
+    VectorExponential.SIGMOID.apply(x, xAt, y, yAt, n);
+  }
+
+  @Override
+  public void tanh(float[] x, int xAt, float[] y, int yAt, int n) {
+    VectorExponential.TANH.apply(x, xAt, y, yAt, n);
+  }
+
+  @Override
+  public void exp(float[] x, int xAt, float[] y, int yAt, int n) {
+    VectorExponential.EXP.apply(x, xAt, y, yAt, n);
+  }
+
+  @Override
+  public double largest(float[] x, int xAt, int n) {
+    return n < LANES ? super.largest(x, xAt, n) : VectorReductions.largest(x, xAt, n);
+  }
+
+  @Override
+  public double sum(float[] x, int xAt, int n) {
+    int whole = FLOATS.loopBound(n);
+    return VectorReductions.sum(x, xAt, whole) + super.sum(x, xAt + whole, n - whole);
+  }
+
+  @Override
+  public double dot(float[] a, int aAt, float[] b, int bAt, int n) {
+    int whole = FLOATS.loopBound(n);
+    return VectorReductions.dot(a, aAt, b, bAt, whole)
+        + super.dot(a, aAt + whole, b, bAt + whole, n - whole);
+  }
+}

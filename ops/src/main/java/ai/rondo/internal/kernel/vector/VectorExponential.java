@@ -1,0 +1,159 @@
+package ai.rondo.internal.kernel.vector;
+
+import static ai.rondo.internal.kernel.scalar.FloatMath.C2;
+import static ai.rondo.internal.kernel.scalar.FloatMath.C3;
+import static ai.rondo.internal.kernel.scalar.FloatMath.C4;
+import static ai.rondo.internal.kernel.scalar.FloatMath.C5;
+import static ai.rondo.internal.kernel.scalar.FloatMath.FRACTION_BITS;
+import static ai.rondo.internal.kernel.scalar.FloatMath.LN2_HIGH;
+import static ai.rondo.internal.kernel.scalar.FloatMath.LN2_LOW;
+import static ai.rondo.internal.kernel.scalar.FloatMath.LOG2_E;
+import static ai.rondo.internal.kernel.scalar.FloatMath.NORMAL_LIMIT;
+import static ai.rondo.internal.kernel.scalar.FloatMath.OVERFLOW;
+import static ai.rondo.internal.kernel.scalar.FloatMath.ROUNDER;
+import static ai.rondo.internal.kernel.scalar.FloatMath.SATURATION;
+import static ai.rondo.internal.kernel.vector.Species.FLOATS;
+import static ai.rondo.internal.kernel.vector.Species.FMA;
+import static ai.rondo.internal.kernel.vector.Species.LANES;
+import static jdk.incubator.vector.FloatVector.broadcast;
+import static jdk.incubator.vector.FloatVector.fromArray;
+import static jdk.incubator.vector.VectorOperators.GT;
+import static jdk.incubator.vector.VectorOperators.LSHL;
+
+import ai.rondo.internal.kernel.scalar.FloatMath;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
+
+/**
+ * The functions of {@link FloatMath} on vectors.
+ *
+ * <p>Each is one loop that calls no helper, because a vector is boxed when it crosses a call that
+ * the compiler declines to inline. The last vector of a run overlaps the one before it, so each
+ * input is loaded a turn early, before a result can overwrite it. Limits are set by blending, which
+ * keeps NaN and is quicker than Java's {@code min} and {@code max}.
+ */
+enum VectorExponential {
+  EXP {
+    @Override
+    void loop(float[] x, int xAt, float[] y, int yAt, int n) {
+      FloatVector two = broadcast(FLOATS, 2f);
+      FloatVector next = fromArray(FLOATS, x, xAt);
+      for (int i = 0, last = n - LANES; i < n; i += LANES) {
+        FloatVector v = next;
+        next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
+        // At the lower limit the exponent field of 2ᵏ⁻¹ is 0, and so is the result.
+        v =
+            v.blend(-NORMAL_LIMIT - 0.5f, v.lt(-NORMAL_LIMIT))
+                .blend(OVERFLOW, v.compare(GT, OVERFLOW));
+        FloatVector rounded = v.mul(LOG2_E).add(ROUNDER - 1);
+        FloatVector k = rounded.sub(ROUNDER - 1);
+        FloatVector r = v.sub(k.mul(LN2_HIGH)).sub(k.mul(LN2_LOW));
+        FloatVector p =
+            FMA
+                ? r.fma(2 * C5, 2 * C4)
+                    .fma(r, broadcast(FLOATS, 2 * C3))
+                    .fma(r, broadcast(FLOATS, 2 * C2))
+                    .fma(r, two)
+                    .fma(r, two)
+                : r.mul(2 * C5)
+                    .add(2 * C4)
+                    .mul(r)
+                    .add(2 * C3)
+                    .mul(r)
+                    .add(2 * C2)
+                    .mul(r)
+                    .add(two)
+                    .mul(r)
+                    .add(two);
+        FloatVector power =
+            rounded.reinterpretAsInts().lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats();
+        p.mul(power).intoArray(y, yAt + Math.min(i, last));
+      }
+    }
+  },
+
+  SIGMOID {
+    @Override
+    void loop(float[] x, int xAt, float[] y, int yAt, int n) {
+      FloatVector one = broadcast(FLOATS, 1f);
+      FloatVector next = fromArray(FLOATS, x, xAt);
+      for (int i = 0, last = n - LANES; i < n; i += LANES) {
+        FloatVector v = next;
+        next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
+        v = v.blend(-OVERFLOW, v.lt(-NORMAL_LIMIT)).blend(SATURATION, v.compare(GT, SATURATION));
+        // The series is that of e⁻ʳ, for r = x + k ln 2.
+        FloatVector rounded = FMA ? v.fma(-LOG2_E, ROUNDER) : v.mul(-LOG2_E).add(ROUNDER);
+        FloatVector k = rounded.sub(ROUNDER);
+        FloatVector r =
+            FMA ? k.fma(broadcast(FLOATS, LN2), v) : k.mul(LN2_HIGH).add(v).add(k.mul(LN2_LOW));
+        FloatVector p =
+            FMA
+                ? r.fma(-C5, C4)
+                    .fma(r, broadcast(FLOATS, -C3))
+                    .fma(r, broadcast(FLOATS, C2))
+                    .fma(r, broadcast(FLOATS, -1f))
+                    .fma(r, one)
+                : r.mul(-C5).add(C4).mul(r).sub(C3).mul(r).add(C2).mul(r).sub(one).mul(r).add(one);
+        FloatVector power =
+            rounded.reinterpretAsInts().lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats();
+        one.div(FMA ? p.fma(power, one) : p.mul(power).add(one))
+            .intoArray(y, yAt + Math.min(i, last));
+      }
+    }
+  },
+
+  TANH {
+    @Override
+    void loop(float[] x, int xAt, float[] y, int yAt, int n) {
+      FloatVector next = fromArray(FLOATS, x, xAt);
+      for (int i = 0, last = n - LANES; i < n; i += LANES) {
+        IntVector sign = next.reinterpretAsInts().and(Integer.MIN_VALUE);
+        FloatVector v = next.add(next).abs();
+        next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
+        v = v.blend(SATURATION, v.compare(GT, SATURATION));
+        FloatVector rounded = FMA ? v.fma(LOG2_E, ROUNDER) : v.mul(LOG2_E).add(ROUNDER);
+        FloatVector k = rounded.sub(ROUNDER);
+        FloatVector r = FMA ? k.fma(broadcast(FLOATS, -LN2), v) : v.sub(k.mul(LN2));
+        FloatVector p =
+            FMA
+                ? r.fma(C5, C4)
+                    .fma(r, broadcast(FLOATS, C3))
+                    .fma(r, broadcast(FLOATS, C2))
+                    .fma(r, broadcast(FLOATS, 1f))
+                : r.mul(C5).add(C4).mul(r).add(C3).mul(r).add(C2).mul(r).add(1f);
+        FloatVector power =
+            rounded.reinterpretAsInts().lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats();
+        FloatVector m =
+            FMA ? p.fma(r.mul(power), power.sub(1f)) : p.mul(r.mul(power)).add(power.sub(1f));
+        m.div(m.add(2f))
+            .reinterpretAsInts()
+            .or(sign)
+            .reinterpretAsFloats()
+            .intoArray(y, yAt + Math.min(i, last));
+      }
+    }
+  };
+
+  private static final float LN2 = LN2_HIGH + LN2_LOW;
+
+  /** One vector of inputs and one of results, so that short runs get the same bits as long ones. */
+  private static final ThreadLocal<float[]> PADDED = new ThreadLocal<>();
+
+  /** Computes a run of at least one vector. */
+  abstract void loop(float[] x, int xAt, float[] y, int yAt, int n);
+
+  final void apply(float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n >= LANES) {
+      loop(x, xAt, y, yAt, n);
+      return;
+    }
+    float[] padded = PADDED.get();
+    if (padded == null) {
+      padded = new float[2 * LANES];
+      PADDED.set(padded);
+    }
+    System.arraycopy(x, xAt, padded, 0, n);
+    loop(padded, 0, padded, LANES, LANES);
+    System.arraycopy(padded, LANES, y, yAt, n);
+  }
+}

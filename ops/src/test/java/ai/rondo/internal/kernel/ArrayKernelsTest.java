@@ -1,0 +1,161 @@
+package ai.rondo.internal.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import ai.rondo.internal.kernel.scalar.DoubleArrayKernels;
+import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
+import ai.rondo.internal.kernel.vector.VectorArrayKernels;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.function.DoubleUnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ArrayKernelsTest {
+  private static final float INFINITY = Float.POSITIVE_INFINITY;
+  private static final int[] LENGTHS = {0, 1, 3, 4, 7, 8, 15, 16, 17, 31, 32, 33, 100, 1031};
+  private static final double[] SERIES = {1, -0.3, 0.02};
+
+  /** A kernel with all but one operand bound. */
+  private interface Kernel {
+    void run(float[] x, int xAt, float[] y, int yAt, int n);
+  }
+
+  static List<ArrayKernels<float[]>> kernels() {
+    return List.of(new FloatArrayKernels(), new VectorArrayKernels());
+  }
+
+  @ParameterizedTest
+  @MethodSource("kernels")
+  void sigmoidTanhAndExpAreCloseToExact(ArrayKernels<float[]> kernels) {
+    assertClose(kernels::sigmoid, x -> 1 / (1 + Math.exp(-x)), 86, 1.5e-7, 6e-7);
+    assertClose(kernels::tanh, Math::tanh, 12, 2e-7, 1e-6);
+    assertClose(kernels::exp, Math::exp, 86, INFINITY, 3e-7);
+  }
+
+  @ParameterizedTest
+  @MethodSource("kernels")
+  void extremesSaturateExactlyAndNanPropagates(ArrayKernels<float[]> kernels) {
+    float nan = Float.intBitsToFloat(0x7FC00155);
+    float[] x = {-INFINITY, -1e30f, -95, -88, 0, 88.8f, 1e30f, INFINITY, nan};
+    assertThat(apply(kernels::sigmoid, x)).containsExactly(0, 0, 0, 0, 0.5f, 1, 1, 1, nan);
+    assertThat(apply(kernels::tanh, x)).containsExactly(-1, -1, -1, -1, 0, 1, 1, 1, nan);
+    assertThat(apply(kernels::exp, x))
+        .containsExactly(0, 0, 0, 0, 1, INFINITY, INFINITY, INFINITY, nan);
+    assertThat(apply(kernels::exp, 88.7f)[0] / Math.exp(88.7f)).isCloseTo(1, within(3e-7));
+  }
+
+  @ParameterizedTest
+  @MethodSource("kernels")
+  void resultsDependOnNeitherPositionNorOverwriting(ArrayKernels<float[]> kernels) {
+    List<Kernel> all = new ArrayList<>(arithmetic(kernels));
+    all.addAll(List.of(kernels::sigmoid, kernels::tanh, kernels::exp));
+    float[] x = random(1);
+    x[9] = Float.NaN;
+    for (Kernel kernel : all) {
+      float[] whole = apply(kernel, x);
+      for (int n : LENGTHS) {
+        float[] expected = x.clone();
+        System.arraycopy(whole, 5, expected, 5, n);
+        float[] inPlace = x.clone();
+        kernel.run(inPlace, 5, inPlace, 5, n);
+        assertThat(inPlace)
+            .as("kernel %d on %d elements", all.indexOf(kernel), n)
+            .isEqualTo(expected);
+      }
+    }
+  }
+
+  @Test
+  void vectorArithmeticGivesTheScalarBits() {
+    List<Kernel> scalar = arithmetic(new FloatArrayKernels());
+    List<Kernel> vector = arithmetic(new VectorArrayKernels());
+    for (int i = 0; i < scalar.size(); i++) {
+      for (int n : LENGTHS) {
+        float[] expected = random(3);
+        float[] actual = random(3);
+        scalar.get(i).run(random(1), 3, expected, 7, n);
+        vector.get(i).run(random(1), 3, actual, 7, n);
+        assertThat(actual).as("kernel %d on %d elements", i, n).isEqualTo(expected);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("kernels")
+  void reductionsAgreeWithDoubles(ArrayKernels<float[]> kernels) {
+    float[] a = random(1);
+    float[] b = random(2);
+    double[] wideA = (double[]) Storage.converted(a, a.length, ElementType.DOUBLE);
+    double[] wideB = (double[]) Storage.converted(b, b.length, ElementType.DOUBLE);
+    DoubleArrayKernels exact = new DoubleArrayKernels();
+    for (int n : LENGTHS) {
+      assertThat(kernels.sum(a, 3, n))
+          .isCloseTo(Arrays.stream(wideA, 3, 3 + n).sum(), within(1e-6 * n));
+      assertThat(kernels.dot(a, 3, b, 5, n))
+          .isCloseTo(exact.dot(wideA, 3, wideB, 5, n), within(3e-6 * n));
+      assertThat(kernels.largest(a, 3, n))
+          .isEqualTo(Arrays.stream(wideA, 3, 3 + n).max().orElse(-INFINITY));
+    }
+    a[40] = Float.NaN;
+    assertThat(kernels.largest(a, 0, 100)).isNaN();
+  }
+
+  private static List<Kernel> arithmetic(ArrayKernels<float[]> k) {
+    float[] b = random(2);
+    return List.of(
+        (x, xAt, y, yAt, n) -> k.add(x, xAt, b, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.subtract(b, xAt, x, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.multiply(x, xAt, b, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.divide(x, xAt, b, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.rectify(x, xAt, b, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.multiplyAdd(x, xAt, b, xAt, y, yAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.affine(0.3, -2, x, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.addScaled(0.3, x, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.clamp(-1, 2, x, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.oddPolynomial(SERIES, x, xAt, y, yAt, n),
+        k::sqrt);
+  }
+
+  /** Checks evenly spread arguments within ±limit, and ever smaller ones. */
+  private static void assertClose(
+      Kernel kernel, DoubleUnaryOperator exact, double limit, double absolute, double relative) {
+    SplittableRandom random = new SplittableRandom(0);
+    float[] x = new float[60_000];
+    for (int i = 0; i < x.length; i++) {
+      x[i] = (float) Math.scalb(random.nextDouble(-limit, limit), -(i % 2 == 0 ? i % 7 : i % 90));
+    }
+    float[] y = apply(kernel, x);
+    double worstAbsolute = 0;
+    double worstRelative = 0;
+    for (int i = 0; i < x.length; i++) {
+      double expected = exact.applyAsDouble(x[i]);
+      worstAbsolute = Math.max(worstAbsolute, Math.abs(y[i] - expected));
+      worstRelative = Math.max(worstRelative, Math.abs(y[i] / expected - 1));
+    }
+    assertThat(worstAbsolute).isLessThan(absolute);
+    assertThat(worstRelative).isLessThan(relative);
+  }
+
+  private static float[] apply(Kernel kernel, float... x) {
+    float[] y = x.clone();
+    kernel.run(x, 0, y, 0, x.length);
+    return y;
+  }
+
+  private static float[] random(long seed) {
+    Random random = new Random(seed);
+    float[] values = new float[1050];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = 3 * (float) random.nextGaussian();
+    }
+    return values;
+  }
+}
