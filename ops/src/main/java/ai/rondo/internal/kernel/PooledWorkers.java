@@ -1,0 +1,56 @@
+package ai.rondo.internal.kernel;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One session's share of the threads that the whole JVM has in common. A caller enlists those that
+ * are free and works beside them, so it never queues behind another caller, and calls may nest.
+ */
+final class PooledWorkers implements Workers {
+  /** The least work that repays waking a thread: some tens of microseconds. */
+  private static final long FLOPS_PER_TASK = 2_000_000;
+
+  private static final Worker[] SHARED =
+      Worker.pool(Runtime.getRuntime().availableProcessors() - 1);
+
+  private final Worker[] pool;
+  private final int threads;
+
+  PooledWorkers(int threads) {
+    this(SHARED, threads);
+  }
+
+  PooledWorkers(Worker[] pool, int threads) {
+    this.pool = pool;
+    this.threads = Math.max(1, Math.min(threads, pool.length + 1));
+  }
+
+  @Override
+  public int tasksFor(long flops) {
+    return (int) Math.max(1, Math.min(threads, flops / FLOPS_PER_TASK));
+  }
+
+  @Override
+  public void run(int count, Task task) {
+    Worker team = enlist(Math.min(count, threads) - 1);
+    if (team != null) {
+      team.lead(count, task);
+      return;
+    }
+    for (int index = 0; index < count; index++) {
+      task.run(index);
+    }
+  }
+
+  /** Returns the head of a chain of at most so many workers, or null if none is free. */
+  private @Nullable Worker enlist(int wanted) {
+    Worker team = null;
+    for (int i = 0; i < pool.length && wanted > 0; i++) {
+      if (pool[i].reserve(team)) {
+        team = pool[i];
+        wanted--;
+      }
+    }
+    return team;
+  }
+}

@@ -1,0 +1,134 @@
+package ai.rondo.internal.kernel;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in the pool, with a daemon thread that starts when needed, parks when idle and ends when
+ * long unused. Whoever moves it from free to reserved owns its plain fields until it is free again.
+ */
+final class Worker implements Runnable {
+  private static final int FREE = 0;
+  private static final int RESERVED = 1;
+  private static final int OFFERED = 2;
+  private static final int WORKING = 3;
+
+  /**
+   * How long to poll before parking: about what being woken costs, and a run's next node is near.
+   */
+  private static final long POLL_NANOS = 50_000;
+
+  private static final long RETIRE_NANOS = 30_000_000_000L;
+
+  private final int number;
+  private final AtomicInteger state = new AtomicInteger(FREE);
+  private final Job ownJob = new Job();
+  private Job job = ownJob;
+  private @Nullable Worker teammate;
+  private @Nullable Thread caller;
+  private @Nullable Thread thread;
+
+  private Worker(int number) {
+    this.number = number;
+  }
+
+  static Worker[] pool(int size) {
+    Worker[] pool = new Worker[size];
+    for (int i = 0; i < size; i++) {
+      pool[i] = new Worker(i + 1);
+    }
+    return pool;
+  }
+
+  /** Takes this worker, if it is free, as the new head of a team. */
+  boolean reserve(@Nullable Worker team) {
+    if (state.get() != FREE || !state.compareAndSet(FREE, RESERVED)) {
+      return false;
+    }
+    teammate = team;
+    return true;
+  }
+
+  /** Runs the tasks on the calling thread and on the team that this worker heads, then frees it. */
+  void lead(int count, Workers.Task task) {
+    ownJob.open(count, task);
+    try {
+      for (Worker member = this; member != null; member = member.teammate) {
+        member.offer(ownJob);
+      }
+      ownJob.work();
+    } finally {
+      disband();
+    }
+  }
+
+  private void offer(Job offered) {
+    job = offered;
+    caller = Thread.currentThread();
+    if (thread == null) {
+      Thread fresh = new Thread(null, this, "rondo-worker-" + number, 0, false);
+      fresh.setDaemon(true);
+      fresh.setContextClassLoader(null);
+      fresh.start();
+      thread = fresh;
+    }
+    state.set(OFFERED);
+    LockSupport.unpark(thread);
+  }
+
+  private void disband() {
+    for (Worker member = this; member != null; member = member.teammate) {
+      member.recall();
+    }
+    try {
+      ownJob.close();
+    } finally {
+      for (Worker member = this; member != null; ) {
+        Worker following = member.teammate;
+        member.caller = null;
+        member.state.set(FREE);
+        member = following;
+      }
+    }
+  }
+
+  /** Withdraws an offer that the thread hasn't taken up, or else waits for it to finish. */
+  private void recall() {
+    state.compareAndSet(OFFERED, RESERVED);
+    long since = System.nanoTime();
+    while (state.get() != RESERVED) {
+      pause(System.nanoTime() - since);
+    }
+  }
+
+  @Override
+  public void run() {
+    long since = System.nanoTime();
+    while (true) {
+      long idle = System.nanoTime() - since;
+      if (state.get() == OFFERED && state.compareAndSet(OFFERED, WORKING)) {
+        Thread waiting = caller;
+        job.work();
+        state.set(RESERVED);
+        LockSupport.unpark(waiting);
+        since = System.nanoTime();
+      } else if (idle >= RETIRE_NANOS && reserve(null)) {
+        thread = null;
+        state.set(FREE);
+        return;
+      } else {
+        Thread.interrupted(); // A stray interrupt would turn parking into spinning.
+        pause(idle);
+      }
+    }
+  }
+
+  private static void pause(long waited) {
+    if (waited < POLL_NANOS) {
+      Thread.onSpinWait();
+    } else {
+      LockSupport.parkNanos(RETIRE_NANOS);
+    }
+  }
+}
