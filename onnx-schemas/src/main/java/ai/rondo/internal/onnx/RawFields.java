@@ -16,4 +16,24 @@ public record RawFields(
     ByteString fields, Map<String, RawFields> children, List<String> unsupported)
     implements Extras {
   public static final RawFields NONE = new RawFields(ByteString.EMPTY, Map.of(), List.of());
+
+  /** Returns a copy of encoded fields. */
+  static RawFields copyOf(ByteString fields) {
+    return new RawFields(ByteString.copyFrom(fields.asReadOnlyByteBuffer()), Map.of(), List.of());
+  }
+
+  static RawFields of(Extras extras) {
+    return extras instanceof RawFields raw ? raw : NONE;
+  }
+
+  RawFields child(String name) {
+    return children.getOrDefault(name, NONE);
+  }
+
+  /** Adds these fields to a message's children, unless there are none. */
+  void addTo(Map<String, RawFields> parent, String name) {
+    if (!fields.isEmpty() || !children.isEmpty()) {
+      parent.put(name, this);
+    }
+  }
 }

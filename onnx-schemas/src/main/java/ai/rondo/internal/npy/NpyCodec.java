@@ -1,0 +1,198 @@
+package ai.rondo.internal.npy;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.file.FileBytes;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.ElementBytes;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+
+/** Reads versions 1 to 3 of {@code .npy}, and writes what {@code numpy.save} would. */
+public final class NpyCodec {
+  private static final byte[] MAGIC = {(byte) 0x93, 'N', 'U', 'M', 'P', 'Y'};
+  private static final int LENGTH_OFFSET = 8;
+  private static final int ALIGNMENT = 64;
+  private static final int MAX_RANK = 64;
+
+  private NpyCodec() {}
+
+  /** Returns whether the bytes start as an {@code .npy} file does. */
+  public static boolean recognizes(byte[] bytes) {
+    return bytes.length >= MAGIC.length
+        && Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length);
+  }
+
+  /**
+   * Decodes a file, or throws {@link InvalidDataException}. Integer types that Rondo lacks are
+   * widened.
+   */
+  public static Tensor decode(byte[] bytes) {
+    if (!recognizes(bytes)) {
+      throw new InvalidDataException("it does not start as an .npy file does");
+    }
+    ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    NpyHeader header = readHeader(in);
+    String descr = header.descr();
+    String code =
+        !descr.isEmpty() && "<>|=".indexOf(descr.charAt(0)) >= 0 ? descr.substring(1) : descr;
+    ElementType type = elementType(code, descr);
+    int width = code.charAt(1) - '0';
+    int[] shape = header.dims();
+    int size = Shapes.size(shape);
+    if (in.remaining() != (long) size * width) {
+      throw new InvalidDataException(
+          (in.remaining() < (long) size * width ? "it is truncated: " : "")
+              + "shape "
+              + Shapes.format(shape)
+              + " of "
+              + descr
+              + " needs "
+              + (long) size * width
+              + " bytes, but "
+              + in.remaining()
+              + " follow the header");
+    }
+    boolean bigEndian = descr.startsWith(">");
+    ByteBuffer data = in.slice();
+    if (header.fortranOrder()) {
+      data = toRowMajor(data, shape, width);
+    }
+    if (bigEndian) {
+      data = swapBytes(data, width);
+    }
+    return code.equals(code(type))
+        ? ElementBytes.decode(type, shape, data)
+        : widen(type, shape, data, code);
+  }
+
+  /** Encodes a tensor. */
+  public static byte[] encode(Tensor tensor) {
+    List<Integer> shape = Arrays.stream(tensor.shape()).boxed().toList();
+    checkRank(shape.size());
+    String descr = (tensor.type().bytes() == 1 ? "|" : "<") + code(tensor.type());
+    String header = new NpyHeader(descr, false, shape).format();
+    header +=
+        " ".repeat(Math.floorMod(-(LENGTH_OFFSET + Short.BYTES + header.length() + 1), ALIGNMENT))
+            + "\n";
+    long length =
+        LENGTH_OFFSET
+            + Short.BYTES
+            + header.length()
+            + (long) tensor.size() * tensor.type().bytes();
+    FileBytes.checkSize(tensor.toString(), length, Shapes.MAX_SIZE);
+    byte[] bytes = new byte[(int) length];
+    ByteBuffer out = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    out.put(MAGIC)
+        .put((byte) 1)
+        .put((byte) 0)
+        .putShort((short) header.length())
+        .put(header.getBytes(StandardCharsets.US_ASCII));
+    ElementBytes.write(tensor, out);
+    return bytes;
+  }
+
+  private static NpyHeader readHeader(ByteBuffer in) {
+    if (in.limit() >= LENGTH_OFFSET + Integer.BYTES) {
+      int version = in.get(MAGIC.length);
+      if (version < 1 || version > 3) {
+        throw new InvalidDataException("it has .npy version " + version + ", expected 1, 2 or 3");
+      }
+      in.position(LENGTH_OFFSET);
+      long length =
+          version == 1 ? Short.toUnsignedInt(in.getShort()) : Integer.toUnsignedLong(in.getInt());
+      if (length <= in.remaining()) {
+        byte[] text = new byte[(int) length];
+        in.get(text);
+        NpyHeader header = NpyHeader.parse(new String(text, StandardCharsets.UTF_8));
+        checkRank(header.shape().size());
+        return header;
+      }
+    }
+    throw new InvalidDataException("it is truncated within its header");
+  }
+
+  private static void checkRank(int rank) {
+    if (rank > MAX_RANK) {
+      throw new InvalidDataException(
+          "the array has " + rank + " axes, but NumPy allows at most " + MAX_RANK);
+    }
+  }
+
+  private static String code(ElementType type) {
+    return switch (type) {
+      case FLOAT, DOUBLE, FLOAT16 -> "f" + type.bytes();
+      case INT8, INT32, INT64 -> "i" + type.bytes();
+      case UINT8 -> "u1";
+      case BOOL -> "b1";
+    };
+  }
+
+  private static ElementType elementType(String code, String descr) {
+    for (ElementType type : ElementType.values()) {
+      if (code(type).equals(code)) {
+        return type;
+      }
+    }
+    return switch (code) {
+      case "i2", "u2" -> ElementType.INT32;
+      case "u4", "u8" -> ElementType.INT64;
+      default ->
+          throw new InvalidDataException(
+              "it has dtype '"
+                  + descr
+                  + "', expected bool, an integer type, float16, float32 or float64");
+    };
+  }
+
+  private static ByteBuffer toRowMajor(ByteBuffer data, int[] shape, int width) {
+    byte[] result = new byte[data.remaining()];
+    int[] strides = Shapes.strides(shape);
+    for (int element = 0; element < result.length / width; element++) {
+      int target = 0;
+      int rest = element;
+      for (int axis = 0; axis < shape.length; axis++) {
+        target += rest % shape[axis] * strides[axis];
+        rest /= shape[axis];
+      }
+      data.get(result, target * width, width);
+    }
+    return ByteBuffer.wrap(result);
+  }
+
+  private static ByteBuffer swapBytes(ByteBuffer data, int width) {
+    byte[] result = new byte[data.remaining()];
+    for (int i = 0; i < result.length; i++) {
+      result[i] = data.get(i ^ (width - 1));
+    }
+    return ByteBuffer.wrap(result);
+  }
+
+  private static Tensor widen(ElementType type, int[] shape, ByteBuffer data, String code) {
+    data.order(ByteOrder.LITTLE_ENDIAN);
+    long[] values = new long[Shapes.size(shape)];
+    for (int i = 0; i < values.length; i++) {
+      values[i] =
+          switch (code) {
+            case "i2" -> data.getShort();
+            case "u2" -> Short.toUnsignedLong(data.getShort());
+            case "u4" -> Integer.toUnsignedLong(data.getInt());
+            default -> data.getLong();
+          };
+      if (values[i] < 0 && code.equals("u8")) {
+        throw new InvalidDataException(
+            "element "
+                + i
+                + " is "
+                + Long.toUnsignedString(values[i])
+                + ", which int64 cannot hold");
+      }
+    }
+    return new DenseTensor(type, shape, values);
+  }
+}

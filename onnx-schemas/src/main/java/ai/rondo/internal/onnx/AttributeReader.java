@@ -1,0 +1,179 @@
+package ai.rondo.internal.onnx;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.internal.onnx.Fields.AttributeProto;
+import ai.rondo.internal.onnx.Fields.AttributeType;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.WireFormat;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code AttributeProto}. */
+final class AttributeReader {
+  /** The child that holds the extras of an attribute's tensor. */
+  static final String TENSOR = "t";
+
+  private final MessageReader in;
+  private final TensorSource source;
+  private final List<Long> ints = new ArrayList<>();
+  private final List<Float> floats = new ArrayList<>();
+  private final List<String> strings = new ArrayList<>();
+  private final Map<String, RawFields> children = new HashMap<>();
+  private String name = "";
+  private String reference = "";
+  private long declaredType;
+  private int foundType;
+  private boolean binary;
+  private @Nullable MessageReader message;
+
+  private AttributeReader(MessageReader in, TensorSource source) {
+    this.in = in;
+    this.source = source;
+    while (in.next()) {
+      switch (in.field()) {
+        case AttributeProto.NAME -> name = in.name();
+        case AttributeProto.REF_ATTR_NAME -> reference = in.name();
+        case AttributeProto.TYPE -> declaredType = in.integer();
+        default -> readValue();
+      }
+    }
+  }
+
+  /**
+   * Reads the attributes of a node or function, which messages call {@code owner}, and collects
+   * their extras.
+   */
+  static Map<String, Attribute> readAll(
+      List<MessageReader> messages,
+      String owner,
+      TensorSource source,
+      Map<String, RawFields> extras) {
+    Map<String, Attribute> attributes = new LinkedHashMap<>();
+    for (MessageReader message : messages) {
+      AttributeReader reader = new AttributeReader(message, source);
+      String label = "attribute \"" + reader.name + "\" of " + owner;
+      Attribute value = reader.value(label);
+      if (attributes.put(reader.name, value) != null) {
+        throw new InvalidDataException(label + " is given twice");
+      }
+      if (!(value instanceof Attribute.Unsupported)) {
+        message.extras(reader.children, List.of()).addTo(extras, reader.name);
+      }
+    }
+    return attributes;
+  }
+
+  private void readValue() {
+    int type = typeOfField(in.field());
+    switch (type) {
+      case AttributeType.INT, AttributeType.INTS -> in.addIntegers(ints);
+      case AttributeType.FLOAT, AttributeType.FLOATS ->
+          addFloats(in.packed(WireFormat.WIRETYPE_FIXED32));
+      case AttributeType.STRING, AttributeType.STRINGS -> {
+        String text = in.text();
+        binary |= !in.isExact(text);
+        strings.add(text);
+      }
+      case AttributeType.TENSOR, AttributeType.GRAPH -> message = in.message();
+      default -> in.keep();
+    }
+    if (type != AttributeType.UNDEFINED) {
+      if (foundType != AttributeType.UNDEFINED && foundType != type) {
+        throw in.damaged("gives an attribute a second kind of value");
+      }
+      foundType = type;
+    }
+  }
+
+  private static int typeOfField(int field) {
+    return switch (field) {
+      case AttributeProto.F -> AttributeType.FLOAT;
+      case AttributeProto.I -> AttributeType.INT;
+      case AttributeProto.S -> AttributeType.STRING;
+      case AttributeProto.T -> AttributeType.TENSOR;
+      case AttributeProto.G -> AttributeType.GRAPH;
+      case AttributeProto.FLOATS -> AttributeType.FLOATS;
+      case AttributeProto.INTS -> AttributeType.INTS;
+      case AttributeProto.STRINGS -> AttributeType.STRINGS;
+      default -> AttributeType.UNDEFINED;
+    };
+  }
+
+  private void addFloats(ByteString packed) {
+    if (packed.size() % Float.BYTES != 0) {
+      throw in.damaged("ends within a float");
+    }
+    for (ByteBuffer bytes = packed.asReadOnlyByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+        bytes.hasRemaining(); ) {
+      floats.add(bytes.getFloat());
+    }
+  }
+
+  private Attribute value(String label) {
+    if (!reference.isEmpty()) {
+      return new Attribute.Reference(reference, (int) declaredType);
+    }
+    // The oldest files declare no type, and writers of proto3 leave out a value of zero.
+    int type = declaredType == AttributeType.UNDEFINED ? foundType : (int) declaredType;
+    if (foundType != AttributeType.UNDEFINED && foundType != type) {
+      throw new InvalidDataException(
+          label + " is declared with attribute type " + type + ", but holds type " + foundType);
+    }
+    if (binary) {
+      return unsupported("a string that is not UTF-8", in.whole());
+    }
+    return switch (type) {
+      case AttributeType.UNDEFINED ->
+          throw new InvalidDataException(label + " has no type and no value");
+      case AttributeType.FLOAT -> new Attribute.Real(last(floats, 0f));
+      case AttributeType.INT -> new Attribute.Int(last(ints, 0L));
+      case AttributeType.STRING -> new Attribute.Text(last(strings, ""));
+      case AttributeType.FLOATS -> new Attribute.Reals(floats);
+      case AttributeType.INTS -> new Attribute.Ints(ints);
+      case AttributeType.STRINGS -> new Attribute.Texts(strings);
+      case AttributeType.TENSOR -> tensor(label);
+      case AttributeType.GRAPH -> new Attribute.Body(ModelReader.readGraph(message(label), source));
+      case AttributeType.TENSORS -> unsupported("a list of tensors", in.whole());
+      case AttributeType.GRAPHS -> unsupported("a list of graphs", in.whole());
+      case AttributeType.SPARSE_TENSOR, AttributeType.SPARSE_TENSORS ->
+          unsupported("a sparse tensor", in.whole());
+      case AttributeType.TYPE_PROTO, AttributeType.TYPE_PROTOS -> unsupported("a type", in.whole());
+      default -> unsupported("a value of attribute type " + type, in.whole());
+    };
+  }
+
+  private Attribute tensor(String label) {
+    TensorReader tensor = new TensorReader(message(label), source);
+    MessageWriter out = new MessageWriter();
+    if (!tensor.isSupported()) {
+      out.text(AttributeProto.NAME, name);
+      out.bytes(AttributeProto.T, tensor.selfContained(label));
+      out.integer(AttributeProto.TYPE, AttributeType.TENSOR);
+      return unsupported(tensor.describe(), out.finish(in.extras()));
+    }
+    tensor.extrasWithName().addTo(children, TENSOR);
+    return new Attribute.Constant(tensor.decode(label));
+  }
+
+  private MessageReader message(String label) {
+    if (message == null) {
+      throw new InvalidDataException(label + " has no value");
+    }
+    return message;
+  }
+
+  private static Attribute unsupported(String description, ByteString message) {
+    return new Attribute.Unsupported(description, RawFields.copyOf(message));
+  }
+
+  private static <T> T last(List<T> values, T fallback) {
+    return values.isEmpty() ? fallback : values.get(values.size() - 1);
+  }
+}

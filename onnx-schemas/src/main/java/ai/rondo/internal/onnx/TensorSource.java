@@ -1,0 +1,122 @@
+package ai.rondo.internal.onnx;
+
+import ai.rondo.error.FileAccessException;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.LimitExceededException;
+import ai.rondo.internal.file.FileBytes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the tensors of one file may draw on: an amount of memory, and the files in one folder. */
+final class TensorSource {
+  private static final int CHUNK_BYTES = 1 << 20;
+
+  private final @Nullable Path folder;
+  private final long maxBytes;
+  private long used;
+
+  TensorSource(@Nullable Path folder, long maxBytes) {
+    this.folder = folder;
+    this.maxBytes = maxBytes;
+  }
+
+  /** Accounts for memory that is about to be allocated. */
+  void reserve(String label, long bytes) {
+    used += bytes;
+    if (used > maxBytes) {
+      throw new LimitExceededException(
+          label
+              + " brings the tensors to "
+              + used
+              + " bytes in memory, more than the limit of "
+              + maxBytes);
+    }
+  }
+
+  /**
+   * Reads a tensor's external data, which must be {@code expected} bytes long unless that is -1.
+   */
+  ByteBuffer readExternal(String label, Map<String, String> entries, long expected) {
+    String location = entries.getOrDefault("location", "");
+    String subject = label + " has its data in \"" + location + "\"";
+    try (SeekableByteChannel channel = Files.newByteChannel(resolve(subject, location))) {
+      long size = channel.size();
+      long offset = number(subject, entries, "offset", 0);
+      long length =
+          number(subject, entries, "length", expected < 0 ? Math.max(0, size - offset) : expected);
+      if (expected >= 0 && length != expected) {
+        throw new InvalidDataException(
+            subject + " with length " + length + ", expected " + expected + " bytes");
+      }
+      if (length > size - offset) {
+        throw new InvalidDataException(
+            subject
+                + ", which is truncated: it has "
+                + size
+                + " bytes, expected "
+                + length
+                + " from offset "
+                + offset);
+      }
+      FileBytes.checkSize(label, length, maxBytes);
+      if (expected < 0) {
+        reserve(label, length);
+      }
+      ByteBuffer bytes = ByteBuffer.allocate((int) length);
+      channel.position(offset);
+      while (bytes.position() < length) {
+        if (channel.read(bytes.limit((int) Math.min(length, (long) bytes.position() + CHUNK_BYTES)))
+            < 0) {
+          throw new InvalidDataException(subject + ", which was truncated while it was read");
+        }
+      }
+      return bytes.flip();
+    } catch (IOException e) {
+      throw new FileAccessException(subject + ", which cannot be read: " + e, e);
+    }
+  }
+
+  private Path resolve(String subject, String location) throws IOException {
+    if (folder == null) {
+      throw new InvalidDataException(
+          subject + ", which can only be found if the model is opened by its path");
+    }
+    Path root = folder.toRealPath();
+    Path file;
+    try {
+      file = root.resolve(location).normalize();
+    } catch (InvalidPathException e) {
+      throw new InvalidDataException(subject + ", which is not a path", e);
+    }
+    // The name is judged first, so that a message never tells whether some other file exists.
+    if (!file.startsWith(root) || (Files.exists(file) && !file.toRealPath().startsWith(root))) {
+      throw new InvalidDataException(subject + ", which is outside the model's folder");
+    }
+    if (!Files.isRegularFile(file)) {
+      throw new FileAccessException(subject + ", but there is no such file in " + root);
+    }
+    return file.toRealPath();
+  }
+
+  private static long number(
+      String subject, Map<String, String> entries, String key, long fallback) {
+    String text = entries.get(key);
+    long value;
+    try {
+      value = text == null ? fallback : Long.parseLong(text);
+    } catch (NumberFormatException e) {
+      value = -1;
+    }
+    if (value < 0) {
+      throw new InvalidDataException(
+          subject + " with " + key + " \"" + text + "\", expected a number of bytes");
+    }
+    return value;
+  }
+}

@@ -1,0 +1,102 @@
+package ai.rondo.internal.tensor;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.LimitExceededException;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * Elements as files and native code hold them: little-endian, {@link ElementType#bytes} each, with
+ * no gaps.
+ */
+public final class ElementBytes {
+  private ElementBytes() {}
+
+  /**
+   * Decodes a buffer's remaining bytes, which must be exactly the shape's elements. The buffer is
+   * left as it is.
+   */
+  public static Tensor decode(ElementType type, int[] shape, ByteBuffer bytes) {
+    int size = Shapes.size(shape);
+    long needed = (long) size * type.bytes();
+    if (bytes.remaining() != needed) {
+      throw new InvalidDataException(
+          type
+              + Shapes.format(shape)
+              + " needs "
+              + needed
+              + " bytes, but "
+              + bytes.remaining()
+              + " were given");
+    }
+    Object array = Storage.of(type).allocate(size);
+    read(type, bytes, array, size);
+    return new DenseTensor(type, shape.clone(), array);
+  }
+
+  /** Returns a tensor's elements as bytes. */
+  public static byte[] encode(Tensor tensor) {
+    long length = (long) tensor.size() * tensor.type().bytes();
+    if (length > Shapes.MAX_SIZE) {
+      throw new LimitExceededException(
+          tensor + " takes " + length + " bytes, more than a Java array can hold");
+    }
+    byte[] bytes = new byte[(int) length];
+    write(tensor, ByteBuffer.wrap(bytes));
+    return bytes;
+  }
+
+  /** Writes a tensor's elements from a buffer's position on, without moving it. */
+  public static void write(Tensor tensor, ByteBuffer target) {
+    ByteBuffer out = littleEndian(target);
+    Object array = DenseTensor.from(tensor).array();
+    switch (tensor.type()) {
+      case FLOAT -> out.asFloatBuffer().put((float[]) array);
+      case DOUBLE -> out.asDoubleBuffer().put((double[]) array);
+      case INT64 -> out.asLongBuffer().put((long[]) array);
+      case FLOAT16 -> {
+        for (float value : (float[]) array) {
+          out.putShort(Float16.toBits(value));
+        }
+      }
+      case INT32 -> {
+        for (long value : (long[]) array) {
+          out.putInt((int) value);
+        }
+      }
+      case INT8, UINT8, BOOL -> {
+        for (long value : (long[]) array) {
+          out.put((byte) value);
+        }
+      }
+    }
+  }
+
+  private static void read(ElementType type, ByteBuffer source, Object array, int count) {
+    ByteBuffer in = littleEndian(source);
+    switch (type) {
+      case FLOAT -> in.asFloatBuffer().get((float[]) array);
+      case DOUBLE -> in.asDoubleBuffer().get((double[]) array);
+      case INT64 -> in.asLongBuffer().get((long[]) array);
+      case FLOAT16 -> {
+        float[] floats = (float[]) array;
+        for (int i = 0; i < count; i++) {
+          floats[i] = Float16.fromBits(in.getShort());
+        }
+      }
+      case INT32, INT8, UINT8, BOOL -> {
+        long[] longs = (long[]) array;
+        for (int i = 0; i < count; i++) {
+          longs[i] = type == ElementType.INT32 ? in.getInt() : in.get();
+        }
+        Storage.narrow(type, longs, count);
+      }
+    }
+  }
+
+  private static ByteBuffer littleEndian(ByteBuffer buffer) {
+    return buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
+  }
+}

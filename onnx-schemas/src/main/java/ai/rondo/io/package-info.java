@@ -1,0 +1,5 @@
+/** Reading and writing models and tensors. */
+@NullMarked
+package ai.rondo.io;
+
+import org.jspecify.annotations.NullMarked;
