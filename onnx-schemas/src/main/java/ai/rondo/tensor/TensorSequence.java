@@ -1,6 +1,7 @@
 package ai.rondo.tensor;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.tensor.AppendedList;
 import java.util.List;
 
 /**
@@ -12,8 +13,9 @@ import java.util.List;
 public record TensorSequence(ElementType type, List<Tensor> tensors) implements Value {
   /** Checks that every tensor has the sequence's type. */
   public TensorSequence {
-    tensors = List.copyOf(tensors);
-    for (Tensor tensor : tensors) {
+    boolean uniform = tensors instanceof AppendedList;
+    tensors = uniform ? tensors : List.copyOf(tensors);
+    for (Tensor tensor : uniform ? tensors.subList(0, 1) : tensors) {
       if (tensor.type() != type) {
         throw new InvalidDataException(
             "a sequence of " + type + " cannot hold a tensor of " + tensor.type());

@@ -1,0 +1,49 @@
+package ai.rondo.internal.ops.control;
+
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.SubgraphRunner;
+import ai.rondo.internal.tensor.Shapes;
+
+/** A scan output of a Loop, whose length is known only at the end. Its room doubles as it fills. */
+final class GrowingStack {
+  private static final int FIRST_ROOM = 4;
+
+  private final Stack pending;
+  private final Stack result;
+  private final Buffer spare;
+  private int itemSize;
+
+  GrowingStack(ValueInfo declared, SubgraphRunner body, Buffer output) {
+    pending = new Stack(declared, 0, body.newBuffer());
+    result = new Stack(declared, 0, output);
+    spare = body.newBuffer();
+  }
+
+  /** Adds the tensor of an iteration. Index 0 starts afresh, with the room that was last needed. */
+  void add(int index, Buffer item, long mostIterations) {
+    if (index == 0) {
+      boolean recurs = item.size() == itemSize && pending.length() > 0;
+      pending.open(item, (int) Math.min(recurs ? pending.length() : FIRST_ROOM, mostIterations));
+      itemSize = item.size();
+    } else if (index == pending.length()) {
+      spare.assign(pending.output());
+      pending.reopen(Shapes.dimension(Math.min(2L * index, mostIterations)));
+      System.arraycopy(spare.array(), 0, pending.output().array(), 0, spare.size());
+    }
+    pending.put(index, item);
+  }
+
+  /** Writes the output, given how many tensors were added and one like them. */
+  void finish(int count, Buffer sample) {
+    result.open(sample, count);
+    if (count > 0) {
+      System.arraycopy(pending.output().array(), 0, result.output().array(), 0, count * itemSize);
+    }
+  }
+
+  /** Writes the output of a loop whose body never ran. */
+  void finishAsDeclared() {
+    result.openAsDeclared(0);
+  }
+}

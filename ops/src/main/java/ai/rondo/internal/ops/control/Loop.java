@@ -1,0 +1,151 @@
+package ai.rondo.internal.ops.control;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RunContext;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.operator.SubgraphRunner;
+import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loop. The body takes the iteration number, the condition and the carried values; it returns the
+ * next condition, the carried values and the scan outputs.
+ *
+ * <p>A false condition from the body ends the loop even if the node has no condition input, as it
+ * does in ONNX's reference evaluator and in onnxruntime.
+ */
+final class Loop implements Step {
+  private final Graph graph;
+  private final SubgraphRunner body;
+  private final RunContext context;
+  private final @Nullable Buffer tripCount;
+  private final @Nullable Buffer firstCondition;
+  private final Buffer iteration;
+  private final Buffer condition;
+  private final Buffer[] initial;
+  private final Carried[] carried;
+  private final @Nullable Buffer[] finals;
+  private final @Nullable GrowingStack[] scans;
+
+  private Loop(Call call, Graph graph, int carriedCount) {
+    this.graph = graph;
+    body = call.subgraph("body");
+    context = call.context();
+    tripCount = call.has(0) ? Arguments.scalar("M", call.input(0)) : null;
+    firstCondition = call.has(1) ? Arguments.scalar("cond", call.input(1)) : null;
+    iteration = oneElement(ElementType.INT64, 0, graph.inputs().get(0));
+    condition = oneElement(ElementType.BOOL, 1, graph.inputs().get(1));
+    initial = new Buffer[carriedCount];
+    carried = new Carried[carriedCount];
+    finals = new Buffer[carriedCount];
+    for (int i = 0; i < carriedCount; i++) {
+      initial[i] = call.tensorOrSequence(2 + i);
+      carried[i] = new Carried(body, 2 + i, 1 + i);
+      finals[i] = call.wants(i) ? call.lateOutput(i) : null;
+    }
+    scans = new GrowingStack[graph.outputs().size() - 1 - carriedCount];
+    for (int i = 0; i < scans.length; i++) {
+      int output = carriedCount + i;
+      scans[i] =
+          call.wants(output)
+              ? new GrowingStack(graph.outputs().get(1 + output), body, call.lateOutput(output))
+              : null;
+    }
+  }
+
+  static Operator create(NodeDefinition node) {
+    int carriedCount = Math.max(node.inputCount() - 2, 0);
+    Bodies.requireInputs(node, 2);
+    Graph graph =
+        Bodies.signature(node, 2 + carriedCount, 1 + Math.max(node.outputCount(), carriedCount));
+    return call -> new Loop(call, graph, carriedCount);
+  }
+
+  @Override
+  public void run() {
+    long trips = tripCount == null ? Long.MAX_VALUE : tripCount.longs()[0];
+    boolean keepGoing = firstCondition == null || firstCondition.longs()[0] != 0;
+    for (int i = 0; i < carried.length; i++) {
+      carried[i].start(initial[i]);
+    }
+    long count = 0;
+    for (; keepGoing && count < trips; count++) {
+      Bodies.checkIterations(count + 1, context);
+      bindCounters(count);
+      Carried.iterate(body, carried);
+      keepGoing = isTrue(body.output(0));
+      for (int i = 0; i < scans.length; i++) {
+        GrowingStack scan = scans[i];
+        if (scan != null) {
+          scan.add(Shapes.dimension(count), scanned(i), trips);
+        }
+      }
+    }
+    finishScans(count);
+    for (int i = 0; i < carried.length; i++) {
+      Buffer output = finals[i];
+      if (output != null) {
+        output.assign(carried[i].current());
+      }
+    }
+  }
+
+  /** Without iterations, the declared types say what is empty; failing those, a trial run does. */
+  private void finishScans(long count) {
+    boolean sampled = count > 0;
+    for (int i = 0; i < scans.length; i++) {
+      GrowingStack scan = scans[i];
+      if (scan == null) {
+        continue;
+      }
+      if (count == 0
+          && graph.outputs().get(1 + carried.length + i).type() instanceof ValueType.OfTensor) {
+        scan.finishAsDeclared();
+        continue;
+      }
+      if (!sampled) {
+        bindCounters(0);
+        Carried.run(body, carried);
+        sampled = true;
+      }
+      scan.finish(Shapes.dimension(count), scanned(i));
+    }
+  }
+
+  private void bindCounters(long count) {
+    iteration.longs()[0] = count;
+    body.bind(0, iteration);
+    body.bind(1, condition);
+  }
+
+  private Buffer scanned(int index) {
+    return body.output(1 + carried.length + index);
+  }
+
+  private static boolean isTrue(Buffer condition) {
+    if (Arguments.scalar("the body's condition", condition).type() != ElementType.BOOL) {
+      throw new InvalidDataException("the body's condition is " + condition + ", expected a bool");
+    }
+    return condition.longs()[0] != 0;
+  }
+
+  /** Returns a scalar, or a list of one if that is what the body declares. */
+  private static Buffer oneElement(ElementType type, long value, ValueInfo declared) {
+    List<Dimension> shape =
+        declared.type() instanceof ValueType.OfTensor tensor ? tensor.shape() : null;
+    Tensor scalar = Tensor.of(new long[] {value}).cast(type);
+    return Buffer.over(shape != null && shape.size() == 1 ? scalar.reshape(1) : scalar);
+  }
+}

@@ -1,0 +1,184 @@
+package ai.rondo.internal.ops.control;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RunContext;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.Concat;
+import ai.rondo.internal.ops.shape.Dimensions;
+import ai.rondo.internal.ops.shape.Split;
+import ai.rondo.internal.ops.shape.StridedCopy;
+import ai.rondo.internal.tensor.AppendedList;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.TensorSequence;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The operators on sequences. Sequences are immutable, so these allocate what they add to one. */
+final class Sequences {
+  /** Roughly what a tensor costs beyond its elements: the object, its shape and its list entry. */
+  private static final int TENSOR_OVERHEAD = 96;
+
+  private Sequences() {}
+
+  static Operator empty(NodeDefinition node) {
+    ElementType type =
+        Arguments.elementType(
+            "dtype", node.attributes().getLong("dtype", ElementType.FLOAT.onnxCode()));
+    TensorSequence empty = new TensorSequence(type, List.of());
+    return call -> {
+      Buffer output = call.lateOutput(0);
+      return () -> output.assign(empty);
+    };
+  }
+
+  static Step construct(Call call) {
+    Buffer[] inputs = Concat.inputs(call);
+    Buffer output = call.lateOutput(0);
+    RunContext context = call.context();
+    return () -> {
+      List<Tensor> tensors = new ArrayList<>(inputs.length);
+      for (Buffer input : inputs) {
+        tensors.add(copyOf(input, context));
+      }
+      output.assign(new TensorSequence(inputs[0].type(), tensors));
+    };
+  }
+
+  static Step length(Call call) {
+    Buffer input = call.tensorOrSequence(0);
+    Buffer output = call.output(0, ElementType.INT64);
+    return () -> output.longs()[0] = input.sequence().tensors().size();
+  }
+
+  static Step at(Call call) {
+    Buffer input = call.tensorOrSequence(0);
+    Buffer position = Arguments.scalar("position", call.input(1));
+    Buffer output = call.lateOutput(0);
+    return () -> {
+      List<Tensor> tensors = input.sequence().tensors();
+      output.assign(tensors.get(Arguments.index(position.longs()[0], tensors.size())));
+    };
+  }
+
+  static Step insert(Call call) {
+    Buffer input = call.tensorOrSequence(0);
+    Buffer tensor = call.input(1);
+    Buffer position = call.has(2) ? Arguments.scalar("position", call.input(2)) : null;
+    Buffer output = call.lateOutput(0);
+    RunContext context = call.context();
+    return () -> {
+      List<Tensor> tensors = input.sequence().tensors();
+      if (tensor.type() != input.type()) {
+        throw new InvalidDataException(
+            "tensor is " + tensor + ", expected the element type of the " + input);
+      }
+      if (position == null || position.longs()[0] == tensors.size()) {
+        tensors = AppendedList.of(tensors, copyOf(tensor, context));
+      } else {
+        tensors = new ArrayList<>(tensors);
+        tensors.add(Arguments.index(position.longs()[0], tensors.size()), copyOf(tensor, context));
+      }
+      output.assign(new TensorSequence(input.type(), tensors));
+    };
+  }
+
+  static Operator concat(NodeDefinition node) {
+    long axis = node.attributes().getLong("axis");
+    boolean stack = node.attributes().getFlag("new_axis");
+    return call -> {
+      Buffer input = call.tensorOrSequence(0);
+      Buffer output = call.lateOutput(0);
+      return () -> {
+        Concat concat = new Concat(parts(input.sequence().tensors(), stack, axis), axis);
+        output.resize(input.type(), concat.shape());
+        concat.writeTo(output);
+      };
+    };
+  }
+
+  private static Buffer[] parts(List<Tensor> tensors, boolean stack, long axis) {
+    if (tensors.isEmpty()) {
+      throw new InvalidDataException("the sequence is empty, expected at least one tensor");
+    }
+    Buffer[] parts = new Buffer[tensors.size()];
+    for (int i = 0; i < parts.length; i++) {
+      Tensor tensor = tensors.get(i);
+      int[] shape = tensor.shape();
+      parts[i] =
+          Buffer.over(
+              stack
+                  ? tensor.reshape(
+                      Dimensions.inserting(shape, Shapes.axis(axis, shape.length + 1), 1))
+                  : tensor);
+    }
+    return parts;
+  }
+
+  static Operator split(NodeDefinition node) {
+    long givenAxis = node.attributes().getLong("axis");
+    boolean keepAxis = node.attributes().getFlag("keepdims") || node.has(1);
+    return call -> {
+      Buffer input = call.input(0);
+      Buffer split = call.optionalInput(1);
+      int axis = Shapes.axis(givenAxis, input.rank());
+      int[] strides = Shapes.strides(input.shape());
+      Buffer output = call.lateOutput(0);
+      RunContext context = call.context();
+      return () -> {
+        List<Tensor> tensors = new ArrayList<>();
+        int offset = 0;
+        for (long size : sizes(input, axis, split, context)) {
+          int[] box = Dimensions.with(input.shape(), axis, (int) size);
+          Tensor part = Tensor.zeros(input.type(), keepAxis ? box : Dimensions.without(box, axis));
+          StridedCopy.packing(box, strides)
+              .run(input.array(), offset, DenseTensor.from(part).array(), 0);
+          tensors.add(part);
+          offset += box[axis] * strides[axis];
+        }
+        output.assign(new TensorSequence(input.type(), tensors));
+      };
+    };
+  }
+
+  /** Returns the size of each part, having charged for the parts. */
+  private static long[] sizes(Buffer input, int axis, @Nullable Buffer split, RunContext context) {
+    if (split != null && split.rank() > 0) {
+      charge(input, split.size(), context);
+      long[] sizes =
+          Arrays.copyOf(Arguments.shaped("split", split, split.size()).longs(), split.size());
+      Split.checkSizes(sizes, input, axis);
+      return sizes;
+    }
+    long size = split == null ? 1 : split.longs()[0];
+    if (size <= 0) {
+      throw new InvalidDataException("split is " + size + ", expected 1 or more");
+    }
+    int length = input.dim(axis);
+    int count = (int) (length / size + Long.signum(length % size));
+    charge(input, count, context);
+    long[] sizes = new long[count];
+    Arrays.setAll(sizes, i -> Math.min(size, length - i * size));
+    return sizes;
+  }
+
+  private static Tensor copyOf(Buffer buffer, RunContext context) {
+    charge(buffer, 1, context);
+    return buffer.toTensor();
+  }
+
+  private static void charge(Buffer elements, long tensors, RunContext context) {
+    context.charge(
+        (long) elements.size() * Storage.of(elements.type()).bytes() + tensors * TENSOR_OVERHEAD);
+  }
+}
