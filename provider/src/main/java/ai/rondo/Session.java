@@ -1,0 +1,146 @@
+package ai.rondo;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Metadata;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A loaded model, ready to run. It is safe to share between threads and needs no {@code close()}.
+ *
+ * <pre>{@code
+ * Session session = Session.open(Path.of("model.onnx"));
+ * Map<String, Tensor> out = session.run(Map.of("x", Tensor.of(samples, 1, 576)));
+ * float[] y = out.get("y").toFloatArray();
+ * }</pre>
+ *
+ * <p>Opening throws {@link UnsupportedModelException} with everything that Rondo lacks for the
+ * model, or {@link InvalidModelException} if it is damaged. Running throws {@link
+ * InvalidDataException} for inputs that don't fit. A failed run leaves the session as it was.
+ */
+public final class Session {
+  private static final Duration WARM_UP = Duration.ofSeconds(2);
+
+  private final LoadedModel model;
+
+  private Session(LoadedModel model) {
+    this.model = model;
+  }
+
+  /** Opens a model file, with any external data beside it. */
+  public static Session open(Path file) {
+    return open(file, SessionOptions.defaults());
+  }
+
+  /** Opens a model file, with any external data beside it. */
+  public static Session open(Path file, SessionOptions options) {
+    return open(ModelFiles.read(file, options.limits().maxModelBytes()), options);
+  }
+
+  /** Opens a model from the bytes of its file. */
+  public static Session open(byte[] bytes) {
+    return open(bytes, SessionOptions.defaults());
+  }
+
+  /** Opens a model from the bytes of its file. */
+  public static Session open(byte[] bytes, SessionOptions options) {
+    return open(ModelFiles.read(bytes, options.limits().maxModelBytes()), options);
+  }
+
+  /** Opens a model from a stream, which is read to its end and left open. */
+  public static Session open(InputStream in) {
+    return open(in, SessionOptions.defaults());
+  }
+
+  /** Opens a model from a stream, which is read to its end and left open. */
+  public static Session open(InputStream in, SessionOptions options) {
+    return open(ModelFiles.read(in, options.limits().maxModelBytes()), options);
+  }
+
+  /** Opens a model that was built or read before. */
+  public static Session open(Model model) {
+    return open(model, SessionOptions.defaults());
+  }
+
+  /** Opens a model that was built or read before. */
+  public static Session open(Model model, SessionOptions options) {
+    return new Session(LoadedModel.load(model, options.environment()));
+  }
+
+  /** Returns the inputs that must be fed. An input that has an initializer may be fed as well. */
+  public List<ValueInfo> inputs() {
+    return model.main().inputs();
+  }
+
+  /** Returns the outputs, as the model declares them. */
+  public List<ValueInfo> outputs() {
+    return model.source().graph().outputs();
+  }
+
+  /** Returns what the model says about itself. */
+  public Metadata metadata() {
+    return model.source().metadata();
+  }
+
+  /** Says which kernels are in use, in a text that starts with {@code vector} or {@code scalar}. */
+  public String kernels() {
+    return model.environment().backend().description();
+  }
+
+  /** Runs the model and returns its outputs by name, in the model's order. */
+  public Map<String, Tensor> run(Map<String, Tensor> inputs) {
+    return run(inputs, RunOptions.defaults());
+  }
+
+  /** Runs the model for chosen outputs, or with a deadline. */
+  public Map<String, Tensor> run(Map<String, Tensor> inputs, RunOptions options) {
+    return model
+        .programFor(inputs.keySet(), options.outputs())
+        .run(inputs, options.timeoutNanos(), Tensor.class);
+  }
+
+  /** Runs a model whose inputs or outputs include sequences. */
+  public Map<String, Value> runValues(Map<String, ? extends Value> inputs, RunOptions options) {
+    return model
+        .programFor(inputs.keySet(), options.outputs())
+        .run(inputs, options.timeoutNanos(), Value.class);
+  }
+
+  /**
+   * Runs the model on these inputs for two seconds, so that the JVM compiles its kernels before
+   * real work arrives. Until then, vector kernels are far slower than they will be.
+   */
+  public void warmUp(Map<String, Tensor> inputs) {
+    warmUp(inputs, WARM_UP);
+  }
+
+  /** Runs the model on these inputs at least once, and again until the time is up. */
+  public void warmUp(Map<String, Tensor> inputs, Duration time) {
+    long start = System.nanoTime();
+    do {
+      runValues(inputs, RunOptions.defaults());
+    } while (time.compareTo(Duration.ofNanos(System.nanoTime() - start)) > 0);
+  }
+
+  /**
+   * Times each node over several runs on these inputs. Nodes come in the order in which they run;
+   * those that were folded or fused away at load, or lie in a branch not taken, are left out.
+   */
+  public List<NodeProfile> profile(Map<String, ? extends Value> inputs, int runs) {
+    if (runs < 1) {
+      throw new InvalidDataException("runs is " + runs + ", expected at least 1");
+    }
+    return model.programFor(inputs.keySet(), null).profile(inputs, runs);
+  }
+}

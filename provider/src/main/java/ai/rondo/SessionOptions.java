@@ -1,0 +1,78 @@
+package ai.rondo;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.compile.Environment;
+import ai.rondo.internal.compile.OperatorTable;
+import ai.rondo.internal.compile.PackedWeights;
+import ai.rondo.internal.kernel.Backends;
+
+/** How a {@link Session} is set up. Immutable: each {@code with} method returns a copy. */
+public final class SessionOptions {
+  private static final SessionOptions DEFAULTS =
+      new SessionOptions(
+          Runtime.getRuntime().availableProcessors(),
+          true,
+          Limits.defaults(),
+          OperatorTable.BUILT_IN);
+
+  private final int threads;
+  private final boolean vectorKernels;
+  private final Limits limits;
+  private final OperatorTable operators;
+
+  private SessionOptions(
+      int threads, boolean vectorKernels, Limits limits, OperatorTable operators) {
+    this.threads = threads;
+    this.vectorKernels = vectorKernels;
+    this.limits = limits;
+    this.operators = operators;
+  }
+
+  /** Returns the defaults: every processor, vector kernels where they can run, default limits. */
+  public static SessionOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /** Sets the most threads that one run uses, the caller's included. Results don't depend on it. */
+  public SessionOptions withThreads(int threads) {
+    if (threads < 1) {
+      throw new InvalidDataException("threads is " + threads + ", expected at least 1");
+    }
+    return new SessionOptions(threads, vectorKernels, limits, operators);
+  }
+
+  /** Sets whether the vector kernels are used where the JVM has them. */
+  public SessionOptions withVectorKernels(boolean allowed) {
+    return new SessionOptions(threads, allowed, limits, operators);
+  }
+
+  /** Sets the limits. */
+  public SessionOptions withLimits(Limits limits) {
+    return new SessionOptions(threads, vectorKernels, limits, operators);
+  }
+
+  /**
+   * Registers an operator for models that import this version of its domain or a later one. It
+   * takes the place of a built-in operator or a model-local function of the same name.
+   */
+  public SessionOptions withOperator(
+      String domain, String name, int version, CustomOperator operator) {
+    return new SessionOptions(
+        threads, vectorKernels, limits, operators.with(domain, name, version, operator));
+  }
+
+  /** Returns the most threads that one run uses. */
+  public int threads() {
+    return threads;
+  }
+
+  /** Returns the limits. */
+  public Limits limits() {
+    return limits;
+  }
+
+  Environment environment() {
+    return new Environment(
+        operators, Backends.create(vectorKernels, threads), limits, new PackedWeights());
+  }
+}

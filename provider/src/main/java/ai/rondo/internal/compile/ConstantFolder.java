@@ -1,0 +1,178 @@
+package ai.rondo.internal.compile;
+
+import ai.rondo.Limits;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.error.LimitExceededException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Extras;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.plan.Plan;
+import ai.rondo.internal.plan.RunControl;
+import ai.rondo.internal.plan.Workspace;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Computes at load what depends on constants alone, in subgraphs too, and replaces an {@code If}
+ * whose condition is constant by its branch.
+ */
+public final class ConstantFolder {
+  /**
+   * A result may have this many elements however small its inputs; a larger fill waits for the run.
+   */
+  private static final long SMALL_RESULT = 1 << 16;
+
+  /** How many times larger than its inputs a result may be. */
+  private static final long MAX_GROWTH = 4;
+
+  private final Model model;
+  private final Environment environment;
+  private final Map<String, Tensor> constants = new HashMap<>();
+  private long bytesLeft;
+
+  private ConstantFolder(Model model, Environment environment) {
+    this.model = model;
+    this.environment = environment;
+    this.bytesLeft = environment.limits().maxRunBytes() / 2;
+  }
+
+  /** Normalizes a model and folds it. An initializer that is also an input is not a constant. */
+  public static Model fold(Model model) {
+    return fold(Normalizer.normalize(model), Environment.plain());
+  }
+
+  static Model fold(Model normalized, Environment environment) {
+    ConstantFolder folder = new ConstantFolder(normalized, environment);
+    return normalized.withGraph(Graphs.prune(folder.fold(Graphs.prune(normalized.graph()), true)));
+  }
+
+  private Graph fold(Graph graph, boolean alwaysRuns) {
+    Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
+    constants.putAll(initializers);
+    for (ValueInfo input : graph.inputs()) {
+      constants.remove(input.name());
+    }
+    List<Node> nodes = new ArrayList<>();
+    for (Node node : graph.nodes()) {
+      fold(node, alwaysRuns, nodes, initializers);
+    }
+    return graph.withNodes(nodes).withInitializers(initializers);
+  }
+
+  private void fold(
+      Node node, boolean alwaysRuns, List<Node> nodes, Map<String, Tensor> initializers) {
+    if (knownBranch(node) instanceof Attribute.Body body) {
+      Graph branch = fold(body.value(), alwaysRuns);
+      initializers.putAll(branch.initializers());
+      nodes.addAll(branch.nodes());
+      for (int i = 0; i < branch.outputs().size(); i++) {
+        if (!node.output(i).isEmpty()) {
+          fold(
+              Node.of("Identity", List.of(branch.outputs().get(i).name()), List.of(node.output(i))),
+              alwaysRuns,
+              nodes,
+              initializers);
+        }
+      }
+    } else if (!Graphs.subgraphs(node).isEmpty()) {
+      nodes.add(Graphs.mapSubgraphs(node, subgraph -> fold(subgraph, false)));
+    } else {
+      Map<String, Tensor> results = evaluate(node, alwaysRuns);
+      if (results.isEmpty()) {
+        nodes.add(node);
+      }
+      constants.putAll(results);
+      initializers.putAll(results);
+    }
+  }
+
+  private @Nullable Attribute knownBranch(Node node) {
+    Tensor condition = node.operator().equals("If") ? constants.get(node.input(0)) : null;
+    if (condition == null || condition.type() != ElementType.BOOL || condition.size() != 1) {
+      return null;
+    }
+    return node.attributes().get(condition.toBooleanArray()[0] ? "then_branch" : "else_branch");
+  }
+
+  /** Returns a node's outputs, or nothing if it has to wait for the run. */
+  private Map<String, Tensor> evaluate(Node node, boolean alwaysRuns) {
+    Map<String, Tensor> inputs = new HashMap<>();
+    long elements = 0;
+    for (String name : Graphs.reads(node)) {
+      Tensor constant = constants.get(name);
+      if (constant == null) {
+        return Map.of();
+      }
+      inputs.put(name, constant);
+      elements += constant.size();
+    }
+    if (bytesLeft <= 0
+        || environment.operators().schema(node, model.opsets()) == null
+        || OperatorTable.COMPILED_AWAY.contains(node.operator())) {
+      return Map.of();
+    }
+    Limits limits = environment.limits();
+    long allowed =
+        Math.min(Math.max(SMALL_RESULT, MAX_GROWTH * elements), limits.maxTensorElements());
+    try {
+      return run(node, inputs, limits.withMaxTensorElements(allowed).withMaxRunBytes(bytesLeft));
+    } catch (LimitExceededException e) {
+      return Map.of();
+    } catch (InvalidDataException | InvalidModelException e) {
+      // Exporters leave nodes that cannot work in branches that are never taken.
+      if (!alwaysRuns) {
+        return Map.of();
+      }
+      throw new InvalidModelException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private Map<String, Tensor> run(Node node, Map<String, Tensor> inputs, Limits limits) {
+    List<ValueInfo> outputs = new ArrayList<>();
+    for (String name : node.outputs()) {
+      if (!name.isEmpty()) {
+        outputs.add(ValueInfo.undeclared(name));
+      }
+    }
+    Graph graph = new Graph("", List.of(), outputs, inputs, List.of(node), Extras.none());
+    Environment throwaway =
+        new Environment(
+            environment.operators(), environment.backend(), limits, new PackedWeights());
+    Plan plan = Planner.plan(model.withGraph(graph), throwaway);
+    if (plan.isRandom()) {
+      return Map.of();
+    }
+    Workspace workspace = new Workspace(plan, limits);
+    workspace.run(RunControl.NO_TIMEOUT);
+    Map<String, Tensor> results = new LinkedHashMap<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      Buffer result = workspace.output(i);
+      if (result.isSequence()) {
+        return Map.of();
+      }
+      // The workspace is dropped, so an array of the right length need not be copied.
+      boolean exact = Storage.length(result.array()) == result.size();
+      results.put(
+          outputs.get(i).name(),
+          exact
+              ? new DenseTensor(result.type(), result.shape(), result.array())
+              : result.toTensor());
+    }
+    bytesLeft -= workspace.bytes();
+    return results;
+  }
+}

@@ -1,0 +1,45 @@
+package ai.rondo.internal.compile;
+
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Node;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+
+/** Reads the value of a {@code Constant} node. */
+final class ConstantNodes {
+  private ConstantNodes() {}
+
+  static Tensor valueOf(Node node) {
+    if (node.attributes().size() != 1) {
+      throw new InvalidModelException(
+          node.label()
+              + ": has the attributes "
+              + node.attributes().keySet()
+              + ", expected exactly one value");
+    }
+    Attribute attribute = node.attributes().values().iterator().next();
+    if (attribute instanceof Attribute.Constant tensor) {
+      return tensor.value();
+    }
+    if (attribute instanceof Attribute.Int scalar) {
+      return Tensor.of(new long[] {scalar.value()});
+    }
+    if (attribute instanceof Attribute.Real scalar) {
+      return Tensor.of(new float[] {scalar.value()});
+    }
+    if (attribute instanceof Attribute.Ints list) {
+      return Tensor.wrap(
+          list.values().stream().mapToLong(Long::longValue).toArray(), list.values().size());
+    }
+    if (attribute instanceof Attribute.Reals list) {
+      return Tensor.wrap(
+              list.values().stream().mapToDouble(Float::doubleValue).toArray(),
+              list.values().size())
+          .cast(ElementType.FLOAT);
+    }
+    throw new UnsupportedModelException(
+        node.label() + ": constants of type string are not supported");
+  }
+}

@@ -1,0 +1,15 @@
+package ai.rondo.internal.compile;
+
+import ai.rondo.Limits;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Backends;
+
+/** What a session compiles and runs with. */
+public record Environment(
+    OperatorTable operators, Backend backend, Limits limits, PackedWeights packedWeights) {
+  /** Returns an environment with the built-in operators, one thread and the default limits. */
+  public static Environment plain() {
+    return new Environment(
+        OperatorTable.BUILT_IN, Backends.create(true, 1), Limits.defaults(), new PackedWeights());
+  }
+}

@@ -1,0 +1,157 @@
+package ai.rondo.internal.compile;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.plan.Failures;
+import ai.rondo.internal.plan.Plan;
+import ai.rondo.internal.plan.Program;
+import ai.rondo.internal.plan.Signature;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked model and its programs. The main program gives every output from the required inputs.
+ * Asking for other values, or feeding an initializer, compiles a variant; the latest few are kept.
+ */
+public final class LoadedModel {
+  private static final int MAX_VARIANTS = 8;
+
+  private record Request(Set<String> overridden, @Nullable List<String> outputs) {}
+
+  private final Model source;
+  private final Environment environment;
+  private final Set<String> overridable = new HashSet<>();
+  private final Program main;
+  private final Map<Request, Program> variants = new LinkedHashMap<>();
+
+  private LoadedModel(Model source, Environment environment) {
+    this.source = source;
+    this.environment = environment;
+    for (ValueInfo input : source.graph().inputs()) {
+      if (source.graph().initializers().containsKey(input.name())) {
+        overridable.add(input.name());
+      }
+    }
+    this.main = compile(new Request(Set.of(), null));
+  }
+
+  /** Checks a model and compiles its main program. */
+  public static LoadedModel load(Model model, Environment environment) {
+    try {
+      return checkAndLoad(model, environment);
+    } catch (OutOfMemoryError | StackOverflowError e) {
+      throw Failures.at("loading the model", e);
+    }
+  }
+
+  private static LoadedModel checkAndLoad(Model model, Environment environment) {
+    SupportCheck support = new SupportCheck(model, environment);
+    if (!support.passed()) {
+      throw new UnsupportedModelException(support.allProblems());
+    }
+    try {
+      Model normalized = Normalizer.normalize(model, environment.operators(), environment.limits());
+      SchemaCheck.check(normalized.graph(), normalized.opsets(), environment.operators());
+      return new LoadedModel(normalized, environment);
+    } catch (UnsupportedModelException first) {
+      Set<String> problems = new LinkedHashSet<>(first.problems());
+      problems.addAll(support.allProblems());
+      throw problems.size() == first.problems().size()
+          ? first
+          : new UnsupportedModelException(List.copyOf(problems));
+    }
+  }
+
+  /** Returns the normalized model, with nothing folded. */
+  public Model source() {
+    return source;
+  }
+
+  public Environment environment() {
+    return environment;
+  }
+
+  public Program main() {
+    return main;
+  }
+
+  /**
+   * Returns the program for a call that feeds these names and wants these values; null means all
+   * outputs.
+   */
+  public Program programFor(Set<String> fed, @Nullable List<String> outputs) {
+    if (outputs == null && (overridable.isEmpty() || Collections.disjoint(overridable, fed))) {
+      return main;
+    }
+    Set<String> overridden = new HashSet<>(fed);
+    overridden.retainAll(overridable);
+    return variant(new Request(overridden, outputs));
+  }
+
+  private synchronized Program variant(Request request) {
+    Program program = variants.remove(request);
+    if (program == null) {
+      try {
+        program = compile(request);
+      } catch (OutOfMemoryError e) {
+        throw Failures.at("planning the run", e);
+      }
+    }
+    variants.put(request, program);
+    if (variants.size() > MAX_VARIANTS) {
+      variants.remove(variants.keySet().iterator().next());
+    }
+    return program;
+  }
+
+  private Program compile(Request request) {
+    Graph graph = source.graph();
+    List<ValueInfo> accepted = new ArrayList<>(graph.inputs());
+    accepted.removeIf(
+        input ->
+            overridable.contains(input.name()) && !request.overridden().contains(input.name()));
+    graph = graph.withInputs(accepted);
+    List<String> outputs = request.outputs();
+    if (outputs != null) {
+      graph = graph.withOutputs(declare(outputs));
+    }
+    Model optimized = ConstantFolder.fold(source.withGraph(graph), environment);
+    graph = optimized.graph();
+    if (outputs != null) {
+      List<ValueInfo> needed = new ArrayList<>(accepted);
+      Set<String> read = Graphs.captures(graph.withInputs(List.of()).withInitializers(Map.of()));
+      needed.removeIf(input -> !read.contains(input.name()));
+      graph = graph.withInputs(needed);
+    }
+    Plan plan = Planner.plan(optimized.withGraph(graph), environment);
+    return new Program(
+        plan, new Signature(graph.inputs(), accepted, graph.outputs()), environment.limits());
+  }
+
+  private List<ValueInfo> declare(List<String> names) {
+    Set<String> values = Graphs.definitions(source.graph());
+    List<ValueInfo> outputs = new ArrayList<>();
+    for (String name : names) {
+      if (!values.contains(name)) {
+        throw new InvalidDataException(
+            "the model has no value \""
+                + name
+                + "\"; its outputs are "
+                + Signature.names(source.graph().outputs()));
+      }
+      outputs.add(ValueInfo.undeclared(name));
+    }
+    return outputs;
+  }
+}

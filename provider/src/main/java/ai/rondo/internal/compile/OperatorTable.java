@@ -1,0 +1,76 @@
+package ai.rondo.internal.compile;
+
+import ai.rondo.CustomOperator;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Node;
+import ai.rondo.internal.ops.BuiltInOperators;
+import ai.rondo.internal.schema.Schema;
+import ai.rondo.internal.schema.Schemas;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The operators that a session knows: the built-in ones and the user's. */
+public final class OperatorTable {
+  public static final OperatorTable BUILT_IN = new OperatorTable(Map.of());
+
+  /** Operators that the compiler turns into something else, so that they need no factory. */
+  public static final Set<String> COMPILED_AWAY =
+      Set.of("Constant", "If", "ai.onnx.preview.training::Gradient");
+
+  private final Map<String, TreeMap<Integer, CustomOperator>> custom;
+
+  private OperatorTable(Map<String, TreeMap<Integer, CustomOperator>> custom) {
+    this.custom = custom;
+  }
+
+  /** Returns a copy that has one more of the user's operators. */
+  public OperatorTable with(String domain, String name, int version, CustomOperator operator) {
+    if (name.isEmpty() || version < 1) {
+      throw new InvalidDataException(
+          "operator \""
+              + name
+              + "\" version "
+              + version
+              + ": expected a name, and a version of at least 1");
+    }
+    String key = domain.isEmpty() || domain.equals("ai.onnx") ? name : domain + "::" + name;
+    if (COMPILED_AWAY.contains(key)) {
+      throw new InvalidDataException(
+          key + " is part of the graph's structure and cannot be replaced");
+    }
+    TreeMap<Integer, CustomOperator> versions =
+        new TreeMap<>(custom.getOrDefault(key, new TreeMap<>()));
+    versions.put(version, operator);
+    Map<String, TreeMap<Integer, CustomOperator>> extended = new HashMap<>(custom);
+    extended.put(key, versions);
+    return new OperatorTable(extended);
+  }
+
+  /** Returns whether Rondo or the user has code for a node, which then wins over a function. */
+  boolean implementsNode(Node node, Map<String, Integer> opsets) {
+    return custom(node, opsets) != null || schema(node, opsets) != null;
+  }
+
+  /** Returns the user's operator for a node, if there is one. */
+  @Nullable CustomOperator custom(Node node, Map<String, Integer> opsets) {
+    TreeMap<Integer, CustomOperator> versions = custom.get(node.operator());
+    Map.Entry<Integer, CustomOperator> entry =
+        versions == null ? null : versions.floorEntry(opsets.getOrDefault(node.domain(), 0));
+    return entry == null ? null : entry.getValue();
+  }
+
+  /** Returns the schema of a node that a built-in operator runs, and otherwise null. */
+  @Nullable Schema schema(Node node, Map<String, Integer> opsets) {
+    String operator = node.operator();
+    boolean builtIn =
+        COMPILED_AWAY.contains(operator) || BuiltInOperators.REGISTRY.find(operator) != null;
+    if (!builtIn || custom(node, opsets) != null) {
+      return null;
+    }
+    return Schemas.find(node.domain(), node.opType(), opsets.getOrDefault(node.domain(), 0))
+        .orElse(null);
+  }
+}

@@ -1,0 +1,164 @@
+package ai.rondo.internal.compile;
+
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.error.RondoException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.LocalFunction;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.ops.BuiltInOperators;
+import ai.rondo.internal.schema.Schemas;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds everything in a model that Rondo lacks, so that one error can list it all. */
+final class SupportCheck {
+  private static final Set<String> VERSION_ONE_DOMAINS =
+      Set.of("ai.rondo", "ai.onnx.preview.training");
+
+  private final Environment environment;
+  private final LocalFunctions functions;
+  private final Set<String> problems = new LinkedHashSet<>();
+  private final Map<String, List<Node>> unknownOperators = new LinkedHashMap<>();
+  private final Set<LocalFunction> called = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Deque<LocalFunction> unvisited = new ArrayDeque<>();
+  private final List<Runnable> trials = new ArrayList<>();
+
+  SupportCheck(Model model, Environment environment) {
+    this.environment = environment;
+    this.functions = new LocalFunctions(model, environment.operators());
+    visit(model.graph(), model.opsets());
+    for (LocalFunction function = unvisited.poll(); function != null; function = unvisited.poll()) {
+      visit(function.nodes(), functions.opsetsOf(function));
+    }
+    unknownOperators.forEach(
+        (operator, nodes) ->
+            problems.add(
+                "operator "
+                    + operator
+                    + " is not supported: "
+                    + nodes.get(0).label()
+                    + (nodes.size() > 1 ? " and " + (nodes.size() - 1) + " more" : "")));
+  }
+
+  /** Returns whether the model's opsets, operators and types are all supported. */
+  boolean passed() {
+    return problems.isEmpty();
+  }
+
+  /**
+   * Returns every problem, unsupported modes included. Only an operator's factory knows those, so
+   * this makes every operator once, which a model that loads need not pay for.
+   */
+  List<String> allProblems() {
+    trials.forEach(Runnable::run);
+    return List.copyOf(problems);
+  }
+
+  private void visit(Graph graph, Map<String, Integer> opsets) {
+    problems.addAll(graph.extras().unsupported());
+    visitTypes("input", graph.inputs());
+    visitTypes("output", graph.outputs());
+    visit(graph.nodes(), opsets);
+  }
+
+  private void visitTypes(String role, List<ValueInfo> values) {
+    for (ValueInfo value : values) {
+      if (value.type() instanceof ValueType.Unsupported type) {
+        problems.add(role + " \"" + value.name() + "\" has the unsupported type " + type);
+      }
+    }
+  }
+
+  private void visit(List<Node> nodes, Map<String, Integer> opsets) {
+    for (Node node : nodes) {
+      LocalFunction function = functions.calledBy(node, opsets);
+      if (function == null) {
+        visitOperator(node, opsets);
+      } else if (called.add(function)) {
+        unvisited.add(function);
+      }
+      for (Map.Entry<String, Attribute> entry : node.attributes().entrySet()) {
+        if (entry.getValue() instanceof Attribute.Unsupported value) {
+          problems.add(
+              node.label()
+                  + ": attribute "
+                  + entry.getKey()
+                  + " is not supported: "
+                  + value.description());
+        } else if (entry.getValue() instanceof Attribute.Body body) {
+          visit(body.value(), opsets);
+        }
+      }
+    }
+  }
+
+  private void visitOperator(Node node, Map<String, Integer> opsets) {
+    if (environment.operators().custom(node, opsets) != null
+        || !checkOpset(node, opsets.get(node.domain()))) {
+      return;
+    }
+    if (environment.operators().schema(node, opsets) == null) {
+      boolean inOtherOpsets = BuiltInOperators.REGISTRY.find(node.operator()) != null;
+      String operator =
+          node.operator() + (inOtherOpsets ? " at opset " + opsets.get(node.domain()) : "");
+      unknownOperators.computeIfAbsent(operator, key -> new ArrayList<>()).add(node);
+    } else if (!OperatorTable.COMPILED_AWAY.contains(node.operator())) {
+      trials.add(() -> tryOperator(node, opsets));
+    }
+  }
+
+  private boolean checkOpset(Node node, @Nullable Integer opset) {
+    String domain = node.domain();
+    if (!domain.isEmpty() && !VERSION_ONE_DOMAINS.contains(domain)) {
+      return true;
+    }
+    if (opset == null) {
+      throw new InvalidModelException(
+          node.label() + ": the model imports no opset for the domain \"" + domain + "\"");
+    }
+    int newest = domain.isEmpty() ? Schemas.MAX_OPSET : 1;
+    String name = "opset " + opset + (domain.isEmpty() ? "" : " of " + domain);
+    if (opset > newest) {
+      problems.add(
+          name
+              + " is newer than this Rondo, which runs opsets up to "
+              + newest
+              + "; export the model for one of those");
+      return false;
+    }
+    if (domain.isEmpty() && opset < Schemas.MIN_OPSET) {
+      problems.add(
+          name
+              + " is older than "
+              + Schemas.MIN_OPSET
+              + "; upgrade the model with onnx.version_converter.convert_version, or export it"
+              + " again");
+      return false;
+    }
+    return true;
+  }
+
+  private void tryOperator(Node node, Map<String, Integer> opsets) {
+    try {
+      new LoadedNode(node, opsets, environment, name -> null, name -> true).createOperator();
+    } catch (UnsupportedModelException e) {
+      problems.addAll(e.problems());
+    } catch (RondoException ignored) {
+      // The node is invalid, or waits for a function's attributes. Neither is this check's subject.
+    }
+  }
+}

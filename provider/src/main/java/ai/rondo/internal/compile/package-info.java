@@ -1,0 +1,5 @@
+/** The way from a model to a plan: check, inline, fold, fuse, pack and lay out. */
+@NullMarked
+package ai.rondo.internal.compile;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,98 @@
+package ai.rondo.internal.plan;
+
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Lends memory to values while a run is recorded, and takes it back after their last use. Values
+ * whose lives don't overlap thus share arrays, and the most recently freed, still in cache, go
+ * first.
+ */
+final class Arena {
+  /** A block that holds tensors of one storage whose sizes are within a factor of two. */
+  private static final class Loan {
+    final Ledger.Block block;
+    final Deque<Loan> shelf;
+    int users;
+    boolean needed;
+
+    Loan(Ledger.Block block, Deque<Loan> shelf) {
+      this.block = block;
+      this.shelf = shelf;
+    }
+  }
+
+  private final Ledger ledger;
+  private final Map<Integer, Deque<Loan>> shelves = new HashMap<>();
+  private final IdentityHashMap<Buffer.Memory, Loan> loans = new IdentityHashMap<>();
+
+  Arena(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  /** Lends memory to one user. */
+  Buffer.Memory borrow(ElementType type, int size) {
+    int sizeClass =
+        Storage.of(type).ordinal() * Integer.SIZE + Integer.numberOfLeadingZeros(size | 1);
+    Deque<Loan> shelf = shelves.computeIfAbsent(sizeClass, key -> new ArrayDeque<>());
+    Loan loan = shelf.poll();
+    if (loan == null) {
+      loan = new Loan(ledger.newBlock(), shelf);
+      loans.put(loan.block, loan);
+    }
+    loan.users = 1;
+    loan.needed = true;
+    loan.block.reserve(type, size);
+    return loan.block;
+  }
+
+  /** Counts one more user of the memory, if it is the arena's. */
+  void retain(Buffer.Memory memory) {
+    Loan loan = loans.get(memory);
+    if (loan != null) {
+      loan.users++;
+    }
+  }
+
+  /** Counts one user less, and shelves the memory after the last. */
+  void release(Buffer.Memory memory) {
+    Loan loan = loans.get(memory);
+    if (loan != null && --loan.users == 0) {
+      loan.shelf.push(loan);
+    }
+  }
+
+  /**
+   * Takes back everything but the memory of these values, for a recording that starts or resumes.
+   */
+  void rewind(List<Buffer> live) {
+    shelves.values().forEach(Deque::clear);
+    loans.values().forEach(loan -> loan.users = 0);
+    live.forEach(value -> retain(value.memory()));
+    for (Loan loan : loans.values()) {
+      if (loan.users == 0) {
+        loan.shelf.push(loan);
+      }
+    }
+  }
+
+  /** Frees what nothing has borrowed since the last call, for a recording that starts afresh. */
+  void trim() {
+    for (Iterator<Loan> all = loans.values().iterator(); all.hasNext(); ) {
+      Loan loan = all.next();
+      if (!loan.needed) {
+        loan.block.free();
+        all.remove();
+      }
+      loan.needed = false;
+    }
+  }
+}

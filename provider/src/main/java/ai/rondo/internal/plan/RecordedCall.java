@@ -1,0 +1,208 @@
+package ai.rondo.internal.plan;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.RunContext;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.operator.SubgraphRunner;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/** One operator's turn in a recording: serves its requests, and notes what its step relies on. */
+final class RecordedCall implements Call {
+  private final Instruction.Apply instruction;
+  private final Tape.Entry entry;
+  private final Slots slots;
+  private final Arena arena;
+  private final RunControl control;
+  private final List<Buffer.Memory> borrowed = new ArrayList<>();
+  private final List<Buffer> toNarrow = new ArrayList<>(0);
+  private final List<Buffer> late = new ArrayList<>(0);
+
+  /** Whether the outputs will be the same on every replay, so that the step need run only now. */
+  private boolean fixed;
+
+  RecordedCall(
+      Instruction.Apply instruction,
+      Tape.Entry entry,
+      Slots slots,
+      Arena arena,
+      RunControl control) {
+    this.instruction = instruction;
+    this.entry = entry;
+    this.slots = slots;
+    this.arena = arena;
+    this.control = control;
+    this.fixed = !instruction.random;
+    for (int slot : instruction.reads) {
+      fixed &= slots.isFixed(slot);
+    }
+  }
+
+  void prepareAndRun() {
+    if (instruction.schema != null) {
+      InputTypes.check(
+          instruction.schema,
+          inputCount(),
+          input -> has(input) ? tensorOrSequence(input).type() : null);
+    }
+    Step step = narrowing(instruction.operator.prepare(this), toNarrow);
+    step.run();
+    if (!fixed) {
+      entry.step = step;
+      for (Buffer output : late) {
+        entry.after.add(Guard.sameShape(output));
+      }
+    }
+    for (Buffer.Memory memory : borrowed) {
+      arena.release(memory);
+    }
+  }
+
+  private static Step narrowing(Step step, List<Buffer> outputs) {
+    if (outputs.isEmpty()) {
+      return step;
+    }
+    Buffer[] buffers = outputs.toArray(new Buffer[0]);
+    return () -> {
+      step.run();
+      for (Buffer buffer : buffers) {
+        Storage.narrow(buffer.type(), buffer.array(), buffer.size());
+      }
+    };
+  }
+
+  @Override
+  public int inputCount() {
+    return instruction.inputs.length;
+  }
+
+  @Override
+  public boolean has(int input) {
+    return input < inputCount() && instruction.inputs[input] != Plan.ABSENT;
+  }
+
+  @Override
+  public Buffer input(int input) {
+    Buffer value = tensorOrSequence(input);
+    if (value.isSequence()) {
+      throw new InvalidDataException(inputName(input) + " is a " + value + ", expected a tensor");
+    }
+    return value;
+  }
+
+  @Override
+  public Buffer tensorOrSequence(int input) {
+    if (!has(input)) {
+      throw new InvalidModelException(inputName(input) + " is missing");
+    }
+    return slots.get(instruction.inputs[input]);
+  }
+
+  private String inputName(int input) {
+    return instruction.schema == null ? "input " + input : instruction.schema.input(input).name();
+  }
+
+  @Override
+  public Tensor valueOf(int input) {
+    Buffer value = input(input);
+    Tensor seen = value.toTensor();
+    if (!isFixed(input)) {
+      entry.before.add(Guard.sameElements(value, seen));
+    }
+    return seen;
+  }
+
+  @Override
+  public boolean isFixed(int input) {
+    return !has(input) || slots.isFixed(instruction.inputs[input]);
+  }
+
+  @Override
+  public void readsShapesOnly() {
+    fixed = true;
+  }
+
+  @Override
+  public boolean wants(int output) {
+    return output < instruction.outputs.length && instruction.outputs[output] != Plan.ABSENT;
+  }
+
+  @Override
+  public Buffer output(int output, ElementType type, int... shape) {
+    Buffer buffer = fixed ? retained(type, shape) : scratch(type, shape);
+    if (Storage.isNarrow(type)) {
+      toNarrow.add(buffer);
+    }
+    return define(output, buffer);
+  }
+
+  @Override
+  public void view(int output, Buffer input, int... shape) {
+    Buffer view = new Buffer(input.type(), shape, input.memory());
+    if (view.size() != input.size()) {
+      throw new InvalidDataException(input + " cannot take the shape " + Shapes.format(shape));
+    }
+    define(output, view);
+  }
+
+  @Override
+  public Buffer lateOutput(int output) {
+    Buffer buffer = growable(entry.ledger);
+    if (wants(output)) {
+      late.add(buffer);
+    }
+    return define(output, buffer);
+  }
+
+  static Buffer growable(Ledger ledger) {
+    return new Buffer(ElementType.FLOAT, new int[] {0}, ledger.newBlock());
+  }
+
+  private Buffer define(int output, Buffer buffer) {
+    if (wants(output)) {
+      slots.define(instruction.outputs[output], buffer, fixed, entry.pc);
+    }
+    return buffer;
+  }
+
+  @Override
+  public Buffer scratch(ElementType type, int... shape) {
+    Buffer.Memory memory = arena.borrow(type, Shapes.size(shape));
+    borrowed.add(memory);
+    return new Buffer(type, shape, memory);
+  }
+
+  @Override
+  public Buffer retained(ElementType type, int... shape) {
+    Buffer buffer = growable(entry.ledger);
+    buffer.resize(type, shape);
+    return buffer;
+  }
+
+  @Override
+  public void flops(long count) {
+    entry.flops += count;
+  }
+
+  @Override
+  public RunContext context() {
+    return control;
+  }
+
+  @Override
+  public SubgraphRunner subgraph(String attribute) {
+    Instruction.Subplan subplan = Objects.requireNonNull(instruction.subplans.get(attribute));
+    Buffer[] captures = new Buffer[subplan.captures.length];
+    Arrays.setAll(captures, i -> slots.get(subplan.captures[i]));
+    return new BodyRunner(subplan.plan, captures, entry.ledger, control);
+  }
+}

@@ -1,0 +1,79 @@
+package ai.rondo.internal.plan;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.tensor.ElementType;
+
+/** Walks a plan for the bound inputs, preparing and running each operator, and fills the tape. */
+final class Recorder {
+  private final Plan plan;
+  private final Slots slots;
+  private final Arena arena;
+  private final Tape tape;
+  private final Ledger ledger;
+  private final RunControl control;
+
+  Recorder(Plan plan, Slots slots, Arena arena, Tape tape, Ledger ledger, RunControl control) {
+    this.plan = plan;
+    this.slots = slots;
+    this.arena = arena;
+    this.tape = tape;
+    this.ledger = ledger;
+    this.control = control;
+  }
+
+  /** Runs the plan from an instruction to its end. Everything before that has just run. */
+  void recordFrom(int start) {
+    tape.truncate(start);
+    if (start == 0) {
+      arena.trim();
+    }
+    slots.rewind(start);
+    int pc = start;
+    while (pc < plan.code.length) {
+      int next = execute(plan.code[pc], pc);
+      slots.advance(pc, next);
+      pc = next;
+    }
+    tape.seal();
+  }
+
+  /** Runs one instruction and returns the next. */
+  private int execute(Instruction instruction, int pc) {
+    if (instruction instanceof Instruction.Join join) {
+      for (int i = 0; i < join.reads.length; i++) {
+        slots.define(join.outputs[i], slots.get(join.reads[i]), slots.isFixed(join.reads[i]), pc);
+      }
+      return join.next;
+    }
+    if (instruction instanceof Instruction.Branch branch) {
+      return decide(branch, pc) ? pc + 1 : branch.otherwise;
+    }
+    Instruction.Apply apply = (Instruction.Apply) instruction;
+    try {
+      control.checkCancelled();
+      new RecordedCall(apply, newEntry(pc, apply.label), slots, arena, control).prepareAndRun();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      throw Failures.at(apply.label, e);
+    }
+    return pc + 1;
+  }
+
+  private boolean decide(Instruction.Branch branch, int pc) {
+    Buffer condition = slots.get(branch.reads[0]);
+    if (condition.isSequence() || condition.type() != ElementType.BOOL || condition.size() != 1) {
+      throw new InvalidDataException(
+          branch.label + ": cond is " + condition + ", expected one bool");
+    }
+    if (!slots.isFixed(branch.reads[0])) {
+      newEntry(pc, branch.label).before.add(Guard.sameElements(condition, condition.toTensor()));
+    }
+    return condition.longs()[0] != 0;
+  }
+
+  private Tape.Entry newEntry(int pc, String label) {
+    Tape.Entry entry = new Tape.Entry(pc, label, ledger.child());
+    tape.add(entry);
+    return entry;
+  }
+}

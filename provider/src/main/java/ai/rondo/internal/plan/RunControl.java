@@ -1,0 +1,55 @@
+package ai.rondo.internal.plan;
+
+import ai.rondo.Limits;
+import ai.rondo.error.RunCancelledException;
+import ai.rondo.internal.operator.RunContext;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The deadline, the calling thread and the memory count of a workspace's run in progress. */
+public final class RunControl implements RunContext {
+  public static final long NO_TIMEOUT = Long.MAX_VALUE;
+
+  private final Limits limits;
+  private final Ledger charges;
+  private @Nullable Thread caller;
+  private long timeoutNanos = NO_TIMEOUT;
+  private long startNanos;
+
+  RunControl(Limits limits, Ledger ledger) {
+    this.limits = limits;
+    this.charges = ledger.child();
+  }
+
+  void start(long timeout) {
+    caller = Thread.currentThread();
+    timeoutNanos = timeout;
+    startNanos = timeout == NO_TIMEOUT ? 0 : System.nanoTime();
+  }
+
+  void finish() {
+    caller = null;
+    charges.clear();
+  }
+
+  @Override
+  public void checkCancelled() {
+    if (caller != null && caller.isInterrupted()) {
+      throw new RunCancelledException("the run was stopped because its thread was interrupted");
+    }
+    if (timeoutNanos != NO_TIMEOUT && System.nanoTime() - startNanos >= timeoutNanos) {
+      throw new RunCancelledException(
+          "the run passed its deadline of " + Duration.ofNanos(timeoutNanos).toMillis() + " ms");
+    }
+  }
+
+  @Override
+  public long maxLoopIterations() {
+    return limits.maxLoopIterations();
+  }
+
+  @Override
+  public void charge(long bytes) {
+    charges.add(bytes);
+  }
+}

@@ -1,0 +1,95 @@
+package ai.rondo.internal.plan;
+
+import ai.rondo.internal.operator.Buffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The values of a plan while it is recorded, and how long each keeps its memory. */
+final class Slots {
+  private static final int BEFORE_CODE = -1;
+
+  private final Plan plan;
+  private final Arena arena;
+  private final @Nullable Buffer[] values;
+  private final int[] definedAt;
+  private final BitSet fixed = new BitSet();
+  private final BitSet holding = new BitSet();
+
+  Slots(Plan plan, Arena arena) {
+    this.plan = plan;
+    this.arena = arena;
+    this.values = plan.constants.clone();
+    this.definedAt = new int[values.length];
+    Arrays.fill(definedAt, BEFORE_CODE);
+    for (int slot = 0; slot < values.length; slot++) {
+      fixed.set(slot, values[slot] != null);
+    }
+  }
+
+  @Nullable Buffer find(int slot) {
+    return slot == Plan.ABSENT ? null : values[slot];
+  }
+
+  Buffer get(int slot) {
+    return Objects.requireNonNull(find(slot), "a value was read before it was computed");
+  }
+
+  /** Returns whether a value is the same on every replay: a constant, or arithmetic on shapes. */
+  boolean isFixed(int slot) {
+    return slot == Plan.ABSENT || fixed.get(slot);
+  }
+
+  void setInput(int slot, Buffer value) {
+    values[slot] = value;
+  }
+
+  void define(int slot, Buffer value, boolean isFixed, int pc) {
+    if (slot != Plan.ABSENT) {
+      values[slot] = value;
+      definedAt[slot] = pc;
+      fixed.set(slot, isFixed);
+      holding.set(slot);
+      arena.retain(value.memory());
+    }
+  }
+
+  /**
+   * Releases the values that no instruction from {@code to} on needs, of those that the ones before
+   * it use.
+   */
+  void advance(int from, int to) {
+    for (int pc = from; pc < to; pc++) {
+      releaseEnded(plan.code[pc].reads, pc);
+      releaseEnded(plan.code[pc].outputs, pc);
+    }
+  }
+
+  private void releaseEnded(int[] slots, int pc) {
+    for (int slot : slots) {
+      if (slot != Plan.ABSENT && plan.lastUse[slot] == pc && holding.get(slot)) {
+        holding.clear(slot);
+        arena.release(get(slot).memory());
+      }
+    }
+  }
+
+  /** Goes back to how things stood just before an instruction. */
+  void rewind(int pc) {
+    List<Buffer> live = new ArrayList<>();
+    holding.clear();
+    for (int slot = 0; slot < values.length; slot++) {
+      if (definedAt[slot] >= pc) {
+        values[slot] = null;
+        definedAt[slot] = BEFORE_CODE;
+      } else if (definedAt[slot] != BEFORE_CODE && plan.lastUse[slot] >= pc) {
+        holding.set(slot);
+        live.add(get(slot));
+      }
+    }
+    arena.rewind(live);
+  }
+}

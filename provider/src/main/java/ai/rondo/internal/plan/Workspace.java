@@ -1,0 +1,182 @@
+package ai.rondo.internal.plan;
+
+import ai.rondo.Limits;
+import ai.rondo.NodeProfile;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.TensorSequence;
+import ai.rondo.tensor.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that changes while a plan runs. One thread uses it at a time.
+ *
+ * <p>The first run for a set of input shapes is recorded: operators are prepared, buffers are laid
+ * out, and whatever depends on shapes alone is computed. Later runs replay the remaining steps, and
+ * allocate nothing.
+ */
+public final class Workspace {
+  private final Plan plan;
+  private final Ledger ledger;
+  private final RunControl control;
+  private final Slots slots;
+  private final Tape tape;
+  private final Recorder recorder;
+  private boolean recorded;
+
+  public Workspace(Plan plan, Limits limits) {
+    this(plan, limits, new Ledger(limits));
+  }
+
+  private Workspace(Plan plan, Limits limits, Ledger ledger) {
+    this(plan, ledger, new RunControl(limits, ledger));
+  }
+
+  Workspace(Plan plan, Ledger ledger, RunControl control) {
+    Arena arena = new Arena(ledger);
+    this.plan = plan;
+    this.ledger = ledger;
+    this.control = control;
+    this.slots = new Slots(plan, arena);
+    this.tape = new Tape(control);
+    this.recorder = new Recorder(plan, slots, arena, tape, ledger, control);
+  }
+
+  /** Returns whether these inputs have the types and shapes that were bound last. */
+  boolean fits(Value[] inputs) {
+    for (int i = 0; i < inputs.length; i++) {
+      Buffer bound = slots.find(plan.inputs[i]);
+      boolean same =
+          inputs[i] instanceof DenseTensor tensor
+              ? isTensor(bound, tensor.type(), tensor.dims())
+              : isSequence(bound, inputs[i].type());
+      if (!same) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Sets an input, without copying it. */
+  public void bind(int input, Value value) {
+    if (value instanceof DenseTensor tensor) {
+      bindTensor(input, tensor.type(), tensor.dims(), tensor.array());
+    } else {
+      bindSequence(input, (TensorSequence) value);
+    }
+  }
+
+  void bind(int input, Buffer value) {
+    if (value.isSequence()) {
+      bindSequence(input, value.sequence());
+    } else {
+      bindTensor(input, value.type(), value.shape(), value.array());
+    }
+  }
+
+  private void bindTensor(int input, ElementType type, int[] shape, Object array) {
+    if (!isTensor(slots.find(plan.inputs[input]), type, shape)) {
+      replaceInput(input, type, shape.clone());
+    }
+    slots.get(plan.inputs[input]).memory().array = array;
+  }
+
+  private void bindSequence(int input, TensorSequence sequence) {
+    if (!isSequence(slots.find(plan.inputs[input]), sequence.type())) {
+      replaceInput(input, sequence.type(), new int[0]);
+    }
+    slots.get(plan.inputs[input]).assign(sequence);
+  }
+
+  private void replaceInput(int input, ElementType type, int[] shape) {
+    slots.setInput(plan.inputs[input], new Buffer(type, shape, new Buffer.Memory()));
+    recorded = false;
+  }
+
+  private static boolean isTensor(@Nullable Buffer bound, ElementType type, int[] shape) {
+    return bound != null
+        && bound.type() == type
+        && !bound.isSequence()
+        && Arrays.equals(bound.shape(), shape);
+  }
+
+  private static boolean isSequence(@Nullable Buffer bound, ElementType type) {
+    return bound != null && bound.type() == type && bound.isSequence();
+  }
+
+  /** Lets go of the caller's arrays. */
+  void unbind() {
+    for (int slot : plan.inputs) {
+      slots.get(slot).memory().array = Buffer.Memory.EMPTY;
+    }
+  }
+
+  /** Runs the plan on the bound inputs. */
+  public void run(long timeoutNanos) {
+    run(timeoutNanos, false);
+  }
+
+  private void run(long timeoutNanos, boolean timed) {
+    control.start(timeoutNanos);
+    try {
+      execute(timed);
+    } finally {
+      control.finish();
+    }
+  }
+
+  void execute(boolean timed) {
+    control.checkCancelled();
+    boolean replayable = recorded;
+    // Until this run ends well, the tape may be half written.
+    recorded = false;
+    int resumeAt = replayable ? tape.replay(timed) : 0;
+    if (resumeAt != Tape.COMPLETE) {
+      recorder.recordFrom(resumeAt);
+    }
+    recorded = true;
+  }
+
+  /** Returns an output. It is valid until the next run, and may share memory with an input. */
+  public Buffer output(int output) {
+    return slots.get(plan.outputs[output]);
+  }
+
+  /** Returns the bytes of the tensors that this workspace holds. */
+  public long bytes() {
+    return ledger.bytes();
+  }
+
+  /** Returns whether the last run ended well. */
+  boolean isRecorded() {
+    return recorded;
+  }
+
+  /** Times the steps over several replays of the bound inputs. */
+  List<NodeProfile> profile(int runs) {
+    run(RunControl.NO_TIMEOUT);
+    tape.entries().forEach(entry -> entry.nanos = 0);
+    for (int run = 0; run < runs; run++) {
+      run(RunControl.NO_TIMEOUT, true);
+    }
+    List<NodeProfile> profiles = new ArrayList<>();
+    for (Tape.Entry entry : tape.entries()) {
+      if (plan.code[entry.pc] instanceof Instruction.Apply apply) {
+        String outputs =
+            Arrays.stream(apply.outputs)
+                .filter(slot -> slot != Plan.ABSENT)
+                .mapToObj(slot -> slots.get(slot).toString())
+                .collect(Collectors.joining(", "));
+        profiles.add(
+            new NodeProfile(
+                apply.name, apply.operatorName, outputs, entry.flops, entry.nanos / runs));
+      }
+    }
+    return profiles;
+  }
+}
