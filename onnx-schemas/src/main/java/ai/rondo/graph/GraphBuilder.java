@@ -58,6 +58,11 @@ public final class GraphBuilder {
     names.reserveAll(graph);
   }
 
+  /** Returns this name if it is still free, or else a similar one, and marks it as taken. */
+  public String freshName(String preferredName) {
+    return names.fresh(preferredName);
+  }
+
   /** Adds an input. */
   public Wire input(ValueInfo input) {
     inputs.add(input);

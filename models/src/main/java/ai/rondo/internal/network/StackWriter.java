@@ -1,0 +1,176 @@
+package ai.rondo.internal.network;
+
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.rewrite.Idioms;
+import ai.rondo.tensor.ElementType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Writes stacked recurrent layers with the signature of PyTorch and the sru package. */
+public final class StackWriter {
+  private final NetworkGraph graph;
+  private final GraphBuilder builder;
+  private final Idioms ops;
+  private final String name;
+  private final List<LayerParameters> layers;
+  private final Cell cell;
+  private final int directions;
+  private final int hidden;
+  private final List<Wire> initialStates = new ArrayList<>();
+  private final List<List<Wire>> results = new ArrayList<>();
+
+  /** Starts on layers of one kind, one hidden size and one number of directions. */
+  public StackWriter(NetworkGraph graph, List<LayerParameters> layers) {
+    this.graph = graph;
+    this.builder = graph.builder();
+    this.ops = graph.ops();
+    this.name = graph.nextName("rnn");
+    this.layers = layers;
+    this.cell = layers.get(0).cell();
+    this.directions = layers.get(0).directions();
+    this.hidden = layers.get(0).hidden();
+  }
+
+  /** Returns the size of the last axis of each layer's output. */
+  public int width() {
+    return directions * hidden;
+  }
+
+  /** Returns the name of one of this stack's inputs or outputs; only the first stack's are bare. */
+  public String portName(String port) {
+    return name.equals("rnn") ? port : name + "." + port;
+  }
+
+  /** Adds the inputs {@code h0} and {@code c0}, as far as the cell has them. */
+  public void addInitialStates() {
+    cell.states().forEach(state -> initialStates.add(builder.input(stateInfo(state + "0"))));
+  }
+
+  /**
+   * Adds the next layer, from [T,N,I] to [T,N,D·H].
+   *
+   * @param activation the operator's name for it, or {@code ""} for the cell's own
+   */
+  public Wire addLayer(Wire x, Wire lengths, Wire mask, String activation) {
+    int index = results.size();
+    LayerParameters layer = layers.get(index);
+    String prefix = name + ".l" + index;
+    int rows = layer.w().stream().mapToInt(Weight::rows).sum() / directions;
+    List<Wire> inputs =
+        new ArrayList<>(
+            List.of(
+                x, graph.weight(prefix + ".W", layer.w(), directions, rows, layer.inputSize())));
+    if (cell != Cell.SRU) {
+      inputs.add(graph.weight(prefix + ".R", layer.r(), directions, rows, hidden));
+    }
+    inputs.add(perDirection(prefix + ".B", layer.b()));
+    inputs.add(lengths);
+    for (int state = 0; state < cell.states().size(); state++) {
+      inputs.add(
+          initialStates.isEmpty() ? builder.wire("") : layerState(initialStates.get(state), index));
+    }
+    if (cell == Cell.SRU) {
+      inputs.addAll(List.of(perDirection(prefix + ".V", layer.v()), mask));
+    }
+    while (inputs.get(inputs.size() - 1).name().isEmpty()) {
+      inputs.remove(inputs.size() - 1);
+    }
+    List<String> outputs = new ArrayList<>(List.of(prefix + ".Y"));
+    cell.states().forEach(state -> outputs.add(prefix + ".Y_" + state));
+    if (cell == Cell.SRU && index == layers.size() - 1) {
+      outputs.add(prefix + ".C");
+    }
+    results.add(
+        builder.add(
+            Node.of(
+                    cell == Cell.SRU ? "ai.rondo::SRU" : cell.name(),
+                    inputs.stream().map(Wire::name).toList(),
+                    outputs)
+                .withName(prefix)
+                .withAttributes(attributes(layer, activation))));
+    return sideBySide(results.get(index).get(0));
+  }
+
+  /** Returns the final states, by how they are declared. */
+  public Map<ValueInfo, Wire> finalStates() {
+    Map<ValueInfo, Wire> states = new LinkedHashMap<>();
+    for (String state : cell.states()) {
+      int output = states.size() + 1;
+      Wire all =
+          cell == Cell.SRU
+              ? sideBySide(
+                  ops.concat(
+                      0, results.stream().map(result -> result.get(output).unsqueeze(0)).toList()))
+              : ops.concat(0, results.stream().map(result -> result.get(output)).toList());
+      states.put(stateInfo(state + "n"), all);
+    }
+    return states;
+  }
+
+  /** Returns the last SRU layer's cell state at every step, [T,N,D·H]. */
+  public Wire cellSequence() {
+    return sideBySide(results.get(results.size() - 1).get(2));
+  }
+
+  private Map<String, Attribute> attributes(LayerParameters layer, String activation) {
+    Map<String, Attribute> attributes = new TreeMap<>();
+    attributes.put("hidden_size", Attribute.of(hidden));
+    if (directions == 2) {
+      attributes.put("direction", Attribute.of("bidirectional"));
+    }
+    if (cell == Cell.GRU) {
+      attributes.put("linear_before_reset", Attribute.of(1));
+    }
+    if (layer.skipScale() != 1) {
+      attributes.put("skip_scale", Attribute.of(layer.skipScale()));
+    }
+    if (!activation.isEmpty() && cell == Cell.SRU) {
+      attributes.put("activation", Attribute.of(activation));
+    } else if (!activation.isEmpty()) {
+      attributes.put(
+          "activations", new Attribute.Texts(Collections.nCopies(directions, activation)));
+    }
+    return attributes;
+  }
+
+  private Wire perDirection(String parameter, List<Weight> parts) {
+    int size = parts.stream().mapToInt(part -> part.values().size()).sum();
+    return size == 0
+        ? builder.wire("")
+        : builder.constant(parameter, Weight.join(parts, directions, size / directions));
+  }
+
+  /** Turns [A,D,N,H] into [A,N,D·H]. */
+  private Wire sideBySide(Wire value) {
+    return directions == 1 ? value.squeeze(1) : value.transpose(0, 2, 1, 3).reshape(0, 0, width());
+  }
+
+  /** Returns one layer's [D,N,H]. */
+  private Wire layerState(Wire states, int layer) {
+    if (cell == Cell.SRU && directions == 2) {
+      return ops.select(states, layer).reshape(0, directions, hidden).transpose(1, 0, 2);
+    }
+    return layers.size() == 1
+        ? states
+        : ops.slice(states, 0, (long) layer * directions, (layer + 1L) * directions);
+  }
+
+  /** The sru package holds states as [L,N,D·H], and PyTorch as [L·D,N,H]. */
+  private ValueInfo stateInfo(String port) {
+    int count = cell == Cell.SRU ? layers.size() : layers.size() * directions;
+    return ValueInfo.tensor(
+        portName(port),
+        ElementType.FLOAT,
+        Integer.toString(count),
+        "N",
+        Integer.toString(cell == Cell.SRU ? width() : hidden));
+  }
+}

@@ -1,0 +1,100 @@
+package ai.rondo.internal.portable;
+
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.rewrite.Scope;
+import ai.rondo.internal.schema.Schemas;
+import ai.rondo.tensor.ElementType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Finds the form of a node, and writes it out. */
+final class Forms {
+  static final String DOMAIN = "ai.rondo";
+  private static final int SRU_LENGTHS = 3;
+
+  private Forms() {}
+
+  /** Returns whether the node's operator has a form. */
+  static boolean exists(Node node) {
+    return node.domain().equals(DOMAIN)
+        && (node.opType().equals("SRU") || node.opType().equals("WeightNorm"));
+  }
+
+  /** Returns the form of an SRU or WeightNorm node, after checking its attributes. */
+  static Form of(Node node, Scope scope) {
+    Schemas.find(DOMAIN, node.opType(), 1).ifPresent(schema -> schema.checkArity(node));
+    boolean sru = node.opType().equals("SRU");
+    Set<Integer> integerInputs = sru ? Set.of(SRU_LENGTHS) : Set.of();
+    Optional<ElementType> known =
+        Stream.concat(node.inputs().stream(), node.outputs().stream())
+            .flatMap(name -> scope.elementType(name).stream())
+            .filter(ElementType::isFloatingPoint)
+            .findFirst();
+    if (sru && known.isEmpty()) {
+      throw new UnsupportedModelException(
+          node.label()
+              + ": the portable form needs a floating-point element type, and none is known for its"
+              + " inputs");
+    }
+    ElementType type = known.orElse(ElementType.FLOAT);
+    boolean half = type == ElementType.FLOAT16;
+    Attributes attributes = new Attributes(node.attributes(), Map.of());
+    try {
+      Form form =
+          sru
+              ? SruForm.of(node, attributes, scope, half ? ElementType.FLOAT : type)
+              : new WeightNormForm(attributes.getLong("axis", 0));
+      if (!attributes.unread().isEmpty()) {
+        throw new InvalidModelException(
+            "has no attribute " + String.join(" or ", attributes.unread()));
+      }
+      return half ? new WidenedForm(form, integerInputs) : form;
+    } catch (InvalidModelException e) {
+      throw new InvalidModelException(node.label() + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Returns the nodes that compute the named outputs from the named inputs, and no others. */
+  static List<Node> write(
+      Form form, GraphBuilder builder, List<String> inputs, List<String> outputs) {
+    List<Wire> wires = new ArrayList<>();
+    for (int i = 0; i < form.inputCount(); i++) {
+      wires.add(builder.wire(i < inputs.size() ? inputs.get(i) : ""));
+    }
+    outputs.forEach(builder::wire);
+    List<Wire> results = form.write(builder, wires);
+    for (int i = 0; i < outputs.size(); i++) {
+      if (!outputs.get(i).isEmpty()) {
+        builder.output(results.get(i), ValueInfo.undeclared(outputs.get(i)));
+      }
+    }
+    return withConstantNodes(Graphs.prune(builder.build())).nodes();
+  }
+
+  /** A function's body has no initializers. */
+  private static Graph withConstantNodes(Graph graph) {
+    List<Node> nodes = new ArrayList<>();
+    graph
+        .initializers()
+        .forEach(
+            (name, value) ->
+                nodes.add(
+                    Node.of("Constant", List.of(), List.of(name))
+                        .withAttribute("value", Attribute.of(value))));
+    graph.nodes().forEach(node -> nodes.add(Graphs.mapSubgraphs(node, Forms::withConstantNodes)));
+    return graph.withInitializers(Map.of()).withNodes(nodes);
+  }
+}

@@ -1,0 +1,33 @@
+package ai.rondo.internal.portable;
+
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.rewrite.Idioms;
+import ai.rondo.tensor.ElementType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** A form for float16 that computes in float and rounds once, as Rondo's kernels do. */
+record WidenedForm(Form inFloat, Set<Integer> integerInputs) implements Form {
+  @Override
+  public int inputCount() {
+    return inFloat.inputCount();
+  }
+
+  @Override
+  public List<Wire> write(GraphBuilder builder, List<Wire> inputs) {
+    Idioms ops = new Idioms(builder);
+    List<Wire> wide = new ArrayList<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      Wire input = inputs.get(i);
+      wide.add(
+          input.name().isEmpty() || integerInputs.contains(i)
+              ? input
+              : ops.cast(input, ElementType.FLOAT));
+    }
+    return inFloat.write(builder, wide).stream()
+        .map(output -> ops.cast(output, ElementType.FLOAT16))
+        .toList();
+  }
+}
