@@ -6,5 +6,11 @@ import ai.rondo.internal.operator.Registry;
 public final class NormalizeOperators {
   private NormalizeOperators() {}
 
-  public static void register(Registry registry) {}
+  public static void register(Registry registry) {
+    registry.add("BatchNormalization", BatchNormalization::new);
+    registry.add("InstanceNormalization", InstanceNormalization::new);
+    registry.add("LayerNormalization", LayerNormalization::new);
+    registry.add("LogSoftmax", node -> new Softmax(node, /* logarithmic= */ true));
+    registry.add("Softmax", node -> new Softmax(node, /* logarithmic= */ false));
+  }
 }

@@ -48,7 +48,7 @@ public final class Arguments {
   }
 
   /** Returns the elements of an input that is a list, such as a shape or axes. */
-  static long[] list(Call call, int input, String name) {
+  public static long[] list(Call call, int input, String name) {
     checkList(call.input(input), name);
     return call.longsOf(input);
   }
@@ -71,7 +71,7 @@ public final class Arguments {
   }
 
   /** Resolves axes that may count from the end, none of which may occur twice. */
-  static int[] axes(long[] axes, int rank) {
+  public static int[] axes(long[] axes, int rank) {
     int[] resolved = new int[axes.length];
     boolean[] seen = new boolean[rank];
     for (int i = 0; i < axes.length; i++) {

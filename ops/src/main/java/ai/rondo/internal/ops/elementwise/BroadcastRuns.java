@@ -1,0 +1,101 @@
+package ai.rondo.internal.ops.elementwise;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Floating-point arithmetic on two tensors, cut into the longest runs along which each operand is
+ * either contiguous or one repeated element. Nothing is copied.
+ */
+final class BroadcastRuns implements Step {
+  /** Runs shorter than this cost more in calls than expanding the operands does. */
+  private static final int SHORTEST_RUN = 16;
+
+  private final Arithmetic operation;
+  private final ArrayKernels<Object> kernels;
+  private final Buffer a;
+  private final Buffer b;
+  private final Buffer y;
+  private final int length;
+  private final boolean aRepeats;
+  private final boolean bRepeats;
+  private final int[] aStarts;
+  private final int[] bStarts;
+
+  private BroadcastRuns(
+      Arithmetic operation,
+      ArrayKernels<Object> kernels,
+      Buffer a,
+      Buffer b,
+      Buffer y,
+      int runAxis) {
+    this.operation = operation;
+    this.kernels = kernels;
+    this.a = a;
+    this.b = b;
+    this.y = y;
+    length = Shapes.size(y.shape(), runAxis, y.rank());
+    aRepeats = sizeFrom(runAxis, a, y) < length;
+    bRepeats = sizeFrom(runAxis, b, y) < length;
+    aStarts = starts(a, y, runAxis);
+    bStarts = starts(b, y, runAxis);
+  }
+
+  /** Returns the step for an output that isn't empty, or null if its runs are too short to pay. */
+  static @Nullable Step plan(
+      Arithmetic operation, ArrayKernels<Object> kernels, Buffer a, Buffer b, Buffer y) {
+    int axis = y.rank();
+    while (axis > 0 && isRunFrom(axis - 1, a, y) && isRunFrom(axis - 1, b, y)) {
+      axis--;
+    }
+    boolean pays = axis == 0 || Shapes.size(y.shape(), axis, y.rank()) >= SHORTEST_RUN;
+    return pays ? new BroadcastRuns(operation, kernels, a, b, y, axis) : null;
+  }
+
+  @Override
+  public void run() {
+    Object left = a.array();
+    Object right = b.array();
+    Object result = y.array();
+    for (int run = 0, at = 0; run < aStarts.length; run++, at += length) {
+      if (bRepeats) {
+        operation.onRightScalar(
+            kernels, left, aStarts[run], Storage.get(right, bStarts[run]), result, at, length);
+      } else if (aRepeats) {
+        operation.onLeftScalar(
+            kernels, Storage.get(left, aStarts[run]), right, bStarts[run], result, at, length);
+      } else {
+        operation.onRuns(kernels, left, aStarts[run], right, bStarts[run], result, at, length);
+      }
+    }
+  }
+
+  private static boolean isRunFrom(int axis, Buffer operand, Buffer y) {
+    int size = sizeFrom(axis, operand, y);
+    return size == 1 || size == sizeFrom(axis, y, y);
+  }
+
+  /** Returns the size of an operand's axes that line up with those of y from this one on. */
+  private static int sizeFrom(int axis, Buffer operand, Buffer y) {
+    return Shapes.size(
+        operand.shape(), Math.max(0, axis - (y.rank() - operand.rank())), operand.rank());
+  }
+
+  /** Returns where each run starts in an operand. */
+  private static int[] starts(Buffer operand, Buffer y, int runAxis) {
+    int[] strides = Shapes.broadcastStrides(operand.shape(), y.rank());
+    int[] starts = new int[Shapes.size(y.shape(), 0, runAxis)];
+    int filled = 1;
+    for (int axis = runAxis - 1; axis >= 0; axis--) {
+      for (int i = filled; i < filled * y.dim(axis); i++) {
+        starts[i] = starts[i - filled] + strides[axis];
+      }
+      filled *= y.dim(axis);
+    }
+    return starts;
+  }
+}

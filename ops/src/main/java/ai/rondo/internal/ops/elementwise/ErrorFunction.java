@@ -1,0 +1,84 @@
+package ai.rondo.internal.ops.elementwise;
+
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+
+/** Erf, and Gelu, which is made from it. */
+final class ErrorFunction {
+  /**
+   * A minimax fit of p in erf x = tanh p(x), good to 2e-7. It keeps growing, so the tails saturate.
+   */
+  private static final double[] SERIES = {
+    1.1283793,
+    0.102766015,
+    -0.00017984054,
+    -0.0006354218,
+    9.629414e-05,
+    -7.891374e-06,
+    4.0539786e-07,
+    -1.2992151e-08,
+    2e-10
+  };
+
+  /** x · ½(1 + erf(x / √2)) = x · sigmoid(2p(x / √2)), which has no cancellation. */
+  private static final double[] GELU = new double[SERIES.length];
+
+  /** Likewise for Gelu's approximation ½(1 + tanh(√(2/π)(x + 0.044715x³))). */
+  private static final double[] TANH_GELU = {
+    Math.sqrt(8 / Math.PI), 0.044715 * Math.sqrt(8 / Math.PI)
+  };
+
+  static {
+    for (int k = 0; k < SERIES.length; k++) {
+      GELU[k] = Math.scalb(SERIES[k] * Math.sqrt(2), -k);
+    }
+  }
+
+  private ErrorFunction() {}
+
+  static Operator erf(NodeDefinition node) {
+    Mapping erf =
+        (kernels, x, y, n) -> {
+          if (x instanceof double[] in && y instanceof double[] out) {
+            for (int i = 0; i < n; i++) {
+              out[i] = erf(in[i]);
+            }
+          } else {
+            kernels.oddPolynomial(SERIES, x, 0, y, 0, n);
+            kernels.tanh(y, 0, y, 0, n);
+          }
+        };
+    return erf.operator(node, x -> (long) erf((double) x));
+  }
+
+  /** Sums 2/√π · exp(−x²) · Σ 2ᵏx²ᵏ⁺¹ / (1·3·…·(2k + 1)), whose terms all have one sign. */
+  private static double erf(double x) {
+    if (Double.isNaN(x) || Math.abs(x) >= 6) {
+      return Math.signum(x);
+    }
+    double sum = x;
+    double term = x;
+    for (int odd = 3; Math.abs(term) > 0x1p-56 * Math.abs(sum); odd += 2) {
+      term *= 2 * x * x / odd;
+      sum += term;
+    }
+    return Math.max(-1, Math.min(1, 2 / Math.sqrt(Math.PI) * Math.exp(-x * x) * sum));
+  }
+
+  static Operator gelu(NodeDefinition node) {
+    boolean exact = node.attributes().getChoice("approximate", "none", "tanh").equals("none");
+    Mapping gelu =
+        (kernels, x, y, n) -> {
+          if (exact && x instanceof double[] in && y instanceof double[] out) {
+            for (int i = 0; i < n; i++) {
+              out[i] = 0.5 + 0.5 * erf(in[i] / Math.sqrt(2));
+            }
+          } else {
+            kernels.oddPolynomial(exact ? GELU : TANH_GELU, x, 0, y, 0, n);
+            kernels.sigmoid(y, 0, y, 0, n);
+          }
+          kernels.multiply(x, 0, y, 0, y, 0, n);
+        };
+    return gelu.operator(node);
+  }
+}

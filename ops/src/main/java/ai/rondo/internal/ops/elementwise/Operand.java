@@ -1,0 +1,113 @@
+package ai.rondo.internal.ops.elementwise;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.shape.StridedCopy;
+import ai.rondo.internal.tensor.Shapes;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An input laid out as a plain loop wants it: the input itself if it already is, or else a copy.
+ */
+public final class Operand {
+  /** Up to this size, a constant's copy is made once and kept. */
+  private static final int MAX_KEPT = 4096;
+
+  private final Buffer source;
+  private final Buffer dense;
+  private final @Nullable StridedCopy copy;
+  private final boolean kept;
+  private boolean stale;
+
+  private Operand(Buffer source, Buffer dense, @Nullable StridedCopy copy, boolean kept) {
+    this.source = source;
+    this.dense = dense;
+    this.copy = copy;
+    this.kept = kept;
+    this.stale = true;
+  }
+
+  /** Returns an input repeated to a shape that it broadcasts to. */
+  public static Operand expanded(Call call, int input, int[] shape) {
+    Buffer source = call.input(input);
+    int size = Shapes.size(shape);
+    if (source.size() == size) {
+      return new Operand(source, source, null, false);
+    }
+    int rank = Math.max(shape.length, source.rank());
+    int[] strides =
+        Arrays.copyOfRange(
+            Shapes.broadcastStrides(source.shape(), rank), rank - shape.length, rank);
+    boolean kept = size <= MAX_KEPT && call.isFixed(input);
+    Buffer dense = kept ? call.retained(source.type(), shape) : call.scratch(source.type(), shape);
+    return new Operand(source, dense, StridedCopy.packing(shape, strides), kept);
+  }
+
+  /** Returns an input with the marked axes moved to the end, in their order. */
+  public static Operand withAxesLast(Call call, Buffer source, boolean[] marked) {
+    int[] sourceStrides = Shapes.strides(source.shape());
+    int[] box = new int[marked.length];
+    int[] strides = new int[marked.length];
+    int next = 0;
+    int lastStride = Integer.MAX_VALUE;
+    boolean moved = false;
+    for (boolean wanted : new boolean[] {false, true}) {
+      for (int axis = 0; axis < marked.length; axis++) {
+        if (marked[axis] == wanted) {
+          box[next] = source.dim(axis);
+          strides[next++] = sourceStrides[axis];
+          if (source.dim(axis) > 1) {
+            moved |= sourceStrides[axis] > lastStride;
+            lastStride = sourceStrides[axis];
+          }
+        }
+      }
+    }
+    return moved
+        ? new Operand(
+            source, call.scratch(source.type(), box), StridedCopy.packing(box, strides), false)
+        : new Operand(source, source, null, false);
+  }
+
+  /** Returns the buffer, which must broadcast to the shape of {@code x} without enlarging it. */
+  public static Buffer broadcastable(String name, Buffer buffer, Buffer x) {
+    boolean fits = buffer.rank() <= x.rank();
+    for (int back = 1; fits && back <= buffer.rank(); back++) {
+      int size = buffer.dim(buffer.rank() - back);
+      fits = size == 1 || size == x.dim(x.rank() - back);
+    }
+    if (!fits) {
+      throw new InvalidDataException(
+          name
+              + " is "
+              + buffer
+              + ", expected a shape that broadcasts to "
+              + Shapes.format(x.shape()));
+    }
+    return buffer;
+  }
+
+  /** Returns the shape that all of a node's inputs broadcast to. */
+  static int[] commonShape(Call call) {
+    int[] shape = call.input(0).shape();
+    for (int input = 1; input < call.inputCount(); input++) {
+      if (!call.has(input)) {
+        throw new InvalidModelException("input " + input + " is omitted, expected a tensor");
+      }
+      shape = Shapes.broadcast(shape, call.input(input).shape());
+    }
+    return shape;
+  }
+
+  /** Returns the elements for this run of the step. */
+  public Object fetch() {
+    if (copy != null && stale) {
+      copy.run(source.array(), 0, dense.array(), 0);
+      stale = !kept;
+    }
+    return dense.array();
+  }
+}

@@ -1,0 +1,54 @@
+package ai.rondo.internal.ops.reduce;
+
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+
+/** Running sums along an axis. */
+final class CumSum implements Operator {
+  private final boolean exclusive;
+  private final boolean reverse;
+
+  CumSum(NodeDefinition node) {
+    exclusive = node.attributes().getFlag("exclusive");
+    reverse = node.attributes().getFlag("reverse");
+  }
+
+  @Override
+  public Step prepare(Call call) {
+    Buffer x = call.input(0);
+    Arguments.scalar("axis", call.input(1));
+    Lines lines = Lines.along(Shapes.axis(call.longsOf(1)[0], x.rank()), x);
+    Buffer y = call.output(0, x.type(), x.shape());
+    call.flops(x.size());
+    int first = reverse ? (lines.length() - 1) * lines.stride() : 0;
+    int step = reverse ? -lines.stride() : lines.stride();
+    return () -> {
+      for (int line = 0; line < lines.count(); line++) {
+        accumulate(x.array(), y.array(), lines.start(line) + first, step, lines.length());
+      }
+    };
+  }
+
+  private void accumulate(Object x, Object y, int first, int step, int n) {
+    if (x instanceof long[] in && y instanceof long[] out) {
+      long sum = 0;
+      for (int i = 0, at = first; i < n; i++, at += step) {
+        out[at] = exclusive ? sum : sum + in[at];
+        sum += in[at];
+      }
+    } else {
+      double sum = 0;
+      for (int i = 0, at = first; i < n; i++, at += step) {
+        double next = sum + Storage.get(x, at);
+        Storage.set(y, at, exclusive ? sum : next);
+        sum = next;
+      }
+    }
+  }
+}

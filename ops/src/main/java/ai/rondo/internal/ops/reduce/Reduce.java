@@ -1,0 +1,123 @@
+package ai.rondo.internal.ops.reduce;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.elementwise.Operand;
+import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import java.util.Arrays;
+
+/**
+ * The Reduce operators, whose axes are an attribute in older versions and an input in newer ones.
+ */
+final class Reduce implements Operator {
+  /** Rows this long are summed as they lie, which is quicker than transposing them. */
+  private static final int LONG_ROW = 16;
+
+  private final Reduction reduction;
+  private final Backend backend;
+  private final long[] axesAttribute;
+  private final boolean keepDims;
+  private final boolean noAxesMeansNone;
+
+  private Reduce(Reduction reduction, NodeDefinition node) {
+    this.reduction = reduction;
+    backend = node.backend();
+    axesAttribute = node.attributes().getLongs("axes");
+    keepDims = node.attributes().getFlag("keepdims");
+    noAxesMeansNone = node.attributes().getFlag("noop_with_empty_axes");
+  }
+
+  static Operator.Factory of(Reduction reduction) {
+    return node -> new Reduce(reduction, node);
+  }
+
+  /** Returns a shape whose reduced axes are dropped, or kept with size 1. */
+  static int[] reducedShape(int[] shape, boolean[] reduced, boolean keepDims) {
+    int[] result = new int[shape.length];
+    int rank = 0;
+    for (int axis = 0; axis < shape.length; axis++) {
+      if (keepDims || !reduced[axis]) {
+        result[rank++] = reduced[axis] ? 1 : shape[axis];
+      }
+    }
+    return Arrays.copyOf(result, rank);
+  }
+
+  @Override
+  public Step prepare(Call call) {
+    Buffer x = call.input(0);
+    long[] axes = call.has(1) ? Arguments.list(call, 1, "axes") : axesAttribute;
+    boolean[] reduced = new boolean[x.rank()];
+    Arrays.fill(reduced, axes.length == 0 && !noAxesMeansNone);
+    for (int axis : Arguments.axes(axes, x.rank())) {
+      reduced[axis] = true;
+    }
+    Buffer y = call.output(0, x.type(), reducedShape(x.shape(), reduced, keepDims));
+    if (y.size() == 0) {
+      return Step.NONE;
+    }
+    call.flops(x.size());
+    int n = x.size() / y.size();
+    if (!x.type().isFloatingPoint()) {
+      Operand runs = Operand.withAxesLast(call, x, reduced);
+      return () -> {
+        long[] in = (long[]) runs.fetch();
+        for (int i = 0; i < y.size(); i++) {
+          y.longs()[i] = reduction.ofIntegers(x.type(), in, i * n, n);
+        }
+      };
+    }
+    ArrayKernels<Object> kernels = backend.arrays(x.type());
+    int row =
+        n > 1 && (reduction == Reduction.SUM || reduction == Reduction.MEAN)
+            ? rowLength(x, reduced)
+            : 0;
+    if (row >= LONG_ROW) {
+      return () -> addRows(kernels, x.array(), n, row, y);
+    }
+    Operand runs = Operand.withAxesLast(call, x, reduced);
+    return () -> {
+      Object in = runs.fetch();
+      Object out = y.array();
+      for (int i = 0; i < y.size(); i++) {
+        Storage.set(out, i, reduction.ofReals(kernels, in, i * n, n));
+      }
+    };
+  }
+
+  /** Returns the size of the axes after the reduced ones, or 0 if those aren't side by side. */
+  private static int rowLength(Buffer x, boolean[] reduced) {
+    int end = x.rank();
+    while (!reduced[end - 1]) {
+      end--;
+    }
+    for (int axis = 1; axis < end; axis++) {
+      if (reduced[axis - 1] && !reduced[axis]) {
+        return 0;
+      }
+    }
+    return Shapes.size(x.shape(), end, x.rank());
+  }
+
+  /** Sums each block of n rows, of which there are at least two. */
+  private void addRows(ArrayKernels<Object> kernels, Object x, int n, int row, Buffer y) {
+    Object out = y.array();
+    for (int to = 0; to < y.size(); to += row) {
+      int from = to * n;
+      kernels.add(x, from, x, from + row, out, to, row);
+      for (int i = 2; i < n; i++) {
+        kernels.add(out, to, x, from + i * row, out, to, row);
+      }
+    }
+    if (reduction == Reduction.MEAN) {
+      kernels.affine(1.0 / n, 0, out, 0, out, 0, y.size());
+    }
+  }
+}

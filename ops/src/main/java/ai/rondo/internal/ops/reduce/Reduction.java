@@ -1,0 +1,98 @@
+package ai.rondo.internal.ops.reduce;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+
+/** The ways to fold a run of elements into one. An empty run gives the operation's identity. */
+enum Reduction {
+  L1,
+  L2,
+  LOG_SUM_EXP,
+  MAX,
+  MEAN,
+  MIN,
+  PRODUCT,
+  SUM,
+  SUM_SQUARE;
+
+  double ofReals(ArrayKernels<Object> kernels, Object x, int at, int n) {
+    return switch (this) {
+      case L2 -> Math.sqrt(kernels.dot(x, at, x, at, n));
+      case LOG_SUM_EXP -> logSumExp(x, at, n, kernels.largest(x, at, n));
+      case MAX -> kernels.largest(x, at, n);
+      case MEAN -> kernels.sum(x, at, n) / n;
+      case SUM -> kernels.sum(x, at, n);
+      case SUM_SQUARE -> kernels.dot(x, at, x, at, n);
+      case L1, MIN, PRODUCT -> withoutKernel(x, at, n);
+    };
+  }
+
+  /** Folds integers exactly, wrapping around. A result with a fraction is cut towards zero. */
+  long ofIntegers(ElementType type, long[] x, int at, int n) {
+    long result = identity(type);
+    double squares = 0;
+    for (int i = at; i < at + n; i++) {
+      squares += this == L2 ? (double) x[i] * (double) x[i] : 0;
+      result =
+          switch (this) {
+            case L1 -> result + Math.abs(x[i]);
+            case MAX, LOG_SUM_EXP -> Math.max(result, x[i]);
+            case MIN -> Math.min(result, x[i]);
+            case PRODUCT -> result * x[i];
+            case MEAN, SUM -> result + x[i];
+            case L2, SUM_SQUARE -> result + x[i] * x[i];
+          };
+    }
+    if (this == MEAN && n == 0) {
+      throw new InvalidDataException(
+          "integer division by zero: the mean is over 0 elements, expected at least 1");
+    }
+    return switch (this) {
+      case L2 -> (long) Math.sqrt(squares);
+      case LOG_SUM_EXP -> n <= 1 ? result : (long) logSumExp(x, at, n, (double) result);
+      case MEAN -> result / n;
+      default -> result;
+    };
+  }
+
+  private long identity(ElementType type) {
+    long largest =
+        type == ElementType.BOOL
+            ? 1
+            : type == ElementType.UINT8
+                ? 255
+                : Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * type.bytes());
+    return switch (this) {
+      case MIN -> largest;
+      case MAX, LOG_SUM_EXP ->
+          type == ElementType.BOOL || type == ElementType.UINT8 ? 0 : -largest - 1;
+      case PRODUCT -> 1;
+      default -> 0;
+    };
+  }
+
+  private double withoutKernel(Object x, int at, int n) {
+    double result = this == MIN ? Double.POSITIVE_INFINITY : this == PRODUCT ? 1 : 0;
+    for (int i = at; i < at + n; i++) {
+      double value = Storage.get(x, i);
+      result =
+          this == MIN
+              ? Math.min(result, value)
+              : this == PRODUCT ? result * value : result + Math.abs(value);
+    }
+    return result;
+  }
+
+  private static double logSumExp(Object x, int at, int n, double largest) {
+    if (!Double.isFinite(largest)) {
+      return largest;
+    }
+    double sum = 0;
+    for (int i = at; i < at + n; i++) {
+      sum += Math.exp(Storage.get(x, i) - largest);
+    }
+    return largest + Math.log(sum);
+  }
+}
