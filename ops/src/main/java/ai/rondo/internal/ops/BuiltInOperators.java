@@ -9,6 +9,7 @@ import ai.rondo.internal.ops.recurrent.RecurrentOperators;
 import ai.rondo.internal.ops.reduce.ReduceOperators;
 import ai.rondo.internal.ops.shape.ShapeOperators;
 import ai.rondo.internal.ops.training.TrainingOperators;
+import ai.rondo.internal.ops.weightnorm.WeightNormOperators;
 import ai.rondo.internal.ops.window.WindowOperators;
 
 /** The registry of every built-in operator. */
@@ -17,6 +18,7 @@ public final class BuiltInOperators {
 
   static {
     RecurrentOperators.register(REGISTRY);
+    WeightNormOperators.register(REGISTRY);
     ElementwiseOperators.register(REGISTRY);
     ReduceOperators.register(REGISTRY);
     NormalizeOperators.register(REGISTRY);

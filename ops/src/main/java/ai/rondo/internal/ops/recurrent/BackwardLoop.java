@@ -1,0 +1,96 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Call;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The time loop of one {@link Track}, walked back: it finds the deltas and the states' gradients.
+ */
+final class BackwardLoop implements Runnable {
+  private final Track track;
+  private final Cell cell;
+  private final Tape tape;
+  private final Port[] incoming;
+  private final Port[] outgoing;
+  private final Rows states;
+  private final Rows sums;
+  private final Rows gradients;
+  private final Rows deltas;
+  private @Nullable Rows allDeltas;
+
+  BackwardLoop(Track track, Tape tape, Port[] incoming, Port[] outgoing, Call call) {
+    this.track = track;
+    this.cell = track.operands.layer.cells.create(track);
+    this.tape = tape;
+    this.incoming = incoming;
+    this.outgoing = outgoing;
+    this.states = track.reserveStates();
+    this.sums = track.reserveSums(1);
+    this.gradients = track.reserveStates();
+    this.deltas = track.frame.reserve(track.rows, (long) cell.deltaBlocks() * track.vectors.size);
+    track.frame.allocate(call, track.operands.type);
+  }
+
+  Cell cell() {
+    return cell;
+  }
+
+  /** Makes the loop keep every step's deltas, by position, in a matrix for its direction. */
+  void keepDeltasIn(Rows matrix) {
+    allDeltas = matrix;
+  }
+
+  @Override
+  public void run() {
+    cell.loadParameters();
+    for (State state : track.carried) {
+      track.fill(gradients, state, 0, 0);
+    }
+    addIncoming(false, 0, track.rowsWithSteps());
+    for (int index = track.steps() - 1; index >= 0; index--) {
+      track.operands.context.checkCancelled();
+      step(track.stepAt(index));
+    }
+    for (Port port : outgoing) {
+      track.write(gradients, port.state(), track.rows, port.tensor(), 0);
+    }
+  }
+
+  private void step(int step) {
+    int rows = track.rowsAt(step);
+    addIncoming(true, step, rows);
+    tape.restore(track, step, rows, states, sums);
+    for (int row = 0; row < rows; row++) {
+      track.vectors.release();
+      cell.differentiate(states.at(row), sums.at(row), gradients.at(row), deltas.at(row));
+    }
+    cell.recurBackward(rows, states, sums, gradients, deltas);
+    if (allDeltas != null) {
+      int position = track.operands.schedule.position(step) + track.firstRank;
+      System.arraycopy(
+          deltas.array(),
+          deltas.at(0),
+          allDeltas.array(),
+          allDeltas.at(position),
+          rows * deltas.stride);
+    }
+  }
+
+  /** Adds the gradients of the outputs for every step, or of those for the last. */
+  private void addIncoming(boolean everyStep, int step, int rows) {
+    Object m = gradients.array();
+    for (Port port : incoming) {
+      for (int row = 0; port.everyStep() == everyStep && row < rows; row++) {
+        int at = gradients.at(row) + track.offsetOf(port.state());
+        track.operands.arrays.add(
+            m,
+            at,
+            port.tensor().array(),
+            track.locate(port.tensor(), step, row),
+            m,
+            at,
+            track.vectors.size);
+      }
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Call;
+import org.jspecify.annotations.Nullable;
+
+/** The time loop of one {@link Track}. */
+final class ForwardLoop implements Runnable {
+  /**
+   * The rows, over several steps, that one product projects: enough to pay for reading W, and few
+   * enough that their sums are still in cache when the steps come to them.
+   */
+  private static final int BLOCK_ROWS = 128;
+
+  private final Track track;
+  private final Cell cell;
+  private final PackedWeights.Matrix w;
+  private final Strided x;
+  private final @Nullable Strided[] initial;
+  private final Port[] outputs;
+  private final @Nullable Tape tape;
+  private final int blockSteps;
+  private final Rows inputs;
+  private final Rows sums;
+  private final Rows states;
+
+  ForwardLoop(Track track, PackedWeights w, Port[] outputs, @Nullable Tape tape, Call call) {
+    Operands operands = track.operands;
+    this.track = track;
+    this.cell = operands.layer.cells.create(track);
+    this.w = w.matrix(track.direction, 0);
+    this.x = operands.view(Input.X, operands.get(Input.X));
+    this.initial = new Strided[track.carried.length];
+    for (int i = 0; i < initial.length; i++) {
+      Input input = track.carried[i].initial;
+      initial[i] = track.has(input) ? operands.view(input, operands.get(input)) : null;
+    }
+    this.outputs = outputs;
+    this.tape = tape;
+    this.blockSteps = Math.max(1, Math.min(operands.sizes.steps, BLOCK_ROWS / track.rows));
+    this.inputs = track.frame.reserve((long) blockSteps * track.rows, operands.sizes.features);
+    this.sums = track.reserveSums(blockSteps);
+    this.states = track.reserveStates();
+    track.frame.allocate(call, operands.type);
+  }
+
+  @Override
+  public void run() {
+    cell.loadParameters();
+    loadInitialStates();
+    int steps = track.steps();
+    for (int from = 0, to; from < steps; from = to) {
+      track.operands.context.checkCancelled();
+      to = from + Math.min(blockSteps, steps - from);
+      project(from, to);
+      for (int index = from, done = 0; index < to; index++) {
+        sums.moveTo(done);
+        done += step(track.stepAt(index));
+      }
+    }
+    writeFinalStates();
+  }
+
+  private void loadInitialStates() {
+    for (int i = 0; i < initial.length; i++) {
+      State state = track.carried[i];
+      Strided source = initial[i];
+      if (source == null) {
+        track.fill(states, state, 0, state.fallback);
+        continue;
+      }
+      for (int row = 0; row < track.rows; row++) {
+        System.arraycopy(
+            source.array(),
+            track.locate(source, 0, row),
+            states.array(),
+            states.at(row) + track.offsetOf(state),
+            track.vectors.size);
+      }
+    }
+  }
+
+  /** Gathers the inputs of a block of steps, in the order of the walk, and starts their sums. */
+  private void project(int from, int to) {
+    int features = track.operands.sizes.features;
+    int gathered = 0;
+    for (int index = from; index < to; index++) {
+      int step = track.stepAt(index);
+      int rows = track.rowsAt(step);
+      for (int row = 0; row < rows; row++) {
+        System.arraycopy(
+            x.array(), track.locate(x, step, row), inputs.array(), inputs.at(gathered++), features);
+      }
+    }
+    sums.moveTo(0);
+    cell.project(gathered, inputs, w, sums);
+  }
+
+  /** Takes one step, and returns how many rows took part. */
+  private int step(int step) {
+    int rows = track.rowsAt(step);
+    cell.recur(rows, states, sums);
+    if (tape != null) {
+      tape.save(track, step, rows, states, sums);
+    }
+    for (int row = 0; row < rows; row++) {
+      track.vectors.release();
+      cell.advance(states.at(row), sums.at(row));
+    }
+    for (Port output : outputs) {
+      if (output.everyStep()) {
+        track.write(states, output.state(), rows, output.tensor(), step);
+      }
+    }
+    return rows;
+  }
+
+  private void writeFinalStates() {
+    for (Port output : outputs) {
+      if (!output.everyStep()) {
+        track.fill(states, output.state(), track.rowsWithSteps(), 0);
+        track.write(states, output.state(), track.rows, output.tensor(), 0);
+      }
+    }
+  }
+}

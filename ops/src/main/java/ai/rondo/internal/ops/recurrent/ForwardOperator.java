@@ -1,0 +1,82 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** RNN, GRU, LSTM and SRU, and their twins with one more output, the {@link Tape}. */
+final class ForwardOperator implements Operator {
+  private final Layer layer;
+  private final Weights w;
+  private final @Nullable Weights r;
+  private final boolean saves;
+
+  ForwardOperator(Kind kind, NodeDefinition node) {
+    layer = new Layer(kind, node);
+    w = new Weights(layer, node, Input.W, Weights.Pass.FORWARD);
+    r = Weights.recurrence(layer, node, Weights.Pass.FORWARD);
+    saves = node.outputCount() > kind.outputs().size();
+  }
+
+  @Override
+  public Step prepare(Call call) {
+    Operands operands = new Operands(layer, call);
+    Port[] outputs = declareOutputs(operands, call);
+    int saved = layer.kind.outputs().size();
+    Tape tape =
+        saves && call.wants(saved)
+            ? new Tape(operands, call.output(saved, operands.wideType(), Tape.shape(operands)))
+            : null;
+    PackedWeights packedW = w.bind(call);
+    PackedWeights packedR = r == null ? null : r.bind(call);
+
+    long flops = operands.flopsOf(Input.W) + operands.flopsOf(Input.R);
+    call.flops(flops);
+    int tasks = layer.backend.workers().tasksFor(flops);
+    List<ForwardLoop> loops = new ArrayList<>();
+    for (Track track : Track.split(operands, packedR, tasks)) {
+      loops.add(new ForwardLoop(track, packedW, outputs, tape, call));
+    }
+    Jobs jobs = new Jobs(layer.backend.workers(), tasks, loops);
+
+    return () -> {
+      operands.schedule.update();
+      if (operands.schedule.hasPadding()) {
+        clearPadding(operands, outputs, tape);
+      }
+      packedW.refresh();
+      if (packedR != null) {
+        packedR.refresh();
+      }
+      jobs.runAll();
+    };
+  }
+
+  private Port[] declareOutputs(Operands operands, Call call) {
+    List<Output> formal = layer.kind.outputs();
+    List<Port> ports = new ArrayList<>();
+    for (int i = 0; i < formal.size(); i++) {
+      Output output = formal.get(i);
+      if (call.wants(i)) {
+        ports.add(
+            Port.of(operands, output, call.output(i, operands.type, operands.shapeOf(output))));
+      }
+    }
+    return ports.toArray(new Port[0]);
+  }
+
+  private static void clearPadding(Operands operands, Port[] outputs, @Nullable Tape tape) {
+    for (Port output : outputs) {
+      Buffer buffer = output.tensor().buffer();
+      operands.arrays.fill(0, buffer.array(), 0, buffer.size());
+    }
+    if (tape != null) {
+      tape.clearUnused();
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * RNNGrad, GRUGrad, LSTMGrad and SRUGrad. The inputs are the forward operator's, its {@link Tape},
+ * and a gradient for each of its outputs. The outputs are a gradient for each of its inputs.
+ */
+final class GradientOperator implements Operator {
+  private final Layer layer;
+  private final @Nullable Weights w;
+  private final @Nullable Weights r;
+
+  GradientOperator(Kind kind, NodeDefinition node) {
+    layer = new Layer(kind, node);
+    List<Input> inputs = kind.inputs();
+    for (int i = 0; i < inputs.size(); i++) {
+      if (node.wants(i) && (!node.has(i) || inputs.get(i) == Input.LENGTHS)) {
+        throw new InvalidModelException(
+            "output "
+                + i
+                + " asks for the gradient of "
+                + inputs.get(i)
+                + (node.has(i) ? ", which has none" : ", which is omitted"));
+      }
+    }
+    w = node.wants(0) ? new Weights(layer, node, Input.W, Weights.Pass.BACKWARD) : null;
+    r = Weights.recurrence(layer, node, Weights.Pass.BACKWARD);
+  }
+
+  @Override
+  public Step prepare(Call call) {
+    return new GradientStep(
+        new Operands(layer, call),
+        w != null && call.wants(0) ? w.bind(call) : null,
+        r == null ? null : r.bind(call),
+        call);
+  }
+}

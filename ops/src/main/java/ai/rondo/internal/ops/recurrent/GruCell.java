@@ -1,0 +1,176 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Attributes;
+import java.util.List;
+
+/**
+ * The gated recurrent unit. With s = x·Wᵀ + Wb:
+ *
+ * <pre>
+ * z  = gate(s_z + h·R_zᵀ + Rb_z)
+ * r  = gate(s_r + h·R_rᵀ + Rb_r)
+ * n  = candidate(s_n + (r ⊙ h)·R_nᵀ + Rb_n)
+ * n  = candidate(s_n + r ⊙ (h·R_nᵀ + Rb_n))    with linear_before_reset
+ * h' = z ⊙ h + (1 − z) ⊙ n
+ * </pre>
+ */
+final class GruCell extends Cell {
+  // The blocks of the sums and of the deltas.
+  private static final int Z = 0;
+  private static final int R = 1;
+  private static final int N = 2;
+
+  /** Where the sums go on with the three products with R. B has the same layout. */
+  private static final int RECURRENT = 3;
+
+  /** The last block of the deltas: the gradient of h·R_nᵀ with linear_before_reset, else r ⊙ h. */
+  private static final int EXTRA = 3;
+
+  // The parts in which R is packed.
+  private static final int GATES_PART = 0;
+  private static final int CANDIDATE_PART = 1;
+
+  private final Activation gate;
+  private final Activation candidate;
+  private final boolean linearBeforeReset;
+
+  /** By row: r ⊙ h, or its gradient. */
+  private final Rows resetH;
+
+  // The vectors of the row last evaluated.
+  private int sumZ;
+  private int sumR;
+  private int sumN;
+  private int z;
+  private int r;
+  private int n;
+
+  private GruCell(Track track, List<Activation> activations, boolean linearBeforeReset) {
+    super(track);
+    this.gate = activations.get(2 * track.direction);
+    this.candidate = activations.get(2 * track.direction + 1);
+    this.linearBeforeReset = linearBeforeReset;
+    this.resetH = track.frame.reserve(track.rows, v.size);
+  }
+
+  static Factory parse(Attributes attributes, int directions) {
+    List<Activation> activations =
+        Activation.parse(attributes, directions, Curve.SIGMOID, Curve.TANH);
+    boolean linearBeforeReset = attributes.getFlag("linear_before_reset");
+    return track -> new GruCell(track, activations, linearBeforeReset);
+  }
+
+  @Override
+  void loadParameters() {
+    if (bias != null) {
+      track.load(Input.B, bias.at(0));
+    }
+  }
+
+  @Override
+  void recur(int rows, Rows states, Rows sums) {
+    track.recurrence(GATES_PART).multiply(rows, states, hiddenAt, bias, sums, block(RECURRENT));
+    PackedWeights.Matrix rN = track.recurrence(CANDIDATE_PART);
+    if (linearBeforeReset) {
+      rN.multiply(rows, states, hiddenAt, bias, sums, block(RECURRENT + N));
+      return;
+    }
+    for (int row = 0; row < rows; row++) {
+      v.release();
+      evaluateReset(sums.at(row));
+      v.store(resetH.at(row), v.times(r, states.at(row) + hiddenAt));
+    }
+    rN.multiply(rows, resetH, 0, bias, sums, block(RECURRENT + N));
+  }
+
+  @Override
+  void advance(int states, int sums) {
+    evaluate(sums);
+    v.store(states + hiddenAt, v.blend(z, states + hiddenAt, n));
+  }
+
+  private void evaluate(int sums) {
+    sumZ = total(sums, Z);
+    z = gate.of(v, sumZ);
+    if (linearBeforeReset) {
+      evaluateReset(sums);
+      sumN = v.timesPlus(r, sums + block(RECURRENT + N), sums + block(N));
+    } else {
+      sumN = total(sums, N);
+    }
+    n = candidate.of(v, sumN);
+  }
+
+  private void evaluateReset(int sums) {
+    sumR = total(sums, R);
+    r = gate.of(v, sumR);
+  }
+
+  private int total(int sums, int block) {
+    return v.plus(sums + block(block), sums + block(RECURRENT + block));
+  }
+
+  @Override
+  int deltaBlocks() {
+    return EXTRA + 1;
+  }
+
+  @Override
+  void differentiate(int states, int sums, int gradients, int deltas) {
+    int h = states + hiddenAt;
+    int dh = gradients + hiddenAt;
+    evaluate(sums);
+    int dN = candidate.gradient(v, sumN, n, v.times(dh, v.oneMinus(z)));
+    v.store(deltas + block(Z), gate.gradient(v, sumZ, z, v.times(dh, v.minus(h, n))));
+    v.store(deltas + block(N), dN);
+    v.store(dh, v.times(dh, z));
+    if (linearBeforeReset) {
+      v.store(
+          deltas + block(R), gate.gradient(v, sumR, r, v.times(dN, sums + block(RECURRENT + N))));
+      v.store(deltas + block(EXTRA), v.times(dN, r));
+    }
+  }
+
+  @Override
+  void recurBackward(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {
+    PackedWeights.Matrix rN = track.recurrence(CANDIDATE_PART);
+    if (linearBeforeReset) {
+      rN.multiply(rows, deltas, block(EXTRA), gradients, gradients, hiddenAt);
+    } else {
+      rN.multiply(rows, deltas, block(N), null, resetH, 0);
+      for (int row = 0; row < rows; row++) {
+        v.release();
+        differentiateReset(
+            states.at(row) + hiddenAt,
+            sums.at(row),
+            resetH.at(row),
+            gradients.at(row) + hiddenAt,
+            deltas.at(row));
+      }
+    }
+    track.recurrence(GATES_PART).multiply(rows, deltas, block(Z), gradients, gradients, hiddenAt);
+  }
+
+  private void differentiateReset(int h, int sums, int dResetH, int dh, int deltas) {
+    evaluateReset(sums);
+    v.store(deltas + block(R), gate.gradient(v, sumR, r, v.times(dResetH, h)));
+    v.store(deltas + block(EXTRA), v.times(r, h));
+    v.store(dh, v.timesPlus(dResetH, r, dh));
+  }
+
+  @Override
+  List<Term> terms() {
+    int dRecurrentN = linearBeforeReset ? EXTRA : N;
+    return List.of(
+        new Term(Input.R, Z, Z, 2, Term.Factor.PREVIOUS_H),
+        new Term(
+            Input.R,
+            N,
+            dRecurrentN,
+            1,
+            linearBeforeReset ? Term.Factor.PREVIOUS_H : Term.Factor.LAST_DELTA),
+        new Term(Input.B, Z, Z, 3, Term.Factor.ONE),
+        new Term(Input.B, RECURRENT + Z, Z, 2, Term.Factor.ONE),
+        new Term(Input.B, RECURRENT + N, dRecurrentN, 1, Term.Factor.ONE));
+  }
+}

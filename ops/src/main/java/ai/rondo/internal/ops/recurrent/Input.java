@@ -1,0 +1,27 @@
+package ai.rondo.internal.ops.recurrent;
+
+/** The inputs that recurrent operators have between them. */
+enum Input {
+  X("X"),
+  W("W"),
+  R("R"),
+  B("B"),
+  LENGTHS("sequence_lens"),
+  INITIAL_H("initial_h"),
+  INITIAL_C("initial_c"),
+  P("P"),
+  V("V"),
+  MASK("mask");
+
+  private final String label;
+
+  Input(String label) {
+    this.label = label;
+  }
+
+  /** Returns the name in the operator's schema. */
+  @Override
+  public String toString() {
+    return label;
+  }
+}

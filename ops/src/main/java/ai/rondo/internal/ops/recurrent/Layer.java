@@ -1,0 +1,79 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** A recurrent node's attributes, which its forward and gradient operators share. */
+final class Layer {
+  final Kind kind;
+  final Backend backend;
+  final int directions;
+
+  /** Whether {@code layout} is 1, which puts the batch axis first in every tensor. */
+  final boolean batchFirst;
+
+  /** The {@code hidden_size} attribute, or {@link Sizes#UNKNOWN}. */
+  final int declaredHidden;
+
+  final Cell.Factory cells;
+  private final boolean reverse;
+
+  /** Parses the attributes, and checks the shapes of the inputs that are known at load. */
+  Layer(Kind kind, NodeDefinition node) {
+    Attributes attributes = node.attributes();
+    String direction = attributes.getChoice("direction", "forward", "reverse", "bidirectional");
+    this.kind = kind;
+    backend = node.backend();
+    directions = direction.equals("bidirectional") ? 2 : 1;
+    reverse = direction.equals("reverse");
+    batchFirst = attributes.getFlag("layout");
+    declaredHidden = attributes.has("hidden_size") ? hiddenSize(attributes) : Sizes.UNKNOWN;
+    cells = kind.parseCell(attributes, directions);
+    checkConstants(node);
+  }
+
+  /** Returns whether a direction walks from the last step to the first. */
+  boolean isReversed(int direction) {
+    return reverse || direction == 1;
+  }
+
+  /** Returns the elements in a machine vector, to whose multiples the work is padded. */
+  int lanes(ElementType type) {
+    return 1;
+  }
+
+  private static int hiddenSize(Attributes attributes) {
+    long size = attributes.getLong("hidden_size");
+    if (size < 1 || size > Shapes.MAX_SIZE) {
+      throw new InvalidModelException(
+          "hidden_size is " + size + ", expected 1 to " + Shapes.MAX_SIZE);
+    }
+    return (int) size;
+  }
+
+  private void checkConstants(NodeDefinition node) {
+    Map<Input, Buffer> constants = new EnumMap<>(Input.class);
+    List<Input> inputs = kind.inputs();
+    for (int i = 0; i < inputs.size(); i++) {
+      Tensor constant = node.has(i) ? node.constant(i) : null;
+      if (constant != null) {
+        constants.put(inputs.get(i), Buffer.over(constant));
+      }
+    }
+    try {
+      new Sizes(this, constants).check();
+    } catch (InvalidDataException e) {
+      throw new InvalidModelException(String.valueOf(e.getMessage()), e);
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Attributes;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The long short-term memory cell. With s for the sums and p for the peepholes:
+ *
+ * <pre>
+ * i  = gate(s_i + p_i ⊙ c)
+ * f  = gate(s_f + p_f ⊙ c), or 1 − i with input_forget
+ * g  = candidate(s_g)
+ * c' = f ⊙ c + i ⊙ g
+ * o  = gate(s_o + p_o ⊙ c')
+ * h' = o ⊙ squash(c')
+ * </pre>
+ */
+final class LstmCell extends Cell {
+  // The blocks of the sums, of the deltas and, but for the last, of the peepholes.
+  private static final int I = 0;
+  private static final int O = 1;
+  private static final int F = 2;
+  private static final int G = 3;
+
+  /** Where the deltas go on with each step's share of the peepholes' gradient. */
+  private static final int PEEPHOLE_DELTAS = 4;
+
+  private final Activation gate;
+  private final Activation candidate;
+  private final Activation squash;
+  private final boolean inputForget;
+  private final boolean hasPeepholes;
+  private final int peepholes;
+
+  // The vectors of the row last evaluated.
+  private int sumI;
+  private int sumF;
+  private int sumO;
+  private int i;
+  private int f;
+  private int g;
+  private int o;
+  private int newC;
+  private int squashed;
+
+  private LstmCell(Track track, List<Activation> activations, boolean inputForget) {
+    super(track);
+    this.gate = activations.get(3 * track.direction);
+    this.candidate = activations.get(3 * track.direction + 1);
+    this.squash = activations.get(3 * track.direction + 2).withoutClip();
+    this.inputForget = inputForget;
+    this.hasPeepholes = track.has(Input.P);
+    this.peepholes = track.frame.reserve(3L * v.size);
+  }
+
+  static Factory parse(Attributes attributes, int directions) {
+    List<Activation> activations =
+        Activation.parse(attributes, directions, Curve.SIGMOID, Curve.TANH, Curve.TANH);
+    boolean inputForget = attributes.getFlag("input_forget");
+    return track -> new LstmCell(track, activations, inputForget);
+  }
+
+  @Override
+  void loadParameters() {
+    super.loadParameters();
+    if (hasPeepholes) {
+      track.load(Input.P, peepholes);
+    }
+  }
+
+  @Override
+  void advance(int states, int sums) {
+    evaluate(states + cellAt, sums);
+    v.store(states + cellAt, newC);
+    v.store(states + hiddenAt, v.times(o, squashed));
+  }
+
+  private void evaluate(int c, int sums) {
+    sumI = peep(I, c, sums + block(I));
+    sumF = peep(F, c, sums + block(F));
+    i = gate.of(v, sumI);
+    f = inputForget ? v.oneMinus(i) : gate.of(v, sumF);
+    g = candidate.of(v, sums + block(G));
+    newC = v.timesPlus(f, c, v.times(i, g));
+    sumO = peep(O, newC, sums + block(O));
+    o = gate.of(v, sumO);
+    squashed = squash.of(v, newC);
+  }
+
+  /** Returns p ⊙ x + sum for a gate's peephole p. */
+  private int peep(int block, int x, int sum) {
+    return hasPeepholes ? v.timesPlus(peepholes + block(block), x, sum) : sum;
+  }
+
+  @Override
+  int deltaBlocks() {
+    return hasPeepholes ? PEEPHOLE_DELTAS + 3 : PEEPHOLE_DELTAS;
+  }
+
+  @Override
+  void differentiate(int states, int sums, int gradients, int deltas) {
+    int c = states + cellAt;
+    int dh = gradients + hiddenAt;
+    int dc = gradients + cellAt;
+    evaluate(c, sums);
+    int dO = gate.gradient(v, sumO, o, v.times(dh, squashed));
+    int dNewC = peep(O, dO, v.plus(dc, squash.gradient(v, newC, squashed, v.times(dh, o))));
+    int dG = candidate.gradient(v, sums + block(G), g, v.times(dNewC, i));
+    int dI = gate.gradient(v, sumI, i, v.times(dNewC, inputForget ? v.minus(g, c) : g));
+    int dF = inputForget ? v.zero() : gate.gradient(v, sumF, f, v.times(dNewC, c));
+    v.store(dc, peep(I, dI, peep(F, dF, v.times(dNewC, f))));
+    v.store(deltas + block(I), dI);
+    v.store(deltas + block(O), dO);
+    v.store(deltas + block(F), dF);
+    v.store(deltas + block(G), dG);
+    if (hasPeepholes) {
+      v.store(deltas + block(PEEPHOLE_DELTAS + I), v.times(dI, c));
+      v.store(deltas + block(PEEPHOLE_DELTAS + O), v.times(dO, newC));
+      v.store(deltas + block(PEEPHOLE_DELTAS + F), v.times(dF, c));
+    }
+  }
+
+  @Override
+  List<Term> terms() {
+    List<Term> terms = new ArrayList<>(plainTerms(4));
+    terms.add(new Term(Input.P, 0, PEEPHOLE_DELTAS, 3, Term.Factor.ONE));
+    return terms;
+  }
+}

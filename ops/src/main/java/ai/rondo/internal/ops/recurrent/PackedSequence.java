@@ -1,0 +1,49 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+
+/** X, or its gradient, with one row per {@link Schedule} position and so without its padding. */
+final class PackedSequence {
+  final Rows rows;
+  private final Operands operands;
+  private final Strided tensor;
+
+  PackedSequence(Operands operands, Buffer buffer, Call call) {
+    Frame frame = new Frame();
+    this.operands = operands;
+    this.tensor = operands.view(Input.X, buffer);
+    this.rows =
+        frame.reserve((long) operands.sizes.steps * operands.sizes.batch, operands.sizes.features);
+    frame.allocate(call, operands.type);
+  }
+
+  /** Copies the tensor into the rows. */
+  void gather() {
+    copy(true);
+  }
+
+  /** Copies the rows into the tensor, whose padding becomes 0. */
+  void scatter() {
+    if (operands.schedule.hasPadding()) {
+      operands.arrays.fill(0, tensor.array(), 0, tensor.buffer().size());
+    }
+    copy(false);
+  }
+
+  private void copy(boolean gather) {
+    Schedule schedule = operands.schedule;
+    int features = operands.sizes.features;
+    for (int step = 0, position = 0; position < schedule.positions(); step++) {
+      int count = schedule.rowsAt(step);
+      for (int rank = 0; rank < count; rank++, position++) {
+        int at = tensor.at(step, 0, schedule.row(rank));
+        if (gather) {
+          System.arraycopy(tensor.array(), at, rows.array(), rows.at(position), features);
+        } else {
+          System.arraycopy(rows.array(), rows.at(position), tensor.array(), at, features);
+        }
+      }
+    }
+  }
+}

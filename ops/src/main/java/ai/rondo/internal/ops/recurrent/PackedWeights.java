@@ -1,0 +1,121 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.tensor.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A tensor [D, rows, columns] as matrices ready for products: one per direction and run of rows.
+ */
+final class PackedWeights {
+  private final MatrixKernels<Object> kernels;
+  private final int lanes;
+  private final int parts;
+  private final List<Matrix> matrices = new ArrayList<>();
+  private int length;
+  private Buffer.Memory memory = new Buffer.Memory();
+  private @Nullable Buffer changing;
+
+  PackedWeights(
+      MatrixKernels<Object> kernels, int lanes, int[] shape, int[] partRows, Weights.Pass pass) {
+    this.kernels = kernels;
+    this.lanes = lanes;
+    this.parts = partRows.length;
+    int columns = shape[2];
+    int source = 0;
+    for (int direction = 0; direction < shape[0]; direction++) {
+      for (int rows : partRows) {
+        Matrix matrix =
+            pass == Weights.Pass.FORWARD
+                ? new Matrix(source, columns, 1, rows, columns)
+                : new Matrix(source, rows, columns, columns, 1);
+        matrices.add(matrix);
+        source += rows * columns;
+        length =
+            Shapes.dimension((long) length + kernels.packedLength(matrix.depth, matrix.columns));
+      }
+    }
+  }
+
+  /** Returns the elements of memory that it needs. */
+  int length() {
+    return length;
+  }
+
+  void packOnce(Buffer source, Buffer.Memory target) {
+    memory = target;
+    pack(source);
+  }
+
+  void packOnEveryRun(Buffer source, Buffer.Memory target) {
+    memory = target;
+    changing = source;
+  }
+
+  /** Packs the weights of this run, if they can differ from the last one's. */
+  void refresh() {
+    if (changing != null) {
+      pack(changing);
+    }
+  }
+
+  Matrix matrix(int direction, int part) {
+    return matrices.get(direction * parts + part);
+  }
+
+  private void pack(Buffer source) {
+    for (int i = 0; i < matrices.size(); i++) {
+      matrices.get(i).pack(source.array());
+    }
+  }
+
+  /** The right-hand side of a product. */
+  final class Matrix {
+    private final int offset = length;
+    private final int source;
+    private final int depth;
+    private final int depthStride;
+    private final int columns;
+    private final int columnStride;
+    private final int paddedColumns;
+
+    private Matrix(int source, int depth, int depthStride, int columns, int columnStride) {
+      this.source = source;
+      this.depth = depth;
+      this.depthStride = depthStride;
+      this.columns = columns;
+      this.columnStride = columnStride;
+      this.paddedColumns = Frame.roundUp(columns, lanes);
+    }
+
+    private void pack(Object tensor) {
+      kernels.pack(tensor, source, depthStride, columnStride, depth, columns, memory.array, offset);
+    }
+
+    /**
+     * Computes c = start + a·this for so many rows, with a from column {@code from} on, and start
+     * and c from column {@code to} on. It writes whole machine vectors, so it spoils what follows
+     * in c.
+     */
+    void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
+      kernels.multiply(
+          rows,
+          depth,
+          paddedColumns,
+          a.array(),
+          a.at(0) + from,
+          a.stride,
+          memory.array,
+          offset,
+          start == null ? null : start.array(),
+          start == null ? 0 : start.at(0) + to,
+          start == null ? 0 : start.stride,
+          c.array(),
+          c.at(0) + to,
+          c.stride);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Attributes;
+import java.util.List;
+
+/** The Elman cell: h' = f(x·Wᵀ + h·Rᵀ + b). */
+final class RnnCell extends Cell {
+  private final Activation f;
+
+  private RnnCell(Track track, Activation f) {
+    super(track);
+    this.f = f;
+  }
+
+  static Factory parse(Attributes attributes, int directions) {
+    List<Activation> activations = Activation.parse(attributes, directions, Curve.TANH);
+    return track -> new RnnCell(track, activations.get(track.direction));
+  }
+
+  @Override
+  void advance(int states, int sums) {
+    v.store(states + hiddenAt, f.of(v, sums));
+  }
+
+  @Override
+  int deltaBlocks() {
+    return 1;
+  }
+
+  @Override
+  void differentiate(int states, int sums, int gradients, int deltas) {
+    v.store(deltas, f.gradient(v, sums, f.of(v, sums), gradients + hiddenAt));
+  }
+
+  @Override
+  List<Term> terms() {
+    return plainTerms(1);
+  }
+}

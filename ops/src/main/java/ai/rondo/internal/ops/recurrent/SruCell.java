@@ -1,0 +1,167 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Attributes;
+import java.util.List;
+
+/**
+ * The simple recurrent unit, which has no product inside its time loop. With s = x·Wᵀ + b:
+ *
+ * <pre>
+ * f  = sigmoid(s_f + v_f ⊙ c)
+ * r  = sigmoid(s_r + v_r ⊙ c)
+ * c' = f ⊙ c + (1 − f) ⊙ s_candidate
+ * y  = r ⊙ activation(c') ⊙ mask + (1 − r) ⊙ s_skip
+ * </pre>
+ *
+ * <p>If W has no skip block, s_skip is this direction's part of x, times {@code skip_scale}.
+ */
+final class SruCell extends Cell {
+  // The blocks of the sums and of the deltas.
+  private static final int CANDIDATE = 0;
+  private static final int F = 1;
+  private static final int R = 2;
+  private static final int SKIP = 3;
+
+  /** Where the deltas go on with each step's share of V's gradient. */
+  private static final int V_DELTAS = 4;
+
+  private final Activation activation;
+  private final float skipScale;
+  private final boolean skipsX;
+  private final boolean hasPeepholes;
+  private final int peepholes;
+  private final int maskAt;
+
+  // The vectors of the row last evaluated.
+  private int sumF;
+  private int sumR;
+  private int f;
+  private int r;
+  private int newC;
+  private int activated;
+  private int masked;
+
+  private SruCell(Track track, Activation activation, float skipScale) {
+    super(track);
+    this.activation = activation;
+    this.skipScale = skipScale;
+    this.skipsX = track.operands.sizes.gates == SKIP;
+    this.hasPeepholes = track.has(Input.V);
+    this.peepholes = track.frame.reserve(2L * v.size);
+    this.maskAt = track.offsetOf(State.MASK);
+  }
+
+  static Factory parse(Attributes attributes) {
+    boolean tanh = attributes.getChoice("activation", "Tanh", "Identity").equals("Tanh");
+    float skipScale = attributes.getFloat("skip_scale");
+    return track -> new SruCell(track, tanh ? Activation.TANH : Activation.IDENTITY, skipScale);
+  }
+
+  @Override
+  void loadParameters() {
+    if (bias != null) {
+      track.operands.arrays.fill(0, bias.array(), bias.at(0), block(SKIP + 1));
+      track.load(Input.B, bias.at(0) + block(F));
+    }
+    if (hasPeepholes) {
+      track.load(Input.V, peepholes);
+    }
+  }
+
+  @Override
+  void project(int rows, Rows x, PackedWeights.Matrix w, Rows sums) {
+    super.project(rows, x, w, sums);
+    for (int row = 0; skipsX && row < rows; row++) {
+      track.operands.arrays.affine(
+          skipScale,
+          0,
+          x.array(),
+          x.at(row) + block(track.direction),
+          sums.array(),
+          sums.at(row) + block(SKIP),
+          v.size);
+    }
+  }
+
+  @Override
+  void recur(int rows, Rows states, Rows sums) {}
+
+  @Override
+  void advance(int states, int sums) {
+    evaluate(states, sums);
+    v.store(states + cellAt, newC);
+    v.store(states + hiddenAt, v.blend(r, masked, sums + block(SKIP)));
+  }
+
+  private void evaluate(int states, int sums) {
+    int c = states + cellAt;
+    sumF = peep(F, c, sums + block(F));
+    sumR = peep(R, c, sums + block(R));
+    f = v.sigmoid(sumF);
+    r = v.sigmoid(sumR);
+    newC = v.blend(f, c, sums + block(CANDIDATE));
+    activated = activation.of(v, newC);
+    masked = v.times(activated, states + maskAt);
+  }
+
+  /** Returns v ⊙ x + sum for a gate's block v of V. */
+  private int peep(int block, int x, int sum) {
+    return hasPeepholes ? v.timesPlus(peepholes + block(block - F), x, sum) : sum;
+  }
+
+  @Override
+  int deltaBlocks() {
+    return hasPeepholes ? V_DELTAS + 2 : V_DELTAS;
+  }
+
+  @Override
+  void differentiate(int states, int sums, int gradients, int deltas) {
+    int c = states + cellAt;
+    int dy = gradients + hiddenAt;
+    int dc = gradients + cellAt;
+    int dMask = gradients + maskAt;
+    evaluate(states, sums);
+    int dMasked = v.times(dy, r);
+    int dNewC =
+        v.plus(dc, activation.gradient(v, newC, activated, v.times(dMasked, states + maskAt)));
+    int dF =
+        Activation.SIGMOID.gradient(
+            v, sumF, f, v.times(dNewC, v.minus(c, sums + block(CANDIDATE))));
+    int dR =
+        Activation.SIGMOID.gradient(v, sumR, r, v.times(dy, v.minus(masked, sums + block(SKIP))));
+    v.store(deltas + block(CANDIDATE), v.times(dNewC, v.oneMinus(f)));
+    v.store(deltas + block(F), dF);
+    v.store(deltas + block(R), dR);
+    v.store(deltas + block(SKIP), v.times(dy, v.oneMinus(r)));
+    if (hasPeepholes) {
+      v.store(deltas + block(V_DELTAS), v.times(dF, c));
+      v.store(deltas + block(V_DELTAS + 1), v.times(dR, c));
+    }
+    v.store(dc, peep(F, dF, peep(R, dR, v.times(dNewC, f))));
+    v.store(dMask, v.timesPlus(dMasked, activated, dMask));
+    v.store(dy, v.zero()); // No step reads the one before's y.
+  }
+
+  @Override
+  void recurBackward(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {}
+
+  @Override
+  void addSkipGradient(Rows deltas, Rows dx, int row) {
+    if (skipsX) {
+      track.operands.arrays.addScaled(
+          skipScale,
+          deltas.array(),
+          deltas.at(row) + block(SKIP),
+          dx.array(),
+          dx.at(row) + block(track.direction),
+          v.size);
+    }
+  }
+
+  @Override
+  List<Term> terms() {
+    return List.of(
+        new Term(Input.B, 0, F, 2, Term.Factor.ONE),
+        new Term(Input.V, 0, V_DELTAS, 2, Term.Factor.ONE));
+  }
+}

@@ -1,0 +1,77 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.tensor.Shapes;
+
+/**
+ * The {@code Saved} tensor [D, T·N, width] between a forward operator and its gradient operator.
+ * For each {@link Schedule} position it holds the states before the step, and then the step's sums.
+ */
+final class Tape {
+  private final Operands operands;
+  private final Buffer buffer;
+  private final int hidden;
+  private final int sumsLength;
+
+  /** The distance between positions. */
+  final int width;
+
+  Tape(Operands operands, Buffer buffer) {
+    this.operands = operands;
+    this.buffer = buffer;
+    this.hidden = operands.sizes.hidden;
+    this.sumsLength = operands.layer.kind.sums * hidden;
+    this.width = buffer.dim(2);
+  }
+
+  static int[] shape(Operands operands) {
+    Kind kind = operands.layer.kind;
+    Sizes sizes = operands.sizes;
+    return new int[] {
+      operands.layer.directions,
+      Shapes.dimension((long) sizes.steps * sizes.batch),
+      Shapes.dimension((long) (kind.states().length + kind.sums) * sizes.hidden)
+    };
+  }
+
+  Object array() {
+    return buffer.array();
+  }
+
+  /** Returns where a position starts, which is with its hidden state. */
+  int at(int direction, int position) {
+    return (direction * buffer.dim(1) + position) * width;
+  }
+
+  /** Zeroes the room that padding leaves over. */
+  void clearUnused() {
+    int used = operands.schedule.positions();
+    for (int direction = 0; direction < buffer.dim(0); direction++) {
+      operands.arrays.fill(0, array(), at(direction, used), (buffer.dim(1) - used) * width);
+    }
+  }
+
+  void save(Track track, int step, int rows, Rows states, Rows sums) {
+    int at = at(track.direction, operands.schedule.position(step) + track.firstRank);
+    for (int row = 0; row < rows; row++, at += sumsLength) {
+      for (State state : track.carried) {
+        System.arraycopy(
+            states.array(), states.at(row) + track.offsetOf(state), array(), at, hidden);
+        at += hidden;
+      }
+      System.arraycopy(sums.array(), sums.at(row), array(), at, sumsLength);
+    }
+  }
+
+  void restore(Track track, int step, int rows, Rows states, Rows sums) {
+    int at = at(track.direction, operands.schedule.position(step) + track.firstRank);
+    for (int row = 0; row < rows; row++, at += sumsLength) {
+      for (State state : track.carried) {
+        System.arraycopy(
+            array(), at, states.array(), states.at(row) + track.offsetOf(state), hidden);
+        at += hidden;
+      }
+      System.arraycopy(array(), at, sums.array(), sums.at(row), sumsLength);
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Buffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One direction of a run of batch rows, with its working memory. Tracks share nothing that they
+ * write, so they may run on different threads, and a row's results don't depend on its track.
+ */
+final class Track {
+  final Operands operands;
+  final int direction;
+
+  /** The {@link Schedule} rank of the first row. */
+  final int firstRank;
+
+  final int rows;
+  final Frame frame = new Frame();
+  final Vectors vectors;
+  final State[] carried;
+  private final @Nullable PackedWeights recurrence;
+
+  private Track(
+      Operands operands,
+      @Nullable PackedWeights recurrence,
+      int direction,
+      int firstRank,
+      int rows) {
+    this.operands = operands;
+    this.recurrence = recurrence;
+    this.direction = direction;
+    this.firstRank = firstRank;
+    this.rows = rows;
+    this.vectors =
+        new Vectors(
+            frame, operands.arrays, operands.sizes.hidden, operands.layer.lanes(operands.type));
+    this.carried = operands.layer.kind.states();
+  }
+
+  /** Splits a node's work for so many tasks: by direction first, and then by batch rows. */
+  static List<Track> split(Operands operands, @Nullable PackedWeights recurrence, int tasks) {
+    int batch = operands.sizes.batch;
+    int directions = operands.layer.directions;
+    int groups = Math.min(batch, Math.max(1, tasks / directions));
+    List<Track> tracks = new ArrayList<>();
+    for (int direction = 0; direction < directions; direction++) {
+      for (int group = 0; group < groups; group++) {
+        int first = share(batch, group, groups);
+        tracks.add(
+            new Track(
+                operands, recurrence, direction, first, share(batch, group + 1, groups) - first));
+      }
+    }
+    return tracks;
+  }
+
+  /** Returns where one of several nearly equal shares of a range starts. */
+  static int share(int total, int index, int shares) {
+    return (int) ((long) total * index / shares);
+  }
+
+  boolean has(Input input) {
+    return operands.find(input) != null;
+  }
+
+  /** Copies this direction's part of an input into the frame, and returns its length. */
+  int load(Input input, int to) {
+    Buffer source = operands.get(input);
+    int length = source.dim(1);
+    System.arraycopy(source.array(), direction * length, frame.array(), to, length);
+    return length;
+  }
+
+  /** Returns a part of this direction's R. */
+  PackedWeights.Matrix recurrence(int part) {
+    return Objects.requireNonNull(recurrence).matrix(direction, part);
+  }
+
+  /** Sets aside the states of every row, or their gradients. */
+  Rows reserveStates() {
+    return frame.reserve(rows, (long) carried.length * vectors.width);
+  }
+
+  /** Sets aside the sums of every row for so many steps. */
+  Rows reserveSums(int steps) {
+    return frame.reserve((long) steps * rows, (long) operands.layer.kind.sums * vectors.size);
+  }
+
+  /** Returns where a state lies within a row's states. */
+  @SuppressWarnings("EnumOrdinal") // The order is a layout in memory, and is never stored.
+  int offsetOf(State state) {
+    return state.ordinal() * vectors.width;
+  }
+
+  /** Returns the steps of the longest row. */
+  int steps() {
+    return operands.schedule.length(firstRank);
+  }
+
+  /** Returns the time step that comes at an index of this direction's walk. */
+  int stepAt(int index) {
+    return operands.layer.isReversed(direction) ? steps() - 1 - index : index;
+  }
+
+  /** Returns how many of this track's rows take part in a step. */
+  int rowsAt(int step) {
+    return Math.min(rows, operands.schedule.rowsAt(step) - firstRank);
+  }
+
+  /** Returns where a row's vector lies in a tensor. */
+  int locate(Strided tensor, int step, int row) {
+    return tensor.at(step, direction, operands.schedule.row(firstRank + row));
+  }
+
+  /** Copies a state of the first so many rows to their place in a tensor. */
+  void write(Rows states, State state, int count, Strided tensor, int step) {
+    for (int row = 0; row < count; row++) {
+      System.arraycopy(
+          frame.array(),
+          states.at(row) + offsetOf(state),
+          tensor.array(),
+          locate(tensor, step, row),
+          vectors.size);
+    }
+  }
+
+  /** Sets a state of the rows from {@code first} on to a value. */
+  void fill(Rows states, State state, int first, double value) {
+    for (int row = first; row < rows; row++) {
+      operands.arrays.fill(value, frame.array(), states.at(row) + offsetOf(state), vectors.width);
+    }
+  }
+
+  /** Returns how many rows have any steps. The others' final states are 0, whatever came in. */
+  int rowsWithSteps() {
+    return steps() == 0 ? 0 : rowsAt(0);
+  }
+}

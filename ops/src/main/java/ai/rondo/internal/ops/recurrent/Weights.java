@@ -1,0 +1,82 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.tensor.DenseTensor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A node's W or R, packed at load if it is constant, and otherwise by the step that uses it. */
+final class Weights {
+  /** Which side of the matrix a product meets. */
+  enum Pass {
+    /** x·Wᵀ, from inputs to sums. */
+    FORWARD,
+    /** δ·W, from the gradients of sums to those of inputs. */
+    BACKWARD
+  }
+
+  private final Layer layer;
+  private final int index;
+  private final Pass pass;
+
+  /** GRU multiplies the last third of R by another vector than the rest, so it is packed apart. */
+  private final boolean split;
+
+  private final @Nullable PackedWeights constant;
+
+  Weights(Layer layer, NodeDefinition node, Input input, Pass pass) {
+    this.layer = layer;
+    this.index = layer.kind.inputs().indexOf(input);
+    this.pass = pass;
+    this.split = layer.kind == Kind.GRU && input == Input.R;
+    this.constant =
+        node.constant(index) == null
+            ? null
+            : node.packed(index, List.of(pass, split), this::packConstant);
+  }
+
+  /** Returns a node's R, or null if it has none. */
+  static @Nullable Weights recurrence(Layer layer, NodeDefinition node, Pass pass) {
+    return layer.kind.inputs().contains(Input.R) ? new Weights(layer, node, Input.R, pass) : null;
+  }
+
+  /**
+   * Returns the packed weights for a step, which must {@link PackedWeights#refresh} them on every
+   * run.
+   */
+  PackedWeights bind(Call call) {
+    if (constant != null) {
+      return constant;
+    }
+    Buffer source = call.input(index);
+    PackedWeights packed = layOut(source);
+    if (call.isFixed(index)) {
+      packed.packOnce(source, call.retained(source.type(), packed.length()).memory());
+    } else {
+      packed.packOnEveryRun(source, call.scratch(source.type(), packed.length()).memory());
+    }
+    return packed;
+  }
+
+  private PackedWeights packConstant(DenseTensor tensor) {
+    Buffer source = Buffer.over(tensor);
+    PackedWeights packed = layOut(source);
+    Buffer.Memory memory = new Buffer.Memory();
+    memory.reserve(source.type(), packed.length());
+    packed.packOnce(source, memory);
+    return packed;
+  }
+
+  private PackedWeights layOut(Buffer source) {
+    int rows = source.dim(1);
+    int[] parts = split ? new int[] {rows - rows / 3, rows / 3} : new int[] {rows};
+    return new PackedWeights(
+        layer.backend.matrix(source.type()),
+        layer.lanes(source.type()),
+        source.shape(),
+        parts,
+        pass);
+  }
+}
