@@ -2,7 +2,9 @@ package ai.rondo.models;
 
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.compile.ConstantFolder;
 import ai.rondo.internal.portable.PortableForms;
+import ai.rondo.internal.rewrite.WeightNormFusion;
 
 /**
  * Rewrites of a model that keep what it computes. Each returns a new model with the same input and
@@ -29,5 +31,23 @@ public final class Conversions {
    */
   public static Model withPortableFunctions(Model model) {
     return PortableForms.attach(model);
+  }
+
+  /**
+   * Returns the model with each ReduceL2, Div and Mul that PyTorch exports for weight normalisation
+   * made one WeightNorm node. The shapes of the weight and its gains must be known, as they are for
+   * initializers. The result has {@linkplain #withPortableFunctions portable functions}.
+   */
+  public static Model fuseWeightNorm(Model model) {
+    return withPortableFunctions(WeightNormFusion.fuse(model));
+  }
+
+  /**
+   * Returns the model with whatever depends on constants alone computed, WeightNorm included, in
+   * subgraphs too. Model-local functions are inlined, and what no output needs is dropped. A result
+   * far larger than its inputs is left for the run.
+   */
+  public static Model foldConstants(Model model) {
+    return withPortableFunctions(ConstantFolder.fold(model));
   }
 }

@@ -1,0 +1,96 @@
+package ai.rondo.internal.weights;
+
+import ai.rondo.internal.network.LayerParameters;
+import ai.rondo.internal.network.Weight;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads the layers of PyTorch's recurrent modules and of the sru package. */
+public final class RecurrentModules {
+  private static final String SRU_LAYER = "rnn_lst\\.\\d+\\.";
+
+  private RecurrentModules() {}
+
+  /**
+   * Returns the layers, first to last. A key of the module that would change its results is either
+   * used or refused.
+   *
+   * @param bidirectional whether the module is known to be; only sru's keys don't tell
+   */
+  public static List<LayerParameters> read(StateDict keys, boolean bidirectional) {
+    return keys.hasKeysUnder("rnn_lst.")
+        ? sru(keys, bidirectional ? 2 : 1)
+        : pytorch(keys, bidirectional);
+  }
+
+  private static List<LayerParameters> pytorch(StateDict keys, boolean bidirectional) {
+    keys.refuse(
+        "(parametrizations\\.)?weight_hr_l",
+        "LSTM projections (proj_size) have no form in ONNX's LSTM");
+    keys.refuse(
+        "parametrizations\\.\\w+\\.(original$|\\d)|(weight|bias)_\\w+_(orig|mask|raw)$",
+        "weight_norm is the only reparametrisation that can be imported; remove this one before"
+            + " saving");
+    boolean reverse = bidirectional || keys.hasWeight("", "weight_ih_l0_reverse");
+    List<LayerParameters> layers = new ArrayList<>();
+    do {
+      String suffix = "_l" + layers.size();
+      LayerParameters forward = direction(keys, suffix);
+      layers.add(
+          reverse
+              ? keys.inLayer(
+                  "*" + suffix, () -> forward.andReverse(direction(keys, suffix + "_reverse")))
+              : forward);
+    } while (keys.hasWeight("", "weight_ih_l" + layers.size()));
+    keys.refuse(
+        "(parametrizations\\.)?(weight|bias)_(ih|hh)_l\\d",
+        "no place for that in " + layers.size() + " layers that begin with " + layers.get(0));
+    return layers;
+  }
+
+  private static LayerParameters direction(StateDict keys, String suffix) {
+    Weight input = keys.takeWeight("", "weight_ih" + suffix);
+    Weight recurrent = keys.takeWeight("", "weight_hh" + suffix);
+    // PyTorch gives biases to every layer or to none.
+    List<Tensor> biases =
+        keys.hasKeysUnder("bias_ih_l") || keys.hasKeysUnder("bias_hh_l")
+            ? List.of(keys.take("bias_ih" + suffix), keys.take("bias_hh" + suffix))
+            : List.of();
+    return keys.inLayer("*" + suffix, () -> LayerParameters.fromPyTorch(input, recurrent, biases));
+  }
+
+  private static List<LayerParameters> sru(StateDict keys, int directions) {
+    keys.refuse(
+        SRU_LAYER + "(weight_proj|transform_module|custom_m)|input_to_hidden\\.",
+        "projections and custom transforms have no form in the SRU operator");
+    keys.refuse(
+        SRU_LAYER + "\\w*layer_norm", "layer normalisation has no form in the SRU operator");
+    List<LayerParameters> layers = new ArrayList<>();
+    do {
+      layers.add(sruLayer(keys, "rnn_lst." + layers.size() + ".", directions));
+    } while (keys.hasWeight("rnn_lst." + layers.size() + ".", "weight"));
+    keys.refuse("rnn_lst\\.", "no place for that in " + layers.size() + " layers of SRU");
+    return layers;
+  }
+
+  private static LayerParameters sruLayer(StateDict keys, String layer, int directions) {
+    Weight weight = keys.takeWeight(layer, "weight");
+    Tensor bias = keys.take(layer + "bias");
+    // Early releases of the package have neither.
+    Tensor cellWeights = keys.has(layer + "weight_c") ? keys.take(layer + "weight_c") : null;
+    Tensor scale =
+        keys.has(layer + "scale_x") ? keys.take(layer + "scale_x") : Tensor.of(new float[] {1}, 1);
+    return keys.inLayer(
+        layer + "*",
+        () ->
+            LayerParameters.fromSruInterleaved(
+                weight,
+                bias,
+                cellWeights,
+                directions,
+                Weight.column("scale_x", scale.size() == 1 ? scale.reshape(1) : scale, 1)
+                    .values()
+                    .toFloatArray()[0]));
+  }
+}
