@@ -3,6 +3,7 @@ package ai.rondo.internal.ops;
 import ai.rondo.internal.operator.Registry;
 import ai.rondo.internal.ops.control.ControlOperators;
 import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
+import ai.rondo.internal.ops.gradient.GradientOperators;
 import ai.rondo.internal.ops.normalize.NormalizeOperators;
 import ai.rondo.internal.ops.product.ProductOperators;
 import ai.rondo.internal.ops.recurrent.RecurrentOperators;
@@ -27,6 +28,7 @@ public final class BuiltInOperators {
     ShapeOperators.register(REGISTRY);
     ControlOperators.register(REGISTRY);
     TrainingOperators.register(REGISTRY);
+    GradientOperators.register(REGISTRY);
   }
 
   private BuiltInOperators() {}

@@ -5,6 +5,7 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.autodiff.GradientNodes;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Failures;
 import ai.rondo.internal.plan.Plan;
@@ -63,6 +64,13 @@ public final class LoadedModel {
     try {
       Model normalized = Normalizer.normalize(model, environment.operators(), environment.limits());
       SchemaCheck.check(normalized.graph(), normalized.opsets(), environment.operators());
+      if (normalized.opsets().containsKey(GradientNodes.DOMAIN)) {
+        normalized =
+            GradientNodes.expand(
+                normalized,
+                expanded ->
+                    Normalizer.normalize(expanded, environment.operators(), environment.limits()));
+      }
       return new LoadedModel(normalized, environment);
     } catch (UnsupportedModelException first) {
       Set<String> problems = new LinkedHashSet<>(first.problems());

@@ -13,5 +13,7 @@ public final class TrainingOperators {
     registry.add("ai.onnx.preview.training::Adagrad", Optimizers::adagrad);
     registry.add("ai.onnx.preview.training::Adam", Optimizers::adam);
     registry.add("ai.onnx.preview.training::Momentum", Optimizers::momentum);
+    registry.add("ai.rondo::Objective", Objective::new);
+    registry.add("ai.rondo::SeededDropout", Dropout::seeded);
   }
 }

@@ -1,0 +1,169 @@
+package ai.rondo.internal.ops.gradient;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RunContext;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.TensorSequence;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The operators that trace where elements went, and send gradients back. They take a sequence as
+ * one vector, of all its tensors' elements in order.
+ */
+final class Tracing {
+  private Tracing() {}
+
+  /** FillLike(X): a tensor of {@code value}, shaped like X's gradient. */
+  static Operator fillLike(NodeDefinition node) {
+    long value = node.attributes().getLong("value");
+    return call -> {
+      Buffer like = call.tensorOrSequence(0);
+      if (!like.isSequence()) {
+        call.readsShapesOnly();
+      }
+      Buffer y = gradientOf(like, call);
+      return () -> fill(y, like, value);
+    };
+  }
+
+  /**
+   * Positions(X): numbers X's elements from 1, as doubles. With {@code axis} it numbers the slices
+   * that have all later axes; with {@code blank} every number is 0.
+   */
+  static Operator positions(NodeDefinition node) {
+    long lastAxis = node.attributes().getLong("axis", -1);
+    int step = node.attributes().getFlag("blank") ? 0 : 1;
+    return call -> {
+      Buffer x = call.tensorOrSequence(0);
+      if (x.isSequence()) {
+        Buffer y = call.lateOutput(0);
+        RunContext context = call.context();
+        return () -> y.assign(positions(x.sequence(), step, context));
+      }
+      call.readsShapesOnly();
+      int[] shape = x.shape().clone();
+      if (x.rank() > 0) {
+        Arrays.fill(shape, Shapes.axis(lastAxis, x.rank()) + 1, x.rank(), 1);
+      }
+      Buffer y = call.output(0, ElementType.DOUBLE, shape);
+      return () -> number(y.doubles(), y.size(), 0, step);
+    };
+  }
+
+  /**
+   * ScatterAdd(dY, positions, X): X's gradient. dY is cut into as many equal slices as there are
+   * positions, and each is added to the slice that its position names; position 0 names none.
+   */
+  static Operator scatterAdd(NodeDefinition node) {
+    return call -> {
+      Buffer dy = call.input(0);
+      Buffer positions = call.tensorOrSequence(1);
+      Buffer source = call.tensorOrSequence(2);
+      Buffer dx = gradientOf(source, call);
+      call.flops(dy.size());
+      return () -> {
+        fill(dx, source, 0);
+        int count = sizeOf(positions);
+        int slice = count == 0 ? 0 : dy.size() / count;
+        if (slice * count != dy.size() || dy.type() != dx.type()) {
+          throw new InvalidDataException(
+              "dY is "
+                  + dy
+                  + ", expected "
+                  + dx.type()
+                  + " and a multiple of "
+                  + count
+                  + " elements");
+        }
+        if (!positions.isSequence()) {
+          add(dy, 0, positions.doubles(), count, slice, dx);
+          return;
+        }
+        int at = 0;
+        for (Tensor part : positions.sequence().tensors()) {
+          add(dy, at, part.toDoubleArray(), part.size(), slice, dx);
+          at += part.size() * slice;
+        }
+      };
+    };
+  }
+
+  private static void add(
+      Buffer dy, int first, double[] positions, int count, int slice, Buffer dx) {
+    Object from = dy.array();
+    Object to = dx.array();
+    for (int i = 0; i < count; i++) {
+      double position = positions[i];
+      if (position == 0) {
+        continue;
+      }
+      if (!(position >= 1 && position * slice <= dx.size())) {
+        throw new InvalidDataException("position " + position + " lies outside " + dx);
+      }
+      int target = ((int) position - 1) * slice;
+      int origin = first + i * slice;
+      for (int k = 0; k < slice; k++) {
+        Storage.set(to, target + k, Storage.get(to, target + k) + Storage.get(from, origin + k));
+      }
+    }
+  }
+
+  private static Buffer gradientOf(Buffer value, Call call) {
+    return value.isSequence() ? call.lateOutput(0) : call.output(0, value.type(), value.shape());
+  }
+
+  /** Clears a gradient, if it is wanted at all. */
+  static void zero(@Nullable Buffer gradient) {
+    if (gradient != null) {
+      fill(gradient, gradient, 0);
+    }
+  }
+
+  private static void fill(Buffer gradient, Buffer of, long value) {
+    if (of.isSequence()) {
+      gradient.resize(of.type(), new int[] {sizeOf(of)});
+    }
+    if (gradient.array() instanceof float[] floats) {
+      Arrays.fill(floats, 0, gradient.size(), (float) value);
+    } else if (gradient.array() instanceof double[] doubles) {
+      Arrays.fill(doubles, 0, gradient.size(), (double) value);
+    } else {
+      Arrays.fill(gradient.longs(), 0, gradient.size(), value);
+    }
+  }
+
+  private static int sizeOf(Buffer value) {
+    return value.isSequence()
+        ? Shapes.dimension(value.sequence().tensors().stream().mapToLong(Tensor::size).sum())
+        : value.size();
+  }
+
+  private static TensorSequence positions(TensorSequence sequence, int step, RunContext context) {
+    List<Tensor> parts = new ArrayList<>();
+    long before = 0;
+    for (Tensor tensor : sequence.tensors()) {
+      context.charge((long) Double.BYTES * tensor.size());
+      double[] numbers = new double[tensor.size()];
+      number(numbers, numbers.length, before, step);
+      parts.add(Tensor.wrap(numbers, tensor.shape()));
+      before += tensor.size();
+    }
+    return new TensorSequence(ElementType.DOUBLE, parts);
+  }
+
+  private static void number(double[] numbers, int count, long before, int step) {
+    for (int i = 0; i < count; i++) {
+      numbers[i] = (double) (before + i + 1) * step;
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package ai.rondo.internal.autodiff;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.schema.Schemas;
+import ai.rondo.tensor.Tensor;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Adds a backward pass to a normalized model: sorted, without functions, with unique names. */
+public final class Autodiff {
+  private final Model model;
+  private final GraphBuilder builder;
+  private final Set<String> defined;
+  private final Map<String, Wire> seeds = new LinkedHashMap<>();
+  private final Set<String> independent = new HashSet<>();
+
+  /** Starts a backward pass over a model. */
+  public Autodiff(Model model) {
+    this.model = model;
+    builder =
+        new GraphBuilder(model.graph().name(), model.opsets().getOrDefault("", Schemas.MAX_OPSET));
+    builder.avoidNamesOf(model.graph());
+    defined = Graphs.definitions(model.graph());
+  }
+
+  /** Returns the builder for whatever joins the model: seeds, a loss, further outputs. */
+  public GraphBuilder builder() {
+    return builder;
+  }
+
+  /** Returns the wire of a value in the main graph. */
+  public Wire value(String name) {
+    if (!defined.contains(name)) {
+      throw new InvalidDataException(
+          "the model has no value \""
+              + name
+              + "\"; its inputs are "
+              + names(model.graph().inputs())
+              + " and its outputs "
+              + names(model.graph().outputs()));
+    }
+    return builder.wire(name);
+  }
+
+  /** Gives a value the gradient that the backward pass starts from. */
+  public void seed(String value, Wire gradient) {
+    seeds.merge(value(value).name(), gradient, Wire::add);
+  }
+
+  /** Treats values as inputs: no gradient flows on to what they were computed from. */
+  void treatAsIndependent(Collection<String> values) {
+    independent.addAll(values);
+  }
+
+  /**
+   * Returns the model with the backward pass, which defines the gradients under the given names.
+   *
+   * @param gradientNames for each value to differentiate by, the name of its gradient
+   * @throws UnsupportedModelException if a node between a seed and one of them has no rule
+   */
+  public Model differentiate(Map<String, String> gradientNames) {
+    gradientNames.forEach(
+        (source, name) -> {
+          checkReal(value(source).name());
+          builder.wire(name);
+        });
+    Set<String> active =
+        ReversePass.activeValues(
+            model.graph(), gradientNames.keySet(), independent, builder.opset());
+    ReversePass pass = new ReversePass(builder, active, independent);
+    seeds.forEach(pass::accumulate);
+    Graph forward = pass.run(model.graph());
+    gradientNames.forEach(
+        (source, name) ->
+            builder.add(Node.of("Identity", List.of(pass.gradient(source).name()), List.of(name))));
+
+    Graph added = builder.build();
+    Map<String, Tensor> initializers = new LinkedHashMap<>(forward.initializers());
+    initializers.putAll(added.initializers());
+    Graph whole =
+        forward
+            .withInputs(concat(forward.inputs(), added.inputs()))
+            .withInitializers(initializers)
+            .withNodes(concat(forward.nodes(), added.nodes()));
+    return model.withGraph(whole).withOpset("", builder.opset()).withOpset("ai.rondo", 1);
+  }
+
+  private void checkReal(String source) {
+    Tensor constant = model.graph().initializers().get(source);
+    ValueType type =
+        constant != null
+            ? new ValueType.OfTensor(constant.type(), null)
+            : declaredType(model.graph(), source);
+    boolean real =
+        type instanceof ValueType.OfTensor tensor
+            ? tensor.elementType().isFloatingPoint()
+            : type instanceof ValueType.Undeclared;
+    if (!real) {
+      throw new InvalidDataException(
+          "\""
+              + source
+              + "\" is "
+              + type
+              + ", expected a floating-point tensor to differentiate by");
+    }
+  }
+
+  /** Returns the type that a graph declares for one of its inputs or outputs, if it does. */
+  public static ValueType declaredType(Graph graph, String value) {
+    return Stream.concat(graph.inputs().stream(), graph.outputs().stream())
+        .filter(info -> info.name().equals(value))
+        .map(ValueInfo::type)
+        .findFirst()
+        .orElseGet(ValueType.Undeclared::new);
+  }
+
+  private static List<String> names(List<ValueInfo> values) {
+    return values.stream().map(ValueInfo::name).toList();
+  }
+
+  static <T> List<T> concat(List<T> first, List<T> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+}

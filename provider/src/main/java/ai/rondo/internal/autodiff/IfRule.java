@@ -1,0 +1,118 @@
+package ai.rondo.internal.autodiff;
+
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The backward pass of If: a second If on the same condition.
+ *
+ * <p>Nothing is computed twice. What a backward branch needs from its forward branch becomes a
+ * further output of the forward If, for which the other branch returns an empty tensor.
+ */
+final class IfRule {
+  private static final List<String> BRANCHES = List.of("then_branch", "else_branch");
+
+  private IfRule() {}
+
+  /** Emits the backward If, and returns the forward one with its further outputs. */
+  static Node apply(ReversePass outer, Node node, Map<String, Wire> incoming) {
+    GraphBuilder builder = outer.builder();
+    List<String> sources = Graphs.reads(node).stream().distinct().filter(outer::isActive).toList();
+    List<String> results =
+        sources.stream().map(source -> builder.freshName("d_" + source)).toList();
+    Node backward = Node.of("If", node.inputs(), results);
+    Node forward = node;
+    Map<String, String> saved = new LinkedHashMap<>();
+    for (String attribute : BRANCHES) {
+      Graph branch = branch(node, attribute);
+      ReversePass pass = outer.inside(branch.name() + "_gradient");
+      for (int i = 0; i < node.outputs().size(); i++) {
+        Wire dy = incoming.get(node.output(i));
+        if (dy != null) {
+          pass.accumulate(branch.outputs().get(i).name(), dy);
+        }
+      }
+      branch = pass.run(branch);
+      for (String source : sources) {
+        pass.builder()
+            .output(pass.gradient(source), ValueInfo.undeclared(builder.freshName("d_" + source)));
+      }
+      forward = forward.withAttribute(attribute, Attribute.of(branch));
+      backward =
+          backward.withAttribute(
+              attribute,
+              Attribute.of(
+                  readingSaved(Graphs.prune(pass.builder().build()), branch, saved, builder)));
+    }
+    List<Wire> gradients =
+        builder.add(
+            node.name().isEmpty() ? backward : backward.withName(node.name() + "/gradient"));
+    for (int i = 0; i < sources.size(); i++) {
+      outer.accumulate(sources.get(i), gradients.get(i));
+    }
+    List<String> outputs = new ArrayList<>(node.outputs());
+    outputs.addAll(saved.values());
+    return Graphs.mapSubgraphs(forward, branch -> returning(branch, saved.keySet(), builder))
+        .withOutputs(outputs);
+  }
+
+  private static Graph branch(Node node, String attribute) {
+    if (node.attributes().get(attribute) instanceof Attribute.Body body
+        && body.value().outputs().size() == node.outputs().size()) {
+      return body.value();
+    }
+    throw new InvalidModelException(
+        node.label() + ": expected a " + attribute + " with " + node.outputs().size() + " outputs");
+  }
+
+  /** Cuts a backward branch loose from its forward branch, and notes what that must save. */
+  private static Graph readingSaved(
+      Graph backward, Graph forward, Map<String, String> saved, GraphBuilder names) {
+    Set<String> local = Graphs.definitions(forward);
+    Map<String, String> renamed = new HashMap<>();
+    Map<String, Tensor> initializers = new LinkedHashMap<>(backward.initializers());
+    for (String value : Graphs.captures(backward)) {
+      if (local.contains(value)) {
+        String name = names.freshName(value);
+        renamed.put(value, name);
+        Tensor constant = forward.initializers().get(value);
+        if (constant != null) {
+          initializers.put(name, constant);
+        } else {
+          saved.put(value, name);
+        }
+      }
+    }
+    return Renaming.of(backward, renamed).withInitializers(initializers);
+  }
+
+  private static Graph returning(Graph branch, Set<String> saved, GraphBuilder names) {
+    Set<String> local = Graphs.definitions(branch);
+    List<ValueInfo> outputs = new ArrayList<>(branch.outputs());
+    List<Node> nodes = new ArrayList<>(branch.nodes());
+    for (String value : saved) {
+      List<String> name = List.of(names.freshName("saved"));
+      nodes.add(
+          local.contains(value)
+              ? Node.of("Identity", List.of(value), name)
+              : Node.of("Constant", List.of(), name)
+                  .withAttribute("value", Attribute.of(Tensor.zeros(ElementType.FLOAT, 0))));
+      outputs.add(ValueInfo.undeclared(name.get(0)));
+    }
+    return branch.withNodes(nodes).withOutputs(outputs);
+  }
+}
