@@ -2,6 +2,7 @@ package ai.rondo.cli;
 
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -127,6 +128,11 @@ final class Arguments {
       throw bad(option, value.get(), "a number that is not negative, such as 0.5 or 1e-3");
     }
     return Double.parseDouble(value.get());
+  }
+
+  /** Returns a time that is given in seconds. */
+  Duration seconds(String option, double fallback) {
+    return Duration.ofNanos((long) (real(option, fallback) * 1e9));
   }
 
   static int toInteger(String option, String value, int least) {

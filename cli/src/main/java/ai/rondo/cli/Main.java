@@ -13,12 +13,17 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.commons.cli.Option;
 
 /** The entry point: picks a verb, and turns what it throws into a message and an exit code. */
 public final class Main {
-  private static final List<Verb> VERBS = List.of();
+  private static final List<Verb> VERBS =
+      List.of(
+          new RunVerb(),
+          new CheckVerb(),
+          new ConformanceVerb(),
+          new InspectVerb(),
+          new BenchVerb());
 
   private static final List<Option> COMMON =
       List.of(
@@ -65,7 +70,7 @@ public final class Main {
   }
 
   private static int run(Verb verb, List<String> words, Terminal terminal) {
-    List<Option> options = Stream.concat(verb.options().stream(), COMMON.stream()).toList();
+    List<Option> options = Verb.join(verb.options(), COMMON);
     if (!words.contains("--help") && !words.contains("-h")) {
       return verb.run(Arguments.parse(options, words), terminal);
     }

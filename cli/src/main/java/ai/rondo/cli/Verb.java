@@ -1,6 +1,7 @@
 package ai.rondo.cli;
 
 import ai.rondo.error.RondoException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.cli.Option;
 
@@ -29,6 +30,16 @@ interface Verb {
 
   /** Does the work and returns the exit code. For bad input it throws a {@link RondoException}. */
   int run(Arguments arguments, Terminal terminal);
+
+  /** Joins groups of options. */
+  @SafeVarargs
+  static List<Option> join(List<Option>... groups) {
+    List<Option> all = new ArrayList<>();
+    for (List<Option> group : groups) {
+      all.addAll(group);
+    }
+    return all;
+  }
 
   /** Declares {@code --name}. */
   static Option flag(String name, String description) {

@@ -9,7 +9,9 @@ import ai.rondo.tensor.TensorSequence;
 import ai.rondo.tensor.Value;
 import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -33,6 +35,22 @@ public record Tolerance(double relative, double absolute) {
               + absolute
               + ", expected finite numbers that are not negative");
     }
+  }
+
+  /** Compares each expected value with the actual one of the same name, in the expected order. */
+  public Map<String, Comparison> compare(
+      Map<String, ? extends Value> actual, Map<String, ? extends Value> expected) {
+    Map<String, Comparison> comparisons = new LinkedHashMap<>();
+    expected.forEach(
+        (name, wanted) -> {
+          Value found = actual.get(name);
+          comparisons.put(
+              name,
+              found == null
+                  ? new Comparison(Double.POSITIVE_INFINITY, Optional.of("is missing"))
+                  : compare(found, wanted));
+        });
+    return comparisons;
   }
 
   /** Compares the types, shapes and elements of two values. */
@@ -117,13 +135,6 @@ public record Tolerance(double relative, double absolute) {
 
   private static Comparison unlike(Value actual, Value expected) {
     return new Comparison(
-        Double.POSITIVE_INFINITY,
-        Optional.of("is " + describe(actual) + ", expected " + describe(expected)));
-  }
-
-  private static String describe(Value value) {
-    return value instanceof TensorSequence sequence
-        ? "a sequence of " + sequence.tensors().size() + " " + sequence.type() + " tensors"
-        : value.toString();
+        Double.POSITIVE_INFINITY, Optional.of("is " + actual + ", expected " + expected));
   }
 }

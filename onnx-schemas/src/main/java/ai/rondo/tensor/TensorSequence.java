@@ -22,4 +22,9 @@ public record TensorSequence(ElementType type, List<Tensor> tensors) implements 
       }
     }
   }
+
+  @Override
+  public String toString() {
+    return "sequence of " + tensors.size() + " " + type + " tensors";
+  }
 }

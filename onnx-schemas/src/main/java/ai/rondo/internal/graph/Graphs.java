@@ -30,6 +30,18 @@ public final class Graphs {
     return graphs;
   }
 
+  /** Returns a graph's nodes, each followed by those of its subgraphs. */
+  public static List<Node> allNodes(Graph graph) {
+    List<Node> nodes = new ArrayList<>();
+    for (Node node : graph.nodes()) {
+      nodes.add(node);
+      for (Graph subgraph : subgraphs(node)) {
+        nodes.addAll(allNodes(subgraph));
+      }
+    }
+    return nodes;
+  }
+
   /** Returns the node with each of its subgraphs rewritten. */
   public static Node mapSubgraphs(Node node, UnaryOperator<Graph> rewrite) {
     Node result = node;

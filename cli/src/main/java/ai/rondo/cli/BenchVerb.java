@@ -1,0 +1,158 @@
+package ai.rondo.cli;
+
+import ai.rondo.NodeProfile;
+import ai.rondo.RunOptions;
+import ai.rondo.Session;
+import ai.rondo.conformance.Comparison;
+import ai.rondo.conformance.Engine;
+import ai.rondo.conformance.OnnxRuntimeEngine;
+import ai.rondo.conformance.SeededInputs;
+import ai.rondo.error.RondoException;
+import ai.rondo.graph.Model;
+import ai.rondo.internal.timing.Latency;
+import ai.rondo.internal.timing.WarmUp;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.models.Conversions;
+import ai.rondo.tensor.Value;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.cli.Option;
+
+/** {@code rondo bench}. */
+final class BenchVerb implements Verb {
+  private static final int MOST_PROFILE_RUNS = 1000;
+
+  @Override
+  public String name() {
+    return "bench";
+  }
+
+  @Override
+  public String synopsis() {
+    return "MODEL [options]";
+  }
+
+  @Override
+  public String summary() {
+    return "Measures latency beside onnxruntime, on one thread by default, and profiles each node.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return Verb.join(
+        List.of(
+            Verb.option("seconds", "X", "how long to measure (default: 3)"),
+            Verb.option(
+                "warm-up", "SECONDS", "the longest wait for the JIT compiler (default: 20)"),
+            Verb.option("top", "N", "how many of the slowest nodes to list (default: 15)")),
+        InputArguments.SEEDED,
+        SessionArguments.OPTIONS);
+  }
+
+  @Override
+  public int run(Arguments arguments, Terminal terminal) {
+    int threads = arguments.integer("threads", 1, 1);
+    int top = arguments.integer("top", 15, 0);
+    Duration time = arguments.seconds("seconds", 3);
+    Duration warmUp = arguments.seconds("warm-up", 20);
+    Model model = ModelFiles.read(arguments.paths("MODEL").get(0));
+    Session session = Session.open(model, SessionArguments.parse(arguments).withThreads(threads));
+    Engine.Instance rondo = values -> session.runValues(values, RunOptions.defaults());
+    SeededInputs source = InputArguments.seeded(model, arguments, terminal);
+    Map<String, Value> inputs = source.draw(model, rondo);
+    Map<String, ? extends Value> outputs = rondo.run(inputs);
+    terminal.print("kernels: " + session.kernels());
+    InputArguments.print(inputs, source, terminal);
+
+    OnnxRuntimeEngine engine =
+        Engine.onnxruntime().withSetup(options -> options.setIntraOpNumThreads(threads));
+    List<Runnable> calls = new ArrayList<>(List.of(() -> rondo.run(inputs)));
+    Engine.Instance rival = null;
+    boolean agree = true;
+    try {
+      // A guarded run first proves that these inputs cannot abort the one that is timed.
+      Model portable = Conversions.portable(model);
+      agree =
+          CheckVerb.tolerance(model)
+              .compare(outputs, engine.run(portable, inputs))
+              .values()
+              .stream()
+              .allMatch(Comparison::matches);
+      rival = engine.withoutGuards().load(portable);
+    } catch (RondoException e) {
+      terminal.note("timing Rondo alone; " + e.getMessage());
+    }
+    List<Latency> latencies;
+    try (Engine.Instance loaded = rival) {
+      if (loaded != null) {
+        calls.add(() -> loaded.run(inputs));
+      }
+      if (!WarmUp.untilCompiled(() -> calls.forEach(Runnable::run), warmUp)) {
+        terminal.note("the JIT compiler was still busy; a longer --warm-up may give better times");
+      }
+      latencies = Latency.measure(calls, time);
+    }
+    int runs = Math.min(MOST_PROFILE_RUNS, 1 + latencies.get(0).calls() / 4);
+    List<NodeProfile> profile = session.profile(InputArguments.tensors(inputs), runs);
+    printLatencies(
+        latencies, profile.stream().mapToLong(NodeProfile::flops).sum(), threads, terminal);
+    printProfile(profile, top, terminal);
+    if (!agree) {
+      terminal.print("The outputs differ from onnxruntime's; \"rondo check\" shows where");
+    }
+    return agree ? SUCCESS : MISMATCH;
+  }
+
+  private static void printLatencies(
+      List<Latency> latencies, long flops, int threads, Terminal terminal) {
+    List<List<String>> rows =
+        new ArrayList<>(List.of(List.of("", "median", "99th percentile", "GFLOP/s", "calls")));
+    for (int i = 0; i < latencies.size(); i++) {
+      Latency latency = latencies.get(i);
+      rows.add(
+          List.of(
+              i == 0 ? "Rondo" : "onnxruntime",
+              Latency.format(latency.median()),
+              Latency.format(latency.percentile99()),
+              rate(flops, latency.median()),
+              Integer.toString(latency.calls())));
+    }
+    terminal.print("latency on " + threads + (threads == 1 ? " thread" : " threads"));
+    terminal.table(rows);
+    if (latencies.size() > 1) {
+      terminal.print(
+          String.format(
+              Locale.ROOT,
+              "speed-up: %.2fx (onnxruntime's median over Rondo's)",
+              latencies.get(1).median() / latencies.get(0).median()));
+    }
+  }
+
+  private static void printProfile(List<NodeProfile> profile, int top, Terminal terminal) {
+    double total = Math.max(1, profile.stream().mapToLong(NodeProfile::nanos).sum());
+    List<List<String>> rows =
+        new ArrayList<>(List.of(List.of("share", "time", "GFLOP/s", "node", "outputs")));
+    profile.stream()
+        .sorted(Comparator.comparingLong(NodeProfile::nanos).reversed())
+        .limit(top)
+        .forEach(
+            node ->
+                rows.add(
+                    List.of(
+                        String.format(Locale.ROOT, "%.1f%%", 100 * node.nanos() / total),
+                        Latency.format((double) node.nanos()),
+                        rate(node.flops(), (double) node.nanos()),
+                        node.node(),
+                        node.outputs())));
+    terminal.print("slowest " + (rows.size() - 1) + " of " + profile.size() + " nodes");
+    terminal.table(rows);
+  }
+
+  private static String rate(long flops, double nanos) {
+    return flops == 0 ? "" : String.format(Locale.ROOT, "%.2f", flops / Math.max(1, nanos));
+  }
+}

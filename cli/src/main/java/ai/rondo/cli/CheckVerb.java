@@ -1,0 +1,137 @@
+package ai.rondo.cli;
+
+import ai.rondo.RunOptions;
+import ai.rondo.Session;
+import ai.rondo.SessionOptions;
+import ai.rondo.conformance.Comparison;
+import ai.rondo.conformance.CrossCheck;
+import ai.rondo.conformance.Engine;
+import ai.rondo.conformance.SeededInputs;
+import ai.rondo.conformance.Tolerance;
+import ai.rondo.error.RondoException;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.cases.Randomness;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Value;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.cli.Option;
+
+/** {@code rondo check}. */
+final class CheckVerb implements Verb {
+  /** Half precision has three digits. */
+  private static final Tolerance FLOAT16_TOLERANCE = new Tolerance(1e-2, 2e-3);
+
+  @Override
+  public String name() {
+    return "check";
+  }
+
+  @Override
+  public String synopsis() {
+    return "MODEL [--input NAME=FILE]... [options]";
+  }
+
+  @Override
+  public String summary() {
+    return "Runs a model on Rondo and on onnxruntime, and compares the outputs.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return Verb.join(
+        InputArguments.SEEDED,
+        List.of(
+            Verb.option("rtol", "X", "the relative tolerance (default: 1e-3, or 1e-2 for float16)"),
+            Verb.option(
+                "atol", "X", "the absolute tolerance (default: 1e-4, or 2e-3 for float16)")),
+        SessionArguments.OPTIONS);
+  }
+
+  @Override
+  public int run(Arguments arguments, Terminal terminal) {
+    Model model = ModelFiles.read(arguments.paths("MODEL").get(0));
+    Tolerance usual = tolerance(model);
+    Tolerance tolerance =
+        new Tolerance(
+            arguments.real("rtol", usual.relative()), arguments.real("atol", usual.absolute()));
+    SessionOptions options = SessionArguments.parse(arguments);
+    Session session = Session.open(model, options);
+    SeededInputs source = InputArguments.seeded(model, arguments, terminal);
+    Map<String, Value> inputs;
+    Map<String, ? extends Value> actual;
+    Map<String, Comparison> outputs;
+    // The reference judges the seeded inputs, so that a fault in Rondo cannot steer round itself.
+    try (Engine.Instance reference = CrossCheck.reference().load(model)) {
+      inputs = source.draw(model, reference);
+      actual = session.runValues(inputs, RunOptions.defaults());
+      outputs = tolerance.compare(actual, reference.run(inputs));
+    }
+    Randomness.source(model.graph(), inputs)
+        .ifPresent(
+            node -> terminal.note(node.label() + " is random, so the outputs need not agree"));
+    terminal.print("kernels: " + session.kernels());
+    InputArguments.print(inputs, source, terminal);
+    terminal.print("outputs");
+    terminal.table(
+        outputs.entrySet().stream()
+            .map(
+                output ->
+                    List.of(
+                        output.getKey(),
+                        String.valueOf(actual.get(output.getKey())),
+                        String.format(
+                            Locale.ROOT, "largest error %.2e", output.getValue().largestError()),
+                        output.getValue().mismatch().orElse("ok")))
+            .toList());
+    String limits =
+        String.format(
+            Locale.ROOT, "rtol %.1e, atol %.1e", tolerance.relative(), tolerance.absolute());
+    if (outputs.values().stream().allMatch(Comparison::matches)) {
+      terminal.print("Rondo agrees with onnxruntime (" + limits + ")");
+      return SUCCESS;
+    }
+    terminal.print(
+        divergence(
+            new CrossCheck(Engine.rondo(options), CrossCheck.reference(), tolerance),
+            model,
+            inputs));
+    terminal.print("Rondo differs from onnxruntime (" + limits + ")");
+    return MISMATCH;
+  }
+
+  /** Returns the tolerance that suits a model's precision. */
+  static Tolerance tolerance(Model model) {
+    boolean half =
+        model.graph().initializers().values().stream()
+                .anyMatch(weight -> weight.type() == ElementType.FLOAT16)
+            || model.graph().outputs().stream()
+                .anyMatch(
+                    output ->
+                        output.type() instanceof ValueType.OfTensor type
+                            && type.elementType() == ElementType.FLOAT16);
+    return half ? FLOAT16_TOLERANCE : CrossCheck.DEFAULT_TOLERANCE;
+  }
+
+  private static String divergence(CrossCheck check, Model model, Map<String, Value> inputs) {
+    try {
+      return check
+          .firstDivergence(model, inputs)
+          .map(
+              first ->
+                  "first node that diverges: "
+                      + first.node().label()
+                      + ", whose \""
+                      + first.output()
+                      + "\" "
+                      + "is off: "
+                      + first.comparison().mismatch().orElseThrow())
+          .orElse("no node diverges when every intermediate value is an output");
+    } catch (RondoException e) {
+      return "cannot find the first node that diverges: " + e.getMessage();
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package ai.rondo.cli;
+
+import ai.rondo.conformance.CaseResult;
+import ai.rondo.conformance.CaseResult.Status;
+import ai.rondo.conformance.ConformanceCase;
+import ai.rondo.conformance.Engine;
+import ai.rondo.conformance.JUnitReport;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.reference.Ort;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.cli.Option;
+
+/** {@code rondo conformance}. */
+final class ConformanceVerb implements Verb {
+  @Override
+  public String name() {
+    return "conformance";
+  }
+
+  @Override
+  public String synopsis() {
+    return "[--engine rondo|onnxruntime|plugin] DIR... [options]";
+  }
+
+  @Override
+  public String summary() {
+    return "Runs each DIR that is an ONNX backend-test case, and each case below it.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return Verb.join(
+        List.of(
+            Verb.option(
+                "engine",
+                "NAME",
+                "rondo (default), onnxruntime, or plugin for Rondo inside onnxruntime"),
+            Verb.option("junit", "FILE", "also write the results as JUnit XML"),
+            Verb.flag("quiet", "list only the failures")),
+        SessionArguments.OPTIONS);
+  }
+
+  @Override
+  public int run(Arguments arguments, Terminal terminal) {
+    String engineName = arguments.choice("engine", "rondo", "onnxruntime");
+    Engine engine = engine(engineName, arguments);
+    Optional<Path> report = arguments.path("junit");
+    List<CaseResult> results = new ArrayList<>();
+    for (ConformanceCase found : cases(arguments.oneOrMorePaths("DIR"))) {
+      CaseResult result = found.run(engine);
+      results.add(result);
+      if (result.status() == Status.FAILED || !arguments.has("quiet")) {
+        String verdict = result.status().name().substring(0, "PASS".length());
+        terminal.print(
+            verdict
+                + " "
+                + result.name()
+                + (result.reason().isEmpty()
+                    ? ""
+                    : ": " + result.reason().replaceAll("\\s+", " ")));
+      }
+    }
+    long failed = CaseResult.count(results, Status.FAILED);
+    terminal.print(
+        CaseResult.count(results, Status.PASSED)
+            + " passed, "
+            + failed
+            + " failed, "
+            + CaseResult.count(results, Status.SKIPPED)
+            + " skipped");
+    report.ifPresent(file -> JUnitReport.write(engineName, results, file));
+    return failed == 0 ? SUCCESS : MISMATCH;
+  }
+
+  private static Engine engine(String name, Arguments arguments) {
+    if (name.equals("rondo")) {
+      return Engine.rondo(SessionArguments.parse(arguments));
+    }
+    if (arguments.has("scalar")) {
+      throw new UsageException("--scalar needs --engine rondo");
+    }
+    int threads = arguments.integer("threads", 1, 1);
+    // If onnxruntime cannot start, say so once and not for every case.
+    Ort.environment();
+    return Engine.onnxruntime().withSetup(options -> options.setIntraOpNumThreads(threads));
+  }
+
+  private static Collection<ConformanceCase> cases(List<Path> folders) {
+    Map<Path, ConformanceCase> cases = new LinkedHashMap<>();
+    for (Path folder : folders) {
+      List<ConformanceCase> found = ConformanceCase.find(folder);
+      if (found.isEmpty()) {
+        throw new InvalidDataException(
+            "there is no case in "
+                + folder
+                + ": expected a folder with model.onnx and test_data_set_0");
+      }
+      found.forEach(one -> cases.putIfAbsent(one.folder().toAbsolutePath().normalize(), one));
+    }
+    return cases.values();
+  }
+}

@@ -1,0 +1,138 @@
+package ai.rondo.cli;
+
+import ai.rondo.conformance.SeededInputs;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.cases.CaseFiles;
+import ai.rondo.internal.csv.CsvOptions;
+import ai.rondo.internal.feed.InputFiles;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.cli.Option;
+
+/** The options that give a model its inputs: from files, or seeded. */
+final class InputArguments {
+  private static final List<Option> OWN =
+      List.of(
+          Verb.option(
+              "input",
+              "NAME=FILE",
+              "feed an input from a .npy, .pb or .csv file; repeat for each input"),
+          Verb.option(
+              "shape",
+              "NAME=2,3",
+              "the shape of an input, in place of its file's or a guessed one"));
+
+  /** For verbs that need every input from a file. */
+  static final List<Option> FILES = Verb.join(OWN, CsvArguments.OPTIONS);
+
+  /** For verbs that invent the inputs that are not given. */
+  static final List<Option> SEEDED =
+      Verb.join(
+          OWN,
+          List.of(
+              Verb.option("dim", "SYMBOL=N", "the size of a symbolic dimension in seeded inputs"),
+              Verb.option("seed", "N", "the seed for inputs that are not given (default: 0)")),
+          CsvArguments.OPTIONS);
+
+  private InputArguments() {}
+
+  /** Reads the inputs that are given as files. */
+  static Map<String, Value> files(Model model, Arguments arguments, Terminal terminal) {
+    InputFiles reader = new InputFiles(CsvArguments.parse(arguments), terminal::note);
+    Map<String, String> files = arguments.pairs("input");
+    if (!reader.csv().equals(CsvOptions.DETECT)
+        && files.values().stream().map(Arguments::toPath).noneMatch(InputFiles::isCsv)) {
+      throw new UsageException("a CSV option is given, but no input is a .csv file");
+    }
+    Map<String, List<Integer>> shapes = shapes(arguments);
+    shapes.keySet().forEach(name -> declared(model, name));
+    Map<String, Value> values = new LinkedHashMap<>();
+    files.forEach(
+        (name, file) ->
+            values.put(
+                name,
+                reader.read(
+                    Arguments.toPath(file),
+                    declared(model, name),
+                    Optional.ofNullable(shapes.get(name))
+                        .map(shape -> shape.stream().mapToInt(Integer::intValue).toArray()))));
+    return values;
+  }
+
+  /** Reads the inputs that are given as files, and says how to invent the rest. */
+  static SeededInputs seeded(Model model, Arguments arguments, Terminal terminal) {
+    Map<String, Integer> dimensions = new HashMap<>();
+    arguments
+        .pairs("dim")
+        .forEach((symbol, size) -> dimensions.put(symbol, Arguments.toInteger("dim", size, 0)));
+    return new SeededInputs(
+        arguments.integer("seed", 0, 0),
+        dimensions,
+        shapes(arguments),
+        files(model, arguments, terminal));
+  }
+
+  /** Prints each input's shape, and whether it was invented. */
+  static void print(Map<String, Value> inputs, SeededInputs source, Terminal terminal) {
+    terminal.print("inputs");
+    terminal.table(
+        inputs.entrySet().stream()
+            .map(
+                input ->
+                    List.of(
+                        input.getKey(),
+                        input.getValue().toString(),
+                        source.given().containsKey(input.getKey()) ? "from its file" : "seeded"))
+            .toList());
+  }
+
+  /** Returns inputs for a profile, which takes only tensors. */
+  static Map<String, Tensor> tensors(Map<String, Value> inputs) {
+    Map<String, Tensor> tensors = new LinkedHashMap<>();
+    inputs.forEach(
+        (name, value) -> {
+          if (!(value instanceof Tensor tensor)) {
+            throw new UnsupportedModelException(
+                "cannot profile a model whose input \"" + name + "\" is a sequence");
+          }
+          tensors.put(name, tensor);
+        });
+    return tensors;
+  }
+
+  private static Map<String, List<Integer>> shapes(Arguments arguments) {
+    Map<String, List<Integer>> shapes = new HashMap<>();
+    arguments
+        .pairs("shape")
+        .forEach(
+            (name, shape) ->
+                shapes.put(
+                    name,
+                    Arrays.stream(shape.split("[,x]", -1))
+                        .map(size -> Arguments.toInteger("shape", size.strip(), 0))
+                        .toList()));
+    return shapes;
+  }
+
+  private static ValueInfo declared(Model model, String name) {
+    return model.graph().inputs().stream()
+        .filter(input -> input.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidDataException(
+                    "the model has no input \""
+                        + name
+                        + "\"; its inputs are "
+                        + CaseFiles.required(model.graph())));
+  }
+}

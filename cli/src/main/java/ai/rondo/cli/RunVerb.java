@@ -1,0 +1,96 @@
+package ai.rondo.cli;
+
+import ai.rondo.RunOptions;
+import ai.rondo.Session;
+import ai.rondo.graph.Model;
+import ai.rondo.internal.feed.OutputFiles;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.TensorSequence;
+import ai.rondo.tensor.Value;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.cli.Option;
+
+/** {@code rondo run}. */
+final class RunVerb implements Verb {
+  private static final int MOST_PRINTED = 10_000;
+
+  @Override
+  public String name() {
+    return "run";
+  }
+
+  @Override
+  public String synopsis() {
+    return "MODEL [--input NAME=FILE]... [--output DIR] [options]";
+  }
+
+  @Override
+  public String summary() {
+    return "Runs a model on .npy, .pb or .csv inputs, and prints or saves its outputs.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return Verb.join(
+        InputArguments.FILES,
+        List.of(
+            Verb.option(
+                "output", "DIR", "save each output in this folder, and do not print the values"),
+            Verb.option("format", "npy|pb|csv", "the format of saved outputs (default: npy)"),
+            Verb.option(
+                "fetch", "NAME", "compute only this output or intermediate value; may be repeated"),
+            Verb.option("timeout", "SECONDS", "give up on a run that takes longer")),
+        SessionArguments.OPTIONS);
+  }
+
+  @Override
+  public int run(Arguments arguments, Terminal terminal) {
+    Optional<Path> folder = arguments.path("output");
+    String format = arguments.choice("format", "npy", "pb", "csv");
+    if (folder.isEmpty() && arguments.has("format")) {
+      throw new UsageException("--format needs --output");
+    }
+    RunOptions options = runOptions(arguments);
+    Model model = ModelFiles.read(arguments.paths("MODEL").get(0));
+    Session session = Session.open(model, SessionArguments.parse(arguments));
+    Map<String, ? extends Value> outputs =
+        session.runValues(InputArguments.files(model, arguments, terminal), options);
+    if (folder.isPresent()) {
+      OutputFiles.write(outputs, folder.get(), format)
+          .forEach((name, file) -> terminal.print(name + ": " + outputs.get(name) + " -> " + file));
+    } else {
+      outputs.forEach((name, value) -> print(name, value, terminal));
+    }
+    return SUCCESS;
+  }
+
+  private static RunOptions runOptions(Arguments arguments) {
+    RunOptions options = RunOptions.defaults();
+    if (arguments.has("fetch")) {
+      options = options.withOutputs(arguments.all("fetch"));
+    }
+    return arguments.has("timeout")
+        ? options.withTimeout(arguments.seconds("timeout", 0))
+        : options;
+  }
+
+  private static void print(String name, Value value, Terminal terminal) {
+    terminal.print(name + ": " + value);
+    if (value instanceof TensorSequence sequence) {
+      for (int i = 0; i < sequence.tensors().size(); i++) {
+        print(name + "[" + i + "]", sequence.tensors().get(i), terminal);
+      }
+    } else if (value instanceof Tensor tensor) {
+      OutputFiles.rows(tensor, Math.min(tensor.size(), MOST_PRINTED), " ")
+          .forEach(row -> terminal.print("  " + row));
+      if (tensor.size() > MOST_PRINTED) {
+        terminal.print(
+            "  ... and " + (tensor.size() - MOST_PRINTED) + " more; --output saves them all");
+      }
+    }
+  }
+}

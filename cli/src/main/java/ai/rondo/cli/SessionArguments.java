@@ -1,0 +1,23 @@
+package ai.rondo.cli;
+
+import ai.rondo.SessionOptions;
+import java.util.List;
+import org.apache.commons.cli.Option;
+
+/** The options of every verb that opens a session. */
+final class SessionArguments {
+  static final List<Option> OPTIONS =
+      List.of(
+          Verb.option("threads", "N", "the most threads that one run may use"),
+          Verb.flag("scalar", "use the scalar kernels and not the vector ones"));
+
+  private SessionArguments() {}
+
+  static SessionOptions parse(Arguments arguments) {
+    SessionOptions options = SessionOptions.defaults();
+    if (arguments.has("threads")) {
+      options = options.withThreads(arguments.integer("threads", 1, 1));
+    }
+    return arguments.has("scalar") ? options.withVectorKernels(false) : options;
+  }
+}

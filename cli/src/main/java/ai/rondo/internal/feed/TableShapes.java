@@ -1,0 +1,67 @@
+package ai.rondo.internal.feed;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Dimension;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.seed.FreeAxes;
+import ai.rondo.internal.tensor.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Works out which shape a table of rows and columns stands for. */
+final class TableShapes {
+  private TableShapes() {}
+
+  /**
+   * Puts the columns on the last axis and the rows on the others. A single row or column is just a
+   * list of values, and may fill any axis. The batch is 1 unless no other axis is open.
+   */
+  static int[] fit(int[] table, ValueType.OfTensor type) {
+    List<Dimension> declared = type.shape();
+    if (declared == null) {
+      return table;
+    }
+    int last = declared.size() - 1;
+    int[] shape =
+        declared.stream().mapToInt(d -> d.isFixed() ? Shapes.dimension(d.size()) : 1).toArray();
+    List<Integer> open =
+        new ArrayList<>(
+            IntStream.rangeClosed(0, last)
+                .filter(axis -> !declared.get(axis).isFixed())
+                .boxed()
+                .toList());
+    boolean list = table[0] == 1 || table[1] == 1;
+    if (!list && last > 0 && open.remove(Integer.valueOf(last))) {
+      shape[last] = table[1];
+    }
+    int size = Shapes.size(table);
+    int settled = Shapes.size(shape);
+    boolean columnsFit = list || (last > 0 && shape[last] == table[1]);
+    // A lone column under a wider last axis is more likely a wrong choice of columns than a flat
+    // list.
+    boolean exact =
+        open.isEmpty()
+            || (list && last >= 0 && declared.get(last).isFixed() && shape[last] != table[1]);
+    if (!columnsFit || settled == 0 || size % settled != 0 || (exact && size != settled)) {
+      throw new InvalidDataException(
+          "it has "
+              + table[0]
+              + " rows and "
+              + table[1]
+              + " columns; --columns chooses columns, and --shape states the shape");
+    }
+    if (size == settled) {
+      return shape;
+    }
+    List<Integer> notBatch =
+        open.stream().filter(axis -> !FreeAxes.isBatch(declared, axis)).toList();
+    List<Integer> takers = notBatch.isEmpty() ? open : notBatch;
+    if (takers.size() > 1) {
+      throw new InvalidDataException(
+          "its " + table[0] + " rows could fill more than one axis; state the shape with --shape");
+    }
+    shape[takers.get(0)] = size / settled;
+    return shape;
+  }
+}

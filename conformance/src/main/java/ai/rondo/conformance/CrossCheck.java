@@ -1,0 +1,140 @@
+package ai.rondo.conformance;
+
+import ai.onnxruntime.OrtSession;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.compile.Normalizer;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.models.Conversions;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Holds one engine against a reference on any model, and finds where they part. */
+public final class CrossCheck {
+  /** What two float runtimes stay within on a trained network. */
+  public static final Tolerance DEFAULT_TOLERANCE = new Tolerance(1e-3, 1e-4);
+
+  /**
+   * The first node whose output differs.
+   *
+   * @param node the node, with functions inlined
+   * @param output the name of the value that differs
+   * @param comparison how it differs
+   */
+  public record Divergence(Node node, String output, Comparison comparison) {}
+
+  private final Engine tested;
+  private final Engine reference;
+  private final Tolerance tolerance;
+
+  /** Creates a check of any two engines. */
+  public CrossCheck(Engine tested, Engine reference, Tolerance tolerance) {
+    this.tested = tested;
+    this.reference = reference;
+    this.tolerance = tolerance;
+  }
+
+  /**
+   * Returns the usual reference: onnxruntime with its graph optimisations off, on each model's
+   * portable form, so that it also runs Rondo's own operators and {@code layout=1}.
+   */
+  public static Engine reference() {
+    Engine plain =
+        Engine.onnxruntime()
+            .withSetup(
+                options -> options.setOptimizationLevel(OrtSession.SessionOptions.OptLevel.NO_OPT));
+    return model -> plain.load(Conversions.portable(model));
+  }
+
+  /** Runs both engines and compares each output, in the model's order. */
+  public Map<String, Comparison> compare(Model model, Map<String, ? extends Value> inputs) {
+    return tolerance.compare(tested.run(model, inputs), reference.run(model, inputs));
+  }
+
+  /**
+   * Runs both engines again with every intermediate value as an output, and returns the first node
+   * that differs. It looks into the branch that an {@code If} takes, but not into loops.
+   */
+  public Optional<Divergence> firstDivergence(Model model, Map<String, ? extends Value> inputs) {
+    Model flat = Normalizer.normalize(model);
+    flat = flat.withGraph(Graphs.prune(flat.graph()));
+    while (true) {
+      Graph graph = flat.graph();
+      Model exposed = flat.withGraph(graph.withOutputs(everyValue(graph)));
+      Map<String, ? extends Value> actual = tested.run(exposed, inputs);
+      Map<String, Comparison> values = tolerance.compare(actual, reference.run(exposed, inputs));
+      Optional<Divergence> first =
+          graph.nodes().stream().flatMap(node -> divergences(node, values)).findFirst();
+      if (first.isEmpty() || !first.get().node().operator().equals("If")) {
+        return first;
+      }
+      Node choice = first.get().node();
+      Value condition =
+          Stream.<Map<String, ? extends Value>>of(actual, inputs, graph.initializers())
+              .filter(known -> known.containsKey(choice.input(0)))
+              .findFirst()
+              .orElseThrow()
+              .get(choice.input(0));
+      flat =
+          flat.withGraph(
+              inline(
+                  graph, choice, condition instanceof Tensor tensor && tensor.toBooleanArray()[0]));
+    }
+  }
+
+  private static Stream<Divergence> divergences(Node node, Map<String, Comparison> values) {
+    return node.outputs().stream()
+        .flatMap(
+            output ->
+                Stream.ofNullable(values.get(output))
+                    .filter(comparison -> !comparison.matches())
+                    .map(comparison -> new Divergence(node, output, comparison)));
+  }
+
+  private static List<ValueInfo> everyValue(Graph graph) {
+    Map<String, ValueInfo> values = new LinkedHashMap<>();
+    graph.outputs().forEach(output -> values.put(output.name(), output));
+    graph
+        .nodes()
+        .forEach(
+            node ->
+                node.outputs()
+                    .forEach(name -> values.putIfAbsent(name, ValueInfo.undeclared(name))));
+    values.remove("");
+    return List.copyOf(values.values());
+  }
+
+  /** Replaces an If by one branch. Normalising has made names unique across scopes. */
+  private static Graph inline(Graph graph, Node choice, boolean condition) {
+    Graph branch =
+        ((Attribute.Body)
+                Objects.requireNonNull(
+                    choice.attributes().get(condition ? "then_branch" : "else_branch")))
+            .value();
+    List<Node> body = new ArrayList<>(branch.nodes());
+    for (int i = 0; i < choice.outputs().size(); i++) {
+      if (!choice.output(i).isEmpty()) {
+        body.add(
+            Node.of(
+                "Identity", List.of(branch.outputs().get(i).name()), List.of(choice.output(i))));
+      }
+    }
+    List<Node> nodes = new ArrayList<>(graph.nodes());
+    int position = nodes.indexOf(choice);
+    nodes.remove(position);
+    nodes.addAll(position, body);
+    Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
+    initializers.putAll(branch.initializers());
+    return graph.withNodes(nodes).withInitializers(initializers);
+  }
+}

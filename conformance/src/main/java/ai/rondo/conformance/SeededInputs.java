@@ -1,0 +1,200 @@
+package ai.rondo.conformance;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.RondoException;
+import ai.rondo.error.RunCancelledException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.cases.CaseFiles;
+import ai.rondo.internal.seed.Draw;
+import ai.rondo.internal.seed.FreeAxes;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Invents repeatable inputs for a model. Indices stay inside their tables, lengths inside their
+ * sequences, and a sample rate is 16,000. Open batch axes get size 1, and the other open axes the
+ * first of a few sizes that the model accepts.
+ *
+ * @param seed picks the values
+ * @param dimensions sizes for symbolic dimensions, by symbol
+ * @param shapes whole shapes, by input name
+ * @param given inputs to use as they are, which also settle the symbols in their declared shapes
+ */
+public record SeededInputs(
+    long seed,
+    Map<String, Integer> dimensions,
+    Map<String, List<Integer>> shapes,
+    Map<String, Value> given) {
+  private static final List<Integer> SIZES = List.of(16, 64, 256, 1024, 1);
+
+  /** Copies the maps. */
+  public SeededInputs {
+    dimensions = Map.copyOf(dimensions);
+    shapes = Map.copyOf(shapes);
+    given = Collections.unmodifiableMap(new LinkedHashMap<>(given));
+  }
+
+  /** Invents every input. */
+  public static SeededInputs of(long seed) {
+    return new SeededInputs(seed, Map.of(), Map.of(), Map.of());
+  }
+
+  /**
+   * Returns every input that the model needs.
+   *
+   * @param judge the loaded model, on which the inputs are tried
+   * @throws InvalidDataException if it accepts none of the inputs that were tried
+   */
+  public Map<String, Value> draw(Model model, Engine.Instance judge) {
+    Graph graph = model.graph();
+    List<ValueInfo> inputs = CaseFiles.required(graph);
+    checkNames(graph);
+    if (inputs.stream().allMatch(input -> given.containsKey(input.name()))) {
+      return given;
+    }
+    List<RondoException> refusals = new ArrayList<>();
+    Set<List<String>> tried = new HashSet<>();
+    for (int size : SIZES) {
+      Map<String, int[]> settled = shapes(inputs, size);
+      if (tried.add(settled.values().stream().map(Shapes::format).toList()) || size == 1) {
+        Map<String, Value> values = draw(graph, settled, steps(inputs, settled, size));
+        try {
+          judge.run(values);
+          return values;
+        } catch (UnsupportedModelException | RunCancelledException e) {
+          throw e;
+        } catch (RondoException e) {
+          refusals.add(
+              new InvalidDataException(
+                  "the model refuses the seeded inputs "
+                      + values
+                      + ", so give it real ones or their shapes\n"
+                      + e.getMessage(),
+                  e));
+        }
+      }
+    }
+    throw refusals.get(0);
+  }
+
+  private Map<String, Value> draw(Graph graph, Map<String, int[]> settled, int steps) {
+    Draw draw = new Draw(graph, settled, steps, seed);
+    Map<String, Value> values = new LinkedHashMap<>(given);
+    for (ValueInfo input : CaseFiles.required(graph)) {
+      values.computeIfAbsent(
+          input.name(), name -> draw.value(input, tensorType(input).elementType()));
+    }
+    return values;
+  }
+
+  private void checkNames(Graph graph) {
+    Set<String> names = new LinkedHashSet<>();
+    Set<String> symbols = new LinkedHashSet<>();
+    for (ValueInfo input : CaseFiles.required(graph)) {
+      names.add(input.name());
+      declaredShape(input).forEach(dimension -> symbols.add(dimension.symbol()));
+    }
+    symbols.remove("");
+    checkNames("symbolic dimension", dimensions.keySet(), symbols);
+    graph.inputs().stream().map(ValueInfo::name).filter(given::containsKey).forEach(names::add);
+    checkNames("input", shapes.keySet(), names);
+    checkNames("input", given.keySet(), names);
+  }
+
+  private static void checkNames(String what, Set<String> used, Set<String> known) {
+    for (String name : used) {
+      if (!known.contains(name)) {
+        throw new InvalidDataException(
+            "the model has no "
+                + what
+                + " \""
+                + name
+                + "\"; it has "
+                + (known.isEmpty() ? "none" : String.join(", ", known)));
+      }
+    }
+  }
+
+  /** Settles the shapes that are known first, so that their symbols carry over to the others. */
+  private Map<String, int[]> shapes(List<ValueInfo> inputs, int size) {
+    Map<String, Integer> symbols = new HashMap<>(dimensions);
+    Map<String, int[]> settled = new LinkedHashMap<>();
+    int batch = 1;
+    for (ValueInfo input : inputs) {
+      List<Integer> stated = shapes.get(input.name());
+      int[] shape =
+          given.get(input.name()) instanceof Tensor tensor
+              ? tensor.shape()
+              : stated == null ? null : stated.stream().mapToInt(Integer::intValue).toArray();
+      if (shape != null) {
+        settled.put(input.name(), shape);
+        List<Dimension> declared = declaredShape(input);
+        for (int axis = 0; axis < Math.min(shape.length, declared.size()); axis++) {
+          symbols.putIfAbsent(declared.get(axis).symbol(), shape[axis]);
+          batch = FreeAxes.isBatch(declared, axis) ? shape[axis] : batch;
+        }
+      }
+    }
+    symbols.remove("");
+    for (ValueInfo input : inputs) {
+      List<Dimension> declared = declaredShape(input);
+      int[] shape = new int[declared.size()];
+      for (int axis = 0; axis < shape.length; axis++) {
+        Dimension dimension = declared.get(axis);
+        shape[axis] =
+            dimension.isFixed()
+                ? Shapes.dimension(dimension.size())
+                : symbols.getOrDefault(
+                    dimension.symbol(), FreeAxes.isBatch(declared, axis) ? batch : size);
+      }
+      settled.putIfAbsent(input.name(), shape);
+    }
+    return settled;
+  }
+
+  /** Returns the size of the first open axis that is not a batch, which is likely to be time. */
+  private static int steps(List<ValueInfo> inputs, Map<String, int[]> settled, int fallback) {
+    for (ValueInfo input : inputs) {
+      List<Dimension> declared = declaredShape(input);
+      int[] shape = Objects.requireNonNull(settled.get(input.name()));
+      for (int axis = 0; axis < Math.min(shape.length, declared.size()); axis++) {
+        if (!declared.get(axis).isFixed() && !FreeAxes.isBatch(declared, axis)) {
+          return shape[axis];
+        }
+      }
+    }
+    return fallback;
+  }
+
+  private static List<Dimension> declaredShape(ValueInfo input) {
+    return input.type() instanceof ValueType.Undeclared
+        ? List.of()
+        : Objects.requireNonNullElse(tensorType(input).shape(), List.of());
+  }
+
+  private static ValueType.OfTensor tensorType(ValueInfo input) {
+    ValueType type =
+        input.type() instanceof ValueType.OfSequence sequence ? sequence.element() : input.type();
+    if (type instanceof ValueType.OfTensor tensor) {
+      return tensor;
+    }
+    throw new UnsupportedModelException(
+        "cannot invent input \"" + input.name() + "\" of type " + type);
+  }
+}

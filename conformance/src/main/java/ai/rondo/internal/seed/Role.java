@@ -1,0 +1,100 @@
+package ai.rondo.internal.seed;
+
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.tensor.ElementType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a model does with an input, which limits the values that make sense.
+ *
+ * @param kind the use
+ * @param reader the node that uses it so, if one was found
+ */
+record Role(Kind kind, Optional<Node> reader) {
+  enum Kind {
+    PLAIN,
+    INDEX,
+    LENGTH,
+    POSITIVE,
+    WEIGHT,
+    SAMPLE_RATE
+  }
+
+  private static final Set<String> PASS_THROUGH =
+      Set.of(
+          "Add",
+          "Cast",
+          "Expand",
+          "Flatten",
+          "Gather",
+          "Identity",
+          "Reshape",
+          "Slice",
+          "Squeeze",
+          "TopK",
+          "Transpose",
+          "Unsqueeze");
+  private static final Set<String> RECURRENT = Set.of("RNN", "GRU", "LSTM");
+
+  /** Returns, for each value in a graph and its subgraphs, the nodes that read it. */
+  static Map<String, List<Node>> readers(Graph graph) {
+    Map<String, List<Node>> readers = new HashMap<>();
+    for (Node node : Graphs.allNodes(graph)) {
+      node.inputs()
+          .forEach(input -> readers.computeIfAbsent(input, name -> new ArrayList<>()).add(node));
+    }
+    return readers;
+  }
+
+  /** Follows an input through the nodes that only move it, and failing that goes by its name. */
+  static Role of(String input, ElementType type, Map<String, List<Node>> readers) {
+    Set<String> seen = new HashSet<>(Set.of(input));
+    Deque<String> pending = new ArrayDeque<>(seen);
+    String name = type.isFloatingPoint() ? "" : input.toLowerCase(Locale.ROOT);
+    if (name.matches("sr|sampl(e|ing)_?rate")) {
+      return new Role(Kind.SAMPLE_RATE, Optional.empty());
+    }
+    while (!pending.isEmpty()) {
+      String value = pending.remove();
+      for (Node node : readers.getOrDefault(value, List.of())) {
+        int position = node.inputs().indexOf(value);
+        Kind kind = kind(node.operator(), position);
+        if (kind != Kind.PLAIN) {
+          return new Role(kind, Optional.of(node));
+        }
+        if (position == 0 && PASS_THROUGH.contains(node.operator()) && seen.add(node.output(0))) {
+          pending.add(node.output(0));
+        }
+      }
+    }
+    return new Role(
+        name.matches("(.*_)?(lens?|lengths?)") ? Kind.LENGTH : Kind.PLAIN, Optional.empty());
+  }
+
+  private static Kind kind(String operator, int position) {
+    if (RECURRENT.contains(operator)) {
+      return position == 4 ? Kind.LENGTH : weightIf(position == 1 || position == 2);
+    }
+    return switch (operator + "/" + position) {
+      case "ai.rondo::SRU/3", "Loop/0", "ReverseSequence/1" -> Kind.LENGTH;
+      case "Gather/1", "GatherElements/1" -> Kind.INDEX;
+      case "Log/0", "Sqrt/0" -> Kind.POSITIVE;
+      default -> weightIf(operator.equals("ai.rondo::SRU") && position == 1);
+    };
+  }
+
+  private static Kind weightIf(boolean weight) {
+    return weight ? Kind.WEIGHT : Kind.PLAIN;
+  }
+}
