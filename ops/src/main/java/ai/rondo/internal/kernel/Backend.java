@@ -10,6 +10,9 @@ public interface Backend {
   /** Returns the element-wise kernels for a floating-point type. */
   ArrayKernels<Object> arrays(ElementType type);
 
+  /** Returns the sliding sum for a floating-point type. */
+  FilterKernel<Object> filter(ElementType type);
+
   Workers workers();
 
   /** Says which kernels these are, such as {@code vector, 256 bits, FMA}. */

@@ -5,6 +5,7 @@ import ai.rondo.internal.kernel.scalar.DoubleMatrixKernels;
 import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
 import ai.rondo.internal.kernel.scalar.FloatMatrixKernels;
 import ai.rondo.internal.kernel.scalar.LongMatrixKernels;
+import ai.rondo.internal.kernel.scalar.ScalarFilterKernel;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
@@ -21,7 +22,12 @@ public final class Backends {
   public static Backend create(boolean vector, int threads) {
     Workers workers = new PooledWorkers(threads);
     if (!vector || VectorSupport.OBSTACLE != null) {
-      return new Chosen(new FloatMatrixKernels(), new FloatArrayKernels(), workers, "scalar");
+      return new Chosen(
+          new FloatMatrixKernels(),
+          new FloatArrayKernels(),
+          new ScalarFilterKernel(),
+          workers,
+          "scalar");
     }
     boolean fma = VectorSupport.hasFma();
     // The register tiles are too large to choose between fused and plain arithmetic in a helper.
@@ -35,6 +41,7 @@ public final class Backends {
     return new Chosen(
         (MatrixKernels<?>) matrix,
         (ArrayKernels<?>) VectorSupport.instantiate("VectorArrayKernels"),
+        (FilterKernel<?>) VectorSupport.instantiate("VectorFilterKernel"),
         workers,
         description);
   }
@@ -43,12 +50,14 @@ public final class Backends {
   private record Chosen(
       MatrixKernels<?> floatMatrix,
       ArrayKernels<?> floatArrays,
+      FilterKernel<?> floatFilter,
       @Override Workers workers,
       @Override String description)
       implements Backend {
     private static final MatrixKernels<?> DOUBLE_MATRIX = new DoubleMatrixKernels();
     private static final MatrixKernels<?> LONG_MATRIX = new LongMatrixKernels();
     private static final ArrayKernels<?> DOUBLE_ARRAYS = new DoubleArrayKernels();
+    private static final FilterKernel<?> DOUBLE_FILTER = new ScalarFilterKernel();
 
     @Override
     public MatrixKernels<Object> matrix(ElementType type) {
@@ -67,6 +76,11 @@ public final class Backends {
         throw new IllegalArgumentException("there are no array kernels for " + type);
       }
       return (ArrayKernels<Object>) (type == ElementType.DOUBLE ? DOUBLE_ARRAYS : floatArrays);
+    }
+
+    @Override
+    public FilterKernel<Object> filter(ElementType type) {
+      return (FilterKernel<Object>) (type == ElementType.DOUBLE ? DOUBLE_FILTER : floatFilter);
     }
   }
 }

@@ -35,6 +35,43 @@ public interface MatrixKernels<A> {
    * Computes C = start + A·B for A [rows, depth] and C [rows, columns]. The start is zero if null,
    * a bias row if its stride is 0, and may be C itself.
    */
+  default void multiply(
+      int rows,
+      int depth,
+      int columns,
+      A a,
+      int aOffset,
+      int aStride,
+      A packed,
+      int packedOffset,
+      @Nullable A start,
+      int startOffset,
+      int startStride,
+      A c,
+      int cOffset,
+      int cStride) {
+    multiply(
+        rows,
+        depth,
+        columns,
+        a,
+        aOffset,
+        aStride,
+        packed,
+        packedOffset,
+        depth,
+        start,
+        startOffset,
+        startStride,
+        c,
+        cOffset,
+        cStride);
+  }
+
+  /**
+   * Multiplies by some consecutive rows of a matrix that was packed with {@code packedDepth} rows.
+   * Its row {@code k} starts {@code k * panelWidth()} further on.
+   */
   void multiply(
       int rows,
       int depth,
@@ -44,6 +81,7 @@ public interface MatrixKernels<A> {
       int aStride,
       A packed,
       int packedOffset,
+      int packedDepth,
       @Nullable A start,
       int startOffset,
       int startStride,

@@ -1,7 +1,7 @@
 package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.MatrixKernels;
-import ai.rondo.internal.kernel.Strided;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.tensor.Shapes;
 
 /** The packed layout of the types without a tuned path: each column is a panel. */
@@ -27,7 +27,7 @@ abstract class ColumnPanels<A> implements MatrixKernels<A> {
       A packed,
       int packedOffset) {
     for (int j = 0; j < columns; j++) {
-      Strided.copy(
+      Runs.copy(
           b, offset + j * columnStride, depthStride, packed, packedOffset + j * depth, 1, depth);
     }
   }

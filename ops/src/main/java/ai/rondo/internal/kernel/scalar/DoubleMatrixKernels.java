@@ -15,6 +15,7 @@ public final class DoubleMatrixKernels extends ColumnPanels<double[]> {
       int aStride,
       double[] packed,
       int packedOffset,
+      int packedDepth,
       double @Nullable [] start,
       int startOffset,
       int startStride,
@@ -28,12 +29,20 @@ public final class DoubleMatrixKernels extends ColumnPanels<double[]> {
       } else {
         System.arraycopy(start, startOffset + i * startStride, c, cAt, columns);
       }
-      addRow(depth, columns, a, aOffset + i * aStride, packed, packedOffset, c, cAt);
+      addRow(depth, columns, a, aOffset + i * aStride, packed, packedOffset, packedDepth, c, cAt);
     }
   }
 
   private static void addRow(
-      int depth, int columns, double[] a, int aAt, double[] b, int bAt, double[] c, int cAt) {
+      int depth,
+      int columns,
+      double[] a,
+      int aAt,
+      double[] b,
+      int bAt,
+      int next,
+      double[] c,
+      int cAt) {
     for (int j0 = 0; j0 < columns; j0 += 4) {
       // Past the edge, the last column is computed again.
       int j1 = Math.min(j0 + 1, columns - 1);
@@ -45,10 +54,10 @@ public final class DoubleMatrixKernels extends ColumnPanels<double[]> {
       double c3 = c[cAt + j3];
       for (int k = 0; k < depth; k++) {
         double x = a[aAt + k];
-        c0 += x * b[bAt + j0 * depth + k];
-        c1 += x * b[bAt + j1 * depth + k];
-        c2 += x * b[bAt + j2 * depth + k];
-        c3 += x * b[bAt + j3 * depth + k];
+        c0 += x * b[bAt + j0 * next + k];
+        c1 += x * b[bAt + j1 * next + k];
+        c2 += x * b[bAt + j2 * next + k];
+        c3 += x * b[bAt + j3 * next + k];
       }
       c[cAt + j0] = c0;
       c[cAt + j1] = c1;

@@ -22,6 +22,7 @@ public final class FloatMatrixKernels extends FloatPanels {
       int aStride,
       float[] packed,
       int packedOffset,
+      int packedDepth,
       float @Nullable [] start,
       int startOffset,
       int startStride,
@@ -30,7 +31,7 @@ public final class FloatMatrixKernels extends FloatPanels {
       int cStride) {
     for (int j = 0; j < columns; j += PANEL) {
       int width = Math.min(PANEL, columns - j);
-      int bAt = packedOffset + LEAD + j * depth;
+      int bAt = packedOffset + LEAD + j * packedDepth;
       for (int i = 0; i < rows; i++) {
         int cAt = cOffset + i * cStride + j;
         if (start == null) {

@@ -14,6 +14,7 @@ public final class LongMatrixKernels extends ColumnPanels<long[]> {
       int aStride,
       long[] packed,
       int packedOffset,
+      int packedDepth,
       long @Nullable [] start,
       int startOffset,
       int startStride,
@@ -24,7 +25,7 @@ public final class LongMatrixKernels extends ColumnPanels<long[]> {
       for (int j = 0; j < columns; j++) {
         long sum = start == null ? 0 : start[startOffset + i * startStride + j];
         for (int k = 0; k < depth; k++) {
-          sum += a[aOffset + i * aStride + k] * packed[packedOffset + j * depth + k];
+          sum += a[aOffset + i * aStride + k] * packed[packedOffset + j * packedDepth + k];
         }
         c[cOffset + i * cStride + j] = sum;
       }

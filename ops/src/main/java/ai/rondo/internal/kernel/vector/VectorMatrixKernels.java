@@ -35,6 +35,7 @@ public final class VectorMatrixKernels extends FloatPanels {
       int aStride,
       float[] packed,
       int packedOffset,
+      int packedDepth,
       float @Nullable [] start,
       int startOffset,
       int startStride,
@@ -43,14 +44,14 @@ public final class VectorMatrixKernels extends FloatPanels {
       int cStride) {
     float[] s = start == null ? ZEROS : start;
     int sStride = start == null ? 0 : startStride;
-    int next = depth * PANEL;
+    int next = packedDepth * PANEL;
     for (int i = 0; i < rows; i += BLOCK_ROWS) {
       int height = Math.min(BLOCK_ROWS, rows - i);
       int aAt = aOffset + i * aStride;
       int width;
       for (int j = 0; j < columns; j += width) {
         width = stripWidth(height, columns - j);
-        int bAt = packedOffset + LEAD + j * depth;
+        int bAt = packedOffset + LEAD + j * packedDepth;
         int sAt = start == null ? 0 : startOffset + i * sStride + j;
         int cAt = cOffset + i * cStride + j;
         if (width < PANEL) {
@@ -60,7 +61,8 @@ public final class VectorMatrixKernels extends FloatPanels {
           row(depth, width, a, aAt, packed, bAt, next, s, sAt, c, cAt);
         } else {
           strip(
-              height, depth, width, a, aAt, aStride, packed, bAt, s, sAt, sStride, c, cAt, cStride);
+              height, depth, width, a, aAt, aStride, packed, bAt, next, s, sAt, sStride, c, cAt,
+              cStride);
         }
       }
     }
@@ -111,6 +113,7 @@ public final class VectorMatrixKernels extends FloatPanels {
         aStride,
         b,
         bAt,
+        0,
         sums,
         startAt,
         sStride == 0 ? 0 : PANEL,
@@ -132,13 +135,14 @@ public final class VectorMatrixKernels extends FloatPanels {
       int aStride,
       float[] b,
       int bAt,
+      int next,
       float[] s,
       int sAt,
       int sStride,
       float[] c,
       int cAt,
       int cStride) {
-    int next = depth * PANEL;
+
     int blocks = (depth + BLOCK_DEPTH / 2) / BLOCK_DEPTH;
     int run = blocks <= 1 ? depth : (depth + blocks - 1) / blocks;
     block(rows, run, width, a, aAt, aStride, b, bAt, next, s, sAt, sStride, c, cAt, cStride);

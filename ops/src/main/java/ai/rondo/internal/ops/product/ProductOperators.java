@@ -6,5 +6,9 @@ import ai.rondo.internal.operator.Registry;
 public final class ProductOperators {
   private ProductOperators() {}
 
-  public static void register(Registry registry) {}
+  public static void register(Registry registry) {
+    registry.add("Einsum", Einsum::new);
+    registry.add("Gemm", Gemm::new);
+    registry.add("MatMul", MatMul::new);
+  }
 }

@@ -6,5 +6,12 @@ import ai.rondo.internal.operator.Registry;
 public final class WindowOperators {
   private WindowOperators() {}
 
-  public static void register(Registry registry) {}
+  public static void register(Registry registry) {
+    registry.add("AveragePool", AveragePool::create);
+    registry.add("Conv", Conv::forward);
+    registry.add("ConvTranspose", Conv::transposed);
+    registry.add("GlobalAveragePool", GlobalPools::average);
+    registry.add("GlobalMaxPool", GlobalPools::max);
+    registry.add("MaxPool", MaxPool::create);
+  }
 }

@@ -1,8 +1,8 @@
 package ai.rondo.internal.kernel;
 
 /** Moves evenly spaced elements between arrays of any storage. */
-public final class Strided {
-  private Strided() {}
+public final class Runs {
+  private Runs() {}
 
   /** Copies {@code count} elements. A source step of 0 repeats one element. */
   public static void copy(
@@ -24,6 +24,23 @@ public final class Strided {
       long[] result = (long[]) target;
       for (int i = 0; i < count; i++) {
         result[to + i * targetStep] = longs[from + i * sourceStep];
+      }
+    }
+  }
+
+  /** Adds a multiple of a contiguous run of floats or doubles to evenly spaced elements. */
+  public static void addScaled(
+      double scale, Object source, int from, Object target, int to, int targetStep, int count) {
+    if (source instanceof float[] floats) {
+      float[] result = (float[]) target;
+      for (int i = 0; i < count; i++) {
+        result[to + i * targetStep] += (float) scale * floats[from + i];
+      }
+    } else {
+      double[] doubles = (double[]) source;
+      double[] result = (double[]) target;
+      for (int i = 0; i < count; i++) {
+        result[to + i * targetStep] += scale * doubles[from + i];
       }
     }
   }

@@ -1,0 +1,51 @@
+package ai.rondo.internal.ops.product;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Shapes;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * NumPy's matrix product. A rewrite may fold a following Add into it as a third input, which is
+ * then broadcast to the result; the schema lets no file give one.
+ */
+final class MatMul implements Operator {
+  private final Backend backend;
+  private final @Nullable Object packed;
+
+  MatMul(NodeDefinition node) {
+    backend = node.backend();
+    packed = Matrices.packConstant(node, false);
+  }
+
+  @Override
+  public Step prepare(Call call) {
+    Buffer left = call.input(0);
+    Buffer right = call.input(1);
+    if (left.rank() == 0 || right.rank() == 0) {
+      throw new InvalidDataException(
+          "A is " + left + " and B is " + right + ", expected no scalar");
+    }
+    Matrices a =
+        left.rank() == 1 ? Matrices.single(left, 1, left.size()) : Matrices.of(left, false);
+    Matrices b =
+        right.rank() == 1 ? Matrices.single(right, right.size(), 1) : Matrices.of(right, false);
+    int[] batch = Shapes.broadcast(a.batch(), b.batch());
+    int[] shape = Arrays.copyOf(batch, batch.length + 2);
+    int rank = batch.length;
+    if (left.rank() > 1) {
+      shape[rank++] = a.rows();
+    }
+    if (right.rank() > 1) {
+      shape[rank++] = b.columns();
+    }
+    Buffer addend = call.inputCount() > 2 ? call.optionalInput(2) : null;
+    return Gemm.affine(call, backend, a, b, packed, addend, 1, 1, Arrays.copyOf(shape, rank));
+  }
+}

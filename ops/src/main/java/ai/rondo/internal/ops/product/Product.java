@@ -1,0 +1,180 @@
+package ai.rondo.internal.ops.product;
+
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.shape.StridedCopy;
+import ai.rondo.internal.tensor.Shapes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * C = start + A·B over broadcast stacks, cut into blocks of C. Unless B was packed at load, each
+ * block packs the columns that it needs.
+ */
+final class Product extends SplitStep {
+  /** What the sums start from: a row as long as C's if the stride is 0, or else a matrix like C. */
+  record Start(Buffer buffer, int stride) {}
+
+  /** The size of the part of B to pack at a time, so that it stays cached. */
+  private static final int BLOCK_ELEMENTS = 1 << 17;
+
+  /** The most multiply-adds between checks for cancellation: some milliseconds. */
+  private static final long PIECE_WORK = 1L << 28;
+
+  /** Blocks are multiples of this many columns, which whole tiles cover at every vector width. */
+  private static final int COLUMN_UNIT = 64;
+
+  private final MatrixKernels<Object> kernels;
+  private final Buffer a;
+  private final Matrices b;
+  private final @Nullable Object packed;
+  private final @Nullable Start start;
+  private final Buffer c;
+  private final int[] batch;
+  private final int[] aStrides;
+  private final int[] bStrides;
+  private final int rows;
+  private final int blockRows;
+  private final int blockColumns;
+  private final int rowBlocks;
+  private final int columnBlocks;
+  private final int pieces;
+  private final int packedLength;
+  private final Buffer scratch;
+
+  private Product(
+      Call call,
+      Backend backend,
+      Matrices a,
+      Matrices b,
+      @Nullable Object packed,
+      @Nullable Start start,
+      Buffer c) {
+    super(call, backend.workers(), flops(a, c));
+    this.kernels = backend.matrix(c.type());
+    this.a = a.buffer();
+    this.b = b;
+    this.packed = packed;
+    this.start = start;
+    this.c = c;
+    // Against a single B, the whole stack of A is one tall matrix.
+    boolean tall = b.count() == 1;
+    rows = tall ? c.size() / b.columns() : a.rows();
+    batch = tall ? new int[0] : Shapes.broadcast(a.batch(), b.batch());
+    aStrides = tall ? batch : Shapes.broadcastStrides(a.batch(), batch.length);
+    bStrides = tall ? batch : Shapes.broadcastStrides(b.batch(), batch.length);
+
+    int depth = Math.max(1, b.rows());
+    int parts = ceilDiv(tasks(), Shapes.size(batch));
+    int units = ceilDiv(b.columns(), COLUMN_UNIT);
+    boolean byRows =
+        (rows >= 16 * parts && (packed != null || rows > b.columns())) || units < parts;
+    int blockUnits =
+        Math.min(
+            ceilDiv(units, byRows ? 1 : parts),
+            packed != null ? units : 1 + BLOCK_ELEMENTS / COLUMN_UNIT / depth);
+    blockColumns = Math.min(b.columns(), blockUnits * COLUMN_UNIT);
+    blockRows =
+        (int)
+            Math.min(
+                ceilDiv(rows, byRows ? parts : 1), Math.max(96, PIECE_WORK / depth / blockColumns));
+    rowBlocks = ceilDiv(rows, blockRows);
+    columnBlocks = ceilDiv(b.columns(), blockColumns);
+    pieces = Shapes.size(batch) * rowBlocks * columnBlocks;
+    packedLength = kernels.packedLength(b.rows(), packed != null ? b.columns() : blockColumns);
+    scratch = call.scratch(c.type(), packed != null ? 0 : tasks(), packedLength);
+  }
+
+  /**
+   * Plans a product whose shapes have been checked.
+   *
+   * @param packed all of B's panels, if it was packed at load
+   */
+  static Step plan(
+      Call call,
+      Backend backend,
+      Matrices a,
+      Matrices b,
+      @Nullable Object packed,
+      @Nullable Start start,
+      Buffer c) {
+    if (c.size() == 0) {
+      return Step.NONE;
+    }
+    if (!a.transposed()) {
+      return new Product(call, backend, a, b, packed, start, c);
+    }
+    int[] box = {a.count(), a.rows(), a.columns()};
+    Buffer byRows = call.scratch(c.type(), box);
+    StridedCopy transpose =
+        StridedCopy.packing(box, new int[] {a.rows() * a.columns(), 1, a.rows()});
+    Step product =
+        new Product(
+            call,
+            backend,
+            new Matrices(byRows, a.batch(), a.rows(), a.columns(), false),
+            b,
+            packed,
+            start,
+            c);
+    return () -> {
+      transpose.run(a.buffer().array(), 0, byRows.array(), 0);
+      product.run();
+    };
+  }
+
+  static long flops(Matrices a, Buffer c) {
+    return 2L * c.size() * a.columns();
+  }
+
+  @Override
+  protected int pieces() {
+    return pieces;
+  }
+
+  @Override
+  protected void compute(int piece, int task) {
+    int depth = b.rows();
+    int columns = b.columns();
+    int index = piece / columnBlocks / rowBlocks;
+    int row = piece / columnBlocks % rowBlocks * blockRows;
+    int column = piece % columnBlocks * blockColumns;
+    int width = Math.min(blockColumns, columns - column);
+    int bIndex = operandIndex(index, bStrides);
+    Object panels = packed != null ? packed : scratch.array();
+    int panelsAt = packed != null ? bIndex * packedLength + column * depth : task * packedLength;
+    if (packed == null) {
+      b.pack(kernels, bIndex, column, width, panels, panelsAt);
+    }
+    int aAt = (operandIndex(index, aStrides) * rows + row) * depth;
+    int cRow = index * rows + row;
+    int startStride = start == null ? 0 : start.stride();
+    kernels.multiply(
+        Math.min(blockRows, rows - row),
+        depth,
+        width,
+        a.array(),
+        aAt,
+        depth,
+        panels,
+        panelsAt,
+        start == null ? null : start.buffer().array(),
+        cRow * startStride + column,
+        startStride,
+        c.array(),
+        cRow * columns + column,
+        columns);
+  }
+
+  /** Returns which of an operand's matrices goes into this one of C's. */
+  private int operandIndex(int index, int[] strides) {
+    int result = 0;
+    for (int axis = batch.length - 1; axis >= 0; axis--) {
+      result += index % batch[axis] * strides[axis];
+      index /= batch[axis];
+    }
+    return result;
+  }
+}

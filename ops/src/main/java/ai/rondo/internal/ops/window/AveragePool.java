@@ -1,0 +1,35 @@
+package ai.rondo.internal.ops.window;
+
+import ai.rondo.internal.kernel.Workers;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.tensor.Storage;
+
+/** The mean of each window. One that sees only padding gives 0. */
+final class AveragePool extends Pool {
+  private final boolean countsPadding;
+
+  private AveragePool(Call call, Workers workers, Window window, boolean countsPadding) {
+    super(call, workers, window);
+    this.countsPadding = countsPadding;
+  }
+
+  static Operator create(NodeDefinition node) {
+    WindowAttributes attributes = new WindowAttributes(node.attributes());
+    boolean countsPadding = node.attributes().getFlag("count_include_pad");
+    Workers workers = node.backend().workers();
+    return call -> new AveragePool(call, workers, attributes.pooling(call.input(0)), countsPadding);
+  }
+
+  @Override
+  void pool(Taps taps, int xAt, int yAt) {
+    Object values = x.array();
+    double sum = 0;
+    for (int i = 0; i < taps.count(); i++) {
+      sum += Storage.get(values, xAt + taps.source(i));
+    }
+    Storage.set(
+        y.array(), yAt, sum / Math.max(1, countsPadding ? taps.paddedCount() : taps.count()));
+  }
+}

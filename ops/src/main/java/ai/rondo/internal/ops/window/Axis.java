@@ -1,0 +1,55 @@
+package ai.rondo.internal.ops.window;
+
+/**
+ * How a window slides along one spatial axis. Tap {@code t} of position {@code p} reads the element
+ * {@code p * stride + t * dilation - before}, which is padding unless it lies in the input.
+ *
+ * @param before the padding before the input; if negative, so many elements are passed over
+ * @param after the padding after the input
+ */
+record Axis(int input, int kernel, int stride, int dilation, long before, long after, int output) {
+  /** Returns the index that a tap reads. */
+  long source(int position, int tap) {
+    return (long) position * stride + (long) tap * dilation - before;
+  }
+
+  /** Returns a position's first tap that is not before the input. */
+  int firstTap(int position) {
+    return stepsBelow(-source(position, 0), dilation, kernel);
+  }
+
+  /** Returns a position's first tap that is after the input, or the kernel's size. */
+  int endTap(int position) {
+    return stepsBelow(input - source(position, 0), dilation, kernel);
+  }
+
+  /** Returns how many of a position's taps lie in the input or its padding. */
+  int paddedTaps(int position) {
+    return stepsBelow(input + after - source(position, 0), dilation, kernel);
+  }
+
+  /** Returns the first position at which a tap is not before the input. */
+  int firstPosition(int tap) {
+    return stepsBelow(-source(0, tap), stride, output);
+  }
+
+  /** Returns the first position at which a tap is after the input, or the output's size. */
+  int endPosition(int tap) {
+    return stepsBelow(input - source(0, tap), stride, output);
+  }
+
+  /** Returns whether the output's elements are the input's, one for one. */
+  boolean isIdentity() {
+    return kernel == 1 && stride == 1 && before == 0 && input == output;
+  }
+
+  /** Counts the multiples of a step, from zero, that are below a bound, up to a limit. */
+  private static int stepsBelow(long bound, int step, int limit) {
+    if (bound <= 0) {
+      return 0;
+    }
+    return bound > (limit - 1L) * step
+        ? limit
+        : (int) (step == 1 ? bound : (bound + step - 1) / step);
+  }
+}

@@ -1,0 +1,122 @@
+package ai.rondo.internal.ops.window;
+
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.shape.StridedCopy;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A convolution's weights, as rows [groups, filters, taps, channels] and, if a step asks for them,
+ * as one packed [taps · channels, filters] matrix per group. Constant ones are shared by all steps.
+ */
+final class Filters {
+  final int groups;
+
+  /** The filters, and so the output channels, in one group. */
+  final int count;
+
+  final int taps;
+
+  /** The input channels in one group. */
+  final int channels;
+
+  private final MatrixKernels<Object> matrix;
+  private final Buffer rows;
+  private final StridedCopy toRows;
+  private final int origin;
+  private @Nullable Buffer panels;
+  private final boolean constant;
+
+  private Filters(
+      FilterLayout layout,
+      int[] shape,
+      MatrixKernels<Object> matrix,
+      Buffer rows,
+      boolean constant) {
+    this.groups = layout.groups();
+    this.count = layout.filters(shape);
+    this.taps = layout.taps(shape);
+    this.channels = layout.channels(shape);
+    this.toRows = layout.toRows(shape);
+    this.origin = layout.origin(shape);
+    this.matrix = matrix;
+    this.rows = rows;
+    this.constant = constant;
+  }
+
+  static Filters constant(FilterLayout layout, DenseTensor w, Backend backend) {
+    layout.check(w.dims());
+    Filters filters =
+        new Filters(layout, w.dims(), backend.matrix(w.type()), allocate(w.type(), w.size()), true);
+    filters.load(w.array());
+    return filters;
+  }
+
+  /** Returns filters in a step's scratch memory, which it must {@link #load} on every run. */
+  static Filters variable(FilterLayout layout, Buffer w, Backend backend, Call call) {
+    layout.check(w.shape());
+    return new Filters(
+        layout, w.shape(), backend.matrix(w.type()), call.scratch(w.type(), w.size()), false);
+  }
+
+  void load(Object w) {
+    toRows.run(w, origin, rows.array(), 0);
+    if (panels != null) {
+      pack(panels);
+    }
+  }
+
+  /** Returns the length of one filter's row. */
+  int depth() {
+    return taps * channels;
+  }
+
+  Object rows() {
+    return rows.array();
+  }
+
+  /** Returns the packed matrices, each {@link #packedLength} long. */
+  synchronized Buffer panels(Call call) {
+    if (panels == null) {
+      int size = Shapes.dimension((long) groups * packedLength());
+      if (constant) {
+        call.context().charge((long) size * Storage.of(rows.type()).bytes());
+        panels = allocate(rows.type(), size);
+        pack(panels);
+      } else {
+        panels = call.scratch(rows.type(), size);
+      }
+    }
+    return panels;
+  }
+
+  int packedLength() {
+    return matrix.packedLength(depth(), count);
+  }
+
+  private void pack(Buffer target) {
+    for (int group = 0; group < groups; group++) {
+      matrix.pack(
+          rows(),
+          group * count * depth(),
+          1,
+          depth(),
+          depth(),
+          count,
+          target.array(),
+          group * packedLength());
+    }
+  }
+
+  private static Buffer allocate(ElementType type, int size) {
+    Buffer.Memory memory = new Buffer.Memory();
+    memory.reserve(type, size);
+    return new Buffer(type, new int[] {size}, memory);
+  }
+}

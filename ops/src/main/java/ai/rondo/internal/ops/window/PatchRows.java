@@ -1,0 +1,122 @@
+package ai.rondo.internal.ops.window;
+
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.shape.Elements;
+
+/**
+ * The convolution for few positions, as in models that take a frame at a time. Each position's
+ * patch of X is a row, and the filters are the packed columns, so vectors run across output
+ * channels.
+ */
+final class PatchRows extends Convolution {
+  private static final int MOST_ROWS = 48;
+
+  private final MatrixKernels<Object> matrix;
+  private final Buffer panels;
+  private final int groupLength;
+  private final Taps[] lines;
+  private final int rows;
+  private final int blockRows;
+  private final int blocks;
+  private final Buffer patches;
+  private final Buffer sums;
+
+  PatchRows(Call call, Backend backend, Operands operands) {
+    super(call, backend, operands);
+    matrix = backend.matrix(x.type());
+    panels = filters.panels(call);
+    groupLength = filters.packedLength();
+    lines = Taps.forTasks(window.lines(), tasks());
+    rows = batch * window.positions();
+    blockRows = Math.min(MOST_ROWS, ceilDiv(rows, tasks()));
+    blocks = ceilDiv(rows, blockRows);
+    patches = call.scratch(x.type(), tasks(), blockRows, depth);
+    sums = call.scratch(x.type(), tasks(), blockRows, filters.count);
+  }
+
+  @Override
+  protected int pieces() {
+    return filters.groups * blocks;
+  }
+
+  @Override
+  protected void compute(int piece, int task) {
+    int group = piece / blocks;
+    int first = piece % blocks * blockRows;
+    int height = Math.min(blockRows, rows - first);
+    int positions = window.positions();
+    int count = filters.count;
+    int patchesAt = task * blockRows * depth;
+    int sumsAt = task * blockRows * count;
+    Elements.clear(patches.array(), patchesAt, patchesAt + height * depth);
+    for (int row = first; row < first + height; row++) {
+      gather(
+          lines[task],
+          inputAt(row / positions, group),
+          row % positions,
+          patchesAt + (row - first) * depth);
+    }
+    int panelsAt = group * groupLength + firstTap * filters.channels * matrix.panelWidth();
+    matrix.multiply(
+        height,
+        depth,
+        count,
+        patches.array(),
+        patchesAt,
+        depth,
+        panels.array(),
+        panelsAt,
+        filters.depth(),
+        bias == null ? null : bias.array(),
+        group * count,
+        0,
+        sums.array(),
+        sumsAt,
+        count);
+    for (int row = first; row < first + height; row++) {
+      int to = outputAt(row / positions, group) + row % positions;
+      Runs.copy(sums.array(), sumsAt + (row - first) * count, 1, y.array(), to, positions, count);
+    }
+  }
+
+  /** Copies one position's patch, [taps, channels], along whichever of the two is longer. */
+  private void gather(Taps line, int xAt, int position, int patchAt) {
+    Axis axis = window.last();
+    int channels = filters.channels;
+    int column = position % axis.output();
+    int first = axis.firstTap(column);
+    int live = axis.endTap(column) - first;
+    line.moveTo(position / axis.output());
+    for (int i = 0; i < line.count(); i++) {
+      int from = xAt + line.source(i) * axis.input() + (int) axis.source(column, first);
+      int to = patchAt + (line.number(i) * axis.kernel() + first - firstTap) * channels;
+      if (live > channels) {
+        for (int c = 0; c < channels; c++) {
+          Runs.copy(
+              x.array(),
+              from + c * window.plane(),
+              axis.dilation(),
+              patches.array(),
+              to + c,
+              channels,
+              live);
+        }
+      } else {
+        for (int t = 0; t < live; t++) {
+          Runs.copy(
+              x.array(),
+              from + t * axis.dilation(),
+              window.plane(),
+              patches.array(),
+              to + t * channels,
+              1,
+              channels);
+        }
+      }
+    }
+  }
+}
