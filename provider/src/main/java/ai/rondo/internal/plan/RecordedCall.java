@@ -25,7 +25,6 @@ final class RecordedCall implements Call {
   private final RunControl control;
   private final List<Buffer.Memory> borrowed = new ArrayList<>();
   private final List<Buffer> toNarrow = new ArrayList<>(0);
-  private final List<Buffer> late = new ArrayList<>(0);
 
   /** Whether the outputs will be the same on every replay, so that the step need run only now. */
   private boolean fixed;
@@ -58,9 +57,7 @@ final class RecordedCall implements Call {
     step.run();
     if (!fixed) {
       entry.step = step;
-      for (Buffer output : late) {
-        entry.after.add(Guard.sameShape(output));
-      }
+      entry.watchLateOutputs();
     }
     for (Buffer.Memory memory : borrowed) {
       arena.release(memory);
@@ -158,7 +155,7 @@ final class RecordedCall implements Call {
   public Buffer lateOutput(int output) {
     Buffer buffer = growable(entry.ledger);
     if (wants(output)) {
-      late.add(buffer);
+      entry.lateOutputs.add(buffer);
     }
     return define(output, buffer);
   }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.plan;
 
+import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,10 @@ final class Tape {
     final List<Guard> before = new ArrayList<>(0);
 
     /** Checked after the step; if one fails, the following instructions are. */
-    final List<Guard> after = new ArrayList<>(0);
+    private final List<Guard> after = new ArrayList<>(0);
+
+    /** The outputs whose shapes only the step knows. */
+    final List<Buffer> lateOutputs = new ArrayList<>(0);
 
     Step step = Step.NONE;
     long flops;
@@ -29,6 +33,14 @@ final class Tape {
       this.pc = pc;
       this.label = label;
       this.ledger = ledger;
+    }
+
+    /** Guards the shapes that the late outputs have now, for which what follows is recorded. */
+    void watchLateOutputs() {
+      after.clear();
+      for (Buffer output : lateOutputs) {
+        after.add(Guard.sameShape(output));
+      }
     }
 
     private boolean isGuarded() {
@@ -95,6 +107,7 @@ final class Tape {
           active[i].nanos += System.nanoTime() - start;
         }
         if (guarded[i] && !allHold(active[i].after)) {
+          active[i].watchLateOutputs();
           return active[i].pc + 1;
         }
       }

@@ -47,7 +47,9 @@ class ConstantFolderTest {
     Graph folded =
         ConstantFolder.fold(choice(builder.constant("yes", Tensor.of(new boolean[] {true}))))
             .graph();
-    assertThat(folded.nodes()).extracting(Node::opType).containsExactly("Add", "Identity");
+    assertThat(folded.nodes())
+        .extracting(Node::opType)
+        .containsExactly("Add", "Identity", "Identity");
     assertThat(folded.initializers().values()).containsExactly(Tensor.of(new float[] {-1, -2}, 2));
   }
 
