@@ -28,10 +28,11 @@ public final class FileBytes {
   /** Reads a file of at most {@code maxBytes}. */
   public static byte[] read(Path path, long maxBytes) {
     try {
-      if (Files.isRegularFile(path)) {
+      if (Files.isRegularFile(path) || Files.isDirectory(path)) {
         checkSize(path.toString(), Files.size(path), maxBytes);
         return Files.readAllBytes(path);
       }
+      // A pipe does not know its size.
       try (InputStream in = Files.newInputStream(path)) {
         return read(in, path.toString(), maxBytes);
       }

@@ -13,7 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 
-/** Reads versions 1 to 3 of {@code .npy}, and writes what {@code numpy.save} would. */
+/** Reads versions 1 to 3 of {@code .npy}, and writes version 1. */
 public final class NpyCodec {
   private static final byte[] MAGIC = {(byte) 0x93, 'N', 'U', 'M', 'P', 'Y'};
   private static final int LENGTH_OFFSET = 8;

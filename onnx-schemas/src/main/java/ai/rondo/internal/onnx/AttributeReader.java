@@ -153,7 +153,6 @@ final class AttributeReader {
     TensorReader tensor = new TensorReader(message(label), source);
     MessageWriter out = new MessageWriter();
     if (!tensor.isSupported()) {
-      out.text(AttributeProto.NAME, name);
       out.bytes(AttributeProto.T, tensor.selfContained(label));
       out.integer(AttributeProto.TYPE, AttributeType.TENSOR);
       return unsupported(tensor.describe(), out.finish(in.extras()));
@@ -169,8 +168,15 @@ final class AttributeReader {
     return message;
   }
 
+  /** Keeps all of a message but its name, which belongs to whoever holds the attribute. */
   private static Attribute unsupported(String description, ByteString message) {
-    return new Attribute.Unsupported(description, RawFields.copyOf(message));
+    MessageReader fields = new MessageReader(message.toByteArray());
+    while (fields.next()) {
+      if (fields.field() != AttributeProto.NAME) {
+        fields.keep();
+      }
+    }
+    return new Attribute.Unsupported(description, fields.extras());
   }
 
   private static <T> T last(List<T> values, T fallback) {

@@ -1,6 +1,9 @@
 package ai.rondo.internal.onnx;
 
-/** The numbers of the fields that Rondo models, by message, as {@code onnx.proto} gives them. */
+/**
+ * The numbers of the fields that Rondo models, by message, which tests check against {@code
+ * onnx.proto}.
+ */
 final class Fields {
   private Fields() {}
 

@@ -75,7 +75,8 @@ public final class TypeCodec {
         case ValueInfoProto.TYPE -> {
           TypeCodec codec = new TypeCodec();
           type = codec.readType(in.message());
-          children = codec.lossy ? Map.of(ORIGINAL, RawFields.copyOf(in.bytes())) : Map.of();
+          boolean exact = !codec.lossy && !(type instanceof ValueType.Undeclared);
+          children = exact ? Map.of() : Map.of(ORIGINAL, RawFields.copyOf(in.bytes()));
         }
         default -> in.keep();
       }
@@ -124,7 +125,6 @@ public final class TypeCodec {
       }
     }
     if (code == 0) {
-      lossy = true;
       return new ValueType.Undeclared();
     }
     Optional<ElementType> type = ElementType.fromOnnxCode(code);
@@ -170,7 +170,7 @@ public final class TypeCodec {
     boolean unchanged =
         new TypeCodec().readType(new MessageReader(original.toByteArray())).equals(value.type());
     ByteString type = unchanged ? original : writeType(value.type());
-    if (!type.isEmpty()) {
+    if (!type.isEmpty() || RawFields.of(value.extras()).children().containsKey(ORIGINAL)) {
       out.bytes(ValueInfoProto.TYPE, type);
     }
     return out.finish(value.extras());
