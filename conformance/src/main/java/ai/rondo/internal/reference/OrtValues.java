@@ -82,7 +82,13 @@ public final class OrtValues {
     }
     // Each of these buffers is a fresh copy on the heap.
     return switch (type) {
-      case FLOAT, FLOAT16 -> new DenseTensor(type, shape, tensor.getFloatBuffer().array());
+      case FLOAT -> Tensor.wrap(tensor.getFloatBuffer().array(), shape);
+      case FLOAT16 -> {
+        // The exception: widened halves come in a direct buffer.
+        float[] values = new float[Shapes.size(shape)];
+        tensor.getFloatBuffer().get(values);
+        yield new DenseTensor(type, shape, values);
+      }
       case DOUBLE -> Tensor.wrap(tensor.getDoubleBuffer().array(), shape);
       case INT64 -> Tensor.wrap(tensor.getLongBuffer().array(), shape);
       case INT32 -> Tensor.of(tensor.getIntBuffer().array(), shape);
