@@ -97,7 +97,7 @@ final class BenchVerb implements Verb {
       latencies = Latency.measure(calls, time);
     }
     int runs = Math.min(MOST_PROFILE_RUNS, 1 + latencies.get(0).calls() / 4);
-    List<NodeProfile> profile = session.profile(InputArguments.tensors(inputs), runs);
+    List<NodeProfile> profile = session.profile(inputs, runs);
     printLatencies(
         latencies, profile.stream().mapToLong(NodeProfile::flops).sum(), threads, terminal);
     printProfile(profile, top, terminal);
@@ -135,7 +135,8 @@ final class BenchVerb implements Verb {
   private static void printProfile(List<NodeProfile> profile, int top, Terminal terminal) {
     double total = Math.max(1, profile.stream().mapToLong(NodeProfile::nanos).sum());
     List<List<String>> rows =
-        new ArrayList<>(List.of(List.of("share", "time", "GFLOP/s", "node", "outputs")));
+        new ArrayList<>(
+            List.of(List.of("share", "time", "GFLOP/s", "operator", "node", "outputs")));
     profile.stream()
         .sorted(Comparator.comparingLong(NodeProfile::nanos).reversed())
         .limit(top)
@@ -146,6 +147,7 @@ final class BenchVerb implements Verb {
                         String.format(Locale.ROOT, "%.1f%%", 100 * node.nanos() / total),
                         Latency.format((double) node.nanos()),
                         rate(node.flops(), (double) node.nanos()),
+                        node.operator(),
                         node.node(),
                         node.outputs())));
     terminal.print("slowest " + (rows.size() - 1) + " of " + profile.size() + " nodes");

@@ -2,13 +2,11 @@ package ai.rondo.cli;
 
 import ai.rondo.conformance.SeededInputs;
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.csv.CsvOptions;
 import ai.rondo.internal.feed.InputFiles;
-import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -93,20 +91,6 @@ final class InputArguments {
                         input.getValue().toString(),
                         source.given().containsKey(input.getKey()) ? "from its file" : "seeded"))
             .toList());
-  }
-
-  /** Returns inputs for a profile, which takes only tensors. */
-  static Map<String, Tensor> tensors(Map<String, Value> inputs) {
-    Map<String, Tensor> tensors = new LinkedHashMap<>();
-    inputs.forEach(
-        (name, value) -> {
-          if (!(value instanceof Tensor tensor)) {
-            throw new UnsupportedModelException(
-                "cannot profile a model whose input \"" + name + "\" is a sequence");
-          }
-          tensors.put(name, tensor);
-        });
-    return tensors;
   }
 
   private static Map<String, List<Integer>> shapes(Arguments arguments) {

@@ -12,7 +12,6 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.inspect.Census;
 import ai.rondo.io.ModelFiles;
-import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -70,7 +69,7 @@ final class InspectVerb implements Verb {
     try {
       Map<String, Value> inputs =
           source.draw(model, values -> session.runValues(values, RunOptions.defaults()));
-      printFlops(model, session, InputArguments.tensors(inputs), top, terminal);
+      printFlops(model, session, inputs, top, terminal);
     } catch (RondoException e) {
       if (!source.equals(SeededInputs.of(source.seed()))) {
         throw e;
@@ -121,7 +120,7 @@ final class InspectVerb implements Verb {
   }
 
   private static void printFlops(
-      Model model, Session session, Map<String, Tensor> inputs, int top, Terminal terminal) {
+      Model model, Session session, Map<String, Value> inputs, int top, Terminal terminal) {
     List<NodeProfile> profile = session.profile(inputs, 1);
     terminal.print(
         "FLOPs for "
@@ -133,7 +132,9 @@ final class InspectVerb implements Verb {
             .filter(node -> node.flops() > 0)
             .sorted(Comparator.comparingLong(NodeProfile::flops).reversed())
             .limit(top)
-            .map(node -> List.of(grouped(node.flops()), node.node(), node.outputs()))
+            .map(
+                node ->
+                    List.of(grouped(node.flops()), node.operator(), node.node(), node.outputs()))
             .toList());
     terminal.print(
         "forward FLOPs: " + grouped(profile.stream().mapToLong(NodeProfile::flops).sum()));

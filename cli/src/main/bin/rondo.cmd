@@ -1,0 +1,14 @@
+@echo off
+rem Starts the rondo command. JAVA_HOME picks the JVM, and JAVA_OPTS adds options to it.
+setlocal
+
+set "RONDO_JAVA=java"
+if defined JAVA_HOME set "RONDO_JAVA=%JAVA_HOME%\bin\java"
+
+rem onnxruntime reads this as it loads, before any Java call could turn its telemetry off.
+set "ORT_DISABLE_TELEMETRY=1"
+
+"%RONDO_JAVA%" --add-modules jdk.incubator.vector ^
+  --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow ^
+  %JAVA_OPTS% -cp "%~dp0..\lib\*" ai.rondo.cli.Main %*
+exit /b %ERRORLEVEL%
