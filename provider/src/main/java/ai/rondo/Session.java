@@ -7,6 +7,8 @@ import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.stream.StreamPlans;
+import ai.rondo.internal.stream.StreamState;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
@@ -33,9 +35,11 @@ public final class Session {
   private static final Duration WARM_UP = Duration.ofSeconds(2);
 
   private final LoadedModel model;
+  private final StreamPlans streams;
 
   private Session(LoadedModel model) {
     this.model = model;
+    this.streams = new StreamPlans(model);
   }
 
   /** Opens a model file, with any external data beside it. */
@@ -115,6 +119,38 @@ public final class Session {
     return model
         .programFor(inputs.keySet(), options.outputs())
         .run(inputs, options.timeoutNanos(), Value.class);
+  }
+
+  /**
+   * Starts a stream that carries the states of the model's forward RNN, GRU, LSTM and SRU nodes.
+   * Each starts from the node's own initial state, which only the first step reads, or from zeros.
+   *
+   * @throws UnsupportedModelException naming the node, if results in chunks would differ from those
+   *     for the whole sequence, as they do when a node is bidirectional over time
+   */
+  public SessionStream stream() {
+    return new SessionStream(new StreamState(streams.hiddenState(), Map.of()));
+  }
+
+  /**
+   * Starts a stream that feeds some of each step's outputs to the next step's inputs. These states
+   * start as zeros, with open dimensions such as the batch size taken from the first step's inputs.
+   *
+   * @param outputToInput for each output that is a state, the input that takes it
+   */
+  public SessionStream stream(Map<String, String> outputToInput) {
+    return stream(outputToInput, Map.of());
+  }
+
+  /**
+   * Starts a stream as {@link #stream(Map)} does, with some or all states given their first values.
+   *
+   * @param outputToInput for each output that is a state, the input that takes it
+   * @param initialStates the first values, by input name; they are copied
+   */
+  public SessionStream stream(
+      Map<String, String> outputToInput, Map<String, Tensor> initialStates) {
+    return new SessionStream(new StreamState(streams.pairs(outputToInput), initialStates));
   }
 
   /**

@@ -59,15 +59,16 @@ public record Signature(List<ValueInfo> inputs, List<ValueInfo> accepted, List<V
   /** Holds the values against the declared types, ranks and fixed dimensions. */
   void check(Value[] values) {
     for (int i = 0; i < values.length; i++) {
-      ValueInfo input = inputs.get(i);
-      if (!fits(values[i], input.type())) {
-        String found =
-            values[i] instanceof Tensor
-                ? values[i].toString()
-                : "a sequence of " + values[i].type();
-        throw new InvalidDataException(
-            "input \"" + input.name() + "\" is " + found + ", expected " + input.type());
-      }
+      check(inputs.get(i), values[i]);
+    }
+  }
+
+  /** Holds one value against an input's declaration. */
+  public static void check(ValueInfo input, Value value) {
+    if (!fits(value, input.type())) {
+      String found = value instanceof Tensor ? value.toString() : "a sequence of " + value.type();
+      throw new InvalidDataException(
+          "input \"" + input.name() + "\" is " + found + ", expected " + input.type());
     }
   }
 

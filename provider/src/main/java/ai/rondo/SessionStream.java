@@ -1,0 +1,77 @@
+package ai.rondo;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.stream.StreamState;
+import ai.rondo.tensor.Tensor;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * One sequence that is fed to a model a frame or a chunk at a time, with the state carried from
+ * each step to the next. {@link Session#stream} makes one.
+ *
+ * <p>A stream owns only its state, and needs no {@code close()}. One thread may use it at a time,
+ * while any number of streams share a session. A call that fails leaves the stream as it was.
+ */
+public final class SessionStream {
+  private final StreamState state;
+
+  SessionStream(StreamState state) {
+    this.state = state;
+  }
+
+  /**
+   * Runs the model on the next chunk.
+   *
+   * @param inputs every input of the model but those that carry state
+   * @return the model's outputs by name, in the model's order
+   * @throws InvalidDataException if the inputs don't fit the model or the state
+   */
+  public Map<String, Tensor> step(Map<String, Tensor> inputs) {
+    Map<String, Tensor> outputs = new LinkedHashMap<>();
+    state.step(inputs, Map.of(), outputs);
+    return outputs;
+  }
+
+  /**
+   * Runs the model on the next chunk and writes into the caller's buffers. Once the shapes recur,
+   * this allocates nothing.
+   *
+   * @param inputs every input of the model but those that carry state
+   * @param outputs for each output that is wanted, a tensor of its type and shape to overwrite,
+   *     such as one from {@link Tensor#wrap(float[], int...)}; untouched if the step fails
+   * @throws InvalidDataException if the inputs or the buffers don't fit
+   */
+  public void step(Map<String, Tensor> inputs, Map<String, Tensor> outputs) {
+    state.step(inputs, outputs, null);
+  }
+
+  /** Goes back to the initial state. The next step may have another batch size. */
+  public void reset() {
+    state.reset();
+  }
+
+  /** Returns a stream that starts where this one is now, and goes on by itself. */
+  public SessionStream copy() {
+    return new SessionStream(state.copy());
+  }
+
+  /**
+   * Returns the state as bytes, which another process or a later release of Rondo can {@link
+   * #restore}. They hold a format version, a fingerprint of the model and a checksum.
+   */
+  public byte[] snapshot() {
+    return state.snapshot();
+  }
+
+  /**
+   * Goes on from where a {@link #snapshot} was taken. One from before the first step resets the
+   * stream.
+   *
+   * @throws InvalidDataException if the snapshot is damaged, is from a model with other operators
+   *     or weights, or is from a stream that carries other states
+   */
+  public void restore(byte[] snapshot) {
+    state.restore(snapshot);
+  }
+}

@@ -1,0 +1,44 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.compile.LoadedModel;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session's stream plans, made when first asked for, so that opening a stream costs next to
+ * nothing.
+ */
+public final class StreamPlans {
+  private static final int MAX_PAIRINGS = 8;
+
+  private final LoadedModel model;
+  private final Map<Map<String, String>, StreamPlan> paired = new HashMap<>();
+  private @Nullable StreamPlan hidden;
+
+  public StreamPlans(LoadedModel model) {
+    this.model = model;
+  }
+
+  /** Returns the plan that carries the states of the forward recurrent nodes. */
+  public synchronized StreamPlan hiddenState() {
+    if (hidden == null) {
+      hidden = StreamPlan.ofHiddenState(model);
+    }
+    return hidden;
+  }
+
+  /** Returns the plan that feeds these outputs back to these inputs. */
+  public synchronized StreamPlan pairs(Map<String, String> outputToInput) {
+    if (outputToInput.isEmpty()) {
+      throw new InvalidDataException(
+          "no pairs were given, expected at least one; stream() carries hidden state");
+    }
+    if (paired.size() == MAX_PAIRINGS && !paired.containsKey(outputToInput)) {
+      paired.clear();
+    }
+    return paired.computeIfAbsent(
+        Map.copyOf(outputToInput), pairs -> StreamPlan.ofPairs(model, pairs));
+  }
+}

@@ -1,0 +1,221 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.plan.Failures;
+import ai.rondo.internal.plan.RunControl;
+import ai.rondo.internal.plan.Signature;
+import ai.rondo.internal.plan.Workspace;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stream's states, and the step that advances them. A step borrows a workspace from the
+ * session, and changes nothing until all that can fail is behind it.
+ */
+public final class StreamState {
+  private static final DenseTensor[] NOT_STARTED = {};
+
+  private final StreamPlan plan;
+  private final @Nullable DenseTensor[] initial;
+
+  /** The program's inputs; empty between steps, so that the caller's tensors are not kept. */
+  private final Value[] arguments;
+
+  /** By state: where its next value waits if it cannot be overwritten in place. */
+  private final @Nullable DenseTensor[] spares;
+
+  private DenseTensor[] states = NOT_STARTED;
+
+  /** Starts from the given states, by input name, and from the plan's defaults for the rest. */
+  public StreamState(StreamPlan plan, Map<String, Tensor> initialStates) {
+    this(plan, plan.initialStates(initialStates));
+  }
+
+  private StreamState(StreamPlan plan, @Nullable DenseTensor[] initial) {
+    this.plan = plan;
+    this.initial = initial;
+    arguments = new Value[plan.program.inputs().size()];
+    spares = new DenseTensor[initial.length];
+  }
+
+  /** Advances, fills the buffers and, unless it is null, adds a copy of every output to the map. */
+  public void step(
+      Map<String, Tensor> inputs,
+      Map<String, Tensor> buffers,
+      @Nullable Map<String, Tensor> copies) {
+    try {
+      feed(inputs);
+      DenseTensor[] current =
+          states.length == 0 ? ZeroStates.complete(plan, initial, arguments) : states;
+      for (int i = 0; i < current.length; i++) {
+        arguments[plan.stateInputs[i]] = current[i];
+      }
+      Workspace workspace = plan.program.acquire(arguments);
+      try {
+        workspace.run(RunControl.NO_TIMEOUT);
+        checkBuffers(workspace, buffers);
+        stage(workspace, current);
+        deliver(workspace, buffers, copies);
+        commit(workspace, current);
+      } finally {
+        plan.program.release(workspace);
+      }
+    } catch (OutOfMemoryError e) {
+      throw Failures.at("the stream's step", e);
+    } finally {
+      Arrays.fill(arguments, null);
+    }
+  }
+
+  /** Goes back to before the first step. */
+  public void reset() {
+    states = NOT_STARTED;
+  }
+
+  /** Returns a stream that goes on from here by itself. */
+  public StreamState copy() {
+    StreamState copy = new StreamState(plan, initial);
+    copy.states = Arrays.stream(states).map(StreamPlan::copyOf).toArray(DenseTensor[]::new);
+    return copy;
+  }
+
+  /** Returns the states in the format of {@link Snapshots}. */
+  public byte[] snapshot() {
+    return Snapshots.write(plan.fingerprint(), states);
+  }
+
+  /** Takes on the states of a snapshot, or throws and keeps its own. */
+  public void restore(byte[] snapshot) {
+    DenseTensor[] restored = Snapshots.read(snapshot, plan.fingerprint(), initial.length);
+    for (int i = 0; i < restored.length; i++) {
+      Signature.check(plan.state(i), restored[i]);
+    }
+    states = restored;
+  }
+
+  private void feed(Map<String, Tensor> inputs) {
+    if (inputs.size() != plan.fedInputs.length) {
+      rejectUnknown(inputs);
+    }
+    for (int position : plan.fedInputs) {
+      ValueInfo input = plan.program.inputs().get(position);
+      Tensor tensor = inputs.get(input.name());
+      if (tensor == null) {
+        rejectUnknown(inputs);
+        throw new InvalidDataException(
+            "input \"" + input.name() + "\" is missing; expected " + input.type());
+      }
+      arguments[position] = tensor;
+    }
+  }
+
+  private void rejectUnknown(Map<String, Tensor> inputs) {
+    List<String> names = plan.inputNames(plan.fedInputs);
+    inputs.keySet().forEach(name -> StreamPlan.requireAmong("an input of a step", name, names));
+  }
+
+  private void checkBuffers(Workspace workspace, Map<String, Tensor> buffers) {
+    int found = 0;
+    for (int i = 0; i < plan.results.size(); i++) {
+      String name = plan.results.get(i);
+      if (buffers.get(name) instanceof DenseTensor buffer) {
+        found++;
+        Buffer result = tensorAt(workspace, i);
+        if (!matches(buffer, result)) {
+          throw new InvalidDataException(
+              "the buffer for output \"" + name + "\" is " + buffer + ", expected " + result);
+        }
+        if (isReadByAnother(workspace, buffer, i)) {
+          throw new InvalidDataException(
+              "the buffer for output \"" + name + "\" is an input that another output still needs");
+        }
+      }
+    }
+    if (found < buffers.size()) {
+      buffers.keySet().forEach(name -> StreamPlan.requireAmong("an output", name, plan.results));
+    }
+  }
+
+  /**
+   * Copies aside each next state that has a new shape, or whose old value another state takes over.
+   */
+  private void stage(Workspace workspace, DenseTensor[] current) {
+    for (int i = 0; i < current.length; i++) {
+      Buffer next = tensorAt(workspace, plan.stateOutputs[i]);
+      DenseTensor spare = spares[i];
+      if (matches(current[i], next)
+          && !isReadByAnother(workspace, current[i], plan.stateOutputs[i])) {
+        spares[i] = null;
+      } else if (spare != null && matches(spare, next)) {
+        write(next, spare);
+      } else {
+        DenseTensor fresh = DenseTensor.from(next.toTensor());
+        Signature.check(plan.state(i), fresh);
+        spares[i] = fresh;
+      }
+    }
+  }
+
+  private void deliver(
+      Workspace workspace, Map<String, Tensor> buffers, @Nullable Map<String, Tensor> copies) {
+    for (int i = 0; i < plan.results.size(); i++) {
+      if (buffers.get(plan.results.get(i)) instanceof DenseTensor buffer) {
+        write(workspace.output(i), buffer);
+      }
+      if (copies != null) {
+        copies.put(plan.results.get(i), tensorAt(workspace, i).toTensor());
+      }
+    }
+  }
+
+  private void commit(Workspace workspace, DenseTensor[] current) {
+    for (int i = 0; i < current.length; i++) {
+      DenseTensor staged = spares[i];
+      if (staged == null) {
+        write(workspace.output(plan.stateOutputs[i]), current[i]);
+      } else {
+        spares[i] = Arrays.equals(current[i].dims(), staged.dims()) ? current[i] : null;
+        current[i] = staged;
+      }
+    }
+    states = current;
+  }
+
+  /** Returns whether any output but this one is a view of the tensor, as an input passed on is. */
+  private boolean isReadByAnother(Workspace workspace, DenseTensor tensor, int output) {
+    for (int i = 0; i < plan.program.outputs().size(); i++) {
+      if (i != output && workspace.output(i).array() == tensor.array()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Buffer tensorAt(Workspace workspace, int output) {
+    Buffer value = workspace.output(output);
+    if (value.isSequence()) {
+      throw new InvalidDataException(
+          "output \""
+              + plan.program.outputs().get(output).name()
+              + "\" is a "
+              + value
+              + ", expected a tensor in a stream");
+    }
+    return value;
+  }
+
+  private static boolean matches(DenseTensor tensor, Buffer value) {
+    return tensor.type() == value.type() && Arrays.equals(tensor.dims(), value.shape());
+  }
+
+  private static void write(Buffer value, DenseTensor target) {
+    System.arraycopy(value.array(), 0, target.array(), 0, value.size());
+  }
+}

@@ -1,0 +1,333 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Node;
+import ai.rondo.internal.stream.Timing.Along;
+import ai.rondo.tensor.Tensor;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What each operator does to a time axis, as far as can be told without knowing shapes. */
+final class TimeRules {
+  /**
+   * What becomes of time in a node.
+   *
+   * @param timing the timing of its outputs
+   * @param mixes whether one step's result depends on other steps, or on where a chunk starts
+   */
+  record Effect(Timing timing, boolean mixes) {}
+
+  private static final Effect UNKNOWN = new Effect(Timing.UNTRACKED, false);
+  private static final Effect MIXES = new Effect(Timing.UNTRACKED, true);
+  private static final Effect LAST_STEP = new Effect(Timing.SUMMARY, false);
+
+  private static final Set<String> ELEMENTWISE =
+      Set.of(
+          "Abs",
+          "Add",
+          "And",
+          "Atan",
+          "BatchNormalization",
+          "Cast",
+          "CastLike",
+          "Ceil",
+          "Clip",
+          "Cos",
+          "Div",
+          "Dropout",
+          "Elu",
+          "Equal",
+          "Erf",
+          "Exp",
+          "Floor",
+          "Gelu",
+          "Greater",
+          "GreaterOrEqual",
+          "HardSigmoid",
+          "HardSwish",
+          "Identity",
+          "IsInf",
+          "IsNaN",
+          "LeakyRelu",
+          "Less",
+          "LessOrEqual",
+          "Log",
+          "Max",
+          "Mean",
+          "Min",
+          "Mod",
+          "Mul",
+          "Neg",
+          "Not",
+          "Or",
+          "PRelu",
+          "Pow",
+          "Reciprocal",
+          "Relu",
+          "Round",
+          "Selu",
+          "Sigmoid",
+          "Sign",
+          "Sin",
+          "Softplus",
+          "Softsign",
+          "Sqrt",
+          "Sub",
+          "Sum",
+          "Tanh",
+          "ThresholdedRelu",
+          "Where",
+          "Xor");
+
+  private final Wiring wiring;
+  private final int opset;
+
+  TimeRules(Wiring wiring, int opset) {
+    this.wiring = wiring;
+    this.opset = opset;
+  }
+
+  /** Returns what a node does when one of its inputs has this time axis. */
+  Effect effect(Node node, int input, Along time) {
+    String operator = node.operator();
+    if (ELEMENTWISE.contains(operator)) {
+      return elementwise(node, time);
+    }
+    return switch (operator) {
+      case "Concat" -> new Effect(time, time.is(Wiring.integer(node, "axis", 0)));
+      case "MatMul" -> matMul(node, input, time);
+      case "Gemm" -> gemm(node, input, time);
+      case "Gather" -> input == 0 ? gather(node, time) : lookUp(node, time);
+      default -> input == 0 ? onFirstInput(node, time) : UNKNOWN;
+    };
+  }
+
+  private Effect onFirstInput(Node node, Along time) {
+    long axis = Wiring.integer(node, "axis", 0);
+    return switch (node.operator()) {
+      case "Transpose" -> transpose(wiring.integers(node, "perm", 1), time);
+      case "Unsqueeze" -> unsqueeze(wiring.integers(node, "axes", 1), time);
+      case "Squeeze" -> squeeze(wiring.integers(node, "axes", 1), time);
+      case "Reshape" -> reshape(wiring.integers(node, "shape", 1), time);
+      case "Slice" -> slice(node, time);
+      case "Pad" -> pad(node, time);
+      case "Split", "GatherElements", "ScatterElements" -> new Effect(time, time.is(axis));
+      case "TopK" -> new Effect(time, time.is(Wiring.integer(node, "axis", -1)));
+      case "Softmax", "LogSoftmax" ->
+          opset < 13
+              ? fromAxis(Wiring.integer(node, "axis", 1), time)
+              : new Effect(time, time.is(Wiring.integer(node, "axis", -1)));
+      case "LayerNormalization" -> fromAxis(Wiring.integer(node, "axis", -1), time);
+      case "InstanceNormalization", "GlobalAveragePool", "GlobalMaxPool" -> fromAxis(2, time);
+      case "Trilu" -> fromAxis(-2, time);
+      case "CumSum" -> along(wiring.integers(node, "axis", 1), time);
+      case "ReverseSequence" -> new Effect(time, time.is(Wiring.integer(node, "time_axis", 0)));
+      case "ArgMax", "ArgMin" -> reduce(node, List.of(axis), time);
+      case "Conv", "ConvTranspose", "MaxPool", "AveragePool" -> window(node, time);
+      default ->
+          node.operator().startsWith("Reduce")
+              ? reduce(node, wiring.integers(node, "axes", 1), time)
+              : UNKNOWN;
+    };
+  }
+
+  /**
+   * A constant that differs from step to step, such as a table of positions, starts anew in each
+   * chunk.
+   */
+  private Effect elementwise(Node node, Along time) {
+    Along result = time;
+    boolean positional = false;
+    for (String input :
+        node.operator().equals("BatchNormalization") || node.operator().equals("CastLike")
+            ? List.<String>of()
+            : node.inputs()) {
+      int[] shape = constantShape(input);
+      int axis = shape.length - (time.rank() - time.axis());
+      positional |= axis >= 0 && shape[axis] > 1;
+      result = result.broadcast(shape.length);
+    }
+    return new Effect(result, positional);
+  }
+
+  private Effect matMul(Node node, int input, Along time) {
+    Tensor other = wiring.constant(node.input(1 - input));
+    int otherRank = other == null ? 2 : other.shape().length;
+    if (time.rank() == 1 || time.is(input == 0 ? -1 : -2)) {
+      return MIXES;
+    }
+    return otherRank < 2 ? UNKNOWN : new Effect(time.broadcast(otherRank), false);
+  }
+
+  private static Effect gemm(Node node, int input, Along time) {
+    if (input > 1 || time.rank() != 2) {
+      return UNKNOWN;
+    }
+    boolean transposed = Wiring.integer(node, input == 0 ? "transA" : "transB", 0) != 0;
+    return time.is(transposed ? 1 - input : input) ? new Effect(new Along(input, 2), false) : MIXES;
+  }
+
+  private Effect gather(Node node, Along time) {
+    long axis = Wiring.integer(node, "axis", 0);
+    Tensor indices = wiring.constant(node.input(1));
+    if (indices == null) {
+      return UNKNOWN;
+    }
+    if (time.is(axis)) {
+      return indices.size() == 1 && indices.toLongArray()[0] == -1 ? LAST_STEP : MIXES;
+    }
+    int added = indices.shape().length - 1;
+    return new Effect(
+        new Along(
+            time.axis() + (resolve(axis, time.rank()) < time.axis() ? added : 0),
+            time.rank() + added),
+        false);
+  }
+
+  private Effect lookUp(Node node, Along time) {
+    int rank = constantShape(node.input(0)).length;
+    long axis = resolve(Wiring.integer(node, "axis", 0), rank);
+    return axis < 0 || axis >= rank
+        ? UNKNOWN
+        : new Effect(new Along((int) axis + time.axis(), rank - 1 + time.rank()), false);
+  }
+
+  private static Effect transpose(@Nullable List<Long> perm, Along time) {
+    if (perm == null || (!perm.isEmpty() && perm.size() != time.rank())) {
+      return UNKNOWN;
+    }
+    int axis = perm.isEmpty() ? time.rank() - 1 - time.axis() : perm.indexOf((long) time.axis());
+    return axis < 0 ? UNKNOWN : new Effect(new Along(axis, time.rank()), false);
+  }
+
+  private static Effect unsqueeze(@Nullable List<Long> axes, Along time) {
+    if (axes == null) {
+      return UNKNOWN;
+    }
+    int rank = time.rank() + axes.size();
+    int axis = time.axis();
+    for (long added : axes.stream().mapToLong(given -> resolve(given, rank)).sorted().toArray()) {
+      axis += added <= axis ? 1 : 0;
+    }
+    return new Effect(new Along(axis, rank), false);
+  }
+
+  /** Squeezing time itself is how a model made for one frame at a time goes on. */
+  private static Effect squeeze(@Nullable List<Long> axes, Along time) {
+    if (axes == null || axes.isEmpty() || axes.stream().anyMatch(time::is)) {
+      return UNKNOWN;
+    }
+    long before = axes.stream().filter(axis -> resolve(axis, time.rank()) < time.axis()).count();
+    int axis = time.axis() - (int) before;
+    int rank = time.rank() - axes.size();
+    return axis < 0 || axis >= rank ? UNKNOWN : new Effect(new Along(axis, rank), false);
+  }
+
+  private static Effect reshape(@Nullable List<Long> shape, Along time) {
+    boolean kept =
+        shape != null
+            && shape.size() > time.axis()
+            && Collections.frequency(shape.subList(0, time.axis() + 1), 0L) > time.axis();
+    return shape != null && kept
+        ? new Effect(new Along(time.axis(), shape.size()), false)
+        : UNKNOWN;
+  }
+
+  private Effect slice(Node node, Along time) {
+    List<Long> starts = wiring.integers(node, "starts", 1);
+    List<Long> ends = wiring.integers(node, "ends", 2);
+    List<Long> axes = wiring.integers(node, "axes", 3);
+    List<Long> steps = wiring.integers(node, "steps", 4);
+    if (axes == null || (axes.isEmpty() && starts == null)) {
+      return UNKNOWN;
+    }
+    int at = axes.isEmpty() ? time.axis() : position(axes, time);
+    if (at < 0 || (starts != null && at >= starts.size())) {
+      return new Effect(time, false);
+    }
+    if (steps != null && at < steps.size() && steps.get(at) != 1) {
+      return MIXES;
+    }
+    if (starts == null || ends == null || at >= ends.size()) {
+      return UNKNOWN;
+    }
+    // Exporters write "to the end" as some huge number.
+    boolean toEnd = ends.get(at) >= 1 << 29;
+    return toEnd && starts.get(at) == -1
+        ? LAST_STEP
+        : new Effect(time, !toEnd || starts.get(at) != 0);
+  }
+
+  private Effect pad(Node node, Along time) {
+    List<Long> pads = wiring.integers(node, "pads", 1);
+    List<Long> axes = wiring.integers(node, "axes", 3);
+    if (pads == null || axes == null) {
+      return new Effect(time, false);
+    }
+    int at = axes.isEmpty() ? time.axis() : position(axes, time);
+    return new Effect(
+        time, at >= 0 && (differs(pads, at, 0) || differs(pads, at + pads.size() / 2, 0)));
+  }
+
+  private static Effect reduce(Node node, @Nullable List<Long> axes, Along time) {
+    if (axes == null) {
+      return UNKNOWN;
+    }
+    if (axes.isEmpty() && Wiring.integer(node, "noop_with_empty_axes", 0) != 0) {
+      return new Effect(time, false);
+    }
+    if (axes.isEmpty() || position(axes, time) >= 0) {
+      return MIXES;
+    }
+    return Wiring.integer(node, "keepdims", 1) != 0 ? new Effect(time, false) : squeeze(axes, time);
+  }
+
+  private Effect window(Node node, Along time) {
+    int at = time.axis() - 2;
+    if (at < 0) {
+      return new Effect(time, time.axis() == 1 && node.operator().startsWith("Conv"));
+    }
+    int[] weights = constantShape(node.input(1));
+    List<Long> pads = attribute(node, "pads");
+    return new Effect(
+        time,
+        (time.axis() < weights.length && weights[time.axis()] != 1)
+            || differs(attribute(node, "kernel_shape"), at, 1)
+            || differs(attribute(node, "strides"), at, 1)
+            || differs(attribute(node, "output_padding"), at, 0)
+            || differs(pads, at, 0)
+            || differs(pads, at + pads.size() / 2, 0));
+  }
+
+  private static Effect along(@Nullable List<Long> axes, Along time) {
+    return new Effect(time, axes != null && position(axes, time) >= 0);
+  }
+
+  private static Effect fromAxis(long first, Along time) {
+    return new Effect(time, time.axis() >= resolve(first, time.rank()));
+  }
+
+  private int[] constantShape(String value) {
+    Tensor constant = wiring.constant(value);
+    return constant == null ? new int[0] : constant.shape();
+  }
+
+  private static List<Long> attribute(Node node, String name) {
+    return node.attributes().get(name) instanceof Attribute.Ints given ? given.values() : List.of();
+  }
+
+  private static boolean differs(List<Long> values, int index, long usual) {
+    return index < values.size() && values.get(index) != usual;
+  }
+
+  private static int position(List<Long> axes, Along time) {
+    return Math.max(
+        axes.indexOf((long) time.axis()), axes.indexOf((long) time.axis() - time.rank()));
+  }
+
+  private static long resolve(long axis, int rank) {
+    return axis < 0 ? axis + rank : axis;
+  }
+}

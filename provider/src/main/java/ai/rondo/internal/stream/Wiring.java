@@ -1,0 +1,161 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Where the values of a normalized graph come from. */
+final class Wiring {
+  /** Operators whose output consists of elements of their first input. */
+  private static final Set<String> MOVES =
+      Set.of(
+          "Cast",
+          "Expand",
+          "Flatten",
+          "Gather",
+          "Identity",
+          "Reshape",
+          "Slice",
+          "Split",
+          "Squeeze",
+          "Tile",
+          "Transpose",
+          "Unsqueeze");
+
+  private final Graph graph;
+  private final Map<String, Node> producers = new HashMap<>();
+  private final Map<String, ValueInfo> inputs = new HashMap<>();
+  private final Set<String> data = new HashSet<>();
+
+  Wiring(Graph graph) {
+    this.graph = graph;
+    for (ValueInfo input : graph.inputs()) {
+      if (!graph.initializers().containsKey(input.name())) {
+        inputs.put(input.name(), input);
+        data.add(input.name());
+      }
+    }
+    for (Node node : graph.nodes()) {
+      for (String output : node.outputs()) {
+        producers.put(output, node);
+      }
+      if (!readsShapeOnly(node) && !Collections.disjoint(data, Graphs.reads(node))) {
+        data.addAll(node.outputs());
+      }
+      data.remove("");
+    }
+  }
+
+  static boolean readsShapeOnly(Node node) {
+    return node.operator().equals("Shape") || node.operator().equals("Size");
+  }
+
+  static long integer(Node node, String attribute, long fallback) {
+    return node.attributes().get(attribute) instanceof Attribute.Int given
+        ? given.value()
+        : fallback;
+  }
+
+  @Nullable Tensor constant(String value) {
+    return graph.initializers().get(value);
+  }
+
+  /** Returns the declaration of an input that the caller must feed. */
+  @Nullable ValueInfo input(String value) {
+    return inputs.get(value);
+  }
+
+  /**
+   * Returns whether a value depends on the elements of an input, not just on shapes and weights.
+   */
+  boolean isData(String value) {
+    return data.contains(value);
+  }
+
+  /**
+   * Returns a list that is an attribute in old opsets and an input in new ones; null if computed.
+   */
+  @Nullable List<Long> integers(Node node, String attribute, int input) {
+    if (node.attributes().get(attribute) instanceof Attribute.Ints given) {
+      return given.values();
+    }
+    if (node.input(input).isEmpty()) {
+      return List.of();
+    }
+    // Exporters often make such a list by unsqueezing a scalar.
+    Tensor constant =
+        constant(origin(node.input(input), Set.of("Cast", "Identity", "Reshape", "Unsqueeze")));
+    return constant == null ? null : Arrays.stream(constant.toLongArray()).boxed().toList();
+  }
+
+  /** Returns the value whose elements were only picked and moved to make this one. */
+  String origin(String value) {
+    return origin(value, MOVES);
+  }
+
+  /** Follows first inputs back through these operators. */
+  String origin(String value, Set<String> operators) {
+    String name = value;
+    for (Node node = producers.get(name);
+        node != null && operators.contains(node.operator());
+        node = producers.get(name)) {
+      name = node.input(0);
+    }
+    return name;
+  }
+
+  /** Returns whether a value is left out or is sure to be all zeros. */
+  boolean isZero(String value) {
+    if (value.isEmpty()) {
+      return true;
+    }
+    String origin = origin(value);
+    Node node = producers.get(origin);
+    if (node != null && node.operator().equals("ConstantOfShape")) {
+      return !(node.attributes().get("value") instanceof Attribute.Constant fill)
+          || isZero(fill.value());
+    }
+    Tensor constant = constant(origin);
+    return constant != null && isZero(constant);
+  }
+
+  private static boolean isZero(Tensor tensor) {
+    return Arrays.stream(tensor.toDoubleArray()).allMatch(element -> element == 0);
+  }
+
+  /** Returns the element type of a floating-point value, if following first inputs reveals it. */
+  Optional<ElementType> floatType(String value) {
+    String name = value;
+    Node node = producers.get(name);
+    for (;
+        node != null && !node.operator().equals("Cast") && !node.input(0).isEmpty();
+        node = producers.get(name)) {
+      name = node.input(node.operator().equals("CastLike") ? 1 : 0);
+    }
+    Tensor constant = constant(name);
+    ValueInfo input = input(name);
+    Optional<ElementType> type = Optional.empty();
+    if (node != null) {
+      type = ElementType.fromOnnxCode(integer(node, "to", 0));
+    } else if (constant != null) {
+      type = Optional.of(constant.type());
+    } else if (input != null && input.type() instanceof ValueType.OfTensor tensor) {
+      type = Optional.of(tensor.elementType());
+    }
+    return type.filter(ElementType::isFloatingPoint);
+  }
+}
