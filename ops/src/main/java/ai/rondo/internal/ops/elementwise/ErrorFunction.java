@@ -48,7 +48,8 @@ final class ErrorFunction {
             kernels.tanh(y, 0, y, 0, n);
           }
         };
-    return erf.operator(node, x -> (long) erf((double) x));
+    // Version 9 admits integers, which ONNX's reference takes through float.
+    return erf.operator(node, x -> (long) (float) erf((double) x));
   }
 
   /** Sums 2/√π · exp(−x²) · Σ 2ᵏx²ᵏ⁺¹ / (1·3·…·(2k + 1)), whose terms all have one sign. */
