@@ -6,6 +6,7 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.GradientNodes;
+import ai.rondo.internal.fuse.Fusions;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Failures;
 import ai.rondo.internal.plan.Plan;
@@ -135,7 +136,11 @@ public final class LoadedModel {
       graph = graph.withOutputs(declare(outputs));
     }
     Model optimized = ConstantFolder.fold(source.withGraph(graph), environment);
-    graph = optimized.graph();
+    // A pattern's nodes mean what the standard says only if the user has replaced none of them.
+    graph =
+        environment.operators().replacesStandardOperators()
+            ? optimized.graph()
+            : Fusions.apply(optimized.graph());
     if (outputs != null) {
       List<ValueInfo> needed = new ArrayList<>(accepted);
       Set<String> read = Graphs.captures(graph.withInputs(List.of()).withInitializers(Map.of()));

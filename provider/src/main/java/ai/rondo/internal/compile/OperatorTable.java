@@ -54,6 +54,16 @@ public final class OperatorTable {
     return custom(node, opsets) != null || schema(node, opsets) != null;
   }
 
+  /** Returns whether the user has registered an operator in the standard domain. */
+  boolean replacesStandardOperators() {
+    for (String operator : custom.keySet()) {
+      if (!operator.contains("::")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Returns the user's operator for a node, if there is one. */
   @Nullable CustomOperator custom(Node node, Map<String, Integer> opsets) {
     TreeMap<Integer, CustomOperator> versions = custom.get(node.operator());

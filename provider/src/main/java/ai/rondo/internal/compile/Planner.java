@@ -10,6 +10,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.plan.Instruction;
 import ai.rondo.internal.plan.Plan;
+import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -104,7 +105,8 @@ final class Planner {
   }
 
   private void emitOperator(Node node) {
-    LoadedNode loaded = new LoadedNode(node, opsets, environment, constants::get, used::contains);
+    LoadedNode loaded =
+        new LoadedNode(node, opsetsFor(node), environment, constants::get, used::contains);
     Operator operator = loaded.createOperator();
     int[] inputs = new int[node.inputs().size()];
     for (int i = 0; i < inputs.length; i++) {
@@ -126,6 +128,13 @@ final class Planner {
     code.add(
         new Instruction.Apply(
             node, loaded.schema(), operator, loaded.declaredRandom(), inputs, outputs, subplans));
+  }
+
+  /** The model's own nodes were checked, so one that its opset lacks was made by a fusion. */
+  private Map<String, Integer> opsetsFor(Node node) {
+    return environment.operators().implementsNode(node, opsets)
+        ? opsets
+        : Map.of("", Schemas.MAX_OPSET);
   }
 
   private Instruction.Subplan subplan(Graph body) {

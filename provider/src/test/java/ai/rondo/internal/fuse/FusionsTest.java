@@ -1,0 +1,119 @@
+package ai.rondo.internal.fuse;
+
+import static ai.rondo.tensor.ElementType.FLOAT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import ai.rondo.RunOptions;
+import ai.rondo.Session;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.tensor.Tensor;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FusionsTest {
+  private final Random random = new Random(1);
+  private final GraphBuilder builder = new GraphBuilder("g", 11);
+  private final Wire x = builder.input(ValueInfo.tensor("x", FLOAT, "2", "4", "5"));
+
+  private Tensor positive(int... shape) {
+    return Tensor.wrap(random.doubles(Shapes.size(shape), 0.5, 2).toArray(), shape).cast(FLOAT);
+  }
+
+  private Wire weights(int... shape) {
+    return builder.constant("w", positive(shape));
+  }
+
+  private Wire scalar(float value) {
+    return builder.constant("c", Tensor.of(new float[] {value}));
+  }
+
+  /**
+   * Checks the operators left, and the result against a run that asks for every value and so fuses
+   * nothing.
+   */
+  private void assertFusesTo(Wire y, String... operators) {
+    builder.output(y, ValueInfo.undeclared(y.name()));
+    Model model = builder.buildModel();
+    assertThat(Fusions.apply(model.graph()).nodes())
+        .extracting(Node::opType)
+        .containsExactly(operators);
+    Session session = Session.open(model);
+    Map<String, Tensor> inputs =
+        Map.of("x", Tensor.wrap(random.doubles(40, -5, 5).toArray(), 2, 4, 5).cast(FLOAT));
+    List<String> all = model.graph().nodes().stream().map(node -> node.output(0)).toList();
+    Tensor unfused = session.run(inputs, RunOptions.defaults().withOutputs(all)).get(y.name());
+    Tensor fused = session.run(inputs).get(y.name());
+    assertThat(fused.shape()).isEqualTo(unfused.shape());
+    assertThat(fused.toFloatArray()).containsExactly(unfused.toFloatArray(), within(2e-5f));
+  }
+
+  private Wire batchNorm(Wire value) {
+    return value.apply("BatchNormalization", weights(6), weights(6), weights(6), weights(6));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Conv, 1, 6, 4", "Conv, 2, 6, 2", "ConvTranspose, 1, 4, 6", "ConvTranspose, 2, 4, 3"})
+  void batchNormalizationJoinsTheConvolution(String operator, int groups, int rows, int columns) {
+    Wire convolved =
+        x.apply(
+            operator, Map.of("group", Attribute.of(groups)), weights(rows, columns, 2), weights(6));
+    assertFusesTo(batchNorm(convolved), operator);
+  }
+
+  @Test
+  void aValueThatIsReadElsewhereStays() {
+    Wire convolved = x.apply("Conv", weights(6, 4, 1));
+    assertFusesTo(batchNorm(convolved).add(convolved), "Conv", "BatchNormalization", "Add");
+  }
+
+  private Wire swish(float ceiling) {
+    return x.mul(x.add(scalar(3)).apply("Clip", scalar(0), scalar(ceiling))).div(scalar(6));
+  }
+
+  @Test
+  void findsHardSwish() {
+    assertFusesTo(swish(6), "HardSwish");
+  }
+
+  @Test
+  void otherConstantsAreNotHardSwish() {
+    assertFusesTo(swish(5), "Add", "Clip", "Mul", "Div");
+  }
+
+  private Wire standardized(long... axes) {
+    Map<String, Attribute> over = Map.of("axes", Attribute.ints(axes));
+    Wire centered = x.sub(x.apply("ReduceMean", over));
+    return centered.div(
+        centered
+            .apply("Pow", scalar(2))
+            .apply("ReduceMean", over)
+            .add(scalar(0.01f))
+            .apply("Sqrt"));
+  }
+
+  @Test
+  void findsLayerNormalization() {
+    assertFusesTo(weights(4, 5).mul(standardized(-2, -1)).add(weights(5)), "LayerNormalization");
+  }
+
+  @Test
+  void aScaleAfterTheShiftStays() {
+    assertFusesTo(standardized(-1).add(weights(5)).mul(weights(5)), "LayerNormalization", "Mul");
+  }
+
+  @Test
+  void aMiddleAxisIsNotLayerNormalization() {
+    assertFusesTo(standardized(-2), "ReduceMean", "Sub", "Pow", "ReduceMean", "Add", "Sqrt", "Div");
+  }
+}
