@@ -109,7 +109,7 @@ public record Weight(Tensor values, @Nullable Tensor gains) {
 
   /** Returns the axis that the gains run along. */
   public int gainAxis() {
-    return gains != null && gains.shape().length == 2 && gains.shape()[1] > 1 ? 1 : 0;
+    return gains != null && gains.shape().length == 2 && gains.shape()[0] != rows() ? 1 : 0;
   }
 
   /** Returns the matrix whose row i is this one's row {@code source(i)}. */

@@ -1,0 +1,126 @@
+package ai.rondo.models;
+
+import static ai.rondo.models.Fixtures.assertClose;
+import static ai.rondo.models.Fixtures.operators;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import ai.rondo.Session;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.LimitExceededException;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.Tensor;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class NetworkBuilderTest {
+  private static NetworkBuilder tagger() {
+    return NetworkBuilder.embedding(11, 4)
+        .layout(SequenceLayout.BATCH_FIRST)
+        .lengths()
+        .recurrent(RecurrentStack.sru(3).layers(3).bidirectional().dropout(0.25f).finalStates())
+        .recurrent(RecurrentStack.gru(5).withoutBias().finalStates())
+        .lastStep()
+        .linear(2);
+  }
+
+  private static Map<String, Tensor> run(NetworkBuilder network, long[] tokens, int... lengths) {
+    return Session.open(network.build())
+        .run(
+            Map.of(
+                "input",
+                Tensor.of(tokens, lengths.length, tokens.length / lengths.length),
+                "lengths",
+                Tensor.of(lengths, lengths.length)));
+  }
+
+  @Test
+  void declaresItsSignature() {
+    Graph graph = tagger().build().graph();
+    assertThat(graph.inputs())
+        .map(ValueInfo::toString)
+        .containsExactly("input: int64[N,T]", "lengths: int32[N]");
+    assertThat(graph.outputs())
+        .map(ValueInfo::toString)
+        .containsExactly("output: float[N,2]", "cn: float[3,N,6]", "rnn2.hn: float[1,N,5]");
+    assertThat(graph.initializers())
+        .containsKeys("embedding.weight", "rnn.l2.B", "rnn2.l0.R", "linear.bias")
+        .doesNotContainKey("rnn2.l0.B");
+  }
+
+  @Test
+  void putsDropoutOnlyBetweenLayers() {
+    assertThat(operators(tagger().build()))
+        .filteredOn(Set.of("Dropout", "ai.rondo::SRU")::contains)
+        .containsExactly("ai.rondo::SRU", "Dropout", "ai.rondo::SRU", "Dropout", "ai.rondo::SRU");
+  }
+
+  @Test
+  void theSeedDecidesEveryByte() {
+    byte[] bytes = ModelFiles.toBytes(tagger().seed(7).build());
+    assertThat(bytes)
+        .isEqualTo(ModelFiles.toBytes(tagger().seed(7).build()))
+        .isNotEqualTo(ModelFiles.toBytes(tagger().seed(8).build()));
+  }
+
+  @Test
+  void paddingDoesNotReachTheLastStep() {
+    assertClose(
+        run(tagger(), new long[] {1, 2, 3, 9, 9}, 3).get("output"),
+        run(tagger(), new long[] {1, 2, 3}, 3).get("output"));
+  }
+
+  @Test
+  void weightNormStartsFromTheSameFunction() {
+    NetworkBuilder normalized =
+        tagger().weightNorm("embedding.weight", "rnn.l1.W", "rnn2.l0.R", "linear.weight");
+    long[] tokens = {4, 0, 10, 7};
+    assertThat(operators(normalized.build())).filteredOn("ai.rondo::WeightNorm"::equals).hasSize(4);
+    assertClose(
+        run(normalized, tokens, 2, 1).get("output"), run(tagger(), tokens, 2, 1).get("output"));
+  }
+
+  @Test
+  void takesGivenTablesAndMatrices() {
+    Model model =
+        NetworkBuilder.embedding(Tensor.of(new float[] {1, 2, 3, 4}, 2, 2))
+            .linear(
+                Tensor.of(new float[] {1, 0, 1, -1, 0, 2}, 3, 2),
+                Tensor.of(new float[] {10, 0, 0}, 3))
+            .activation(Activation.RELU)
+            .dropout(0.5f)
+            .lastStep()
+            .linearWithoutBias(Tensor.of(new double[] {1, 100, 2}, 1, 3))
+            .build();
+    Tensor output =
+        Session.open(model).run(Map.of("input", Tensor.of(new long[] {0, 1}, 2, 1))).get("output");
+    assertThat(output).isEqualTo(Tensor.of(new float[] {13 + 2 * 8}, 1, 1));
+  }
+
+  @Test
+  void saysWhatDoesNotFit() {
+    assertThatThrownBy(() -> tagger().weightNorm("rnn.l0.R").build())
+        .isInstanceOf(InvalidDataException.class)
+        .hasMessageContainingAll("\"rnn.l0.R\"", "rnn2.l0.R");
+    assertThatThrownBy(() -> tagger().recurrent(RecurrentStack.rnn(2)).build())
+        .hasMessageContaining("after lastStep()");
+    assertThatThrownBy(() -> RecurrentStack.lstm(0))
+        .hasMessage("the hidden size is 0, expected at least 1");
+    assertThatThrownBy(() -> RecurrentStack.lstm(2).dropout(1))
+        .hasMessageContaining("ratio is 1.0");
+    assertThatThrownBy(() -> RecurrentStack.gru(2).activation(Activation.RELU))
+        .hasMessageContaining("for GRU");
+    assertThatThrownBy(() -> RecurrentStack.gru(2).mask(RecurrentStack.Mask.CELL))
+        .hasMessageContaining("only SRU");
+    assertThatThrownBy(
+            () ->
+                NetworkBuilder.features(1)
+                    .recurrent(RecurrentStack.lstm(Integer.MAX_VALUE))
+                    .build())
+        .isInstanceOf(LimitExceededException.class);
+  }
+}
