@@ -5,6 +5,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.internal.compile.ConstantFolder;
 import ai.rondo.internal.portable.PortableForms;
 import ai.rondo.internal.rewrite.WeightNormFusion;
+import ai.rondo.internal.stream.StateExposer;
 
 /**
  * Rewrites of a model that keep what it computes. Each returns a new model with the same input and
@@ -49,5 +50,17 @@ public final class Conversions {
    */
   public static Model foldConstants(Model model) {
     return withPortableFunctions(ConstantFolder.fold(model));
+  }
+
+  /**
+   * Returns the model with the states of its forward recurrent nodes as further inputs and outputs,
+   * so that any runtime can feed it a sequence in chunks. The K-th such node, from 0, gets the
+   * input {@code state_h_K} and the output {@code state_h_K_out}, and likewise {@code state_c_K}.
+   * Each is [1,N,H], or [N,1,H] for {@code layout=1}. Start from zeros, and feed each output back.
+   *
+   * @throws UnsupportedModelException naming the node, if the model cannot be streamed
+   */
+  public static Model exposeStates(Model model) {
+    return withPortableFunctions(StateExposer.expose(model));
   }
 }

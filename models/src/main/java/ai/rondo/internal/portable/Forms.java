@@ -11,6 +11,7 @@ import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.rewrite.Scope;
+import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
@@ -35,7 +36,8 @@ final class Forms {
 
   /** Returns the form of an SRU or WeightNorm node, after checking its attributes. */
   static Form of(Node node, Scope scope) {
-    Schemas.find(DOMAIN, node.opType(), 1).ifPresent(schema -> schema.checkArity(node));
+    Schema schema = Schemas.find(DOMAIN, node.opType(), 1).orElseThrow();
+    schema.checkArity(node);
     boolean sru = node.opType().equals("SRU");
     Set<Integer> integerInputs = sru ? Set.of(SRU_LENGTHS) : Set.of();
     Optional<ElementType> known =
@@ -51,12 +53,12 @@ final class Forms {
     }
     ElementType type = known.orElse(ElementType.FLOAT);
     boolean half = type == ElementType.FLOAT16;
-    Attributes attributes = new Attributes(node.attributes(), Map.of());
+    Attributes attributes = new Attributes(node.attributes(), schema.attributes());
     try {
       Form form =
           sru
               ? SruForm.of(node, attributes, scope, half ? ElementType.FLOAT : type)
-              : new WeightNormForm(attributes.getLong("axis", 0));
+              : new WeightNormForm(attributes.getLong("axis"));
       if (!attributes.unread().isEmpty()) {
         throw new InvalidModelException(
             "has no attribute " + String.join(" or ", attributes.unread()));

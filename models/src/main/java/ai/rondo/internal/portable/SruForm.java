@@ -41,33 +41,44 @@ record SruForm(
 
   /** Reads a node's configuration. */
   static SruForm of(Node node, Attributes attributes, Scope scope, ElementType type) {
-    String direction =
-        attributes.has("direction")
-            ? attributes.getChoice("direction", "forward", "reverse", "bidirectional")
-            : "forward";
+    String direction = attributes.getChoice("direction", "forward", "reverse", "bidirectional");
     long hidden =
-        attributes.has("hidden_size") ? attributes.getLong("hidden_size") : hiddenSize(node, scope);
+        attributes.has("hidden_size")
+            ? attributes.getLong("hidden_size")
+            : hiddenSize(node, scope, directions(direction));
     if (hidden <= 0 || hidden > Integer.MAX_VALUE) {
       throw new InvalidModelException("hidden_size is " + hidden + ", expected a positive size");
     }
-    String activation = attributes.has("activation") ? attributes.getString("activation") : "Tanh";
-    boolean tanh = activation.equalsIgnoreCase("Tanh");
-    if (!tanh && !activation.equalsIgnoreCase("Identity")) {
-      throw new InvalidModelException(
-          "activation is \"" + activation + "\", expected Tanh or Identity");
-    }
-    float skipScale = attributes.has("skip_scale") ? attributes.getFloat("skip_scale") : 1;
+    boolean tanh = attributes.getChoice("activation", "Tanh", "Identity").equals("Tanh");
     return new SruForm(
-        type, (int) hidden, direction, attributes.getFlag("layout"), tanh, skipScale);
+        type,
+        (int) hidden,
+        direction,
+        attributes.getFlag("layout"),
+        tanh,
+        attributes.getFloat("skip_scale"));
   }
 
-  private static long hiddenSize(Node node, Scope scope) {
+  private static int directions(String direction) {
+    return direction.equals("bidirectional") ? 2 : 1;
+  }
+
+  private static long hiddenSize(Node node, Scope scope, int directions) {
     return scope
         .dimension(node.input(B), 1, 2)
         .or(() -> scope.dimension(node.input(V), 1, 2))
         .map(size -> size / 2)
         .or(() -> scope.dimension(node.input(INITIAL_C), 2, 3))
-        .or(() -> hiddenSizeOfWeights(node, scope))
+        .or(() -> scope.dimension(node.input(MASK), 1, 2).map(size -> size / directions))
+        .or(
+            () ->
+                scope
+                    .dimension(node.input(W), 1, 3)
+                    .flatMap(
+                        rows ->
+                            scope
+                                .dimension(node.input(W), 2, 3)
+                                .flatMap(columns -> blockSize(rows, columns, directions))))
         .orElseThrow(
             () ->
                 new UnsupportedModelException(
@@ -76,18 +87,10 @@ record SruForm(
                         + " from no known shape"));
   }
 
-  /** W is [D,3H,D·H] or else [D,4H,I]. */
-  private static Optional<Long> hiddenSizeOfWeights(Node node, Scope scope) {
-    return scope
-        .shape(node.input(W))
-        .filter(shape -> shape.size() == 3 && shape.stream().allMatch(Dimension::isFixed))
-        .map(
-            shape -> {
-              long rows = shape.get(1).size();
-              boolean three =
-                  rows % 3 == 0 && rows / 3 * shape.get(0).size() == shape.get(2).size();
-              return rows / (three ? 3 : 4);
-            });
+  /** W is [D,3H,D·H] or [D,4H,I], and tells H if only one of them fits. */
+  private static Optional<Long> blockSize(long rows, long columns, int directions) {
+    boolean three = rows * directions == 3 * columns;
+    return three == (rows % 4 == 0) ? Optional.empty() : Optional.of(rows / (three ? 3 : 4));
   }
 
   @Override
@@ -100,7 +103,7 @@ record SruForm(
     Idioms ops = new Idioms(builder);
     Wire x = batchFirst ? inputs.get(X).transpose(1, 0, 2) : inputs.get(X);
     List<List<Wire>> passes = new ArrayList<>();
-    for (int d = 0; d < (direction.equals("bidirectional") ? 2 : 1); d++) {
+    for (int d = 0; d < directions(direction); d++) {
       passes.add(new Pass(this, builder, inputs, x, d).write());
     }
     Wire y = ops.concat(1, passes.stream().map(pass -> pass.get(0).unsqueeze(1)).toList());
@@ -145,16 +148,15 @@ record SruForm(
         kept = kept.mul(block(inputs.get(MASK), 1, d));
       }
       Wire y = mix(builder, r, kept, skip(u));
-      if (!has(LENGTHS)) {
-        return List.of(y, scanned.get(0), cells);
-      }
       Wire zero = ops.scalar(0, form.type);
-      Wire valid = steps.get(2);
-      Wire started = ops.scalar(0, ElementType.INT64).apply("Less", lengths());
-      return List.of(
-          valid.apply("Where", y, zero),
-          started.apply("Where", scanned.get(0), zero),
-          valid.apply("Where", cells, zero));
+      Wire started =
+          ops.scalar(0, ElementType.INT64)
+              .apply("Less", has(LENGTHS) ? lengths() : ops.dimension(x, 0));
+      Wire last = started.apply("Where", scanned.get(0), zero);
+      return has(LENGTHS)
+          ? List.of(
+              steps.get(2).apply("Where", y, zero), last, steps.get(2).apply("Where", cells, zero))
+          : List.of(y, last, cells);
     }
 
     /**
@@ -175,10 +177,7 @@ record SruForm(
       if (has(V)) {
         results.add(c.apply("Identity"));
       }
-      results.forEach(
-          result ->
-              body.output(
-                  result, ValueInfo.of(result.name(), new ValueType.OfTensor(form.type, null))));
+      results.forEach(result -> body.output(result, ValueInfo.of(result.name(), rows(form.type))));
 
       long backward = d == 1 || form.direction.equals("reverse") ? 1 : 0;
       List<Wire> operands = new ArrayList<>(steps);
@@ -241,8 +240,15 @@ record SruForm(
       return !inputs.get(input).name().isEmpty();
     }
 
-    private static Wire input(GraphBuilder body, String name, ElementType type) {
-      return body.input(ValueInfo.of(body.freshName(name), new ValueType.OfTensor(type, null)));
+    private Wire input(GraphBuilder body, String name, ElementType type) {
+      return body.input(ValueInfo.of(body.freshName(name), rows(type)));
+    }
+
+    /** onnxruntime needs the rank of a step's values: [N,H], or [N,1] for the flags. */
+    private ValueType rows(ElementType type) {
+      return new ValueType.OfTensor(
+          type,
+          List.of(Dimension.of(""), Dimension.of(type == ElementType.BOOL ? 1 : form.hidden)));
     }
   }
 }
