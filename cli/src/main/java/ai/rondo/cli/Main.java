@@ -23,6 +23,7 @@ public final class Main {
           new CheckVerb(),
           new ConformanceVerb(),
           new InspectVerb(),
+          new ConvertVerb(),
           new BenchVerb());
 
   private static final List<Option> COMMON =

@@ -1,0 +1,145 @@
+package ai.rondo.cli;
+
+import ai.rondo.graph.Model;
+import ai.rondo.internal.cases.CaseFiles;
+import ai.rondo.internal.file.AtomicFile;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.models.Activation;
+import ai.rondo.models.Conversions;
+import ai.rondo.models.StateDictImporter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.cli.Option;
+
+/** {@code rondo convert}. */
+final class ConvertVerb implements Verb {
+  private static final List<Option> IMPORT =
+      List.of(
+          Verb.option(
+              "prefix",
+              "PATH",
+              "import: the module's path in a larger checkpoint, such as encoder.rnn"),
+          Verb.flag("batch-first", "import: sequences are [N,T,F]"),
+          Verb.option(
+              "activation",
+              "NAME",
+              "import: tanh (default) or relu for an RNN; identity (default) or tanh for an SRU"),
+          Verb.flag("bidirectional", "import: an SRU has two directions"));
+
+  private static final List<Option> REWRITES =
+      List.of(
+          Verb.flag(
+              "streaming", "expose the states of forward recurrent nodes as inputs and outputs"),
+          Verb.flag("fuse", "turn PyTorch's ReduceL2, Div and Mul into WeightNorm"),
+          Verb.flag("portable", "lower SRU, WeightNorm and layout=1 to what any runtime runs"),
+          Verb.flag("fold", "compute what depends on constants alone"));
+
+  @Override
+  public String name() {
+    return "convert";
+  }
+
+  @Override
+  public String synopsis() {
+    return "IN OUT [options]";
+  }
+
+  @Override
+  public String summary() {
+    return "Imports a .safetensors state dict, or rewrites a model and compares the two.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return Verb.join(IMPORT, REWRITES, InputArguments.SEEDED);
+  }
+
+  @Override
+  public int run(Arguments arguments, Terminal terminal) {
+    List<Path> paths = arguments.paths("IN", "OUT");
+    if (isStateDict(paths.get(1))) {
+      throw new UsageException("OUT is " + paths.get(1) + ", expected the name of an ONNX model");
+    }
+    boolean imports = isStateDict(paths.get(0));
+    boolean rewrites = !imports || firstGiven(REWRITES, arguments).isPresent();
+    if (!imports) {
+      refuse(IMPORT, arguments, "needs IN to be a .safetensors file");
+    } else if (!rewrites) {
+      refuse(
+          InputArguments.SEEDED,
+          arguments,
+          "is for the comparison after a rewrite, and there is none");
+    }
+    Model before =
+        imports ? importWeights(paths.get(0), arguments, terminal) : ModelFiles.read(paths.get(0));
+    Model exposed = arguments.has("streaming") ? Conversions.exposeStates(before) : before;
+    Model after = rewrite(exposed, arguments, terminal);
+    byte[] bytes = ModelFiles.toBytes(after);
+    boolean agrees =
+        !rewrites
+            || RewriteReport.print(before, exposed, ModelFiles.read(bytes), arguments, terminal);
+    AtomicFile.write(paths.get(1), bytes);
+    terminal.print("wrote " + paths.get(1));
+    terminal.table(
+        Stream.concat(
+                CaseFiles.required(after.graph()).stream()
+                    .map(input -> List.of("input", input.name(), input.type().toString())),
+                after.graph().outputs().stream()
+                    .map(output -> List.of("output", output.name(), output.type().toString())))
+            .toList());
+    return agrees ? SUCCESS : MISMATCH;
+  }
+
+  private static Model importWeights(Path file, Arguments arguments, Terminal terminal) {
+    StateDictImporter importer = new StateDictImporter();
+    arguments.text("prefix").ifPresent(importer::prefix);
+    if (arguments.has("batch-first")) {
+      importer.batchFirst();
+    }
+    if (arguments.has("bidirectional")) {
+      importer.bidirectional();
+    }
+    if (arguments.has("activation")) {
+      importer.activation(
+          Activation.valueOf(
+              arguments.choice("activation", "tanh", "relu", "identity").toUpperCase(Locale.ROOT)));
+    }
+    StateDictImporter.Result result = importer.read(file);
+    terminal.print("imported a " + result.model().metadata().description());
+    result.unusedKeys().forEach(key -> terminal.print("unused key: " + key));
+    return result.model();
+  }
+
+  private static Model rewrite(Model source, Arguments arguments, Terminal terminal) {
+    Model model = Conversions.withPortableFunctions(source);
+    if (arguments.has("fuse")) {
+      Model fused = Conversions.fuseWeightNorm(model);
+      if (fused.equals(model)) {
+        terminal.note(
+            "there is no weight normalisation to fuse; an exporter may have folded it already");
+      }
+      model = fused;
+    }
+    model = arguments.has("portable") ? Conversions.portable(model) : model;
+    return arguments.has("fold") ? Conversions.foldConstants(model) : model;
+  }
+
+  private static boolean isStateDict(Path file) {
+    return file.toString().toLowerCase(Locale.ROOT).endsWith(".safetensors");
+  }
+
+  private static Optional<String> firstGiven(List<Option> options, Arguments arguments) {
+    return options.stream().map(Option::getLongOpt).filter(arguments::has).findFirst();
+  }
+
+  private static void refuse(List<Option> options, Arguments arguments, String reason) {
+    firstGiven(options, arguments)
+        .ifPresent(
+            option -> {
+              throw new UsageException("--" + option + " " + reason);
+            });
+  }
+}

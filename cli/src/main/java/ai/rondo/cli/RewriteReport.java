@@ -1,0 +1,87 @@
+package ai.rondo.cli;
+
+import ai.rondo.RunOptions;
+import ai.rondo.Session;
+import ai.rondo.conformance.Comparison;
+import ai.rondo.conformance.SeededInputs;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.internal.cases.Randomness;
+import ai.rondo.internal.compare.StartingStates;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.tensor.Value;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Tells what a rewrite changed: in the nodes, and in the outputs on seeded inputs. */
+final class RewriteReport {
+  private RewriteReport() {}
+
+  /**
+   * Prints the report, and returns false if the outputs differ by more than rounding.
+   *
+   * @param exposed {@code before} with whatever states {@code after} has as further inputs
+   */
+  static boolean print(
+      Model before, Model exposed, Model after, Arguments arguments, Terminal terminal) {
+    SeededInputs source = InputArguments.seeded(before, arguments, terminal);
+    Map<String, Value> inputs;
+    Map<String, Value> expected;
+    Session original;
+    try {
+      original = Session.open(before);
+      inputs = source.draw(before, values -> original.runValues(values, RunOptions.defaults()));
+      expected = original.runValues(inputs, RunOptions.defaults());
+    } catch (UnsupportedModelException | InvalidDataException e) {
+      if (!source.equals(SeededInputs.of(source.seed()))) {
+        throw e;
+      }
+      // A rewrite is still of use to a model that only another runtime can run.
+      printNodes(before, after, terminal);
+      terminal.note("the two models are not compared, since the original did not run:");
+      String.valueOf(e.getMessage()).lines().forEach(terminal::note);
+      return true;
+    }
+    Map<String, Value> actual =
+        Session.open(after)
+            .runValues(StartingStates.add(inputs, original, exposed), RunOptions.defaults());
+    Map<String, Comparison> outputs = CheckVerb.tolerance(before).compare(actual, expected);
+    printNodes(before, after, terminal);
+    InputArguments.print(inputs, source, terminal);
+    terminal.print("outputs, after against before");
+    terminal.table(
+        outputs.entrySet().stream()
+            .map(
+                output ->
+                    List.of(
+                        output.getKey(),
+                        String.format(
+                            Locale.ROOT,
+                            "largest difference %.2e",
+                            output.getValue().largestError()),
+                        output.getValue().mismatch().orElse("ok")))
+            .toList());
+    Optional<Node> random = Randomness.source(before.graph(), inputs);
+    random.ifPresent(
+        node -> terminal.note(node.label() + " is random, so the outputs need not agree"));
+    return random.isPresent() || outputs.values().stream().allMatch(Comparison::matches);
+  }
+
+  private static void printNodes(Model before, Model after, Terminal terminal) {
+    terminal.print(
+        "nodes: " + count(before.graph()) + " before, " + count(after.graph()) + " after");
+  }
+
+  private static long count(Graph graph) {
+    return graph.nodes().size()
+        + graph.nodes().stream()
+            .flatMap(node -> Graphs.subgraphs(node).stream())
+            .mapToLong(RewriteReport::count)
+            .sum();
+  }
+}
