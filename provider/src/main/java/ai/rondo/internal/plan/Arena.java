@@ -21,10 +21,11 @@ final class Arena {
   private static final class Loan {
     final Ledger.Block block;
     final Deque<Loan> shelf;
+    final int madeAt;
     int users;
-    boolean needed;
 
-    Loan(Ledger.Block block, Deque<Loan> shelf) {
+    Loan(Ledger.Block block, Deque<Loan> shelf, int madeAt) {
+ this.madeAt = madeAt;
       this.block = block;
       this.shelf = shelf;
     }
@@ -38,18 +39,17 @@ final class Arena {
     this.ledger = ledger;
   }
 
-  /** Lends memory to one user. */
-  Buffer.Memory borrow(ElementType type, int size) {
+  /** Lends memory to one user, on behalf of an instruction. */
+  Buffer.Memory borrow(ElementType type, int size, int pc) {
     int sizeClass =
         Storage.of(type).ordinal() * Integer.SIZE + Integer.numberOfLeadingZeros(size | 1);
     Deque<Loan> shelf = shelves.computeIfAbsent(sizeClass, key -> new ArrayDeque<>());
     Loan loan = shelf.poll();
     if (loan == null) {
-      loan = new Loan(ledger.newBlock(), shelf);
+      loan = new Loan(ledger.newBlock(), shelf, pc);
       loans.put(loan.block, loan);
     }
     loan.users = 1;
-    loan.needed = true;
     loan.block.reserve(type, size);
     return loan.block;
   }
@@ -70,29 +70,19 @@ final class Arena {
     }
   }
 
-  /**
-   * Takes back everything but the memory of these values, for a recording that starts or resumes.
-   */
-  void rewind(List<Buffer> live) {
+  /** Goes back to just before an instruction, when only these values held memory. */
+  void rewind(int pc, List<Buffer> live) {
     shelves.values().forEach(Deque::clear);
     loans.values().forEach(loan -> loan.users = 0);
     live.forEach(value -> retain(value.memory()));
-    for (Loan loan : loans.values()) {
-      if (loan.users == 0) {
-        loan.shelf.push(loan);
-      }
-    }
-  }
-
-  /** Frees what nothing has borrowed since the last call, for a recording that starts afresh. */
-  void trim() {
     for (Iterator<Loan> all = loans.values().iterator(); all.hasNext(); ) {
       Loan loan = all.next();
-      if (!loan.needed) {
+      if (loan.madeAt >= pc) {
         loan.block.free();
         all.remove();
+      } else if (loan.users == 0) {
+        loan.shelf.push(loan);
       }
-      loan.needed = false;
     }
   }
 }

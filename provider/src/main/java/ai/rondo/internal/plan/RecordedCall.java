@@ -173,7 +173,7 @@ final class RecordedCall implements Call {
 
   @Override
   public Buffer scratch(ElementType type, int... shape) {
-    Buffer.Memory memory = arena.borrow(type, Shapes.size(shape));
+    Buffer.Memory memory = arena.borrow(type, Shapes.size(shape), entry.pc);
     borrowed.add(memory);
     return new Buffer(type, shape, memory);
   }

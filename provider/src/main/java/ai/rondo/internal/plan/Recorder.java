@@ -25,9 +25,6 @@ final class Recorder {
   /** Runs the plan from an instruction to its end. Everything before that has just run. */
   void recordFrom(int start) {
     tape.truncate(start);
-    if (start == 0) {
-      arena.trim();
-    }
     slots.rewind(start);
     int pc = start;
     while (pc < plan.code.length) {

@@ -90,6 +90,6 @@ final class Slots {
         live.add(get(slot));
       }
     }
-    arena.rewind(live);
+    arena.rewind(pc, live);
   }
 }

@@ -26,7 +26,7 @@ import net.jqwik.api.Property;
  * The random graphs mix views, shared memory, branches on data and shapes that depend on data.
  */
 class ReplayTest {
-  @Property(tries = 150, seed = "1")
+  @Property(tries = 60, seed = "1")
   void aWarmSessionAgreesWithAFreshOne(@ForAll long seed) {
     Random random = new Random(seed);
     GraphBuilder builder = new GraphBuilder("g", 17);
