@@ -6,8 +6,8 @@ import java.util.Arrays;
 /** The packed layout of a float matrix: panels of a fixed width, the last padded with zeros. */
 public abstract class FloatPanels implements MatrixKernels<float[]> {
   /**
-   * The floats before the first panel. A large array starts 16 bytes into a region of the default
-   * collector, so this puts its panels on cache lines, which is worth up to a third of the speed.
+   * The floats before the first panel, which with the array's header fill a cache line. See {@link
+   * PanelMemory}.
    */
   protected static final int LEAD = 12;
 
@@ -68,7 +68,8 @@ public abstract class FloatPanels implements MatrixKernels<float[]> {
     }
   }
 
-  private void copyRows(
+  /** Copies {@code count} floats of each of B's rows into a panel. */
+  protected void copyRows(
       float[] b, int from, int depthStride, int depth, int count, float[] panel, int to) {
     for (int k = 0; k < depth; k++) {
       System.arraycopy(b, from + k * depthStride, panel, to + k * width, count);

@@ -1,6 +1,7 @@
 package ai.rondo.internal.kernel.vector;
 
 import ai.rondo.internal.kernel.FloatPanels;
+import jdk.incubator.vector.FloatVector;
 import org.jspecify.annotations.Nullable;
 
 /** The float product: cuts C into blocks that fit the caches, and those into register tiles. */
@@ -65,6 +66,20 @@ public final class VectorMatrixKernels extends FloatPanels {
               cStride);
         }
       }
+    }
+  }
+
+  @Override
+  protected void copyRows(
+      float[] b, int from, int depthStride, int depth, int count, float[] panel, int to) {
+    if (count < PANEL) {
+      super.copyRows(b, from, depthStride, depth, count, panel, to);
+      return;
+    }
+    for (int k = 0; k < depth; k++, from += depthStride, to += PANEL) {
+      FloatVector.fromArray(Species.FLOATS, b, from).intoArray(panel, to);
+      FloatVector.fromArray(Species.FLOATS, b, from + Species.LANES)
+          .intoArray(panel, to + Species.LANES);
     }
   }
 

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.product;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.PanelMemory;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -21,7 +22,7 @@ final class Gemm implements Operator {
   private final boolean transposeB;
   private final float alpha;
   private final float beta;
-  private final @Nullable Object packed;
+  private final @Nullable PanelMemory packed;
 
   Gemm(NodeDefinition node) {
     Attributes attributes = node.attributes();
@@ -59,7 +60,7 @@ final class Gemm implements Operator {
       Backend backend,
       Matrices a,
       Matrices b,
-      @Nullable Object packed,
+      @Nullable PanelMemory packed,
       @Nullable Buffer c,
       float alpha,
       float beta,

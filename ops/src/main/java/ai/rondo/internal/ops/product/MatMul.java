@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.product;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.PanelMemory;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MatMul implements Operator {
   private final Backend backend;
-  private final @Nullable Object packed;
+  private final @Nullable PanelMemory packed;
 
   MatMul(NodeDefinition node) {
     backend = node.backend();

@@ -1,10 +1,10 @@
 package ai.rondo.internal.ops.product;
 
 import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.PanelMemory;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -53,12 +53,13 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
         panelsAt);
   }
 
-  /** Packs every matrix, one after the other, into a new array. */
-  Object packAll(MatrixKernels<Object> kernels) {
+  /** Packs every matrix, one after the other, into new memory. */
+  private PanelMemory packAll(MatrixKernels<Object> kernels) {
     int length = kernels.packedLength(rows, columns);
-    Object panels = Storage.of(buffer.type()).allocate(Shapes.dimension((long) count() * length));
+    PanelMemory panels =
+        PanelMemory.allocate(kernels, buffer.type(), Shapes.dimension((long) count() * length));
     for (int i = 0; i < count(); i++) {
-      pack(kernels, i, 0, columns, panels, i * length);
+      pack(kernels, i, 0, columns, panels.array(), panels.offset() + i * length);
     }
     return panels;
   }
@@ -67,7 +68,7 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
    * Packs input 1 of a node at load, and returns the panels. Returns null if it isn't a constant of
    * rank 2 or more, or if it is so narrow that padding would multiply a sizeable weight.
    */
-  static @Nullable Object packConstant(NodeDefinition node, boolean transposed) {
+  static @Nullable PanelMemory packConstant(NodeDefinition node, boolean transposed) {
     Tensor constant = node.constant(1);
     if (constant == null || constant.shape().length < 2 || constant.size() == 0) {
       return null;

@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.product;
 
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.PanelMemory;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
@@ -29,7 +30,7 @@ final class Product extends SplitStep {
   private final MatrixKernels<Object> kernels;
   private final Buffer a;
   private final Matrices b;
-  private final @Nullable Object packed;
+  private final @Nullable PanelMemory packed;
   private final @Nullable Start start;
   private final Buffer c;
   private final int[] batch;
@@ -49,7 +50,7 @@ final class Product extends SplitStep {
       Backend backend,
       Matrices a,
       Matrices b,
-      @Nullable Object packed,
+      @Nullable PanelMemory packed,
       @Nullable Start start,
       Buffer c) {
     super(call, backend.workers(), flops(a, c));
@@ -97,7 +98,7 @@ final class Product extends SplitStep {
       Backend backend,
       Matrices a,
       Matrices b,
-      @Nullable Object packed,
+      @Nullable PanelMemory packed,
       @Nullable Start start,
       Buffer c) {
     if (c.size() == 0) {
@@ -143,8 +144,11 @@ final class Product extends SplitStep {
     int column = piece % columnBlocks * blockColumns;
     int width = Math.min(blockColumns, columns - column);
     int bIndex = operandIndex(index, bStrides);
-    Object panels = packed != null ? packed : scratch.array();
-    int panelsAt = packed != null ? bIndex * packedLength + column * depth : task * packedLength;
+    Object panels = packed != null ? packed.array() : scratch.array();
+    int panelsAt =
+        packed != null
+            ? packed.offset() + bIndex * packedLength + column * depth
+            : task * packedLength;
     if (packed == null) {
       b.pack(kernels, bIndex, column, width, panels, panelsAt);
     }

@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.PanelMemory;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ final class PackedWeights {
   private int length;
   private Buffer.Memory memory = new Buffer.Memory();
   private @Nullable Buffer changing;
+  private int origin;
 
   PackedWeights(
       MatrixKernels<Object> kernels, int lanes, int[] shape, int[] partRows, Weights.Pass pass) {
@@ -47,6 +49,14 @@ final class PackedWeights {
 
   void packOnce(Buffer source, Buffer.Memory target) {
     memory = target;
+    pack(source);
+  }
+
+  /** Packs weights that last as long as the session, on cache lines. */
+  void packConstant(Buffer source) {
+    PanelMemory room = PanelMemory.allocate(kernels, source.type(), length);
+    memory.array = room.array();
+    origin = room.offset();
     pack(source);
   }
 
@@ -92,7 +102,8 @@ final class PackedWeights {
     }
 
     private void pack(Object tensor) {
-      kernels.pack(tensor, source, depthStride, columnStride, depth, columns, memory.array, offset);
+      kernels.pack(
+          tensor, source, depthStride, columnStride, depth, columns, memory.array, origin + offset);
     }
 
     /**
@@ -109,7 +120,7 @@ final class PackedWeights {
           a.at(0) + from,
           a.stride,
           memory.array,
-          offset,
+          origin + offset,
           start == null ? null : start.array(),
           start == null ? 0 : start.at(0) + to,
           start == null ? 0 : start.stride,

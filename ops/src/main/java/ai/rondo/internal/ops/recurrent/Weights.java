@@ -63,9 +63,7 @@ final class Weights {
   private PackedWeights packConstant(DenseTensor tensor) {
     Buffer source = Buffer.over(tensor);
     PackedWeights packed = layOut(source);
-    Buffer.Memory memory = new Buffer.Memory();
-    memory.reserve(source.type(), packed.length());
-    packed.packOnce(source, memory);
+    packed.packConstant(source);
     return packed;
   }
 

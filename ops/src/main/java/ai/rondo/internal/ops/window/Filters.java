@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.window;
 
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.PanelMemory;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.shape.StridedCopy;
@@ -31,6 +32,7 @@ final class Filters {
   private final StridedCopy toRows;
   private final int origin;
   private @Nullable Buffer panels;
+  private int panelsAt;
   private final boolean constant;
 
   private Filters(
@@ -53,7 +55,12 @@ final class Filters {
   static Filters constant(FilterLayout layout, DenseTensor w, Backend backend) {
     layout.check(w.dims());
     Filters filters =
-        new Filters(layout, w.dims(), backend.matrix(w.type()), allocate(w.type(), w.size()), true);
+        new Filters(
+            layout,
+            w.dims(),
+            backend.matrix(w.type()),
+            over(w.type(), Storage.of(w.type()).allocate(w.size())),
+            true);
     filters.load(w.array());
     return filters;
   }
@@ -81,13 +88,15 @@ final class Filters {
     return rows.array();
   }
 
-  /** Returns the packed matrices, each {@link #packedLength} long. */
+  /** Returns the packed matrices, making them if no step has asked before. */
   synchronized Buffer panels(Call call) {
     if (panels == null) {
       int size = Shapes.dimension((long) groups * packedLength());
       if (constant) {
         call.context().charge((long) size * Storage.of(rows.type()).bytes());
-        panels = allocate(rows.type(), size);
+        PanelMemory room = PanelMemory.allocate(matrix, rows.type(), size);
+        panels = over(rows.type(), room.array());
+        panelsAt = room.offset();
         pack(panels);
       } else {
         panels = call.scratch(rows.type(), size);
@@ -96,7 +105,12 @@ final class Filters {
     return panels;
   }
 
-  int packedLength() {
+  /** Returns where a group's matrix starts in the {@link #panels}. */
+  int panelsAt(int group) {
+    return panelsAt + group * packedLength();
+  }
+
+  private int packedLength() {
     return matrix.packedLength(depth(), count);
   }
 
@@ -110,13 +124,11 @@ final class Filters {
           depth(),
           count,
           target.array(),
-          group * packedLength());
+          panelsAt(group));
     }
   }
 
-  private static Buffer allocate(ElementType type, int size) {
-    Buffer.Memory memory = new Buffer.Memory();
-    memory.reserve(type, size);
-    return new Buffer(type, new int[] {size}, memory);
+  private static Buffer over(ElementType type, Object array) {
+    return Buffer.over(new DenseTensor(type, new int[] {Storage.length(array)}, array));
   }
 }

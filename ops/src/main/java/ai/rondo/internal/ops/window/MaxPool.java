@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.window;
 
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Workers;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -40,12 +41,30 @@ final class MaxPool extends Pool {
         new MaxPool(call, workers, attributes.pooling(call.input(0)), wantsIndices, columnMajor);
   }
 
+  /** With the planes innermost, the compiler takes each maximum without a branch. */
+  @Override
+  void poolPlanes(Taps taps, int xAt, int yAt, int count) {
+    if (indices != null || taps.count() == 0 || !(x.array() instanceof float[] values)) {
+      super.poolPlanes(taps, xAt, yAt, count);
+      return;
+    }
+    float[] largest = y.floats();
+    int xStep = window.plane();
+    int yStep = window.positions();
+    Runs.copy(values, xAt + taps.source(0), xStep, largest, yAt, yStep, count);
+    for (int i = 1; i < taps.count(); i++) {
+      int from = xAt + taps.source(i);
+      for (int plane = 0, to = yAt; plane < count; plane++, from += xStep, to += yStep) {
+        largest[to] = Math.max(largest[to], values[from]);
+      }
+    }
+  }
+
   @Override
   void pool(Taps taps, int xAt, int yAt) {
-    Object values = x.array();
     double largest = lowest;
     for (int i = 0; i < taps.count(); i++) {
-      largest = Math.max(largest, Storage.get(values, xAt + taps.source(i)));
+      largest = Math.max(largest, Storage.get(x.array(), xAt + taps.source(i)));
     }
     Storage.set(y.array(), yAt, largest);
     if (indices != null) {

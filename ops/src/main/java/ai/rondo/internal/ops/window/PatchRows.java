@@ -17,7 +17,6 @@ final class PatchRows extends Convolution {
 
   private final MatrixKernels<Object> matrix;
   private final Buffer panels;
-  private final int groupLength;
   private final Taps[] lines;
   private final int rows;
   private final int blockRows;
@@ -29,7 +28,6 @@ final class PatchRows extends Convolution {
     super(call, backend, operands);
     matrix = backend.matrix(x.type());
     panels = filters.panels(call);
-    groupLength = filters.packedLength();
     lines = Taps.forTasks(window.lines(), tasks());
     rows = batch * window.positions();
     blockRows = Math.min(MOST_ROWS, ceilDiv(rows, tasks()));
@@ -60,7 +58,7 @@ final class PatchRows extends Convolution {
           row % positions,
           patchesAt + (row - first) * depth);
     }
-    int panelsAt = group * groupLength + firstTap * filters.channels * matrix.panelWidth();
+    int panelsAt = filters.panelsAt(group) + firstTap * filters.channels * matrix.panelWidth();
     matrix.multiply(
         height,
         depth,

@@ -33,6 +33,13 @@ abstract class Pool extends SplitStep {
   /** Computes one element of Y from the taps on the plane that starts at {@code xAt}. */
   abstract void pool(Taps taps, int xAt, int yAt);
 
+  /** Computes the same element of consecutive planes. */
+  void poolPlanes(Taps taps, int xAt, int yAt, int count) {
+    for (int plane = 0; plane < count; plane++) {
+      pool(taps, xAt + plane * window.plane(), yAt + plane * window.positions());
+    }
+  }
+
   @Override
   protected final int pieces() {
     return ceilDiv(planes, BLOCK_PLANES) * blocks;
@@ -47,9 +54,11 @@ abstract class Pool extends SplitStep {
     Taps taps = cursors[task];
     for (int position = first; position < end; position++) {
       taps.moveTo(position);
-      for (int plane = firstPlane; plane < endPlane; plane++) {
-        pool(taps, plane * window.plane(), plane * window.positions() + position);
-      }
+      poolPlanes(
+          taps,
+          firstPlane * window.plane(),
+          firstPlane * window.positions() + position,
+          endPlane - firstPlane);
     }
   }
 }
