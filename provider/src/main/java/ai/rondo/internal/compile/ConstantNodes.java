@@ -8,10 +8,10 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 
 /** Reads the value of a {@code Constant} node. */
-final class ConstantNodes {
+public final class ConstantNodes {
   private ConstantNodes() {}
 
-  static Tensor valueOf(Node node) {
+  public static Tensor valueOf(Node node) {
     if (node.attributes().size() != 1) {
       throw new InvalidModelException(
           node.label()

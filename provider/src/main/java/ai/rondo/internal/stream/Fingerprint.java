@@ -21,10 +21,10 @@ import java.util.TreeMap;
  *
  * <p>Each value's digest is made from those of the values that it is computed from. So the order of
  * nodes, inner names, Identity nodes and metadata don't count, and neither does how a release
- * normalizes or optimizes a model. Snapshots store it: changing anything here needs a new version
- * of their format.
+ * normalizes or optimizes a model. Snapshots and checkpoints store it: changing anything here needs
+ * a new version of their formats.
  */
-final class Fingerprint {
+public final class Fingerprint {
   static final int BYTES = 32;
   private static final int CHUNK = 8192;
 
@@ -36,7 +36,7 @@ final class Fingerprint {
   }
 
   /** Digests a normalized model, the names of a stream's states, and the values that it carries. */
-  static byte[] of(Model model, Collection<String> stateNames, Collection<String> carried) {
+  public static byte[] of(Model model, Collection<String> stateNames, Collection<String> carried) {
     Fingerprint fingerprint = new Fingerprint(model.opsets());
     Hash hash = new Hash().bytes(fingerprint.graph(model.graph(), 0)).number(stateNames.size());
     stateNames.forEach(hash::text);

@@ -42,7 +42,7 @@ public final class StateExposer {
    * @param outputToInput the state pairs, in the order of the nodes
    * @param owners for each node that has state, one of its outputs in the original model
    */
-  record Exposed(Model model, Map<String, String> outputToInput, List<String> owners) {}
+  public record Exposed(Model model, Map<String, String> outputToInput, List<String> owners) {}
 
   private final Wiring wiring;
   private final GraphBuilder builder;
@@ -72,7 +72,7 @@ public final class StateExposer {
    * Rewrites a normalized model. If it is to be self-starting, an empty state starts every node, so
    * that the batch size need not be known, and a chunk of no steps leaves the states as they are.
    */
-  static Exposed rewrite(Model model, boolean selfStarting) {
+  public static Exposed rewrite(Model model, boolean selfStarting) {
     Graph graph = model.graph();
     Wiring wiring = new Wiring(graph);
     List<RecurrentNode> carried = StreamCheck.nodesToCarry(model, wiring);

@@ -37,11 +37,11 @@ final class SumTo implements Operator {
       return () -> Arrays.fill(y.longs(), 0, y.size(), 0);
     }
     call.flops(x.size());
-    return sum(x, y);
+    return plan(backend, x, y);
   }
 
   /** Walks X in runs of trailing axes that are all kept or all summed. */
-  private Step sum(Buffer x, Buffer y) {
+  static Step plan(Backend backend, Buffer x, Buffer y) {
     int[] dims = x.shape();
     int[] strides = Shapes.broadcastStrides(y.shape(), x.rank());
     int axis = x.rank();
@@ -71,7 +71,7 @@ final class SumTo implements Operator {
   }
 
   /** Returns where item {@code index} of the first {@code rank} axes lies under these strides. */
-  static int offset(int index, int[] dims, int[] strides, int rank) {
+  private static int offset(int index, int[] dims, int[] strides, int rank) {
     int offset = 0;
     int rest = index;
     for (int axis = rank - 1; axis >= 0; axis--) {
@@ -81,7 +81,6 @@ final class SumTo implements Operator {
     return offset;
   }
 
-  /** Leading axes of size 1 that X lacks do no harm. */
   private static boolean broadcastsTo(int[] shape, Buffer x) {
     return shape.length <= x.rank() && Arrays.equals(Shapes.broadcast(shape, x.shape()), x.shape());
   }

@@ -14,7 +14,6 @@ import ai.rondo.tensor.TensorSequence;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The operators that trace where elements went, and send gradients back. They take a sequence as
@@ -120,13 +119,6 @@ final class Tracing {
 
   private static Buffer gradientOf(Buffer value, Call call) {
     return value.isSequence() ? call.lateOutput(0) : call.output(0, value.type(), value.shape());
-  }
-
-  /** Clears a gradient, if it is wanted at all. */
-  static void zero(@Nullable Buffer gradient) {
-    if (gradient != null) {
-      fill(gradient, gradient, 0);
-    }
   }
 
   private static void fill(Buffer gradient, Buffer of, long value) {

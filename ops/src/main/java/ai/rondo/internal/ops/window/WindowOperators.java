@@ -13,5 +13,9 @@ public final class WindowOperators {
     registry.add("GlobalAveragePool", GlobalPools::average);
     registry.add("GlobalMaxPool", GlobalPools::max);
     registry.add("MaxPool", MaxPool::create);
+    registry.add("ai.rondo::AveragePoolGrad", PoolGrad::average);
+    registry.add("ai.rondo::ConvGrad", node -> new ConvGrad(node, /* transposed= */ false));
+    registry.add("ai.rondo::ConvTransposeGrad", node -> new ConvGrad(node, /* transposed= */ true));
+    registry.add("ai.rondo::MaxPoolGrad", PoolGrad::max);
   }
 }

@@ -1,0 +1,86 @@
+package ai.rondo.internal.ops.window;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import java.util.Arrays;
+
+/** MaxPoolGrad and AveragePoolGrad: (X, dY) to dX. Of equal maxima, the first gets the gradient. */
+final class PoolGrad {
+  /** Hands one window's gradient to its elements, on the plane that starts at {@code at}. */
+  @FunctionalInterface
+  private interface Sharing {
+    void share(double dy, Taps taps, Object x, Object dx, int at);
+  }
+
+  private PoolGrad() {}
+
+  static Operator max(NodeDefinition node) {
+    node.attributes().acceptWithoutEffect("storage_order");
+    return create(
+        node,
+        (dy, taps, x, dx, at) -> {
+          int best = at + taps.source(0);
+          for (int i = 1; i < taps.count(); i++) {
+            double value = Storage.get(x, at + taps.source(i));
+            if (value > Storage.get(x, best) || Double.isNaN(value)) {
+              best = at + taps.source(i);
+            }
+          }
+          add(dx, best, dy);
+        });
+  }
+
+  static Operator average(NodeDefinition node) {
+    boolean countsPadding = node.attributes().getFlag("count_include_pad");
+    return create(
+        node,
+        (dy, taps, x, dx, at) -> {
+          double share = dy / (countsPadding ? taps.paddedCount() : taps.count());
+          for (int i = 0; i < taps.count(); i++) {
+            add(dx, at + taps.source(i), share);
+          }
+        });
+  }
+
+  private static Operator create(NodeDefinition node, Sharing sharing) {
+    WindowAttributes attributes = new WindowAttributes(node.attributes());
+    Backend backend = node.backend();
+    return call -> {
+      Buffer x = call.input(0);
+      Buffer dy = call.input(1);
+      Window window = attributes.pooling(x);
+      int[] expected = window.outputShape(x.dim(0), x.dim(1));
+      if (!Arrays.equals(dy.shape(), expected)) {
+        throw new InvalidDataException(
+            "dY is " + dy + ", expected " + Shapes.format(expected) + " for X " + x);
+      }
+      Buffer dx = call.output(0, x.type(), x.shape());
+      if (x.size() == 0) {
+        return Step.NONE;
+      }
+      Taps taps = Taps.forTasks(window, 1)[0];
+      int planes = x.dim(0) * x.dim(1);
+      call.flops((long) dy.size() * Taps.most(window));
+      return () -> {
+        backend.arrays(x.type()).fill(0, dx.array(), 0, dx.size());
+        for (int position = 0; position < window.positions(); position++) {
+          taps.moveTo(position);
+          for (int plane = 0; plane < planes && taps.count() > 0; plane++) {
+            double gradient = Storage.get(dy.array(), plane * window.positions() + position);
+            sharing.share(gradient, taps, x.array(), dx.array(), plane * window.plane());
+          }
+        }
+      };
+    };
+  }
+
+  private static void add(Object array, int index, double amount) {
+    Storage.set(array, index, Storage.get(array, index) + amount);
+  }
+}

@@ -1,0 +1,76 @@
+package ai.rondo.internal.training;
+
+import ai.rondo.Session;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.stream.StateExposer;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.tensor.Tensor;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+
+/**
+ * The state that truncated backpropagation hands from chunk to chunk.
+ *
+ * @param model the model, with every such state among its inputs and outputs
+ * @param outputToInput for each output that is a state, the input that takes it
+ * @param start gives the states before the first chunk, from that chunk's inputs
+ */
+public record CarriedState(
+    Model model, Map<String, String> outputToInput, UnaryOperator<Map<String, Tensor>> start) {
+  /** Exposes the states of a normalized model's forward recurrent nodes. */
+  public static CarriedState hidden(Model model) {
+    StateExposer.Exposed exposed = StateExposer.rewrite(model, true);
+    Map<String, Tensor> empty = new HashMap<>();
+    for (ValueInfo input : exposed.model().graph().inputs()) {
+      if (exposed.outputToInput().containsValue(input.name())
+          && input.type() instanceof ValueType.OfTensor type) {
+        // A state of batch 0 selects the node's own initial state.
+        int[] shape =
+            Objects.requireNonNull(type.shape()).stream()
+                .mapToInt(size -> Shapes.dimension(Math.max(size.size(), 0)))
+                .toArray();
+        empty.put(input.name(), Tensor.zeros(type.elementType(), shape));
+      }
+    }
+    return new CarriedState(exposed.model(), exposed.outputToInput(), inputs -> empty);
+  }
+
+  /** Carries the states that a model exposes itself, if any. The session is that model's. */
+  public static CarriedState paired(
+      Model model, Map<String, String> outputToInput, Session session) {
+    if (outputToInput.isEmpty()) {
+      return new CarriedState(model, outputToInput, inputs -> Map.of());
+    }
+    // Refuses pairs that don't fit the model.
+    session.stream(outputToInput);
+    return new CarriedState(
+        model,
+        outputToInput,
+        inputs -> {
+          Map<String, Tensor> given = new HashMap<>(inputs);
+          given.keySet().retainAll(outputToInput.values());
+          if (given.size() == outputToInput.size()) {
+            return given;
+          }
+          // A stream knows how to size the zeros; its first step shows what it chose.
+          Map<String, Tensor> others = new HashMap<>(inputs);
+          others.keySet().removeAll(given.keySet());
+          Map<String, Tensor> results = session.stream(outputToInput, given).step(others);
+          outputToInput.forEach(
+              (output, input) ->
+                  given.putIfAbsent(
+                      input,
+                      model
+                          .graph()
+                          .initializers()
+                          .getOrDefault(
+                              input,
+                              Parameter.zerosLike(Objects.requireNonNull(results.get(output))))));
+          return given;
+        });
+  }
+}

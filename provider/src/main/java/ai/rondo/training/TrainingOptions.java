@@ -1,0 +1,136 @@
+package ai.rondo.training;
+
+import ai.rondo.SessionOptions;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.training.Decimals;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a {@link Trainer}. They are immutable: each {@code with} method returns a copy.
+ */
+public final class TrainingOptions {
+  final Loss loss;
+  final Optimizer optimizer;
+  @Nullable String output;
+  @Nullable List<String> parameters;
+  List<String> frozen = List.of();
+  double clipNorm;
+  int accumulation = 1;
+  long seed;
+  Map<String, String> statePairs = Map.of();
+  boolean hiddenState;
+  SessionOptions session = SessionOptions.defaults();
+
+  private TrainingOptions(Loss loss, Optimizer optimizer) {
+    this.loss = loss;
+    this.optimizer = optimizer;
+  }
+
+  /** Returns options that train every weight on the model's first output, one update per batch. */
+  public static TrainingOptions of(Loss loss, Optimizer optimizer) {
+    return new TrainingOptions(Objects.requireNonNull(loss), Objects.requireNonNull(optimizer));
+  }
+
+  /** Compares this output, or any other value of the main graph, with the target. */
+  public TrainingOptions withOutput(String name) {
+    return copy(options -> options.output = name);
+  }
+
+  /** Trains these floating-point constants, in place of those of {@link Gradients#weightsOf}. */
+  public TrainingOptions withParameters(List<String> names) {
+    return copy(options -> options.parameters = List.copyOf(names));
+  }
+
+  /**
+   * Leaves alone the weights whose names match one of the patterns, in which {@code *} stands for
+   * any text. A pattern that matches no weight is an error.
+   */
+  public TrainingOptions withFrozen(List<String> patterns) {
+    return copy(options -> options.frozen = List.copyOf(patterns));
+  }
+
+  /** Scales the gradients down whenever their joint L2 norm exceeds this; 0 turns that off. */
+  public TrainingOptions withClipNorm(double norm) {
+    return copy(options -> options.clipNorm = Optimizer.notNegative("the clipping norm", norm));
+  }
+
+  /** Updates once for this many batches, as if they were one, whatever their sizes. */
+  public TrainingOptions withAccumulation(int batches) {
+    if (batches < 1) {
+      throw new InvalidDataException(
+          "the accumulation is " + batches + ", expected at least 1 batch");
+    }
+    return copy(options -> options.accumulation = batches);
+  }
+
+  /** Sets the seed of the dropout masks, 0 by default. */
+  public TrainingOptions withSeed(long value) {
+    return copy(options -> options.seed = value);
+  }
+
+  /**
+   * Truncates backpropagation for a model that exposes no state: each step is a chunk of time, and
+   * starts from the states in which the last one left the forward recurrent nodes.
+   */
+  public TrainingOptions withCarriedState() {
+    return copy(
+        options -> {
+          options.hiddenState = true;
+          options.statePairs = Map.of();
+        });
+  }
+
+  /**
+   * Truncates backpropagation for a model that exposes its state: each step is a chunk of time, and
+   * is fed some of the last one's outputs. A state starts as zeros; feeding it overrides it.
+   *
+   * @param outputToInput for each output that is a state, the input that takes it
+   */
+  public TrainingOptions withCarriedState(Map<String, String> outputToInput) {
+    return copy(
+        options -> {
+          options.hiddenState = false;
+          options.statePairs = new TreeMap<>(outputToInput);
+        });
+  }
+
+  /** Sets the threads, kernels and limits. */
+  public TrainingOptions withSessionOptions(SessionOptions value) {
+    return copy(options -> options.session = Objects.requireNonNull(value));
+  }
+
+  private TrainingOptions copy(Consumer<TrainingOptions> change) {
+    TrainingOptions copy = new TrainingOptions(loss, optimizer);
+    copy.output = output;
+    copy.parameters = parameters;
+    copy.frozen = frozen;
+    copy.clipNorm = clipNorm;
+    copy.accumulation = accumulation;
+    copy.seed = seed;
+    copy.statePairs = statePairs;
+    copy.hiddenState = hiddenState;
+    copy.session = session;
+    change.accept(copy);
+    return copy;
+  }
+
+  /** Describes what a resumed run must share. Checkpoints hold this text, so it must not change. */
+  String settings() {
+    return loss
+        + "; "
+        + optimizer
+        + "; clipping "
+        + Decimals.of(clipNorm)
+        + "; accumulation "
+        + accumulation
+        + "; seed "
+        + seed
+        + "; state "
+        + (hiddenState ? "hidden" : statePairs);
+  }
+}
