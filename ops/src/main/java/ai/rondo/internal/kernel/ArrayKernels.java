@@ -37,6 +37,12 @@ public interface ArrayKernels<A> {
   /** y = x, limited to [low, high]. */
   void clamp(double low, double high, A x, int xAt, A y, int yAt, int n);
 
+  /**
+   * y = x, but 0 where x is within a factor of about 2²⁶ of the subnormal numbers, on which
+   * arithmetic is many times slower.
+   */
+  void flush(A x, int xAt, A y, int yAt, int n);
+
   /** y = 1 / (1 + exp(−x)), within 3e-7. */
   void sigmoid(A x, int xAt, A y, int yAt, int n);
 

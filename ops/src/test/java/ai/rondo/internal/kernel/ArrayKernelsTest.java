@@ -121,6 +121,7 @@ class ArrayKernelsTest {
         (x, xAt, y, yAt, n) -> k.addScaled(0.3, x, xAt, y, yAt, n),
         (x, xAt, y, yAt, n) -> k.clamp(-1, 2, x, xAt, y, yAt, n),
         (x, xAt, y, yAt, n) -> k.oddPolynomial(SERIES, x, xAt, y, yAt, n),
+        k::flush,
         k::sqrt);
   }
 

@@ -5,6 +5,8 @@ import java.util.Arrays;
 
 /** Plain loops over doubles, as accurate as {@link Math}. */
 public final class DoubleArrayKernels implements ArrayKernels<double[]> {
+  private static final double TINY = 0x1p26 * Double.MIN_NORMAL;
+
   @Override
   public void fill(double value, double[] y, int yAt, int n) {
     Arrays.fill(y, yAt, yAt + n, value);
@@ -73,6 +75,13 @@ public final class DoubleArrayKernels implements ArrayKernels<double[]> {
   public void clamp(double low, double high, double[] x, int xAt, double[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = Math.min(Math.max(x[xAt + i], low), high);
+    }
+  }
+
+  @Override
+  public void flush(double[] x, int xAt, double[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.abs(x[xAt + i]) < TINY ? 0 : x[xAt + i];
     }
   }
 

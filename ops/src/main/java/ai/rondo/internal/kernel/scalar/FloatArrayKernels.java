@@ -76,6 +76,13 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
   }
 
   @Override
+  public void flush(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.abs(x[xAt + i]) < FloatMath.TINY ? 0 : x[xAt + i];
+    }
+  }
+
+  @Override
   public void sigmoid(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = FloatMath.sigmoid(x[xAt + i]);

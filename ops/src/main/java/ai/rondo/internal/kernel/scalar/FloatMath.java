@@ -37,6 +37,9 @@ public final class FloatMath {
   /** Beyond this, 1 + e⁻ˣ rounds to 1. */
   public static final float SATURATION = 20;
 
+  /** Below this, a product with a small weight would be subnormal. */
+  public static final float TINY = 0x1p26f * Float.MIN_NORMAL;
+
   private FloatMath() {}
 
   static float exp(float x) {

@@ -5,6 +5,7 @@ import static ai.rondo.internal.kernel.vector.Species.LANES;
 import static jdk.incubator.vector.FloatVector.fromArray;
 
 import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
+import ai.rondo.internal.kernel.scalar.FloatMath;
 import jdk.incubator.vector.FloatVector;
 
 /**
@@ -136,6 +137,19 @@ public final class VectorArrayKernels extends FloatArrayKernels {
       fromArray(FLOATS, x, xAt + i).max((float) low).min((float) high).intoArray(y, yAt + i);
     }
     tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void flush(float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.flush(x, xAt, y, yAt, n);
+      return;
+    }
+    // Flushing twice changes nothing, so the last vector may simply overlap.
+    for (int i = 0, last = n - LANES; i < n; i += LANES) {
+      FloatVector v = fromArray(FLOATS, x, xAt + Math.min(i, last));
+      v.blend(0f, v.abs().lt(FloatMath.TINY)).intoArray(y, yAt + Math.min(i, last));
+    }
   }
 
   @Override

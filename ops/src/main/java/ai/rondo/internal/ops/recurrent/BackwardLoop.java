@@ -65,6 +65,7 @@ final class BackwardLoop implements Runnable {
       cell.differentiate(states.at(row), sums.at(row), gradients.at(row), deltas.at(row));
     }
     cell.recurBackward(rows, states, sums, gradients, deltas);
+    track.turnAround();
     if (allDeltas != null) {
       int position = track.operands.schedule.position(step) + track.firstRank;
       System.arraycopy(

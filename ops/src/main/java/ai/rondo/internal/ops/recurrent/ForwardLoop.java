@@ -36,7 +36,8 @@ final class ForwardLoop implements Runnable {
     }
     this.outputs = outputs;
     this.tape = tape;
-    this.blockSteps = Math.max(1, Math.min(operands.sizes.steps, BLOCK_ROWS / track.rows));
+    this.blockSteps =
+        Math.max(1, Math.min(operands.sizes.steps, BLOCK_ROWS / Math.max(1, track.rows)));
     this.inputs = track.frame.reserve((long) blockSteps * track.rows, operands.sizes.features);
     this.sums = track.reserveSums(blockSteps);
     this.states = track.reserveStates();
@@ -99,6 +100,7 @@ final class ForwardLoop implements Runnable {
   private int step(int step) {
     int rows = track.rowsAt(step);
     cell.recur(rows, states, sums);
+    track.turnAround();
     if (tape != null) {
       tape.save(track, step, rows, states, sums);
     }

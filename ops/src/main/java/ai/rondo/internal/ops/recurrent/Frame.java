@@ -7,8 +7,10 @@ import ai.rondo.tensor.ElementType;
 
 /** Working memory in one array, so that a vector in it is just an {@code int} offset. */
 final class Frame {
-  /** The widest vector, in elements. Every area has that much slack, so kernels need no tails. */
-  private static final int SLACK = 16;
+  /** The spare elements after every area and row, into which padded work may spill. */
+  static final int SLACK = 32;
+
+  private static final int LINE = 16;
 
   private long size;
   private Buffer.Memory memory = new Buffer.Memory();
@@ -20,7 +22,7 @@ final class Frame {
     return at;
   }
 
-  /** Sets aside a matrix. The slack also keeps its rows from competing for a cache set. */
+  /** Sets aside a matrix. */
   Rows reserve(long rows, long columns) {
     int stride = Shapes.dimension(withSlack(columns));
     return new Rows(this, reserve((long) Shapes.dimension(rows) * stride), stride);
@@ -40,7 +42,8 @@ final class Frame {
     return Shapes.dimension((length + multiple - 1L) / multiple * multiple);
   }
 
+  /** Returns an odd number of cache lines, so that rows spread over all the cache's sets. */
   private static long withSlack(long length) {
-    return (length + 2 * SLACK - 1) / SLACK * SLACK;
+    return ((length + SLACK + LINE - 1) / LINE | 1) * LINE;
   }
 }

@@ -20,84 +20,54 @@ import org.jspecify.annotations.Nullable;
  */
 final class GradientStep implements Step {
   private final Operands operands;
+  private final Map<Input, Buffer> gradients = new EnumMap<>(Input.class);
+  private final Tape tape;
   private final @Nullable PackedWeights w;
   private final @Nullable PackedWeights r;
   private final @Nullable PackedSequence x;
   private final @Nullable PackedSequence dx;
+
+  /** By direction; empty if only the gradients of states are wanted. */
+  private final List<Deltas> deltas = new ArrayList<>();
+
   private final Jobs loops;
   private final Jobs products;
 
+  /** Declares the outputs and plans the work. W is given only if X's gradient is wanted. */
   GradientStep(Operands operands, @Nullable PackedWeights w, @Nullable PackedWeights r, Call call) {
+    List<Input> inputs = operands.layer.kind.inputs();
+    for (int i = 0; i < inputs.size(); i++) {
+      if (call.wants(i)) {
+        gradients.put(inputs.get(i), call.output(i, operands.type, call.input(i).shape()));
+      }
+    }
     this.operands = operands;
+    this.tape =
+        new Tape(
+            operands,
+            checked(call.input(inputs.size()), "Saved", operands.wideType(), Tape.shape(operands)));
     this.w = w;
     this.r = r;
-    Kind kind = operands.layer.kind;
-    Workers workers = operands.layer.backend.workers();
-    Buffer saved =
-        checked(
-            call.input(kind.inputs().size()), "Saved", operands.wideType(), Tape.shape(operands));
-    Tape tape = new Tape(operands, saved);
-    Port[] incoming = incoming(operands, call);
-    Map<Input, Buffer> gradients = declareOutputs(operands, call);
-    Port[] outgoing = outgoing(operands, gradients);
     Buffer dxBuffer = gradients.get(Input.X);
-    x =
+    this.x =
         gradients.containsKey(Input.W)
             ? new PackedSequence(operands, operands.get(Input.X), call)
             : null;
-    dx = dxBuffer == null ? null : new PackedSequence(operands, dxBuffer, call);
+    this.dx = dxBuffer == null ? null : new PackedSequence(operands, dxBuffer, call);
 
-    long loopFlops = operands.flopsOf(Input.R);
-    long productFlops = 0;
-    for (Input input : gradients.keySet()) {
-      productFlops +=
-          input == Input.X || input == Input.W
-              ? operands.flopsOf(Input.W)
-              : input == Input.R ? loopFlops : 0;
-    }
-    call.flops(loopFlops + productFlops);
-    int tasks = workers.tasksFor(loopFlops + productFlops);
-
-    List<BackwardLoop> loopList = new ArrayList<>();
-    List<Deltas> deltas = new ArrayList<>();
-    for (Track track : Track.split(operands, r, tasks)) {
-      BackwardLoop loop = new BackwardLoop(track, tape, incoming, outgoing, call);
-      loopList.add(loop);
-      if (gradients.size() > outgoing.length) {
-        if (track.firstRank == 0) {
-          deltas.add(Deltas.allocate(loop.cell(), call));
-        }
-        loop.keepDeltasIn(deltas.get(track.direction).rows());
-      }
-    }
-    loops = new Jobs(workers, tasks, loopList);
-
-    List<WeightGradients.Target> targets = targets(operands, deltas, gradients);
-    List<Runnable> productList = new ArrayList<>();
-    for (int task = 0; task < tasks; task++) {
-      if (!targets.isEmpty()) {
-        productList.add(
-            new WeightGradients(
-                operands, targets, tape, x == null ? null : x.rows, task, tasks, call));
-      }
-      if (w != null && dx != null) {
-        productList.add(new InputGradient(operands, deltas, w, dx.rows, task, tasks));
-      }
-    }
-    products = new Jobs(workers, tasks, productList);
-    this.empty =
-        operands.sizes.batch == 0 ? gradients.values().toArray(new Buffer[0]) : new Buffer[0];
+    long flops =
+        operands.flopsOf(Input.R) * (gradients.containsKey(Input.R) ? 2 : 1)
+            + operands.flopsOf(Input.W) * ((x == null ? 0 : 1) + (dx == null ? 0 : 1));
+    call.flops(flops);
+    Workers workers = operands.layer.backend.workers();
+    int tasks = workers.tasksFor(flops);
+    this.loops = new Jobs(workers, tasks, planLoops(tasks, call));
+    this.products = new Jobs(workers, tasks, planProducts(tasks, call));
   }
-
-  /** With no batch rows there are no tracks, and these gradients are just 0. */
-  private final Buffer[] empty;
 
   @Override
   public void run() {
     operands.schedule.update();
-    for (Buffer gradient : empty) {
-      operands.arrays.fill(0, gradient.array(), 0, gradient.size());
-    }
     if (r != null) {
       r.refresh();
     }
@@ -114,34 +84,58 @@ final class GradientStep implements Step {
     }
   }
 
-  private static Port[] incoming(Operands operands, Call call) {
+  private List<BackwardLoop> planLoops(int tasks, Call call) {
+    Port[] incoming = incoming(call);
+    Port[] outgoing = outgoing();
+    List<BackwardLoop> planned = new ArrayList<>();
+    for (Track track : Track.split(operands, r, tasks)) {
+      BackwardLoop loop = new BackwardLoop(track, tape, incoming, outgoing, call);
+      planned.add(loop);
+      if (gradients.size() > outgoing.length) {
+        if (track.direction == deltas.size()) {
+          deltas.add(Deltas.allocate(loop.cell(), call));
+        }
+        loop.keepDeltasIn(deltas.get(track.direction).rows());
+      }
+    }
+    return planned;
+  }
+
+  private List<Runnable> planProducts(int tasks, Call call) {
+    List<Runnable> planned = new ArrayList<>();
+    boolean anyWeight = gradients.size() > outgoing().length + (dx == null ? 0 : 1);
+    for (int task = 0; anyWeight && task < tasks; task++) {
+      for (Deltas direction : deltas) {
+        planned.add(
+            new WeightGradients(
+                direction, gradients, tape, x == null ? null : x.rows, task, tasks, call));
+      }
+    }
+    for (int task = 0; w != null && dx != null && task < tasks; task++) {
+      planned.add(new InputGradient(operands, deltas, w, dx.rows, task, tasks));
+    }
+    return planned;
+  }
+
+  private Port[] incoming(Call call) {
     Kind kind = operands.layer.kind;
     int index = kind.inputs().size();
     List<Port> ports = new ArrayList<>();
     for (Output output : kind.outputs()) {
       if (call.has(++index)) {
-        ports.add(
-            Port.of(
-                operands,
-                output,
-                checked(call.input(index), "d" + output, operands.type, operands.shapeOf(output))));
+        Buffer gradient =
+            checked(
+                call.input(index),
+                "d".concat(output.toString()),
+                operands.type,
+                operands.shapeOf(output));
+        ports.add(Port.of(operands, output, gradient));
       }
     }
     return ports.toArray(new Port[0]);
   }
 
-  private static Map<Input, Buffer> declareOutputs(Operands operands, Call call) {
-    Map<Input, Buffer> gradients = new EnumMap<>(Input.class);
-    List<Input> inputs = operands.layer.kind.inputs();
-    for (int i = 0; i < inputs.size(); i++) {
-      if (call.wants(i)) {
-        gradients.put(inputs.get(i), call.output(i, operands.type, call.input(i).shape()));
-      }
-    }
-    return gradients;
-  }
-
-  private static Port[] outgoing(Operands operands, Map<Input, Buffer> gradients) {
+  private Port[] outgoing() {
     List<Port> ports = new ArrayList<>();
     for (State state : State.values()) {
       Buffer gradient = gradients.get(state.initial);
@@ -150,22 +144,6 @@ final class GradientStep implements Step {
       }
     }
     return ports.toArray(new Port[0]);
-  }
-
-  private static List<WeightGradients.Target> targets(
-      Operands operands, List<Deltas> directions, Map<Input, Buffer> gradients) {
-    List<WeightGradients.Target> targets = new ArrayList<>();
-    for (Deltas deltas : directions) {
-      List<Term> terms = new ArrayList<>(deltas.cell().terms());
-      terms.add(new Term(Input.W, 0, 0, operands.sizes.gates, Term.Factor.X));
-      for (Term term : terms) {
-        Buffer gradient = gradients.get(term.weight());
-        if (gradient != null) {
-          targets.add(new WeightGradients.Target(deltas, term, gradient));
-        }
-      }
-    }
-    return targets;
   }
 
   private static Buffer checked(Buffer value, String name, ElementType type, int[] shape) {

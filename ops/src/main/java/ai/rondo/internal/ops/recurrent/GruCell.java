@@ -69,10 +69,9 @@ final class GruCell extends Cell {
 
   @Override
   void recur(int rows, Rows states, Rows sums) {
-    track.recurrence(GATES_PART).multiply(rows, states, hiddenAt, bias, sums, block(RECURRENT));
-    PackedWeights.Matrix rN = track.recurrence(CANDIDATE_PART);
+    track.multiplyByR(GATES_PART, rows, states, hiddenAt, bias, sums, block(RECURRENT));
     if (linearBeforeReset) {
-      rN.multiply(rows, states, hiddenAt, bias, sums, block(RECURRENT + N));
+      track.multiplyByR(CANDIDATE_PART, rows, states, hiddenAt, bias, sums, block(RECURRENT + N));
       return;
     }
     for (int row = 0; row < rows; row++) {
@@ -80,7 +79,7 @@ final class GruCell extends Cell {
       evaluateReset(sums.at(row));
       v.store(resetH.at(row), v.times(r, states.at(row) + hiddenAt));
     }
-    rN.multiply(rows, resetH, 0, bias, sums, block(RECURRENT + N));
+    track.multiplyByR(CANDIDATE_PART, rows, resetH, 0, bias, sums, block(RECURRENT + N));
   }
 
   @Override
@@ -133,11 +132,10 @@ final class GruCell extends Cell {
 
   @Override
   void recurBackward(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {
-    PackedWeights.Matrix rN = track.recurrence(CANDIDATE_PART);
     if (linearBeforeReset) {
-      rN.multiply(rows, deltas, block(EXTRA), gradients, gradients, hiddenAt);
+      track.multiplyByR(CANDIDATE_PART, rows, deltas, block(EXTRA), gradients, gradients, hiddenAt);
     } else {
-      rN.multiply(rows, deltas, block(N), null, resetH, 0);
+      track.multiplyByR(CANDIDATE_PART, rows, deltas, block(N), null, resetH, 0);
       for (int row = 0; row < rows; row++) {
         v.release();
         differentiateReset(
@@ -148,7 +146,7 @@ final class GruCell extends Cell {
             deltas.at(row));
       }
     }
-    track.recurrence(GATES_PART).multiply(rows, deltas, block(Z), gradients, gradients, hiddenAt);
+    track.multiplyByR(GATES_PART, rows, deltas, block(Z), gradients, gradients, hiddenAt);
   }
 
   private void differentiateReset(int h, int sums, int dResetH, int dh, int deltas) {

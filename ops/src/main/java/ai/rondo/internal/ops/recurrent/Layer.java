@@ -47,9 +47,11 @@ final class Layer {
     return reverse || direction == 1;
   }
 
-  /** Returns the elements in a machine vector, to whose multiples the work is padded. */
-  int lanes(ElementType type) {
-    return 1;
+  /**
+   * Returns the number of elements to whose multiples the work is padded, so that it has no tails.
+   */
+  int padding(ElementType type) {
+    return Math.min(Frame.SLACK, Integer.lowestOneBit(backend.matrix(type).panelWidth()));
   }
 
   private static int hiddenSize(Attributes attributes) {

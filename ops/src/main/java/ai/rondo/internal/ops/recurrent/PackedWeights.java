@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
  * A tensor [D, rows, columns] as matrices ready for products: one per direction and run of rows.
  */
 final class PackedWeights {
+  /** The panels that the product reads side by side for a single row. */
+  private static final int STRIP_PANELS = 4;
+
   private final MatrixKernels<Object> kernels;
-  private final int lanes;
+  private final int padding;
   private final int parts;
   private final List<Matrix> matrices = new ArrayList<>();
   private int length;
@@ -22,9 +25,9 @@ final class PackedWeights {
   private int origin;
 
   PackedWeights(
-      MatrixKernels<Object> kernels, int lanes, int[] shape, int[] partRows, Weights.Pass pass) {
+      MatrixKernels<Object> kernels, int padding, int[] shape, int[] partRows, Weights.Pass pass) {
     this.kernels = kernels;
-    this.lanes = lanes;
+    this.padding = padding;
     this.parts = partRows.length;
     int columns = shape[2];
     int source = 0;
@@ -98,7 +101,7 @@ final class PackedWeights {
       this.depthStride = depthStride;
       this.columns = columns;
       this.columnStride = columnStride;
-      this.paddedColumns = Frame.roundUp(columns, lanes);
+      this.paddedColumns = Frame.roundUp(columns, padding);
     }
 
     private void pack(Object tensor) {
@@ -112,20 +115,33 @@ final class PackedWeights {
      * in c.
      */
     void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
+      multiplyColumns(0, paddedColumns, rows, a, from, start, c, to);
+    }
+
+    /** Gives the same result, but takes the strips of columns in the opposite order. */
+    void multiplyRightToLeft(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
+      int strip = STRIP_PANELS * kernels.panelWidth();
+      for (int first = (paddedColumns - 1) / strip * strip; first >= 0; first -= strip) {
+        multiplyColumns(first, Math.min(strip, paddedColumns - first), rows, a, from, start, c, to);
+      }
+    }
+
+    private void multiplyColumns(
+        int first, int count, int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
       kernels.multiply(
           rows,
           depth,
-          paddedColumns,
+          count,
           a.array(),
           a.at(0) + from,
           a.stride,
           memory.array,
-          origin + offset,
+          origin + offset + first * depth,
           start == null ? null : start.array(),
-          start == null ? 0 : start.at(0) + to,
+          start == null ? 0 : start.at(0) + to + first,
           start == null ? 0 : start.stride,
           c.array(),
-          c.at(0) + to,
+          c.at(0) + to + first,
           c.stride);
     }
   }

@@ -22,6 +22,7 @@ final class Track {
   final Vectors vectors;
   final State[] carried;
   private final @Nullable PackedWeights recurrence;
+  private boolean rightToLeft;
 
   private Track(
       Operands operands,
@@ -36,7 +37,7 @@ final class Track {
     this.rows = rows;
     this.vectors =
         new Vectors(
-            frame, operands.arrays, operands.sizes.hidden, operands.layer.lanes(operands.type));
+            frame, operands.arrays, operands.sizes.hidden, operands.layer.padding(operands.type));
     this.carried = operands.layer.kind.states();
   }
 
@@ -44,7 +45,7 @@ final class Track {
   static List<Track> split(Operands operands, @Nullable PackedWeights recurrence, int tasks) {
     int batch = operands.sizes.batch;
     int directions = operands.layer.directions;
-    int groups = Math.min(batch, Math.max(1, tasks / directions));
+    int groups = Math.max(1, Math.min(batch, tasks / directions));
     List<Track> tracks = new ArrayList<>();
     for (int direction = 0; direction < directions; direction++) {
       for (int group = 0; group < groups; group++) {
@@ -74,9 +75,21 @@ final class Track {
     return length;
   }
 
-  /** Returns a part of this direction's R. */
-  PackedWeights.Matrix recurrence(int part) {
-    return Objects.requireNonNull(recurrence).matrix(direction, part);
+  /** Multiplies by a part of this direction's R, as {@link PackedWeights.Matrix#multiply} does. */
+  void multiplyByR(int part, int count, Rows a, int from, @Nullable Rows start, Rows c, int to) {
+    PackedWeights.Matrix r = Objects.requireNonNull(recurrence).matrix(direction, part);
+    if (rightToLeft) {
+      r.multiplyRightToLeft(count, a, from, start, c, to);
+    } else {
+      r.multiply(count, a, from, start, c, to);
+    }
+  }
+
+  /**
+   * Makes the next step read R from the end at which this one stopped, and that is still cached.
+   */
+  void turnAround() {
+    rightToLeft = !rightToLeft;
   }
 
   /** Sets aside the states of every row, or their gradients. */
@@ -97,7 +110,7 @@ final class Track {
 
   /** Returns the steps of the longest row. */
   int steps() {
-    return operands.schedule.length(firstRank);
+    return rows == 0 ? 0 : operands.schedule.length(firstRank);
   }
 
   /** Returns the time step that comes at an index of this direction's walk. */

@@ -15,11 +15,6 @@ import java.util.Objects;
 final class Vectors {
   private static final int TEMPORARIES = 48;
 
-  /** Below these, stored values become 0: subnormal arithmetic is many times slower. */
-  private static final float TINY_FLOAT = 0x1p-100f;
-
-  private static final double TINY_DOUBLE = 0x1p-960;
-
   /** H. */
   final int size;
 
@@ -31,11 +26,11 @@ final class Vectors {
   private final Rows temporaries;
   private int used;
 
-  Vectors(Frame frame, ArrayKernels<Object> kernels, int size, int lanes) {
+  Vectors(Frame frame, ArrayKernels<Object> kernels, int size, int padding) {
     this.frame = frame;
     this.kernels = kernels;
     this.size = size;
-    this.width = Frame.roundUp(size, lanes);
+    this.width = Frame.roundUp(size, padding);
     this.temporaries = frame.reserve(TEMPORARIES, width);
   }
 
@@ -132,15 +127,6 @@ final class Vectors {
 
   /** Copies x to y, with tiny values flushed to 0. */
   void store(int y, int x) {
-    if (frame.array() instanceof float[] m) {
-      for (int j = 0; j < size; j++) {
-        m[y + j] = Math.abs(m[x + j]) < TINY_FLOAT ? 0 : m[x + j];
-      }
-    } else {
-      double[] m = (double[]) frame.array();
-      for (int j = 0; j < size; j++) {
-        m[y + j] = Math.abs(m[x + j]) < TINY_DOUBLE ? 0 : m[x + j];
-      }
-    }
+    kernels.flush(frame.array(), x, frame.array(), y, size);
   }
 }

@@ -72,7 +72,7 @@ final class Weights {
     int[] parts = split ? new int[] {rows - rows / 3, rows / 3} : new int[] {rows};
     return new PackedWeights(
         layer.backend.matrix(source.type()),
-        layer.lanes(source.type()),
+        layer.padding(source.type()),
         source.shape(),
         parts,
         pass);
