@@ -17,6 +17,7 @@
     <module>models</module>
     <module>conformance</module>
     <module>cli</module>
+    <module>integrations/flink</module>
   </modules>
 
   <properties>

@@ -1,0 +1,68 @@
+package ai.rondo.flink;
+
+import ai.rondo.Session;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.LimitExceededException;
+import ai.rondo.tensor.Tensor;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+
+/** What both functions do with a record: run a model on it, or set it aside with the reason. */
+final class Scorer<I, O> implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final SharedSession shared;
+  private final RecordAdapter<I, O> adapter;
+  private final OutputTag<Tuple2<I, String>> rejected;
+  private transient @Nullable Session session;
+
+  Scorer(SharedSession shared, RecordAdapter<I, O> adapter, OutputTag<Tuple2<I, String>> rejected) {
+    this.shared = Objects.requireNonNull(shared, "session");
+    this.adapter = Objects.requireNonNull(adapter, "adapter");
+    this.rejected = Objects.requireNonNull(rejected, "rejected");
+  }
+
+  /** Returns the worker's session, and holds it until {@link #close}. */
+  Session session() {
+    if (session == null) {
+      session = shared.acquire();
+    }
+    return session;
+  }
+
+  /** Flink also closes a function that failed to open. */
+  void close() {
+    if (session != null) {
+      session = null;
+      shared.release();
+    }
+  }
+
+  boolean isReset(I record) {
+    return adapter.isReset(record);
+  }
+
+  /** Emits the record's result or its rejection, and returns whether the model ran. */
+  boolean score(
+      I record,
+      UnaryOperator<Map<String, Tensor>> model,
+      Collector<O> results,
+      BiConsumer<OutputTag<Tuple2<I, String>>, Tuple2<I, String>> sideOutput) {
+    Map<String, Tensor> outputs;
+    try {
+      outputs = model.apply(adapter.inputs(record));
+    } catch (InvalidDataException | LimitExceededException e) {
+      sideOutput.accept(rejected, Tuple2.of(record, e.getMessage()));
+      return false;
+    }
+    results.collect(adapter.result(record, outputs));
+    return true;
+  }
+}
