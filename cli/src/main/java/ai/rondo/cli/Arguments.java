@@ -61,6 +61,20 @@ final class Arguments {
     return line.hasOption(option);
   }
 
+  /** Returns the name of the first of these options that is given. */
+  Optional<String> firstGiven(List<Option> options) {
+    return options.stream().map(Option::getLongOpt).filter(this::has).findFirst();
+  }
+
+  /** Refuses each of these options, with a reason that follows its name. */
+  void refuse(List<Option> options, String reason) {
+    firstGiven(options)
+        .ifPresent(
+            option -> {
+              throw new UsageException("--" + option + " " + reason);
+            });
+  }
+
   /** Returns every value of an option that may be repeated. */
   List<String> all(String option) {
     String[] values = line.getOptionValues(option);

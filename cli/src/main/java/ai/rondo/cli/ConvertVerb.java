@@ -3,14 +3,15 @@ package ai.rondo.cli;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.file.AtomicFile;
+import ai.rondo.internal.inspect.FullGradient;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.models.Activation;
 import ai.rondo.models.Conversions;
 import ai.rondo.models.StateDictImporter;
+import ai.rondo.training.Gradients;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.cli.Option;
 
@@ -29,13 +30,27 @@ final class ConvertVerb implements Verb {
               "import: tanh (default) or relu for an RNN; identity (default) or tanh for an SRU"),
           Verb.flag("bidirectional", "import: an SRU has two directions"));
 
+  private static final Option PORTABLE =
+      Verb.flag("portable", "lower SRU, WeightNorm and layout=1 to what any runtime runs");
+
   private static final List<Option> REWRITES =
       List.of(
           Verb.flag(
               "streaming", "expose the states of forward recurrent nodes as inputs and outputs"),
           Verb.flag("fuse", "turn PyTorch's ReduceL2, Div and Mul into WeightNorm"),
-          Verb.flag("portable", "lower SRU, WeightNorm and layout=1 to what any runtime runs"),
+          PORTABLE,
           Verb.flag("fold", "compute what depends on constants alone"));
+
+  private static final Option GRADIENTS =
+      Verb.flag(
+          "gradients",
+          "add the backward pass: an input seed_Y for each output, and outputs grad_X");
+
+  private static final List<Option> GRADIENT_CHOICES =
+      List.of(
+          Verb.option("of", "A,B", "gradients: the outputs to seed (default: all)"),
+          Verb.option(
+              "by", "A,B", "gradients: the inputs and weights to take them by (default: all)"));
 
   @Override
   public String name() {
@@ -54,7 +69,7 @@ final class ConvertVerb implements Verb {
 
   @Override
   public List<Option> options() {
-    return Verb.join(IMPORT, REWRITES, InputArguments.SEEDED);
+    return Verb.join(IMPORT, REWRITES, List.of(GRADIENTS), GRADIENT_CHOICES, InputArguments.SEEDED);
   }
 
   @Override
@@ -64,14 +79,20 @@ final class ConvertVerb implements Verb {
       throw new UsageException("OUT is " + paths.get(1) + ", expected the name of an ONNX model");
     }
     boolean imports = isStateDict(paths.get(0));
-    boolean rewrites = !imports || firstGiven(REWRITES, arguments).isPresent();
+    boolean rewrites =
+        (!imports && !arguments.has("gradients")) || arguments.firstGiven(REWRITES).isPresent();
     if (!imports) {
-      refuse(IMPORT, arguments, "needs IN to be a .safetensors file");
-    } else if (!rewrites) {
-      refuse(
-          InputArguments.SEEDED,
-          arguments,
-          "is for the comparison after a rewrite, and there is none");
+      arguments.refuse(IMPORT, "needs IN to be a .safetensors file");
+    }
+    if (!rewrites) {
+      arguments.refuse(
+          InputArguments.SEEDED, "is for the comparison after a rewrite, and there is none");
+    }
+    if (arguments.has("gradients")) {
+      arguments.refuse(
+          List.of(PORTABLE), "cannot go with --gradients, whose nodes have no standard form");
+    } else {
+      arguments.refuse(GRADIENT_CHOICES, "needs --gradients");
     }
     Model before =
         imports ? importWeights(paths.get(0), arguments, terminal) : ModelFiles.read(paths.get(0));
@@ -81,6 +102,10 @@ final class ConvertVerb implements Verb {
     boolean agrees =
         !rewrites
             || RewriteReport.print(before, exposed, ModelFiles.read(bytes), arguments, terminal);
+    if (arguments.has("gradients")) {
+      after = withGradients(after, arguments);
+      bytes = ModelFiles.toBytes(after);
+    }
     AtomicFile.write(paths.get(1), bytes);
     terminal.print("wrote " + paths.get(1));
     terminal.table(
@@ -131,15 +156,12 @@ final class ConvertVerb implements Verb {
     return file.toString().toLowerCase(Locale.ROOT).endsWith(".safetensors");
   }
 
-  private static Optional<String> firstGiven(List<Option> options, Arguments arguments) {
-    return options.stream().map(Option::getLongOpt).filter(arguments::has).findFirst();
-  }
-
-  private static void refuse(List<Option> options, Arguments arguments, String reason) {
-    firstGiven(options, arguments)
-        .ifPresent(
-            option -> {
-              throw new UsageException("--" + option + " " + reason);
-            });
+  /** Adds the backward pass, by default of every output and by every input and weight. */
+  private static Model withGradients(Model model, Arguments arguments) {
+    return Gradients.of(
+            model,
+            arguments.has("of") ? arguments.list("of") : FullGradient.outputs(model),
+            arguments.has("by") ? arguments.list("by") : FullGradient.sources(model))
+        .model();
   }
 }

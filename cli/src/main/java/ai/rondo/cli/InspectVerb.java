@@ -11,6 +11,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.inspect.Census;
+import ai.rondo.internal.inspect.FullGradient;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Value;
 import java.util.ArrayList;
@@ -138,6 +139,14 @@ final class InspectVerb implements Verb {
             .toList());
     terminal.print(
         "forward FLOPs: " + grouped(profile.stream().mapToLong(NodeProfile::flops).sum()));
+    try {
+      FullGradient.Flops flops = FullGradient.flops(model, inputs);
+      terminal.print("backward FLOPs: " + grouped(flops.backward()));
+      terminal.print("weight-gradient FLOPs: " + grouped(flops.weights()));
+    } catch (RondoException e) {
+      terminal.print(
+          "backward FLOPs: unknown; " + String.valueOf(e.getMessage()).replace("\n", ": "));
+    }
   }
 
   private static List<List<String>> signature(List<ValueInfo> values) {

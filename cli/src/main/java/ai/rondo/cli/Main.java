@@ -24,6 +24,7 @@ public final class Main {
           new ConformanceVerb(),
           new InspectVerb(),
           new ConvertVerb(),
+          new TrainVerb(),
           new BenchVerb());
 
   private static final List<Option> COMMON =

@@ -2,6 +2,7 @@ package ai.rondo.internal.autodiff;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
@@ -12,6 +13,7 @@ import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -35,6 +37,7 @@ public final class Autodiff {
         new GraphBuilder(model.graph().name(), model.opsets().getOrDefault("", Schemas.MAX_OPSET));
     builder.avoidNamesOf(model.graph());
     defined = Graphs.definitions(model.graph());
+    independent.addAll(TiedStatistics.in(model.graph()).keySet());
   }
 
   /** Returns the builder for whatever joins the model: seeds, a loss, further outputs. */
@@ -100,11 +103,7 @@ public final class Autodiff {
   }
 
   private void checkReal(String source) {
-    Tensor constant = model.graph().initializers().get(source);
-    ValueType type =
-        constant != null
-            ? new ValueType.OfTensor(constant.type(), null)
-            : declaredType(model.graph(), source);
+    ValueType type = declaredType(model.graph(), source);
     boolean real =
         type instanceof ValueType.OfTensor tensor
             ? tensor.elementType().isFloatingPoint()
@@ -119,8 +118,13 @@ public final class Autodiff {
     }
   }
 
-  /** Returns the type that a graph declares for one of its inputs or outputs, if it does. */
+  /** Returns the type of an initializer, or the one declared for an input or output. */
   public static ValueType declaredType(Graph graph, String value) {
+    Tensor constant = graph.initializers().get(value);
+    if (constant != null) {
+      return new ValueType.OfTensor(
+          constant.type(), Arrays.stream(constant.shape()).mapToObj(Dimension::of).toList());
+    }
     return Stream.concat(graph.inputs().stream(), graph.outputs().stream())
         .filter(info -> info.name().equals(value))
         .map(ValueInfo::type)

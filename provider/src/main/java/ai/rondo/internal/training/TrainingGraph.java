@@ -3,17 +3,14 @@ package ai.rondo.internal.training;
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.ValueType;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -102,13 +99,8 @@ public final class TrainingGraph {
     inputs.removeIf(input -> parameters.contains(input.name()));
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
     for (String name : parameters) {
-      Tensor value = initializers.remove(name);
-      List<Dimension> shape =
-          value == null ? null : Arrays.stream(value.shape()).mapToObj(Dimension::of).toList();
-      inputs.add(
-          value == null
-              ? ValueInfo.undeclared(name)
-              : ValueInfo.of(name, new ValueType.OfTensor(value.type(), shape)));
+      inputs.add(ValueInfo.of(name, Autodiff.declaredType(graph, name)));
+      initializers.remove(name);
     }
     return graph.withInputs(inputs).withInitializers(initializers);
   }

@@ -4,6 +4,7 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.autodiff.TiedStatistics;
 import ai.rondo.internal.compile.ConstantNodes;
 import ai.rondo.internal.compile.Normalizer;
 import ai.rondo.internal.graph.Graphs;
@@ -31,7 +32,8 @@ public final class Weights {
   private final Model hoisted;
 
   /** Finds the constants of a model. */
-  public Weights(Model model) {
+  public Weights(Model given) {
+    Model model = given.withGraph(TiedStatistics.untie(given.graph()));
     original = model;
     // Refuses what the walk below takes for granted, such as a name that is defined twice.
     Normalizer.normalize(model);
