@@ -226,6 +226,19 @@ class HiddenStateStreamTest {
         "Slice",
         "mixes",
         x -> layer("GRU", x.apply("Slice", builder.ints(1), builder.ints(Long.MAX_VALUE))));
+    refuses(
+        "Slice",
+        "mixes",
+        x ->
+            layer(
+                "GRU",
+                x.apply(
+                    "Slice",
+                    builder.ints(-1),
+                    builder.ints(-99),
+                    builder.ints(0),
+                    builder.ints(-1))));
+    refuses("Gather", "mixes", x -> layer("GRU", x.apply("Gather", builder.ints(1, 0))));
     refuses("Add", "mixes", x -> layer("GRU", x.add(weights(STEPS, 1, SIZE))));
     refuses(
         "MatMul", "mixes", x -> layer("GRU", x).transpose(1, 0, 2).matMul(x.transpose(1, 2, 0)));

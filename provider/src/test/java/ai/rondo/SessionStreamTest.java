@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.RondoException;
+import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
@@ -157,6 +158,46 @@ class SessionStreamTest {
     work.run();
     assertThat(allocatedBy(work)).isLessThan(steps);
     assertThat(total).containsExactly(2 * 3 * steps);
+  }
+
+  @Test
+  void aLoopWithASlidingSliceAllocatesNothingEither() {
+    GraphBuilder builder = new GraphBuilder("running", 17);
+    Wire x = builder.input(ValueInfo.tensor("x", FLOAT, "500"));
+    Wire sum = builder.input(ValueInfo.tensor("sum", FLOAT, "1"));
+    GraphBuilder body = builder.subgraph("body");
+    Wire i = body.input(ValueInfo.tensor("i", INT64, "1"));
+    body.output(body.input(ValueInfo.undeclared("go")), ValueInfo.undeclared("again"));
+    Wire next =
+        body.input(ValueInfo.undeclared("so far")).add(body.op("Slice", x, i, i.add(body.ints(1))));
+    body.output(next, ValueInfo.undeclared("next"));
+    body.output(next, ValueInfo.undeclared("scanned"));
+    List<Wire> results =
+        builder.op(
+            "Loop",
+            Map.of("body", Attribute.of(body.build())),
+            2,
+            List.of(builder.ints(500), builder.wire(""), sum));
+    builder.output(results.get(0), ValueInfo.undeclared("total"));
+    builder.output(results.get(1), ValueInfo.undeclared("y"));
+    // Vector kernels allocate until the JVM has compiled them.
+    SessionStream stream =
+        Session.open(builder.buildModel(), SessionOptions.defaults().withVectorKernels(false))
+            .stream(Map.of("total", "sum"));
+    float[] ones = new float[500];
+    Arrays.fill(ones, 1);
+    float[] y = new float[500];
+    Map<String, Tensor> inputs = Map.of("x", Tensor.wrap(ones, 500));
+    Map<String, Tensor> outputs = Map.of("y", Tensor.wrap(y, 500, 1));
+    Runnable work =
+        () -> {
+          for (int t = 0; t < 100; t++) {
+            stream.step(inputs, outputs);
+          }
+        };
+    work.run();
+    assertThat(allocatedBy(work)).isLessThan(100 * 16);
+    assertThat(y[499]).isEqualTo(200 * 500);
   }
 
   @Test

@@ -176,7 +176,9 @@ final class TimeRules {
       return UNKNOWN;
     }
     if (time.is(axis)) {
-      return indices.size() == 1 && indices.toLongArray()[0] == -1 ? LAST_STEP : MIXES;
+      return indices.size() == 1 && indices.toLongArray()[0] == -1
+          ? LAST_STEP
+          : indices.shape().length == 1 ? new Effect(time, true) : MIXES;
     }
     int added = indices.shape().length - 1;
     return new Effect(
@@ -248,7 +250,7 @@ final class TimeRules {
       return new Effect(time, false);
     }
     if (steps != null && at < steps.size() && steps.get(at) != 1) {
-      return MIXES;
+      return new Effect(time, true);
     }
     if (starts == null || ends == null || at >= ends.size()) {
       return UNKNOWN;

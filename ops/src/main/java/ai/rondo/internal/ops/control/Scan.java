@@ -56,7 +56,7 @@ final class Scan implements Operator {
     if (batched) {
       return new BatchedScan(call, this, graph, body);
     }
-    Buffer[] outputs = new Buffer[graph.outputs().size()];
+    @Nullable Buffer[] outputs = new Buffer[graph.outputs().size()];
     for (int i = 0; i < outputs.length; i++) {
       outputs[i] = call.wants(i) ? call.lateOutput(i) : null;
     }
