@@ -23,6 +23,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <commons-cli.version>1.11.0</commons-cli.version>
     <onnxruntime.version>1.29.0</onnxruntime.version>
     <protobuf.version>4.36.2</protobuf.version>
   </properties>

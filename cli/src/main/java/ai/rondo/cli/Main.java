@@ -36,6 +36,8 @@ public final class Main {
 
   /** Runs the command and exits with 0 for success, 1 for a mismatch or 2 for bad input. */
   public static void main(String[] args) {
+    // The library logs why it uses scalar kernels; show that as one line.
+    System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "note: %5$s%n");
     System.exit(
         run(List.of(args), new Terminal(utf8(FileDescriptor.out), utf8(FileDescriptor.err))));
   }

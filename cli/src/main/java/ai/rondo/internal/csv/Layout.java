@@ -22,6 +22,8 @@ record Layout(List<String> names, List<Row> data) {
   private static final Pattern PLACEHOLDER =
       Pattern.compile("(?i)#?n/?a|nan|null|none|[-+]?inf(inity)?|[-?\u2013\u2014]+|#[a-z/0]+[!?]");
 
+  private static final Pattern ENDS_IN_FRACTION =
+      Pattern.compile("(^|[\\s<>~-])\\p{Nd}++\\p{P}\\p{Nd}++$");
   private static final Pattern TOTAL =
       Pattern.compile("(?i)(grand |sub)?totals?:?|sum:?|average:?");
 
@@ -59,6 +61,9 @@ record Layout(List<String> names, List<Row> data) {
       notes.accept(
           "the rows above row " + rows.get(firstKept).number() + " are left out as a title");
     }
+    if (width == 1 && data.get(data.size() - 1).number() - data.get(0).number() >= data.size()) {
+      notes.accept("blank rows among the numbers are left out");
+    }
     List<String> names = named ? names(rows.get(start - 1), width) : Collections.nCopies(width, "");
     data.forEach(row -> check(row, names.size()));
     return new Layout(names, data);
@@ -84,7 +89,8 @@ record Layout(List<String> names, List<Row> data) {
     boolean dated = first.matches("\\d+[-/.:]\\d+[-/.:T\\d Z+]*");
     boolean filled =
         row.cells().stream()
-            .anyMatch(cell -> DecimalMark.isNumber(cell) || PLACEHOLDER.matcher(cell).matches());
+                .anyMatch(cell -> DecimalMark.isNumber(cell) || PLACEHOLDER.matcher(cell).matches())
+            || (width == 1 && (first.isEmpty() || ENDS_IN_FRACTION.matcher(first).find()));
     return dated || (filled && (row.cells().size() >= width || DecimalMark.isNumber(first)));
   }
 

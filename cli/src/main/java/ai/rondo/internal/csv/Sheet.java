@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
 
 /**
  * A file cut into cells.
@@ -75,6 +76,7 @@ record Sheet(char delimiter, List<Row> rows) {
             .setIgnoreEmptyLines(false)
             .setIgnoreSurroundingSpaces(delimiter != ' ')
             .setTrailingData(true)
+            .setQuoteMode(QuoteMode.ALL_NON_NULL)
             .get();
     List<Row> rows = new ArrayList<>();
     try (CSVParser parser = CSVParser.parse(text, format)) {
@@ -82,13 +84,17 @@ record Sheet(char delimiter, List<Row> rows) {
         List<String> cells =
             new ArrayList<>(
                 record.stream()
-                    .map(cell -> PADDING.matcher(cell).replaceAll(""))
+                    .map(
+                        cell ->
+                            PADDING.matcher(Objects.requireNonNullElse(cell, "")).replaceAll(""))
                     .filter(cell -> delimiter != ' ' || !cell.isEmpty())
                     .toList());
         while (!cells.isEmpty() && cells.get(cells.size() - 1).isEmpty()) {
           cells.remove(cells.size() - 1);
         }
-        if (!cells.isEmpty()) {
+        // Under this quote mode only "" reads as empty text. Alone on a line, it is a lone column's
+        // gap.
+        if (!cells.isEmpty() || (record.size() == 1 && "".equals(record.get(0)))) {
           rows.add(new Row(record.getRecordNumber(), cells));
         }
         if (rows.size() == limit) {

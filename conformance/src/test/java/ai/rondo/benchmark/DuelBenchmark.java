@@ -1,0 +1,93 @@
+package ai.rondo.benchmark;
+
+import ai.rondo.internal.timing.WarmUp;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/**
+ * Times both sides of a row in one fork. They take turns, one iteration each and ours first, so a
+ * noisy machine slows both alike. JMH's mean over the iterations is therefore meaningless: {@link
+ * Benchmarks} reads them in pairs.
+ */
+@State(Scope.Benchmark)
+public class DuelBenchmark {
+  /** The row's id. */
+  @Param("")
+  public String row;
+
+  /** See {@link Rows#all}. */
+  @Param("")
+  public String models;
+
+  /** See {@link Rows#all}. */
+  @Param("")
+  public String python;
+
+  /** The longest wait for the JIT compiler. */
+  @Param("10000")
+  public long warmUpMillis;
+
+  private Duel duel;
+  private Supplier<?> turn;
+  private int turns;
+
+  /** Loads the row, checks its outputs and waits until its code is compiled. */
+  @Setup(Level.Trial)
+  public void load() {
+    duel =
+        Rows.all(models, python).stream()
+            .filter(candidate -> candidate.id().equals(row))
+            .findFirst()
+            .orElseThrow()
+            .duel()
+            .get();
+    Duration limit = Duration.ofMillis(warmUpMillis);
+    boolean warm =
+        WarmUp.untilCompiled(
+            () -> {
+              exercise(duel.ours());
+              exercise(duel.theirs());
+            },
+            limit);
+    if (!warm) {
+      System.err.println(
+          "benchmark: the JIT compiler was still busy with " + row + "; raise --warm-up");
+    }
+  }
+
+  /** Hands over to the other side. */
+  @Setup(Level.Iteration)
+  public void nextTurn() {
+    turn = turns++ % 2 == 0 ? duel.ours() : duel.theirs();
+  }
+
+  /** Makes one call. */
+  @Benchmark
+  public Object call() {
+    return turn.get();
+  }
+
+  /** Frees what the row holds. */
+  @TearDown(Level.Trial)
+  public void unload() {
+    duel.cleanUp().run();
+  }
+
+  /**
+   * Gives a side a few milliseconds, so that a slow rival does not starve a fast call of warm-up.
+   */
+  private static void exercise(Supplier<?> side) {
+    long start = System.nanoTime();
+    do {
+      Objects.requireNonNull(side.get());
+    } while (System.nanoTime() - start < 10_000_000);
+  }
+}

@@ -1,0 +1,142 @@
+package ai.rondo.benchmark;
+
+import ai.rondo.internal.report.Printable;
+import ai.rondo.internal.timing.Latency;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Writes outcomes as a Markdown table and as an SVG chart. */
+final class Report {
+  static final String TABLE_HEAD =
+      """
+      | work | time | against | its time | speed-up | quartiles | target |
+      |---|--:|---|--:|--:|--:|---|\
+      """;
+
+  private static final int LINE = 18;
+  private static final int TOP = 50;
+  private static final int LEFT = 380;
+  private static final int OCTAVE = 56;
+  private static final int LOWEST_OCTAVE = -2;
+  private static final int HIGHEST_OCTAVE = 5;
+
+  private Report() {}
+
+  static String line(Outcome outcome) {
+    Row row = outcome.row();
+    String target =
+        row.target() == 0
+            ? ""
+            : String.format(
+                Locale.ROOT, "%.1f×, %s", row.target(), outcome.misses() ? "**missed**" : "met");
+    return String.format(
+        Locale.ROOT,
+        "| %s | %s | %s | %s | %.2f× | %.2f–%.2f | %s |",
+        Printable.of(row.work()).replace("|", "\\|"),
+        Latency.format(outcome.ours()),
+        row.against(),
+        Latency.format(outcome.theirs()),
+        outcome.speedUp(),
+        outcome.low(),
+        outcome.high(),
+        target);
+  }
+
+  /** Returns the geometric mean of the speed-ups on the real models, if any were measured. */
+  static Optional<String> realMean(List<Outcome> outcomes) {
+    double[] logs =
+        outcomes.stream()
+            .filter(outcome -> outcome.row().id().startsWith(Rows.REAL))
+            .mapToDouble(outcome -> Math.log(outcome.speedUp()))
+            .toArray();
+    return Arrays.stream(logs).average().stream()
+        .mapToObj(
+            mean ->
+                String.format(
+                    Locale.ROOT,
+                    "Geometric mean over %d real models: %.2f× (target 1.3×).",
+                    logs.length,
+                    Math.exp(mean)))
+        .findFirst();
+  }
+
+  /** Draws the rows that have a target as bars from 1×, on a logarithmic axis. */
+  static String chart(String title, List<Outcome> outcomes) {
+    List<Outcome> bars = outcomes.stream().filter(outcome -> outcome.row().target() > 0).toList();
+    int bottom = TOP + LINE * bars.size();
+    StringBuilder svg =
+        new StringBuilder(
+            String.format(
+                Locale.ROOT,
+                """
+                <svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%d" font-family="sans-serif" font-size="12">
+                <rect width="100%%" height="100%%" fill="white"/>
+                <text x="10" y="18" font-weight="bold">%s</text>
+                <text x="10" y="36">Blue meets its target, which is the black tick; orange misses it. Bars to the left of 1× are losses.</text>
+                """,
+                x(Double.MAX_VALUE) + 60,
+                bottom + 30,
+                Printable.xml(title)));
+    for (int octave = LOWEST_OCTAVE; octave <= HIGHEST_OCTAVE; octave++) {
+      double ratio = Math.pow(2, octave);
+      svg.append(
+          String.format(
+              Locale.ROOT,
+              "<path d=\"M%.1f %dV%d\" stroke=\"%s\"/>\n",
+              x(ratio),
+              TOP,
+              bottom,
+              octave == 0 ? "black" : "#ddd"));
+      svg.append(
+          String.format(
+              Locale.ROOT,
+              "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s×</text>\n",
+              x(ratio),
+              bottom + 16,
+              octave < 0 ? "1/" + (1 << -octave) : 1 << octave));
+    }
+    for (int i = 0; i < bars.size(); i++) {
+      Outcome bar = bars.get(i);
+      int y = TOP + LINE * i;
+      double end = x(bar.speedUp());
+      svg.append(
+          String.format(
+              Locale.ROOT,
+              "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text>\n",
+              LEFT - 8,
+              y + 13,
+              Printable.xml(bar.row().work())));
+      svg.append(
+          String.format(
+              Locale.ROOT,
+              "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"12\" fill=\"%s\"/>\n",
+              Math.min(end, x(1)),
+              y + 3,
+              Math.abs(end - x(1)),
+              bar.misses() ? "#e69f00" : "#0072b2"));
+      svg.append(
+          String.format(
+              Locale.ROOT,
+              "<path d=\"M%.1f %dv16\" stroke=\"black\" stroke-width=\"2\"/>\n",
+              x(bar.row().target()),
+              y + 1));
+      svg.append(
+          String.format(
+              Locale.ROOT,
+              "<text x=\"%.1f\" y=\"%d\">%.2f×</text>\n",
+              Math.max(end, x(Math.max(1, bar.row().target()))) + 5,
+              y + 13,
+              bar.speedUp()));
+    }
+    return svg.append("</svg>\n").toString();
+  }
+
+  private static double x(double ratio) {
+    return LEFT
+        + OCTAVE
+            * (Math.max(LOWEST_OCTAVE, Math.min(HIGHEST_OCTAVE, Math.log(ratio) / Math.log(2)))
+                - LOWEST_OCTAVE);
+  }
+}

@@ -1,0 +1,51 @@
+package ai.rondo.benchmark;
+
+import ai.rondo.Session;
+import ai.rondo.SessionStream;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** A step of an LSTM stream into the caller's buffers. */
+final class StreamStep implements Supplier<Map<String, Tensor>> {
+  private static final Layer LAYER = new Layer("LSTM", 1, 1, 128);
+  private static final int SILENT_STEPS = 20_000;
+
+  private final float[] frame = LAYER.inputs().get("X").toFloatArray();
+  private final Map<String, Tensor> inputs = Map.of("X", Tensor.wrap(frame, 1, 1, LAYER.hidden()));
+  private final Map<String, Tensor> outputs =
+      Map.of("Y", Tensor.zeros(ElementType.FLOAT, 1, 1, 1, LAYER.hidden()));
+  private final SessionStream stream;
+
+  private StreamStep() {
+    // With a forget bias and no other, silence decays the state into subnormal numbers.
+    float[] bias = new float[8 * LAYER.hidden()];
+    Arrays.fill(bias, 2 * LAYER.hidden(), 3 * LAYER.hidden(), 1);
+    Map<String, Tensor> weights = LAYER.weights();
+    weights.put("B", Tensor.of(bias, 1, bias.length));
+    stream =
+        Session.open(LAYER.model(weights), Duel.ONE_THREAD).stream(Map.of("Y_h", "h", "Y_c", "c"));
+  }
+
+  static StreamStep onNoise() {
+    return new StreamStep();
+  }
+
+  static StreamStep afterSilence() {
+    StreamStep step = new StreamStep();
+    step.get();
+    Arrays.fill(step.frame, 0);
+    for (int i = 0; i < SILENT_STEPS; i++) {
+      step.get();
+    }
+    return step;
+  }
+
+  @Override
+  public Map<String, Tensor> get() {
+    stream.step(inputs, outputs);
+    return outputs;
+  }
+}
