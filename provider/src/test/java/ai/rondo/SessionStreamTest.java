@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 
 /** Streams over a model that takes and returns its state. */
 class SessionStreamTest {
+  private static final int ROUNDS = 6;
   private static final Map<String, String> PAIRS =
       Map.of("total", "sum", "last", "previous", "delayed", "older");
 
@@ -65,11 +66,18 @@ class SessionStreamTest {
     return Objects.requireNonNull(stream.step(ids(ids)).get(output)).toFloatArray();
   }
 
+  /**
+   * Takes the least of several rounds, as the JVM itself allocates once in a while as it warms up.
+   */
   private static long allocatedBy(Runnable work) {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-    long before = threads.getCurrentThreadAllocatedBytes();
-    work.run();
-    return threads.getCurrentThreadAllocatedBytes() - before;
+    long least = Long.MAX_VALUE;
+    for (int round = 0; round < ROUNDS; round++) {
+      long before = threads.getCurrentThreadAllocatedBytes();
+      work.run();
+      least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+    }
+    return least;
   }
 
   @Test
@@ -155,9 +163,8 @@ class SessionStreamTest {
             stream.step(inputs, outputs);
           }
         };
-    work.run();
-    assertThat(allocatedBy(work)).isLessThan(steps);
-    assertThat(total).containsExactly(2 * 3 * steps);
+    assertThat(allocatedBy(work)).isZero();
+    assertThat(total).containsExactly(ROUNDS * 3 * steps);
   }
 
   @Test
@@ -195,9 +202,8 @@ class SessionStreamTest {
             stream.step(inputs, outputs);
           }
         };
-    work.run();
-    assertThat(allocatedBy(work)).isLessThan(100 * 16);
-    assertThat(y[499]).isEqualTo(200 * 500);
+    assertThat(allocatedBy(work)).isZero();
+    assertThat(y[499]).isEqualTo(ROUNDS * 100 * 500);
   }
 
   @Test
