@@ -88,6 +88,9 @@ class NumericOperatorsTest {
     assertThat(run("LogSoftmax", floats(-1000, 1000))).isEqualTo(floats(-2000, 0));
     assertThat(run("ReduceLogSumExp", floats(-INFINITY, -INFINITY))).isEqualTo(floats(-INFINITY));
     assertThat(run("Pow", floats(1, -1), floats(NAN, INFINITY))).isEqualTo(floats(1, 1));
+    assertThat(run("Pow", floats(10), floats(2, 7, -INFINITY))).isEqualTo(floats(100, 1e7f, 0));
+    assertThat(run("Pow", floats(-2), floats(3, 0.5f))).isEqualTo(floats(-8, NAN));
+    assertThat(run("Elu", x)).isEqualTo(floats(-1, -1, -1, 50, 1e20f, INFINITY));
     assertThat(run("Mul", floats(0, -0f), floats(-2))).isEqualTo(floats(-0f, 0));
     assertThat(run("IsInf", x).toBooleanArray())
         .containsExactly(true, false, false, false, false, true);

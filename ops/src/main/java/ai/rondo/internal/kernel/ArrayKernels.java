@@ -22,6 +22,9 @@ public interface ArrayKernels<A> {
   /** y = a / b. */
   void divide(A a, int aAt, A b, int bAt, A y, int yAt, int n);
 
+  /** y = x / divisor. */
+  void divideBy(double divisor, A x, int xAt, A y, int yAt, int n);
+
   /** y = x where x is not negative, and slope ⊙ x where it is. */
   void rectify(A x, int xAt, A slope, int slopeAt, A y, int yAt, int n);
 
@@ -43,6 +46,9 @@ public interface ArrayKernels<A> {
    */
   void flush(A x, int xAt, A y, int yAt, int n);
 
+  /** y = x ⊙ (x / 6 + ½, limited to [0, 1]). */
+  void hardSwish(A x, int xAt, A y, int yAt, int n);
+
   /** y = 1 / (1 + exp(−x)), within 3e-7. */
   void sigmoid(A x, int xAt, A y, int yAt, int n);
 
@@ -57,6 +63,9 @@ public interface ArrayKernels<A> {
 
   /** y = exp(x). A float result below 2e-38 is 0, since subnormal numbers are slow. */
   void exp(A x, int xAt, A y, int yAt, int n);
+
+  /** y = ln x. */
+  void log(A x, int xAt, A y, int yAt, int n);
 
   /** Returns the largest element, or −∞ if there is none. */
   double largest(A x, int xAt, int n);

@@ -2,17 +2,21 @@ package ai.rondo.internal.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import ai.rondo.internal.kernel.scalar.DoubleArrayKernels;
 import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
 import ai.rondo.internal.kernel.vector.VectorArrayKernels;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleUnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,7 +60,7 @@ class ArrayKernelsTest {
   @MethodSource("kernels")
   void resultsDependOnNeitherPositionNorOverwriting(ArrayKernels<float[]> kernels) {
     List<Kernel> all = new ArrayList<>(arithmetic(kernels));
-    all.addAll(List.of(kernels::sigmoid, kernels::tanh, kernels::exp));
+    all.addAll(List.of(kernels::sigmoid, kernels::tanh, kernels::exp, kernels::log));
     float[] x = random(1);
     x[9] = Float.NaN;
     for (Kernel kernel : all) {
@@ -71,6 +75,23 @@ class ArrayKernelsTest {
             .isEqualTo(expected);
       }
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("kernels")
+  void logIsCloseToExactForEveryMagnitude(ArrayKernels<float[]> kernels) {
+    float[] x = new float[20_000];
+    for (int i = 0; i < x.length; i++) {
+      x[i] = i % 2 == 0 ? Float.intBitsToFloat(1 + i * 106_951) : i / 10_000f;
+    }
+    float[] y = apply(kernels::log, x);
+    double worst = 0;
+    for (int i = 0; i < x.length; i++) {
+      worst = Math.max(worst, Math.abs(y[i] / Math.log(x[i]) - 1));
+    }
+    assertThat(worst).isLessThan(3e-7);
+    assertThat(apply(kernels::log, 1, 0, -0f, -1, -INFINITY, INFINITY, Float.NaN))
+        .containsExactly(0, -INFINITY, -INFINITY, Float.NaN, Float.NaN, INFINITY, Float.NaN);
   }
 
   @Test
@@ -108,6 +129,36 @@ class ArrayKernelsTest {
     assertThat(kernels.largest(a, 0, 100)).isNaN();
   }
 
+  /** A kernel that allocates is boxing its vectors, and runs tens of times slower. */
+  @Test
+  void vectorKernelsStopAllocatingOnceCompiled() {
+    assumeThat(Backends.create(true, 1).description()).startsWith("vector");
+    VectorArrayKernels k = new VectorArrayKernels();
+    List<Kernel> all = new ArrayList<>(arithmetic(k));
+    all.addAll(
+        List.of(
+            k::sigmoid,
+            k::tanh,
+            k::exp,
+            k::log,
+            (x, xAt, y, yAt, n) -> y[yAt] = (float) (k.sum(x, xAt, n) + k.largest(x, xAt, n))));
+    ThreadMXBean thread = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    float[] x = random(1);
+    float[] y = random(2);
+    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
+    for (Kernel kernel : all) {
+      long allocated;
+      do {
+        long before = thread.getCurrentThreadAllocatedBytes();
+        for (int n = 1; n < 100; n++) {
+          kernel.run(x, 0, y, 0, n);
+        }
+        allocated = thread.getCurrentThreadAllocatedBytes() - before;
+      } while (allocated > 0 && System.nanoTime() < deadline);
+      assertThat(allocated).as("bytes allocated by kernel %d", all.indexOf(kernel)).isZero();
+    }
+  }
+
   private static List<Kernel> arithmetic(ArrayKernels<float[]> k) {
     float[] b = random(2);
     return List.of(
@@ -122,6 +173,10 @@ class ArrayKernelsTest {
         (x, xAt, y, yAt, n) -> k.clamp(-1, 2, x, xAt, y, yAt, n),
         (x, xAt, y, yAt, n) -> k.oddPolynomial(SERIES, x, xAt, y, yAt, n),
         k::flush,
+        (x, xAt, y, yAt, n) -> k.divideBy(0.3, x, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.clamp(2, -1, x, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.clamp(Double.NaN, 2, x, xAt, y, yAt, n),
+        k::hardSwish,
         k::sqrt);
   }
 

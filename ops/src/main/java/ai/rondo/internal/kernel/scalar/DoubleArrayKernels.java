@@ -41,6 +41,13 @@ public final class DoubleArrayKernels implements ArrayKernels<double[]> {
   }
 
   @Override
+  public void divideBy(double divisor, double[] x, int xAt, double[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = x[xAt + i] / divisor;
+    }
+  }
+
+  @Override
   public void rectify(
       double[] x, int xAt, double[] slope, int slopeAt, double[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
@@ -86,6 +93,14 @@ public final class DoubleArrayKernels implements ArrayKernels<double[]> {
   }
 
   @Override
+  public void hardSwish(double[] x, int xAt, double[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      double value = x[xAt + i];
+      y[yAt + i] = value * Math.min(Math.max(value * (1.0 / 6) + 0.5, 0), 1);
+    }
+  }
+
+  @Override
   public void sigmoid(double[] x, int xAt, double[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = 1 / (1 + Math.exp(-x[xAt + i]));
@@ -110,6 +125,13 @@ public final class DoubleArrayKernels implements ArrayKernels<double[]> {
   public void exp(double[] x, int xAt, double[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = Math.exp(x[xAt + i]);
+    }
+  }
+
+  @Override
+  public void log(double[] x, int xAt, double[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.log(x[xAt + i]);
     }
   }
 

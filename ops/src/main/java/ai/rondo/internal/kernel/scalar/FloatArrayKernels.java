@@ -39,6 +39,13 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
   }
 
   @Override
+  public void divideBy(double divisor, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = x[xAt + i] / (float) divisor;
+    }
+  }
+
+  @Override
   public void rectify(float[] x, int xAt, float[] slope, int slopeAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       float value = x[xAt + i];
@@ -83,6 +90,14 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
   }
 
   @Override
+  public void hardSwish(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      float value = x[xAt + i];
+      y[yAt + i] = value * Math.min(Math.max(value * (1f / 6) + 0.5f, 0), 1);
+    }
+  }
+
+  @Override
   public void sigmoid(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = FloatMath.sigmoid(x[xAt + i]);
@@ -107,6 +122,13 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
   public void exp(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = FloatMath.exp(x[xAt + i]);
+    }
+  }
+
+  @Override
+  public void log(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = (float) Math.log(x[xAt + i]);
     }
   }
 

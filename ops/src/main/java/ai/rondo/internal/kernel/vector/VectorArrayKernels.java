@@ -3,6 +3,8 @@ package ai.rondo.internal.kernel.vector;
 import static ai.rondo.internal.kernel.vector.Species.FLOATS;
 import static ai.rondo.internal.kernel.vector.Species.LANES;
 import static jdk.incubator.vector.FloatVector.fromArray;
+import static jdk.incubator.vector.VectorOperators.GT;
+import static jdk.incubator.vector.VectorOperators.LE;
 
 import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
 import ai.rondo.internal.kernel.scalar.FloatMath;
@@ -127,14 +129,51 @@ public final class VectorArrayKernels extends FloatArrayKernels {
 
   @Override
   public void clamp(double low, double high, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    // Blending is several times quicker than Java's max and min, but would ignore a limit of NaN.
+    if (n < LANES || Double.isNaN(low) || Double.isNaN(high)) {
       super.clamp(low, high, x, xAt, y, yAt, n);
       return;
     }
+    FloatVector lows = FloatVector.broadcast(FLOATS, (float) low);
+    FloatVector highs = FloatVector.broadcast(FLOATS, (float) high);
     int last = n - LANES;
-    FloatVector tail = fromArray(FLOATS, x, xAt + last).max((float) low).min((float) high);
+    FloatVector tail = fromArray(FLOATS, x, xAt + last);
+    tail = tail.blend(lows, tail.compare(LE, lows));
     for (int i = 0; i < last; i += LANES) {
-      fromArray(FLOATS, x, xAt + i).max((float) low).min((float) high).intoArray(y, yAt + i);
+      FloatVector v = fromArray(FLOATS, x, xAt + i);
+      v = v.blend(lows, v.compare(LE, lows));
+      v.blend(highs, highs.lt(v)).intoArray(y, yAt + i);
+    }
+    tail.blend(highs, highs.lt(tail)).intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void hardSwish(float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.hardSwish(x, xAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector next = fromArray(FLOATS, x, xAt);
+    for (int i = 0; i < n; i += LANES) {
+      FloatVector v = next;
+      next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
+      FloatVector gate = v.mul(1f / 6).add(0.5f);
+      v.mul(gate.blend(0f, gate.lt(0f)).blend(1f, gate.compare(GT, 1f)))
+          .intoArray(y, yAt + Math.min(i, last));
+    }
+  }
+
+  @Override
+  public void divideBy(double divisor, float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.divideBy(divisor, x, xAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, x, xAt + last).div((float) divisor);
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, x, xAt + i).div((float) divisor).intoArray(y, yAt + i);
     }
     tail.intoArray(y, yAt + last);
   }
@@ -215,6 +254,11 @@ public final class VectorArrayKernels extends FloatArrayKernels {
   @Override
   public void exp(float[] x, int xAt, float[] y, int yAt, int n) {
     VectorExponential.EXP.apply(x, xAt, y, yAt, n);
+  }
+
+  @Override
+  public void log(float[] x, int xAt, float[] y, int yAt, int n) {
+    VectorExponential.LOG.apply(x, xAt, y, yAt, n);
   }
 
   @Override

@@ -17,20 +17,25 @@ import static ai.rondo.internal.kernel.vector.Species.FMA;
 import static ai.rondo.internal.kernel.vector.Species.LANES;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
+import static jdk.incubator.vector.VectorOperators.ASHR;
 import static jdk.incubator.vector.VectorOperators.GT;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 
 import ai.rondo.internal.kernel.scalar.FloatMath;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.VectorMask;
 
 /**
- * The functions of {@link FloatMath} on vectors.
+ * The functions of {@link FloatMath}, and the logarithm, on vectors.
  *
  * <p>Each is one loop that calls no helper, because a vector is boxed when it crosses a call that
  * the compiler declines to inline. The last vector of a run overlaps the one before it, so each
  * input is loaded a turn early, before a result can overwrite it. Limits are set by blending, which
  * keeps NaN and is quicker than Java's {@code min} and {@code max}.
+ *
+ * <p>Keep each loop above 325 bytes of bytecode. A smaller one can be inlined into its caller,
+ * where Java 17 may run out of inlining budget halfway through it and box the rest.
  */
 enum VectorExponential {
   EXP {
@@ -45,9 +50,12 @@ enum VectorExponential {
         v =
             v.blend(-NORMAL_LIMIT - 0.5f, v.lt(-NORMAL_LIMIT))
                 .blend(OVERFLOW, v.compare(GT, OVERFLOW));
-        FloatVector rounded = v.mul(LOG2_E).add(ROUNDER - 1);
+        FloatVector rounded = FMA ? v.fma(LOG2_E, ROUNDER - 1) : v.mul(LOG2_E).add(ROUNDER - 1);
         FloatVector k = rounded.sub(ROUNDER - 1);
-        FloatVector r = v.sub(k.mul(LN2_HIGH)).sub(k.mul(LN2_LOW));
+        FloatVector r =
+            FMA
+                ? k.fma(broadcast(FLOATS, -LN2_LOW), k.fma(broadcast(FLOATS, -LN2_HIGH), v))
+                : v.sub(k.mul(LN2_HIGH)).sub(k.mul(LN2_LOW));
         FloatVector p =
             FMA
                 ? r.fma(2 * C5, 2 * C4)
@@ -132,8 +140,44 @@ enum VectorExponential {
             .intoArray(y, yAt + Math.min(i, last));
       }
     }
+  },
+
+  /** Writes x as 2ᵏ·m with m between √½ and √2, and ln m as 2 atanh((m − 1) / (m + 1)). */
+  LOG {
+    @Override
+    void loop(float[] x, int xAt, float[] y, int yAt, int n) {
+      FloatVector next = fromArray(FLOATS, x, xAt);
+      for (int i = 0, last = n - LANES; i < n; i += LANES) {
+        FloatVector v = next;
+        next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
+        VectorMask<Float> subnormal = v.lt(Float.MIN_NORMAL);
+        IntVector bits = v.blend(v.mul(0x1p23f), subnormal).reinterpretAsInts();
+        IntVector exponent = bits.sub(SQRT_HALF_BITS).lanewise(ASHR, FRACTION_BITS);
+        FloatVector m = bits.sub(exponent.lanewise(LSHL, FRACTION_BITS)).reinterpretAsFloats();
+        FloatVector k =
+            exponent
+                .add(ROUNDER_BITS)
+                .reinterpretAsFloats()
+                .sub(broadcast(FLOATS, ROUNDER).blend(ROUNDER + 23, subnormal));
+        FloatVector s = m.sub(1f).div(m.add(1f));
+        FloatVector q = s.mul(s);
+        FloatVector p =
+            FMA
+                ? q.fma(2f / 9, 2f / 7)
+                    .fma(q, broadcast(FLOATS, 2f / 5))
+                    .fma(q, broadcast(FLOATS, 2f / 3))
+                    .fma(q, broadcast(FLOATS, 2f))
+                : q.mul(2f / 9).add(2f / 7).mul(q).add(2f / 5).mul(q).add(2f / 3).mul(q).add(2f);
+        v.blend(p.mul(s).add(k.mul(LN2)), v.lt(Float.POSITIVE_INFINITY))
+            .blend(Float.NEGATIVE_INFINITY, v.eq(0f))
+            .blend(Float.NaN, v.lt(0f))
+            .intoArray(y, yAt + Math.min(i, last));
+      }
+    }
   };
 
+  private static final int SQRT_HALF_BITS = Float.floatToRawIntBits((float) Math.sqrt(0.5));
+  private static final int ROUNDER_BITS = Float.floatToRawIntBits(ROUNDER);
   private static final float LN2 = LN2_HIGH + LN2_LOW;
 
   /** One vector of inputs and one of results, so that short runs get the same bits as long ones. */

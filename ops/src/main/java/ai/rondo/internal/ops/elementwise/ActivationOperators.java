@@ -13,8 +13,10 @@ import ai.rondo.internal.tensor.Storage;
 
 /** The activation operators, and Clip. */
 final class ActivationOperators {
-  private static final Activation SWISH_GATE =
-      new Activation(Activation.Kind.HARD_SIGMOID, 1.0 / 6, 0.5);
+  /** 2 atanh s = 2s + 2s³/3 + …, to float precision for s up to ⅓. */
+  private static final double[] TWICE_ATANH = {
+    2, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13
+  };
 
   private ActivationOperators() {}
 
@@ -40,23 +42,62 @@ final class ActivationOperators {
     return mapping.operator(node);
   }
 
+  static Operator elu(NodeDefinition node) {
+    return scaledElu(node.attributes().getFloat("alpha"), 1).operator(node);
+  }
+
   static Operator selu(NodeDefinition node) {
-    Activation elu = new Activation(Activation.Kind.ELU, node.attributes().getFloat("alpha"), 0);
-    float gamma = node.attributes().getFloat("gamma");
+    return scaledElu(node.attributes().getFloat("alpha"), node.attributes().getFloat("gamma"))
+        .operator(node);
+  }
+
+  /** On floats, takes eˣ − 1 as 2t / (1 − t) with t = tanh(x / 2), which is accurate near 0. */
+  private static Mapping scaledElu(float alpha, float gamma) {
+    Activation exact = new Activation(Activation.Kind.ELU, alpha, 0);
+    return (kernels, x, y, n) -> {
+      if (x instanceof float[] in && y instanceof float[] out) {
+        kernels.affine(0.5, 0, x, 0, y, 0, n);
+        kernels.tanh(y, 0, y, 0, n);
+        kernels.clamp(-1, 0, y, 0, y, 0, n);
+        for (int i = 0; i < n; i++) {
+          out[i] = gamma * (Math.max(in[i], 0) + 2 * alpha * out[i] / (1 - out[i]));
+        }
+      } else {
+        exact.apply(kernels, x, 0, y, 0, n);
+        kernels.affine(gamma, 0, y, 0, y, 0, n);
+      }
+    };
+  }
+
+  /**
+   * On floats, takes ln(1 + e) as 2 atanh(e / (2 + e)) with e = exp(−|x|), so as to stay on the
+   * kernels.
+   */
+  static Operator softplus(NodeDefinition node) {
+    Activation exact = Activation.Kind.SOFTPLUS.withDefaults();
     Mapping mapping =
         (kernels, x, y, n) -> {
-          elu.apply(kernels, x, 0, y, 0, n);
-          kernels.affine(gamma, 0, y, 0, y, 0, n);
+          if (x instanceof float[] in && y instanceof float[] out) {
+            for (int i = 0; i < n; i++) {
+              out[i] = -Math.abs(in[i]);
+            }
+            kernels.exp(y, 0, y, 0, n);
+            for (int i = 0; i < n; i++) {
+              out[i] /= 2 + out[i];
+            }
+            kernels.oddPolynomial(TWICE_ATANH, y, 0, y, 0, n);
+            for (int i = 0; i < n; i++) {
+              out[i] += Math.max(in[i], 0);
+            }
+          } else {
+            exact.apply(kernels, x, 0, y, 0, n);
+          }
         };
     return mapping.operator(node);
   }
 
   static Operator hardSwish(NodeDefinition node) {
-    Mapping mapping =
-        (kernels, x, y, n) -> {
-          SWISH_GATE.apply(kernels, x, 0, y, 0, n);
-          kernels.multiply(x, 0, y, 0, y, 0, n);
-        };
+    Mapping mapping = (kernels, x, y, n) -> kernels.hardSwish(x, 0, y, 0, n);
     return mapping.operator(node);
   }
 

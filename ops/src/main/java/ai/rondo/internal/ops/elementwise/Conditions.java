@@ -8,7 +8,7 @@ import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
-/** The operators that make bools from numbers, and Where, which picks by them. */
+/** The operators that make bools from numbers. */
 final class Conditions {
   /** The outcomes of comparing two numbers, as bits. With NaN there is none. */
   static final int LESS = 1;
@@ -38,14 +38,6 @@ final class Conditions {
 
   static Operator isNaN(NodeDefinition node) {
     return call -> classify(call, false, false, true);
-  }
-
-  static Step where(Call call) {
-    Buffer y = call.output(0, call.input(1).type(), Operand.commonShape(call));
-    Operand condition = Operand.expanded(call, 0, y.shape());
-    Operand a = Operand.expanded(call, 1, y.shape());
-    Operand b = Operand.expanded(call, 2, y.shape());
-    return () -> pick((long[]) condition.fetch(), a.fetch(), b.fetch(), y.array(), y.size());
   }
 
   private static void compare(Object a, Object b, int outcomes, long[] y, int n) {
@@ -80,17 +72,26 @@ final class Conditions {
   }
 
   private static void pick(long[] condition, Object a, Object b, Object y, int n) {
-    if (y instanceof long[] longs) {
+    // Conditions mostly come in long stretches, as in a mask, so this overwrites rather than
+    // chooses.
+    System.arraycopy(b, 0, y, 0, n);
+    if (a instanceof float[] in && y instanceof float[] out) {
       for (int i = 0; i < n; i++) {
-        longs[i] = ((long[]) (condition[i] != 0 ? a : b))[i];
+        if (condition[i] != 0) {
+          out[i] = in[i];
+        }
       }
-    } else if (y instanceof float[] floats) {
+    } else if (a instanceof long[] in && y instanceof long[] out) {
       for (int i = 0; i < n; i++) {
-        floats[i] = ((float[]) (condition[i] != 0 ? a : b))[i];
+        if (condition[i] != 0) {
+          out[i] = in[i];
+        }
       }
     } else {
       for (int i = 0; i < n; i++) {
-        ((double[]) y)[i] = ((double[]) (condition[i] != 0 ? a : b))[i];
+        if (condition[i] != 0) {
+          ((double[]) y)[i] = ((double[]) a)[i];
+        }
       }
     }
   }

@@ -34,7 +34,9 @@ enum Elementary implements Mapping, Operator.Factory {
   @Override
   public void apply(ArrayKernels<Object> kernels, Object x, Object y, int n) {
     switch (this) {
+      case ABS -> abs(x, y, n);
       case EXP -> kernels.exp(x, 0, y, 0, n);
+      case LOG -> kernels.log(x, 0, y, 0, n);
       case NEG -> Arithmetic.MULTIPLY.onLeftScalar(kernels, -1, x, 0, y, 0, n);
       case RECIPROCAL -> Arithmetic.DIVIDE.onLeftScalar(kernels, 1, x, 0, y, 0, n);
       case SQRT -> kernels.sqrt(x, 0, y, 0, n);
@@ -46,18 +48,29 @@ enum Elementary implements Mapping, Operator.Factory {
     }
   }
 
+  private static void abs(Object x, Object y, int n) {
+    if (x instanceof float[] in && y instanceof float[] out) {
+      for (int i = 0; i < n; i++) {
+        out[i] = Math.abs(in[i]);
+      }
+    } else {
+      for (int i = 0; i < n; i++) {
+        ((double[]) y)[i] = Math.abs(((double[]) x)[i]);
+      }
+    }
+  }
+
   private double withoutKernel(double x) {
     return switch (this) {
-      case ABS -> Math.abs(x);
       case ATAN -> Math.atan(x);
       case CEIL -> Math.ceil(x);
       case COS -> Math.cos(x);
       case FLOOR -> Math.floor(x);
-      case LOG -> Math.log(x);
       case ROUND -> Math.rint(x);
       case SIGN -> Math.signum(x);
       case SIN -> Math.sin(x);
-      case EXP, NEG, RECIPROCAL, SQRT -> throw new IllegalStateException(this + " has a kernel");
+      case ABS, EXP, LOG, NEG, RECIPROCAL, SQRT ->
+          throw new IllegalStateException(this + " has a loop of its own");
     };
   }
 }

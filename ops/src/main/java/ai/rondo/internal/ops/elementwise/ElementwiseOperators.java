@@ -38,7 +38,7 @@ public final class ElementwiseOperators {
     registry.add("LessOrEqual", Conditions.comparison(Conditions.LESS | Conditions.EQUAL));
     registry.add("Not", node -> call -> Mapping.onIntegers(call, x -> 1 - x));
     registry.add("Or", BinaryOperators.of(Arithmetic.MAX));
-    registry.add("Where", node -> Conditions::where);
+    registry.add("Where", node -> Where::prepare);
     registry.add("Xor", BinaryOperators.of(Arithmetic.XOR));
   }
 
@@ -61,7 +61,7 @@ public final class ElementwiseOperators {
 
   private static void registerActivations(Registry registry) {
     registry.add("Clip", ActivationOperators::clip);
-    registry.add("Elu", ActivationOperators.of(Activation.Kind.ELU));
+    registry.add("Elu", ActivationOperators::elu);
     registry.add("Gelu", ErrorFunction::gelu);
     registry.add("HardSigmoid", ActivationOperators.of(Activation.Kind.HARD_SIGMOID));
     registry.add("HardSwish", ActivationOperators::hardSwish);
@@ -70,7 +70,7 @@ public final class ElementwiseOperators {
     registry.add("Relu", ActivationOperators.of(Activation.Kind.RELU));
     registry.add("Selu", ActivationOperators::selu);
     registry.add("Sigmoid", ActivationOperators.of(Activation.Kind.SIGMOID));
-    registry.add("Softplus", ActivationOperators.of(Activation.Kind.SOFTPLUS));
+    registry.add("Softplus", ActivationOperators::softplus);
     registry.add("Softsign", ActivationOperators.of(Activation.Kind.SOFTSIGN));
     registry.add("Tanh", ActivationOperators.of(Activation.Kind.TANH));
     registry.add("ThresholdedRelu", ActivationOperators.of(Activation.Kind.THRESHOLDED_RELU));

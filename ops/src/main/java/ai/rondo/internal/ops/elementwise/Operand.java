@@ -90,6 +90,13 @@ public final class Operand {
     return buffer;
   }
 
+  /**
+   * Returns whether a buffer that broadcasts to x varies along none of x's axes before this one.
+   */
+  public static boolean liesWithin(Buffer buffer, Buffer x, int axis) {
+    return Shapes.size(buffer.shape(), 0, Math.max(0, axis - (x.rank() - buffer.rank()))) == 1;
+  }
+
   /** Returns the shape that all of a node's inputs broadcast to. */
   static int[] commonShape(Call call) {
     int[] shape = call.input(0).shape();

@@ -8,6 +8,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
 
 /** Pow, whose exponent may have another type than its base. */
 final class Pow {
@@ -29,6 +30,10 @@ final class Pow {
       return () -> raise(kernels, base.fetch(), Storage.get(exponent.array(), 0), y.array(), n);
     }
     Operand exponents = Operand.expanded(call, 1, y.shape());
+    if (y.type() == ElementType.FLOAT && call.input(0).size() == 1) {
+      Buffer single = call.input(0);
+      return () -> exponentiate(single.floats()[0], exponents.fetch(), y.floats(), n);
+    }
     return () -> raiseEach(base.fetch(), exponents.fetch(), y.array(), n);
   }
 
@@ -47,6 +52,19 @@ final class Pow {
       for (int i = 0; i < n; i++) {
         Storage.set(y, i, real(Storage.get(x, i), exponent));
       }
+    }
+  }
+
+  /**
+   * Raises one base. In double, exp(x ln b) has digits to spare for a float, and is quicker than
+   * pow.
+   */
+  private static void exponentiate(float base, Object exponents, float[] y, int n) {
+    double log = Math.log(base);
+    boolean regular = Double.isFinite(log) && log != 0;
+    for (int i = 0; i < n; i++) {
+      double exponent = Storage.get(exponents, i);
+      y[i] = (float) (regular ? Math.exp(exponent * log) : real(base, exponent));
     }
   }
 

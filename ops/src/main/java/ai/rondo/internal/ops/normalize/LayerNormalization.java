@@ -39,9 +39,9 @@ final class LayerNormalization implements Operator {
     Buffer x = call.input(0);
     int axis = Shapes.axis(axisAttribute, x.rank());
     int length = Shapes.size(x.shape(), axis, x.rank());
-    boolean shared = isShared(Operand.broadcastable("Scale", call.input(1), x), x, axis);
+    boolean shared = Operand.liesWithin(Operand.broadcastable("Scale", call.input(1), x), x, axis);
     if (call.has(2)) {
-      shared &= isShared(Operand.broadcastable("B", call.input(2), x), x, axis);
+      shared &= Operand.liesWithin(Operand.broadcastable("B", call.input(2), x), x, axis);
     }
     int[] parameterShape = Arrays.copyOfRange(x.shape(), shared ? axis : 0, x.rank());
     int parameterStride = shared ? 0 : length;
@@ -76,12 +76,6 @@ final class LayerNormalization implements Operator {
         keep(inverse, row, factor);
       }
     };
-  }
-
-  /** Returns whether a parameter is the same for every row. */
-  private static boolean isShared(Buffer parameter, Buffer x, int axis) {
-    return Shapes.size(parameter.shape(), 0, Math.max(0, axis - (x.rank() - parameter.rank())))
-        == 1;
   }
 
   private static void keep(@Nullable Buffer statistic, int row, double value) {
