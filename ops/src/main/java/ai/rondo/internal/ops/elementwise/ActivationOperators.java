@@ -2,7 +2,6 @@ package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
-import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -20,18 +19,47 @@ final class ActivationOperators {
 
   private ActivationOperators() {}
 
-  static Operator.Factory of(Activation.Kind kind) {
-    return node -> {
-      Attributes attributes = node.attributes();
-      Activation function =
-          new Activation(
-              kind,
-              kind.takesAlpha() ? attributes.getFloat("alpha") : 0,
-              kind.takesBeta() ? attributes.getFloat("beta") : 0);
-      Mapping mapping = (kernels, x, y, n) -> function.apply(kernels, x, 0, y, 0, n);
-      return kind == Activation.Kind.RELU
-          ? mapping.operator(node, x -> Math.max(x, 0))
-          : mapping.operator(node);
+  static Operator relu(NodeDefinition node) {
+    Mapping mapping =
+        (kernels, x, y, n) -> kernels.clamp(0, Double.POSITIVE_INFINITY, x, 0, y, 0, n);
+    return mapping.operator(node, x -> Math.max(x, 0));
+  }
+
+  static Operator sigmoid(NodeDefinition node) {
+    Mapping mapping = (kernels, x, y, n) -> kernels.sigmoid(x, 0, y, 0, n);
+    return mapping.operator(node);
+  }
+
+  static Operator tanh(NodeDefinition node) {
+    Mapping mapping = (kernels, x, y, n) -> kernels.tanh(x, 0, y, 0, n);
+    return mapping.operator(node);
+  }
+
+  static Operator hardSigmoid(NodeDefinition node) {
+    float alpha = node.attributes().getFloat("alpha");
+    float beta = node.attributes().getFloat("beta");
+    Mapping mapping =
+        (kernels, x, y, n) -> {
+          kernels.affine(alpha, beta, x, 0, y, 0, n);
+          kernels.clamp(0, 1, y, 0, y, 0, n);
+        };
+    return mapping.operator(node);
+  }
+
+  static Operator softsign(NodeDefinition node) {
+    return plain(Curve.SOFTSIGN, 0).operator(node);
+  }
+
+  static Operator thresholdedRelu(NodeDefinition node) {
+    return plain(Curve.THRESHOLDED_RELU, node.attributes().getFloat("alpha")).operator(node);
+  }
+
+  /** Computes a curve element by element, in double. */
+  private static Mapping plain(Curve curve, float alpha) {
+    return (kernels, x, y, n) -> {
+      for (int i = 0; i < n; i++) {
+        Storage.set(y, i, curve.value(Storage.get(x, i), alpha));
+      }
     };
   }
 
@@ -53,7 +81,7 @@ final class ActivationOperators {
 
   /** On floats, takes eˣ − 1 as 2t / (1 − t) with t = tanh(x / 2), which is accurate near 0. */
   private static Mapping scaledElu(float alpha, float gamma) {
-    Activation exact = new Activation(Activation.Kind.ELU, alpha, 0);
+    Mapping exact = plain(Curve.ELU, alpha);
     return (kernels, x, y, n) -> {
       if (x instanceof float[] in && y instanceof float[] out) {
         kernels.affine(0.5, 0, x, 0, y, 0, n);
@@ -63,7 +91,7 @@ final class ActivationOperators {
           out[i] = gamma * (Math.max(in[i], 0) + 2 * alpha * out[i] / (1 - out[i]));
         }
       } else {
-        exact.apply(kernels, x, 0, y, 0, n);
+        exact.apply(kernels, x, y, n);
         kernels.affine(gamma, 0, y, 0, y, 0, n);
       }
     };
@@ -74,7 +102,7 @@ final class ActivationOperators {
    * kernels.
    */
   static Operator softplus(NodeDefinition node) {
-    Activation exact = Activation.Kind.SOFTPLUS.withDefaults();
+    Mapping exact = plain(Curve.SOFTPLUS, 0);
     Mapping mapping =
         (kernels, x, y, n) -> {
           if (x instanceof float[] in && y instanceof float[] out) {
@@ -90,7 +118,7 @@ final class ActivationOperators {
               out[i] += Math.max(in[i], 0);
             }
           } else {
-            exact.apply(kernels, x, 0, y, 0, n);
+            exact.apply(kernels, x, y, n);
           }
         };
     return mapping.operator(node);

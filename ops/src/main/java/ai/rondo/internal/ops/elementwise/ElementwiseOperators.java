@@ -63,16 +63,16 @@ public final class ElementwiseOperators {
     registry.add("Clip", ActivationOperators::clip);
     registry.add("Elu", ActivationOperators::elu);
     registry.add("Gelu", ErrorFunction::gelu);
-    registry.add("HardSigmoid", ActivationOperators.of(Activation.Kind.HARD_SIGMOID));
+    registry.add("HardSigmoid", ActivationOperators::hardSigmoid);
     registry.add("HardSwish", ActivationOperators::hardSwish);
     registry.add("LeakyRelu", ActivationOperators::leakyRelu);
     registry.add("PRelu", BinaryOperators::pRelu);
-    registry.add("Relu", ActivationOperators.of(Activation.Kind.RELU));
+    registry.add("Relu", ActivationOperators::relu);
     registry.add("Selu", ActivationOperators::selu);
-    registry.add("Sigmoid", ActivationOperators.of(Activation.Kind.SIGMOID));
+    registry.add("Sigmoid", ActivationOperators::sigmoid);
     registry.add("Softplus", ActivationOperators::softplus);
-    registry.add("Softsign", ActivationOperators.of(Activation.Kind.SOFTSIGN));
-    registry.add("Tanh", ActivationOperators.of(Activation.Kind.TANH));
-    registry.add("ThresholdedRelu", ActivationOperators.of(Activation.Kind.THRESHOLDED_RELU));
+    registry.add("Softsign", ActivationOperators::softsign);
+    registry.add("Tanh", ActivationOperators::tanh);
+    registry.add("ThresholdedRelu", ActivationOperators::thresholdedRelu);
   }
 }

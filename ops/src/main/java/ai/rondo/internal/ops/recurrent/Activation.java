@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.ops.elementwise.Curve;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

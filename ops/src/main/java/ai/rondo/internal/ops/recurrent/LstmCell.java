@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.ops.elementwise.Curve;
 import java.util.ArrayList;
 import java.util.List;
 

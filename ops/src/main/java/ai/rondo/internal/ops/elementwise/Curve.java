@@ -1,10 +1,13 @@
-package ai.rondo.internal.ops.recurrent;
+package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.error.InvalidModelException;
 import java.util.Arrays;
 
-/** The eleven functions that ONNX allows in a recurrent cell. NaN propagates through all. */
-enum Curve {
+/**
+ * The eleven functions that ONNX allows in a recurrent cell, most of which are operators too. NaN
+ * propagates through all.
+ */
+public enum Curve {
   RELU("Relu"),
   TANH("Tanh"),
   SIGMOID("Sigmoid"),
@@ -20,13 +23,13 @@ enum Curve {
   private final String label;
 
   /** How many of alpha and beta it takes. */
-  final int parameters;
+  public final int parameters;
 
   /** The default of alpha; NaN if there is none. */
-  final float alpha;
+  public final float alpha;
 
   /** The default of beta; NaN if there is none. */
-  final float beta;
+  public final float beta;
 
   Curve(String label, float... defaults) {
     this.label = label;
@@ -36,7 +39,7 @@ enum Curve {
   }
 
   /** Returns the curve of a name, in any letter case. */
-  static Curve named(String name) {
+  public static Curve named(String name) {
     for (Curve curve : values()) {
       if (curve.label.equalsIgnoreCase(name)) {
         return curve;
@@ -47,7 +50,7 @@ enum Curve {
   }
 
   /** Returns the value at x, for the curves that no array kernel computes. */
-  double value(double x, double alpha) {
+  public double value(double x, double alpha) {
     return switch (this) {
       case LEAKY_RELU -> x < 0 ? alpha * x : x;
       case THRESHOLDED_RELU -> x <= alpha ? 0 : x;
@@ -61,7 +64,7 @@ enum Curve {
   /**
    * Returns the derivative at x, where the value is y. At a kink it is the one that PyTorch takes.
    */
-  double slope(double x, double y, double alpha, double beta) {
+  public double slope(double x, double y, double alpha, double beta) {
     return switch (this) {
       case RELU -> x <= 0 ? 0 : 1;
       case TANH -> 1 - y * y;
