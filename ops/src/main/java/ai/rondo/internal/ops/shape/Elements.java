@@ -55,10 +55,13 @@ public final class Elements {
 
   /** Copies a contiguous run of any length. */
   static void copy(Object source, int from, Object target, int to, int count) {
-    if (count >= LONG_RUN) {
-      System.arraycopy(source, from, target, to, count);
-    } else {
+    if (count < LONG_RUN) {
       copy(source, from, 1, target, to, 1, count);
+    } else if (source instanceof float[] floats) {
+      // With both types known, the JVM leaves out its checks of them.
+      System.arraycopy(floats, from, (float[]) target, to, count);
+    } else {
+      System.arraycopy(source, from, target, to, count);
     }
   }
 }

@@ -93,7 +93,7 @@ public final class StridedCopy {
     int count = columns.count;
     if (count >= Elements.LONG_RUN && columns.isContiguous()) {
       for (int row = 0; row < rows.count; row++) {
-        System.arraycopy(source, from + row * rows.from, target, to + row * rows.to, count);
+        Elements.copy(source, from + row * rows.from, target, to + row * rows.to, count);
       }
     } else if (columns.from == 0 && columns.to == 1) {
       for (int row = 0; row < rows.count; row++) {
