@@ -4,9 +4,17 @@ import ai.rondo.internal.kernel.FloatPanels;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The float product without the Vector API: eight sums in registers along a narrow panel. */
+/**
+ * The float product without the Vector API. A large one runs in loops that the compiler vectorises
+ * by itself; a thin one keeps eight sums in registers along a panel.
+ */
 public final class FloatMatrixKernels extends FloatPanels {
-  private static final int PANEL = 8;
+  static final int PANEL = 8;
+
+  private static final int LEAST_BLOCK_ROWS = 4;
+  private static final int LEAST_BLOCK_COLUMNS = 96;
+  private static final ThreadLocal<UnpackedBlock> BLOCK =
+      ThreadLocal.withInitial(UnpackedBlock::new);
 
   public FloatMatrixKernels() {
     super(PANEL);
@@ -29,20 +37,40 @@ public final class FloatMatrixKernels extends FloatPanels {
       float[] c,
       int cOffset,
       int cStride) {
-    for (int j = 0; j < columns; j += PANEL) {
-      int width = Math.min(PANEL, columns - j);
+    for (int i = 0; i < rows; i++) {
+      int cAt = cOffset + i * cStride;
+      if (start == null) {
+        Arrays.fill(c, cAt, cAt + columns, 0);
+      } else {
+        System.arraycopy(start, startOffset + i * startStride, c, cAt, columns);
+      }
+    }
+    int width;
+    for (int j = 0; j < columns; j += width) {
+      boolean large = rows >= LEAST_BLOCK_ROWS && columns - j >= LEAST_BLOCK_COLUMNS;
+      width = Math.min(large ? UnpackedBlock.WIDTH : PANEL, columns - j);
       int bAt = packedOffset + LEAD + j * packedDepth;
-      for (int i = 0; i < rows; i++) {
-        int cAt = cOffset + i * cStride + j;
-        if (start == null) {
-          Arrays.fill(c, cAt, cAt + width, 0);
-        } else {
-          System.arraycopy(start, startOffset + i * startStride + j, c, cAt, width);
+      if (large) {
+        UnpackedBlock block = BLOCK.get();
+        for (int k = 0; k < depth; k += UnpackedBlock.DEPTH) {
+          block.unpack(
+              Math.min(UnpackedBlock.DEPTH, depth - k),
+              width,
+              packed,
+              bAt + k * PANEL,
+              packedDepth * PANEL);
+          for (int i = 0; i < rows; i++) {
+            block.addProduct(a, aOffset + i * aStride + k, c, cOffset + i * cStride + j);
+          }
         }
-        if (width == PANEL) {
-          addPanel(depth, a, aOffset + i * aStride, packed, bAt, c, cAt);
-        } else {
-          addEdge(depth, width, a, aOffset + i * aStride, packed, bAt, c, cAt);
+      } else {
+        for (int i = 0; i < rows; i++) {
+          if (width == PANEL) {
+            addPanel(depth, a, aOffset + i * aStride, packed, bAt, c, cOffset + i * cStride + j);
+          } else {
+            addEdge(
+                depth, width, a, aOffset + i * aStride, packed, bAt, c, cOffset + i * cStride + j);
+          }
         }
       }
     }

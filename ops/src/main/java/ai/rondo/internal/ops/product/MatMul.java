@@ -12,10 +12,7 @@ import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/**
- * NumPy's matrix product. A rewrite may fold a following Add into it as a third input, which is
- * then broadcast to the result; the schema lets no file give one.
- */
+/** NumPy's matrix product. */
 final class MatMul implements Operator {
   private final Backend backend;
   private final @Nullable PanelMemory packed;
@@ -46,7 +43,6 @@ final class MatMul implements Operator {
     if (right.rank() > 1) {
       shape[rank++] = b.columns();
     }
-    Buffer addend = call.inputCount() > 2 ? call.optionalInput(2) : null;
-    return Gemm.affine(call, backend, a, b, packed, addend, 1, 1, Arrays.copyOf(shape, rank));
+    return Gemm.affine(call, backend, a, b, packed, null, 1, 1, Arrays.copyOf(shape, rank));
   }
 }
