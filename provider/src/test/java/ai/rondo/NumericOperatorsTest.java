@@ -135,6 +135,20 @@ class NumericOperatorsTest {
   }
 
   @Test
+  void whereRepeatsAMaskAcrossBlocks() {
+    float[] x = new float[3 * 300];
+    float[] expected = new float[x.length];
+    boolean[] mask = new boolean[300];
+    for (int i = 0; i < x.length; i++) {
+      x[i] = i;
+      mask[i % 300] = i % 300 % 7 == 0;
+      expected[i] = mask[i % 300] ? -1 : i;
+    }
+    assertThat(run("Where", Tensor.of(mask, 1, 300), floats(-1), Tensor.of(x, 3, 300)))
+        .isEqualTo(Tensor.of(expected, 3, 300));
+  }
+
+  @Test
   void aReplayedStepSeesNewValues() {
     GraphBuilder graph = new GraphBuilder("replay", 22);
     Wire x = graph.input(ValueInfo.tensor("x", ElementType.FLOAT, "9", "2"));

@@ -48,10 +48,7 @@ final class BroadcastRuns implements Step {
   /** Returns the step for an output that isn't empty, or null if its runs are too short to pay. */
   static @Nullable Step plan(
       Arithmetic operation, ArrayKernels<Object> kernels, Buffer a, Buffer b, Buffer y) {
-    int axis = y.rank();
-    while (axis > 0 && isRunFrom(axis - 1, a, y) && isRunFrom(axis - 1, b, y)) {
-      axis--;
-    }
+    int axis = Math.max(firstRunAxis(a, y), firstRunAxis(b, y));
     boolean pays = axis == 0 || Shapes.size(y.shape(), axis, y.rank()) >= SHORTEST_RUN;
     return pays ? new BroadcastRuns(operation, kernels, a, b, y, axis) : null;
   }
@@ -74,9 +71,17 @@ final class BroadcastRuns implements Step {
     }
   }
 
-  private static boolean isRunFrom(int axis, Buffer operand, Buffer y) {
-    int size = sizeFrom(axis, operand, y);
-    return size == 1 || size == sizeFrom(axis, y, y);
+  /** Returns the first axis of y from which an operand is either contiguous or one element. */
+  private static int firstRunAxis(Buffer operand, Buffer y) {
+    int axis = y.rank();
+    for (int own = operand.rank() - 1, size = 1, whole = 1; axis > 0; axis--, own--) {
+      size *= own < 0 ? 1 : operand.dim(own);
+      whole *= y.dim(axis - 1);
+      if (size != 1 && size != whole) {
+        break;
+      }
+    }
+    return axis;
   }
 
   /** Returns the size of an operand's axes that line up with those of y from this one on. */

@@ -91,10 +91,15 @@ public final class Operand {
   }
 
   /**
-   * Returns whether a buffer that broadcasts to x varies along none of x's axes before this one.
+   * Returns the first axis of x along which a buffer that broadcasts to it has a size other than 1,
+   * or else the rank.
    */
-  public static boolean liesWithin(Buffer buffer, Buffer x, int axis) {
-    return Shapes.size(buffer.shape(), 0, Math.max(0, axis - (x.rank() - buffer.rank()))) == 1;
+  public static int firstVaryingAxis(Buffer buffer, Buffer x) {
+    int own = 0;
+    while (own < buffer.rank() && buffer.dim(own) == 1) {
+      own++;
+    }
+    return own + x.rank() - buffer.rank();
   }
 
   /** Returns the shape that all of a node's inputs broadcast to. */

@@ -41,13 +41,12 @@ final class Where {
   /** Returns the first axis of a block. Before it, each operand is either whole or of size 1. */
   private static int blockAxis(Call call, Buffer y) {
     int axis = y.rank();
-    while (axis > 0 && Shapes.size(y.shape(), axis, y.rank()) < SHORTEST_BLOCK) {
-      axis--;
+    for (long block = 1; axis > 0 && block < SHORTEST_BLOCK; axis--) {
+      block *= y.dim(axis - 1);
     }
     for (int i = 0; i < 3; i++) {
-      Buffer operand = call.input(i);
-      while (operand.size() != y.size() && !Operand.liesWithin(operand, y, axis)) {
-        axis--;
+      if (call.input(i).size() != y.size()) {
+        axis = Math.min(axis, Operand.firstVaryingAxis(call.input(i), y));
       }
     }
     return axis;

@@ -39,9 +39,10 @@ final class LayerNormalization implements Operator {
     Buffer x = call.input(0);
     int axis = Shapes.axis(axisAttribute, x.rank());
     int length = Shapes.size(x.shape(), axis, x.rank());
-    boolean shared = Operand.liesWithin(Operand.broadcastable("Scale", call.input(1), x), x, axis);
+    boolean shared =
+        Operand.firstVaryingAxis(Operand.broadcastable("Scale", call.input(1), x), x) >= axis;
     if (call.has(2)) {
-      shared &= Operand.liesWithin(Operand.broadcastable("B", call.input(2), x), x, axis);
+      shared &= Operand.firstVaryingAxis(Operand.broadcastable("B", call.input(2), x), x) >= axis;
     }
     int[] parameterShape = Arrays.copyOfRange(x.shape(), shared ? axis : 0, x.rank());
     int parameterStride = shared ? 0 : length;
