@@ -13,6 +13,9 @@ public interface Backend {
   /** Returns the sliding sum for a floating-point type. */
   FilterKernel<Object> filter(ElementType type);
 
+  /** Returns the gate arithmetic of recurrent cells for a floating-point type. */
+  GateKernel<Object> gates(ElementType type);
+
   Workers workers();
 
   /** Says which kernels these are, such as {@code vector, 256 bits, FMA}. */

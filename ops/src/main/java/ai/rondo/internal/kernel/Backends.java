@@ -6,6 +6,7 @@ import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
 import ai.rondo.internal.kernel.scalar.FloatMatrixKernels;
 import ai.rondo.internal.kernel.scalar.LongMatrixKernels;
 import ai.rondo.internal.kernel.scalar.ScalarFilterKernel;
+import ai.rondo.internal.kernel.scalar.ScalarGateKernel;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
@@ -26,6 +27,7 @@ public final class Backends {
           new FloatMatrixKernels(),
           new FloatArrayKernels(),
           new ScalarFilterKernel(),
+          new ScalarGateKernel(),
           workers,
           "scalar");
     }
@@ -42,6 +44,7 @@ public final class Backends {
         (MatrixKernels<?>) matrix,
         (ArrayKernels<?>) VectorSupport.instantiate("VectorArrayKernels"),
         (FilterKernel<?>) VectorSupport.instantiate("VectorFilterKernel"),
+        (GateKernel<?>) VectorSupport.instantiate("VectorGateKernel"),
         workers,
         description);
   }
@@ -51,6 +54,7 @@ public final class Backends {
       MatrixKernels<?> floatMatrix,
       ArrayKernels<?> floatArrays,
       FilterKernel<?> floatFilter,
+      GateKernel<?> floatGates,
       @Override Workers workers,
       @Override String description)
       implements Backend {
@@ -58,6 +62,7 @@ public final class Backends {
     private static final MatrixKernels<?> LONG_MATRIX = new LongMatrixKernels();
     private static final ArrayKernels<?> DOUBLE_ARRAYS = new DoubleArrayKernels();
     private static final FilterKernel<?> DOUBLE_FILTER = new ScalarFilterKernel();
+    private static final GateKernel<?> DOUBLE_GATES = new ScalarGateKernel();
 
     @Override
     public MatrixKernels<Object> matrix(ElementType type) {
@@ -81,6 +86,11 @@ public final class Backends {
     @Override
     public FilterKernel<Object> filter(ElementType type) {
       return (FilterKernel<Object>) (type == ElementType.DOUBLE ? DOUBLE_FILTER : floatFilter);
+    }
+
+    @Override
+    public GateKernel<Object> gates(ElementType type) {
+      return (GateKernel<Object>) (type == ElementType.DOUBLE ? DOUBLE_GATES : floatGates);
     }
   }
 }

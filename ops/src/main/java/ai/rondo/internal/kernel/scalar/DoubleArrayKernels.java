@@ -5,7 +5,7 @@ import java.util.Arrays;
 
 /** Plain loops over doubles, as accurate as {@link Math}. */
 public final class DoubleArrayKernels implements ArrayKernels<double[]> {
-  private static final double TINY = 0x1p26 * Double.MIN_NORMAL;
+  static final double TINY = 0x1p26 * Double.MIN_NORMAL;
 
   @Override
   public void fill(double value, double[] y, int yAt, int n) {

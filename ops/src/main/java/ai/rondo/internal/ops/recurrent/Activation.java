@@ -13,6 +13,9 @@ import java.util.List;
  * @param clip infinite for none
  */
 record Activation(Curve curve, double alpha, double beta, double clip) {
+  /** The most temporaries that {@link #of} takes. */
+  static final int TEMPORARIES = 4;
+
   static final Activation SIGMOID = new Activation(Curve.SIGMOID, 0, 0, Double.POSITIVE_INFINITY);
   static final Activation TANH = new Activation(Curve.TANH, 0, 0, Double.POSITIVE_INFINITY);
   static final Activation IDENTITY = new Activation(Curve.AFFINE, 1, 0, Double.POSITIVE_INFINITY);
@@ -64,11 +67,6 @@ record Activation(Curve curve, double alpha, double beta, double clip) {
     return new Activation(curve, alpha, beta, Double.POSITIVE_INFINITY);
   }
 
-  /** Returns whether this is just that curve, with no clip. */
-  boolean is(Curve other) {
-    return curve == other && !isClipped();
-  }
-
   /** Returns the function of a vector. */
   int of(Vectors v, int sum) {
     int x = isClipped() ? v.clamp(-clip, sum, clip) : sum;
@@ -89,13 +87,14 @@ record Activation(Curve curve, double alpha, double beta, double clip) {
     };
   }
 
-  /** Returns the gradient of {@code sum}, given {@code y = of(sum)} and the gradient of y. */
-  int gradient(Vectors v, int sum, int y, int dy) {
-    if (is(Curve.SIGMOID)) {
-      return v.times(dy, v.times(y, v.oneMinus(y)));
+  /** Returns the gradient of {@code sum}, given {@code y = of(sum)}, whose gradient is a ⊙ b. */
+  int gradient(Vectors v, int sum, int y, int a, int b) {
+    if (!isClipped() && (curve == Curve.SIGMOID || curve == Curve.TANH)) {
+      return v.timesSlope(a, b, y, curve == Curve.TANH ? -1 : 0);
     }
-    if (is(Curve.TANH)) {
-      return v.times(dy, v.oneMinus(v.times(y, y)));
+    int dy = v.times(a, b);
+    if (!isClipped() && curve == Curve.AFFINE) {
+      return v.affine(alpha, dy, 0);
     }
     int dSum = v.temporary();
     for (int j = 0; j < v.size; j++) {

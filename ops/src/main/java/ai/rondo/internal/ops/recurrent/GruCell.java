@@ -78,7 +78,7 @@ final class GruCell extends Cell {
     for (int row = 0; row < rows; row++) {
       v.release();
       evaluateReset(sums.at(row));
-      v.store(resetH.at(row), v.times(r, states.at(row) + hiddenAt));
+      v.storeProduct(resetH.at(row), r, states.at(row) + hiddenAt);
     }
     track.multiplyByR(CANDIDATE_PART, rows, resetH, 0, bias, sums, block(RECURRENT + N));
   }
@@ -86,7 +86,7 @@ final class GruCell extends Cell {
   @Override
   void advance(int states, int sums) {
     evaluate(sums);
-    v.store(states + hiddenAt, v.blend(z, states + hiddenAt, n));
+    v.storeBlend(states + hiddenAt, z, states + hiddenAt, n);
   }
 
   private void evaluate(int sums) {
@@ -120,13 +120,12 @@ final class GruCell extends Cell {
     int h = states + hiddenAt;
     int dh = gradients + hiddenAt;
     evaluate(sums);
-    int dN = candidate.gradient(v, sumN, n, v.times(dh, v.oneMinus(z)));
-    v.store(deltas + block(Z), gate.gradient(v, sumZ, z, v.times(dh, v.minus(h, n))));
+    int dN = candidate.gradient(v, sumN, n, dh, v.oneMinus(z));
+    v.store(deltas + block(Z), gate.gradient(v, sumZ, z, dh, v.minus(h, n)));
     v.store(deltas + block(N), dN);
-    v.store(dh, v.times(dh, z));
+    v.storeProduct(dh, dh, z);
     if (linearBeforeReset) {
-      v.store(
-          deltas + block(R), gate.gradient(v, sumR, r, v.times(dN, sums + block(RECURRENT + N))));
+      v.store(deltas + block(R), gate.gradient(v, sumR, r, dN, sums + block(RECURRENT + N)));
       v.store(deltas + block(EXTRA), v.times(dN, r));
     }
   }
@@ -152,7 +151,7 @@ final class GruCell extends Cell {
 
   private void differentiateReset(int h, int sums, int dResetH, int dh, int deltas) {
     evaluateReset(sums);
-    v.store(deltas + block(R), gate.gradient(v, sumR, r, v.times(dResetH, h)));
+    v.store(deltas + block(R), gate.gradient(v, sumR, r, dResetH, h));
     v.store(deltas + block(EXTRA), v.times(r, h));
     v.store(dh, v.timesPlus(dResetH, r, dh));
   }

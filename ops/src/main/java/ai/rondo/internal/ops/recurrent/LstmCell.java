@@ -34,6 +34,9 @@ final class LstmCell extends Cell {
   private final boolean hasPeepholes;
   private final int peepholes;
 
+  /** Vectors of i, o and f together, which take one pass when no gate waits for the new cell. */
+  private final Vectors allGates;
+
   // The vectors of the row last evaluated.
   private int sumI;
   private int sumF;
@@ -42,7 +45,6 @@ final class LstmCell extends Cell {
   private int f;
   private int g;
   private int o;
-  private int newC;
   private int squashed;
 
   private LstmCell(Track track, List<Activation> activations, boolean inputForget) {
@@ -53,6 +55,7 @@ final class LstmCell extends Cell {
     this.inputForget = inputForget;
     this.hasPeepholes = track.has(Input.P);
     this.peepholes = track.frame.reserve(3L * v.size);
+    this.allGates = track.vectorsOf(3);
   }
 
   static Factory parse(Attributes attributes, int directions) {
@@ -72,20 +75,27 @@ final class LstmCell extends Cell {
 
   @Override
   void advance(int states, int sums) {
-    evaluate(states + cellAt, sums);
-    v.store(states + cellAt, newC);
-    v.store(states + hiddenAt, v.times(o, squashed));
+    evaluate(states + cellAt, sums, states + cellAt);
+    v.storeProduct(states + hiddenAt, o, squashed);
   }
 
-  private void evaluate(int c, int sums) {
+  private void evaluate(int c, int sums, int newC) {
     sumI = peep(I, c, sums + block(I));
     sumF = peep(F, c, sums + block(F));
-    i = gate.of(v, sumI);
-    f = inputForget ? v.oneMinus(i) : gate.of(v, sumF);
+    if (hasPeepholes) {
+      i = gate.of(v, sumI);
+      f = gate.of(v, sumF);
+    } else {
+      allGates.release();
+      i = gate.of(allGates, sums);
+      o = i + block(O);
+      f = i + block(F);
+    }
+    f = inputForget ? v.oneMinus(i) : f;
     g = candidate.of(v, sums + block(G));
-    newC = v.timesPlus(f, c, v.times(i, g));
+    v.storeSumOfProducts(newC, f, c, i, g);
     sumO = peep(O, newC, sums + block(O));
-    o = gate.of(v, sumO);
+    o = hasPeepholes ? gate.of(v, sumO) : o;
     squashed = squash.of(v, newC);
   }
 
@@ -104,12 +114,13 @@ final class LstmCell extends Cell {
     int c = states + cellAt;
     int dh = gradients + hiddenAt;
     int dc = gradients + cellAt;
-    evaluate(c, sums);
-    int dO = gate.gradient(v, sumO, o, v.times(dh, squashed));
-    int dNewC = peep(O, dO, v.plus(dc, squash.gradient(v, newC, squashed, v.times(dh, o))));
-    int dG = candidate.gradient(v, sums + block(G), g, v.times(dNewC, i));
-    int dI = gate.gradient(v, sumI, i, v.times(dNewC, inputForget ? v.minus(g, c) : g));
-    int dF = inputForget ? v.zero() : gate.gradient(v, sumF, f, v.times(dNewC, c));
+    int newC = v.temporary();
+    evaluate(c, sums, newC);
+    int dO = gate.gradient(v, sumO, o, dh, squashed);
+    int dNewC = peep(O, dO, v.plus(dc, squash.gradient(v, newC, squashed, dh, o)));
+    int dG = candidate.gradient(v, sums + block(G), g, dNewC, i);
+    int dI = gate.gradient(v, sumI, i, dNewC, inputForget ? v.minus(g, c) : g);
+    int dF = inputForget ? v.constant(0) : gate.gradient(v, sumF, f, dNewC, c);
     v.store(dc, peep(I, dI, peep(F, dF, v.times(dNewC, f))));
     v.store(deltas + block(I), dI);
     v.store(deltas + block(O), dO);

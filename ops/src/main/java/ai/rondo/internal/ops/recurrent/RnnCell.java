@@ -30,7 +30,7 @@ final class RnnCell extends Cell {
 
   @Override
   void differentiate(int states, int sums, int gradients, int deltas) {
-    v.store(deltas, f.gradient(v, sums, f.of(v, sums), gradients + hiddenAt));
+    v.store(deltas, f.gradient(v, sums, f.of(v, sums), gradients + hiddenAt, v.constant(1)));
   }
 
   @Override

@@ -30,6 +30,7 @@ final class SruCell extends Cell {
   private final boolean skipsX;
   private final boolean hasPeepholes;
   private final int peepholes;
+  private final boolean hasMask;
   private final int maskAt;
 
   // The vectors of the row last evaluated.
@@ -37,7 +38,7 @@ final class SruCell extends Cell {
   private int sumR;
   private int f;
   private int r;
-  private int newC;
+
   private int activated;
   private int masked;
 
@@ -48,6 +49,7 @@ final class SruCell extends Cell {
     this.skipsX = track.operands.sizes.gates == SKIP;
     this.hasPeepholes = track.has(Input.V);
     this.peepholes = track.frame.reserve(2L * v.size);
+    this.hasMask = track.has(Input.MASK);
     this.maskAt = track.offsetOf(State.MASK);
   }
 
@@ -88,20 +90,19 @@ final class SruCell extends Cell {
 
   @Override
   void advance(int states, int sums) {
-    evaluate(states, sums);
-    v.store(states + cellAt, newC);
-    v.store(states + hiddenAt, v.blend(r, masked, sums + block(SKIP)));
+    evaluate(states, sums, states + cellAt);
+    v.storeBlend(states + hiddenAt, r, masked, sums + block(SKIP));
   }
 
-  private void evaluate(int states, int sums) {
+  private void evaluate(int states, int sums, int newC) {
     int c = states + cellAt;
     sumF = peep(F, c, sums + block(F));
     sumR = peep(R, c, sums + block(R));
     f = v.sigmoid(sumF);
     r = v.sigmoid(sumR);
-    newC = v.blend(f, c, sums + block(CANDIDATE));
+    v.storeBlend(newC, f, c, sums + block(CANDIDATE));
     activated = activation.of(v, newC);
-    masked = v.times(activated, states + maskAt);
+    masked = hasMask ? v.times(activated, states + maskAt) : activated;
   }
 
   /** Returns v ⊙ x + sum for a gate's block v of V. */
@@ -120,15 +121,12 @@ final class SruCell extends Cell {
     int dy = gradients + hiddenAt;
     int dc = gradients + cellAt;
     int dMask = gradients + maskAt;
-    evaluate(states, sums);
+    int newC = v.temporary();
+    evaluate(states, sums, newC);
     int dMasked = v.times(dy, r);
-    int dNewC =
-        v.plus(dc, activation.gradient(v, newC, activated, v.times(dMasked, states + maskAt)));
-    int dF =
-        Activation.SIGMOID.gradient(
-            v, sumF, f, v.times(dNewC, v.minus(c, sums + block(CANDIDATE))));
-    int dR =
-        Activation.SIGMOID.gradient(v, sumR, r, v.times(dy, v.minus(masked, sums + block(SKIP))));
+    int dNewC = v.plus(dc, activation.gradient(v, newC, activated, dMasked, states + maskAt));
+    int dF = Activation.SIGMOID.gradient(v, sumF, f, dNewC, v.minus(c, sums + block(CANDIDATE)));
+    int dR = Activation.SIGMOID.gradient(v, sumR, r, dy, v.minus(masked, sums + block(SKIP)));
     v.store(deltas + block(CANDIDATE), v.times(dNewC, v.oneMinus(f)));
     v.store(deltas + block(F), dF);
     v.store(deltas + block(R), dR);
@@ -139,7 +137,7 @@ final class SruCell extends Cell {
     }
     v.store(dc, peep(F, dF, peep(R, dR, v.times(dNewC, f))));
     v.store(dMask, v.timesPlus(dMasked, activated, dMask));
-    v.store(dy, v.zero()); // No step reads the one before's y.
+    v.store(dy, v.constant(0)); // No step reads the one before's y.
   }
 
   @Override

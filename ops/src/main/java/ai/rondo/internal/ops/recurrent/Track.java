@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * write, so they may run on different threads, and a row's results don't depend on its track.
  */
 final class Track {
+  /** More than any cell needs for one row. */
+  private static final int CELL_TEMPORARIES = 48;
+
   final Operands operands;
   final int direction;
 
@@ -22,6 +26,7 @@ final class Track {
   final Vectors vectors;
   final State[] carried;
   private final @Nullable PackedWeights recurrence;
+  private final int stateStride;
   private boolean rightToLeft;
 
   private Track(
@@ -35,9 +40,8 @@ final class Track {
     this.direction = direction;
     this.firstRank = firstRank;
     this.rows = rows;
-    this.vectors =
-        new Vectors(
-            frame, operands.arrays, operands.sizes.hidden, operands.layer.padding(operands.type));
+    this.vectors = new Vectors(frame, operands, operands.sizes.hidden, CELL_TEMPORARIES);
+    this.stateStride = Frame.roundUp(vectors.size, Frame.SLACK);
     this.carried = operands.layer.kind.states();
   }
 
@@ -92,9 +96,15 @@ final class Track {
     rightToLeft = !rightToLeft;
   }
 
+  /** Returns the arithmetic for one activation of several adjacent blocks of H values. */
+  Vectors vectorsOf(int blocks) {
+    return new Vectors(
+        frame, operands, Shapes.dimension((long) blocks * vectors.size), Activation.TEMPORARIES);
+  }
+
   /** Sets aside the states of every row, or their gradients. */
   Rows reserveStates() {
-    return frame.reserve(rows, (long) carried.length * vectors.width);
+    return frame.reserve(rows, (long) carried.length * stateStride);
   }
 
   /** Sets aside the sums of every row for so many steps. */
@@ -105,7 +115,7 @@ final class Track {
   /** Returns where a state lies within a row's states. */
   @SuppressWarnings("EnumOrdinal") // The order is a layout in memory, and is never stored.
   int offsetOf(State state) {
-    return state.ordinal() * vectors.width;
+    return state.ordinal() * stateStride;
   }
 
   /** Returns the steps of the longest row. */

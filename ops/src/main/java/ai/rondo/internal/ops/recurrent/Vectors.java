@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.tensor.Storage;
 import java.util.Objects;
 
@@ -9,11 +10,11 @@ import java.util.Objects;
  * operation takes offsets and returns the offset of a temporary, which lasts until {@link
  * #release}.
  *
- * <p>Temporaries are computed over whole machine vectors. The lanes past H hold whatever lay next
- * to the operands, and are never stored.
+ * <p>Work runs over whole machine vectors. The lanes past H hold whatever lay next to the operands,
+ * and reach no output. The {@code store} methods flush tiny values to 0, since subnormal arithmetic
+ * is many times slower.
  */
 final class Vectors {
-  private static final int TEMPORARIES = 48;
 
   /** H. */
   final int size;
@@ -23,15 +24,19 @@ final class Vectors {
 
   private final Frame frame;
   private final ArrayKernels<Object> kernels;
+  private final GateKernel<Object> gates;
   private final Rows temporaries;
+  private final int capacity;
   private int used;
 
-  Vectors(Frame frame, ArrayKernels<Object> kernels, int size, int padding) {
+  Vectors(Frame frame, Operands operands, int size, int capacity) {
     this.frame = frame;
-    this.kernels = kernels;
+    this.kernels = operands.arrays;
+    this.gates = operands.layer.backend.gates(operands.type);
     this.size = size;
-    this.width = Frame.roundUp(size, padding);
-    this.temporaries = frame.reserve(TEMPORARIES, width);
+    this.width = Frame.roundUp(size, gates.lanes());
+    this.capacity = capacity;
+    this.temporaries = frame.reserve(capacity, width);
   }
 
   /** Forgets all temporaries. */
@@ -41,12 +46,12 @@ final class Vectors {
 
   /** Returns a temporary with leftover contents. */
   int temporary() {
-    return temporaries.at(Objects.checkIndex(used++, TEMPORARIES));
+    return temporaries.at(Objects.checkIndex(used++, capacity));
   }
 
-  int zero() {
+  int constant(double value) {
     int y = temporary();
-    kernels.fill(0, frame.array(), y, width);
+    kernels.fill(value, frame.array(), y, width);
     return y;
   }
 
@@ -91,9 +96,11 @@ final class Vectors {
     return affine(-1, x, 1);
   }
 
-  /** Returns share ⊙ a + (1 − share) ⊙ b. */
-  int blend(int share, int a, int b) {
-    return timesPlus(share, a, times(oneMinus(share), b));
+  /** Returns a ⊙ b times the slope of the sigmoid or of tanh; see {@link GateKernel#timesSlope}. */
+  int timesSlope(int a, int b, int value, int floor) {
+    int y = temporary();
+    gates.timesSlope(frame.array(), y, a, b, value, floor, width);
+    return y;
   }
 
   int clamp(double low, int x, double high) {
@@ -125,7 +132,22 @@ final class Vectors {
     Storage.set(frame.array(), y + element, value);
   }
 
-  /** Copies x to y, with tiny values flushed to 0. */
+  /** y = a ⊙ b, where y has room for the {@link #width}. */
+  void storeProduct(int y, int a, int b) {
+    gates.product(frame.array(), y, a, b, width);
+  }
+
+  /** y = a ⊙ b + c ⊙ d, where y has room for the {@link #width}. */
+  void storeSumOfProducts(int y, int a, int b, int c, int d) {
+    gates.sumOfProducts(frame.array(), y, a, b, c, d, width);
+  }
+
+  /** y = share ⊙ a + (1 − share) ⊙ b, where y has room for the {@link #width}. */
+  void storeBlend(int y, int share, int a, int b) {
+    gates.blend(frame.array(), y, share, a, b, width);
+  }
+
+  /** y = x, and nothing after y's H elements changes. */
   void store(int y, int x) {
     kernels.flush(frame.array(), x, frame.array(), y, size);
   }
