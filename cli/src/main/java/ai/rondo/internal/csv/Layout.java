@@ -24,16 +24,14 @@ record Layout(List<String> names, List<Row> data) {
 
   private static final Pattern ENDS_IN_FRACTION =
       Pattern.compile("(^|[\\s<>~-])\\p{Nd}++\\p{P}\\p{Nd}++$");
+  private static final int LONGEST_TITLE = 50;
   private static final Pattern TOTAL =
       Pattern.compile("(?i)(grand |sub)?totals?:?|sum:?|average:?");
 
   static Layout of(Sheet sheet, CsvOptions options, Consumer<String> notes) {
     List<Row> rows = sheet.rows();
     int width = commonWidth(rows);
-    int start = 0;
-    while (start < rows.size() && !isData(rows.get(start), width)) {
-      start++;
-    }
+    int start = firstDataRow(rows, width);
     boolean named =
         start > 0
             && !options.header().equals(Optional.of(false))
@@ -81,6 +79,29 @@ record Layout(List<String> names, List<Row> data) {
         .orElse(0);
   }
 
+  /**
+   * A title may hold a number, as "Readings, 2024" does, if a header parts it from unlabelled data.
+   */
+  private static int firstDataRow(List<Row> rows, int width) {
+    int[] data =
+        IntStream.range(0, rows.size())
+            .filter(i -> isData(rows.get(i), width))
+            .limit(LONGEST_TITLE)
+            .toArray();
+    for (int i : data) {
+      if (!isLabelled(rows.get(i))) {
+        boolean underHeader =
+            i > 0 && !isData(rows.get(i - 1), width) && rows.get(i - 1).cells().size() >= width;
+        return underHeader && width > 1 ? i : data[0];
+      }
+    }
+    return data.length == 0 ? rows.size() : data[0];
+  }
+
+  private static boolean isLabelled(Row row) {
+    return !row.cell(0).isEmpty() && Character.isLetter(row.cell(0).charAt(0));
+  }
+
   private static boolean isData(Row row, int width) {
     if (row.isComment()) {
       return false;
@@ -95,9 +116,7 @@ record Layout(List<String> names, List<Row> data) {
   }
 
   private static boolean isFootnote(Row row) {
-    return row.cells().size() == 1
-        && Character.isLetter(row.cell(0).charAt(0))
-        && row.cell(0).contains(" ");
+    return row.cells().size() == 1 && isLabelled(row) && row.cell(0).contains(" ");
   }
 
   /** NumPy writes its header as a comment. */

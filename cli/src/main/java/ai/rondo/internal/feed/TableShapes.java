@@ -31,6 +31,7 @@ final class TableShapes {
                 .filter(axis -> !declared.get(axis).isFixed())
                 .boxed()
                 .toList());
+    boolean fixedWidth = last >= 0 && declared.get(last).isFixed();
     boolean list = table[0] == 1 || table[1] == 1;
     if (!list && last > 0 && open.remove(Integer.valueOf(last))) {
       shape[last] = table[1];
@@ -40,9 +41,7 @@ final class TableShapes {
     boolean columnsFit = list || (last > 0 && shape[last] == table[1]);
     // A lone column under a wider last axis is more likely a wrong choice of columns than a flat
     // list.
-    boolean exact =
-        open.isEmpty()
-            || (list && last >= 0 && declared.get(last).isFixed() && shape[last] != table[1]);
+    boolean exact = open.isEmpty() || (list && fixedWidth && shape[last] != table[1]);
     if (!columnsFit || settled == 0 || size % settled != 0 || (exact && size != settled)) {
       throw new InvalidDataException(
           "it has "
