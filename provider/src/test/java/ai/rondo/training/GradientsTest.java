@@ -74,6 +74,22 @@ class GradientsTest {
   }
 
   @Test
+  void settingsAndZeroStatesAreNoWeights() {
+    Sketch s = new Sketch(13, 0);
+    Wire state = s.constant(doubles(0, 0));
+    Wire gate =
+        state
+            .matMul(s.graph.constant("R", doubles(1, 2)))
+            .add(s.graph.constant("bias", doubles(0)));
+    Wire y =
+        gate.mul(state)
+            .add(s.real(1e-5))
+            .apply("Pow", s.constant(doubles(2, 3)))
+            .mul(s.graph.constant("gain", doubles(1, 1)));
+    assertThat(Gradients.weightsOf(s.finish(List.of(y)))).containsExactly("R", "bias", "gain");
+  }
+
+  @Test
   void emitsOnlyWhatIsAskedFor() {
     Function<String, List<Node>> recurrent =
         by ->

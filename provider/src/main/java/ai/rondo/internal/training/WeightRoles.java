@@ -55,6 +55,7 @@ final class WeightRoles {
 
   private final Map<String, Tensor> constants;
   private final Set<String> learned = new HashSet<>();
+  private final Set<String> states = new HashSet<>();
   private final Set<String> products = new HashSet<>();
 
   /** For each value that is only constants rearranged, those constants. */
@@ -69,6 +70,7 @@ final class WeightRoles {
   static Set<String> learned(Graph graph, Map<String, Tensor> constants) {
     WeightRoles roles = new WeightRoles(constants);
     roles.visit(graph);
+    roles.learned.removeAll(roles.states);
     return roles.learned;
   }
 
@@ -79,6 +81,10 @@ final class WeightRoles {
       WEIGHT_INPUTS
           .getOrDefault(operator, Set.of())
           .forEach(input -> learned.addAll(originsOf(node.input(input))));
+      if (operator.equals("MatMul") || operator.equals("Gemm")) {
+        // In an unrolled cell, the zeros that the weights multiply are its initial state.
+        originsOf(node.input(0)).stream().filter(this::isZero).forEach(states::add);
+      }
       if (operator.equals("MatMul")
           || operator.equals("Conv")
           || operator.equals("ConvTranspose")) {
@@ -116,6 +122,10 @@ final class WeightRoles {
     } else if (products.contains(node.input(0))) {
       products.add(node.output(0));
     }
+  }
+
+  private boolean isZero(String constant) {
+    return Parameter.sumOfSquares(Objects.requireNonNull(constants.get(constant))) == 0;
   }
 
   private Set<String> originsOf(String value) {

@@ -1,0 +1,232 @@
+package ai.rondo.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ai.rondo.Session;
+import ai.rondo.internal.fit.Epochs;
+import ai.rondo.internal.fit.LossChart;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.io.TensorFiles;
+import ai.rondo.models.NetworkBuilder;
+import ai.rondo.models.RecurrentStack;
+import ai.rondo.models.SequenceLayout;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.regex.Pattern;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.w3c.dom.Document;
+
+/** {@code rondo train}, and the gradients of {@code convert} and {@code inspect}. */
+class TrainVerbTest {
+  private record Result(int code, String out, String err) {
+    List<Double> validationLosses() {
+      assertThat(code).as(err).isZero();
+      return Pattern.compile("validation (\\S+)")
+          .matcher(out)
+          .results()
+          .map(match -> Double.valueOf(match.group(1)))
+          .toList();
+    }
+  }
+
+  @TempDir Path folder;
+
+  /** Runs a command line, in which {@code @} stands for the temporary folder. */
+  private Result rondo(String line) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    List<String> words =
+        Arrays.stream(line.split(" ", -1)).map(word -> word.replace("@", folder + "/")).toList();
+    int code =
+        Main.run(
+            words,
+            new Terminal(
+                new PrintStream(out, true, StandardCharsets.UTF_8),
+                new PrintStream(err, true, StandardCharsets.UTF_8)));
+    return new Result(
+        code, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
+  }
+
+  private void write(NetworkBuilder network) {
+    ModelFiles.write(network.build(), folder.resolve("m.onnx"));
+  }
+
+  @BeforeEach
+  void writeSeriesAndModel() throws IOException {
+    StringBuilder csv = new StringBuilder("day,sine,cosine\n");
+    for (int t = 0; t < 120; t++) {
+      csv.append("d" + t + "," + Math.sin(t / 2.0) + "," + Math.cos(t / 2.0) + "\n");
+    }
+    Files.writeString(folder.resolve("s.csv"), csv);
+    write(
+        NetworkBuilder.features(2)
+            .recurrent(RecurrentStack.gru(6).layers(2).dropout(0.1f))
+            .lastStep()
+            .linear(2));
+  }
+
+  @Test
+  void forecastsASeriesInEveryLayout() {
+    String command =
+        "train @m.onnx --csv @s.csv --window 5 --batch 8 --epochs 6 --learning-rate 0.03 --output"
+            + " @out.onnx";
+    for (SequenceLayout layout : SequenceLayout.values()) {
+      write(
+          NetworkBuilder.features(2)
+              .layout(layout)
+              .recurrent(RecurrentStack.gru(6))
+              .lastStep()
+              .linear(3));
+      assertThat(rondo(command + " --target-columns sine --horizon 3").validationLosses().get(5))
+          .as("three steps ahead, " + layout)
+          .isLessThan(0.01);
+      write(
+          NetworkBuilder.features(2)
+              .layout(layout)
+              .recurrent(RecurrentStack.gru(6).initialStates())
+              .linear(2));
+      assertThat(rondo(command).validationLosses().get(5))
+          .as("at every step, " + layout)
+          .isLessThan(0.02);
+    }
+  }
+
+  @Test
+  void theSavedForecasterPredictsTheRowAfterItsWindow() {
+    assertThat(
+            rondo(
+                    "train @m.onnx --csv @s.csv --window 4 --batch 8 --learning-rate 0.03 --output"
+                        + " @out.onnx")
+                .err)
+        .contains("epoch 10/10 100%");
+    float[] window = new float[8];
+    for (int t = 0; t < 4; t++) {
+      window[2 * t] = (float) Math.sin(t / 2.0);
+      window[2 * t + 1] = (float) Math.cos(t / 2.0);
+    }
+    double[] next =
+        Session.open(folder.resolve("out.onnx"))
+            .run(Map.of("input", Tensor.of(window, 4, 1, 2)))
+            .get("output")
+            .toDoubleArray();
+    assertThat(Math.hypot(next[0] - Math.sin(2), next[1] - Math.cos(2))).isLessThan(0.2);
+  }
+
+  @Test
+  void learnsLabelsFromTimeFirstArrays() {
+    write(NetworkBuilder.embedding(4, 4).recurrent(RecurrentStack.lstm(6)).linear(4));
+    long[] tokens = new Random(1).longs(3 * 40, 0, 4).toArray();
+    TensorFiles.write(Tensor.of(tokens, 3, 40), folder.resolve("x.npy"));
+    TensorFiles.write(
+        Tensor.of(Arrays.stream(tokens).map(token -> token == 0 ? 9 : token - 1).toArray(), 3, 40),
+        folder.resolve("y.npy"));
+    Result result =
+        rondo(
+            "train @m.onnx --input input=@x.npy --target @y.npy --loss cross-entropy --padding 9"
+                + " --batch 6 --learning-rate 0.05 --output @out.onnx");
+    assertThat(result.validationLosses().get(9)).isLessThan(0.1);
+    assertThat(result.err).contains("40 samples along axis 1");
+    assertThat(result.out).contains("on 36 samples, validating on 4");
+  }
+
+  @Test
+  void aResumedRunWritesTheSameBytes() {
+    String command =
+        "train @m.onnx --csv @s.csv --window 4 --accumulate 3 --seed 5 --checkpoint"
+            + " @run.checkpoint";
+    rondo(command + " --epochs 4 --output @whole.onnx --curve @whole.svg");
+    rondo(command + " --epochs 2 --output @out.onnx");
+    assertThat(
+            rondo(command + " --epochs 4 --resume --output @out.onnx --curve @out.svg")
+                .validationLosses())
+        .hasSize(2);
+    assertThat(folder.resolve("out.onnx")).hasSameBinaryContentAs(folder.resolve("whole.onnx"));
+    assertThat(folder.resolve("out.svg")).hasSameBinaryContentAs(folder.resolve("whole.svg"));
+    assertThat(rondo(command + " --resume --batch 7 --output @out.onnx").err)
+        .contains("expected this run's");
+  }
+
+  @Test
+  void aDivergingRunStopsAndWritesFiniteWeights() {
+    Result result =
+        rondo(
+            "train @m.onnx --csv @s.csv --window 4 --optimizer sgd --learning-rate 1e12 --output"
+                + " @out.onnx");
+    assertThat(result.code).isEqualTo(2);
+    assertThat(result.err).contains("last good weights", "rondo: at step");
+    assertThat(ModelFiles.read(folder.resolve("out.onnx")).graph().initializers().values())
+        .allMatch(weight -> Arrays.stream(weight.toDoubleArray()).allMatch(Double::isFinite));
+  }
+
+  @Test
+  void namesStayTextInTheCurve() throws Exception {
+    String svg =
+        LossChart.svg("</title><script>&\u001b", List.of(new Epochs.Losses(1, Double.NaN)));
+    Document document =
+        DocumentBuilderFactory.newInstance()
+            .newDocumentBuilder()
+            .parse(Files.writeString(folder.resolve("c.svg"), svg).toFile());
+    assertThat(document.getElementsByTagName("script").getLength()).isZero();
+    assertThat(document.getElementsByTagName("polyline").getLength()).isOne();
+    assertThat(svg).doesNotContain("NaN");
+  }
+
+  @Test
+  void mistakesAreNamedAndNothingIsWritten() {
+    Map.of(
+            "", "there is no data",
+            " --csv @s.csv --window 200", "has 120 rows, expected at least 201",
+            " --csv @s.csv --columns sine", "\"input\"",
+            " --csv @s.csv --horizon 2", "the target is double[32,4], expected [32,2]",
+            " --csv @s.csv --momentum 0.5", "--momentum needs --optimizer sgd",
+            " --csv @s.csv --validation 0.999", "0 are left for training",
+            " --csv @s.csv --target @y.npy", "cannot go with --csv",
+            " --csv @s.csv --resume", "--resume needs --checkpoint",
+            " --csv @s.csv --curve @none/c.svg", "a folder that exists",
+            " --csv @s.csv --freeze decoder*", "no weight to freeze")
+        .forEach(
+            (options, message) -> {
+              Result result = rondo("train @m.onnx --output @out.onnx" + options);
+              assertThat(result.code).as(options).isEqualTo(2);
+              assertThat(result.err).contains(message);
+            });
+    assertThat(folder.resolve("out.onnx")).doesNotExist();
+  }
+
+  @Test
+  void convertWritesTheGradientGraph() {
+    assertThat(rondo("convert @m.onnx @g.onnx --gradients --by input,linear.bias").code).isZero();
+    Map<String, Tensor> inputs =
+        Map.of(
+            "input",
+            Tensor.zeros(ElementType.FLOAT, 3, 1, 2),
+            "seed_output",
+            Tensor.of(new float[] {2, 3}, 1, 2));
+    assertThat(Session.open(folder.resolve("g.onnx")).run(inputs))
+        .containsOnlyKeys("output", "grad_input", "grad_linear.bias")
+        .containsEntry("grad_linear.bias", Tensor.of(new float[] {2, 3}, 2));
+    assertThat(rondo("convert @m.onnx @g.onnx --gradients --portable").err)
+        .contains("cannot go with --gradients");
+    assertThat(rondo("convert @m.onnx @g.onnx --by input").err).contains("needs --gradients");
+  }
+
+  @Test
+  void inspectCountsEachPass() {
+    write(NetworkBuilder.features(2).linearWithoutBias(5));
+    assertThat(rondo("inspect @m.onnx --shape input=4,3,2").out)
+        .contains("forward FLOPs: 240", "backward FLOPs: 240", "weight-gradient FLOPs: 240");
+  }
+}
