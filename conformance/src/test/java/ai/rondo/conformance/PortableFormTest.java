@@ -273,6 +273,16 @@ class PortableFormTest {
   }
 
   @Example
+  void activationsGetTheLetterCaseThatOnnxruntimeWants() {
+    GraphBuilder builder = new GraphBuilder("lower case", 17);
+    Wire all = builder.constant("all", Agreement.random(ElementType.FLOAT, 1, 1, 3, 3));
+    Wire y = all.apply("RNN", Map.of("activations", Attribute.texts("relu")), all, all);
+    builder.output(y, ValueInfo.undeclared(y.name()));
+    Model model = builder.buildModel();
+    Agreement.assertAgrees(model, Conversions.portable(model), Map.of(), Agreement.FLOAT);
+  }
+
+  @Example
   void nanInPaddingDoesNotLeak() {
     Model model =
         NetworkBuilder.features(2)

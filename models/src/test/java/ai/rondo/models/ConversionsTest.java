@@ -81,6 +81,31 @@ class ConversionsTest {
   }
 
   @Test
+  void fusesTheNormsThatDynamoTakesOfAReshapedWeight() {
+    GraphBuilder builder = new GraphBuilder("reshaped", 20);
+    Map<String, Attribute> dropAxes = Map.of("keepdims", Attribute.of(0));
+    Wire v = builder.constant("v", fixtures.random(3, 4, 5));
+    Wire whole = v.reshape(-1).apply("ReduceL2", dropAxes);
+    Wire inner =
+        v.transpose(1, 0, 2)
+            .reshape(4, -1)
+            .apply("ReduceL2", dropAxes, builder.ints(1).reshape(-1))
+            .reshape(4, 1, 1)
+            .transpose(1, 0, 2);
+    Model model =
+        finish(
+            builder,
+            v.mul(builder.constant("gain", fixtures.random()).div(whole)),
+            v.mul(builder.constant("gains", fixtures.random(1, 4, 1)).div(inner)));
+
+    Model fused = Conversions.fuseWeightNorm(model);
+
+    assertThat(operators(fused)).containsExactly("ai.rondo::WeightNorm", "ai.rondo::WeightNorm");
+    assertThat(fused.graph().initializers()).containsOnlyKeys("v", "gain", "gains");
+    assertSameOutputs(fused, model, Map.of());
+  }
+
+  @Test
   void leavesLookalikesAlone() {
     GraphBuilder builder = new GraphBuilder("lookalikes", 17);
     Wire v = builder.constant("v", fixtures.random(3, 3));

@@ -27,13 +27,15 @@ public final class PortableForms {
   /** Returns the model in standard operators, with every recurrent node time-first. */
   public static Model lower(Model source) {
     Model model =
-        prepare(source, node -> node.domain().equals(Forms.DOMAIN) || TimeFirst.isNeeded(node));
+        prepare(
+            source,
+            node -> node.domain().equals(Forms.DOMAIN) || RecurrentNodes.isBatchFirst(node));
     GraphBuilder names =
         new GraphBuilder("portable", model.opsets().getOrDefault("", Schemas.MAX_OPSET));
     names.avoidNamesOf(model.graph());
     Model lowered =
         Scope.mapNodes(
-            model, (node, scope) -> lower(TimeFirst.withHiddenSize(node, scope), scope, names));
+            model, (node, scope) -> lower(RecurrentNodes.spelledOut(node, scope), scope, names));
     if (lowered.functions().stream().anyMatch(function -> function.domain().equals(Forms.DOMAIN))) {
       return lowered;
     }
@@ -49,8 +51,8 @@ public final class PortableForms {
   }
 
   private static List<Node> lower(Node node, Scope scope, GraphBuilder names) {
-    if (TimeFirst.isNeeded(node)) {
-      return TimeFirst.lower(node, names.subgraph("time_first"));
+    if (RecurrentNodes.isBatchFirst(node)) {
+      return RecurrentNodes.timeFirst(node, names.subgraph("time_first"));
     }
     if (!Forms.exists(node)) {
       if (node.domain().equals(Forms.DOMAIN)) {

@@ -8,36 +8,33 @@ import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds weight normalisation as PyTorch exports it, and makes it one node. TorchScript writes (v /
- * ‖v‖) · g and Dynamo writes v · (g / ‖v‖), where ‖v‖ is a ReduceL2, perhaps of an Abs.
+ * ‖v‖) · g and Dynamo writes v · (g / ‖v‖).
  */
 public final class WeightNormFusion {
-  private static final Node NONE = Node.of("", List.of(), List.of());
-
   private final Scope scope;
-  private final Map<String, Node> producers = new HashMap<>();
+  private final NormPatterns patterns;
 
-  /** Values that a fused node no longer reads, each before those that it was made from. */
-  private final List<String> bypassed = new ArrayList<>();
+  /** Values that may have lost their last reader. */
+  private final Deque<String> bypassed = new ArrayDeque<>();
 
   private WeightNormFusion(Graph graph, Scope scope) {
     this.scope = scope;
-    graph.nodes().forEach(node -> node.outputs().forEach(output -> producers.put(output, node)));
-    producers.remove("");
+    this.patterns = new NormPatterns(graph, scope);
   }
 
   /** Returns the model with the pattern fused at every depth. It has no portable functions yet. */
@@ -47,95 +44,55 @@ public final class WeightNormFusion {
         (graph, scope) -> {
           WeightNormFusion fusion = new WeightNormFusion(graph, scope);
           return fusion.withoutLeftovers(
-              graph.withNodes(graph.nodes().stream().map(fusion::fuse).toList()));
+              graph.withNodes(graph.nodes().stream().map(fusion::fused).toList()));
         });
   }
 
-  private Node fuse(Node product) {
+  private Node fused(Node product) {
     for (int side = 0; side < 2 && product.operator().equals("Mul"); side++) {
-      Node quotient = producer(product.input(side), "Div");
-      Node norm = producer(quotient.input(1), "ReduceL2");
-      Node abs = producer(norm.input(0), "Abs");
-      List<String> factors = List.of(quotient.input(0), product.input(1 - side));
-      String v = factors.contains(norm.input(0)) ? norm.input(0) : abs.input(0);
-      if (v.isEmpty() || !factors.contains(v)) {
-        continue;
-      }
-      String g = factors.get(1 - factors.indexOf(v));
-      OptionalInt axis = axis(norm, v, g);
-      if (axis.isPresent()) {
-        bypassed.addAll(List.of(quotient.output(0), norm.output(0), abs.output(0), norm.input(1)));
-        return new Node(
-            product.name(),
-            "ai.rondo",
-            "WeightNorm",
-            "",
-            List.of(v, g),
-            product.outputs(),
-            Map.of("axis", Attribute.of(axis.getAsInt())),
-            product.extras());
+      Node quotient = patterns.producer(product.input(side), "Div");
+      String numerator = quotient.input(0);
+      String factor = product.input(1 - side);
+      for (List<String> operands :
+          List.of(List.of(numerator, factor), List.of(factor, numerator))) {
+        Optional<Integer> axis = axis(quotient.input(1), operands.get(0), operands.get(1));
+        if (axis.isPresent()) {
+          bypassed.add(product.input(side));
+          return new Node(
+              product.name(),
+              "ai.rondo",
+              "WeightNorm",
+              "",
+              operands,
+              product.outputs(),
+              Map.of("axis", Attribute.of(Math.max(axis.get(), 0))),
+              product.extras());
+        }
       }
     }
     return product;
   }
 
-  private Node producer(String value, String operator) {
-    Node node = producers.getOrDefault(value, NONE);
-    return node.operator().equals(operator) ? node : NONE;
-  }
-
-  /** Returns WeightNorm's axis, if the shapes prove that it computes the same. */
-  private OptionalInt axis(Node norm, String v, String g) {
+  /** Returns the axis of the gains, if the shapes prove that WeightNorm computes the same. */
+  private Optional<Integer> axis(String norm, String v, String g) {
     List<Dimension> shape = scope.shape(v).orElse(List.of());
-    Optional<List<Dimension>> gains = scope.shape(g);
-    Optional<List<Long>> axes = axes(norm);
-    int rank = shape.size();
-    if (rank == 0
-        || gains.isEmpty()
-        || axes.isEmpty()
-        || axes.get().stream().anyMatch(axis -> axis < -rank || axis >= rank)
-        || scope.elementType(v).filter(ElementType::isFloatingPoint).isEmpty()) {
-      return OptionalInt.empty();
+    if (shape.isEmpty() || scope.elementType(v).filter(ElementType::isFloatingPoint).isEmpty()) {
+      return Optional.empty();
     }
-    int[] kept =
-        IntStream.range(0, rank)
-            .filter(
-                axis ->
-                    !axes.get().isEmpty()
-                        && !axes.get().contains((long) axis)
-                        && !axes.get().contains((long) axis - rank))
-            .toArray();
-    if (kept.length == 0 && gains.get().isEmpty()) {
-      return OptionalInt.of(0);
-    }
-    if (kept.length != 1
-        || !shape.get(kept[0]).isFixed()
-        || Attribute.of(0).equals(norm.attributes().get("keepdims"))) {
-      return OptionalInt.empty();
-    }
-    List<Dimension> expected = new ArrayList<>(Collections.nCopies(rank, Dimension.of(1)));
-    expected.set(kept[0], shape.get(kept[0]));
-    boolean broadcasts =
-        gains.get().equals(expected)
-            || (kept[0] == rank - 1 && gains.get().equals(expected.subList(rank - 1, rank)));
-    return broadcasts ? OptionalInt.of(kept[0]) : OptionalInt.empty();
+    return patterns
+        .axisOf(norm, v, shape)
+        .filter(axis -> scope.shape(g).filter(gains -> fits(gains, shape, axis)).isPresent());
   }
 
-  /** Returns the reduced axes if they are known; an empty list means all of them. */
-  private Optional<List<Long>> axes(Node norm) {
-    Optional<List<Long>> axes = Optional.of(List.of());
-    if (norm.attributes().get("axes") instanceof Attribute.Ints given) {
-      axes = Optional.of(given.values());
-    } else if (!norm.input(1).isEmpty()) {
-      axes =
-          scope
-              .constant(norm.input(1))
-              .map(given -> Arrays.stream(given.toLongArray()).boxed().toList());
+  private static boolean fits(List<Dimension> gains, List<Dimension> shape, int axis) {
+    if (axis == NormPatterns.WHOLE) {
+      return gains.isEmpty();
     }
-    return axes.filter(
-        list ->
-            !list.isEmpty()
-                || !Attribute.of(1).equals(norm.attributes().get("noop_with_empty_axes")));
+    Dimension size = shape.get(axis);
+    List<Dimension> fullRank = new ArrayList<>(Collections.nCopies(shape.size(), Dimension.of(1)));
+    fullRank.set(axis, size);
+    return size.isFixed()
+        && (gains.equals(fullRank) || (axis == shape.size() - 1 && gains.equals(List.of(size))));
   }
 
   /** Drops what only the pattern needed, and leaves the rest of the graph as it was. */
@@ -144,14 +101,19 @@ public final class WeightNormFusion {
     graph
         .nodes()
         .forEach(node -> Graphs.reads(node).forEach(name -> readers.merge(name, 1, Integer::sum)));
-    graph.outputs().forEach(output -> readers.merge(output.name(), 1, Integer::sum));
+    Stream.concat(graph.inputs().stream(), graph.outputs().stream())
+        .forEach(port -> readers.merge(port.name(), 1, Integer::sum));
     Set<String> dropped = new HashSet<>();
-    for (String name : bypassed) {
-      if (!name.isEmpty() && readers.getOrDefault(name, 0) == 0 && dropped.add(name)) {
-        producers
-            .getOrDefault(name, NONE)
-            .inputs()
-            .forEach(input -> readers.merge(input, -1, Integer::sum));
+    while (!bypassed.isEmpty()) {
+      String name = bypassed.remove();
+      Node producer = patterns.producer(name);
+      if (readers.getOrDefault(name, 0) == 0
+          && producer.outputs().size() <= 1
+          && dropped.add(name)) {
+        for (String input : Graphs.reads(producer)) {
+          readers.merge(input, -1, Integer::sum);
+          bypassed.add(input);
+        }
       }
     }
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());

@@ -10,33 +10,63 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Turns a batch-first RNN, GRU or LSTM into a time-first one between Transposes. */
-final class TimeFirst {
+/** Rewrites RNN, GRU and LSTM nodes that are valid, but that onnxruntime refuses. */
+final class RecurrentNodes {
   private static final Set<String> OPERATORS = Set.of("RNN", "GRU", "LSTM");
+  private static final List<String> ACTIVATIONS =
+      List.of(
+          "Relu",
+          "Tanh",
+          "Sigmoid",
+          "Affine",
+          "LeakyRelu",
+          "ThresholdedRelu",
+          "ScaledTanh",
+          "HardSigmoid",
+          "Elu",
+          "Softsign",
+          "Softplus");
   private static final Set<Integer> BATCH_FIRST_INPUTS = Set.of(0, 5, 6);
 
-  private TimeFirst() {}
+  private RecurrentNodes() {}
 
   /** Returns whether the node is a standard recurrent one with {@code layout=1}. */
-  static boolean isNeeded(Node node) {
+  static boolean isBatchFirst(Node node) {
     Attribute layout = node.attributes().get("layout");
     return OPERATORS.contains(node.operator())
         && (Attribute.of(1).equals(layout) || layout instanceof Attribute.Reference);
   }
 
-  /** Returns the node with the hidden_size that other runtimes insist on, if R's shape tells it. */
-  static Node withHiddenSize(Node node, Scope scope) {
-    if (!OPERATORS.contains(node.operator()) || node.attributes().containsKey("hidden_size")) {
+  /**
+   * Returns a recurrent node as other runtimes insist on it: with hidden_size, if R's shape tells
+   * it, and with its activations in the specification's letter case.
+   */
+  static Node spelledOut(Node node, Scope scope) {
+    if (!OPERATORS.contains(node.operator())) {
       return node;
     }
-    return scope
+    Map<String, Attribute> attributes = new LinkedHashMap<>(node.attributes());
+    scope
         .dimension(node.input(2), 2, 3)
-        .map(size -> node.withAttribute("hidden_size", Attribute.of(size)))
-        .orElse(node);
+        .ifPresent(size -> attributes.putIfAbsent("hidden_size", Attribute.of(size)));
+    if (attributes.get("activations") instanceof Attribute.Texts given) {
+      attributes.put(
+          "activations",
+          new Attribute.Texts(
+              given.values().stream()
+                  .map(
+                      name ->
+                          ACTIVATIONS.stream()
+                              .filter(name::equalsIgnoreCase)
+                              .findFirst()
+                              .orElse(name))
+                  .toList()));
+    }
+    return node.withAttributes(attributes);
   }
 
-  /** Returns the nodes that replace a batch-first one. */
-  static List<Node> lower(Node node, GraphBuilder builder) {
+  /** Returns a batch-first node as a time-first one between Transposes. */
+  static List<Node> timeFirst(Node node, GraphBuilder builder) {
     List<String> inputs = new ArrayList<>();
     for (int i = 0; i < node.inputs().size(); i++) {
       String input = node.input(i);

@@ -1,0 +1,168 @@
+package ai.rondo.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ai.rondo.Session;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.models.Activation;
+import ai.rondo.models.NetworkBuilder;
+import ai.rondo.models.RecurrentStack;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConvertVerbTest {
+  private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
+  private final Path source;
+  private final Path weights;
+  private final Path result;
+
+  ConvertVerbTest(@TempDir Path folder) throws IOException {
+    source = folder.resolve("in.onnx");
+    weights = folder.resolve("in.safetensors");
+    result = folder.resolve("out.onnx");
+    byte[] header =
+        """
+        {"rnn.weight_ih_l0": {"dtype": "F32", "shape": [1, 1], "data_offsets": [0, 4]},
+         "rnn.weight_hh_l0": {"dtype": "F32", "shape": [1, 1], "data_offsets": [4, 8]},
+         "steps": {"dtype": "I64", "shape": [], "data_offsets": [8, 16]}}\
+        """
+            .getBytes(StandardCharsets.UTF_8);
+    Files.write(
+        weights,
+        ByteBuffer.allocate(header.length + 24)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .putLong(header.length)
+            .put(header)
+            .putFloat(2)
+            .putFloat(3)
+            .array());
+  }
+
+  private int convert(Path from, String flags) {
+    List<String> words = new ArrayList<>(List.of("convert", from.toString(), result.toString()));
+    words.addAll(List.of(flags.split(" ", -1)));
+    PrintStream stream = new PrintStream(printed, true, StandardCharsets.UTF_8);
+    return Main.run(words, new Terminal(stream, stream));
+  }
+
+  private String output() {
+    return printed.toString(StandardCharsets.UTF_8);
+  }
+
+  @Test
+  void importsAndReportsUnusedKeys() {
+    assertThat(convert(weights, "--prefix rnn --batch-first --activation relu"))
+        .as(output())
+        .isZero();
+
+    assertThat(output()).contains("unused key: steps", "float[N,T,1]");
+    assertThat(
+            Session.open(result)
+                .run(
+                    Map.of(
+                        "input",
+                        Tensor.of(new float[] {1, 1, -20}, 1, 3, 1),
+                        "h0",
+                        Tensor.of(new float[] {1}, 1, 1, 1))))
+        .containsEntry("output", Tensor.of(new float[] {5, 17, 11}, 1, 3, 1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--portable",
+        "--fold",
+        "--fuse",
+        "--streaming --dim N=3",
+        "--streaming --portable --fold"
+      })
+  void comparesTheRewrittenModel(String flags) {
+    ModelFiles.write(
+        NetworkBuilder.features(2)
+            .recurrent(RecurrentStack.sru(3).layers(2).activation(Activation.IDENTITY))
+            .recurrent(RecurrentStack.lstm(2).initialStates())
+            .weightNorm("rnn.l1.W")
+            .build(),
+        source);
+
+    assertThat(convert(source, flags)).as(output()).isZero();
+
+    assertThat(output()).containsPattern("output +largest difference \\S+ +ok");
+    Model model = ModelFiles.read(result);
+    assertThat(model.functions().isEmpty()).isEqualTo(flags.contains("--portable"));
+    assertThat(model.graph().inputs()).hasSize(flags.contains("--streaming") ? 7 : 3);
+  }
+
+  @Test
+  void rewritesAModelThatRondoCannotRunAndSaysThatItIsNotCompared() {
+    GraphBuilder builder = new GraphBuilder("foreign", 17);
+    builder.output(
+        builder.input(ValueInfo.tensor("x", ElementType.FLOAT, "2")).apply("other::Thing"),
+        ValueInfo.tensor("y", ElementType.FLOAT, "2"));
+    ModelFiles.write(builder.buildModel(), source);
+
+    assertThat(convert(source, "--portable")).as(output()).isZero();
+
+    assertThat(output()).contains("not compared", "Thing");
+    assertThat(result).exists();
+  }
+
+  @Test
+  void aDifferenceIsAMismatch() {
+    PrintStream stream = new PrintStream(printed, true, StandardCharsets.UTF_8);
+    Model before = NetworkBuilder.features(2).linear(2).seed(1).build();
+    Model after = NetworkBuilder.features(2).linear(2).seed(2).build();
+
+    assertThat(
+            RewriteReport.print(
+                before,
+                before,
+                after,
+                Arguments.parse(InputArguments.SEEDED, List.of()),
+                new Terminal(stream, stream)))
+        .isFalse();
+
+    assertThat(output()).contains("values differ");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "false, --streaming, bidirectional",
+    "false, --batch-first, .safetensors",
+    "false, --fold --dim M=2, \"M\"",
+    "true, --activation gelu, gelu",
+    "true, --prefix encoder, \"rnn\"",
+    "true, --seed 1, --seed"
+  })
+  void aRefusalLeavesTheEarlierFileWhole(boolean imports, String flags, String mention)
+      throws IOException {
+    ModelFiles.write(
+        NetworkBuilder.features(2).recurrent(RecurrentStack.gru(2).bidirectional()).build(),
+        source);
+    Files.writeString(result, "earlier");
+
+    assertThat(convert(imports ? weights : source, flags)).isEqualTo(Verb.BAD_INPUT);
+
+    assertThat(output()).contains(mention).doesNotContain("internal error");
+    assertThat(Files.readString(result)).isEqualTo("earlier");
+  }
+}
