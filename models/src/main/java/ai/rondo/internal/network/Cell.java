@@ -6,15 +6,18 @@ import java.util.stream.Stream;
 
 /** The kinds of recurrent layer. */
 public enum Cell {
-  RNN(0),
-  GRU(1, 0, 2),
-  LSTM(0, 3, 1, 2),
-  SRU;
+  RNN("h", "h"),
+  GRU("zrn", "rzn"),
+  LSTM("iofg", "ifgo"),
+  SRU("", "");
 
-  private final List<Integer> pytorchGates;
+  private final String onnxGates;
+  private final String pytorchGates;
 
-  Cell(Integer... pytorchGates) {
-    this.pytorchGates = List.of(pytorchGates);
+  /** Takes the order of the gates in each library, one letter for each. */
+  Cell(String onnxGates, String pytorchGates) {
+    this.onnxGates = onnxGates;
+    this.pytorchGates = pytorchGates;
   }
 
   /** Returns the cell of PyTorch that has this many gates. */
@@ -24,12 +27,12 @@ public enum Cell {
 
   /** Returns the number of blocks of H rows in R, which SRU doesn't have. */
   public int gates() {
-    return pytorchGates.size();
+    return onnxGates.length();
   }
 
   /** Returns where PyTorch keeps the row that ONNX has at this position. */
   public int pytorchRow(int row, int hidden) {
-    return pytorchGates.get(row / hidden) * hidden + row % hidden;
+    return pytorchGates.indexOf(onnxGates.charAt(row / hidden)) * hidden + row % hidden;
   }
 
   /** Returns the names of the states, in the order of the operator's inputs and outputs. */

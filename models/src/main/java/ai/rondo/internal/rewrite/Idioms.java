@@ -34,7 +34,7 @@ public final class Idioms {
   }
 
   /** Takes one index of the first axis, and drops that axis. */
-  public Wire select(Wire value, long index) {
+  public Wire select(Wire value, int index) {
     return value.apply("Gather", scalar(index, ElementType.INT64));
   }
 

@@ -48,10 +48,12 @@ public final class Safetensors implements AutoCloseable {
     ByteBuffer head = read(0, (int) Math.min(size, HEAD_BYTES));
     long length = size > Long.BYTES && head.get(Long.BYTES) == '{' ? head.getLong(0) : -1;
     if (length < 0 || length > MAX_HEADER_BYTES) {
+      byte[] start = new byte[head.remaining()];
+      head.get(start);
       throw new InvalidDataException(
           path
               + " "
-              + Lookalikes.describe(head.array()).orElse("has no safetensors header")
+              + Lookalikes.describe(start).orElse("has no safetensors header")
               + " (expected a safetensors file)");
     }
     dataStart = Long.BYTES + length;
