@@ -1,13 +1,14 @@
 package ai.rondo.internal.ops.gradient;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.TensorSequence;
@@ -64,11 +65,17 @@ final class Tracing {
    * positions, and each is added to the slice that its position names; position 0 names none.
    */
   static Operator scatterAdd(NodeDefinition node) {
+    Backend backend = node.backend();
     return call -> {
       Buffer dy = call.input(0);
       Buffer positions = call.tensorOrSequence(1);
       Buffer source = call.tensorOrSequence(2);
       Buffer dx = gradientOf(source, call);
+      if (!dy.type().isFloatingPoint()) {
+        // As in SumTo, an integer passes no gradient on.
+        return () -> fill(dx, source, 0);
+      }
+      ArrayKernels<Object> kernels = backend.arrays(dy.type());
       call.flops(dy.size());
       return () -> {
         fill(dx, source, 0);
@@ -85,35 +92,38 @@ final class Tracing {
                   + " elements");
         }
         if (!positions.isSequence()) {
-          add(dy, 0, positions.doubles(), count, slice, dx);
+          add(kernels, dy, 0, positions, slice, dx);
           return;
         }
         int at = 0;
         for (Tensor part : positions.sequence().tensors()) {
-          add(dy, at, part.toDoubleArray(), part.size(), slice, dx);
+          add(kernels, dy, at, Buffer.over(part), slice, dx);
           at += part.size() * slice;
         }
       };
     };
   }
 
+  /** Adds each run of consecutive positions at once. */
   private static void add(
-      Buffer dy, int first, double[] positions, int count, int slice, Buffer dx) {
-    Object from = dy.array();
-    Object to = dx.array();
-    for (int i = 0; i < count; i++) {
-      double position = positions[i];
+      ArrayKernels<Object> kernels, Buffer dy, int first, Buffer positions, int slice, Buffer dx) {
+    double[] numbers = positions.doubles();
+    int run;
+    for (int i = 0; i < positions.size(); i += run) {
+      double position = numbers[i];
+      run = 1;
       if (position == 0) {
         continue;
       }
-      if (!(position >= 1 && position * slice <= dx.size())) {
-        throw new InvalidDataException("position " + position + " lies outside " + dx);
+      while (i + run < positions.size() && numbers[i + run] == position + run) {
+        run++;
+      }
+      if (!(position >= 1 && (position - 1 + run) * slice <= dx.size())) {
+        throw new InvalidDataException("position " + (position - 1 + run) + " lies outside " + dx);
       }
       int target = ((int) position - 1) * slice;
-      int origin = first + i * slice;
-      for (int k = 0; k < slice; k++) {
-        Storage.set(to, target + k, Storage.get(to, target + k) + Storage.get(from, origin + k));
-      }
+      kernels.add(
+          dx.array(), target, dy.array(), first + i * slice, dx.array(), target, run * slice);
     }
   }
 

@@ -20,7 +20,13 @@ final class Cast {
 
   static Operator castLike(NodeDefinition node) {
     acceptFloat8Attributes(node);
-    return call -> prepare(call, call.input(1).type());
+    return call -> {
+      if (call.isFixed(0)) {
+        // Only the type of the second input counts, so a fixed first one gives a fixed result.
+        call.readsShapesOnly();
+      }
+      return prepare(call, call.input(1).type());
+    };
   }
 
   private static void acceptFloat8Attributes(NodeDefinition node) {

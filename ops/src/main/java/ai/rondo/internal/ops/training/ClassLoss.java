@@ -82,7 +82,7 @@ final class ClassLoss implements Operator {
   }
 
   /** Returns log Σ exp over {@code count} elements that lie {@code stride} apart. */
-  static double logSumExp(Object x, int first, int stride, int count) {
+  private static double logSumExp(Object x, int first, int stride, int count) {
     double largest = Double.NEGATIVE_INFINITY;
     for (int c = 0; c < count; c++) {
       largest = Math.max(largest, Storage.get(x, first + c * stride));

@@ -1,6 +1,8 @@
 package ai.rondo.internal.ops.training;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -22,10 +24,12 @@ final class Objective implements Operator {
 
   private static final double LEAST_DIVISOR = 1e-12;
 
+  private final Backend backend;
   private final String kind;
   private final long padding;
 
   Objective(NodeDefinition node) {
+    backend = node.backend();
     kind =
         node.attributes()
             .getChoice(
@@ -95,26 +99,44 @@ final class Objective implements Operator {
   }
 
   private void perLabel(Buffer prediction, Buffer labels, double[] totals, Object gradient) {
+    ArrayKernels<Object> kernels = backend.arrays(prediction.type());
     boolean logits = kind.equals("class_logits");
     int classes = prediction.dim(prediction.rank() - 1);
     Object y = prediction.array();
     Arrays.fill(totals, 0, 2, 0);
+    kernels.fill(0, gradient, 0, prediction.size());
     for (int i = 0; i < labels.size(); i++) {
-      int first = i * classes;
-      boolean counts = labels.longs()[i] >= 0 && labels.longs()[i] != padding;
-      double shift = counts && logits ? ClassLoss.logSumExp(y, first, 1, classes) : 0;
-      for (int at = first; at < first + classes; at++) {
-        Storage.set(gradient, at, counts && logits ? Math.exp(Storage.get(y, at) - shift) : 0);
+      if (labels.longs()[i] < 0 || labels.longs()[i] == padding) {
+        continue;
       }
-      if (counts) {
-        int at = first + ClassLoss.label(labels, i, classes);
-        double score = Storage.get(y, at);
-        totals[0] += logits ? shift - score : -log(score);
-        totals[1]++;
-        Storage.set(
-            gradient, at, logits ? Math.expm1(score - shift) : -1 / Math.max(score, LEAST_DIVISOR));
+      int at = i * classes + ClassLoss.label(labels, i, classes);
+      double score = Storage.get(y, at);
+      if (logits) {
+        totals[0] += softmax(kernels, y, gradient, i * classes, classes) - score;
+        Storage.set(gradient, at, Storage.get(gradient, at) - 1);
+      } else {
+        totals[0] -= log(score);
+        Storage.set(gradient, at, -1 / Math.max(score, LEAST_DIVISOR));
+      }
+      totals[1]++;
+    }
+  }
+
+  /** Writes the softmax of a run of scores, and returns their log Σ exp. */
+  private static double softmax(
+      ArrayKernels<Object> kernels, Object scores, Object result, int at, int n) {
+    double largest = Double.NEGATIVE_INFINITY;
+    for (int i = at; i < at + n; i++) {
+      double score = Storage.get(scores, i);
+      if (score > largest) {
+        largest = score;
       }
     }
+    kernels.affine(1, -largest, scores, at, result, at, n);
+    kernels.exp(result, at, result, at, n);
+    double sum = kernels.sum(result, at, n);
+    kernels.affine(1 / sum, 0, result, at, result, at, n);
+    return largest + Math.log(sum);
   }
 
   private static double log(double probability) {
