@@ -86,20 +86,28 @@ public abstract class FloatPanels implements MatrixKernels<float[]> {
       float[] panel,
       int to) {
     int j = 0;
-    for (; j + 4 <= count; j += 4) {
-      int source = from + j * columnStride;
-      int target = to + j;
-      for (int k = 0; k < depth; k++, source += depthStride, target += width) {
-        panel[target] = b[source];
-        panel[target + 1] = b[source + columnStride];
-        panel[target + 2] = b[source + 2 * columnStride];
-        panel[target + 3] = b[source + 3 * columnStride];
-      }
+    for (; depthStride == 1 && j + 4 <= count; j += 4) {
+      interleave(b, from + j * columnStride, columnStride, depth, panel, to + j, width);
     }
     for (; j < count; j++) {
       for (int k = 0; k < depth; k++) {
         panel[to + j + k * width] = b[from + j * columnStride + k * depthStride];
       }
+    }
+  }
+
+  /** Copies four contiguous columns, side by side. */
+  private static void interleave(
+      float[] b, int from, int columnStride, int depth, float[] panel, int to, int width) {
+    for (int k = from; k < from + depth; k++, to += width) {
+      float x0 = b[k];
+      float x1 = b[k + columnStride];
+      float x2 = b[k + 2 * columnStride];
+      float x3 = b[k + 3 * columnStride];
+      panel[to] = x0;
+      panel[to + 1] = x1;
+      panel[to + 2] = x2;
+      panel[to + 3] = x3;
     }
   }
 }

@@ -40,10 +40,14 @@ public final class PanelMemory {
 
   /** Returns room for so many elements of a type's storage. */
   public static PanelMemory allocate(MatrixKernels<?> kernels, ElementType type, int length) {
-    boolean shares =
-        kernels.panelWidth() >= LINE && length >= SMALLEST && length <= SLAB / 2 + LINE;
-    PanelMemory shared = shares ? carve((length + LINE - 1) / LINE * LINE) : null;
+    PanelMemory shared =
+        isShared(kernels, length) ? carve((length + LINE - 1) / LINE * LINE) : null;
     return shared != null ? shared : new PanelMemory(Storage.of(type).allocate(length), 0);
+  }
+
+  /** Returns whether room of this length comes from a slab, and so beats an ordinary array. */
+  public static boolean isShared(MatrixKernels<?> kernels, int length) {
+    return kernels.panelWidth() >= LINE && length >= SMALLEST && length <= SLAB / 2 + LINE;
   }
 
   /** Returns the array, of which other parts may belong to others. */

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.recurrent;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PanelMemory;
 import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,15 +58,24 @@ final class PackedWeights {
 
   /** Packs weights that last as long as the session, on cache lines. */
   void packConstant(Buffer source) {
-    PanelMemory room = PanelMemory.allocate(kernels, source.type(), length);
-    memory.array = room.array();
-    origin = room.offset();
+    placeOnCacheLines(source);
     pack(source);
   }
 
-  void packOnEveryRun(Buffer source, Buffer.Memory target) {
-    memory = target;
+  void packOnEveryRun(Buffer source, Call call) {
+    if (PanelMemory.isShared(kernels, length)) {
+      call.context().charge((long) length * Float.BYTES);
+      placeOnCacheLines(source);
+    } else {
+      memory = call.scratch(source.type(), length).memory();
+    }
     changing = source;
+  }
+
+  private void placeOnCacheLines(Buffer source) {
+    PanelMemory room = PanelMemory.allocate(kernels, source.type(), length);
+    memory.array = room.array();
+    origin = room.offset();
   }
 
   /** Packs the weights of this run, if they can differ from the last one's. */

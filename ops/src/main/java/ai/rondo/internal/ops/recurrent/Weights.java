@@ -55,7 +55,7 @@ final class Weights {
     if (call.isFixed(index)) {
       packed.packOnce(source, call.retained(source.type(), packed.length()).memory());
     } else {
-      packed.packOnEveryRun(source, call.scratch(source.type(), packed.length()).memory());
+      packed.packOnEveryRun(source, call);
     }
     return packed;
   }
