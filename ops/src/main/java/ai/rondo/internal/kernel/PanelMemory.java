@@ -50,6 +50,11 @@ public final class PanelMemory {
     return kernels.panelWidth() >= LINE && length >= SMALLEST && length <= SLAB / 2 + LINE;
   }
 
+  /** Returns the length, at least this one, at which a float array of its own starts a region. */
+  public static int alignedLength(int length) {
+    return Math.max(length, SLAB / 2 + LINE);
+  }
+
   /** Returns the array, of which other parts may belong to others. */
   public Object array() {
     return array;

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.recurrent;
 
-import ai.rondo.internal.operator.Call;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +17,7 @@ final class BackwardLoop implements Runnable {
   private final Rows deltas;
   private @Nullable Rows allDeltas;
 
-  BackwardLoop(Track track, Tape tape, Port[] incoming, Port[] outgoing, Call call) {
+  BackwardLoop(Track track, Tape tape, Port[] incoming, Port[] outgoing) {
     this.track = track;
     this.cell = track.operands.layer.cells.create(track);
     this.tape = tape;
@@ -28,7 +27,6 @@ final class BackwardLoop implements Runnable {
     this.sums = track.reserveSums(1);
     this.gradients = track.reserveStates();
     this.deltas = track.frame.reserve(track.rows, (long) cell.deltaBlocks() * track.vectors.size);
-    track.frame.allocate(call, track.operands.type);
   }
 
   Cell cell() {
@@ -65,7 +63,7 @@ final class BackwardLoop implements Runnable {
       cell.differentiate(states.at(row), sums.at(row), gradients.at(row), deltas.at(row));
     }
     cell.recurBackward(rows, states, sums, gradients, deltas);
-    track.turnAround();
+
     if (allDeltas != null) {
       int position = track.operands.schedule.position(step) + track.firstRank;
       System.arraycopy(

@@ -59,13 +59,13 @@ abstract class Cell {
   }
 
   /** Starts the sums of so many rows, which may span many steps, from their inputs. */
-  void project(int rows, Rows x, PackedWeights.Matrix w, Rows sums) {
+  void project(int rows, Rows x, Multiplier w, Rows sums) {
     w.multiply(rows, x, 0, bias, sums, 0);
   }
 
   /** Completes the sums of one step with the products that need its old states. */
   void recur(int rows, Rows states, Rows sums) {
-    track.multiplyByR(0, rows, states, hiddenAt, sums, sums, 0);
+    track.recurrence(0).multiply(rows, states, hiddenAt, sums, sums, 0);
   }
 
   /** Replaces one row's states with those after the step. */
@@ -79,7 +79,7 @@ abstract class Cell {
 
   /** Completes the gradients of one step's old states with the products with R. */
   void recurBackward(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {
-    track.multiplyByR(0, rows, deltas, 0, null, gradients, hiddenAt);
+    track.recurrence(0).multiply(rows, deltas, 0, null, gradients, hiddenAt);
   }
 
   /** Adds to the gradient of one row of X what reaches it other than through W. */

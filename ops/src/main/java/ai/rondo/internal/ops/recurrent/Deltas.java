@@ -1,7 +1,5 @@
 package ai.rondo.internal.ops.recurrent;
 
-import ai.rondo.internal.operator.Call;
-
 /**
  * One direction's deltas for all steps, from which the gradients of X and of the weights follow.
  *
@@ -9,13 +7,14 @@ import ai.rondo.internal.operator.Call;
  * @param rows the deltas, by {@link Schedule} position
  */
 record Deltas(int direction, Cell cell, Rows rows) {
-  static Deltas allocate(Cell cell, Call call) {
+  static Deltas reserve(Cell cell) {
     Operands operands = cell.track.operands;
     Sizes sizes = operands.sizes;
-    Frame frame = new Frame();
+
     Rows rows =
-        frame.reserve((long) sizes.steps * sizes.batch, (long) cell.deltaBlocks() * sizes.hidden);
-    frame.allocate(call, operands.type);
+        operands.frame.reserve(
+            (long) sizes.steps * sizes.batch, (long) cell.deltaBlocks() * sizes.hidden);
+
     return new Deltas(cell.track.direction, cell, rows);
   }
 }

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.recurrent;
 
-import ai.rondo.internal.operator.Call;
 import org.jspecify.annotations.Nullable;
 
 /** The time loop of one {@link Track}. */
@@ -13,7 +12,7 @@ final class ForwardLoop implements Runnable {
 
   private final Track track;
   private final Cell cell;
-  private final PackedWeights.Matrix w;
+  private final Multiplier w;
   private final Strided x;
   private final @Nullable Strided[] initial;
   private final Port[] outputs;
@@ -23,11 +22,11 @@ final class ForwardLoop implements Runnable {
   private final Rows sums;
   private final Rows states;
 
-  ForwardLoop(Track track, PackedWeights w, Port[] outputs, @Nullable Tape tape, Call call) {
+  ForwardLoop(Track track, PackedWeights w, Port[] outputs, @Nullable Tape tape) {
     Operands operands = track.operands;
     this.track = track;
     this.cell = operands.layer.cells.create(track);
-    this.w = w.matrix(track.direction, 0);
+    this.w = new Multiplier(operands, w.matrix(track.direction, 0), track.alone, false);
     this.x = operands.view(Input.X, operands.get(Input.X));
     this.initial = new Strided[track.carried.length];
     for (int i = 0; i < initial.length; i++) {
@@ -41,7 +40,6 @@ final class ForwardLoop implements Runnable {
     this.inputs = track.frame.reserve((long) blockSteps * track.rows, operands.sizes.features);
     this.sums = track.reserveSums(blockSteps);
     this.states = track.reserveStates();
-    track.frame.allocate(call, operands.type);
   }
 
   @Override
@@ -100,7 +98,7 @@ final class ForwardLoop implements Runnable {
   private int step(int step) {
     int rows = track.rowsAt(step);
     cell.recur(rows, states, sums);
-    track.turnAround();
+
     if (tape != null) {
       tape.save(track, step, rows, states, sums);
     }

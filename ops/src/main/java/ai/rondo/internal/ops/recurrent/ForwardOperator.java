@@ -32,17 +32,18 @@ final class ForwardOperator implements Operator {
         saves && call.wants(saved)
             ? new Tape(operands, call.output(saved, operands.wideType(), Tape.shape(operands)))
             : null;
-    PackedWeights packedW = w.bind(call);
-    PackedWeights packedR = r == null ? null : r.bind(call);
+    PackedWeights packedW = w.bind(call, operands.frame);
+    PackedWeights packedR = r == null ? null : r.bind(call, operands.frame);
 
     long flops = operands.flopsOf(Input.W) + operands.flopsOf(Input.R);
     call.flops(flops);
     int tasks = layer.backend.workers().tasksFor(flops);
     List<ForwardLoop> loops = new ArrayList<>();
     for (Track track : Track.split(operands, packedR, tasks)) {
-      loops.add(new ForwardLoop(track, packedW, outputs, tape, call));
+      loops.add(new ForwardLoop(track, packedW, outputs, tape));
     }
     Jobs jobs = new Jobs(layer.backend.workers(), tasks, loops);
+    operands.frame.allocate(call, operands.type, flops);
 
     return () -> {
       operands.schedule.update();

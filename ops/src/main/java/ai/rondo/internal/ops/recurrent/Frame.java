@@ -1,18 +1,27 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.PanelMemory;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 
-/** Working memory in one array, so that a vector in it is just an {@code int} offset. */
+/** A step's working memory, in one array, so that a vector in it is just an {@code int} offset. */
 final class Frame {
   /** The spare elements after every area and row, into which padded work may spill. */
   static final int SLACK = 32;
 
+  /** The floats in a cache line. */
   private static final int LINE = 16;
 
-  private long size;
+  /** The floats that an array's header takes up. */
+  private static final int HEADER = 4;
+
+  /** The least work for which putting packed matrices on cache lines is worth a larger array. */
+  private static final long FLOPS_TO_ALIGN = 4_000_000;
+
+  private long size = LINE - HEADER;
+  private boolean holdsPanels;
   private Buffer.Memory memory = new Buffer.Memory();
 
   /** Sets aside an area, and returns its offset. */
@@ -28,9 +37,17 @@ final class Frame {
     return new Rows(this, reserve((long) Shapes.dimension(rows) * stride), stride);
   }
 
+  /** Sets aside room for packed matrices, which allow for the header themselves. */
+  int reservePanels(int length) {
+    holdsPanels = true;
+    return reserve(length) + HEADER;
+  }
+
   /** Takes the memory for all that has been reserved. It holds leftovers at the start of a run. */
-  void allocate(Call call, ElementType type) {
-    memory = call.scratch(type, (int) size).memory();
+  void allocate(Call call, ElementType type, long flops) {
+    boolean align = holdsPanels && flops >= FLOPS_TO_ALIGN && type != ElementType.DOUBLE;
+    memory =
+        call.scratch(type, align ? PanelMemory.alignedLength((int) size) : (int) size).memory();
   }
 
   Object array() {

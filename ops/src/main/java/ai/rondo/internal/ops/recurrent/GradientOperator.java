@@ -36,10 +36,9 @@ final class GradientOperator implements Operator {
 
   @Override
   public Step prepare(Call call) {
-    return new GradientStep(
-        new Operands(layer, call),
-        w != null && call.wants(0) ? w.bind(call) : null,
-        r == null ? null : r.bind(call),
-        call);
+    Operands operands = new Operands(layer, call);
+    PackedWeights packedW = w != null && call.wants(0) ? w.bind(call, operands.frame) : null;
+    PackedWeights packedR = r == null ? null : r.bind(call, operands.frame);
+    return new GradientStep(operands, packedW, packedR, call);
   }
 }

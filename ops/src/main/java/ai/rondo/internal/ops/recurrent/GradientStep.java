@@ -50,10 +50,8 @@ final class GradientStep implements Step {
     this.r = r;
     Buffer dxBuffer = gradients.get(Input.X);
     this.x =
-        gradients.containsKey(Input.W)
-            ? new PackedSequence(operands, operands.get(Input.X), call)
-            : null;
-    this.dx = dxBuffer == null ? null : new PackedSequence(operands, dxBuffer, call);
+        gradients.containsKey(Input.W) ? new PackedSequence(operands, operands.get(Input.X)) : null;
+    this.dx = dxBuffer == null ? null : new PackedSequence(operands, dxBuffer);
 
     long flops =
         operands.flopsOf(Input.R) * (gradients.containsKey(Input.R) ? 2 : 1)
@@ -62,7 +60,8 @@ final class GradientStep implements Step {
     Workers workers = operands.layer.backend.workers();
     int tasks = workers.tasksFor(flops);
     this.loops = new Jobs(workers, tasks, planLoops(tasks, call));
-    this.products = new Jobs(workers, tasks, planProducts(tasks, call));
+    this.products = new Jobs(workers, tasks, planProducts(tasks));
+    operands.frame.allocate(call, operands.type, flops);
   }
 
   @Override
@@ -89,11 +88,11 @@ final class GradientStep implements Step {
     Port[] outgoing = outgoing();
     List<BackwardLoop> planned = new ArrayList<>();
     for (Track track : Track.split(operands, r, tasks)) {
-      BackwardLoop loop = new BackwardLoop(track, tape, incoming, outgoing, call);
+      BackwardLoop loop = new BackwardLoop(track, tape, incoming, outgoing);
       planned.add(loop);
       if (gradients.size() > outgoing.length) {
         if (track.direction == deltas.size()) {
-          deltas.add(Deltas.allocate(loop.cell(), call));
+          deltas.add(Deltas.reserve(loop.cell()));
         }
         loop.keepDeltasIn(deltas.get(track.direction).rows());
       }
@@ -101,14 +100,14 @@ final class GradientStep implements Step {
     return planned;
   }
 
-  private List<Runnable> planProducts(int tasks, Call call) {
+  private List<Runnable> planProducts(int tasks) {
     List<Runnable> planned = new ArrayList<>();
     boolean anyWeight = gradients.size() > outgoing().length + (dx == null ? 0 : 1);
     for (int task = 0; anyWeight && task < tasks; task++) {
       for (Deltas direction : deltas) {
         planned.add(
             new WeightGradients(
-                direction, gradients, tape, x == null ? null : x.rows, task, tasks, call));
+                direction, gradients, tape, x == null ? null : x.rows, task, tasks));
       }
     }
     for (int task = 0; w != null && dx != null && task < tasks; task++) {

@@ -70,9 +70,11 @@ final class GruCell extends Cell {
 
   @Override
   void recur(int rows, Rows states, Rows sums) {
-    track.multiplyByR(GATES_PART, rows, states, hiddenAt, bias, sums, block(RECURRENT));
+    track.recurrence(GATES_PART).multiply(rows, states, hiddenAt, bias, sums, block(RECURRENT));
     if (linearBeforeReset) {
-      track.multiplyByR(CANDIDATE_PART, rows, states, hiddenAt, bias, sums, block(RECURRENT + N));
+      track
+          .recurrence(CANDIDATE_PART)
+          .multiply(rows, states, hiddenAt, bias, sums, block(RECURRENT + N));
       return;
     }
     for (int row = 0; row < rows; row++) {
@@ -80,7 +82,7 @@ final class GruCell extends Cell {
       evaluateReset(sums.at(row));
       v.storeProduct(resetH.at(row), r, states.at(row) + hiddenAt);
     }
-    track.multiplyByR(CANDIDATE_PART, rows, resetH, 0, bias, sums, block(RECURRENT + N));
+    track.recurrence(CANDIDATE_PART).multiply(rows, resetH, 0, bias, sums, block(RECURRENT + N));
   }
 
   @Override
@@ -133,9 +135,11 @@ final class GruCell extends Cell {
   @Override
   void recurBackward(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {
     if (linearBeforeReset) {
-      track.multiplyByR(CANDIDATE_PART, rows, deltas, block(EXTRA), gradients, gradients, hiddenAt);
+      track
+          .recurrence(CANDIDATE_PART)
+          .multiply(rows, deltas, block(EXTRA), gradients, gradients, hiddenAt);
     } else {
-      track.multiplyByR(CANDIDATE_PART, rows, deltas, block(N), null, resetH, 0);
+      track.recurrence(CANDIDATE_PART).multiply(rows, deltas, block(N), null, resetH, 0);
       for (int row = 0; row < rows; row++) {
         v.release();
         differentiateReset(
@@ -146,7 +150,7 @@ final class GruCell extends Cell {
             deltas.at(row));
       }
     }
-    track.multiplyByR(GATES_PART, rows, deltas, block(Z), gradients, gradients, hiddenAt);
+    track.recurrence(GATES_PART).multiply(rows, deltas, block(Z), gradients, gradients, hiddenAt);
   }
 
   private void differentiateReset(int h, int sums, int dResetH, int dh, int deltas) {

@@ -37,7 +37,8 @@ final class InputGradient implements Runnable {
       for (int direction = 0; direction < directions.size(); direction++) {
         Deltas deltas = directions.get(direction);
         deltas.rows().moveTo(first);
-        w.matrix(direction, 0).multiply(rows, deltas.rows(), 0, direction == 0 ? null : dx, dx, 0);
+        PackedWeights.Matrix matrix = w.matrix(direction, 0);
+        matrix.multiply(0, matrix.width, rows, deltas.rows(), 0, direction == 0 ? null : dx, dx, 0);
         for (int row = 0; row < rows; row++) {
           deltas.cell().addSkipGradient(deltas.rows(), dx, row);
         }

@@ -20,6 +20,7 @@ final class Operands {
   final ElementType type;
   final ArrayKernels<Object> arrays;
   final Schedule schedule;
+  final Frame frame = new Frame();
   final RunContext context;
   private final Map<Input, Buffer> inputs = new EnumMap<>(Input.class);
 

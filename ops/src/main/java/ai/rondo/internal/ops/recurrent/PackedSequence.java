@@ -1,7 +1,6 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.operator.Buffer;
-import ai.rondo.internal.operator.Call;
 
 /** X, or its gradient, with one row per {@link Schedule} position and so without its padding. */
 final class PackedSequence {
@@ -9,13 +8,13 @@ final class PackedSequence {
   private final Operands operands;
   private final Strided tensor;
 
-  PackedSequence(Operands operands, Buffer buffer, Call call) {
-    Frame frame = new Frame();
+  PackedSequence(Operands operands, Buffer buffer) {
+
     this.operands = operands;
     this.tensor = operands.view(Input.X, buffer);
     this.rows =
-        frame.reserve((long) operands.sizes.steps * operands.sizes.batch, operands.sizes.features);
-    frame.allocate(call, operands.type);
+        operands.frame.reserve(
+            (long) operands.sizes.steps * operands.sizes.batch, operands.sizes.features);
   }
 
   /** Copies the tensor into the rows. */

@@ -7,23 +7,24 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A tensor [D, rows, columns] as matrices ready for products: one per direction and run of rows.
  */
 final class PackedWeights {
-  /** The panels that the product reads side by side for a single row. */
-  private static final int STRIP_PANELS = 4;
+  /** The matrices of each direction. */
+  final int parts;
 
   private final MatrixKernels<Object> kernels;
   private final int padding;
-  private final int parts;
+
   private final List<Matrix> matrices = new ArrayList<>();
   private int length;
-  private Buffer.Memory memory = new Buffer.Memory();
-  private @Nullable Buffer changing;
+  private Supplier<Object> memory = () -> Buffer.Memory.EMPTY;
   private int origin;
+  private @Nullable Buffer changing;
 
   PackedWeights(
       MatrixKernels<Object> kernels, int padding, int[] shape, int[] partRows, Weights.Pass pass) {
@@ -46,36 +47,25 @@ final class PackedWeights {
     }
   }
 
-  /** Returns the elements of memory that it needs. */
-  int length() {
-    return length;
-  }
-
-  void packOnce(Buffer source, Buffer.Memory target) {
-    memory = target;
-    pack(source);
-  }
-
   /** Packs weights that last as long as the session, on cache lines. */
   void packConstant(Buffer source) {
-    placeOnCacheLines(source);
+    PanelMemory room = PanelMemory.allocate(kernels, source.type(), length);
+    memory = room::array;
+    origin = room.offset();
     pack(source);
   }
 
-  void packOnEveryRun(Buffer source, Call call) {
-    if (PanelMemory.isShared(kernels, length)) {
-      call.context().charge((long) length * Float.BYTES);
-      placeOnCacheLines(source);
-    } else {
-      memory = call.scratch(source.type(), length).memory();
-    }
-    changing = source;
+  /** Packs weights that are the same on every run of a step. */
+  void packFixed(Buffer source, Call call) {
+    memory = call.retained(source.type(), length)::array;
+    pack(source);
   }
 
-  private void placeOnCacheLines(Buffer source) {
-    PanelMemory room = PanelMemory.allocate(kernels, source.type(), length);
-    memory.array = room.array();
-    origin = room.offset();
+  /** Leaves the packing to {@link #refresh}. */
+  void packOnEveryRun(Buffer source, Frame frame) {
+    memory = frame::array;
+    origin = frame.reservePanels(length);
+    changing = source;
   }
 
   /** Packs the weights of this run, if they can differ from the last one's. */
@@ -97,13 +87,16 @@ final class PackedWeights {
 
   /** The right-hand side of a product. */
   final class Matrix {
+    final int depth;
+
+    /** The columns, padded to whole panels. A product writes them all, and so spills over in c. */
+    final int width;
+
     private final int offset = length;
     private final int source;
-    private final int depth;
     private final int depthStride;
     private final int columns;
     private final int columnStride;
-    private final int paddedColumns;
 
     private Matrix(int source, int depth, int depthStride, int columns, int columnStride) {
       this.source = source;
@@ -111,46 +104,35 @@ final class PackedWeights {
       this.depthStride = depthStride;
       this.columns = columns;
       this.columnStride = columnStride;
-      this.paddedColumns = Frame.roundUp(columns, padding);
+      this.width = Frame.roundUp(columns, padding);
     }
 
     private void pack(Object tensor) {
       kernels.pack(
-          tensor, source, depthStride, columnStride, depth, columns, memory.array, origin + offset);
+          tensor, source, depthStride, columnStride, depth, columns, memory.get(), origin + offset);
     }
 
     /**
-     * Computes c = start + a·this for so many rows, with a from column {@code from} on, and start
-     * and c from column {@code to} on. It writes whole machine vectors, so it spoils what follows
-     * in c.
+     * Computes the columns from {@code first}, the start of a panel, up to {@code end} of c = start
+     * + a·this. The operand a is read from its column {@code from} on, and start and c are shifted
+     * by {@code to} columns.
      */
-    void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
-      multiplyColumns(0, paddedColumns, rows, a, from, start, c, to);
-    }
-
-    /** Gives the same result, but takes the strips of columns in the opposite order. */
-    void multiplyRightToLeft(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
-      int strip = STRIP_PANELS * kernels.panelWidth();
-      for (int first = (paddedColumns - 1) / strip * strip; first >= 0; first -= strip) {
-        multiplyColumns(first, Math.min(strip, paddedColumns - first), rows, a, from, start, c, to);
-      }
-    }
-
-    private void multiplyColumns(
-        int first, int count, int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
+    void multiply(
+        int first, int end, int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
+      Object m = c.array();
       kernels.multiply(
           rows,
           depth,
-          count,
-          a.array(),
+          end - first,
+          m,
           a.at(0) + from,
           a.stride,
-          memory.array,
+          memory.get(),
           origin + offset + first * depth,
-          start == null ? null : start.array(),
+          start == null ? null : m,
           start == null ? 0 : start.at(0) + to + first,
           start == null ? 0 : start.stride,
-          c.array(),
+          m,
           c.at(0) + to + first,
           c.stride);
     }

@@ -4,7 +4,6 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,31 +21,34 @@ final class Track {
   final int firstRank;
 
   final int rows;
-  final Frame frame = new Frame();
+
+  /** Whether this is the only track of its node. */
+  final boolean alone;
+
+  final Frame frame;
   final Vectors vectors;
   final State[] carried;
-  private final @Nullable PackedWeights recurrence;
+  private final List<Multiplier> recurrence = new ArrayList<>();
   private final int stateStride;
-  private boolean rightToLeft;
 
   private Track(
-      Operands operands,
-      @Nullable PackedWeights recurrence,
-      int direction,
-      int firstRank,
-      int rows) {
+      Operands operands, @Nullable PackedWeights r, int direction, int firstRank, int rows) {
     this.operands = operands;
-    this.recurrence = recurrence;
+    this.frame = operands.frame;
     this.direction = direction;
     this.firstRank = firstRank;
     this.rows = rows;
+    this.alone = rows == operands.sizes.batch && operands.layer.directions == 1;
     this.vectors = new Vectors(frame, operands, operands.sizes.hidden, CELL_TEMPORARIES);
     this.stateStride = Frame.roundUp(vectors.size, Frame.SLACK);
     this.carried = operands.layer.kind.states();
+    for (int part = 0; r != null && part < r.parts; part++) {
+      recurrence.add(new Multiplier(operands, r.matrix(direction, part), alone, true));
+    }
   }
 
   /** Splits a node's work for so many tasks: by direction first, and then by batch rows. */
-  static List<Track> split(Operands operands, @Nullable PackedWeights recurrence, int tasks) {
+  static List<Track> split(Operands operands, @Nullable PackedWeights r, int tasks) {
     int batch = operands.sizes.batch;
     int directions = operands.layer.directions;
     int groups = Math.max(1, Math.min(batch, tasks / directions));
@@ -55,8 +57,7 @@ final class Track {
       for (int group = 0; group < groups; group++) {
         int first = share(batch, group, groups);
         tracks.add(
-            new Track(
-                operands, recurrence, direction, first, share(batch, group + 1, groups) - first));
+            new Track(operands, r, direction, first, share(batch, group + 1, groups) - first));
       }
     }
     return tracks;
@@ -79,21 +80,9 @@ final class Track {
     return length;
   }
 
-  /** Multiplies by a part of this direction's R, as {@link PackedWeights.Matrix#multiply} does. */
-  void multiplyByR(int part, int count, Rows a, int from, @Nullable Rows start, Rows c, int to) {
-    PackedWeights.Matrix r = Objects.requireNonNull(recurrence).matrix(direction, part);
-    if (rightToLeft) {
-      r.multiplyRightToLeft(count, a, from, start, c, to);
-    } else {
-      r.multiply(count, a, from, start, c, to);
-    }
-  }
-
-  /**
-   * Makes the next step read R from the end at which this one stopped, and that is still cached.
-   */
-  void turnAround() {
-    rightToLeft = !rightToLeft;
+  /** Returns the product with a part of this direction's R. */
+  Multiplier recurrence(int part) {
+    return recurrence.get(part);
   }
 
   /** Returns the arithmetic for one activation of several adjacent blocks of H values. */

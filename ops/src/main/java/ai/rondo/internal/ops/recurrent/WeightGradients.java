@@ -3,7 +3,6 @@ package ai.rondo.internal.ops.recurrent;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
-import ai.rondo.internal.operator.Call;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +22,9 @@ final class WeightGradients implements Runnable {
   private final Deltas deltas;
   private final Tape tape;
   private final @Nullable Rows x;
-  private final Frame frame = new Frame();
+  private final Frame frame;
   private final Rows factor;
-  private final Buffer packedDeltas;
+  private final int packedDeltas;
   private final List<Share> shares = new ArrayList<>();
 
   /**
@@ -45,10 +44,10 @@ final class WeightGradients implements Runnable {
       Tape tape,
       @Nullable Rows x,
       int task,
-      int tasks,
-      Call call) {
+      int tasks) {
     this.operands = deltas.cell().track.operands;
     this.matrix = operands.layer.backend.matrix(operands.type);
+    this.frame = operands.frame;
     this.deltas = deltas;
     this.tape = tape;
     this.x = x;
@@ -63,9 +62,7 @@ final class WeightGradients implements Runnable {
     }
     this.factor = frame.reserve(Math.max(sizes.features, sizes.hidden), SLAB);
     this.packedDeltas =
-        call.scratch(
-            operands.type, matrix.packedLength(SLAB, sizes.gates * sizes.hidden / tasks + 1));
-    frame.allocate(call, operands.type);
+        frame.reservePanels(matrix.packedLength(SLAB, sizes.gates * sizes.hidden / tasks + 1));
   }
 
   private Share share(Term term, Buffer gradient, int task, int tasks) {
@@ -111,20 +108,13 @@ final class WeightGradients implements Runnable {
 
   private void addSlab(int first, int depth) {
     Object m = frame.array();
-    Object packed = packedDeltas.array();
+
     Rows source = deltas.rows();
     for (int i = 0; i < shares.size(); i++) {
       Share share = shares.get(i);
       if (i == 0 || share.from != shares.get(i - 1).from || share.rows != shares.get(i - 1).rows) {
         matrix.pack(
-            source.array(),
-            source.at(first) + share.from,
-            source.stride,
-            1,
-            depth,
-            share.rows,
-            packed,
-            0);
+            m, source.at(first) + share.from, source.stride, 1, depth, share.rows, m, packedDeltas);
       }
       loadFactor(share, first, depth);
       Rows sums = share.sums;
@@ -136,8 +126,8 @@ final class WeightGradients implements Runnable {
           m,
           factor.at(0),
           factor.stride,
-          packed,
-          0,
+          m,
+          packedDeltas,
           m,
           sums.at(0),
           sums.stride,

@@ -46,16 +46,16 @@ final class Weights {
    * Returns the packed weights for a step, which must {@link PackedWeights#refresh} them on every
    * run.
    */
-  PackedWeights bind(Call call) {
+  PackedWeights bind(Call call, Frame frame) {
     if (constant != null) {
       return constant;
     }
     Buffer source = call.input(index);
     PackedWeights packed = layOut(source);
     if (call.isFixed(index)) {
-      packed.packOnce(source, call.retained(source.type(), packed.length()).memory());
+      packed.packFixed(source, call);
     } else {
-      packed.packOnEveryRun(source, call);
+      packed.packOnEveryRun(source, frame);
     }
     return packed;
   }

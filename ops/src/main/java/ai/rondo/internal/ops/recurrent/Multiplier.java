@@ -1,0 +1,85 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Workers;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one {@link Track}'s products with W or R, a strip of columns at a time where that pays. */
+final class Multiplier implements Workers.Task {
+  /** The panels that the product reads side by side for a single row. */
+  private static final int STRIP_PANELS = 4;
+
+  /** Fewer rows than this take just as long, since they wait for the weights to be read. */
+  private static final int FEWEST_ROWS = 4;
+
+  private final PackedWeights.Matrix matrix;
+  private final @Nullable Workers workers;
+  private final int strip;
+  private final int strips;
+  private final boolean alternates;
+  private boolean rightToLeft;
+
+  // The product under way, for the workers.
+  private int tasks;
+  private int rows;
+  private @Nullable Rows a;
+  private int from;
+  private @Nullable Rows start;
+  private @Nullable Rows c;
+  private int to;
+
+  /**
+   * Plans the products with a matrix.
+   *
+   * @param alone whether the track is its node's only one, so that other threads are free to help
+   * @param alternates whether to read the matrix in opposite orders on alternate calls, so that
+   *     each starts on the part that the last one left in cache
+   */
+  Multiplier(Operands operands, PackedWeights.Matrix matrix, boolean alone, boolean alternates) {
+    Backend backend = operands.layer.backend;
+    this.matrix = matrix;
+    this.workers = alone ? backend.workers() : null;
+    this.strip = STRIP_PANELS * backend.matrix(operands.type).panelWidth();
+    this.strips = Frame.roundUp(matrix.width, strip) / strip;
+    this.alternates = alternates;
+  }
+
+  /** Computes c = start + a·matrix, as {@link PackedWeights.Matrix#multiply} says. */
+  void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
+    long work = 2L * Math.max(rows, FEWEST_ROWS) * matrix.depth * matrix.width;
+    this.tasks = workers == null ? 1 : Math.min(strips, workers.tasksFor(work));
+    this.rows = rows;
+    this.a = a;
+    this.from = from;
+    this.start = start;
+    this.c = c;
+    this.to = to;
+    if (workers != null && tasks > 1) {
+      workers.run(tasks, this);
+    } else {
+      multiplyStrips(0, strips);
+    }
+    rightToLeft = alternates && !rightToLeft;
+  }
+
+  @Override
+  public void run(int task) {
+    multiplyStrips(Track.share(strips, task, tasks), Track.share(strips, task + 1, tasks));
+  }
+
+  private void multiplyStrips(int first, int end) {
+    int together = rightToLeft ? 1 : end - first;
+    for (int last = end; last > first; last -= together) {
+      matrix.multiply(
+          (last - together) * strip,
+          Math.min(last * strip, matrix.width),
+          rows,
+          Objects.requireNonNull(a),
+          from,
+          start,
+          Objects.requireNonNull(c),
+          to);
+    }
+  }
+}
