@@ -9,6 +9,12 @@ public final class Runs {
       Object source, int from, int sourceStep, Object target, int to, int targetStep, int count) {
     if (sourceStep == 1 && targetStep == 1) {
       System.arraycopy(source, from, target, to, count);
+    } else if (sourceStep == 2 && targetStep == 1 && source instanceof float[] floats) {
+      // The commonest stride; as a constant it lets the compiler drop the bounds checks.
+      float[] result = (float[]) target;
+      for (int i = 0; i < count; i++) {
+        result[to + i] = floats[from + 2 * i];
+      }
     } else if (source instanceof float[] floats) {
       float[] result = (float[]) target;
       for (int i = 0; i < count; i++) {
