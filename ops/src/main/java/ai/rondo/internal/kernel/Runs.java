@@ -2,12 +2,15 @@ package ai.rondo.internal.kernel;
 
 /** Moves evenly spaced elements between arrays of any storage. */
 public final class Runs {
+  /** From this length on, a contiguous run is worth the call to {@code System.arraycopy}. */
+  public static final int LONG_RUN = 8;
+
   private Runs() {}
 
   /** Copies {@code count} elements. A source step of 0 repeats one element. */
   public static void copy(
       Object source, int from, int sourceStep, Object target, int to, int targetStep, int count) {
-    if (sourceStep == 1 && targetStep == 1) {
+    if (sourceStep == 1 && targetStep == 1 && count >= LONG_RUN) {
       System.arraycopy(source, from, target, to, count);
     } else if (sourceStep == 2 && targetStep == 1 && source instanceof float[] floats) {
       // The commonest stride; as a constant it lets the compiler drop the bounds checks.

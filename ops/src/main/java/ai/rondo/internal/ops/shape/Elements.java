@@ -1,12 +1,10 @@
 package ai.rondo.internal.ops.shape;
 
+import ai.rondo.internal.kernel.Runs;
 import java.util.Arrays;
 
-/** The innermost loops that move elements: the only code here that is written once per storage. */
+/** Fills and copies runs of elements of any storage. */
 public final class Elements {
-  /** From this length on, a contiguous run is worth the call to {@code System.arraycopy}. */
-  static final int LONG_RUN = 8;
-
   private Elements() {}
 
   /** Sets the elements from {@code from} up to, but without, {@code to} to zero. */
@@ -31,37 +29,8 @@ public final class Elements {
     }
   }
 
-  /** Copies {@code count} evenly spaced elements. */
-  static void copy(
-      Object source, int from, int fromStep, Object target, int to, int toStep, int count) {
-    if (source instanceof float[] in) {
-      float[] out = (float[]) target;
-      for (int i = 0; i < count; i++, from += fromStep, to += toStep) {
-        out[to] = in[from];
-      }
-    } else if (source instanceof double[] in) {
-      double[] out = (double[]) target;
-      for (int i = 0; i < count; i++, from += fromStep, to += toStep) {
-        out[to] = in[from];
-      }
-    } else {
-      long[] in = (long[]) source;
-      long[] out = (long[]) target;
-      for (int i = 0; i < count; i++, from += fromStep, to += toStep) {
-        out[to] = in[from];
-      }
-    }
-  }
-
-  /** Copies a contiguous run of any length. */
+  /** Copies a contiguous run. */
   static void copy(Object source, int from, Object target, int to, int count) {
-    if (count < LONG_RUN) {
-      copy(source, from, 1, target, to, 1, count);
-    } else if (source instanceof float[] floats) {
-      // With both types known, the JVM leaves out its checks of them.
-      System.arraycopy(floats, from, (float[]) target, to, count);
-    } else {
-      System.arraycopy(source, from, target, to, count);
-    }
+    Runs.copy(source, from, 1, target, to, 1, count);
   }
 }

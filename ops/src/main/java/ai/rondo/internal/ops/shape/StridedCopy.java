@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.shape;
 
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
@@ -91,7 +92,7 @@ public final class StridedCopy {
 
   private void copyPlane(Object source, int from, Object target, int to) {
     int count = columns.count;
-    if (count >= Elements.LONG_RUN && columns.isContiguous()) {
+    if (count >= Runs.LONG_RUN && columns.isContiguous()) {
       for (int row = 0; row < rows.count; row++) {
         Elements.copy(source, from + row * rows.from, target, to + row * rows.to, count);
       }
@@ -114,7 +115,7 @@ public final class StridedCopy {
 
   private void copyStrip(Object source, int from, Object target, int to, int width) {
     for (int row = 0; row < rows.count; row++, from += rows.from, to += rows.to) {
-      Elements.copy(source, from, columns.from, target, to, columns.to, width);
+      Runs.copy(source, from, columns.from, target, to, columns.to, width);
     }
   }
 
@@ -144,7 +145,7 @@ public final class StridedCopy {
   /** Picks the last axis for the inner loop or, if that is too short to pay, the longest. */
   private static int innermost(List<Axis> axes) {
     int best = axes.size() - 1;
-    for (int i = best - 1; i >= 0 && axes.get(best).count < Elements.LONG_RUN; i--) {
+    for (int i = best - 1; i >= 0 && axes.get(best).count < Runs.LONG_RUN; i--) {
       best = axes.get(i).count > axes.get(best).count ? i : best;
     }
     return best;
