@@ -183,8 +183,8 @@ class ModelFilesTest {
 
   @Test
   void nestingIsBounded() {
-    assertThat(ModelFiles.read(nested(30)).graph().nodes()).hasSize(1);
-    assertThatThrownBy(() -> ModelFiles.read(nested(40)))
+    assertThat(ModelFiles.read(nested(90)).graph().nodes()).hasSize(1);
+    assertThatThrownBy(() -> ModelFiles.read(nested(110)))
         .isInstanceOf(LimitExceededException.class)
         .hasMessageContaining("nested");
   }

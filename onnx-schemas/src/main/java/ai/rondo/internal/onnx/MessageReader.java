@@ -16,8 +16,8 @@ import java.util.Map;
  * InvalidDataException}.
  */
 final class MessageReader {
-  /** A subgraph takes three levels, so this allows as many as protobuf's own parsers do. */
-  private static final int MAX_DEPTH = 100;
+  /** A subgraph takes three levels, so this lies above the default limit of a session. */
+  private static final int MAX_DEPTH = 300;
 
   private final byte[] data;
   private final int start;
