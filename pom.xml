@@ -16,6 +16,7 @@
     <module>provider</module>
     <module>models</module>
     <module>conformance</module>
+    <module>integrations/onnxruntime</module>
     <module>cli</module>
     <module>integrations/flink</module>
   </modules>

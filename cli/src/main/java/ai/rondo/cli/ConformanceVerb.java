@@ -5,8 +5,11 @@ import ai.rondo.conformance.CaseResult.Status;
 import ai.rondo.conformance.ConformanceCase;
 import ai.rondo.conformance.Engine;
 import ai.rondo.conformance.JUnitReport;
+import ai.rondo.conformance.OnnxRuntimeEngine;
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.plugin.ShimLibrary;
 import ai.rondo.internal.reference.Ort;
+import ai.rondo.onnxruntime.RondoProvider;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -48,7 +51,7 @@ final class ConformanceVerb implements Verb {
 
   @Override
   public int run(Arguments arguments, Terminal terminal) {
-    String engineName = arguments.choice("engine", "rondo", "onnxruntime");
+    String engineName = arguments.choice("engine", "rondo", "onnxruntime", "plugin");
     Engine engine = engine(engineName, arguments);
     Optional<Path> report = arguments.path("junit");
     List<CaseResult> results = new ArrayList<>();
@@ -88,7 +91,15 @@ final class ConformanceVerb implements Verb {
     int threads = arguments.integer("threads", 1, 1);
     // If onnxruntime cannot start, say so once and not for every case.
     Ort.environment();
-    return Engine.onnxruntime().withSetup(options -> options.setIntraOpNumThreads(threads));
+    OnnxRuntimeEngine host =
+        Engine.onnxruntime().withSetup(options -> options.setIntraOpNumThreads(threads));
+    if (name.equals("onnxruntime")) {
+      return host;
+    }
+    ShimLibrary.checkPresent();
+    return host.withoutGuards()
+        .withSetup(
+            options -> RondoProvider.addTo(options, RondoProvider.Claim.ALL_RECURRENT, threads));
   }
 
   private static Collection<ConformanceCase> cases(List<Path> folders) {

@@ -1,0 +1,50 @@
+package ai.rondo.internal.plugin;
+
+import ai.rondo.internal.schema.Schema;
+import ai.rondo.internal.schema.Schemas;
+import ai.rondo.tensor.ElementType;
+import java.util.List;
+
+/**
+ * Tells onnxruntime the operators of Rondo's domain, without which it would not load their nodes.
+ * It infers a node's output types from the placeholder whose input types match, so there is one for
+ * each element type.
+ */
+final class Placeholders {
+  static final String DOMAIN = "ai.rondo";
+
+  private Placeholders() {}
+
+  static void declare() {
+    Shim.createDomain(DOMAIN);
+    String prefix = DOMAIN + "::";
+    for (String operator : Schemas.operators()) {
+      if (operator.startsWith(prefix)) {
+        Schema schema = Schemas.versions(operator).get(0);
+        Schema.Parameter data = schema.input(0);
+        for (ElementType type : data.types()) {
+          Shim.addPlaceholder(
+              operator.substring(prefix.length()),
+              codes(schema.inputs(), type),
+              codes(schema.outputs(), type));
+        }
+      }
+    }
+  }
+
+  private static int[] codes(List<Schema.Parameter> parameters, ElementType dataType) {
+    return parameters.stream()
+        .mapToInt(parameter -> type(parameter, dataType).onnxCode())
+        .toArray();
+  }
+
+  private static ElementType type(Schema.Parameter parameter, ElementType dataType) {
+    if (!parameter.types().contains(dataType)) {
+      return parameter.types().iterator().next();
+    }
+    // What a forward operator saves for its gradient is never rounded to half precision.
+    return parameter.name().equals("Saved") && dataType == ElementType.FLOAT16
+        ? ElementType.FLOAT
+        : dataType;
+  }
+}

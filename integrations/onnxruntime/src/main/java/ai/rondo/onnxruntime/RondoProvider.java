@@ -1,0 +1,97 @@
+package ai.rondo.onnxruntime;
+
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
+import ai.rondo.SessionOptions;
+import ai.rondo.error.RondoException;
+import ai.rondo.internal.plugin.Report;
+import ai.rondo.internal.plugin.Settings;
+import ai.rondo.internal.plugin.ShimLibrary;
+import java.util.List;
+
+/**
+ * Adds Rondo to onnxruntime's sessions. Rondo runs the nodes that it claims, and onnxruntime runs
+ * the rest.
+ *
+ * <pre>{@code
+ * RondoProvider.addTo(options);
+ * OrtSession session = environment.createSession("model.onnx", options);
+ * }</pre>
+ *
+ * <p>An instance only reports what was claimed; sessions work whether or not it is kept.
+ */
+public final class RondoProvider {
+  /** Which nodes Rondo takes. */
+  public enum Claim {
+    /** Rondo's own operators, RNN, and the LSTM and GRU nodes that onnxruntime would refuse. */
+    NEEDED,
+    /** Those, and every other LSTM and GRU node. */
+    ALL_RECURRENT
+  }
+
+  /**
+   * Connected nodes that run as one Rondo session.
+   *
+   * @param nodes the nodes, as messages name them, such as {@code LSTM "encoder"}
+   * @param runs how often they had run to the end when this was asked
+   */
+  public record Partition(List<String> nodes, long runs) {
+    /** Copies the list. */
+    public Partition {
+      nodes = List.copyOf(nodes);
+    }
+  }
+
+  private final Report report = Report.create();
+
+  private RondoProvider() {}
+
+  /**
+   * Adds Rondo for the {@link Claim#NEEDED} nodes; see {@link #addTo(OrtSession.SessionOptions,
+   * Claim, int)}.
+   */
+  public static RondoProvider addTo(OrtSession.SessionOptions options) throws OrtException {
+    return addTo(options, Claim.NEEDED);
+  }
+
+  /**
+   * Adds Rondo with a thread for each processor; see {@link #addTo(OrtSession.SessionOptions,
+   * Claim, int)}.
+   */
+  public static RondoProvider addTo(OrtSession.SessionOptions options, Claim claim)
+      throws OrtException {
+    return addTo(options, claim, SessionOptions.defaults().threads());
+  }
+
+  /**
+   * Adds Rondo to every session that is created with these options, after the providers that they
+   * already have. Call it once for them.
+   *
+   * @param threads the most threads that one run of a partition uses, onnxruntime's calling thread
+   *     included
+   * @throws RondoException if this build has no native shim for the platform; the message says how
+   *     to get it
+   * @throws OrtException if onnxruntime refuses the provider
+   */
+  public static RondoProvider addTo(OrtSession.SessionOptions options, Claim claim, int threads)
+      throws OrtException {
+    RondoProvider provider = new RondoProvider();
+    Settings settings =
+        new Settings(
+            claim == Claim.ALL_RECURRENT,
+            SessionOptions.defaults().withThreads(threads),
+            provider.report.id());
+    options.addExecutionProvider(ShimLibrary.devices(), settings.toProviderOptions());
+    return provider;
+  }
+
+  /**
+   * Returns what Rondo claimed in the session that was last created with the options; nothing
+   * before there is one.
+   */
+  public List<Partition> partitions() {
+    return report.entries().stream()
+        .map(entry -> new Partition(entry.nodes(), entry.runs().sum()))
+        .toList();
+  }
+}
