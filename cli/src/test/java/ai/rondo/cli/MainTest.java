@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.plugin.ShimLibrary;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.ElementType;
@@ -177,6 +178,7 @@ class MainTest {
     writeModel("Identity", "y");
     assertThat(rondo("conformance --engine onnxruntime @")).isZero();
     assertThat(out.lines()).last().isEqualTo("1 passed, 0 failed, 0 skipped");
+    assertThat(rondo("conformance --engine plugin @")).isEqualTo(ShimLibrary.isPresent() ? 0 : 2);
   }
 
   @Test

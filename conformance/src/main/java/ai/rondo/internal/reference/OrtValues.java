@@ -9,7 +9,7 @@ import ai.onnxruntime.OrtException;
 import ai.onnxruntime.TensorInfo;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.tensor.DenseTensor;
-import ai.rondo.internal.tensor.Float16;
+import ai.rondo.internal.tensor.ElementBytes;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -32,25 +32,9 @@ public final class OrtValues {
     long size = (long) tensor.size() * tensor.type().bytes();
     ByteBuffer bytes =
         ByteBuffer.allocateDirect(Shapes.dimension(size)).order(ByteOrder.nativeOrder());
-    Object array = dense.array();
-    switch (tensor.type()) {
-      case FLOAT -> bytes.asFloatBuffer().put((float[]) array);
-      case DOUBLE -> bytes.asDoubleBuffer().put((double[]) array);
-      case INT64 -> bytes.asLongBuffer().put((long[]) array);
-      case INT32 -> bytes.asIntBuffer().put(tensor.toIntArray());
-      case FLOAT16 -> {
-        for (float value : (float[]) array) {
-          bytes.putShort(Float16.toBits(value));
-        }
-      }
-      case INT8, UINT8, BOOL -> {
-        for (long value : (long[]) array) {
-          bytes.put((byte) value);
-        }
-      }
-    }
+    ElementBytes.write(tensor, bytes);
     return OnnxTensor.createTensor(
-        environment, bytes.rewind(), shape, OnnxJavaType.valueOf(tensor.type().name()));
+        environment, bytes, shape, OnnxJavaType.valueOf(tensor.type().name()));
   }
 
   /** Returns a heap copy of a tensor or a sequence of tensors. */
@@ -80,25 +64,7 @@ public final class OrtValues {
     if (Shapes.size(shape) == 0) {
       return Tensor.zeros(type, shape);
     }
-    // Each of these buffers is a fresh copy on the heap.
-    return switch (type) {
-      case FLOAT -> Tensor.wrap(tensor.getFloatBuffer().array(), shape);
-      case FLOAT16 -> {
-        // The exception: widened halves come in a direct buffer.
-        float[] values = new float[Shapes.size(shape)];
-        tensor.getFloatBuffer().get(values);
-        yield new DenseTensor(type, shape, values);
-      }
-      case DOUBLE -> Tensor.wrap(tensor.getDoubleBuffer().array(), shape);
-      case INT64 -> Tensor.wrap(tensor.getLongBuffer().array(), shape);
-      case INT32 -> Tensor.of(tensor.getIntBuffer().array(), shape);
-      case INT8, UINT8, BOOL -> {
-        ByteBuffer bytes = tensor.getByteBuffer();
-        long[] values = new long[bytes.remaining()];
-        Arrays.setAll(values, bytes::get);
-        yield Tensor.wrap(values, shape).cast(type);
-      }
-    };
+    return ElementBytes.decode(type, shape, tensor.getByteBuffer());
   }
 
   private static ElementType elementType(TensorInfo info) {
