@@ -80,7 +80,7 @@ public final class RoundTrip {
   private static double[] fastest(int calls, Work... works) throws OrtException {
     double[] micros = new double[works.length];
     Arrays.fill(micros, Double.POSITIVE_INFINITY);
-    long end = System.nanoTime() + Duration.ofSeconds(5).toNanos();
+    long end = System.nanoTime() + Duration.ofSeconds(15).toNanos();
     while (System.nanoTime() - end < 0) {
       for (int i = 0; i < works.length; i++) {
         long start = System.nanoTime();
