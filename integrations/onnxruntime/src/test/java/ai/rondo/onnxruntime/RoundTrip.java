@@ -80,14 +80,14 @@ public final class RoundTrip {
   private static double[] fastest(int calls, Work... works) throws OrtException {
     double[] micros = new double[works.length];
     Arrays.fill(micros, Double.POSITIVE_INFINITY);
-    long end = System.nanoTime() + Duration.ofSeconds(15).toNanos();
+    long end = System.nanoTime() + Duration.ofSeconds(10).toNanos();
     while (System.nanoTime() - end < 0) {
       for (int i = 0; i < works.length; i++) {
         long start = System.nanoTime();
         for (int call = 0; call < calls; call++) {
           works[i].run();
         }
-        micros[i] = Math.min(micros[i], (System.nanoTime() - start) / 1e3);
+        micros[i] = Math.min(micros[i], (System.nanoTime() - start) / 1e3 / calls);
       }
     }
     return micros;
