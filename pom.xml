@@ -25,6 +25,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <commons-cli.version>1.11.0</commons-cli.version>
+    <javadoc.hidden>ai.rondo.internal.*</javadoc.hidden>
+    <maven.javadoc.legacyMode>false</maven.javadoc.legacyMode>
     <onnxruntime.version>1.29.0</onnxruntime.version>
     <protobuf.version>4.36.2</protobuf.version>
   </properties>
@@ -80,6 +82,16 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -122,6 +134,44 @@
   </build>
 
   <profiles>
+    <!-- The sources and Javadoc jars. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <quiet>true</quiet>
+              <legacyMode>${maven.javadoc.legacyMode}</legacyMode>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <excludePackageNames>${javadoc.hidden}</excludePackageNames>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- The linter and the null checker, on JDK 25. Error Prone needs .mvn/jvm.config. -->
     <profile>
       <id>lint</id>

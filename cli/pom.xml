@@ -11,6 +11,10 @@
   <artifactId>rondo-cli</artifactId>
   <description>The rondo command.</description>
 
+  <properties>
+    <module.name>ai.rondo.cli</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>ai.rondo</groupId>
@@ -47,16 +51,6 @@
 
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-          </archive>
-        </configuration>
-      </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.8.0</version>

@@ -12,6 +12,7 @@
   <description>The backend-test runner, comparison with onnxruntime, and benchmarks.</description>
 
   <properties>
+    <module.name>ai.rondo.conformance</module.name>
     <jmh.version>1.37</jmh.version>
   </properties>
 

@@ -11,6 +11,10 @@
   <artifactId>rondo-models</artifactId>
   <description>Network builders, weight importers and graph conversions.</description>
 
+  <properties>
+    <module.name>ai.rondo.models</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>ai.rondo</groupId>

@@ -11,6 +11,10 @@
   <artifactId>rondo-onnx-schemas</artifactId>
   <description>Tensors, graphs, ONNX files and operator schemas.</description>
 
+  <properties>
+    <module.name>ai.rondo.onnx</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.google.protobuf</groupId>

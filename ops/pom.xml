@@ -11,6 +11,11 @@
   <artifactId>rondo-ops</artifactId>
   <description>Kernels, operators and their gradient rules.</description>
 
+  <properties>
+    <javadoc.hidden>none</javadoc.hidden>
+    <module.name>ai.rondo.ops</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>ai.rondo</groupId>
@@ -26,9 +31,26 @@
         <configuration>
           <compilerArgs combine.children="append">
             <arg>--add-modules=jdk.incubator.vector</arg>
+            <arg>--add-reads=ai.rondo.ops=jdk.incubator.vector</arg>
           </compilerArgs>
         </configuration>
       </plugin>
     </plugins>
+    <pluginManagement>
+      <plugins>
+        <!-- This module has no public API, so its Javadoc shows the internals. -->
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <additionalOptions>
+              <option>--show-packages=all</option>
+              <option>--add-modules=jdk.incubator.vector</option>
+              <option>--add-reads=ai.rondo.ops=jdk.incubator.vector</option>
+            </additionalOptions>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
   </build>
 </project>

@@ -11,6 +11,10 @@
   <artifactId>rondo-provider</artifactId>
   <description>Sessions, streams, gradients and training.</description>
 
+  <properties>
+    <module.name>ai.rondo.provider</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>ai.rondo</groupId>

@@ -13,6 +13,9 @@
   <description>Functions that run Rondo streams and sessions in Apache Flink.</description>
 
   <properties>
+    <!-- Flink's jars are not modules. -->
+    <maven.javadoc.legacyMode>true</maven.javadoc.legacyMode>
+    <module.name>ai.rondo.flink</module.name>
     <flink.version>2.3.0</flink.version>
     <throughput.records>1000000</throughput.records>
   </properties>

@@ -1,0 +1,31 @@
+/** Tensors, graphs and the files that hold them. */
+@SuppressWarnings("module") // The modules that share the internals are built after this one.
+module ai.rondo.onnx {
+  requires com.google.protobuf;
+  requires transitive org.jspecify;
+
+  exports ai.rondo.error;
+  exports ai.rondo.graph;
+  exports ai.rondo.io;
+  exports ai.rondo.tensor;
+  exports ai.rondo.internal.file to
+      ai.rondo.provider,
+      ai.rondo.models,
+      ai.rondo.conformance,
+      ai.rondo.cli;
+  exports ai.rondo.internal.graph to
+      ai.rondo.provider,
+      ai.rondo.models,
+      ai.rondo.conformance,
+      ai.rondo.cli;
+  exports ai.rondo.internal.schema to
+      ai.rondo.ops,
+      ai.rondo.provider,
+      ai.rondo.models;
+  exports ai.rondo.internal.tensor to
+      ai.rondo.ops,
+      ai.rondo.provider,
+      ai.rondo.models,
+      ai.rondo.conformance,
+      ai.rondo.cli;
+}

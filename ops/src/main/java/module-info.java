@@ -1,0 +1,20 @@
+/**
+ * Kernels, operators and gradient rules, for the provider alone.
+ *
+ * <p>It does not require {@code jdk.incubator.vector}, so that it also runs without it, and reads
+ * that module at run time if it is there.
+ */
+@SuppressWarnings("module") // The modules that share the internals are built after this one.
+module ai.rondo.ops {
+  requires transitive ai.rondo.onnx;
+
+  exports ai.rondo.internal.gradient to
+      ai.rondo.provider;
+  exports ai.rondo.internal.kernel to
+      ai.rondo.provider;
+  exports ai.rondo.internal.operator to
+      ai.rondo.provider,
+      ai.rondo.models;
+  exports ai.rondo.internal.ops to
+      ai.rondo.provider;
+}

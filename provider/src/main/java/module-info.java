@@ -1,0 +1,14 @@
+/** Sessions, streams, gradients and training. */
+@SuppressWarnings("module") // The modules that share the internals are built after this one.
+module ai.rondo.provider {
+  requires transitive ai.rondo.onnx;
+  requires ai.rondo.ops;
+
+  exports ai.rondo;
+  exports ai.rondo.training;
+  exports ai.rondo.internal.compile to
+      ai.rondo.models,
+      ai.rondo.conformance;
+  exports ai.rondo.internal.stream to
+      ai.rondo.models;
+}
