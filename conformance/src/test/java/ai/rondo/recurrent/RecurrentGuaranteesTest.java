@@ -11,6 +11,8 @@ import ai.rondo.Session;
 import ai.rondo.SessionOptions;
 import ai.rondo.error.RunCancelledException;
 import ai.rondo.tensor.Tensor;
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -102,6 +104,25 @@ class RecurrentGuaranteesTest {
         SessionOptions.defaults().withLimits(Limits.defaults().withMaxRunBytes(1 << 20));
     assertThat(Session.open(node.model(FLOAT), oneMegabyte).run(node.feeds(FLOAT)))
         .isEqualTo(run(node, 1));
+  }
+
+  @Test
+  void aWarmRunAllocatesNothingPerStep() {
+    RecurrentNode node = random.plain(kind, 1000, 3, 2, 4, "bidirectional");
+    random.fillLengths(node);
+    node.wanted.retainAll(List.of("Y_h", "Y_c"));
+    // Vector kernels allocate until they are compiled.
+    Session session =
+        Session.open(node.model(FLOAT), SessionOptions.defaults().withVectorKernels(false));
+    Map<String, Tensor> feeds = node.feeds(FLOAT);
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long least = Long.MAX_VALUE;
+    for (int run = 0; run < 4; run++) {
+      long before = threads.getCurrentThreadAllocatedBytes();
+      session.run(feeds);
+      least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+    }
+    assertThat(least).isLessThan(2000);
   }
 
   @Test

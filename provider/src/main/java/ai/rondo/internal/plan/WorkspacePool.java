@@ -35,7 +35,18 @@ final class WorkspacePool {
         }
       }
     }
-    return new Workspace(plan, limits);
+    return create();
+  }
+
+  /**
+   * Makes a workspace. This is spelled out to stay above the 35 bytes of bytecode that C2 inlines
+   * at a cold call. Inlined into a run, a workspace's web of new objects can keep escape analysis
+   * busy for many seconds, while the kernels wait in the queue and run fifty times slower.
+   */
+  private Workspace create() {
+    Ledger ledger = new Ledger(limits);
+    RunControl control = new RunControl(limits, ledger);
+    return new Workspace(plan, ledger, control);
   }
 
   synchronized void giveBack(Workspace workspace) {
