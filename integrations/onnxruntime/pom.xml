@@ -12,6 +12,10 @@
   <artifactId>rondo-onnxruntime</artifactId>
   <description>Rondo as an execution provider inside onnxruntime.</description>
 
+  <properties>
+    <module.name>ai.rondo.onnxruntime</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>ai.rondo</groupId>

@@ -18,14 +18,18 @@ module ai.rondo.onnx {
       ai.rondo.models,
       ai.rondo.conformance,
       ai.rondo.cli;
+  exports ai.rondo.internal.onnx to
+      ai.rondo.onnxruntime;
   exports ai.rondo.internal.schema to
       ai.rondo.ops,
       ai.rondo.provider,
-      ai.rondo.models;
+      ai.rondo.models,
+      ai.rondo.onnxruntime;
   exports ai.rondo.internal.tensor to
       ai.rondo.ops,
       ai.rondo.provider,
       ai.rondo.models,
       ai.rondo.conformance,
-      ai.rondo.cli;
+      ai.rondo.cli,
+      ai.rondo.onnxruntime;
 }

@@ -63,6 +63,14 @@ class HeavyLoadTest {
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
+  private static long heapWith(Object alive) {
+    try {
+      return heap();
+    } finally {
+      Reference.reachabilityFence(alive);
+    }
+  }
+
   private static long allocatedBy(Runnable work) {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long before = threads.getCurrentThreadAllocatedBytes();
@@ -128,8 +136,7 @@ class HeavyLoadTest {
     for (int step = 0; step < 1_000_000; step++) {
       stream.step(frame);
     }
-    assertThat(heap() - before).isLessThan(SLACK);
-    Reference.reachabilityFence(stream);
+    assertThat(heapWith(stream) - before).isLessThan(SLACK);
   }
 
   @Test
@@ -141,8 +148,7 @@ class HeavyLoadTest {
       session.run(Map.of("x", Tensor.zeros(FLOAT, 1 + shape % 100, 1 + shape / 100, 1)));
     }
     // The few workspaces that are kept hold the largest shapes.
-    assertThat(heap() - before).isLessThan(4 * SLACK);
-    Reference.reachabilityFence(session);
+    assertThat(heapWith(session) - before).isLessThan(4 * SLACK);
   }
 
   @Test
@@ -166,9 +172,8 @@ class HeavyLoadTest {
     Session session = Session.open(model);
     session.run(inputs);
     session.run(inputs, FINAL_STATE);
-    long held = heap() - before;
+    long held = heapWith(session) - before;
     assertThat(held).isBetween((long) model.length, (long) (2.2 * model.length));
-    Reference.reachabilityFence(session);
   }
 
   @Test

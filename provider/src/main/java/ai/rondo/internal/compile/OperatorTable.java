@@ -8,6 +8,7 @@ import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +21,9 @@ public final class OperatorTable {
   public static final Set<String> COMPILED_AWAY =
       Set.of("Constant", "If", "ai.onnx.preview.training::Gradient");
 
-  private final Map<String, TreeMap<Integer, CustomOperator>> custom;
+  private final Map<String, NavigableMap<Integer, CustomOperator>> custom;
 
-  private OperatorTable(Map<String, TreeMap<Integer, CustomOperator>> custom) {
+  private OperatorTable(Map<String, NavigableMap<Integer, CustomOperator>> custom) {
     this.custom = custom;
   }
 
@@ -41,10 +42,10 @@ public final class OperatorTable {
       throw new InvalidDataException(
           key + " is part of the graph's structure and cannot be replaced");
     }
-    TreeMap<Integer, CustomOperator> versions =
+    NavigableMap<Integer, CustomOperator> versions =
         new TreeMap<>(custom.getOrDefault(key, new TreeMap<>()));
     versions.put(version, operator);
-    Map<String, TreeMap<Integer, CustomOperator>> extended = new HashMap<>(custom);
+    Map<String, NavigableMap<Integer, CustomOperator>> extended = new HashMap<>(custom);
     extended.put(key, versions);
     return new OperatorTable(extended);
   }
@@ -66,7 +67,7 @@ public final class OperatorTable {
 
   /** Returns the user's operator for a node, if there is one. */
   @Nullable CustomOperator custom(Node node, Map<String, Integer> opsets) {
-    TreeMap<Integer, CustomOperator> versions = custom.get(node.operator());
+    NavigableMap<Integer, CustomOperator> versions = custom.get(node.operator());
     Map.Entry<Integer, CustomOperator> entry =
         versions == null ? null : versions.floorEntry(opsets.getOrDefault(node.domain(), 0));
     return entry == null ? null : entry.getValue();

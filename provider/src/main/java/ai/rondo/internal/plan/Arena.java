@@ -17,7 +17,10 @@ import java.util.Map;
  * first.
  */
 final class Arena {
-  /** A block that holds tensors of one storage whose sizes are within a factor of two. */
+  /** Tensors of one storage whose sizes are within a factor of two. */
+  private record SizeClass(Storage storage, int atLeast) {}
+
+  /** A block for the tensors of one size class. */
   private static final class Loan {
     final Ledger.Block block;
     final Deque<Loan> shelf;
@@ -25,14 +28,14 @@ final class Arena {
     int users;
 
     Loan(Ledger.Block block, Deque<Loan> shelf, int madeAt) {
- this.madeAt = madeAt;
+      this.madeAt = madeAt;
       this.block = block;
       this.shelf = shelf;
     }
   }
 
   private final Ledger ledger;
-  private final Map<Integer, Deque<Loan>> shelves = new HashMap<>();
+  private final Map<SizeClass, Deque<Loan>> shelves = new HashMap<>();
   private final IdentityHashMap<Buffer.Memory, Loan> loans = new IdentityHashMap<>();
 
   Arena(Ledger ledger) {
@@ -41,8 +44,7 @@ final class Arena {
 
   /** Lends memory to one user, on behalf of an instruction. */
   Buffer.Memory borrow(ElementType type, int size, int pc) {
-    int sizeClass =
-        Storage.of(type).ordinal() * Integer.SIZE + Integer.numberOfLeadingZeros(size | 1);
+    SizeClass sizeClass = new SizeClass(Storage.of(type), Integer.highestOneBit(size));
     Deque<Loan> shelf = shelves.computeIfAbsent(sizeClass, key -> new ArrayDeque<>());
     Loan loan = shelf.poll();
     if (loan == null) {
