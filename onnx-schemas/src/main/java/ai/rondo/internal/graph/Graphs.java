@@ -7,6 +7,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -121,5 +122,58 @@ public final class Graphs {
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
     initializers.keySet().retainAll(needed);
     return graph.withNodes(nodes).withInitializers(initializers);
+  }
+
+  /** Returns the node that defines each value. Values of subgraphs are left out. */
+  public static Map<String, Node> producers(Graph graph) {
+    Map<String, Node> producers = new HashMap<>();
+    for (Node node : graph.nodes()) {
+      for (String output : node.outputs()) {
+        producers.put(output, node);
+      }
+    }
+    producers.remove("");
+    return producers;
+  }
+
+  /** Returns how often each value is read: by nodes, by their subgraphs, and as an output. */
+  public static Map<String, Integer> readCounts(Graph graph) {
+    List<String> read = new ArrayList<>(names(graph.outputs()));
+    for (Node node : graph.nodes()) {
+      read.addAll(reads(node));
+    }
+    Map<String, Integer> counts = new HashMap<>();
+    for (String name : read) {
+      counts.put(name, counts.getOrDefault(name, 0) + 1);
+    }
+    return counts;
+  }
+
+  /** Returns the names of inputs or outputs, in order. */
+  public static List<String> names(List<ValueInfo> values) {
+    List<String> names = new ArrayList<>(values.size());
+    for (ValueInfo value : values) {
+      names.add(value.name());
+    }
+    return names;
+  }
+
+  /** Returns a graph with the inputs, outputs, initializers and nodes of another after its own. */
+  public static Graph joined(Graph graph, Graph added) {
+    Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
+    initializers.putAll(added.initializers());
+    return new Graph(
+        graph.name(),
+        joined(graph.inputs(), added.inputs()),
+        joined(graph.outputs(), added.outputs()),
+        initializers,
+        joined(graph.nodes(), added.nodes()),
+        graph.extras());
+  }
+
+  private static <T> List<T> joined(List<T> first, List<T> second) {
+    List<T> all = new ArrayList<>(first);
+    all.addAll(second);
+    return all;
   }
 }

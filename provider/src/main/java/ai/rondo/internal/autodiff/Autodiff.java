@@ -52,9 +52,9 @@ public final class Autodiff {
           "the model has no value \""
               + name
               + "\"; its inputs are "
-              + names(model.graph().inputs())
+              + Graphs.names(model.graph().inputs())
               + " and its outputs "
-              + names(model.graph().outputs()));
+              + Graphs.names(model.graph().outputs()));
     }
     return builder.wire(name);
   }
@@ -91,14 +91,7 @@ public final class Autodiff {
         (source, name) ->
             builder.add(Node.of("Identity", List.of(pass.gradient(source).name()), List.of(name))));
 
-    Graph added = builder.build();
-    Map<String, Tensor> initializers = new LinkedHashMap<>(forward.initializers());
-    initializers.putAll(added.initializers());
-    Graph whole =
-        forward
-            .withInputs(concat(forward.inputs(), added.inputs()))
-            .withInitializers(initializers)
-            .withNodes(concat(forward.nodes(), added.nodes()));
+    Graph whole = Graphs.joined(forward, builder.build());
     return model.withGraph(whole).withOpset("", builder.opset()).withOpset("ai.rondo", 1);
   }
 
@@ -130,13 +123,5 @@ public final class Autodiff {
         .map(ValueInfo::type)
         .findFirst()
         .orElseGet(ValueType.Undeclared::new);
-  }
-
-  private static List<String> names(List<ValueInfo> values) {
-    return values.stream().map(ValueInfo::name).toList();
-  }
-
-  static <T> List<T> concat(List<T> first, List<T> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

@@ -68,7 +68,8 @@ public final class GradientNodes {
   private static Model expand(Model model, Node node, UnaryOperator<Model> normalizer) {
     Attributes attributes = new Attributes(node.attributes(), Map.of());
     List<String> xs = attributes.getStrings("xs");
-    List<String> variables = Autodiff.concat(xs, attributes.getStrings("zs"));
+    List<String> variables = new ArrayList<>(xs);
+    variables.addAll(attributes.getStrings("zs"));
     if (node.inputs().size() != variables.size()
         || node.inputs().contains("")
         || node.outputs().size() > xs.size()

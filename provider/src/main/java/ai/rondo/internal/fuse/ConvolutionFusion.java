@@ -1,6 +1,7 @@
 package ai.rondo.internal.fuse;
 
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -13,14 +14,14 @@ final class ConvolutionFusion {
 
   private ConvolutionFusion() {}
 
-  static @Nullable Node withBatchNormalization(Node norm, Wiring wiring) {
-    Node plain = wiring.soleProducer(norm.input(0), "Conv");
-    Node conv = plain != null ? plain : wiring.soleProducer(norm.input(0), "ConvTranspose");
-    Tensor weights = conv == null ? null : wiring.floats(conv.input(1));
+  static @Nullable Node withBatchNormalization(Node norm, Neighbours neighbours) {
+    Node plain = neighbours.soleProducer(norm.input(0), "Conv");
+    Node conv = plain != null ? plain : neighbours.soleProducer(norm.input(0), "ConvTranspose");
+    Tensor weights = conv == null ? null : neighbours.floats(conv.input(1));
     boolean inference =
         norm.outputs().size() == 1
-            && Wiring.integer(norm, "training_mode", 0) == 0
-            && Wiring.integer(norm, "spatial", 1) == 1;
+            && Nodes.integer(norm, "training_mode", 0) == 0
+            && Nodes.integer(norm, "spatial", 1) == 1;
     if (conv == null
         || weights == null
         || weights.size() == 0
@@ -30,22 +31,24 @@ final class ConvolutionFusion {
     }
     // Conv's weights are [M, C/group, ...] and ConvTranspose's [C, M/group, ...].
     int[] shape = weights.shape();
-    long groups = Wiring.integer(conv, "group", 1);
+    long groups = Nodes.integer(conv, "group", 1);
     if (groups < 1 || shape[0] % groups != 0) {
       return null;
     }
     int channels = plain != null ? shape[0] : shape[1] * (int) groups;
-    float[] scale = perChannel(wiring, norm.input(1), channels);
-    float[] shift = perChannel(wiring, norm.input(2), channels);
-    float[] mean = perChannel(wiring, norm.input(3), channels);
-    float[] variance = perChannel(wiring, norm.input(4), channels);
+    float[] scale = perChannel(neighbours, norm.input(1), channels);
+    float[] shift = perChannel(neighbours, norm.input(2), channels);
+    float[] mean = perChannel(neighbours, norm.input(3), channels);
+    float[] variance = perChannel(neighbours, norm.input(4), channels);
     float[] bias =
-        conv.input(2).isEmpty() ? new float[channels] : perChannel(wiring, conv.input(2), channels);
+        conv.input(2).isEmpty()
+            ? new float[channels]
+            : perChannel(neighbours, conv.input(2), channels);
     if (scale == null || shift == null || mean == null || variance == null || bias == null) {
       return null;
     }
 
-    double epsilon = Wiring.real(norm, "epsilon", DEFAULT_EPSILON);
+    double epsilon = Nodes.real(norm, "epsilon", DEFAULT_EPSILON);
     double[] factors = new double[channels];
     for (int c = 0; c < channels; c++) {
       factors[c] = scale[c] / Math.sqrt(variance[c] + epsilon);
@@ -68,13 +71,13 @@ final class ConvolutionFusion {
     return conv.withInputs(
             List.of(
                 conv.input(0),
-                wiring.addConstant(conv.input(1), Tensor.wrap(scaled, shape)),
-                wiring.addConstant(norm.input(2), Tensor.wrap(bias, channels))))
+                neighbours.addConstant(conv.input(1), Tensor.wrap(scaled, shape)),
+                neighbours.addConstant(norm.input(2), Tensor.wrap(bias, channels))))
         .withOutputs(norm.outputs());
   }
 
-  private static float @Nullable [] perChannel(Wiring wiring, String name, int channels) {
-    Tensor constant = wiring.floats(name);
+  private static float @Nullable [] perChannel(Neighbours neighbours, String name, int channels) {
+    Tensor constant = neighbours.floats(name);
     return constant != null && Arrays.equals(constant.shape(), new int[] {channels})
         ? constant.toFloatArray()
         : null;

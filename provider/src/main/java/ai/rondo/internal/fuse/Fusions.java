@@ -32,26 +32,26 @@ public final class Fusions {
   }
 
   private Graph fuse(Graph graph) {
-    Wiring wiring = new Wiring(graph, constants, names);
+    Neighbours neighbours = new Neighbours(graph, constants, names);
     List<Node> nodes = new ArrayList<>();
     for (Node node : graph.nodes()) {
-      Node fused = fuse(node, wiring);
+      Node fused = fuse(node, neighbours);
       Node result = fused != null ? fused : Graphs.mapSubgraphs(node, this::fuse);
-      wiring.add(result);
+      neighbours.add(result);
       nodes.add(result);
     }
-    return graph.withNodes(nodes).withInitializers(wiring.initializers());
+    return graph.withNodes(nodes).withInitializers(neighbours.initializers());
   }
 
-  private static @Nullable Node fuse(Node node, Wiring wiring) {
+  private static @Nullable Node fuse(Node node, Neighbours neighbours) {
     return switch (node.operator()) {
-      case "BatchNormalization" -> ConvolutionFusion.withBatchNormalization(node, wiring);
+      case "BatchNormalization" -> ConvolutionFusion.withBatchNormalization(node, neighbours);
       case "Div" -> {
-        Node hardSwish = HardSwishFusion.fuse(node, wiring);
-        yield hardSwish != null ? hardSwish : LayerNormFusion.standardization(node, wiring);
+        Node hardSwish = HardSwishFusion.fuse(node, neighbours);
+        yield hardSwish != null ? hardSwish : LayerNormFusion.standardization(node, neighbours);
       }
-      case "Mul" -> LayerNormFusion.withScale(node, wiring);
-      case "Add" -> LayerNormFusion.withShift(node, wiring);
+      case "Mul" -> LayerNormFusion.withScale(node, neighbours);
+      case "Add" -> LayerNormFusion.withShift(node, neighbours);
       default -> null;
     };
   }

@@ -1,6 +1,7 @@
 package ai.rondo.internal.fuse;
 
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Nodes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,22 +9,22 @@ import org.jspecify.annotations.Nullable;
 final class HardSwishFusion {
   private HardSwishFusion() {}
 
-  static @Nullable Node fuse(Node div, Wiring wiring) {
-    Node mul = wiring.soleProducer(div.input(0), "Mul");
+  static @Nullable Node fuse(Node div, Neighbours neighbours) {
+    Node mul = neighbours.soleProducer(div.input(0), "Mul");
     for (int side = 0; mul != null && side < 2; side++) {
       String x = mul.input(side);
       // A constant of shape [1] would turn a scalar x into a list, but a convolution gives no
       // scalar.
-      int rank = wiring.producer(x, "Conv") != null ? 1 : 0;
-      Node clip = wiring.soleProducer(mul.input(1 - side), "Clip");
-      Node add = clip == null ? null : wiring.soleProducer(clip.input(0), "Add");
+      int rank = neighbours.producer(x, "Conv") != null ? 1 : 0;
+      Node clip = neighbours.soleProducer(mul.input(1 - side), "Clip");
+      Node add = clip == null ? null : neighbours.soleProducer(clip.input(0), "Add");
       if (clip != null
           && add != null
           && add.input(0).equals(x)
-          && wiring.scalar(add.input(1), rank) == 3
-          && Wiring.real(clip, "min", wiring.scalar(clip.input(1), 1)) == 0
-          && Wiring.real(clip, "max", wiring.scalar(clip.input(2), 1)) == 6
-          && wiring.scalar(div.input(1), rank) == 6) {
+          && neighbours.scalar(add.input(1), rank) == 3
+          && Nodes.real(clip, "min", neighbours.scalar(clip.input(1), 1)) == 0
+          && Nodes.real(clip, "max", neighbours.scalar(clip.input(2), 1)) == 6
+          && neighbours.scalar(div.input(1), rank) == 6) {
         return Node.of("HardSwish", List.of(x), div.outputs()).withName(div.name());
       }
     }

@@ -2,6 +2,7 @@ package ai.rondo.internal.fuse;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -17,41 +18,41 @@ final class LayerNormFusion {
 
   private LayerNormFusion() {}
 
-  static @Nullable Node standardization(Node div, Wiring wiring) {
+  static @Nullable Node standardization(Node div, Neighbours neighbours) {
     String centered = div.input(0);
-    Node sub = wiring.producer(centered, "Sub");
-    Node sqrt = wiring.soleProducer(div.input(1), "Sqrt");
-    Node add = sqrt == null ? null : wiring.soleProducer(sqrt.input(0), "Add");
-    Node variance = add == null ? null : wiring.soleProducer(add.input(0), "ReduceMean");
-    Node square = variance == null ? null : wiring.soleProducer(variance.input(0), "Pow");
-    Node mean = sub == null ? null : wiring.soleProducer(sub.input(1), "ReduceMean");
+    Node sub = neighbours.producer(centered, "Sub");
+    Node sqrt = neighbours.soleProducer(div.input(1), "Sqrt");
+    Node add = sqrt == null ? null : neighbours.soleProducer(sqrt.input(0), "Add");
+    Node variance = add == null ? null : neighbours.soleProducer(add.input(0), "ReduceMean");
+    Node square = variance == null ? null : neighbours.soleProducer(variance.input(0), "Pow");
+    Node mean = sub == null ? null : neighbours.soleProducer(sub.input(1), "ReduceMean");
     if (sub == null || add == null || variance == null || square == null || mean == null) {
       return null;
     }
-    int axes = lastAxes(mean, wiring);
-    float epsilon = wiring.scalar(add.input(1), 1);
+    int axes = lastAxes(mean, neighbours);
+    float epsilon = neighbours.scalar(add.input(1), 1);
     boolean matches =
         axes > 0
-            && lastAxes(variance, wiring) == axes
+            && lastAxes(variance, neighbours) == axes
             && epsilon > 0
             && mean.input(0).equals(sub.input(0))
             && square.input(0).equals(centered)
-            && wiring.reads(centered) == 2
-            && wiring.scalar(square.input(1), 1) == 2;
+            && neighbours.reads(centered) == 2
+            && neighbours.scalar(square.input(1), 1) == 2;
     if (!matches) {
       return null;
     }
-    String one = wiring.addConstant("one", Tensor.of(new float[] {1}));
+    String one = neighbours.addConstant("one", Tensor.of(new float[] {1}));
     return Node.of(OPERATOR, List.of(sub.input(0), one), div.outputs())
         .withName(div.name())
         .withAttribute("axis", Attribute.of(-axes))
         .withAttribute("epsilon", Attribute.of(epsilon));
   }
 
-  static @Nullable Node withScale(Node mul, Wiring wiring) {
+  static @Nullable Node withScale(Node mul, Neighbours neighbours) {
     for (int side = 0; side < 2; side++) {
-      Node norm = unshifted(mul.input(side), mul.input(1 - side), wiring);
-      if (norm != null && wiring.scalar(norm.input(1), 0) == 1) {
+      Node norm = unshifted(mul.input(side), mul.input(1 - side), neighbours);
+      if (norm != null && neighbours.scalar(norm.input(1), 0) == 1) {
         return norm.withInputs(List.of(norm.input(0), mul.input(1 - side)))
             .withOutputs(mul.outputs());
       }
@@ -59,9 +60,9 @@ final class LayerNormFusion {
     return null;
   }
 
-  static @Nullable Node withShift(Node add, Wiring wiring) {
+  static @Nullable Node withShift(Node add, Neighbours neighbours) {
     for (int side = 0; side < 2; side++) {
-      Node norm = unshifted(add.input(side), add.input(1 - side), wiring);
+      Node norm = unshifted(add.input(side), add.input(1 - side), neighbours);
       if (norm != null) {
         return norm.withInputs(List.of(norm.input(0), norm.input(1), add.input(1 - side)))
             .withOutputs(add.outputs());
@@ -74,21 +75,21 @@ final class LayerNormFusion {
    * Returns the normalisation that makes a value, if it has no shift and the parameter lies along
    * its axes.
    */
-  private static @Nullable Node unshifted(String value, String parameter, Wiring wiring) {
-    Node norm = wiring.soleProducer(value, OPERATOR);
-    Tensor constant = wiring.floats(parameter);
+  private static @Nullable Node unshifted(String value, String parameter, Neighbours neighbours) {
+    Node norm = neighbours.soleProducer(value, OPERATOR);
+    Tensor constant = neighbours.floats(parameter);
     boolean fits =
         norm != null
             && constant != null
             && norm.outputs().size() == 1
             && norm.input(2).isEmpty()
-            && constant.shape().length <= -Wiring.integer(norm, "axis", -1);
+            && constant.shape().length <= -Nodes.integer(norm, "axis", -1);
     return fits ? norm : null;
   }
 
   /** Returns n if a mean runs over the axes −n to −1 and keeps them, and otherwise 0. */
-  private static int lastAxes(Node mean, Wiring wiring) {
-    Tensor input = wiring.constant(mean.input(1));
+  private static int lastAxes(Node mean, Neighbours neighbours) {
+    Tensor input = neighbours.constant(mean.input(1));
     long[] axes =
         input != null && input.type() == ElementType.INT64 ? input.toLongArray() : new long[0];
     if (mean.attributes().get("axes") instanceof Attribute.Ints attribute) {
@@ -100,6 +101,6 @@ final class LayerNormFusion {
         return 0;
       }
     }
-    return Wiring.integer(mean, "keepdims", 1) == 1 ? axes.length : 0;
+    return Nodes.integer(mean, "keepdims", 1) == 1 ? axes.length : 0;
   }
 }

@@ -1,7 +1,7 @@
 package ai.rondo.internal.stream;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
@@ -26,9 +26,7 @@ record RecurrentNode(Node node, int lengthsInput, List<String> states) {
   }
 
   String direction() {
-    return node.attributes().get("direction") instanceof Attribute.Text text
-        ? text.value()
-        : "forward";
+    return Nodes.text(node, "direction", "forward");
   }
 
   boolean isForward() {
@@ -37,7 +35,7 @@ record RecurrentNode(Node node, int lengthsInput, List<String> states) {
 
   /** Returns the axis of X along which the node steps. The other of 0 and 1 is the batch. */
   int timeAxis() {
-    return Wiring.integer(node, "layout", 0) == 0 ? 0 : 1;
+    return Nodes.integer(node, "layout", 0) == 0 ? 0 : 1;
   }
 
   String lengths() {
@@ -52,12 +50,12 @@ record RecurrentNode(Node node, int lengthsInput, List<String> states) {
     return output >= 1 && output <= states.size();
   }
 
-  long hiddenSize(Wiring wiring) {
+  long hiddenSize(Origins origins) {
     // Input 2 is R, [D,gates*H,H], or SRU's B, [D,2H].
-    Tensor weights = wiring.constant(node.input(2));
+    Tensor weights = origins.constant(node.input(2));
     int[] shape = weights == null ? new int[0] : weights.shape();
     long size =
-        Wiring.integer(
+        Nodes.integer(
             node,
             "hidden_size",
             shape.length == 3 ? shape[2] : shape.length == 2 ? shape[1] / 2 : -1);
@@ -67,10 +65,10 @@ record RecurrentNode(Node node, int lengthsInput, List<String> states) {
     return size;
   }
 
-  ElementType type(Wiring wiring) {
-    return wiring
+  ElementType type(Origins origins) {
+    return origins
         .floatType(node.input(1))
-        .or(() -> wiring.floatType(node.input(0)))
+        .or(() -> origins.floatType(node.input(0)))
         .orElseThrow(
             () -> StreamCheck.refusal(node, "its element type is known only when it runs"));
   }

@@ -44,14 +44,14 @@ public final class StateExposer {
    */
   public record Exposed(Model model, Map<String, String> outputToInput, List<String> owners) {}
 
-  private final Wiring wiring;
+  private final Origins origins;
   private final GraphBuilder builder;
   private final Names names = new Names();
   private final boolean selfStarting;
   private final Map<String, String> outputToInput = new LinkedHashMap<>();
 
-  private StateExposer(Model model, Wiring wiring, boolean selfStarting) {
-    this.wiring = wiring;
+  private StateExposer(Model model, Origins origins, boolean selfStarting) {
+    this.origins = origins;
     this.selfStarting = selfStarting;
     builder =
         new GraphBuilder(model.graph().name(), model.opsets().getOrDefault("", Schemas.MAX_OPSET));
@@ -74,9 +74,9 @@ public final class StateExposer {
    */
   public static Exposed rewrite(Model model, boolean selfStarting) {
     Graph graph = model.graph();
-    Wiring wiring = new Wiring(graph);
-    List<RecurrentNode> carried = StreamCheck.nodesToCarry(model, wiring);
-    StateExposer exposer = new StateExposer(model, wiring, selfStarting);
+    Origins origins = new Origins(graph);
+    List<RecurrentNode> carried = StreamCheck.nodesToCarry(model, origins);
+    StateExposer exposer = new StateExposer(model, origins, selfStarting);
     List<String> owners = new ArrayList<>();
     for (Node node : graph.nodes()) {
       int next = owners.size();
@@ -87,15 +87,7 @@ public final class StateExposer {
         exposer.builder.add(node);
       }
     }
-    Graph added = exposer.builder.build();
-    Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
-    initializers.putAll(added.initializers());
-    Graph exposed =
-        graph
-            .withNodes(added.nodes())
-            .withInitializers(initializers)
-            .withInputs(joined(graph.inputs(), added.inputs()))
-            .withOutputs(joined(graph.outputs(), added.outputs()));
+    Graph exposed = Graphs.joined(graph.withNodes(List.of()), exposer.builder.build());
     return new Exposed(
         model.withOpset("", exposer.builder.opset()).withGraph(Graphs.prune(exposed)),
         exposer.outputToInput,
@@ -143,14 +135,14 @@ public final class StateExposer {
 
   private ValueInfo declare(RecurrentNode recurrent, String name) {
     List<Dimension> shape =
-        new ArrayList<>(List.of(Dimension.of(1), Dimension.of(recurrent.hiddenSize(wiring))));
+        new ArrayList<>(List.of(Dimension.of(1), Dimension.of(recurrent.hiddenSize(origins))));
     shape.add(1 - recurrent.timeAxis(), Dimension.of("state_batch"));
-    return ValueInfo.of(name, new ValueType.OfTensor(recurrent.type(wiring), shape));
+    return ValueInfo.of(name, new ValueType.OfTensor(recurrent.type(origins), shape));
   }
 
   private Wire initial(RecurrentNode recurrent, int state, Wire carried) {
     String own = recurrent.node().input(recurrent.initialInput(state));
-    if (!selfStarting && wiring.isZero(own)) {
+    if (!selfStarting && origins.isZero(own)) {
       return carried;
     }
     return ifNotEmpty(carried, carried, own.isEmpty() ? zeros(recurrent) : builder.wire(own));
@@ -159,7 +151,7 @@ public final class StateExposer {
   private Wire zeros(RecurrentNode recurrent) {
     int batchAxis = 1 - recurrent.timeAxis();
     List<Wire> sizes =
-        new ArrayList<>(List.of(builder.ints(1), builder.ints(recurrent.hiddenSize(wiring))));
+        new ArrayList<>(List.of(builder.ints(1), builder.ints(recurrent.hiddenSize(origins))));
     sizes.add(
         batchAxis,
         builder
@@ -168,7 +160,7 @@ public final class StateExposer {
             .apply("Gather", builder.ints(batchAxis)));
     Wire shape = builder.op("Concat", Map.of("axis", Attribute.of(0)), 1, sizes).get(0);
     return builder
-        .constant("zero", Tensor.zeros(recurrent.type(wiring), 1, 1, 1))
+        .constant("zero", Tensor.zeros(recurrent.type(origins), 1, 1, 1))
         .apply("Tile", shape);
   }
 
@@ -206,12 +198,8 @@ public final class StateExposer {
   }
 
   private static List<String> padded(List<String> names, int size) {
-    return joined(names, Collections.nCopies(Math.max(size - names.size(), 0), ""));
-  }
-
-  private static <T> List<T> joined(List<T> first, List<T> second) {
-    List<T> all = new ArrayList<>(first);
-    all.addAll(second);
-    return all;
+    List<String> padded = new ArrayList<>(names);
+    padded.addAll(Collections.nCopies(Math.max(size - names.size(), 0), ""));
+    return padded;
   }
 }

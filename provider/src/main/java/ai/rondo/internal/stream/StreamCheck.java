@@ -8,6 +8,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.stream.Timing.Along;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,22 +29,22 @@ final class StreamCheck {
   private static final String USE_PAIRS =
       "; if the model has inputs and outputs for its state, name them as pairs";
 
-  private final Wiring wiring;
+  private final Origins origins;
   private final TimeRules rules;
   private final Map<String, Timing> timings = new HashMap<>();
 
-  private StreamCheck(Model model, Wiring wiring) {
-    this.wiring = wiring;
-    this.rules = new TimeRules(wiring, model.opsets().getOrDefault("", 0));
+  private StreamCheck(Model model, Origins origins) {
+    this.origins = origins;
+    this.rules = new TimeRules(origins, model.opsets().getOrDefault("", 0));
   }
 
   /**
    * Checks a normalized model whose recurrent nodes are to keep their state, and returns those
    * nodes.
    */
-  static List<RecurrentNode> nodesToCarry(Model model, Wiring wiring) {
+  static List<RecurrentNode> nodesToCarry(Model model, Origins origins) {
     List<Node> nodes = model.graph().nodes();
-    StreamCheck check = new StreamCheck(model, wiring);
+    StreamCheck check = new StreamCheck(model, origins);
     List<RecurrentNode> carried = new ArrayList<>();
     for (Node node : nodes) {
       refuseNested(node, node);
@@ -67,12 +68,12 @@ final class StreamCheck {
 
   /** Refuses pairs that would hand a backward pass the state of the chunk before. */
   static void checkPairs(Graph graph, Collection<String> stateInputs) {
-    Wiring wiring = new Wiring(graph);
+    Origins origins = new Origins(graph);
     for (Node node : graph.nodes()) {
       RecurrentNode recurrent = RecurrentNode.of(node);
       if (recurrent != null
           && !recurrent.isForward()
-          && stateInputs.contains(wiring.origin(node.input(recurrent.initialInput(0))))) {
+          && stateInputs.contains(origins.origin(node.input(recurrent.initialInput(0))))) {
         throw needsFuture(recurrent);
       }
     }
@@ -103,7 +104,7 @@ final class StreamCheck {
     for (String output : node.outputs()) {
       if (timings.get(output) instanceof Along time) {
         for (int i = 0; i < node.inputs().size(); i++) {
-          Along source = wiring.isData(node.input(i)) ? sourceOf(node, i, time) : null;
+          Along source = origins.isData(node.input(i)) ? sourceOf(node, i, time) : null;
           if (source != null) {
             timings.putIfAbsent(node.input(i), source);
           }
@@ -114,7 +115,7 @@ final class StreamCheck {
 
   /** Returns the time axis that an input must have for the output to have this one, if any does. */
   private @Nullable Along sourceOf(Node node, int input, Along time) {
-    ValueInfo info = wiring.input(node.input(input));
+    ValueInfo info = origins.input(node.input(input));
     List<Dimension> declared =
         info != null && info.type() instanceof ValueType.OfTensor tensor ? tensor.shape() : null;
     if (declared != null
@@ -139,7 +140,7 @@ final class StreamCheck {
       traceRecurrent(recurrent);
       return;
     }
-    Timing timing = Wiring.readsShapeOnly(node) ? null : timingOf(node);
+    Timing timing = Nodes.readsShapeOnly(node) ? null : timingOf(node);
     for (String output : node.outputs()) {
       // What tracing back found is better than not knowing.
       if (timing != null
@@ -231,8 +232,8 @@ final class StreamCheck {
       }
     }
     String lengths =
-        wiring.origin(recurrent.lengths(), Set.of("Cast", "Identity", "Reshape", "Squeeze"));
-    if (wiring.isData(lengths) && wiring.input(lengths) == null) {
+        origins.origin(recurrent.lengths(), Set.of("Cast", "Identity", "Reshape", "Squeeze"));
+    if (origins.isData(lengths) && origins.input(lengths) == null) {
       throw refusal(
           node,
           "its sequence_lens are computed, so the batch rows may change places between chunks");

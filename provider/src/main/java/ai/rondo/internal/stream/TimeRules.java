@@ -1,7 +1,7 @@
 package ai.rondo.internal.stream;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.stream.Timing.Along;
 import ai.rondo.tensor.Tensor;
 import java.util.Collections;
@@ -81,11 +81,11 @@ final class TimeRules {
           "Where",
           "Xor");
 
-  private final Wiring wiring;
+  private final Origins origins;
   private final int opset;
 
-  TimeRules(Wiring wiring, int opset) {
-    this.wiring = wiring;
+  TimeRules(Origins origins, int opset) {
+    this.origins = origins;
     this.opset = opset;
   }
 
@@ -96,7 +96,7 @@ final class TimeRules {
       return elementwise(node, time);
     }
     return switch (operator) {
-      case "Concat" -> new Effect(time, time.is(Wiring.integer(node, "axis", 0)));
+      case "Concat" -> new Effect(time, time.is(Nodes.integer(node, "axis", 0)));
       case "MatMul" -> matMul(node, input, time);
       case "Gemm" -> gemm(node, input, time);
       case "Gather" -> input == 0 ? gather(node, time) : lookUp(node, time);
@@ -105,30 +105,30 @@ final class TimeRules {
   }
 
   private Effect onFirstInput(Node node, Along time) {
-    long axis = Wiring.integer(node, "axis", 0);
+    long axis = Nodes.integer(node, "axis", 0);
     return switch (node.operator()) {
-      case "Transpose" -> transpose(wiring.integers(node, "perm", 1), time);
-      case "Unsqueeze" -> unsqueeze(wiring.integers(node, "axes", 1), time);
-      case "Squeeze" -> squeeze(wiring.integers(node, "axes", 1), time);
-      case "Reshape" -> reshape(wiring.integers(node, "shape", 1), time);
+      case "Transpose" -> transpose(origins.integers(node, "perm", 1), time);
+      case "Unsqueeze" -> unsqueeze(origins.integers(node, "axes", 1), time);
+      case "Squeeze" -> squeeze(origins.integers(node, "axes", 1), time);
+      case "Reshape" -> reshape(origins.integers(node, "shape", 1), time);
       case "Slice" -> slice(node, time);
       case "Pad" -> pad(node, time);
       case "Split", "GatherElements", "ScatterElements" -> new Effect(time, time.is(axis));
-      case "TopK" -> new Effect(time, time.is(Wiring.integer(node, "axis", -1)));
+      case "TopK" -> new Effect(time, time.is(Nodes.integer(node, "axis", -1)));
       case "Softmax", "LogSoftmax" ->
           opset < 13
-              ? fromAxis(Wiring.integer(node, "axis", 1), time)
-              : new Effect(time, time.is(Wiring.integer(node, "axis", -1)));
-      case "LayerNormalization" -> fromAxis(Wiring.integer(node, "axis", -1), time);
+              ? fromAxis(Nodes.integer(node, "axis", 1), time)
+              : new Effect(time, time.is(Nodes.integer(node, "axis", -1)));
+      case "LayerNormalization" -> fromAxis(Nodes.integer(node, "axis", -1), time);
       case "InstanceNormalization", "GlobalAveragePool", "GlobalMaxPool" -> fromAxis(2, time);
       case "Trilu" -> fromAxis(-2, time);
-      case "CumSum" -> along(wiring.integers(node, "axis", 1), time);
-      case "ReverseSequence" -> new Effect(time, time.is(Wiring.integer(node, "time_axis", 0)));
+      case "CumSum" -> along(origins.integers(node, "axis", 1), time);
+      case "ReverseSequence" -> new Effect(time, time.is(Nodes.integer(node, "time_axis", 0)));
       case "ArgMax", "ArgMin" -> reduce(node, List.of(axis), time);
       case "Conv", "ConvTranspose", "MaxPool", "AveragePool" -> window(node, time);
       default ->
           node.operator().startsWith("Reduce")
-              ? reduce(node, wiring.integers(node, "axes", 1), time)
+              ? reduce(node, origins.integers(node, "axes", 1), time)
               : UNKNOWN;
     };
   }
@@ -153,7 +153,7 @@ final class TimeRules {
   }
 
   private Effect matMul(Node node, int input, Along time) {
-    Tensor other = wiring.constant(node.input(1 - input));
+    Tensor other = origins.constant(node.input(1 - input));
     int otherRank = other == null ? 2 : other.shape().length;
     if (time.rank() == 1 || time.is(input == 0 ? -1 : -2)) {
       return MIXES;
@@ -165,13 +165,13 @@ final class TimeRules {
     if (input > 1 || time.rank() != 2) {
       return UNKNOWN;
     }
-    boolean transposed = Wiring.integer(node, input == 0 ? "transA" : "transB", 0) != 0;
+    boolean transposed = Nodes.integer(node, input == 0 ? "transA" : "transB", 0) != 0;
     return time.is(transposed ? 1 - input : input) ? new Effect(new Along(input, 2), false) : MIXES;
   }
 
   private Effect gather(Node node, Along time) {
-    long axis = Wiring.integer(node, "axis", 0);
-    Tensor indices = wiring.constant(node.input(1));
+    long axis = Nodes.integer(node, "axis", 0);
+    Tensor indices = origins.constant(node.input(1));
     if (indices == null) {
       return UNKNOWN;
     }
@@ -190,7 +190,7 @@ final class TimeRules {
 
   private Effect lookUp(Node node, Along time) {
     int rank = constantShape(node.input(0)).length;
-    long axis = resolve(Wiring.integer(node, "axis", 0), rank);
+    long axis = resolve(Nodes.integer(node, "axis", 0), rank);
     return axis < 0 || axis >= rank
         ? UNKNOWN
         : new Effect(new Along((int) axis + time.axis(), rank - 1 + time.rank()), false);
@@ -238,10 +238,10 @@ final class TimeRules {
   }
 
   private Effect slice(Node node, Along time) {
-    List<Long> starts = wiring.integers(node, "starts", 1);
-    List<Long> ends = wiring.integers(node, "ends", 2);
-    List<Long> axes = wiring.integers(node, "axes", 3);
-    List<Long> steps = wiring.integers(node, "steps", 4);
+    List<Long> starts = origins.integers(node, "starts", 1);
+    List<Long> ends = origins.integers(node, "ends", 2);
+    List<Long> axes = origins.integers(node, "axes", 3);
+    List<Long> steps = origins.integers(node, "steps", 4);
     if (axes == null || (axes.isEmpty() && starts == null)) {
       return UNKNOWN;
     }
@@ -263,8 +263,8 @@ final class TimeRules {
   }
 
   private Effect pad(Node node, Along time) {
-    List<Long> pads = wiring.integers(node, "pads", 1);
-    List<Long> axes = wiring.integers(node, "axes", 3);
+    List<Long> pads = origins.integers(node, "pads", 1);
+    List<Long> axes = origins.integers(node, "axes", 3);
     if (pads == null || axes == null) {
       return new Effect(time, false);
     }
@@ -277,13 +277,13 @@ final class TimeRules {
     if (axes == null) {
       return UNKNOWN;
     }
-    if (axes.isEmpty() && Wiring.integer(node, "noop_with_empty_axes", 0) != 0) {
+    if (axes.isEmpty() && Nodes.integer(node, "noop_with_empty_axes", 0) != 0) {
       return new Effect(time, false);
     }
     if (axes.isEmpty() || position(axes, time) >= 0) {
       return MIXES;
     }
-    return Wiring.integer(node, "keepdims", 1) != 0 ? new Effect(time, false) : squeeze(axes, time);
+    return Nodes.integer(node, "keepdims", 1) != 0 ? new Effect(time, false) : squeeze(axes, time);
   }
 
   private Effect window(Node node, Along time) {
@@ -292,13 +292,13 @@ final class TimeRules {
       return new Effect(time, time.axis() == 1 && node.operator().startsWith("Conv"));
     }
     int[] weights = constantShape(node.input(1));
-    List<Long> pads = attribute(node, "pads");
+    List<Long> pads = Nodes.integers(node, "pads");
     return new Effect(
         time,
         (time.axis() < weights.length && weights[time.axis()] != 1)
-            || differs(attribute(node, "kernel_shape"), at, 1)
-            || differs(attribute(node, "strides"), at, 1)
-            || differs(attribute(node, "output_padding"), at, 0)
+            || differs(Nodes.integers(node, "kernel_shape"), at, 1)
+            || differs(Nodes.integers(node, "strides"), at, 1)
+            || differs(Nodes.integers(node, "output_padding"), at, 0)
             || differs(pads, at, 0)
             || differs(pads, at + pads.size() / 2, 0));
   }
@@ -312,12 +312,8 @@ final class TimeRules {
   }
 
   private int[] constantShape(String value) {
-    Tensor constant = wiring.constant(value);
+    Tensor constant = origins.constant(value);
     return constant == null ? new int[0] : constant.shape();
-  }
-
-  private static List<Long> attribute(Node node, String name) {
-    return node.attributes().get(name) instanceof Attribute.Ints given ? given.values() : List.of();
   }
 
   private static boolean differs(List<Long> values, int index, long usual) {

@@ -3,6 +3,7 @@ package ai.rondo.internal.training;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.tensor.Tensor;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,22 +35,6 @@ final class WeightRoles {
           Map.entry("BatchNormalization", Set.of(1, 2)),
           Map.entry("InstanceNormalization", Set.of(1, 2)),
           Map.entry("LayerNormalization", Set.of(1, 2)));
-
-  /** Operators through which exporters bring their first input into a layer's layout. */
-  private static final Set<String> PLUMBING =
-      Set.of(
-          "Cast",
-          "CastLike",
-          "Expand",
-          "Flatten",
-          "Identity",
-          "Reshape",
-          "Slice",
-          "Split",
-          "Squeeze",
-          "Tile",
-          "Transpose",
-          "Unsqueeze");
 
   private static final Set<String> ARITHMETIC = Set.of("Add", "Div", "Mul", "Sub");
 
@@ -91,7 +76,8 @@ final class WeightRoles {
         products.add(node.output(0));
       } else if (ARITHMETIC.contains(operator)) {
         arithmetic(node);
-      } else if (PLUMBING.contains(operator)) {
+      } else if (Nodes.REARRANGING.contains(operator) && !operator.equals("Gather")) {
+        // What Gather picks is a layer's output, and its table was noted above.
         passOn(node, List.of(node.input(0)));
       } else if (operator.equals("Concat")) {
         passOn(node, node.inputs());

@@ -6,6 +6,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -19,30 +20,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where the values of a normalized graph come from. */
-final class Wiring {
-  /** Operators whose output consists of elements of their first input. */
-  private static final Set<String> MOVES =
-      Set.of(
-          "Cast",
-          "Expand",
-          "Flatten",
-          "Gather",
-          "Identity",
-          "Reshape",
-          "Slice",
-          "Split",
-          "Squeeze",
-          "Tile",
-          "Transpose",
-          "Unsqueeze");
-
+final class Origins {
   private final Graph graph;
-  private final Map<String, Node> producers = new HashMap<>();
+  private final Map<String, Node> producers;
   private final Map<String, ValueInfo> inputs = new HashMap<>();
   private final Set<String> data = new HashSet<>();
 
-  Wiring(Graph graph) {
+  Origins(Graph graph) {
     this.graph = graph;
+    producers = Graphs.producers(graph);
     for (ValueInfo input : graph.inputs()) {
       if (!graph.initializers().containsKey(input.name())) {
         inputs.put(input.name(), input);
@@ -50,24 +36,11 @@ final class Wiring {
       }
     }
     for (Node node : graph.nodes()) {
-      for (String output : node.outputs()) {
-        producers.put(output, node);
-      }
-      if (!readsShapeOnly(node) && !Collections.disjoint(data, Graphs.reads(node))) {
+      if (!Nodes.readsShapeOnly(node) && !Collections.disjoint(data, Graphs.reads(node))) {
         data.addAll(node.outputs());
       }
       data.remove("");
     }
-  }
-
-  static boolean readsShapeOnly(Node node) {
-    return node.operator().equals("Shape") || node.operator().equals("Size");
-  }
-
-  static long integer(Node node, String attribute, long fallback) {
-    return node.attributes().get(attribute) instanceof Attribute.Int given
-        ? given.value()
-        : fallback;
   }
 
   @Nullable Tensor constant(String value) {
@@ -104,7 +77,7 @@ final class Wiring {
 
   /** Returns the value whose elements were only picked and moved to make this one. */
   String origin(String value) {
-    return origin(value, MOVES);
+    return origin(value, Nodes.REARRANGING);
   }
 
   /** Follows first inputs back through these operators. */
@@ -150,7 +123,7 @@ final class Wiring {
     ValueInfo input = input(name);
     Optional<ElementType> type = Optional.empty();
     if (node != null) {
-      type = ElementType.fromOnnxCode(integer(node, "to", 0));
+      type = ElementType.fromOnnxCode(Nodes.integer(node, "to", 0));
     } else if (constant != null) {
       type = Optional.of(constant.type());
     } else if (input != null && input.type() instanceof ValueType.OfTensor tensor) {

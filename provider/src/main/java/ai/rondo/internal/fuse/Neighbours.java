@@ -1,6 +1,5 @@
 package ai.rondo.internal.fuse;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
@@ -16,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Who makes and who reads each value of one graph, for matching patterns backwards from their end.
  */
-final class Wiring {
+final class Neighbours {
   private final Map<String, Node> producers = new HashMap<>();
-  private final Map<String, Integer> readCounts = new HashMap<>();
+  private final Map<String, Integer> readCounts;
   private final Map<String, Tensor> constants;
   private final Map<String, Tensor> initializers;
   private final Names names;
@@ -26,7 +25,7 @@ final class Wiring {
   /**
    * @param constants every constant seen so far, of outer graphs too; this graph's are added
    */
-  Wiring(Graph graph, Map<String, Tensor> constants, Names names) {
+  Neighbours(Graph graph, Map<String, Tensor> constants, Names names) {
     this.constants = constants;
     this.initializers = new LinkedHashMap<>(graph.initializers());
     this.names = names;
@@ -34,16 +33,7 @@ final class Wiring {
     for (ValueInfo input : graph.inputs()) {
       constants.remove(input.name());
     }
-    for (ValueInfo output : graph.outputs()) {
-      countRead(output.name());
-    }
-    for (Node node : graph.nodes()) {
-      Graphs.reads(node).forEach(this::countRead);
-    }
-  }
-
-  private void countRead(String name) {
-    readCounts.put(name, reads(name) + 1);
+    readCounts = Graphs.readCounts(graph);
   }
 
   /** Notes a node, once it has had its turn to be fused. */
@@ -98,19 +88,5 @@ final class Wiring {
 
   Map<String, Tensor> initializers() {
     return initializers;
-  }
-
-  /** Returns a float attribute, or the fallback if the node doesn't give it. */
-  static float real(Node node, String attribute, float fallback) {
-    return node.attributes().get(attribute) instanceof Attribute.Real value
-        ? value.value()
-        : fallback;
-  }
-
-  /** Returns an integer attribute, or the fallback if the node doesn't give it. */
-  static long integer(Node node, String attribute, long fallback) {
-    return node.attributes().get(attribute) instanceof Attribute.Int value
-        ? value.value()
-        : fallback;
   }
 }
