@@ -101,6 +101,10 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
           <configuration>
+            <compilerArgs>
+              <!-- Linking the default string concatenation is a noticeable part of a cold start. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
             <useModulePath>false</useModulePath>
           </configuration>
         </plugin>

@@ -33,8 +33,10 @@ class OperatorsPageTest {
             .lines()
             .takeWhile(line -> line.startsWith("|"))
             .collect(Collectors.joining("\n"));
-    Set<String> operators = new TreeSet<>(BuiltInOperators.REGISTRY.operators());
-    operators.addAll(OperatorTable.COMPILED_AWAY);
+    Set<String> operators = new TreeSet<>(Schemas.operators());
+    assertThat(operators)
+        .filteredOn(operator -> BuiltInOperators.find(operator) == null)
+        .containsExactlyInAnyOrderElementsOf(OperatorTable.COMPILED_AWAY);
     operators.removeIf(operator -> operator.startsWith("ai.rondo::"));
     assertThat(table)
         .isEqualTo(

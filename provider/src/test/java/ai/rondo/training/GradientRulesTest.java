@@ -6,8 +6,9 @@ import static org.assertj.core.api.Assertions.within;
 import ai.rondo.Session;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.compile.OperatorTable;
 import ai.rondo.internal.gradient.Rules;
-import ai.rondo.internal.ops.BuiltInOperators;
+import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -85,7 +86,8 @@ class GradientRulesTest {
 
   @Test
   void everyDifferentiableOperatorHasARuleAndEveryRuleACase() {
-    Set<String> lacking = new TreeSet<>(BuiltInOperators.REGISTRY.operators());
+    Set<String> lacking = new TreeSet<>(Schemas.operators());
+    lacking.removeAll(OperatorTable.COMPILED_AWAY);
     lacking.removeIf(
         operator ->
             operator.contains("::") || FLAT.contains(operator) || Rules.find(operator) != null);

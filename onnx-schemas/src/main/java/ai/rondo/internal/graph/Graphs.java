@@ -102,6 +102,11 @@ public final class Graphs {
    * order.
    */
   public static Graph prune(Graph graph) {
+    return prune(graph, new HashSet<>());
+  }
+
+  /** Prunes a graph, and adds what it still takes from outside to {@code captured}. */
+  private static Graph prune(Graph graph, Set<String> captured) {
     Set<String> needed = new HashSet<>();
     for (ValueInfo output : graph.outputs()) {
       needed.add(output.name());
@@ -110,9 +115,9 @@ public final class Graphs {
     for (int i = graph.nodes().size() - 1; i >= 0; i--) {
       Node node = graph.nodes().get(i);
       if (!Collections.disjoint(needed, node.outputs())) {
-        Node pruned = mapSubgraphs(node, Graphs::prune);
-        nodes.add(pruned);
-        needed.addAll(reads(pruned));
+        nodes.add(mapSubgraphs(node, subgraph -> prune(subgraph, needed)));
+        needed.addAll(node.inputs());
+        needed.remove("");
       }
     }
     Collections.reverse(nodes);
@@ -121,6 +126,8 @@ public final class Graphs {
     }
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
     initializers.keySet().retainAll(needed);
+    needed.removeAll(definitions(graph));
+    captured.addAll(needed);
     return graph.withNodes(nodes).withInitializers(initializers);
   }
 

@@ -35,11 +35,7 @@ public final class Backends {
     // The register tiles are too large to choose between fused and plain arithmetic in a helper.
     Object matrix =
         fma ? VectorSupport.instantiate("VectorMatrixKernels") : new FloatMatrixKernels();
-    String description =
-        new StringBuilder("vector, ")
-            .append(VectorSupport.bits())
-            .append(fma ? " bits, FMA" : " bits, no FMA")
-            .toString();
+    String description = "vector, " + VectorSupport.bits() + (fma ? " bits, FMA" : " bits, no FMA");
     return new Chosen(
         (MatrixKernels<?>) matrix,
         (ArrayKernels<?>) VectorSupport.instantiate("VectorArrayKernels"),

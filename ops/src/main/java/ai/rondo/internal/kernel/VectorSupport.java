@@ -34,7 +34,7 @@ final class VectorSupport {
   /** Makes the kernels of this simple class name. */
   static Object instantiate(String name) {
     try {
-      return Class.forName(PACKAGE.concat(name)).getConstructor().newInstance();
+      return Class.forName(PACKAGE + name).getConstructor().newInstance();
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("cannot load " + name, e);
     }

@@ -1,6 +1,6 @@
 package ai.rondo.internal.ops;
 
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.ops.control.ControlOperators;
 import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
 import ai.rondo.internal.ops.gradient.GradientOperators;
@@ -12,24 +12,41 @@ import ai.rondo.internal.ops.shape.ShapeOperators;
 import ai.rondo.internal.ops.training.TrainingOperators;
 import ai.rondo.internal.ops.weightnorm.WeightNormOperators;
 import ai.rondo.internal.ops.window.WindowOperators;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** The registry of every built-in operator. */
+/**
+ * The registry of every built-in operator. Each family is a switch rather than a table, so that a
+ * fresh JVM loads only the operators that its model uses.
+ */
 public final class BuiltInOperators {
-  public static final Registry REGISTRY = new Registry();
-
-  static {
-    RecurrentOperators.register(REGISTRY);
-    WeightNormOperators.register(REGISTRY);
-    ElementwiseOperators.register(REGISTRY);
-    ReduceOperators.register(REGISTRY);
-    NormalizeOperators.register(REGISTRY);
-    ProductOperators.register(REGISTRY);
-    WindowOperators.register(REGISTRY);
-    ShapeOperators.register(REGISTRY);
-    ControlOperators.register(REGISTRY);
-    TrainingOperators.register(REGISTRY);
-    GradientOperators.register(REGISTRY);
-  }
+  private static final List<Function<String, Operator.@Nullable Factory>> FAMILIES =
+      List.of(
+          ElementwiseOperators::find,
+          ShapeOperators::find,
+          RecurrentOperators::find,
+          WeightNormOperators::find,
+          ReduceOperators::find,
+          NormalizeOperators::find,
+          ProductOperators::find,
+          WindowOperators::find,
+          ControlOperators::find,
+          TrainingOperators::find,
+          GradientOperators::find);
 
   private BuiltInOperators() {}
+
+  /**
+   * Returns the factory for every version of an operator such as {@code ai.rondo::SRU}, or null.
+   */
+  public static Operator.@Nullable Factory find(String operator) {
+    for (Function<String, Operator.@Nullable Factory> family : FAMILIES) {
+      Operator.Factory factory = family.apply(operator);
+      if (factory != null) {
+        return factory;
+      }
+    }
+    return null;
+  }
 }

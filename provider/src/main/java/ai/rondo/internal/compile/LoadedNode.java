@@ -57,7 +57,7 @@ final class LoadedNode implements NodeDefinition {
         random = true;
         return new UserOperator(custom, node);
       }
-      Operator.Factory factory = BuiltInOperators.REGISTRY.find(node.operator());
+      Operator.Factory factory = BuiltInOperators.find(node.operator());
       if (factory == null || schema == null) {
         throw new UnsupportedModelException("the operator is not supported");
       }

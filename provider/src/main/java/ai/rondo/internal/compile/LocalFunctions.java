@@ -33,7 +33,10 @@ final class LocalFunctions {
    * Returns the function to inline for a node; null if there is none, or an operator has its name.
    */
   @Nullable LocalFunction calledBy(Node node, Map<String, Integer> opsets) {
-    LocalFunction function = byName.get(List.of(node.domain(), node.opType(), node.overload()));
+    LocalFunction function =
+        byName.isEmpty()
+            ? null
+            : byName.get(List.of(node.domain(), node.opType(), node.overload()));
     return function == null || operators.implementsNode(node, opsets) ? null : function;
   }
 

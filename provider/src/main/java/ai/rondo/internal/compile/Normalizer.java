@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ public final class Normalizer {
   /** The names visible at one place, each with what it is called in the result. */
   private record Scope(
       @Nullable Scope outer, Map<String, String> names, Map<String, Integer> opsets, int depth) {
-    String resolve(String name, String reader) {
+    String resolve(String name, Supplier<String> reader) {
       for (Scope scope = this; scope != null; scope = scope.outer) {
         String resolved = scope.names.get(name);
         if (resolved != null) {
@@ -45,7 +46,7 @@ public final class Normalizer {
         }
       }
       throw new InvalidModelException(
-          reader + ": \"" + name + "\" is not defined by any input, initializer or node");
+          reader.get() + ": \"" + name + "\" is not defined by any input, initializer or node");
     }
   }
 
@@ -115,7 +116,7 @@ public final class Normalizer {
     for (ValueInfo output : graph.outputs()) {
       outputs.add(
           new ValueInfo(
-              scope.resolve(output.name(), "an output of the graph"),
+              scope.resolve(output.name(), () -> "an output of the graph"),
               output.type(),
               output.extras()));
     }
@@ -158,9 +159,8 @@ public final class Normalizer {
 
   private static List<String> resolve(List<String> names, Node node, Scope scope) {
     List<String> resolved = new ArrayList<>(names.size());
-    String reader = node.label();
     for (String name : names) {
-      resolved.add(name.isEmpty() ? "" : scope.resolve(name, reader));
+      resolved.add(name.isEmpty() ? "" : scope.resolve(name, node::label));
     }
     return resolved;
   }
@@ -241,7 +241,8 @@ public final class Normalizer {
     for (int i = 0; i < call.outputs().size(); i++) {
       if (!call.output(i).isEmpty()) {
         String result =
-            scope.resolve(function.outputs().get(i), "an output of function " + function.name());
+            scope.resolve(
+                function.outputs().get(i), () -> "an output of function " + function.name());
         opsets.putIfAbsent("", scope.opsets().getOrDefault("", Schemas.MAX_OPSET));
         target.nodes().add(Node.of("Identity", List.of(result), List.of(call.output(i))));
       }

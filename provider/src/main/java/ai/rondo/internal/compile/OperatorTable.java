@@ -3,7 +3,6 @@ package ai.rondo.internal.compile;
 import ai.rondo.CustomOperator;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Node;
-import ai.rondo.internal.ops.BuiltInOperators;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import java.util.HashMap;
@@ -67,7 +66,8 @@ public final class OperatorTable {
 
   /** Returns the user's operator for a node, if there is one. */
   @Nullable CustomOperator custom(Node node, Map<String, Integer> opsets) {
-    NavigableMap<Integer, CustomOperator> versions = custom.get(node.operator());
+    NavigableMap<Integer, CustomOperator> versions =
+        custom.isEmpty() ? null : custom.get(node.operator());
     Map.Entry<Integer, CustomOperator> entry =
         versions == null ? null : versions.floorEntry(opsets.getOrDefault(node.domain(), 0));
     return entry == null ? null : entry.getValue();
@@ -75,10 +75,7 @@ public final class OperatorTable {
 
   /** Returns the schema of a node that a built-in operator runs, and otherwise null. */
   @Nullable Schema schema(Node node, Map<String, Integer> opsets) {
-    String operator = node.operator();
-    boolean builtIn =
-        COMPILED_AWAY.contains(operator) || BuiltInOperators.REGISTRY.find(operator) != null;
-    if (!builtIn || custom(node, opsets) != null) {
+    if (custom(node, opsets) != null) {
       return null;
     }
     return Schemas.find(node.domain(), node.opType(), opsets.getOrDefault(node.domain(), 0))

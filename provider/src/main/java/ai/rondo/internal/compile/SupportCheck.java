@@ -10,7 +10,6 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.ops.BuiltInOperators;
 import ai.rondo.internal.schema.Schemas;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -112,7 +111,7 @@ final class SupportCheck {
       return;
     }
     if (environment.operators().schema(node, opsets) == null) {
-      boolean inOtherOpsets = BuiltInOperators.REGISTRY.find(node.operator()) != null;
+      boolean inOtherOpsets = !Schemas.versions(node.operator()).isEmpty();
       String operator =
           node.operator() + (inOtherOpsets ? " at opset " + opsets.get(node.domain()) : "");
       unknownOperators.computeIfAbsent(operator, key -> new ArrayList<>()).add(node);

@@ -1,20 +1,25 @@
 package ai.rondo.internal.ops.control;
 
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class ControlOperators {
   private ControlOperators() {}
 
-  public static void register(Registry registry) {
-    registry.add("Loop", Loop::create);
-    registry.add("Scan", Scan::new);
-    registry.add("ConcatFromSequence", Sequences::concat);
-    registry.add("SequenceAt", node -> Sequences::at);
-    registry.add("SequenceConstruct", node -> Sequences::construct);
-    registry.add("SequenceEmpty", Sequences::empty);
-    registry.add("SequenceInsert", node -> Sequences::insert);
-    registry.add("SequenceLength", node -> Sequences::length);
-    registry.add("SplitToSequence", Sequences::split);
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "Loop" -> Loop::create;
+      case "Scan" -> Scan::new;
+      case "ConcatFromSequence" -> Sequences::concat;
+      case "SequenceAt" -> node -> Sequences::at;
+      case "SequenceConstruct" -> node -> Sequences::construct;
+      case "SequenceEmpty" -> Sequences::empty;
+      case "SequenceInsert" -> node -> Sequences::insert;
+      case "SequenceLength" -> node -> Sequences::length;
+      case "SplitToSequence" -> Sequences::split;
+      default -> null;
+    };
   }
 }

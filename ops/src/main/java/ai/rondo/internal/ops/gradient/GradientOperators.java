@@ -3,33 +3,37 @@ package ai.rondo.internal.ops.gradient;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
+import ai.rondo.internal.ops.shape.ShapeOperators;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class GradientOperators {
-  /** Standard operators that gradients need at opsets older than theirs. */
-  private static final List<String> BORROWED =
-      List.of("CastLike", "Equal", "Expand", "GatherElements", "Reshape", "Where");
 
   private GradientOperators() {}
 
-  public static void register(Registry registry) {
-    for (String operator : BORROWED) {
-      registry.add(
-          "ai.rondo::" + operator,
-          node -> Objects.requireNonNull(registry.find(operator)).create(node));
-    }
-    registry.add("ai.rondo::ConcatGrad", ConcatGrad::create);
-    registry.add("ai.rondo::FillLike", Tracing::fillLike);
-    registry.add("ai.rondo::MatMulGrad", MatMulGrad::new);
-    registry.add("ai.rondo::Positions", Tracing::positions);
-    registry.add("ai.rondo::ScatterAdd", Tracing::scatterAdd);
-    registry.add("ai.rondo::Seed", node -> GradientOperators::seed);
-    registry.add("ai.rondo::SumTo", SumTo::new);
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "ai.rondo::ConcatGrad" -> ConcatGrad::create;
+      case "ai.rondo::FillLike" -> Tracing::fillLike;
+      case "ai.rondo::MatMulGrad" -> MatMulGrad::new;
+      case "ai.rondo::Positions" -> Tracing::positions;
+      case "ai.rondo::ScatterAdd" -> Tracing::scatterAdd;
+      case "ai.rondo::Seed" -> node -> GradientOperators::seed;
+      case "ai.rondo::SumTo" -> SumTo::new;
+      // Standard operators that gradients need at opsets older than theirs.
+      case "ai.rondo::CastLike" -> ShapeOperators.find("CastLike");
+      case "ai.rondo::Equal" -> ElementwiseOperators.find("Equal");
+      case "ai.rondo::Expand" -> ShapeOperators.find("Expand");
+      case "ai.rondo::GatherElements" -> ShapeOperators.find("GatherElements");
+      case "ai.rondo::Reshape" -> ShapeOperators.find("Reshape");
+      case "ai.rondo::Where" -> ElementwiseOperators.find("Where");
+      default -> null;
+    };
   }
 
   /** Seed(dY, Y) is dY, once it is seen to have the type and shape of Y. */

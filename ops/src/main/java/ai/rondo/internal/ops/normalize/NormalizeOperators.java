@@ -1,16 +1,21 @@
 package ai.rondo.internal.ops.normalize;
 
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class NormalizeOperators {
   private NormalizeOperators() {}
 
-  public static void register(Registry registry) {
-    registry.add("BatchNormalization", BatchNormalization::new);
-    registry.add("InstanceNormalization", InstanceNormalization::new);
-    registry.add("LayerNormalization", LayerNormalization::new);
-    registry.add("LogSoftmax", node -> new Softmax(node, /* logarithmic= */ true));
-    registry.add("Softmax", node -> new Softmax(node, /* logarithmic= */ false));
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "BatchNormalization" -> BatchNormalization::new;
+      case "InstanceNormalization" -> InstanceNormalization::new;
+      case "LayerNormalization" -> LayerNormalization::new;
+      case "LogSoftmax" -> node -> new Softmax(node, /* logarithmic= */ true);
+      case "Softmax" -> node -> new Softmax(node, /* logarithmic= */ false);
+      default -> null;
+    };
   }
 }

@@ -1,14 +1,19 @@
 package ai.rondo.internal.ops.product;
 
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class ProductOperators {
   private ProductOperators() {}
 
-  public static void register(Registry registry) {
-    registry.add("Einsum", Einsum::new);
-    registry.add("Gemm", Gemm::new);
-    registry.add("MatMul", MatMul::new);
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "Einsum" -> Einsum::new;
+      case "Gemm" -> Gemm::new;
+      case "MatMul" -> MatMul::new;
+      default -> null;
+    };
   }
 }

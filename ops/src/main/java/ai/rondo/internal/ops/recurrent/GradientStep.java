@@ -123,11 +123,7 @@ final class GradientStep implements Step {
     for (Output output : kind.outputs()) {
       if (call.has(++index)) {
         Buffer gradient =
-            checked(
-                call.input(index),
-                "d".concat(output.toString()),
-                operands.type,
-                operands.shapeOf(output));
+            checked(call.input(index), "d" + output, operands.type, operands.shapeOf(output));
         ports.add(Port.of(operands, output, gradient));
       }
     }

@@ -1,19 +1,24 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.operator.Operator;
-import ai.rondo.internal.operator.Registry;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class RecurrentOperators {
   private RecurrentOperators() {}
 
-  public static void register(Registry registry) {
-    for (Kind kind : Kind.values()) {
-      String custom = "ai.rondo::".concat(kind.name());
-      Operator.Factory forward = node -> new ForwardOperator(kind, node);
-      registry.add(kind == Kind.SRU ? custom : kind.name(), forward);
-      registry.add(custom.concat("Forward"), forward);
-      registry.add(custom.concat("Grad"), node -> new GradientOperator(kind, node));
-    }
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "RNN", "ai.rondo::RNNForward" -> node -> new ForwardOperator(Kind.RNN, node);
+      case "GRU", "ai.rondo::GRUForward" -> node -> new ForwardOperator(Kind.GRU, node);
+      case "LSTM", "ai.rondo::LSTMForward" -> node -> new ForwardOperator(Kind.LSTM, node);
+      case "ai.rondo::SRU", "ai.rondo::SRUForward" -> node -> new ForwardOperator(Kind.SRU, node);
+      case "ai.rondo::RNNGrad" -> node -> new GradientOperator(Kind.RNN, node);
+      case "ai.rondo::GRUGrad" -> node -> new GradientOperator(Kind.GRU, node);
+      case "ai.rondo::LSTMGrad" -> node -> new GradientOperator(Kind.LSTM, node);
+      case "ai.rondo::SRUGrad" -> node -> new GradientOperator(Kind.SRU, node);
+      default -> null;
+    };
   }
 }

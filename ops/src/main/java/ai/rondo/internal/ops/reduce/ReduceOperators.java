@@ -1,24 +1,29 @@
 package ai.rondo.internal.ops.reduce;
 
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class ReduceOperators {
   private ReduceOperators() {}
 
-  public static void register(Registry registry) {
-    registry.add("ArgMax", node -> new ArgExtreme(node, /* largest= */ true));
-    registry.add("ArgMin", node -> new ArgExtreme(node, /* largest= */ false));
-    registry.add("CumSum", CumSum::new);
-    registry.add("ReduceL1", Reduce.of(Reduction.L1));
-    registry.add("ReduceL2", Reduce.of(Reduction.L2));
-    registry.add("ReduceLogSumExp", Reduce.of(Reduction.LOG_SUM_EXP));
-    registry.add("ReduceMax", Reduce.of(Reduction.MAX));
-    registry.add("ReduceMean", Reduce.of(Reduction.MEAN));
-    registry.add("ReduceMin", Reduce.of(Reduction.MIN));
-    registry.add("ReduceProd", Reduce.of(Reduction.PRODUCT));
-    registry.add("ReduceSum", Reduce.of(Reduction.SUM));
-    registry.add("ReduceSumSquare", Reduce.of(Reduction.SUM_SQUARE));
-    registry.add("TopK", TopK::create);
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "ArgMax" -> node -> new ArgExtreme(node, /* largest= */ true);
+      case "ArgMin" -> node -> new ArgExtreme(node, /* largest= */ false);
+      case "CumSum" -> CumSum::new;
+      case "ReduceL1" -> Reduce.of(Reduction.L1);
+      case "ReduceL2" -> Reduce.of(Reduction.L2);
+      case "ReduceLogSumExp" -> Reduce.of(Reduction.LOG_SUM_EXP);
+      case "ReduceMax" -> Reduce.of(Reduction.MAX);
+      case "ReduceMean" -> Reduce.of(Reduction.MEAN);
+      case "ReduceMin" -> Reduce.of(Reduction.MIN);
+      case "ReduceProd" -> Reduce.of(Reduction.PRODUCT);
+      case "ReduceSum" -> Reduce.of(Reduction.SUM);
+      case "ReduceSumSquare" -> Reduce.of(Reduction.SUM_SQUARE);
+      case "TopK" -> TopK::create;
+      default -> null;
+    };
   }
 }

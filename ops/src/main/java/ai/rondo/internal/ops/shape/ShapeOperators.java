@@ -1,38 +1,43 @@
 package ai.rondo.internal.ops.shape;
 
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class ShapeOperators {
   private ShapeOperators() {}
 
-  public static void register(Registry registry) {
-    registry.add("Cast", Cast::cast);
-    registry.add("CastLike", Cast::castLike);
-    registry.add("Concat", Concat::create);
-    registry.add("ConstantOfShape", Generators::constantOfShape);
-    registry.add("Expand", node -> Rearrangements::expand);
-    registry.add("Flatten", Views::flatten);
-    registry.add("Gather", Gather::slices);
-    registry.add("GatherElements", Gather::elements);
-    registry.add("GatherND", Gather::tuples);
-    registry.add("Identity", node -> Views::identity);
-    registry.add("NonZero", node -> Generators::nonZero);
-    registry.add("OneHot", Generators::oneHot);
-    registry.add("Pad", Pad::create);
-    registry.add("Range", node -> Generators::range);
-    registry.add("Reshape", Views::reshape);
-    registry.add("ReverseSequence", Rearrangements::reverseSequence);
-    registry.add("ScatterElements", Scatter::elements);
-    registry.add("ScatterND", Scatter::tuples);
-    registry.add("Shape", Generators::shape);
-    registry.add("Size", node -> Generators::size);
-    registry.add("Slice", Slice::create);
-    registry.add("Split", Split::create);
-    registry.add("Squeeze", Views::squeeze);
-    registry.add("Tile", node -> Rearrangements::tile);
-    registry.add("Transpose", Rearrangements::transpose);
-    registry.add("Trilu", Rearrangements::trilu);
-    registry.add("Unsqueeze", Views::unsqueeze);
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "Cast" -> Cast::cast;
+      case "CastLike" -> Cast::castLike;
+      case "Concat" -> Concat::create;
+      case "ConstantOfShape" -> Generators::constantOfShape;
+      case "Expand" -> node -> Rearrangements::expand;
+      case "Flatten" -> Views::flatten;
+      case "Gather" -> Gather::slices;
+      case "GatherElements" -> Gather::elements;
+      case "GatherND" -> Gather::tuples;
+      case "Identity" -> node -> Views::identity;
+      case "NonZero" -> node -> Generators::nonZero;
+      case "OneHot" -> Generators::oneHot;
+      case "Pad" -> Pad::create;
+      case "Range" -> node -> Generators::range;
+      case "Reshape" -> Views::reshape;
+      case "ReverseSequence" -> Rearrangements::reverseSequence;
+      case "ScatterElements" -> Scatter::elements;
+      case "ScatterND" -> Scatter::tuples;
+      case "Shape" -> Generators::shape;
+      case "Size" -> node -> Generators::size;
+      case "Slice" -> Slice::create;
+      case "Split" -> Split::create;
+      case "Squeeze" -> Views::squeeze;
+      case "Tile" -> node -> Rearrangements::tile;
+      case "Transpose" -> Rearrangements::transpose;
+      case "Trilu" -> Rearrangements::trilu;
+      case "Unsqueeze" -> Views::unsqueeze;
+      default -> null;
+    };
   }
 }

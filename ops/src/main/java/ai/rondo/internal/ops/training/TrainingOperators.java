@@ -1,19 +1,24 @@
 package ai.rondo.internal.ops.training;
 
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class TrainingOperators {
   private TrainingOperators() {}
 
-  public static void register(Registry registry) {
-    registry.add("Dropout", Dropout::standard);
-    registry.add("NegativeLogLikelihoodLoss", node -> new ClassLoss(node, /* softmax= */ false));
-    registry.add("SoftmaxCrossEntropyLoss", node -> new ClassLoss(node, /* softmax= */ true));
-    registry.add("ai.onnx.preview.training::Adagrad", Optimizers::adagrad);
-    registry.add("ai.onnx.preview.training::Adam", Optimizers::adam);
-    registry.add("ai.onnx.preview.training::Momentum", Optimizers::momentum);
-    registry.add("ai.rondo::Objective", Objective::new);
-    registry.add("ai.rondo::SeededDropout", Dropout::seeded);
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "Dropout" -> Dropout::standard;
+      case "NegativeLogLikelihoodLoss" -> node -> new ClassLoss(node, /* softmax= */ false);
+      case "SoftmaxCrossEntropyLoss" -> node -> new ClassLoss(node, /* softmax= */ true);
+      case "ai.onnx.preview.training::Adagrad" -> Optimizers::adagrad;
+      case "ai.onnx.preview.training::Adam" -> Optimizers::adam;
+      case "ai.onnx.preview.training::Momentum" -> Optimizers::momentum;
+      case "ai.rondo::Objective" -> Objective::new;
+      case "ai.rondo::SeededDropout" -> Dropout::seeded;
+      default -> null;
+    };
   }
 }

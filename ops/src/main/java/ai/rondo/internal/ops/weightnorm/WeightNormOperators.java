@@ -1,13 +1,18 @@
 package ai.rondo.internal.ops.weightnorm;
 
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class WeightNormOperators {
   private WeightNormOperators() {}
 
-  public static void register(Registry registry) {
-    registry.add("ai.rondo::WeightNorm", WeightNorm::new);
-    registry.add("ai.rondo::WeightNormGrad", WeightNormGrad::new);
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "ai.rondo::WeightNorm" -> WeightNorm::new;
+      case "ai.rondo::WeightNormGrad" -> WeightNormGrad::new;
+      default -> null;
+    };
   }
 }

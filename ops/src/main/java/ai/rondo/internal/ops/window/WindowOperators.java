@@ -1,21 +1,26 @@
 package ai.rondo.internal.ops.window;
 
-import ai.rondo.internal.operator.Registry;
+import ai.rondo.internal.operator.Operator;
+import org.jspecify.annotations.Nullable;
 
 /** The registry lines of this package. */
 public final class WindowOperators {
   private WindowOperators() {}
 
-  public static void register(Registry registry) {
-    registry.add("AveragePool", AveragePool::create);
-    registry.add("Conv", Conv::forward);
-    registry.add("ConvTranspose", Conv::transposed);
-    registry.add("GlobalAveragePool", GlobalPools::average);
-    registry.add("GlobalMaxPool", GlobalPools::max);
-    registry.add("MaxPool", MaxPool::create);
-    registry.add("ai.rondo::AveragePoolGrad", PoolGrad::average);
-    registry.add("ai.rondo::ConvGrad", node -> new ConvGrad(node, /* transposed= */ false));
-    registry.add("ai.rondo::ConvTransposeGrad", node -> new ConvGrad(node, /* transposed= */ true));
-    registry.add("ai.rondo::MaxPoolGrad", PoolGrad::max);
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "AveragePool" -> AveragePool::create;
+      case "Conv" -> Conv::forward;
+      case "ConvTranspose" -> Conv::transposed;
+      case "GlobalAveragePool" -> GlobalPools::average;
+      case "GlobalMaxPool" -> GlobalPools::max;
+      case "MaxPool" -> MaxPool::create;
+      case "ai.rondo::AveragePoolGrad" -> PoolGrad::average;
+      case "ai.rondo::ConvGrad" -> node -> new ConvGrad(node, /* transposed= */ false);
+      case "ai.rondo::ConvTransposeGrad" -> node -> new ConvGrad(node, /* transposed= */ true);
+      case "ai.rondo::MaxPoolGrad" -> PoolGrad::max;
+      default -> null;
+    };
   }
 }
