@@ -22,11 +22,10 @@ abstract class Cell {
   final Track track;
   final Vectors v;
 
-  /**
-   * The offsets of the states within a row's states, and of their gradients within its gradients.
-   */
+  /** Where h lies within a row's states, and its gradient within the row's gradients. */
   final int hiddenAt;
 
+  /** The same for c. */
   final int cellAt;
 
   /** The start of the sums, in their layout; null without B. */
@@ -37,11 +36,9 @@ abstract class Cell {
     this.v = track.vectors;
     this.hiddenAt = track.offsetOf(State.HIDDEN);
     this.cellAt = track.offsetOf(State.CELL);
+    long biasLength = 2L * track.operands.layer.kind.gates * v.size;
     this.bias =
-        track.has(Input.B)
-            ? new Rows(
-                track.frame, track.frame.reserve(2L * track.operands.layer.kind.gates * v.size), 0)
-            : null;
+        track.has(Input.B) ? new Rows(track.frame, track.frame.reserve(biasLength), 0) : null;
   }
 
   /** Returns the offset of a block of H values. */

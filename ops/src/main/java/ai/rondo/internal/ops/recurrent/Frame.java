@@ -17,7 +17,7 @@ final class Frame {
   /** The floats that an array's header takes up. */
   private static final int HEADER = 4;
 
-  /** The least work for which putting packed matrices on cache lines is worth a larger array. */
+  /** The least work that is worth a larger array, which then starts on a cache line. */
   private static final long FLOPS_TO_ALIGN = 4_000_000;
 
   private long size = LINE - HEADER;
@@ -45,9 +45,14 @@ final class Frame {
 
   /** Takes the memory for all that has been reserved. It holds leftovers at the start of a run. */
   void allocate(Call call, ElementType type, long flops) {
-    boolean align = holdsPanels && flops >= FLOPS_TO_ALIGN && type != ElementType.DOUBLE;
-    memory =
-        call.scratch(type, align ? PanelMemory.alignedLength((int) size) : (int) size).memory();
+    int aligned = PanelMemory.alignedLength((int) size);
+    // Cache lines gain a fifth on packed matrices, and on the rest too little to more than double
+    // the array.
+    boolean align =
+        flops >= FLOPS_TO_ALIGN
+            && type != ElementType.DOUBLE
+            && (holdsPanels || 2 * size >= aligned);
+    memory = call.scratch(type, align ? aligned : (int) size).memory();
   }
 
   Object array() {

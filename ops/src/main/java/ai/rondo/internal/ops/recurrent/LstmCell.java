@@ -79,6 +79,7 @@ final class LstmCell extends Cell {
     v.storeProduct(states + hiddenAt, o, squashed);
   }
 
+  /** Computes the gates, writes c' to {@code newC}, which may be c, and squashes it. */
   private void evaluate(int c, int sums, int newC) {
     sumI = peep(I, c, sums + block(I));
     sumF = peep(F, c, sums + block(F));

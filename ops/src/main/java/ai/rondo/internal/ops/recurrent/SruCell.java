@@ -94,6 +94,7 @@ final class SruCell extends Cell {
     v.storeBlend(states + hiddenAt, r, masked, sums + block(SKIP));
   }
 
+  /** Computes the gates, writes c' to {@code newC}, which may be c, and activates it. */
   private void evaluate(int states, int sums, int newC) {
     int c = states + cellAt;
     sumF = peep(F, c, sums + block(F));

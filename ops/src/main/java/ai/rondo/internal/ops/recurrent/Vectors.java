@@ -15,11 +15,10 @@ import java.util.Objects;
  * is many times slower.
  */
 final class Vectors {
-
-  /** H. */
+  /** H, or the length of several adjacent blocks. */
   final int size;
 
-  /** H, rounded up to whole machine vectors. */
+  /** The size, rounded up to whole machine vectors. */
   final int width;
 
   private final Frame frame;
