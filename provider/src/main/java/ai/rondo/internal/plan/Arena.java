@@ -17,10 +17,7 @@ import java.util.Map;
  * first.
  */
 final class Arena {
-  /** Tensors of one storage whose sizes are within a factor of two. */
-  private record SizeClass(Storage storage, int atLeast) {}
-
-  /** A block for the tensors of one size class. */
+  /** A block for tensors of one storage whose sizes are within a factor of two. */
   private static final class Loan {
     final Ledger.Block block;
     final Deque<Loan> shelf;
@@ -35,7 +32,7 @@ final class Arena {
   }
 
   private final Ledger ledger;
-  private final Map<SizeClass, Deque<Loan>> shelves = new HashMap<>();
+  private final Map<List<Object>, Deque<Loan>> shelves = new HashMap<>();
   private final IdentityHashMap<Buffer.Memory, Loan> loans = new IdentityHashMap<>();
 
   Arena(Ledger ledger) {
@@ -44,7 +41,7 @@ final class Arena {
 
   /** Lends memory to one user, on behalf of an instruction. */
   Buffer.Memory borrow(ElementType type, int size, int pc) {
-    SizeClass sizeClass = new SizeClass(Storage.of(type), Integer.highestOneBit(size));
+    List<Object> sizeClass = List.of(Storage.of(type), Integer.highestOneBit(size));
     Deque<Loan> shelf = shelves.computeIfAbsent(sizeClass, key -> new ArrayDeque<>());
     Loan loan = shelf.poll();
     if (loan == null) {
