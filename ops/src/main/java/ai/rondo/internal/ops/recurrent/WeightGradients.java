@@ -78,7 +78,7 @@ final class WeightGradients implements Runnable {
         columns,
         gradient,
         firstRow * columns,
-        frame.reserve(columns, rows));
+        frame.reserve(/* rows= */ columns, /* columns= */ rows));
   }
 
   @Override
