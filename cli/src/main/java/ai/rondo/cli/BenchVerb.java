@@ -66,7 +66,7 @@ final class BenchVerb implements Verb {
     Map<String, Value> inputs = source.draw(model, rondo);
     Map<String, ? extends Value> outputs = rondo.run(inputs);
     terminal.print("kernels: " + session.kernels());
-    InputArguments.print(inputs, source, terminal);
+    InputArguments.print(inputs, arguments, terminal);
 
     OnnxRuntimeEngine engine =
         Engine.onnxruntime().withSetup(options -> options.setIntraOpNumThreads(threads));

@@ -74,7 +74,7 @@ final class CheckVerb implements Verb {
         .ifPresent(
             node -> terminal.note(node.label() + " is random, so the outputs need not agree"));
     terminal.print("kernels: " + session.kernels());
-    InputArguments.print(inputs, source, terminal);
+    InputArguments.print(inputs, arguments, terminal);
     terminal.print("outputs");
     terminal.table(
         outputs.entrySet().stream()
@@ -120,15 +120,7 @@ final class CheckVerb implements Verb {
     try {
       return check
           .firstDivergence(model, inputs)
-          .map(
-              first ->
-                  "first node that diverges: "
-                      + first.node().label()
-                      + ", whose \""
-                      + first.output()
-                      + "\" "
-                      + "is off: "
-                      + first.comparison().mismatch().orElseThrow())
+          .map(first -> "first node that diverges: " + first)
           .orElse("no node diverges when every intermediate value is an output");
     } catch (RondoException e) {
       return "cannot find the first node that diverges: " + e.getMessage();

@@ -59,14 +59,7 @@ final class ConformanceVerb implements Verb {
       CaseResult result = found.run(engine);
       results.add(result);
       if (result.status() == Status.FAILED || !arguments.has("quiet")) {
-        String verdict = result.status().name().substring(0, "PASS".length());
-        terminal.print(
-            verdict
-                + " "
-                + result.name()
-                + (result.reason().isEmpty()
-                    ? ""
-                    : ": " + result.reason().replaceAll("\\s+", " ")));
+        terminal.print(result.toString());
       }
     }
     long failed = CaseResult.count(results, Status.FAILED);

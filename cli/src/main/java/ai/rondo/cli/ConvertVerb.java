@@ -119,18 +119,23 @@ final class ConvertVerb implements Verb {
   }
 
   private static Model importWeights(Path file, Arguments arguments, Terminal terminal) {
-    StateDictImporter importer = new StateDictImporter();
-    arguments.text("prefix").ifPresent(importer::prefix);
+    StateDictImporter importer = StateDictImporter.defaults();
+    if (arguments.has("prefix")) {
+      importer = importer.withPrefix(arguments.text("prefix").orElseThrow());
+    }
     if (arguments.has("batch-first")) {
-      importer.batchFirst();
+      importer = importer.withBatchFirst();
     }
     if (arguments.has("bidirectional")) {
-      importer.bidirectional();
+      importer = importer.withBothDirections();
     }
     if (arguments.has("activation")) {
-      importer.activation(
-          Activation.valueOf(
-              arguments.choice("activation", "tanh", "relu", "identity").toUpperCase(Locale.ROOT)));
+      importer =
+          importer.withActivation(
+              Activation.valueOf(
+                  arguments
+                      .choice("activation", "tanh", "relu", "identity")
+                      .toUpperCase(Locale.ROOT)));
     }
     StateDictImporter.Result result = importer.read(file);
     terminal.print("imported a " + result.model().metadata().description());

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.cli.Option;
 
 /** The options that give a model its inputs: from files, or seeded. */
@@ -51,7 +52,7 @@ final class InputArguments {
         && files.values().stream().map(Arguments::toPath).noneMatch(InputFiles::isCsv)) {
       throw new UsageException("a CSV option is given, but no input is a .csv file");
     }
-    Map<String, List<Integer>> shapes = shapes(arguments);
+    Map<String, int[]> shapes = shapes(arguments);
     shapes.keySet().forEach(name -> declared(model, name));
     Map<String, Value> values = new LinkedHashMap<>();
     files.forEach(
@@ -61,26 +62,33 @@ final class InputArguments {
                 reader.read(
                     Arguments.toPath(file),
                     declared(model, name),
-                    Optional.ofNullable(shapes.get(name))
-                        .map(shape -> shape.stream().mapToInt(Integer::intValue).toArray()))));
+                    Optional.ofNullable(shapes.get(name)))));
     return values;
   }
 
   /** Reads the inputs that are given as files, and says how to invent the rest. */
   static SeededInputs seeded(Model model, Arguments arguments, Terminal terminal) {
-    Map<String, Integer> dimensions = new HashMap<>();
-    arguments
-        .pairs("dim")
-        .forEach((symbol, size) -> dimensions.put(symbol, Arguments.toInteger("dim", size, 0)));
-    return new SeededInputs(
-        arguments.integer("seed", 0, 0),
-        dimensions,
-        shapes(arguments),
-        files(model, arguments, terminal));
+    SeededInputs source = SeededInputs.of(arguments.integer("seed", 0, 0));
+    for (Map.Entry<String, String> size : arguments.pairs("dim").entrySet()) {
+      source = source.withDimension(size.getKey(), Arguments.toInteger("dim", size.getValue(), 0));
+    }
+    for (Map.Entry<String, int[]> shape : shapes(arguments).entrySet()) {
+      source = source.withShape(shape.getKey(), shape.getValue());
+    }
+    for (Map.Entry<String, Value> input : files(model, arguments, terminal).entrySet()) {
+      source = source.withInput(input.getKey(), input.getValue());
+    }
+    return source;
+  }
+
+  /** Returns whether the user has said anything of the inputs but their seed. */
+  static boolean areChosen(Arguments arguments) {
+    return arguments.has("input") || arguments.has("shape") || arguments.has("dim");
   }
 
   /** Prints each input's shape, and whether it was invented. */
-  static void print(Map<String, Value> inputs, SeededInputs source, Terminal terminal) {
+  static void print(Map<String, Value> inputs, Arguments arguments, Terminal terminal) {
+    Set<String> given = arguments.pairs("input").keySet();
     terminal.print("inputs");
     terminal.table(
         inputs.entrySet().stream()
@@ -89,12 +97,12 @@ final class InputArguments {
                     List.of(
                         input.getKey(),
                         input.getValue().toString(),
-                        source.given().containsKey(input.getKey()) ? "from its file" : "seeded"))
+                        given.contains(input.getKey()) ? "from its file" : "seeded"))
             .toList());
   }
 
-  private static Map<String, List<Integer>> shapes(Arguments arguments) {
-    Map<String, List<Integer>> shapes = new HashMap<>();
+  private static Map<String, int[]> shapes(Arguments arguments) {
+    Map<String, int[]> shapes = new HashMap<>();
     arguments
         .pairs("shape")
         .forEach(
@@ -102,8 +110,8 @@ final class InputArguments {
                 shapes.put(
                     name,
                     Arrays.stream(shape.split("[,x]", -1))
-                        .map(size -> Arguments.toInteger("shape", size.strip(), 0))
-                        .toList()));
+                        .mapToInt(size -> Arguments.toInteger("shape", size.strip(), 0))
+                        .toArray()));
     return shapes;
   }
 

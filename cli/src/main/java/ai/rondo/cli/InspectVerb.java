@@ -72,7 +72,7 @@ final class InspectVerb implements Verb {
           source.draw(model, values -> session.runValues(values, RunOptions.defaults()));
       printFlops(model, session, inputs, top, terminal);
     } catch (RondoException e) {
-      if (!source.equals(SeededInputs.of(source.seed()))) {
+      if (InputArguments.areChosen(arguments)) {
         throw e;
       }
       terminal.print("FLOPs: unknown; " + String.valueOf(e.getMessage()).replace("\n", ": "));

@@ -38,7 +38,7 @@ final class RewriteReport {
       inputs = source.draw(before, values -> original.runValues(values, RunOptions.defaults()));
       expected = original.runValues(inputs, RunOptions.defaults());
     } catch (UnsupportedModelException | InvalidDataException e) {
-      if (!source.equals(SeededInputs.of(source.seed()))) {
+      if (InputArguments.areChosen(arguments)) {
         throw e;
       }
       // A rewrite is still of use to a model that only another runtime can run.
@@ -52,7 +52,7 @@ final class RewriteReport {
             .runValues(StartingStates.add(inputs, original, exposed), RunOptions.defaults());
     Map<String, Comparison> outputs = CheckVerb.tolerance(before).compare(actual, expected);
     printNodes(before, after, terminal);
-    InputArguments.print(inputs, source, terminal);
+    InputArguments.print(inputs, arguments, terminal);
     terminal.print("outputs, after against before");
     terminal.table(
         outputs.entrySet().stream()

@@ -98,8 +98,8 @@ class ConvertVerbTest {
   void comparesTheRewrittenModel(String flags) {
     ModelFiles.write(
         NetworkBuilder.features(2)
-            .recurrent(RecurrentStack.sru(3).layers(2).activation(Activation.IDENTITY))
-            .recurrent(RecurrentStack.lstm(2).initialStates())
+            .recurrent(RecurrentStack.sru(3).withLayers(2).withActivation(Activation.IDENTITY))
+            .recurrent(RecurrentStack.lstm(2).withInitialStates())
             .weightNorm("rnn.l1.W")
             .build(),
         source);
@@ -156,7 +156,7 @@ class ConvertVerbTest {
   void aRefusalLeavesTheEarlierFileWhole(boolean imports, String flags, String mention)
       throws IOException {
     ModelFiles.write(
-        NetworkBuilder.features(2).recurrent(RecurrentStack.gru(2).bidirectional()).build(),
+        NetworkBuilder.features(2).recurrent(RecurrentStack.gru(2).withBothDirections()).build(),
         source);
     Files.writeString(result, "earlier");
 

@@ -73,7 +73,7 @@ class TrainVerbTest {
     Files.writeString(folder.resolve("s.csv"), csv);
     write(
         NetworkBuilder.features(2)
-            .recurrent(RecurrentStack.gru(6).layers(2).dropout(0.1f))
+            .recurrent(RecurrentStack.gru(6).withLayers(2).withDropout(0.1f))
             .lastStep()
             .linear(2));
   }
@@ -96,7 +96,7 @@ class TrainVerbTest {
       write(
           NetworkBuilder.features(2)
               .layout(layout)
-              .recurrent(RecurrentStack.gru(6).initialStates())
+              .recurrent(RecurrentStack.gru(6).withInitialStates())
               .linear(2));
       assertThat(rondo(command).validationLosses().get(5))
           .as("at every step, " + layout)

@@ -23,10 +23,14 @@ import java.util.stream.Stream;
 /**
  * A folder in ONNX's backend-test layout: {@code model.onnx}, folders {@code test_data_set_N} of
  * {@code input_K.pb} and {@code output_K.pb}, and perhaps a {@code data.json} with tolerances.
- *
- * @param folder the case's folder
  */
-public record ConformanceCase(Path folder) {
+public final class ConformanceCase {
+  private final Path folder;
+
+  ConformanceCase(Path folder) {
+    this.folder = folder;
+  }
+
   /** Returns the folder, if it is a case, and every case below it, sorted by path. */
   public static List<ConformanceCase> find(Path root) {
     if (!Files.isDirectory(root)) {
@@ -44,6 +48,16 @@ public record ConformanceCase(Path folder) {
     } catch (IOException | UncheckedIOException e) {
       throw new FileAccessException("cannot search " + root + ": " + e, e);
     }
+  }
+
+  /** Returns the case's folder. */
+  public Path folder() {
+    return folder;
+  }
+
+  @Override
+  public String toString() {
+    return name();
   }
 
   /** Returns the name of the case's folder. */

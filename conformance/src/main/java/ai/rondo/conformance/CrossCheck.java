@@ -24,14 +24,38 @@ public final class CrossCheck {
   /** What two float runtimes stay within on a trained network. */
   public static final Tolerance DEFAULT_TOLERANCE = new Tolerance(1e-3, 1e-4);
 
-  /**
-   * The first node whose output differs.
-   *
-   * @param node the node, with functions inlined
-   * @param output the name of the value that differs
-   * @param comparison how it differs
-   */
-  public record Divergence(Node node, String output, Comparison comparison) {}
+  /** The first node whose output differs. */
+  public static final class Divergence {
+    private final Node node;
+    private final String output;
+    private final Comparison comparison;
+
+    private Divergence(Node node, String output, Comparison comparison) {
+      this.node = node;
+      this.output = output;
+      this.comparison = comparison;
+    }
+
+    /** Returns the node, with functions inlined. */
+    public Node node() {
+      return node;
+    }
+
+    /** Returns the name of the value that differs. */
+    public String output() {
+      return output;
+    }
+
+    /** Returns how it differs. */
+    public Comparison comparison() {
+      return comparison;
+    }
+
+    @Override
+    public String toString() {
+      return node.label() + ", whose \"" + output + "\" is off: " + comparison;
+    }
+  }
 
   private final Engine tested;
   private final Engine reference;

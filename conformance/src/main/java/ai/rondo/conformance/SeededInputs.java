@@ -29,30 +29,52 @@ import java.util.Set;
 /**
  * Invents repeatable inputs for a model. Indices stay inside their tables, lengths inside their
  * sequences, and a sample rate is 16,000. Open batch axes get size 1, and the other open axes the
- * first of a few sizes that the model accepts.
- *
- * @param seed picks the values
- * @param dimensions sizes for symbolic dimensions, by symbol
- * @param shapes whole shapes, by input name
- * @param given inputs to use as they are, which also settle the symbols in their declared shapes
+ * first of a few sizes that the model accepts. It is immutable: each {@code with} method returns a
+ * copy.
  */
-public record SeededInputs(
-    long seed,
-    Map<String, Integer> dimensions,
-    Map<String, List<Integer>> shapes,
-    Map<String, Value> given) {
+public final class SeededInputs {
   private static final List<Integer> SIZES = List.of(16, 64, 256, 1024, 1);
 
-  /** Copies the maps. */
-  public SeededInputs {
-    dimensions = Map.copyOf(dimensions);
-    shapes = Map.copyOf(shapes);
-    given = Collections.unmodifiableMap(new LinkedHashMap<>(given));
+  private final long seed;
+  private final Map<String, Integer> dimensions;
+  private final Map<String, int[]> shapes;
+  private final Map<String, Value> given;
+
+  private SeededInputs(
+      long seed,
+      Map<String, Integer> dimensions,
+      Map<String, int[]> shapes,
+      Map<String, Value> given) {
+    this.seed = seed;
+    this.dimensions = dimensions;
+    this.shapes = shapes;
+    this.given = given;
   }
 
-  /** Invents every input. */
+  /** Invents every input, with values that the seed decides. */
   public static SeededInputs of(long seed) {
     return new SeededInputs(seed, Map.of(), Map.of(), Map.of());
+  }
+
+  /** Sets the size of a symbolic dimension, such as {@code T}. */
+  public SeededInputs withDimension(String symbol, int size) {
+    return new SeededInputs(seed, plus(dimensions, symbol, Shapes.dimension(size)), shapes, given);
+  }
+
+  /** Sets an input's whole shape, which also settles the symbols in its declared one. */
+  public SeededInputs withShape(String input, int... shape) {
+    return new SeededInputs(seed, dimensions, plus(shapes, input, shape.clone()), given);
+  }
+
+  /** Uses an input as it is, which also settles the symbols in its declared shape. */
+  public SeededInputs withInput(String input, Value value) {
+    return new SeededInputs(seed, dimensions, shapes, plus(given, input, value));
+  }
+
+  private static <V> Map<String, V> plus(Map<String, V> map, String key, V value) {
+    Map<String, V> copy = new LinkedHashMap<>(map);
+    copy.put(key, value);
+    return Collections.unmodifiableMap(copy);
   }
 
   /**
@@ -65,13 +87,14 @@ public record SeededInputs(
     Graph graph = model.graph();
     List<ValueInfo> inputs = CaseFiles.required(graph);
     checkNames(graph);
-    if (inputs.stream().allMatch(input -> given.containsKey(input.name()))) {
-      return given;
-    }
+
     List<RondoException> refusals = new ArrayList<>();
     Set<List<String>> tried = new HashSet<>();
     for (int size : SIZES) {
       Map<String, int[]> settled = shapes(inputs, size);
+      if (inputs.stream().allMatch(input -> given.containsKey(input.name()))) {
+        return given;
+      }
       if (tried.add(settled.values().stream().map(Shapes::format).toList()) || size == 1) {
         Map<String, Value> values = draw(graph, settled, steps(inputs, settled, size));
         try {
@@ -137,16 +160,27 @@ public record SeededInputs(
     Map<String, int[]> settled = new LinkedHashMap<>();
     int batch = 1;
     for (ValueInfo input : inputs) {
-      List<Integer> stated = shapes.get(input.name());
       int[] shape =
           given.get(input.name()) instanceof Tensor tensor
               ? tensor.shape()
-              : stated == null ? null : stated.stream().mapToInt(Integer::intValue).toArray();
+              : shapes.get(input.name());
       if (shape != null) {
         settled.put(input.name(), shape);
         List<Dimension> declared = declaredShape(input);
         for (int axis = 0; axis < Math.min(shape.length, declared.size()); axis++) {
-          symbols.putIfAbsent(declared.get(axis).symbol(), shape[axis]);
+          String symbol = declared.get(axis).symbol();
+          if (dimensions.getOrDefault(symbol, shape[axis]) != shape[axis]) {
+            throw new InvalidDataException(
+                "input \""
+                    + input.name()
+                    + "\" is "
+                    + Shapes.format(shape)
+                    + ", but its dimension "
+                    + symbol
+                    + " is set to "
+                    + dimensions.get(symbol));
+          }
+          symbols.putIfAbsent(symbol, shape[axis]);
           batch = FreeAxes.isBatch(declared, axis) ? shape[axis] : batch;
         }
       }

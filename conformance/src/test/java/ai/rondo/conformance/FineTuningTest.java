@@ -36,7 +36,7 @@ class FineTuningTest {
   void aWeightNormalisedSruWithDropout() {
     Model model =
         NetworkBuilder.embedding(5, 8)
-            .recurrent(RecurrentStack.sru(8).layers(2).dropout(0.1f))
+            .recurrent(RecurrentStack.sru(8).withLayers(2).withDropout(0.1f))
             .linear(5)
             .weightNorm("rnn.l0.W")
             .build();

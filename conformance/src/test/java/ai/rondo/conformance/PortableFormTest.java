@@ -198,15 +198,15 @@ class PortableFormTest {
                 RecurrentStack.lstm(5),
                 RecurrentStack.sru(5))
             .get(random.nextInt(4))
-            .layers(2)
-            .dropout(0.3f)
-            .finalStates();
+            .withLayers(2)
+            .withDropout(0.3f)
+            .withFinalStates();
     NetworkBuilder network =
         NetworkBuilder.embedding(10, 4)
             .layout(SequenceLayout.BATCH_FIRST)
             .lengths()
             .seed(seed)
-            .recurrent(random.nextBoolean() ? stack.bidirectional() : stack)
+            .recurrent(random.nextBoolean() ? stack.withBothDirections() : stack)
             .weightNorm("rnn.l1.W", "linear.weight");
     Model model = (random.nextBoolean() ? network.lastStep() : network).linear(3).build();
     Agreement.assertAgrees(
@@ -287,7 +287,8 @@ class PortableFormTest {
     Model model =
         NetworkBuilder.features(2)
             .lengths()
-            .recurrent(RecurrentStack.sru(1).bidirectional().finalStates().cellSequence())
+            .recurrent(
+                RecurrentStack.sru(1).withBothDirections().withFinalStates().withCellSequence())
             .build();
     Map<String, Tensor> inputs =
         Map.of(

@@ -42,7 +42,7 @@ class SeededInputsTest {
   @Test
   void indicesCoverTheirTableAndLengthsFitTheirSequence() {
     Map<String, Value> inputs =
-        draw(new SeededInputs(1, Map.of("T", 7, "batch", 40), Map.of(), Map.of()));
+        draw(SeededInputs.of(1).withDimension("T", 7).withDimension("batch", 40));
     assertThat(((Tensor) inputs.get("a")).toIntArray()).hasSize(280).containsOnly(0, 1, 2, 3, 4);
     assertThat(((Tensor) inputs.get("b")).toIntArray()).containsOnly(1, 2, 3, 4, 5, 6, 7);
   }
@@ -57,7 +57,7 @@ class SeededInputsTest {
   @Test
   void aGivenInputSettlesTheSymbolsOfTheOthers() {
     Tensor tokens = Tensor.zeros(ElementType.INT64, 2, 3);
-    Map<String, Value> inputs = draw(new SeededInputs(0, Map.of(), Map.of(), Map.of("a", tokens)));
+    Map<String, Value> inputs = draw(SeededInputs.of(0).withInput("a", tokens));
     assertThat(inputs.get("a")).isSameAs(tokens);
     assertThat(((Tensor) inputs.get("b")).toIntArray()).hasSize(3).startsWith(2);
   }
@@ -73,14 +73,26 @@ class SeededInputsTest {
         .hasToString("float[256]");
     assertThatThrownBy(
             () ->
-                new SeededInputs(0, Map.of("samples", 3), Map.of(), Map.of())
+                SeededInputs.of(0)
+                    .withDimension("samples", 3)
                     .draw(model, Engine.rondo().load(model)))
         .hasMessageContainingAll("float[3]", "Reshape");
   }
 
   @Test
+  void aDimensionThatContradictsTheGivenInputsIsRefused() {
+    SeededInputs source =
+        SeededInputs.of(0)
+            .withInput("a", Tensor.zeros(ElementType.INT64, 2, 3))
+            .withInput("b", Tensor.zeros(ElementType.INT64, 3));
+    assertThat(draw(source.withDimension("T", 2))).containsOnlyKeys("a", "b");
+    assertThatThrownBy(() -> draw(source.withDimension("T", 5)))
+        .hasMessage("input \"a\" is [2,3], but its dimension T is set to 5");
+  }
+
+  @Test
   void anUnknownSymbolListsTheKnownOnes() {
-    assertThatThrownBy(() -> draw(new SeededInputs(0, Map.of("N", 2), Map.of(), Map.of())))
+    assertThatThrownBy(() -> draw(SeededInputs.of(0).withDimension("N", 2)))
         .hasMessage("the model has no symbolic dimension \"N\"; it has T, batch");
   }
 }

@@ -27,7 +27,7 @@ class BuildingTest {
         NetworkBuilder.embedding(5000, 64)
             .layout(SequenceLayout.BATCH_FIRST)
             .lengths()
-            .recurrent(RecurrentStack.lstm(96).layers(2).bidirectional().dropout(0.2f))
+            .recurrent(RecurrentStack.lstm(96).withLayers(2).withBothDirections().withDropout(0.2f))
             .linear(17)
             .weightNorm("rnn.l0.R", "linear.weight")
             .seed(42)
@@ -58,7 +58,7 @@ class BuildingTest {
             Tensor.of(weightHh, 24, 8),
             Tensor.of(biasIh, 24),
             Tensor.of(biasHh, 24));
-    RecurrentStack stack = RecurrentStack.of(List.of(gru)).initialStates().finalStates();
+    RecurrentStack stack = RecurrentStack.of(List.of(gru)).withInitialStates().withFinalStates();
     Model model = NetworkBuilder.features(5).recurrent(stack).build();
 
     assertThat(model.graph().outputs())

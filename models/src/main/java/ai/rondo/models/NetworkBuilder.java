@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * Model model = NetworkBuilder.features(3)
- *     .recurrent(RecurrentStack.lstm(32).layers(2))
+ *     .recurrent(RecurrentStack.lstm(32).withLayers(2))
  *     .lastStep()
  *     .linear(1)
  *     .build();
@@ -97,7 +97,7 @@ public final class NetworkBuilder {
     return this;
   }
 
-  /** Adds stacked recurrent layers. The description is read by {@link #build}. */
+  /** Adds stacked recurrent layers. */
   public NetworkBuilder recurrent(RecurrentStack stack) {
     return add(stack::writeTo);
   }

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Describes stacked RNN, GRU, LSTM or SRU layers for a {@link NetworkBuilder}. They compute what
  * PyTorch's layers do, and map [T,N,I] to [T,N,D·H] for hidden size H and D directions.
  *
- * <p>Each method changes this description and returns it. With L layers, states are [L·D,N,H], but
- * SRU's are [L,N,D·H]. The inputs and outputs of a network's second stack are named {@code rnn2.h0}
- * and so on.
+ * <p>It is immutable: each {@code with} method returns a copy. With L layers, states are [L·D,N,H],
+ * but SRU's are [L,N,D·H]. The inputs and outputs of a network's second stack are named {@code
+ * rnn2.h0} and so on.
  */
 public final class RecurrentStack {
   /** What an SRU's mask [N,D·H] multiplies, at every step and in every layer. */
@@ -51,6 +51,19 @@ public final class RecurrentStack {
     this.cell = cell;
     this.hidden = NetworkBuilder.positive("the hidden size", hidden);
     this.trained = trained;
+  }
+
+  private RecurrentStack(RecurrentStack other) {
+    this(other.cell, other.hidden, other.trained);
+    layers = other.layers;
+    directions = other.directions;
+    bias = other.bias;
+    dropout = other.dropout;
+    activation = other.activation;
+    initialStates = other.initialStates;
+    finalStates = other.finalStates;
+    cellSequence = other.cellSequence;
+    mask = other.mask;
   }
 
   /** Describes one Elman layer with seeded weights. */
@@ -86,34 +99,38 @@ public final class RecurrentStack {
   }
 
   /** Sets the number of layers. */
-  public RecurrentStack layers(int count) {
+  public RecurrentStack withLayers(int count) {
     requireSeeded("the number of layers");
-    layers = NetworkBuilder.positive("the number of layers", count);
-    return this;
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.layers = NetworkBuilder.positive("the number of layers", count);
+    return copy;
   }
 
   /** Gives each layer a reverse direction too. */
-  public RecurrentStack bidirectional() {
+  public RecurrentStack withBothDirections() {
     requireSeeded("the number of directions");
-    directions = 2;
-    return this;
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.directions = 2;
+    return copy;
   }
 
   /** Leaves out the biases. */
   public RecurrentStack withoutBias() {
     requireSeeded("whether there are biases");
-    bias = false;
-    return this;
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.bias = false;
+    return copy;
   }
 
   /** Drops this share of the values between layers, in training only. */
-  public RecurrentStack dropout(float ratio) {
-    dropout = NetworkBuilder.ratio(ratio);
-    return this;
+  public RecurrentStack withDropout(float ratio) {
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.dropout = NetworkBuilder.ratio(ratio);
+    return copy;
   }
 
   /** Replaces tanh: in an RNN by relu or sigmoid, and in an SRU by the identity. */
-  public RecurrentStack activation(Activation function) {
+  public RecurrentStack withActivation(Activation function) {
     Set<Activation> allowed =
         switch (cell) {
           case RNN -> EnumSet.of(Activation.TANH, Activation.RELU, Activation.SIGMOID);
@@ -124,34 +141,39 @@ public final class RecurrentStack {
       throw new InvalidDataException(
           "the activation is " + function + ", expected one of " + allowed + " for " + cell);
     }
-    activation = function == Activation.TANH ? "" : function.operator();
-    return this;
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.activation = function == Activation.TANH ? "" : function.operator();
+    return copy;
   }
 
   /** Adds the inputs {@code h0} (but for SRU) and {@code c0} (LSTM and SRU) in place of zeros. */
-  public RecurrentStack initialStates() {
-    initialStates = true;
-    return this;
+  public RecurrentStack withInitialStates() {
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.initialStates = true;
+    return copy;
   }
 
   /** Adds the outputs {@code hn} (but for SRU) and {@code cn} (LSTM and SRU). */
-  public RecurrentStack finalStates() {
-    finalStates = true;
-    return this;
+  public RecurrentStack withFinalStates() {
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.finalStates = true;
+    return copy;
   }
 
   /** Adds the output {@code cells}: the last SRU layer's cell state at every step, like ND4J's. */
-  public RecurrentStack cellSequence() {
+  public RecurrentStack withCellSequence() {
     requireSru("cell sequence");
-    cellSequence = true;
-    return this;
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.cellSequence = true;
+    return copy;
   }
 
   /** Adds the input {@code mask}, float [N,D·H], to an SRU. */
-  public RecurrentStack mask(Mask kind) {
+  public RecurrentStack withMask(Mask kind) {
     requireSru("mask");
-    mask = kind;
-    return this;
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.mask = kind;
+    return copy;
   }
 
   private void requireSeeded(String setting) {

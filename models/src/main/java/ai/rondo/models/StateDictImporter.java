@@ -20,57 +20,76 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes a model from a {@code .safetensors} state dict of PyTorch's nn.RNN, nn.GRU or nn.LSTM, or
  * of the sru package's SRU. The kind, sizes, layers and directions come from the keys and shapes,
- * and the methods here say the rest. Each changes this importer and returns it.
+ * and the methods here say the rest. It is immutable: each {@code with} method returns a copy.
  *
  * <p>The model is float and has the module's signature for any T and N: the inputs {@code input},
  * {@code h0} and {@code c0} and the outputs {@code output}, {@code hn} and {@code cn}, as far as
  * the module has them. Normalised weights become WeightNorm nodes.
  */
 public final class StateDictImporter {
-  /**
-   * What was imported.
-   *
-   * @param model the model, whose description says what was found, and whose properties are the
-   *     file's metadata
-   * @param unusedKeys the file's keys that are not in the model, sorted
-   */
-  public record Result(Model model, List<String> unusedKeys) {
-    /** Copies the keys. */
-    public Result {
-      unusedKeys = List.copyOf(unusedKeys);
+  /** What was imported. */
+  public static final class Result {
+    private final Model model;
+    private final List<String> unusedKeys;
+
+    private Result(Model model, List<String> unusedKeys) {
+      this.model = model;
+      this.unusedKeys = unusedKeys;
+    }
+
+    /**
+     * Returns the model. Its description says what was found, and its properties are the file's
+     * metadata.
+     */
+    public Model model() {
+      return model;
+    }
+
+    /** Returns the file's keys that are not in the model, sorted. */
+    public List<String> unusedKeys() {
+      return unusedKeys;
     }
   }
 
-  private @Nullable String prefix;
-  private @Nullable Activation activation;
-  private SequenceLayout layout = SequenceLayout.TIME_FIRST;
-  private boolean bidirectional;
+  private final @Nullable String prefix;
+  private final @Nullable Activation activation;
+  private final SequenceLayout layout;
+  private final boolean bidirectional;
 
-  /** Starts with the modules' own defaults. */
-  public StateDictImporter() {}
+  private StateDictImporter(
+      @Nullable String prefix,
+      @Nullable Activation activation,
+      SequenceLayout layout,
+      boolean bidirectional) {
+    this.prefix = prefix;
+    this.activation = activation;
+    this.layout = layout;
+    this.bidirectional = bidirectional;
+  }
+
+  /** Returns an importer that assumes the modules' own defaults. */
+  public static StateDictImporter defaults() {
+    return new StateDictImporter(null, null, SequenceLayout.TIME_FIRST, false);
+  }
 
   /** Chooses a module of a larger checkpoint, such as {@code encoder.rnn}, if it has several. */
-  public StateDictImporter prefix(String path) {
-    prefix = path;
-    return this;
+  public StateDictImporter withPrefix(String path) {
+    return new StateDictImporter(path, activation, layout, bidirectional);
   }
 
   /** Says that the module was made with {@code batch_first=True}. */
-  public StateDictImporter batchFirst() {
-    layout = SequenceLayout.BATCH_FIRST;
-    return this;
+  public StateDictImporter withBatchFirst() {
+    return new StateDictImporter(prefix, activation, SequenceLayout.BATCH_FIRST, bidirectional);
   }
 
   /** Sets the activation of an RNN (tanh by default) or an SRU (the identity by default). */
-  public StateDictImporter activation(Activation function) {
-    activation = function;
-    return this;
+  public StateDictImporter withActivation(Activation function) {
+    return new StateDictImporter(prefix, function, layout, bidirectional);
   }
 
   /** Says that the module is bidirectional, which an SRU's shapes don't tell. */
-  public StateDictImporter bidirectional() {
-    bidirectional = true;
-    return this;
+  public StateDictImporter withBothDirections() {
+    return new StateDictImporter(prefix, activation, layout, true);
   }
 
   /**
@@ -90,9 +109,9 @@ public final class StateDictImporter {
               activation, first.cell() == Cell.SRU ? Activation.IDENTITY : Activation.TANH);
       RecurrentStack stack =
           RecurrentStack.of(layers.stream().map(LayerWeights::new).toList())
-              .activation(function)
-              .initialStates()
-              .finalStates();
+              .withActivation(function)
+              .withInitialStates()
+              .withFinalStates();
       Model model =
           NetworkBuilder.features(first.inputSize()).layout(layout).recurrent(stack).build();
       String description =

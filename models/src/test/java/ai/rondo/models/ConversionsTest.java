@@ -130,7 +130,7 @@ class ConversionsTest {
   void foldingComputesWeightNormAndDropsItsFunction() {
     Model model =
         NetworkBuilder.features(3)
-            .recurrent(RecurrentStack.sru(3).layers(2))
+            .recurrent(RecurrentStack.sru(3).withLayers(2))
             .weightNorm("rnn.l0.W")
             .build();
     assertThat(model.functions())
@@ -149,7 +149,7 @@ class ConversionsTest {
     Metadata metadata = new Metadata("maker", "2", "what it does", Map.of("licence", "CC0"));
     Model model =
         NetworkBuilder.features(3)
-            .recurrent(RecurrentStack.sru(2).initialStates().finalStates())
+            .recurrent(RecurrentStack.sru(2).withInitialStates().withFinalStates())
             .build()
             .withMetadata(metadata);
     for (Model result :

@@ -40,7 +40,7 @@ class Nd4jLayoutTest {
   void sru() {
     check(
         RecurrentStack.of(List.of(LayerWeights.nd4jSru(weight.reshape(3 * SIZE, SIZE), bias)))
-            .mask(Mask.INPUT),
+            .withMask(Mask.INPUT),
         SequenceLayout.TIME_LAST,
         true,
         false,
@@ -50,7 +50,8 @@ class Nd4jLayoutTest {
   @Test
   void sruBi() {
     check(
-        RecurrentStack.of(List.of(LayerWeights.nd4jSruBi(weight, bias))).mask(Mask.INPUT_AND_CELL),
+        RecurrentStack.of(List.of(LayerWeights.nd4jSruBi(weight, bias)))
+            .withMask(Mask.INPUT_AND_CELL),
         SequenceLayout.TIME_FIRST,
         true,
         true,
@@ -100,7 +101,7 @@ class Nd4jLayoutTest {
     Model model =
         NetworkBuilder.features(SIZE)
             .layout(layout)
-            .recurrent(stack.initialStates().finalStates().cellSequence())
+            .recurrent(stack.withInitialStates().withFinalStates().withCellSequence())
             .build();
     Map<String, Tensor> outputs = Session.open(model).run(inputs);
 

@@ -22,8 +22,13 @@ class NetworkBuilderTest {
     return NetworkBuilder.embedding(11, 4)
         .layout(SequenceLayout.BATCH_FIRST)
         .lengths()
-        .recurrent(RecurrentStack.sru(3).layers(3).bidirectional().dropout(0.25f).finalStates())
-        .recurrent(RecurrentStack.gru(5).withoutBias().finalStates())
+        .recurrent(
+            RecurrentStack.sru(3)
+                .withLayers(3)
+                .withBothDirections()
+                .withDropout(0.25f)
+                .withFinalStates())
+        .recurrent(RecurrentStack.gru(5).withoutBias().withFinalStates())
         .lastStep()
         .linear(2);
   }
@@ -36,6 +41,17 @@ class NetworkBuilderTest {
                 Tensor.of(tokens, lengths.length, tokens.length / lengths.length),
                 "lengths",
                 Tensor.of(lengths, lengths.length)));
+  }
+
+  @Test
+  void aStackIsNotChangedByItsCopies() {
+    RecurrentStack stack = RecurrentStack.gru(2);
+    NetworkBuilder early = NetworkBuilder.features(3).recurrent(stack);
+    Model deeper =
+        NetworkBuilder.features(3).recurrent(stack.withLayers(2).withBothDirections()).build();
+    assertThat(early.build())
+        .isEqualTo(NetworkBuilder.features(3).recurrent(RecurrentStack.gru(2)).build())
+        .isNotEqualTo(deeper);
   }
 
   @Test
@@ -110,11 +126,11 @@ class NetworkBuilderTest {
         .hasMessageContaining("after lastStep()");
     assertThatThrownBy(() -> RecurrentStack.lstm(0))
         .hasMessage("the hidden size is 0, expected at least 1");
-    assertThatThrownBy(() -> RecurrentStack.lstm(2).dropout(1))
+    assertThatThrownBy(() -> RecurrentStack.lstm(2).withDropout(1))
         .hasMessageContaining("ratio is 1.0");
-    assertThatThrownBy(() -> RecurrentStack.gru(2).activation(Activation.RELU))
+    assertThatThrownBy(() -> RecurrentStack.gru(2).withActivation(Activation.RELU))
         .hasMessageContaining("for GRU");
-    assertThatThrownBy(() -> RecurrentStack.gru(2).mask(RecurrentStack.Mask.CELL))
+    assertThatThrownBy(() -> RecurrentStack.gru(2).withMask(RecurrentStack.Mask.CELL))
         .hasMessageContaining("only SRU");
     assertThatThrownBy(
             () ->

@@ -69,7 +69,8 @@ class PyTorchLayoutTest {
     NetworkBuilder network =
         NetworkBuilder.features(INPUTS)
             .lengths()
-            .recurrent(RecurrentStack.of(layers).dropout(0.5f).initialStates().finalStates());
+            .recurrent(
+                RecurrentStack.of(layers).withDropout(0.5f).withInitialStates().withFinalStates());
     Map<String, Tensor> inputs =
         new HashMap<>(Map.of("input", input, "h0", h0, "lengths", Tensor.of(LENGTHS, BATCH)));
     if (gates == 4) {

@@ -102,7 +102,7 @@ class StateDictImporterTest {
   }
 
   private Model read() throws IOException {
-    return read(new StateDictImporter(), encode("F32")).model();
+    return read(StateDictImporter.defaults(), encode("F32")).model();
   }
 
   @ParameterizedTest
@@ -114,13 +114,14 @@ class StateDictImporterTest {
             addGru("a.rnn.", "_l1", 4).andReverse(addGru("a.rnn.", "_l1_reverse", 4)));
     add("head.weight", 2, 4);
 
-    StateDictImporter.Result result = read(new StateDictImporter().batchFirst(), encode(dtype));
+    StateDictImporter.Result result =
+        read(StateDictImporter.defaults().withBatchFirst(), encode(dtype));
 
     assertThat(result.model().graph())
         .isEqualTo(
             NetworkBuilder.features(3)
                 .layout(SequenceLayout.BATCH_FIRST)
-                .recurrent(RecurrentStack.of(layers).initialStates().finalStates())
+                .recurrent(RecurrentStack.of(layers).withInitialStates().withFinalStates())
                 .build()
                 .graph());
     assertThat(result.unusedKeys()).containsExactly("head.weight");
@@ -172,7 +173,8 @@ class StateDictImporterTest {
     keys.put("rnn_lst.0.weight_c", Tensor.of(new float[] {4, 5, 6, 7}, 4));
     keys.put("rnn_lst.0.scale_x", Tensor.of(new float[] {1.5f}, 1));
 
-    Graph graph = read(new StateDictImporter().bidirectional(), encode("F32")).model().graph();
+    Graph graph =
+        read(StateDictImporter.defaults().withBothDirections(), encode("F32")).model().graph();
 
     assertThat(graph.initializers())
         .containsEntry(
@@ -215,18 +217,20 @@ class StateDictImporterTest {
     add("head.weight", 1, 1);
     assertThatThrownBy(this::read).hasMessageContainingAll("weight_ih_l0", "head.weight");
     addGru("encoder.", "_l0", 3);
-    assertThatThrownBy(() -> read(new StateDictImporter().bidirectional(), encode("F32")))
+    assertThatThrownBy(() -> read(StateDictImporter.defaults().withBothDirections(), encode("F32")))
         .hasMessageContaining("encoder.weight_ih_l0_reverse");
-    assertThatThrownBy(() -> read(new StateDictImporter(), encode("I32")))
+    assertThatThrownBy(() -> read(StateDictImporter.defaults(), encode("I32")))
         .hasMessageContaining("I32, expected F32");
     addGru("decoder.", "_l0", 5);
     assertThatThrownBy(this::read).hasMessageContaining("\"decoder\", \"encoder\"");
-    assertThatThrownBy(() -> read(new StateDictImporter().prefix("coder"), encode("F32")))
+    assertThatThrownBy(() -> read(StateDictImporter.defaults().withPrefix("coder"), encode("F32")))
         .hasMessageContaining("\"decoder\", \"encoder\"");
-    assertThat(read(new StateDictImporter().prefix("decoder."), encode("F32")).unusedKeys())
+    assertThat(
+            read(StateDictImporter.defaults().withPrefix("decoder."), encode("F32")).unusedKeys())
         .hasSize(5);
     keys.remove("decoder.bias_hh_l0");
-    assertThatThrownBy(() -> read(new StateDictImporter().prefix("decoder"), encode("F32")))
+    assertThatThrownBy(
+            () -> read(StateDictImporter.defaults().withPrefix("decoder"), encode("F32")))
         .hasMessageContaining("\"decoder.bias_hh_l0\" is missing");
   }
 
@@ -251,7 +255,7 @@ class StateDictImporterTest {
             + "},\"weight_hh_l0\":{\"dtype\":\"F32\",\"shape\":[1,1],\"data_offsets\":"
             + second
             + "}}";
-    assertThatThrownBy(() -> read(new StateDictImporter(), framed(header, new byte[8])))
+    assertThatThrownBy(() -> read(StateDictImporter.defaults(), framed(header, new byte[8])))
         .isInstanceOf(InvalidDataException.class)
         .hasMessageContaining(message);
   }
@@ -281,7 +285,7 @@ class StateDictImporterTest {
             random.nextBoolean() ? likely[random.nextInt(likely.length)] : (byte) random.nextInt();
       }
       try {
-        read(new StateDictImporter(), bytes);
+        read(StateDictImporter.defaults(), bytes);
       } catch (RondoException e) {
         refused++;
       }

@@ -45,7 +45,7 @@ class StreamedNetworksTest {
               NetworkBuilder.features(1)
                   .layout(layout)
                   .linear(3)
-                  .recurrent(stack.layers(2).dropout(0.5f).finalStates())
+                  .recurrent(stack.withLayers(2).withDropout(0.5f).withFinalStates())
                   .lastStep()
                   .linear(2)
                   .build());

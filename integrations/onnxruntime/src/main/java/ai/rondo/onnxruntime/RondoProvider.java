@@ -8,6 +8,8 @@ import ai.rondo.internal.plugin.Report;
 import ai.rondo.internal.plugin.Settings;
 import ai.rondo.internal.plugin.ShimLibrary;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds Rondo to onnxruntime's sessions. Rondo runs the nodes that it claims, and onnxruntime runs
@@ -29,16 +31,39 @@ public final class RondoProvider {
     ALL_RECURRENT
   }
 
-  /**
-   * Connected nodes that run as one Rondo session.
-   *
-   * @param nodes the nodes, as messages name them, such as {@code LSTM "encoder"}
-   * @param runs how often they had run to the end when this was asked
-   */
-  public record Partition(List<String> nodes, long runs) {
-    /** Copies the list. */
-    public Partition {
-      nodes = List.copyOf(nodes);
+  /** Connected nodes that run as one Rondo session. */
+  public static final class Partition {
+    private final List<String> nodes;
+    private final long runs;
+
+    Partition(List<String> nodes, long runs) {
+      this.nodes = nodes;
+      this.runs = runs;
+    }
+
+    /** Returns the nodes, as messages name them, such as {@code LSTM "encoder"}. */
+    public List<String> nodes() {
+      return nodes;
+    }
+
+    /** Returns how often they had run to the end when this was asked. */
+    public long runs() {
+      return runs;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Partition that && nodes.equals(that.nodes) && runs == that.runs;
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(nodes, runs);
+    }
+
+    @Override
+    public String toString() {
+      return nodes + ", run " + runs + " times";
     }
   }
 

@@ -42,7 +42,7 @@ public final class Samples {
           "there are " + args.length + " arguments, expected only the folder to write to");
     }
     Model forecaster =
-        network().recurrent(RecurrentStack.lstm(24).layers(2)).lastStep().linear(1).build();
+        network().recurrent(RecurrentStack.lstm(24).withLayers(2)).lastStep().linear(1).build();
     ModelFiles.write(
         train(
             forecaster,
@@ -52,7 +52,7 @@ public final class Samples {
     Model denoiser =
         network()
             .linear(24)
-            .recurrent(RecurrentStack.sru(24).layers(2))
+            .recurrent(RecurrentStack.sru(24).withLayers(2))
             .linear(1)
             .weightNorm("rnn.l0.W", "rnn.l1.W")
             .build();
