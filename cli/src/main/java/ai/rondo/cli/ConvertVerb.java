@@ -99,9 +99,11 @@ final class ConvertVerb implements Verb {
     Model exposed = arguments.has("streaming") ? Conversions.exposeStates(before) : before;
     Model after = rewrite(exposed, arguments, terminal);
     byte[] bytes = ModelFiles.toBytes(after);
-    boolean agrees =
-        !rewrites
-            || RewriteReport.print(before, exposed, ModelFiles.read(bytes), arguments, terminal);
+    if (rewrites
+        && !RewriteReport.print(before, exposed, ModelFiles.read(bytes), arguments, terminal)) {
+      terminal.print("the outputs differ, so " + paths.get(1) + " is not written");
+      return MISMATCH;
+    }
     if (arguments.has("gradients")) {
       after = withGradients(after, arguments);
       bytes = ModelFiles.toBytes(after);
@@ -115,7 +117,7 @@ final class ConvertVerb implements Verb {
                 after.graph().outputs().stream()
                     .map(output -> List.of("output", output.name(), output.type().toString())))
             .toList());
-    return agrees ? SUCCESS : MISMATCH;
+    return SUCCESS;
   }
 
   private static Model importWeights(Path file, Arguments arguments, Terminal terminal) {

@@ -3,9 +3,11 @@ package ai.rondo.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.Session;
+import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.models.Activation;
 import ai.rondo.models.NetworkBuilder;
@@ -127,21 +129,23 @@ class ConvertVerbTest {
   }
 
   @Test
-  void aDifferenceIsAMismatch() {
-    PrintStream stream = new PrintStream(printed, true, StandardCharsets.UTF_8);
-    Model before = NetworkBuilder.features(2).linear(2).seed(1).build();
-    Model after = NetworkBuilder.features(2).linear(2).seed(2).build();
+  void aDifferenceIsAMismatchAndLeavesTheEarlierFileWhole() throws IOException {
+    // The quotient overflows in float16, which the fused node's float arithmetic does not.
+    GraphBuilder builder = new GraphBuilder("overflow", 17);
+    Wire v =
+        builder.constant(
+            "v", Tensor.of(new float[] {0.03f, 0.04f}, 1, 2).cast(ElementType.FLOAT16));
+    Wire g = builder.constant("g", Tensor.of(new float[] {10_000}, 1, 1).cast(ElementType.FLOAT16));
+    builder.output(
+        v.mul(g.div(v.apply("ReduceL2", Map.of("axes", Attribute.ints(1))))),
+        ValueInfo.tensor("w", ElementType.FLOAT16, "1", "2"));
+    ModelFiles.write(builder.buildModel(), source);
+    Files.writeString(result, "earlier");
 
-    assertThat(
-            RewriteReport.print(
-                before,
-                before,
-                after,
-                Arguments.parse(InputArguments.SEEDED, List.of()),
-                new Terminal(stream, stream)))
-        .isFalse();
+    assertThat(convert(source, "--fuse")).as(output()).isEqualTo(Verb.MISMATCH);
 
-    assertThat(output()).contains("values differ");
+    assertThat(output()).contains("values differ", "not written");
+    assertThat(Files.readString(result)).isEqualTo("earlier");
   }
 
   @ParameterizedTest
