@@ -74,7 +74,7 @@ final class TrainVerb implements Verb {
     if (arguments.has("resume") && checkpoint.isEmpty()) {
       throw new UsageException("--resume needs --checkpoint");
     }
-    checkDestinations(arguments);
+    checkDestinations(source, arguments);
     int count = arguments.integer("epochs", 10, 1);
     TrainingOptions options = TrainingArguments.parse(arguments);
     Model model = ModelFiles.read(source);
@@ -85,7 +85,16 @@ final class TrainVerb implements Verb {
     Epochs epochs = new Epochs(trainer, data.samples(), plan(data, arguments, terminal));
     if (arguments.has("resume")) {
       epochs.restore(checkpoint.orElseThrow());
-      terminal.note("resuming after epoch " + epochs.history().size());
+      int done = epochs.history().size();
+      if (done > count) {
+        throw new UsageException(
+            "--epochs is " + count + ", expected at least the checkpoint's " + done);
+      }
+      terminal.note("resuming after epoch " + done);
+    } else {
+      checkpoint
+          .filter(Files::exists)
+          .ifPresent(file -> terminal.note(file + " will be replaced; --resume goes on from it"));
     }
     terminal.print(
         String.format(
@@ -127,27 +136,22 @@ final class TrainVerb implements Verb {
     return SUCCESS;
   }
 
-  /** Finds a wrong path now, and not after the training. */
-  private static void checkDestinations(Arguments arguments) {
-    Set<Path> seen = new HashSet<>();
+  /** Finds a wrong path now, and not after the training. Only the result may replace the model. */
+  private static void checkDestinations(Path model, Arguments arguments) {
+    Set<Path> taken = new HashSet<>();
+    TrainingData.files(arguments).forEach(file -> taken.add(file.toAbsolutePath().normalize()));
     for (String option : List.of("output", "curve", "checkpoint")) {
-      arguments
-          .path(option)
-          .map(path -> path.toAbsolutePath().normalize())
-          .ifPresent(
-              file -> {
-                if (Files.isDirectory(file)
-                    || file.getParent() == null
-                    || !Files.isDirectory(file.getParent())
-                    || !seen.add(file)) {
-                  throw new UsageException(
-                      "--"
-                          + option
-                          + " is "
-                          + file
-                          + ", expected a file of its own in a folder that exists");
-                }
-              });
+      Path file =
+          arguments.path(option).map(path -> path.toAbsolutePath().normalize()).orElse(null);
+      if (file != null
+          && (Files.isDirectory(file)
+              || file.getParent() == null
+              || !Files.isDirectory(file.getParent())
+              || !taken.add(file))) {
+        throw new UsageException(
+            "--" + option + " is " + file + ", expected a file of its own in a folder that exists");
+      }
+      taken.add(model.toAbsolutePath().normalize());
     }
   }
 

@@ -12,6 +12,7 @@ import ai.rondo.internal.fit.WindowDataset;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.cli.Option;
 
 /**
@@ -74,6 +76,15 @@ record TrainingData(Dataset samples, OptionalInt fixedBatch) {
     return arrays(layout, arguments, terminal);
   }
 
+  /** Returns every file that the data may come from. */
+  static List<Path> files(Arguments arguments) {
+    return Stream.of(
+            arguments.all("csv"), arguments.all("target"), arguments.pairs("input").values())
+        .flatMap(Collection::stream)
+        .map(Arguments::toPath)
+        .toList();
+  }
+
   private static TrainingData arrays(BatchLayout layout, Arguments arguments, Terminal terminal) {
     Optional<Path> target = arguments.path("target");
     if (target.isEmpty() || !arguments.has("input")) {
@@ -115,14 +126,7 @@ record TrainingData(Dataset samples, OptionalInt fixedBatch) {
     CsvTable features = CsvTable.read(file, options, terminal::note);
     CsvTable targets =
         arguments.has("target-columns")
-            ? CsvTable.read(
-                file,
-                new CsvOptions(
-                    arguments.list("target-columns"),
-                    options.delimiter(),
-                    options.decimalMark(),
-                    options.header()),
-                note -> {})
+            ? CsvTable.read(file, options.withColumns(arguments.list("target-columns")), note -> {})
             : features;
     Dataset samples =
         new WindowDataset(

@@ -3,6 +3,8 @@ package ai.rondo.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.Session;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.fit.Epochs;
 import ai.rondo.internal.fit.LossChart;
 import ai.rondo.io.ModelFiles;
@@ -76,6 +78,45 @@ class TrainVerbTest {
             .recurrent(RecurrentStack.gru(6).withLayers(2).withDropout(0.1f))
             .lastStep()
             .linear(2));
+  }
+
+  @Test
+  void overwritesNeitherItsDataNorItsModel() throws IOException {
+    byte[] series = Files.readAllBytes(folder.resolve("s.csv"));
+    byte[] model = Files.readAllBytes(folder.resolve("m.onnx"));
+    for (String files :
+        List.of("@s.csv", "@out.onnx --curve @s.csv", "@out.onnx --checkpoint @m.onnx")) {
+      assertThat(rondo("train @m.onnx --csv @s.csv --output " + files).err())
+          .contains("expected a file of its own");
+    }
+    assertThat(folder.resolve("s.csv")).hasBinaryContent(series);
+    assertThat(folder.resolve("m.onnx")).hasBinaryContent(model);
+  }
+
+  @Test
+  void refusesToResumePastTheLastEpoch() {
+    String command =
+        "train @m.onnx --csv @s.csv --window 3 --output @out.onnx --checkpoint @c --epochs ";
+    assertThat(rondo(command + "2").code()).isZero();
+    assertThat(rondo(command + "1 --resume").err())
+        .contains("--epochs is 1, expected at least the checkpoint's 2");
+  }
+
+  @Test
+  void aFixedBatchIsValidatedOnAWholeOne() {
+    Model model = ModelFiles.read(folder.resolve("m.onnx"));
+    ModelFiles.write(
+        model.withGraph(
+            model
+                .graph()
+                .withInputs(List.of(ValueInfo.tensor("input", ElementType.FLOAT, "T", "20", "2")))),
+        folder.resolve("m.onnx"));
+    Result result =
+        rondo(
+            "train @m.onnx --csv @s.csv --window 3 --batch-axis input=1 --epochs 1 --output"
+                + " @out.onnx");
+    assertThat(result.validationLosses()).singleElement().matches(Double::isFinite);
+    assertThat(result.out()).contains("validating on 20");
   }
 
   @Test

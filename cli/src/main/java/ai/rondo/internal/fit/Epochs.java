@@ -33,7 +33,7 @@ public final class Epochs {
    *
    * @param batchSize the samples in a batch
    * @param wholeBatches whether the model takes no smaller batch, so that a remainder is left out
-   * @param validationShare the share of the samples to hold out
+   * @param validationShare the share of the samples to hold out, rounded up to what the model takes
    * @param seed decides the order
    */
   public record Plan(int batchSize, boolean wholeBatches, double validationShare, int seed) {}
@@ -50,9 +50,10 @@ public final class Epochs {
     this.trainer = trainer;
     this.data = data;
     this.plan = plan;
-    validationSize = (int) Math.ceil(plan.validationShare * data.size() - 1e-9);
+    int unit = plan.wholeBatches ? plan.batchSize : 1;
+    validationSize = unit * (int) Math.ceil(plan.validationShare * data.size() / unit - 1e-9);
     trainingSize = data.size() - validationSize - (validationSize > 0 ? data.overlap() : 0);
-    if (trainingSize < (plan.wholeBatches ? plan.batchSize : 1)) {
+    if (trainingSize < unit) {
       throw new InvalidDataException(
           "of "
               + data.size()
