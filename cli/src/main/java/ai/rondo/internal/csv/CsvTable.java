@@ -1,10 +1,8 @@
 package ai.rondo.internal.csv;
 
-import ai.rondo.error.FileAccessException;
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.file.FileBytes;
 import ai.rondo.tensor.Tensor;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,11 +27,9 @@ public record CsvTable(List<String> names, Tensor values) {
    *     number
    */
   public static CsvTable read(Path file, CsvOptions options, Consumer<String> notes) {
+    byte[] bytes = FileBytes.read(file);
     try {
-      return parse(Files.readAllBytes(file), options, note -> notes.accept(file + ": " + note));
-    } catch (IOException e) {
-      throw new FileAccessException(
-          "cannot read " + file + ": " + (Files.exists(file) ? e.getMessage() : "no such file"), e);
+      return parse(bytes, options, note -> notes.accept(file + ": " + note));
     } catch (InvalidDataException e) {
       throw new InvalidDataException(file + ": " + e.getMessage(), e);
     }

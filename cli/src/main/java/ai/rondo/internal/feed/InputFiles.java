@@ -36,6 +36,14 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes) {
    */
   public Value read(Path file, ValueInfo input, Optional<int[]> shape) {
     if (!(input.type() instanceof ValueType.OfTensor declared)) {
+      if (shape.isPresent()) {
+        throw new InvalidDataException(
+            "input "
+                + input
+                + " is not declared as a tensor, so "
+                + file
+                + " cannot be given a shape");
+      }
       return TensorFiles.read(file, input.type());
     }
     boolean text = isCsv(file);
