@@ -1,4 +1,4 @@
-package ai.rondo.internal.samples;
+package ai.rondo.samples;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Metadata;

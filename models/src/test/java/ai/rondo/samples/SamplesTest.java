@@ -1,4 +1,4 @@
-package ai.rondo.internal.samples;
+package ai.rondo.samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
