@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.rondo.Session;
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
@@ -26,7 +25,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.StringJoiner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -258,38 +256,5 @@ class StateDictImporterTest {
     assertThatThrownBy(() -> read(StateDictImporter.defaults(), framed(header, new byte[8])))
         .isInstanceOf(InvalidDataException.class)
         .hasMessageContaining(message);
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void mutatedFilesImportOrFailCleanly(boolean sru) throws IOException {
-    if (sru) {
-      add("rnn_lst.0.weight_v", 3, 8);
-      add("rnn_lst.0.weight_g", 3, 1);
-      add("rnn_lst.0.bias", 4);
-      add("rnn_lst.0.scale_x", 1);
-    } else {
-      addGru("", "_l0", 3);
-      addGru("", "_l1", 2);
-    }
-    byte[] valid = encode("F16");
-    byte[] likely = "0123456789-,:[]{}\"e".getBytes(StandardCharsets.UTF_8);
-    Random random = new Random(1);
-    int trials = 1500;
-    int refused = 0;
-    for (int trial = 0; trial < trials; trial++) {
-      byte[] bytes =
-          Arrays.copyOf(valid, trial % 10 == 0 ? 1 + random.nextInt(valid.length) : valid.length);
-      for (int edit = random.nextInt(2); edit < 2; edit++) {
-        bytes[random.nextInt(bytes.length)] =
-            random.nextBoolean() ? likely[random.nextInt(likely.length)] : (byte) random.nextInt();
-      }
-      try {
-        read(StateDictImporter.defaults(), bytes);
-      } catch (RondoException e) {
-        refused++;
-      }
-    }
-    assertThat(refused).isStrictlyBetween(trials / 2, trials);
   }
 }

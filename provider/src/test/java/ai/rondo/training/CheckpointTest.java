@@ -5,19 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.RondoException;
 import ai.rondo.graph.Model;
 import ai.rondo.io.ModelFiles;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -98,33 +93,5 @@ class CheckpointTest {
           .hasMessageContaining(entry.getValue());
     }
     assertThat(trainer.steps()).isZero();
-  }
-
-  @Test
-  void mutationsBehindAValidChecksumGiveOnlyRondosExceptions() throws IOException {
-    byte[] good = Files.readAllBytes(Nets.resource("version-1.checkpoint"));
-    Trainer trainer = Trainer.of(NET, OPTIONS);
-    Random random = new Random(1);
-    int refused = 0;
-    for (int i = 0; i < 1000; i++) {
-      byte[] bytes =
-          Arrays.copyOf(good, i % 10 == 0 ? 4 + random.nextInt(good.length) : good.length);
-      for (int flips = 1 + random.nextInt(3); flips > 0; flips--) {
-        bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
-      }
-      CRC32 crc = new CRC32();
-      crc.update(bytes, 0, bytes.length - 4);
-      ByteBuffer.wrap(bytes).putInt(bytes.length - 4, (int) crc.getValue());
-      try {
-        trainer.restoreCheckpoint(Files.write(folder.resolve("mutant"), bytes));
-        Nets.step(trainer, i);
-      } catch (InvalidDataException | NonFiniteLossException e) {
-        assertThat(e.getCause())
-            .as(e.getMessage())
-            .matches(cause -> cause == null || cause instanceof RondoException);
-        refused++;
-      }
-    }
-    assertThat(refused).isBetween(100, 990);
   }
 }
