@@ -22,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import org.assertj.core.api.AbstractThrowableAssert;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
 class LimitsTest {
@@ -96,6 +98,75 @@ class LimitsTest {
     assertThatThrownBy(() -> session.run(count(1001)))
         .isInstanceOf(LimitExceededException.class)
         .hasMessageContainingAll("4004 bytes", "maxRunBytes");
+  }
+
+  @Test
+  void boundsTheAxesOfATensor() {
+    GraphBuilder builder = new GraphBuilder("g", 17);
+    builder.output(
+        builder.input(ValueInfo.undeclared("shape")).apply("ConstantOfShape"),
+        ValueInfo.undeclared("y"));
+    Session session = Session.open(builder.buildModel());
+    assertThatThrownBy(() -> session.run(Map.of("shape", Tensor.zeros(INT64, 100_000))))
+        .isInstanceOf(LimitExceededException.class)
+        .hasMessageEndingWith("a shape has 100000 axes, expected at most 128");
+  }
+
+  @Test
+  void countsEveryCopyOfAnOutput() {
+    GraphBuilder builder = new GraphBuilder("g", 17);
+    Wire zeros = builder.input(ValueInfo.undeclared("n")).apply("ConstantOfShape");
+    for (int i = 0; i < 100; i++) {
+      builder.output(zeros.apply("Identity"), ValueInfo.undeclared("y" + i));
+    }
+    Session session = open(builder.buildModel(), Limits.defaults().withMaxRunBytes(4000));
+    assertThat(session.run(count(10))).hasSize(100);
+    assertOverBudget(() -> session.run(count(11)));
+  }
+
+  @Test
+  void countsAllOfAStreamsFirstStates() {
+    GraphBuilder builder = new GraphBuilder("g", 17);
+    for (String name : List.of("a", "b")) {
+      builder.output(
+          builder.input(ValueInfo.tensor(name, FLOAT, "600")),
+          ValueInfo.undeclared("next_" + name));
+    }
+    SessionStream stream =
+        open(builder.buildModel(), Limits.defaults().withMaxRunBytes(4000)).stream(
+            Map.of("next_a", "a", "next_b", "b"));
+    assertOverBudget(() -> stream.step(Map.of())).hasMessageStartingWith("state");
+  }
+
+  @Test
+  void countsTheTablesThatOperatorsMake() {
+    Limits limits = Limits.defaults().withMaxRunBytes(20_000);
+    GraphBuilder pool = new GraphBuilder("g", 17);
+    pool.output(
+        pool.input(ValueInfo.undeclared("x"))
+            .apply("MaxPool", Map.of("kernel_shape", Attribute.ints(10_000))),
+        ValueInfo.undeclared("y"));
+    assertOverBudget(
+        () -> open(pool.buildModel(), limits).run(Map.of("x", Tensor.zeros(FLOAT, 1, 1, 10_000))));
+
+    GraphBuilder chain = new GraphBuilder("g", 17);
+    Wire column = chain.input(ValueInfo.undeclared("column"));
+    Wire sum = chain.input(ValueInfo.undeclared("x"));
+    for (int i = 0; i < 500; i++) {
+      sum = sum.add(column);
+    }
+    chain.output(sum, ValueInfo.undeclared("y"));
+    assertOverBudget(
+        () ->
+            open(chain.buildModel(), limits)
+                .run(
+                    Map.of("x", Tensor.zeros(FLOAT, 8, 128), "column", Tensor.zeros(FLOAT, 8, 1))));
+  }
+
+  private static AbstractThrowableAssert<?, ?> assertOverBudget(ThrowingCallable run) {
+    return assertThatThrownBy(run)
+        .isInstanceOf(LimitExceededException.class)
+        .hasMessageContaining("maxRunBytes");
   }
 
   @Test

@@ -115,7 +115,7 @@ record Format(List<byte[]> samples, Predicate<byte[]> accepts) {
             stateDict(
                 "rnn_lst.0.weight_v=3,8 rnn_lst.0.weight_g=3,1 rnn_lst.0.bias=4"
                     + " rnn_lst.0.scale_x=1")),
-        bytes -> attempt(() -> new StateDictImporter().read(write(file, bytes))).isPresent());
+        bytes -> attempt(() -> StateDictImporter.defaults().read(write(file, bytes))).isPresent());
   }
 
   private static byte[] stateDict(String shapes) {

@@ -34,8 +34,8 @@ final class Seeds {
     for (RecurrentStack stack :
         List.of(
             RecurrentStack.rnn(3),
-            RecurrentStack.gru(3).layers(2),
-            RecurrentStack.lstm(3).bidirectional(),
+            RecurrentStack.gru(3).withLayers(2),
+            RecurrentStack.lstm(3).withBothDirections(),
             RecurrentStack.sru(3))) {
       Model network = network(stack);
       Map<String, Value> inputs = Map.of(network.graph().inputs().get(0).name(), noise(4, 2, 5));

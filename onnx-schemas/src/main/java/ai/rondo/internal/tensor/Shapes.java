@@ -9,6 +9,9 @@ public final class Shapes {
   /** The most elements that a Java array is sure to hold. */
   public static final int MAX_SIZE = Integer.MAX_VALUE - 1024;
 
+  /** The most axes of a tensor. Shapes are copied freely, so they must stay small. */
+  public static final int MAX_RANK = 128;
+
   private Shapes() {}
 
   /** Returns the number of elements, refusing negative dimensions and overflow. */
@@ -18,6 +21,10 @@ public final class Shapes {
 
   /** Returns the product of the dimensions from {@code from} up to, but without, {@code to}. */
   public static int size(int[] shape, int from, int to) {
+    if (shape.length > MAX_RANK) {
+      throw new LimitExceededException(
+          "a shape has " + shape.length + " axes, expected at most " + MAX_RANK);
+    }
     long size = 1;
     for (int axis = from; axis < to; axis++) {
       if (shape[axis] < 0) {

@@ -52,7 +52,10 @@ public final class ConstantFolder {
 
   /** Normalizes a model and folds it. An initializer that is also an input is not a constant. */
   public static Model fold(Model model) {
-    return fold(Normalizer.normalize(model), Environment.plain());
+    Environment environment = Environment.plain();
+    Model normalized = Normalizer.normalize(model);
+    SchemaCheck.check(normalized.graph(), normalized.opsets(), environment.operators());
+    return fold(normalized, environment);
   }
 
   static Model fold(Model normalized, Environment environment) {

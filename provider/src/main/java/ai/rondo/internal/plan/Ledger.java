@@ -50,6 +50,18 @@ final class Ledger {
     bytes += more;
   }
 
+  /** Refuses outputs whose copies, which may all be of one buffer, would be over the limit. */
+  void checkCopies(long size) {
+    if (size > limits.maxRunBytes()) {
+      throw new LimitExceededException(
+          "the outputs take "
+              + size
+              + " bytes, which is over the limit of "
+              + limits.maxRunBytes()
+              + " for one run (maxRunBytes)");
+    }
+  }
+
   /** Gives up everything that this ledger counts. */
   void clear() {
     if (bytes != 0) {

@@ -4,6 +4,7 @@ import ai.rondo.Limits;
 import ai.rondo.NodeProfile;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.TensorSequence;
 import ai.rondo.tensor.Value;
@@ -138,8 +139,18 @@ public final class Workspace {
     int resumeAt = replayable ? tape.replay(timed) : 0;
     if (resumeAt != Tape.COMPLETE) {
       recorder.recordFrom(resumeAt);
+      ledger.checkCopies(outputBytes());
     }
     recorded = true;
+  }
+
+  private long outputBytes() {
+    long bytes = 0;
+    for (int slot : plan.outputs) {
+      Buffer output = slots.get(slot);
+      bytes += (long) output.size() * Storage.of(output.type()).bytes();
+    }
+    return bytes;
   }
 
   /** Returns an output. It is valid until the next run, and may share memory with an input. */

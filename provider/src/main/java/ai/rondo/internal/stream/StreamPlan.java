@@ -72,7 +72,14 @@ public final class StreamPlan {
     Map<String, Tensor> empty = new HashMap<>();
     for (ValueInfo input : program.inputs()) {
       if (inputToOutput.containsKey(input.name())) {
-        empty.put(input.name(), ZeroStates.zeros(input, Map.of(), 0, model.environment().limits()));
+        empty.put(
+            input.name(),
+            ZeroStates.zeros(
+                input,
+                Map.of(),
+                0,
+                model.environment().limits(),
+                model.environment().limits().maxRunBytes()));
       }
     }
     return new StreamPlan(model, program, inputToOutput, empty, exposed.owners());

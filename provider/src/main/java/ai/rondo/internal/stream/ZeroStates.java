@@ -45,14 +45,16 @@ final class ZeroStates {
     for (Guess guess : guesses(plan, arguments)) {
       DenseTensor[] states = new DenseTensor[known.length];
       boolean guessed = false;
+      long bytesLeft = plan.limits().maxRunBytes();
       for (int i = 0; i < states.length; i++) {
         DenseTensor given = known[i];
         guessed |= given == null && isOpen(plan.state(i));
         states[i] =
             given == null
-                ? zeros(plan.state(i), guess.symbols, guess.other, plan.limits())
+                ? zeros(plan.state(i), guess.symbols, guess.other, plan.limits(), bytesLeft)
                 : StreamPlan.copyOf(given);
         arguments[plan.stateInputs[i]] = states[i];
+        bytesLeft -= (long) states[i].size() * Storage.of(states[i].type()).bytes();
       }
       try {
         if (guessed) {
@@ -68,7 +70,7 @@ final class ZeroStates {
 
   /** Returns zeros of a declared type. */
   static DenseTensor zeros(
-      ValueInfo state, Map<String, Integer> symbols, int other, Limits limits) {
+      ValueInfo state, Map<String, Integer> symbols, int other, Limits limits, long bytesLeft) {
     List<Dimension> declared = dimensions(state);
     if (!(state.type() instanceof ValueType.OfTensor tensor) || declared == null) {
       throw new InvalidDataException(
@@ -88,7 +90,7 @@ final class ZeroStates {
             .toArray();
     long size = Shapes.size(shape);
     if (size > limits.maxTensorElements()
-        || size * Storage.of(tensor.elementType()).bytes() > limits.maxRunBytes()) {
+        || size * Storage.of(tensor.elementType()).bytes() > bytesLeft) {
       throw new LimitExceededException(
           "state \""
               + state.name()

@@ -16,6 +16,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.tensor.Tensor;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -80,6 +81,19 @@ class ConstantFolderTest {
     assertThatThrownBy(() -> Session.open(builder.buildModel()))
         .isInstanceOf(InvalidModelException.class)
         .hasMessageStartingWith("Reshape");
+  }
+
+  @Test
+  void refusesANodeThatBreaksItsSchema() {
+    Model model = builder.buildModel();
+    Graph graph =
+        model
+            .graph()
+            .withNodes(List.of(Node.of("Log", List.of(w.name()), List.of("y", "z"))))
+            .withOutputs(List.of(ValueInfo.undeclared("z")));
+    assertThatThrownBy(() -> ConstantFolder.fold(model.withGraph(graph)))
+        .isInstanceOf(InvalidModelException.class)
+        .hasMessageContaining("has 2 outputs, expected at most 1");
   }
 
   @Test

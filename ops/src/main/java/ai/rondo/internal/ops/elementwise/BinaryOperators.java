@@ -74,7 +74,7 @@ final class BinaryOperators {
       if (a.size() == n && b.size() == n) {
         return () -> operation.onRuns(kernels, a.array(), 0, b.array(), 0, y.array(), 0, n);
       }
-      Step runs = BroadcastRuns.plan(operation, kernels, a, b, y);
+      Step runs = BroadcastRuns.plan(call, operation, kernels, a, b, y);
       if (runs != null) {
         return runs;
       }

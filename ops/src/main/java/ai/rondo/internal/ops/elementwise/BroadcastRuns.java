@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -47,10 +48,14 @@ final class BroadcastRuns implements Step {
 
   /** Returns the step for an output that isn't empty, or null if its runs are too short to pay. */
   static @Nullable Step plan(
-      Arithmetic operation, ArrayKernels<Object> kernels, Buffer a, Buffer b, Buffer y) {
+      Call call, Arithmetic operation, ArrayKernels<Object> kernels, Buffer a, Buffer b, Buffer y) {
     int axis = Math.max(firstRunAxis(a, y), firstRunAxis(b, y));
     boolean pays = axis == 0 || Shapes.size(y.shape(), axis, y.rank()) >= SHORTEST_RUN;
-    return pays ? new BroadcastRuns(operation, kernels, a, b, y, axis) : null;
+    if (!pays) {
+      return null;
+    }
+    call.context().charge(2L * Integer.BYTES * Shapes.size(y.shape(), 0, axis));
+    return new BroadcastRuns(operation, kernels, a, b, y, axis);
   }
 
   @Override

@@ -50,7 +50,7 @@ final class ConvGrad implements Operator {
     Buffer filters = viewed(w, g, w.dim(0) / g, Shapes.size(w.shape(), 1, w.rank()));
     Buffer patches = call.scratch(x.type(), g, columns, filters.dim(2));
     Buffer byFilter = call.scratch(x.type(), g, filters.dim(1), columns);
-    Taps taps = Taps.forTasks(window, 1)[0];
+    Taps taps = Taps.forTasks(call, window, 1)[0];
     int tapCount = Shapes.size(kernel);
 
     List<Step> steps = new ArrayList<>();

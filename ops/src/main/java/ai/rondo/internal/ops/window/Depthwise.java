@@ -45,7 +45,7 @@ final class Depthwise extends Convolution {
     int plane = Shapes.size(new int[] {inputLines, copies.kernel(), copies.output()});
     blockPlanes = Math.min(ceilDiv(planes, tasks()), 1 + BLOCK_ELEMENTS / (plane + 1));
     laidOut = call.scratch(x.type(), tasks(), blockPlanes, plane);
-    lines = Taps.forTasks(window.lines(), tasks());
+    lines = Taps.forTasks(call, window.lines(), tasks());
     weights = new int[tasks()][filters.taps];
     offsets = new int[tasks()][filters.taps];
   }

@@ -27,7 +27,7 @@ final class OverlapAdd extends SplitStep {
     this.products = products;
     this.bias = bias;
     this.y = y;
-    this.lines = Taps.forTasks(window.lines(), tasks());
+    this.lines = Taps.forTasks(call, window.lines(), tasks());
   }
 
   @Override

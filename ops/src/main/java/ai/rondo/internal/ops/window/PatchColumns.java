@@ -31,7 +31,7 @@ final class PatchColumns extends Convolution {
     super(call, backend, operands);
     matrix = backend.matrix(x.type());
     arrays = backend.arrays(x.type());
-    lines = Taps.forTasks(window.lines(), tasks());
+    lines = Taps.forTasks(call, window.lines(), tasks());
     int units = Math.max(1, BLOCK_ELEMENTS / BLOCK_UNIT / Math.max(depth, filters.count));
     blockWidth = Math.min(window.positions(), units * BLOCK_UNIT);
     blocks = ceilDiv(window.positions(), blockWidth);

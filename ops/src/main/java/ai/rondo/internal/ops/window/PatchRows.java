@@ -28,7 +28,7 @@ final class PatchRows extends Convolution {
     super(call, backend, operands);
     matrix = backend.matrix(x.type());
     panels = filters.panels(call);
-    lines = Taps.forTasks(window.lines(), tasks());
+    lines = Taps.forTasks(call, window.lines(), tasks());
     rows = batch * window.positions();
     blockRows = Math.min(MOST_ROWS, ceilDiv(rows, tasks()));
     blocks = ceilDiv(rows, blockRows);

@@ -26,7 +26,7 @@ abstract class Pool extends SplitStep {
     y = call.output(0, x.type(), window.outputShape(x.dim(0), x.dim(1)));
     planes = y.size() == 0 ? 0 : x.dim(0) * x.dim(1);
     blocks = ceilDiv(window.positions(), BLOCK_POSITIONS);
-    cursors = Taps.forTasks(window, planes == 0 ? 0 : tasks());
+    cursors = Taps.forTasks(call, window, planes == 0 ? 0 : tasks());
     call.flops((long) y.size() * Taps.most(window));
   }
 

@@ -64,7 +64,7 @@ final class PoolGrad {
       if (x.size() == 0) {
         return Step.NONE;
       }
-      Taps taps = Taps.forTasks(window, 1)[0];
+      Taps taps = Taps.forTasks(call, window, 1)[0];
       int planes = x.dim(0) * x.dim(1);
       call.flops((long) dy.size() * Taps.most(window));
       return () -> {

@@ -1,5 +1,7 @@
 package ai.rondo.internal.ops.window;
 
+import ai.rondo.internal.operator.Call;
+
 /** The taps of one position of a window that lie inside the input. One thread moves it about. */
 final class Taps {
   private final Window window;
@@ -14,7 +16,8 @@ final class Taps {
     sources = new int[numbers.length];
   }
 
-  static Taps[] forTasks(Window window, int tasks) {
+  static Taps[] forTasks(Call call, Window window, int tasks) {
+    call.context().charge(2L * Integer.BYTES * most(window) * tasks);
     Taps[] taps = new Taps[tasks];
     for (int i = 0; i < tasks; i++) {
       taps[i] = new Taps(window);
