@@ -3,7 +3,6 @@ package ai.rondo.cli;
 import ai.rondo.NodeProfile;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
-import ai.rondo.conformance.Comparison;
 import ai.rondo.conformance.Engine;
 import ai.rondo.conformance.OnnxRuntimeEngine;
 import ai.rondo.conformance.SeededInputs;
@@ -77,11 +76,8 @@ final class BenchVerb implements Verb {
       // A guarded run first proves that these inputs cannot abort the one that is timed.
       Model portable = Conversions.portable(model);
       agree =
-          CheckVerb.tolerance(model)
-              .compare(outputs, engine.run(portable, inputs))
-              .values()
-              .stream()
-              .allMatch(Comparison::matches);
+          Comparisons.allMatch(
+              Comparisons.tolerance(model).compare(outputs, engine.run(portable, inputs)));
       rival = engine.withoutGuards().load(portable);
     } catch (RondoException e) {
       terminal.note("timing Rondo alone; " + e.getMessage());

@@ -10,10 +10,7 @@ import ai.rondo.conformance.SeededInputs;
 import ai.rondo.conformance.Tolerance;
 import ai.rondo.error.RondoException;
 import ai.rondo.graph.Model;
-import ai.rondo.graph.ValueType;
-import ai.rondo.internal.cases.Randomness;
 import ai.rondo.io.ModelFiles;
-import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Value;
 import java.util.List;
 import java.util.Locale;
@@ -22,8 +19,6 @@ import org.apache.commons.cli.Option;
 
 /** {@code rondo check}. */
 final class CheckVerb implements Verb {
-  /** Half precision has three digits. */
-  private static final Tolerance FLOAT16_TOLERANCE = new Tolerance(1e-2, 2e-3);
 
   @Override
   public String name() {
@@ -54,7 +49,7 @@ final class CheckVerb implements Verb {
   @Override
   public int run(Arguments arguments, Terminal terminal) {
     Model model = ModelFiles.read(arguments.paths("MODEL").get(0));
-    Tolerance usual = tolerance(model);
+    Tolerance usual = Comparisons.tolerance(model);
     Tolerance tolerance =
         new Tolerance(
             arguments.real("rtol", usual.relative()), arguments.real("atol", usual.absolute()));
@@ -70,27 +65,15 @@ final class CheckVerb implements Verb {
       actual = session.runValues(inputs, RunOptions.defaults());
       outputs = tolerance.compare(actual, reference.run(inputs));
     }
-    Randomness.source(model.graph(), inputs)
-        .ifPresent(
-            node -> terminal.note(node.label() + " is random, so the outputs need not agree"));
+    Comparisons.noteRandomness(model, inputs, terminal);
     terminal.print("kernels: " + session.kernels());
     InputArguments.print(inputs, arguments, terminal);
     terminal.print("outputs");
-    terminal.table(
-        outputs.entrySet().stream()
-            .map(
-                output ->
-                    List.of(
-                        output.getKey(),
-                        String.valueOf(actual.get(output.getKey())),
-                        String.format(
-                            Locale.ROOT, "largest error %.2e", output.getValue().largestError()),
-                        output.getValue().mismatch().orElse("ok")))
-            .toList());
+    Comparisons.print(outputs, actual, "error", terminal);
     String limits =
         String.format(
             Locale.ROOT, "rtol %.1e, atol %.1e", tolerance.relative(), tolerance.absolute());
-    if (outputs.values().stream().allMatch(Comparison::matches)) {
+    if (Comparisons.allMatch(outputs)) {
       terminal.print("Rondo agrees with onnxruntime (" + limits + ")");
       return SUCCESS;
     }
@@ -101,19 +84,6 @@ final class CheckVerb implements Verb {
             inputs));
     terminal.print("Rondo differs from onnxruntime (" + limits + ")");
     return MISMATCH;
-  }
-
-  /** Returns the tolerance that suits a model's precision. */
-  static Tolerance tolerance(Model model) {
-    boolean half =
-        model.graph().initializers().values().stream()
-                .anyMatch(weight -> weight.type() == ElementType.FLOAT16)
-            || model.graph().outputs().stream()
-                .anyMatch(
-                    output ->
-                        output.type() instanceof ValueType.OfTensor type
-                            && type.elementType() == ElementType.FLOAT16);
-    return half ? FLOAT16_TOLERANCE : CrossCheck.DEFAULT_TOLERANCE;
   }
 
   private static String divergence(CrossCheck check, Model model, Map<String, Value> inputs) {

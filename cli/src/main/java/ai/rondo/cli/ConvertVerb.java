@@ -1,8 +1,8 @@
 package ai.rondo.cli;
 
 import ai.rondo.graph.Model;
-import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.file.AtomicFile;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.inspect.FullGradient;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.models.Activation;
@@ -112,7 +112,7 @@ final class ConvertVerb implements Verb {
     terminal.print("wrote " + paths.get(1));
     terminal.table(
         Stream.concat(
-                CaseFiles.required(after.graph()).stream()
+                Inputs.required(after.graph()).stream()
                     .map(input -> List.of("input", input.name(), input.type().toString())),
                 after.graph().outputs().stream()
                     .map(output -> List.of("output", output.name(), output.type().toString())))

@@ -1,12 +1,11 @@
 package ai.rondo.cli;
 
 import ai.rondo.conformance.SeededInputs;
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.csv.CsvOptions;
 import ai.rondo.internal.feed.InputFiles;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.tensor.Value;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -116,15 +115,6 @@ final class InputArguments {
   }
 
   private static ValueInfo declared(Model model, String name) {
-    return model.graph().inputs().stream()
-        .filter(input -> input.name().equals(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new InvalidDataException(
-                    "the model has no input \""
-                        + name
-                        + "\"; its inputs are "
-                        + CaseFiles.required(model.graph())));
+    return Inputs.named(model.graph().inputs(), name);
   }
 }

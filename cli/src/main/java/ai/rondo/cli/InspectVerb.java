@@ -9,7 +9,7 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.cases.CaseFiles;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.inspect.Census;
 import ai.rondo.internal.inspect.FullGradient;
 import ai.rondo.io.ModelFiles;
@@ -103,7 +103,7 @@ final class InspectVerb implements Verb {
     terminal.print("model");
     terminal.table(facts);
     terminal.print("inputs");
-    terminal.table(signature(CaseFiles.required(model.graph())));
+    terminal.table(signature(Inputs.required(model.graph())));
     terminal.print("outputs");
     terminal.table(signature(model.graph().outputs()));
     Census census = Census.of(model);

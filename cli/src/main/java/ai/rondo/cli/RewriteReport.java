@@ -6,17 +6,11 @@ import ai.rondo.conformance.Comparison;
 import ai.rondo.conformance.SeededInputs;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
-import ai.rondo.graph.Node;
-import ai.rondo.internal.cases.Randomness;
 import ai.rondo.internal.compare.StartingStates;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.tensor.Value;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 
 /** Tells what a rewrite changed: in the nodes, and in the outputs on seeded inputs. */
 final class RewriteReport {
@@ -50,38 +44,20 @@ final class RewriteReport {
     Map<String, Value> actual =
         Session.open(after)
             .runValues(StartingStates.add(inputs, original, exposed), RunOptions.defaults());
-    Map<String, Comparison> outputs = CheckVerb.tolerance(before).compare(actual, expected);
+    Map<String, Comparison> outputs = Comparisons.tolerance(before).compare(actual, expected);
     printNodes(before, after, terminal);
     InputArguments.print(inputs, arguments, terminal);
     terminal.print("outputs, after against before");
-    terminal.table(
-        outputs.entrySet().stream()
-            .map(
-                output ->
-                    List.of(
-                        output.getKey(),
-                        String.format(
-                            Locale.ROOT,
-                            "largest difference %.2e",
-                            output.getValue().largestError()),
-                        output.getValue().mismatch().orElse("ok")))
-            .toList());
-    Optional<Node> random = Randomness.source(before.graph(), inputs);
-    random.ifPresent(
-        node -> terminal.note(node.label() + " is random, so the outputs need not agree"));
-    return random.isPresent() || outputs.values().stream().allMatch(Comparison::matches);
+    Comparisons.print(outputs, actual, "difference", terminal);
+    return Comparisons.noteRandomness(before, inputs, terminal) || Comparisons.allMatch(outputs);
   }
 
   private static void printNodes(Model before, Model after, Terminal terminal) {
     terminal.print(
-        "nodes: " + count(before.graph()) + " before, " + count(after.graph()) + " after");
-  }
-
-  private static long count(Graph graph) {
-    return graph.nodes().size()
-        + graph.nodes().stream()
-            .flatMap(node -> Graphs.subgraphs(node).stream())
-            .mapToLong(RewriteReport::count)
-            .sum();
+        "nodes: "
+            + Graphs.allNodes(before.graph()).size()
+            + " before, "
+            + Graphs.allNodes(after.graph()).size()
+            + " after");
   }
 }

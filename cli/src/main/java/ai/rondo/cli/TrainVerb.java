@@ -3,10 +3,10 @@ package ai.rondo.cli;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.file.AtomicFile;
 import ai.rondo.internal.fit.Epochs;
 import ai.rondo.internal.fit.LossChart;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.NonFiniteLossException;
@@ -81,7 +81,7 @@ final class TrainVerb implements Verb {
     ValueInfo output = trainedOutput(model, arguments);
     Trainer trainer = Trainer.of(model, options.withOutput(output.name()));
     TrainingData data =
-        TrainingData.read(CaseFiles.required(model.graph()), output, arguments, terminal);
+        TrainingData.read(Inputs.required(model.graph()), output, arguments, terminal);
     Epochs epochs = new Epochs(trainer, data.samples(), plan(data, arguments, terminal));
     if (arguments.has("resume")) {
       epochs.restore(checkpoint.orElseThrow());

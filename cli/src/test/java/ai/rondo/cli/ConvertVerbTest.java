@@ -108,7 +108,7 @@ class ConvertVerbTest {
 
     assertThat(convert(source, flags)).as(output()).isZero();
 
-    assertThat(output()).containsPattern("output +largest difference \\S+ +ok");
+    assertThat(output()).containsPattern("output +\\S+ +largest difference \\S+ +ok");
     Model model = ModelFiles.read(result);
     assertThat(model.functions().isEmpty()).isEqualTo(flags.contains("--portable"));
     assertThat(model.graph().inputs()).hasSize(flags.contains("--streaming") ? 7 : 3);

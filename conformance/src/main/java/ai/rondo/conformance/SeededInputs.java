@@ -9,7 +9,7 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.cases.CaseFiles;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.seed.Draw;
 import ai.rondo.internal.seed.FreeAxes;
 import ai.rondo.internal.tensor.Shapes;
@@ -85,7 +85,7 @@ public final class SeededInputs {
    */
   public Map<String, Value> draw(Model model, Engine.Instance judge) {
     Graph graph = model.graph();
-    List<ValueInfo> inputs = CaseFiles.required(graph);
+    List<ValueInfo> inputs = Inputs.required(graph);
     checkNames(graph);
 
     List<RondoException> refusals = new ArrayList<>();
@@ -119,7 +119,7 @@ public final class SeededInputs {
   private Map<String, Value> draw(Graph graph, Map<String, int[]> settled, int steps) {
     Draw draw = new Draw(graph, settled, steps, seed);
     Map<String, Value> values = new LinkedHashMap<>(given);
-    for (ValueInfo input : CaseFiles.required(graph)) {
+    for (ValueInfo input : Inputs.required(graph)) {
       values.computeIfAbsent(
           input.name(), name -> draw.value(input, tensorType(input).elementType()));
     }
@@ -129,7 +129,7 @@ public final class SeededInputs {
   private void checkNames(Graph graph) {
     Set<String> names = new LinkedHashSet<>();
     Set<String> symbols = new LinkedHashSet<>();
-    for (ValueInfo input : CaseFiles.required(graph)) {
+    for (ValueInfo input : Inputs.required(graph)) {
       names.add(input.name());
       declaredShape(input).forEach(dimension -> symbols.add(dimension.symbol()));
     }

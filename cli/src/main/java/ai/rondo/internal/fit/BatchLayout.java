@@ -4,6 +4,8 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.seed.FreeAxes;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.HashMap;
@@ -45,13 +47,7 @@ public final class BatchLayout {
 
   /** Returns the declaration of an input that must be fed. */
   public ValueInfo input(String name) {
-    return inputs.stream()
-        .filter(input -> input.name().equals(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new InvalidDataException(
-                    "the model has no input \"" + name + "\"; its inputs are " + inputs));
+    return Inputs.named(inputs, name);
   }
 
   /** Returns a value's declared dimensions; none if it declares no shape. */
@@ -85,7 +81,7 @@ public final class BatchLayout {
     }
     List<IntPredicate> clues =
         List.of(
-            axis -> declared.get(axis).symbol().matches("(?is)n|b|.*batch.*"),
+            axis -> FreeAxes.namesBatch(declared.get(axis)),
             axis ->
                 data.length > 0
                     && declared.get(axis).isFixed()

@@ -7,7 +7,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.cases.CaseFiles;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.tensor.Value;
 import ai.rondo.training.Gradients;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ public final class FullGradient {
   }
 
   private static List<String> inputs(Model model) {
-    return real(CaseFiles.required(model.graph()));
+    return real(Inputs.required(model.graph()));
   }
 
   private static List<String> real(List<ValueInfo> values) {

@@ -7,6 +7,7 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.Value;
 import com.google.gson.Gson;
@@ -65,16 +66,9 @@ public final class CaseFiles {
     }
   }
 
-  /** Returns the inputs of a graph that have no initializer, and so must be fed. */
-  public static List<ValueInfo> required(Graph graph) {
-    return graph.inputs().stream()
-        .filter(input -> !graph.initializers().containsKey(input.name()))
-        .toList();
-  }
-
   /** Reads a data set's inputs. */
   public static Map<String, Value> inputs(Path dataSet, Graph graph) {
-    return read(dataSet, "input", required(graph));
+    return read(dataSet, "input", Inputs.required(graph));
   }
 
   /** Reads a data set's expected outputs. */

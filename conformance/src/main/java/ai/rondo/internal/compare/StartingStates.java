@@ -2,12 +2,12 @@ package ai.rondo.internal.compare;
 
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.cases.CaseFiles;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
@@ -15,11 +15,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 
 /** The states with which a model whose states were exposed computes what the original does. */
 public final class StartingStates {
-  private static final Set<String> RECURRENT = Set.of("RNN", "GRU", "LSTM", "ai.rondo::SRU");
 
   private StartingStates() {}
 
@@ -31,13 +29,12 @@ public final class StartingStates {
    */
   public static Map<String, Value> add(Map<String, Value> inputs, Session original, Model exposed) {
     Map<String, Value> all = new LinkedHashMap<>(inputs);
-    for (ValueInfo state : CaseFiles.required(exposed.graph())) {
+    for (ValueInfo state : Inputs.required(exposed.graph())) {
       if (!inputs.containsKey(state.name()) && state.type() instanceof ValueType.OfTensor type) {
         int rows =
             exposed.graph().nodes().stream()
                 .filter(
-                    node ->
-                        RECURRENT.contains(node.operator()) && node.inputs().contains(state.name()))
+                    node -> Recurrence.isRecurrent(node) && node.inputs().contains(state.name()))
                 .findFirst()
                 .map(node -> rows(node, original, inputs))
                 .orElse(0);
@@ -55,7 +52,6 @@ public final class StartingStates {
   private static int rows(Node node, Session original, Map<String, Value> inputs) {
     String x = node.input(0);
     Value value = original.runValues(inputs, RunOptions.defaults().withOutputs(List.of(x))).get(x);
-    return ((Tensor) Objects.requireNonNull(value))
-        .shape()[Attribute.of(1).equals(node.attributes().get("layout")) ? 0 : 1];
+    return ((Tensor) Objects.requireNonNull(value)).shape()[1 - Recurrence.timeAxis(node)];
   }
 }

@@ -2,9 +2,9 @@ package ai.rondo.internal.reference;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
-import ai.rondo.graph.LocalFunction;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Functions;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.ElementType;
@@ -30,23 +30,8 @@ public final class AbortGuards {
   public static Model insert(Model model) {
     AbortGuards guards = new AbortGuards();
     guards.names.reserveAll(model.graph());
-    List<LocalFunction> functions = new ArrayList<>();
-    for (LocalFunction f : model.functions()) {
-      guards.names.reserveAll(model.graph().withNodes(f.nodes()));
-      functions.add(
-          new LocalFunction(
-              f.domain(),
-              f.name(),
-              f.overload(),
-              f.inputs(),
-              f.outputs(),
-              f.attributeNames(),
-              f.attributeDefaults(),
-              guards.guard(f.nodes()),
-              f.opsets(),
-              f.extras()));
-    }
-    return model.withGraph(guards.guard(model.graph())).withFunctions(functions);
+    model.functions().forEach(f -> guards.names.reserveAll(model.graph().withNodes(f.nodes())));
+    return Functions.mapBodies(model, guards::guard).withGraph(guards.guard(model.graph()));
   }
 
   private Graph guard(Graph graph) {

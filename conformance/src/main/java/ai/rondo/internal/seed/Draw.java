@@ -1,11 +1,11 @@
 package ai.rondo.internal.seed;
 
 import ai.rondo.error.LimitExceededException;
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -91,10 +91,7 @@ public final class Draw {
     if (role.reader().isPresent()) {
       Node node = role.reader().get();
       int[] data = shapes.getOrDefault(node.input(0), new int[0]);
-      long axis =
-          node.attributes().get(length ? "layout" : "axis") instanceof Attribute.Int given
-              ? given.value()
-              : 0;
+      long axis = Nodes.integer(node, length ? "layout" : "axis", 0);
       if (axis >= -data.length && axis < data.length && !node.opType().equals("Loop")) {
         bound = data[Shapes.axis(axis, data.length)];
       }

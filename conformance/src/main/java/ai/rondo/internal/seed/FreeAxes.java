@@ -13,13 +13,18 @@ public final class FreeAxes {
 
   private FreeAxes() {}
 
+  /** Returns whether a dimension is named as batches usually are. */
+  public static boolean namesBatch(Dimension dimension) {
+    return BATCH.matcher(dimension.symbol()).matches();
+  }
+
   /**
    * Goes by the axis's name or, if a tool made that up, takes the first open axis for the batch.
    */
   public static boolean isBatch(List<Dimension> shape, int axis) {
     Dimension dimension = shape.get(axis);
     return !dimension.isFixed()
-        && (BATCH.matcher(dimension.symbol()).matches()
+        && (namesBatch(dimension)
             || (MADE_UP.matcher(dimension.symbol()).matches()
                 && shape.subList(0, axis).stream().allMatch(Dimension::isFixed)));
   }

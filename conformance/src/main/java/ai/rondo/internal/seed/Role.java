@@ -3,6 +3,8 @@ package ai.rondo.internal.seed;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,21 +33,8 @@ record Role(Kind kind, Optional<Node> reader) {
     SAMPLE_RATE
   }
 
-  private static final Set<String> PASS_THROUGH =
-      Set.of(
-          "Add",
-          "Cast",
-          "Expand",
-          "Flatten",
-          "Gather",
-          "Identity",
-          "Reshape",
-          "Slice",
-          "Squeeze",
-          "TopK",
-          "Transpose",
-          "Unsqueeze");
-  private static final Set<String> RECURRENT = Set.of("RNN", "GRU", "LSTM");
+  /** Besides those that rearrange: indices get offsets, and lengths are sorted for packing. */
+  private static final Set<String> PASS_THROUGH = Set.of("Add", "TopK");
 
   /** Returns, for each value in a graph and its subgraphs, the nodes that read it. */
   static Map<String, List<Node>> readers(Graph graph) {
@@ -69,11 +58,14 @@ record Role(Kind kind, Optional<Node> reader) {
       String value = pending.remove();
       for (Node node : readers.getOrDefault(value, List.of())) {
         int position = node.inputs().indexOf(value);
-        Kind kind = kind(node.operator(), position);
+        Kind kind = kind(node, position);
         if (kind != Kind.PLAIN) {
           return new Role(kind, Optional.of(node));
         }
-        if (position == 0 && PASS_THROUGH.contains(node.operator()) && seen.add(node.output(0))) {
+        if (position == 0
+            && (Nodes.REARRANGING.contains(node.operator())
+                || PASS_THROUGH.contains(node.operator()))
+            && seen.add(node.output(0))) {
           pending.add(node.output(0));
         }
       }
@@ -82,19 +74,18 @@ record Role(Kind kind, Optional<Node> reader) {
         name.matches("(.*_)?(lens?|lengths?)") ? Kind.LENGTH : Kind.PLAIN, Optional.empty());
   }
 
-  private static Kind kind(String operator, int position) {
-    if (RECURRENT.contains(operator)) {
-      return position == 4 ? Kind.LENGTH : weightIf(position == 1 || position == 2);
+  private static Kind kind(Node node, int position) {
+    if (Recurrence.isRecurrent(node)) {
+      int lengths = Recurrence.lengthsInput(node);
+      // The matrices lie between X and the bias.
+      boolean matrix = position > 0 && position < lengths - 1;
+      return position == lengths ? Kind.LENGTH : matrix ? Kind.WEIGHT : Kind.PLAIN;
     }
-    return switch (operator + "/" + position) {
-      case "ai.rondo::SRU/3", "Loop/0", "ReverseSequence/1" -> Kind.LENGTH;
+    return switch (node.operator() + "/" + position) {
+      case "Loop/0", "ReverseSequence/1" -> Kind.LENGTH;
       case "Gather/1", "GatherElements/1" -> Kind.INDEX;
       case "Log/0", "Sqrt/0" -> Kind.POSITIVE;
-      default -> weightIf(operator.equals("ai.rondo::SRU") && position == 1);
+      default -> Kind.PLAIN;
     };
-  }
-
-  private static Kind weightIf(boolean weight) {
-    return weight ? Kind.WEIGHT : Kind.PLAIN;
   }
 }

@@ -9,6 +9,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.rewrite.Scope;
 import ai.rondo.internal.schema.Schema;
@@ -24,7 +25,6 @@ import java.util.stream.Stream;
 /** Finds the form of a node, and writes it out. */
 final class Forms {
   static final String DOMAIN = "ai.rondo";
-  private static final int SRU_LENGTHS = 3;
 
   private Forms() {}
 
@@ -39,7 +39,7 @@ final class Forms {
     Schema schema = Schemas.find(DOMAIN, node.opType(), 1).orElseThrow();
     schema.checkArity(node);
     boolean sru = node.opType().equals("SRU");
-    Set<Integer> integerInputs = sru ? Set.of(SRU_LENGTHS) : Set.of();
+    Set<Integer> integerInputs = sru ? Set.of(Recurrence.lengthsInput(node)) : Set.of();
     Optional<ElementType> known =
         Stream.concat(node.inputs().stream(), node.outputs().stream())
             .flatMap(name -> scope.elementType(name).stream())

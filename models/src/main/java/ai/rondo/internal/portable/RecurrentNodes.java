@@ -3,6 +3,7 @@ package ai.rondo.internal.portable;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.rewrite.Scope;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,7 +13,7 @@ import java.util.Set;
 
 /** Rewrites RNN, GRU and LSTM nodes that are valid, but that onnxruntime refuses. */
 final class RecurrentNodes {
-  private static final Set<String> OPERATORS = Set.of("RNN", "GRU", "LSTM");
+
   private static final List<String> ACTIVATIONS =
       List.of(
           "Relu",
@@ -33,7 +34,7 @@ final class RecurrentNodes {
   /** Returns whether the node is a standard recurrent one with {@code layout=1}. */
   static boolean isBatchFirst(Node node) {
     Attribute layout = node.attributes().get("layout");
-    return OPERATORS.contains(node.operator())
+    return Recurrence.isStandard(node)
         && (Attribute.of(1).equals(layout) || layout instanceof Attribute.Reference);
   }
 
@@ -42,7 +43,7 @@ final class RecurrentNodes {
    * it, and with its activations in the specification's letter case.
    */
   static Node spelledOut(Node node, Scope scope) {
-    if (!OPERATORS.contains(node.operator())) {
+    if (!Recurrence.isStandard(node)) {
       return node;
     }
     Map<String, Attribute> attributes = new LinkedHashMap<>(node.attributes());

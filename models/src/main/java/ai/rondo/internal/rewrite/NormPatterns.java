@@ -4,11 +4,12 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,12 +24,11 @@ final class NormPatterns {
   private static final Node NONE = Node.of("", List.of(), List.of());
 
   private final Scope scope;
-  private final Map<String, Node> producers = new HashMap<>();
+  private final Map<String, Node> producers;
 
   NormPatterns(Graph graph, Scope scope) {
     this.scope = scope;
-    graph.nodes().forEach(node -> node.outputs().forEach(output -> producers.put(output, node)));
-    producers.remove("");
+    this.producers = Graphs.producers(graph);
   }
 
   /** Returns the node that makes a value, or one with no operator, inputs or outputs. */
@@ -92,8 +92,7 @@ final class NormPatterns {
       Collections.swap(swap, 0, axis);
       List<Long> column = new ArrayList<>(Collections.nCopies(shape.size(), 1L));
       column.set(0, shape.get(axis).size());
-      if (Stream.of(front, back)
-              .allMatch(node -> new Attribute.Ints(swap).equals(node.attributes().get("perm")))
+      if (Stream.of(front, back).allMatch(node -> Nodes.integers(node, "perm").equals(swap))
           && integers(rows.input(1)).equals(Optional.of(List.of(column.get(0), -1L)))
           && integers(widened.input(1)).equals(Optional.of(column))) {
         return Optional.of(axis);
@@ -103,7 +102,7 @@ final class NormPatterns {
   }
 
   private static boolean keepsAxes(Node norm) {
-    return !Attribute.of(0).equals(norm.attributes().get("keepdims"));
+    return Nodes.integer(norm, "keepdims", 1) != 0;
   }
 
   /** Returns the reduced axes if they are known; an empty list means all of them. */
@@ -114,9 +113,7 @@ final class NormPatterns {
       axes = Optional.of(given.values());
     }
     return axes.filter(
-        list ->
-            !list.isEmpty()
-                || !Attribute.of(1).equals(norm.attributes().get("noop_with_empty_axes")));
+        list -> !list.isEmpty() || Nodes.integer(norm, "noop_with_empty_axes", 0) == 0);
   }
 
   /** Unoptimised, Dynamo leaves lists as a Reshape or a Concat of constants. */

@@ -12,14 +12,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Finds weight normalisation as PyTorch exports it, and makes it one node. TorchScript writes (v /
@@ -97,12 +95,8 @@ public final class WeightNormFusion {
 
   /** Drops what only the pattern needed, and leaves the rest of the graph as it was. */
   private Graph withoutLeftovers(Graph graph) {
-    Map<String, Integer> readers = new HashMap<>();
-    graph
-        .nodes()
-        .forEach(node -> Graphs.reads(node).forEach(name -> readers.merge(name, 1, Integer::sum)));
-    Stream.concat(graph.inputs().stream(), graph.outputs().stream())
-        .forEach(port -> readers.merge(port.name(), 1, Integer::sum));
+    Map<String, Integer> readers = Graphs.readCounts(graph);
+    graph.inputs().forEach(port -> readers.merge(port.name(), 1, Integer::sum));
     Set<String> dropped = new HashSet<>();
     while (!bypassed.isEmpty()) {
       String name = bypassed.remove();

@@ -2,6 +2,7 @@ package ai.rondo.internal.stream;
 
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
@@ -11,16 +12,15 @@ import org.jspecify.annotations.Nullable;
  * A node of RNN, GRU, LSTM or SRU.
  *
  * @param node the node
- * @param lengthsInput the position of {@code sequence_lens}; the initial states follow it
  * @param states the letter of each state; its final value is output 1 onward
  */
-record RecurrentNode(Node node, int lengthsInput, List<String> states) {
+record RecurrentNode(Node node, List<String> states) {
   /** Returns null for a node of any other operator. */
   static @Nullable RecurrentNode of(Node node) {
     return switch (node.operator()) {
-      case "RNN", "GRU" -> new RecurrentNode(node, 4, List.of("h"));
-      case "LSTM" -> new RecurrentNode(node, 4, List.of("h", "c"));
-      case "ai.rondo::SRU" -> new RecurrentNode(node, 3, List.of("c"));
+      case "RNN", "GRU" -> new RecurrentNode(node, List.of("h"));
+      case "LSTM" -> new RecurrentNode(node, List.of("h", "c"));
+      case "ai.rondo::SRU" -> new RecurrentNode(node, List.of("c"));
       default -> null;
     };
   }
@@ -35,15 +35,15 @@ record RecurrentNode(Node node, int lengthsInput, List<String> states) {
 
   /** Returns the axis of X along which the node steps. The other of 0 and 1 is the batch. */
   int timeAxis() {
-    return Nodes.integer(node, "layout", 0) == 0 ? 0 : 1;
+    return Recurrence.timeAxis(node);
   }
 
   String lengths() {
-    return node.input(lengthsInput);
+    return node.input(Recurrence.lengthsInput(node));
   }
 
   int initialInput(int state) {
-    return lengthsInput + 1 + state;
+    return Recurrence.lengthsInput(node) + 1 + state;
   }
 
   boolean isFinalState(int output) {

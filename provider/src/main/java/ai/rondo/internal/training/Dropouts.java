@@ -2,14 +2,14 @@ package ai.rondo.internal.training;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
-import ai.rondo.graph.LocalFunction;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Functions;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,26 +22,9 @@ public final class Dropouts {
 
   /** Removes each {@code training_mode} input but those that the model's caller must feed. */
   public static Model off(Model model) {
-    Set<String> fed = new HashSet<>();
-    model.graph().inputs().forEach(input -> fed.add(input.name()));
-    fed.removeAll(model.graph().initializers().keySet());
-    List<LocalFunction> functions =
-        model.functions().stream()
-            .map(
-                f ->
-                    new LocalFunction(
-                        f.domain(),
-                        f.name(),
-                        f.overload(),
-                        f.inputs(),
-                        f.outputs(),
-                        f.attributeNames(),
-                        f.attributeDefaults(),
-                        off(f.nodes(), Set.of()),
-                        f.opsets(),
-                        f.extras()))
-            .toList();
-    return model.withGraph(off(model.graph(), fed)).withFunctions(functions);
+    Set<String> fed = Set.copyOf(Graphs.names(Inputs.required(model.graph())));
+    return Functions.mapBodies(model, nodes -> off(nodes, Set.of()))
+        .withGraph(off(model.graph(), fed));
   }
 
   /** Removes each {@code training_mode} input, unless it is one of the names to keep. */

@@ -1,8 +1,8 @@
 package ai.rondo.internal.plugin;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
 import java.util.BitSet;
@@ -13,9 +13,8 @@ import java.util.Set;
 
 /** Decides which of a graph's nodes Rondo takes. */
 final class Claims {
-  private static final Set<String> RECURRENT = Set.of("RNN", "GRU", "LSTM");
-  private static final Set<String> LAYERS =
-      Set.of("RNN", "GRU", "LSTM", "Conv", "ConvTranspose", "Gemm", "MatMul");
+
+  private static final Set<String> LAYERS = Set.of("Conv", "ConvTranspose", "Gemm", "MatMul");
   private static final Set<String> REARRANGING =
       Set.of(
           "Concat",
@@ -59,7 +58,8 @@ final class Claims {
       if (makesWeights) {
         weights.addAll(node.outputs());
       }
-      boolean recurrent = RECURRENT.contains(node.opType()) && (allRecurrent || needsRondo(host));
+      boolean recurrent =
+          Recurrence.isStandard(node) && (allRecurrent || readsWeights || needsRondo(host));
       claimed.set(
           i, own || makesWeights || recurrent || (readsWeights && LAYERS.contains(node.opType())));
     }
@@ -77,7 +77,7 @@ final class Claims {
   private static boolean needsRondo(HostNode host) {
     Node node = host.node();
     return node.opType().equals("RNN")
-        || Attribute.of(1).equals(node.attributes().get("layout"))
+        || Recurrence.timeAxis(node) == 1
         || !node.attributes().containsKey("hidden_size")
         || (host.types().get(node.input(0)) instanceof ValueType.OfTensor x
             && x.elementType() == ElementType.DOUBLE);

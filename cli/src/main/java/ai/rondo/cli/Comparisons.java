@@ -1,0 +1,70 @@
+package ai.rondo.cli;
+
+import ai.rondo.conformance.Comparison;
+import ai.rondo.conformance.CrossCheck;
+import ai.rondo.conformance.Tolerance;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.cases.Randomness;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Value;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the verbs that compare two runs have in common. */
+final class Comparisons {
+  /** Half precision has three digits. */
+  private static final Tolerance FLOAT16_TOLERANCE = new Tolerance(1e-2, 2e-3);
+
+  private Comparisons() {}
+
+  /** Returns the tolerance that suits a model's precision. */
+  static Tolerance tolerance(Model model) {
+    boolean half =
+        model.graph().initializers().values().stream()
+                .anyMatch(weight -> weight.type() == ElementType.FLOAT16)
+            || model.graph().outputs().stream()
+                .anyMatch(
+                    output ->
+                        output.type() instanceof ValueType.OfTensor type
+                            && type.elementType() == ElementType.FLOAT16);
+    return half ? FLOAT16_TOLERANCE : CrossCheck.DEFAULT_TOLERANCE;
+  }
+
+  static boolean allMatch(Map<String, Comparison> outputs) {
+    return outputs.values().stream().allMatch(Comparison::matches);
+  }
+
+  /** Prints a row for each output: its name, its shape, how far it is off and the verdict. */
+  static void print(
+      Map<String, Comparison> outputs,
+      Map<String, ? extends Value> actual,
+      String measure,
+      Terminal terminal) {
+    terminal.table(
+        outputs.entrySet().stream()
+            .map(
+                output ->
+                    List.of(
+                        output.getKey(),
+                        String.valueOf(actual.get(output.getKey())),
+                        String.format(
+                            Locale.ROOT,
+                            "largest %s %.2e",
+                            measure,
+                            output.getValue().largestError()),
+                        output.getValue().toString()))
+            .toList());
+  }
+
+  /** Returns whether a model draws random numbers on these inputs, and if so tells the user. */
+  static boolean noteRandomness(Model model, Map<String, Value> inputs, Terminal terminal) {
+    Optional<Node> random = Randomness.source(model.graph(), inputs);
+    random.ifPresent(
+        node -> terminal.note(node.label() + " is random, so the outputs need not agree"));
+    return random.isPresent();
+  }
+}

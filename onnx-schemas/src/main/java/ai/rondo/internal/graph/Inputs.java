@@ -1,0 +1,34 @@
+package ai.rondo.internal.graph;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.ValueInfo;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Looks up the inputs of a model. */
+public final class Inputs {
+  private Inputs() {}
+
+  /** Returns the inputs of a graph that have no initializer, and so must be fed. */
+  public static List<ValueInfo> required(Graph graph) {
+    List<ValueInfo> required = new ArrayList<>();
+    for (ValueInfo input : graph.inputs()) {
+      if (!graph.initializers().containsKey(input.name())) {
+        required.add(input);
+      }
+    }
+    return required;
+  }
+
+  /** Returns the input that a user named, or throws with the choices. */
+  public static ValueInfo named(List<ValueInfo> inputs, String name) {
+    for (ValueInfo input : inputs) {
+      if (input.name().equals(name)) {
+        return input;
+      }
+    }
+    throw new InvalidDataException(
+        "the model has no input \"" + name + "\"; its inputs are " + inputs);
+  }
+}
