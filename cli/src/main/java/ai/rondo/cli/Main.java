@@ -45,6 +45,10 @@ public final class Main {
   static int run(List<String> args, Terminal terminal) {
     List<String> words = new ArrayList<>(args);
     boolean debug = words.removeIf("--debug"::equals);
+    if (words.size() == 2 && words.get(0).equals("help")) {
+      words.remove(0);
+      words.add("--help");
+    }
     Optional<Verb> verb =
         VERBS.stream().filter(v -> !words.isEmpty() && v.name().equals(words.get(0))).findFirst();
     try {

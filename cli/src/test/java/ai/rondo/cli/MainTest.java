@@ -70,6 +70,8 @@ class MainTest {
   void everyVerbHasHelp(String verb) {
     assertThat(rondo(verb + " --help")).isZero();
     assertThat(out).startsWith("usage: rondo " + verb).contains("--debug");
+    assertThat(rondo("help " + verb)).isZero();
+    assertThat(out).startsWith("usage: rondo " + verb);
     assertThat(rondo("--help")).isZero();
     assertThat(out).contains(verb);
   }
