@@ -17,7 +17,8 @@ module ai.rondo.onnx {
       ai.rondo.provider,
       ai.rondo.models,
       ai.rondo.conformance,
-      ai.rondo.cli;
+      ai.rondo.cli,
+      ai.rondo.onnxruntime;
   exports ai.rondo.internal.onnx to
       ai.rondo.onnxruntime;
   exports ai.rondo.internal.schema to
