@@ -250,6 +250,52 @@ class HiddenStateStreamTest {
   }
 
   @Test
+  void followsTimeThroughReshape() {
+    UnaryOperator<Wire> asExported =
+        x -> recurrent("GRU", Map.of(), x).get(0).transpose(0, 2, 1, 3).reshape(0, 0, -1);
+    assertChunksMatchWhole(
+        finish(
+            asExported
+                .apply(asExported.apply(start(17)))
+                .reshape(-1, SIZE)
+                .matMul(weights(SIZE, SIZE))
+                .reshape(-1, BATCH, SIZE)));
+    refuses("CumSum", "mixes", x -> asExported.apply(x).apply("CumSum", builder.ints(0)));
+    refuses(
+        "CumSum",
+        "mixes",
+        x -> asExported.apply(x).reshape(-1, SIZE).apply("CumSum", builder.ints(0)));
+    refuses(
+        "CumSum",
+        "mixes",
+        x ->
+            layer("GRU", x)
+                .transpose(1, 0, 2)
+                .reshape(BATCH, 0, -1)
+                .apply("CumSum", builder.ints(1)));
+    refuses(
+        "Conv",
+        "mixes",
+        x ->
+            layer(
+                "GRU",
+                x.transpose(1, 2, 0)
+                    .apply("Conv", weights(SIZE, SIZE, 3))
+                    .transpose(2, 0, 1)
+                    .reshape(0, 0, -1)));
+  }
+
+  @Test
+  void aModelForOneFrameMayReshapeTimeAway() {
+    builder = new GraphBuilder("frame", 17);
+    Wire x = builder.input(ValueInfo.tensor("x", FLOAT, "1", "N", "4"));
+    Session session = Session.open(finish(layer("GRU", layer("GRU", x).reshape(1, -1, SIZE))));
+    Map<String, Tensor> inputs = Map.of("x", random(1, BATCH, SIZE));
+    assertThat(y(session.stream().step(inputs)))
+        .containsExactly(y(session.run(inputs)), within(1e-5f));
+  }
+
+  @Test
   void aPointwiseConvolutionStreams() {
     Model model =
         finish(

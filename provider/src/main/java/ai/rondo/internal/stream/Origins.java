@@ -1,6 +1,7 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
@@ -25,6 +26,7 @@ final class Origins {
   private final Map<String, Node> producers;
   private final Map<String, ValueInfo> inputs = new HashMap<>();
   private final Set<String> data = new HashSet<>();
+  private final Map<String, Integer> ranks = new HashMap<>();
 
   Origins(Graph graph) {
     this.graph = graph;
@@ -33,6 +35,10 @@ final class Origins {
       if (!graph.initializers().containsKey(input.name())) {
         inputs.put(input.name(), input);
         data.add(input.name());
+        List<Dimension> shape = declaredShape(input);
+        if (shape != null) {
+          ranks.put(input.name(), shape.size());
+        }
       }
     }
     for (Node node : graph.nodes()) {
@@ -40,7 +46,44 @@ final class Origins {
         data.addAll(node.outputs());
       }
       data.remove("");
+      ranks.put(node.output(0), rankOf(node));
     }
+  }
+
+  /** Returns the declared dimensions of a tensor; null if not even its rank is declared. */
+  static @Nullable List<Dimension> declaredShape(ValueInfo value) {
+    return value.type() instanceof ValueType.OfTensor tensor ? tensor.shape() : null;
+  }
+
+  /** Returns a value's rank, or 0 if it is a scalar or the nodes before it don't tell. */
+  int rank(String value) {
+    Tensor constant = constant(value);
+    return constant != null ? constant.shape().length : ranks.getOrDefault(value, 0);
+  }
+
+  private int rankOf(Node node) {
+    int first = rank(node.input(0));
+    return switch (node.operator()) {
+      case "Reshape" -> {
+        List<Long> shape = integers(node, "shape", 1);
+        yield shape == null ? 0 : shape.size();
+      }
+      case "Transpose" -> Math.max(first, Nodes.integers(node, "perm").size());
+      case "Conv", "ConvTranspose" -> Math.max(first, rank(node.input(1)));
+      case "AveragePool",
+          "Concat",
+          "LayerNormalization",
+          "LogSoftmax",
+          "MaxPool",
+          "Pad",
+          "Slice",
+          "Softmax" ->
+          first;
+      default ->
+          first > 0 && Nodes.ELEMENTWISE.contains(node.operator())
+              ? node.inputs().stream().mapToInt(this::rank).max().orElse(first)
+              : 0;
+    };
   }
 
   @Nullable Tensor constant(String value) {

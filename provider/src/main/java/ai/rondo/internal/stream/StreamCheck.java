@@ -6,7 +6,6 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.ValueType;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.stream.Timing.Along;
@@ -33,6 +32,11 @@ final class StreamCheck {
   private final TimeRules rules;
   private final Map<String, Timing> timings = new HashMap<>();
 
+  /**
+   * Whether chunks may differ in length, which they can't in a model made for one frame at a time.
+   */
+  private boolean lengthVaries;
+
   private StreamCheck(Model model, Origins origins) {
     this.origins = origins;
     this.rules = new TimeRules(origins, model.opsets().getOrDefault("", 0));
@@ -57,6 +61,7 @@ final class StreamCheck {
     for (int i = nodes.size() - 1; i >= 0; i--) {
       check.traceBack(nodes.get(i));
     }
+    check.lengthVaries = model.graph().inputs().stream().anyMatch(check::hasOpenTimeAxis);
     nodes.forEach(check::traceForward);
     if (carried.isEmpty()) {
       throw new UnsupportedModelException(
@@ -100,6 +105,14 @@ final class StreamCheck {
     }
   }
 
+  private boolean hasOpenTimeAxis(ValueInfo input) {
+    List<Dimension> declared = Origins.declaredShape(input);
+    return timings.get(input.name()) instanceof Along time
+        && declared != null
+        && declared.size() == time.rank()
+        && !declared.get(time.axis()).isFixed();
+  }
+
   private void traceBack(Node node) {
     for (String output : node.outputs()) {
       if (timings.get(output) instanceof Along time) {
@@ -116,15 +129,16 @@ final class StreamCheck {
   /** Returns the time axis that an input must have for the output to have this one, if any does. */
   private @Nullable Along sourceOf(Node node, int input, Along time) {
     ValueInfo info = origins.input(node.input(input));
-    List<Dimension> declared =
-        info != null && info.type() instanceof ValueType.OfTensor tensor ? tensor.shape() : null;
+    List<Dimension> declared = info == null ? null : Origins.declaredShape(info);
     if (declared != null
         && declared.size() < time.rank()
         && rules.effect(node, input, time).timing().equals(time)) {
       int axis = time.axis() - (time.rank() - declared.size());
       return axis < 0 ? null : new Along(axis, declared.size());
     }
-    for (int rank = MAX_RANK; rank > 0; rank--) {
+    // What comes out of a Reshape says nothing of the rank that went in.
+    int known = node.operator().equals("Reshape") ? origins.rank(node.input(input)) : 0;
+    for (int rank = known > 0 ? known : MAX_RANK; rank > 0; rank--) {
       for (int axis = 0; axis < rank; axis++) {
         if (rules.effect(node, input, new Along(axis, rank)).timing().equals(time)) {
           return new Along(axis, rank);
@@ -170,7 +184,10 @@ final class StreamCheck {
         if (effect.mixes()) {
           throw mixing(node);
         }
-        timing = effect.timing();
+        timing =
+            lengthVaries && effect.timing().equals(Timing.UNTRACKED)
+                ? rules.absorbed(node)
+                : effect.timing();
       }
       result = merge(node, result, timing);
     }

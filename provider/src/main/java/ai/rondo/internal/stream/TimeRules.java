@@ -4,9 +4,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.stream.Timing.Along;
 import ai.rondo.tensor.Tensor;
-import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What each operator does to a time axis, as far as can be told without knowing shapes. */
@@ -23,64 +21,6 @@ final class TimeRules {
   private static final Effect MIXES = new Effect(Timing.UNTRACKED, true);
   private static final Effect LAST_STEP = new Effect(Timing.SUMMARY, false);
 
-  private static final Set<String> ELEMENTWISE =
-      Set.of(
-          "Abs",
-          "Add",
-          "And",
-          "Atan",
-          "BatchNormalization",
-          "Cast",
-          "CastLike",
-          "Ceil",
-          "Clip",
-          "Cos",
-          "Div",
-          "Dropout",
-          "Elu",
-          "Equal",
-          "Erf",
-          "Exp",
-          "Floor",
-          "Gelu",
-          "Greater",
-          "GreaterOrEqual",
-          "HardSigmoid",
-          "HardSwish",
-          "Identity",
-          "IsInf",
-          "IsNaN",
-          "LeakyRelu",
-          "Less",
-          "LessOrEqual",
-          "Log",
-          "Max",
-          "Mean",
-          "Min",
-          "Mod",
-          "Mul",
-          "Neg",
-          "Not",
-          "Or",
-          "PRelu",
-          "Pow",
-          "Reciprocal",
-          "Relu",
-          "Round",
-          "Selu",
-          "Sigmoid",
-          "Sign",
-          "Sin",
-          "Softplus",
-          "Softsign",
-          "Sqrt",
-          "Sub",
-          "Sum",
-          "Tanh",
-          "ThresholdedRelu",
-          "Where",
-          "Xor");
-
   private final Origins origins;
   private final int opset;
 
@@ -92,7 +32,7 @@ final class TimeRules {
   /** Returns what a node does when one of its inputs has this time axis. */
   Effect effect(Node node, int input, Along time) {
     String operator = node.operator();
-    if (ELEMENTWISE.contains(operator)) {
+    if (Nodes.ELEMENTWISE.contains(operator)) {
       return elementwise(node, time);
     }
     return switch (operator) {
@@ -227,14 +167,25 @@ final class TimeRules {
     return axis < 0 || axis >= rank ? UNKNOWN : new Effect(new Along(axis, rank), false);
   }
 
+  /** A 0 in the target copies the size of the same axis. */
   private static Effect reshape(@Nullable List<Long> shape, Along time) {
-    boolean kept =
-        shape != null
-            && shape.size() > time.axis()
-            && Collections.frequency(shape.subList(0, time.axis() + 1), 0L) > time.axis();
-    return shape != null && kept
+    return shape != null && time.axis() < shape.size() && shape.get(time.axis()) == 0
         ? new Effect(new Along(time.axis(), shape.size()), false)
         : UNKNOWN;
+  }
+
+  /**
+   * Returns where a Reshape puts a time axis that varies in length and that it does not copy: only
+   * a -1 can take that. Time may share the axis with the batch. A last axis is not told, as there
+   * time has become features.
+   */
+  Timing absorbed(Node node) {
+    List<Long> shape =
+        node.operator().equals("Reshape") ? origins.integers(node, "shape", 1) : null;
+    int axis = shape == null ? -1 : shape.indexOf(-1L);
+    return shape != null && axis >= 0 && axis < shape.size() - 1
+        ? new Along(axis, shape.size())
+        : Timing.UNTRACKED;
   }
 
   private Effect slice(Node node, Along time) {

@@ -71,7 +71,7 @@ final class ZeroStates {
   /** Returns zeros of a declared type. */
   static DenseTensor zeros(
       ValueInfo state, Map<String, Integer> symbols, int other, Limits limits, long bytesLeft) {
-    List<Dimension> declared = dimensions(state);
+    List<Dimension> declared = Origins.declaredShape(state);
     if (!(state.type() instanceof ValueType.OfTensor tensor) || declared == null) {
       throw new InvalidDataException(
           "state \""
@@ -107,7 +107,7 @@ final class ZeroStates {
     for (int input : plan.fedInputs) {
       ValueInfo info = plan.program.inputs().get(input);
       Signature.check(info, arguments[input]);
-      List<Dimension> declared = dimensions(info);
+      List<Dimension> declared = Origins.declaredShape(info);
       int[] shape = ((Tensor) arguments[input]).shape();
       for (int axis = 0; axis < shape.length; axis++) {
         Dimension size =
@@ -149,11 +149,7 @@ final class ZeroStates {
   }
 
   private static boolean isOpen(ValueInfo state) {
-    List<Dimension> declared = dimensions(state);
+    List<Dimension> declared = Origins.declaredShape(state);
     return declared == null || !declared.stream().allMatch(Dimension::isFixed);
-  }
-
-  private static @Nullable List<Dimension> dimensions(ValueInfo info) {
-    return info.type() instanceof ValueType.OfTensor tensor ? tensor.shape() : null;
   }
 }
