@@ -6,7 +6,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.operator.SubgraphRunner;
-import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.InputChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BatchedScan implements Step {
   private final @Nullable Buffer lengths;
-  private final Slices[] rows;
+  private final ScanInput[] rows;
   private final Buffer[] results;
   private final @Nullable Stack[] outputs;
   private final Scan.Pass pass;
@@ -22,14 +22,14 @@ final class BatchedScan implements Step {
   private final int batch;
 
   BatchedScan(Call call, Scan scan, Graph graph, SubgraphRunner body) {
-    rows = new Slices[scan.inputCount()];
+    rows = new ScanInput[scan.inputCount()];
     Buffer[] inputs = new Buffer[rows.length];
     for (int i = 0; i < rows.length; i++) {
       inputs[i] = body.newBuffer();
-      rows[i] = new Slices(call.input(1 + i), 0, inputs[i]);
+      rows[i] = new ScanInput(call.input(1 + i), 0, inputs[i]);
     }
-    batch = Slices.commonLength(rows, "batch rows");
-    lengths = call.has(0) ? Arguments.shaped("sequence_lens", call.input(0), batch) : null;
+    batch = ScanInput.commonLength(rows, "batch rows");
+    lengths = call.has(0) ? InputChecks.shaped("sequence_lens", call.input(0), batch) : null;
     results = new Buffer[graph.outputs().size()];
     outputs = new Stack[results.length];
     for (int i = 0; i < results.length; i++) {
@@ -43,7 +43,7 @@ final class BatchedScan implements Step {
   @Override
   public void run() {
     if (batch == 0) {
-      for (Slices input : rows) {
+      for (ScanInput input : rows) {
         input.blank();
       }
       pass.run(0);
@@ -51,11 +51,13 @@ final class BatchedScan implements Step {
     }
     for (int row = 0; row < batch; row++) {
       Bodies.checkIterations(batch, context);
-      for (Slices input : rows) {
+      for (ScanInput input : rows) {
         input.read(row);
       }
       pass.run(
-          lengths == null ? pass.length() : Arguments.sequenceLength(lengths, row, pass.length()));
+          lengths == null
+              ? pass.length()
+              : InputChecks.sequenceLength(lengths, row, pass.length()));
       if (row == 0) {
         openOutputs();
       }

@@ -12,7 +12,7 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.operator.SubgraphRunner;
-import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -43,8 +43,8 @@ final class Loop implements Step {
     this.graph = graph;
     body = call.subgraph("body");
     context = call.context();
-    tripCount = call.has(0) ? Arguments.scalar("M", call.input(0)) : null;
-    firstCondition = call.has(1) ? Arguments.scalar("cond", call.input(1)) : null;
+    tripCount = call.has(0) ? InputChecks.scalar("M", call.input(0)) : null;
+    firstCondition = call.has(1) ? InputChecks.scalar("cond", call.input(1)) : null;
     iteration = oneElement(ElementType.INT64, 0, graph.inputs().get(0));
     condition = oneElement(ElementType.BOOL, 1, graph.inputs().get(1));
     initial = new Buffer[carriedCount];
@@ -135,7 +135,7 @@ final class Loop implements Step {
   }
 
   private static boolean isTrue(Buffer condition) {
-    if (Arguments.scalar("the body's condition", condition).type() != ElementType.BOOL) {
+    if (InputChecks.scalar("the body's condition", condition).type() != ElementType.BOOL) {
       throw new InvalidDataException("the body's condition is " + condition + ", expected a bool");
     }
     return condition.longs()[0] != 0;

@@ -76,7 +76,7 @@ final class Scan implements Operator {
     private final Buffer[] inputs;
     private final @Nullable Buffer[] outputs;
     private final Carried[] states = new Carried[stateCount];
-    private final Slices[] slices = new Slices[inputAxes.length];
+    private final ScanInput[] slices = new ScanInput[inputAxes.length];
     private final @Nullable Stack[] stacks = new Stack[outputAxes.length];
     private final int length;
 
@@ -88,7 +88,7 @@ final class Scan implements Operator {
       this.outputs = outputs;
       Arrays.setAll(states, i -> new Carried(body, i, i));
       Arrays.setAll(
-          slices, i -> new Slices(inputs[stateCount + i], inputAxes[i], body.newBuffer()));
+          slices, i -> new ScanInput(inputs[stateCount + i], inputAxes[i], body.newBuffer()));
       for (int i = 0; i < stacks.length; i++) {
         Buffer output = outputs[stateCount + i];
         stacks[i] =
@@ -96,7 +96,7 @@ final class Scan implements Operator {
                 ? null
                 : new Stack(graph.outputs().get(stateCount + i), outputAxes[i], output);
       }
-      length = Slices.commonLength(slices, "steps");
+      length = ScanInput.commonLength(slices, "steps");
     }
 
     int length() {

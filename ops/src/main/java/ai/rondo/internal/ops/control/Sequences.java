@@ -7,9 +7,9 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.shape.Arguments;
 import ai.rondo.internal.ops.shape.Concat;
 import ai.rondo.internal.ops.shape.Dimensions;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.ops.shape.Split;
 import ai.rondo.internal.ops.shape.StridedCopy;
 import ai.rondo.internal.tensor.AppendedList;
@@ -33,7 +33,7 @@ final class Sequences {
 
   static Operator empty(NodeDefinition node) {
     ElementType type =
-        Arguments.elementType(
+        InputChecks.elementType(
             "dtype", node.attributes().getLong("dtype", ElementType.FLOAT.onnxCode()));
     TensorSequence empty = new TensorSequence(type, List.of());
     return call -> {
@@ -63,18 +63,18 @@ final class Sequences {
 
   static Step at(Call call) {
     Buffer input = call.tensorOrSequence(0);
-    Buffer position = Arguments.scalar("position", call.input(1));
+    Buffer position = InputChecks.scalar("position", call.input(1));
     Buffer output = call.lateOutput(0);
     return () -> {
       List<Tensor> tensors = input.sequence().tensors();
-      output.assign(tensors.get(Arguments.index(position.longs()[0], tensors.size())));
+      output.assign(tensors.get(InputChecks.index(position.longs()[0], tensors.size())));
     };
   }
 
   static Step insert(Call call) {
     Buffer input = call.tensorOrSequence(0);
     Buffer tensor = call.input(1);
-    Buffer position = call.has(2) ? Arguments.scalar("position", call.input(2)) : null;
+    Buffer position = call.has(2) ? InputChecks.scalar("position", call.input(2)) : null;
     Buffer output = call.lateOutput(0);
     RunContext context = call.context();
     return () -> {
@@ -87,7 +87,8 @@ final class Sequences {
         tensors = AppendedList.of(tensors, copyOf(tensor, context));
       } else {
         tensors = new ArrayList<>(tensors);
-        tensors.add(Arguments.index(position.longs()[0], tensors.size()), copyOf(tensor, context));
+        tensors.add(
+            InputChecks.index(position.longs()[0], tensors.size()), copyOf(tensor, context));
       }
       output.assign(new TensorSequence(input.type(), tensors));
     };
@@ -156,7 +157,7 @@ final class Sequences {
     if (split != null && split.rank() > 0) {
       charge(input, split.size(), context);
       long[] sizes =
-          Arrays.copyOf(Arguments.shaped("split", split, split.size()).longs(), split.size());
+          Arrays.copyOf(InputChecks.shaped("split", split, split.size()).longs(), split.size());
       Split.checkSizes(sizes, input, axis);
       return sizes;
     }

@@ -7,7 +7,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Storage;
 
 /** The activation operators, and Clip. */
@@ -142,8 +142,8 @@ final class ActivationOperators {
 
   private static Step clipToInputs(Call call, Backend backend) {
     Buffer x = call.input(0);
-    Buffer min = call.has(1) ? Arguments.scalar("min", call.input(1)) : null;
-    Buffer max = call.has(2) ? Arguments.scalar("max", call.input(2)) : null;
+    Buffer min = call.has(1) ? InputChecks.scalar("min", call.input(1)) : null;
+    Buffer max = call.has(2) ? InputChecks.scalar("max", call.input(2)) : null;
     if (!x.type().isFloatingPoint()) {
       return Mapping.onIntegers(
           call,

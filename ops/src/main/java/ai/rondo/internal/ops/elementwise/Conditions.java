@@ -70,29 +70,4 @@ final class Conditions {
       }
     };
   }
-
-  private static void pick(long[] condition, Object a, Object b, Object y, int n) {
-    // Conditions mostly come in long stretches, as in a mask, so this overwrites rather than
-    // chooses.
-    System.arraycopy(b, 0, y, 0, n);
-    if (a instanceof float[] in && y instanceof float[] out) {
-      for (int i = 0; i < n; i++) {
-        if (condition[i] != 0) {
-          out[i] = in[i];
-        }
-      }
-    } else if (a instanceof long[] in && y instanceof long[] out) {
-      for (int i = 0; i < n; i++) {
-        if (condition[i] != 0) {
-          out[i] = in[i];
-        }
-      }
-    } else {
-      for (int i = 0; i < n; i++) {
-        if (condition[i] != 0) {
-          ((double[]) y)[i] = ((double[]) a)[i];
-        }
-      }
-    }
-  }
 }

@@ -11,7 +11,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -85,10 +85,10 @@ final class BatchNormalization implements Operator {
       this.x = x;
       int[] shape =
           x.rank() == 1 ? new int[] {1} : Arrays.copyOfRange(x.shape(), 1, spatial ? 2 : x.rank());
-      scale = Arguments.shaped("scale", call.input(1), shape);
-      bias = Arguments.shaped("B", call.input(2), shape);
-      mean = Arguments.shaped("input_mean", call.input(3), shape);
-      variance = Arguments.shaped("input_var", call.input(4), shape);
+      scale = InputChecks.shaped("scale", call.input(1), shape);
+      bias = InputChecks.shaped("B", call.input(2), shape);
+      mean = InputChecks.shaped("input_mean", call.input(3), shape);
+      variance = InputChecks.shaped("input_var", call.input(4), shape);
       y = call.output(0, x.type(), x.shape());
       runningMean = training && call.wants(1) ? call.output(1, mean.type(), shape) : null;
       runningVariance = training && call.wants(2) ? call.output(2, mean.type(), shape) : null;

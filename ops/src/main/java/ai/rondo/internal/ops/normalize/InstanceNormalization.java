@@ -8,7 +8,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 
@@ -30,8 +30,8 @@ final class InstanceNormalization implements Operator {
           "input is " + x + ", expected [N,C] and at least one more axis");
     }
     int channels = x.dim(1);
-    Buffer scale = Arguments.shaped("scale", call.input(1), channels);
-    Buffer bias = Arguments.shaped("B", call.input(2), channels);
+    Buffer scale = InputChecks.shaped("scale", call.input(1), channels);
+    Buffer bias = InputChecks.shaped("B", call.input(2), channels);
     Buffer y = call.output(0, x.type(), x.shape());
     call.flops(6L * x.size());
     int length = Shapes.size(x.shape(), 2, x.rank());

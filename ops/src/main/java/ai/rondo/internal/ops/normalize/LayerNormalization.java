@@ -9,7 +9,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Operand;
-import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
@@ -27,7 +27,7 @@ final class LayerNormalization implements Operator {
     backend = node.backend();
     axisAttribute = node.attributes().getLong("axis");
     epsilon = node.attributes().getFloat("epsilon");
-    stashType = Arguments.elementType("stash_type", node.attributes().getLong("stash_type"));
+    stashType = InputChecks.elementType("stash_type", node.attributes().getLong("stash_type"));
     if (!stashType.isFloatingPoint()) {
       throw new InvalidModelException(
           "stash_type is " + stashType + ", expected a floating-point type");

@@ -5,7 +5,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 
@@ -22,7 +22,7 @@ final class CumSum implements Operator {
   @Override
   public Step prepare(Call call) {
     Buffer x = call.input(0);
-    Arguments.scalar("axis", call.input(1));
+    InputChecks.scalar("axis", call.input(1));
     Lines lines = Lines.along(Shapes.axis(call.longsOf(1)[0], x.rank()), x);
     Buffer y = call.output(0, x.type(), x.shape());
     call.flops(x.size());

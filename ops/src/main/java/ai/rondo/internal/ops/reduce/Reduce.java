@@ -8,7 +8,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Operand;
-import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
@@ -53,10 +53,10 @@ final class Reduce implements Operator {
   @Override
   public Step prepare(Call call) {
     Buffer x = call.input(0);
-    long[] axes = call.has(1) ? Arguments.list(call, 1, "axes") : axesAttribute;
+    long[] axes = call.has(1) ? InputChecks.list(call, 1, "axes") : axesAttribute;
     boolean[] reduced = new boolean[x.rank()];
     Arrays.fill(reduced, axes.length == 0 && !noAxesMeansNone);
-    for (int axis : Arguments.axes(axes, x.rank())) {
+    for (int axis : InputChecks.axes(axes, x.rank())) {
       reduced[axis] = true;
     }
     Buffer y = call.output(0, x.type(), reducedShape(x.shape(), reduced, keepDims));

@@ -7,7 +7,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.shape.Arguments;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
@@ -54,7 +54,7 @@ final class TopK implements Step {
     attributes.acceptWithoutEffect("sorted");
     return call -> {
       if (call.has(1)) {
-        Arguments.scalar("K", call.input(1));
+        InputChecks.scalar("K", call.input(1));
       }
       return new TopK(
           call,

@@ -14,7 +14,7 @@ final class Cast {
 
   static Operator cast(NodeDefinition node) {
     acceptFloat8Attributes(node);
-    ElementType type = Arguments.elementType("to", node.attributes().getLong("to"));
+    ElementType type = InputChecks.elementType("to", node.attributes().getLong("to"));
     return call -> prepare(call, type);
   }
 

@@ -20,7 +20,7 @@ final class Gather {
       int[] shape = Dimensions.splice(data.shape(), axis, axis + 1, indices.shape());
       if (indices.size() == 1 && call.isFixed(1)) {
         int[] strides = Shapes.strides(data.shape());
-        int offset = Arguments.index(call.longsOf(1)[0], data.dim(axis)) * strides[axis];
+        int offset = InputChecks.index(call.longsOf(1)[0], data.dim(axis)) * strides[axis];
         return StridedCopy.toOutput(
             call,
             0,

@@ -51,15 +51,15 @@ final class Generators {
     }
     Object element = DenseTensor.from(value).array();
     return call -> {
-      Buffer output = call.output(0, value.type(), Arguments.shape(call, 0));
+      Buffer output = call.output(0, value.type(), InputChecks.shape(call, 0));
       return () -> Elements.fill(element, 0, output.array(), 0, output.size());
     };
   }
 
   static Step range(Call call) {
-    ElementType type = Arguments.scalar("start", call.input(0)).type();
-    Arguments.scalar("limit", call.input(1));
-    Arguments.scalar("delta", call.input(2));
+    ElementType type = InputChecks.scalar("start", call.input(0)).type();
+    InputChecks.scalar("limit", call.input(1));
+    InputChecks.scalar("delta", call.input(2));
     if (call.valueOf(2).toDoubleArray()[0] == 0) {
       throw new InvalidDataException("delta is 0, expected any other step");
     }
@@ -101,9 +101,9 @@ final class Generators {
     boolean countsFromEnd = node.version() >= 11;
     return call -> {
       Buffer indices = call.input(0);
-      Arguments.scalar("depth", call.input(1));
+      InputChecks.scalar("depth", call.input(1));
       int depth = Shapes.dimension(call.longsOf(1)[0]);
-      Buffer values = Arguments.shaped("values", call.input(2), 2);
+      Buffer values = InputChecks.shaped("values", call.input(2), 2);
       int axis = Shapes.axis(givenAxis, indices.rank() + 1);
       int inner = Shapes.size(indices.shape(), axis, indices.rank());
       Buffer output =

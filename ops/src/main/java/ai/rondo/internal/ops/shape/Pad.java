@@ -108,13 +108,13 @@ final class Pad {
   /** Returns the pads before every axis, then those after every axis. */
   private long[] pads(Call call) {
     int rank = call.input(0).rank();
-    long[] given = call.has(1) ? Arguments.list(call, 1, "pads") : padsAttribute;
-    int[] axes = call.has(3) ? Arguments.axes(Arguments.list(call, 3, "axes"), rank) : null;
+    long[] given = call.has(1) ? InputChecks.list(call, 1, "pads") : padsAttribute;
+    int[] axes = call.has(3) ? InputChecks.axes(InputChecks.list(call, 3, "axes"), rank) : null;
     int count = axes == null ? rank : axes.length;
     if (given.length != 2 * count) {
       throw new InvalidDataException(
           "pads is "
-              + Arguments.format(given)
+              + InputChecks.format(given)
               + ", expected "
               + 2 * count
               + " values for "
@@ -133,7 +133,7 @@ final class Pad {
   private Buffer constantValue(Call call, ElementType type) {
     // Some exporters write an empty tensor where they mean no value.
     return call.has(2) && call.input(2).size() > 0
-        ? Arguments.scalar("constant_value", call.input(2))
+        ? InputChecks.scalar("constant_value", call.input(2))
         : Buffer.over(Tensor.of(new float[] {valueAttribute}).cast(type));
   }
 

@@ -20,9 +20,9 @@ final class Rearrangements {
       int rank = input.rank();
       if (perm.length != 0 && perm.length != rank) {
         throw new InvalidDataException(
-            "perm is " + Arguments.format(perm) + ", expected " + rank + " axes for " + input);
+            "perm is " + InputChecks.format(perm) + ", expected " + rank + " axes for " + input);
       }
-      int[] order = Arguments.axes(perm, rank);
+      int[] order = InputChecks.axes(perm, rank);
       int[] inputStrides = Shapes.strides(input.shape());
       int[] shape = new int[rank];
       int[] strides = new int[rank];
@@ -37,7 +37,7 @@ final class Rearrangements {
 
   static Step expand(Call call) {
     Buffer input = call.input(0);
-    int[] shape = Shapes.broadcast(input.shape(), Arguments.shape(call, 1));
+    int[] shape = Shapes.broadcast(input.shape(), InputChecks.shape(call, 1));
     int[] strides = Shapes.broadcastStrides(input.shape(), shape.length);
     return StridedCopy.toOutput(call, 0, shape, input, 0, StridedCopy.packing(shape, strides));
   }
@@ -45,12 +45,12 @@ final class Rearrangements {
   /** Reads each axis as two: the repeats, with stride 0, around the input's own. */
   static Step tile(Call call) {
     Buffer input = call.input(0);
-    long[] repeats = Arguments.list(call, 1, "repeats");
+    long[] repeats = InputChecks.list(call, 1, "repeats");
     int rank = input.rank();
     if (repeats.length != rank) {
       throw new InvalidDataException(
           "repeats is "
-              + Arguments.format(repeats)
+              + InputChecks.format(repeats)
               + ", expected "
               + rank
               + " values for "
@@ -73,7 +73,7 @@ final class Rearrangements {
     boolean upper = node.attributes().getLong("upper") != 0;
     return call -> {
       Buffer input = matrices(call);
-      Buffer k = call.has(1) ? Arguments.scalar("k", call.input(1)) : null;
+      Buffer k = call.has(1) ? InputChecks.scalar("k", call.input(1)) : null;
       Buffer output = call.output(0, input.type(), input.shape());
       int rows = input.dim(input.rank() - 2);
       int columns = input.dim(input.rank() - 1);
@@ -100,12 +100,12 @@ final class Rearrangements {
       Buffer input = matrices(call);
       int batch = input.dim(batchAxis);
       int steps = input.dim(timeAxis);
-      Buffer lengths = Arguments.shaped("sequence_lens", call.input(1), batch);
+      Buffer lengths = InputChecks.shaped("sequence_lens", call.input(1), batch);
       Buffer output = call.output(0, input.type(), input.shape());
       int[] strides = Shapes.strides(input.shape());
       return () -> {
         for (int row = 0; row < batch; row++) {
-          int length = Arguments.sequenceLength(lengths, row, steps);
+          int length = InputChecks.sequenceLength(lengths, row, steps);
           int start = row * strides[batchAxis];
           for (int t = 0; t < steps && input.size() > 0; t++) {
             int source = t < length ? length - 1 - t : t;

@@ -75,7 +75,7 @@ final class Scatter {
   private static Step scatter(
       Call call, int[] updatesShape, Selection selection, @Nullable Reduction reduction) {
     Buffer data = call.input(0);
-    Buffer updates = Arguments.shaped("updates", call.input(2), updatesShape);
+    Buffer updates = InputChecks.shaped("updates", call.input(2), updatesShape);
     Buffer output = call.output(0, data.type(), data.shape());
     return () -> {
       selection.locate();

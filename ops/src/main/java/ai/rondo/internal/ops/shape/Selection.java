@@ -50,7 +50,7 @@ final class Selection {
         run,
         (indices, offsets) -> {
           for (int i = 0; i < count; i++) {
-            offsets[i] = (long) Arguments.index(indices[i], size) * run;
+            offsets[i] = (long) InputChecks.index(indices[i], size) * run;
           }
         });
   }
@@ -85,7 +85,7 @@ final class Selection {
               base += rest % shape[i] * strides[i];
             }
             for (int i = start; i < start + shape[last]; i++, base += strides[last]) {
-              offsets[i] = base + (long) Arguments.index(indices[i], size) * stride;
+              offsets[i] = base + (long) InputChecks.index(indices[i], size) * stride;
             }
           }
         });
@@ -109,7 +109,7 @@ final class Selection {
           for (int i = 0, next = 0; i < count; i++) {
             long offset = batchDims == 0 ? 0 : i / perBatch * batchStride;
             for (int axis = batchDims; axis < batchDims + depth; axis++) {
-              offset += (long) Arguments.index(indices[next++], shape[axis]) * strides[axis];
+              offset += (long) InputChecks.index(indices[next++], shape[axis]) * strides[axis];
             }
             offsets[i] = offset;
           }

@@ -50,7 +50,7 @@ final class Slice {
         throw new InvalidDataException("steps[" + i + "] is 0, expected any other step");
       }
     }
-    axes = Arguments.axes(givenAxes == null ? leading : givenAxes, input.rank());
+    axes = InputChecks.axes(givenAxes == null ? leading : givenAxes, input.rank());
   }
 
   static Operator create(NodeDefinition node) {
@@ -82,8 +82,8 @@ final class Slice {
   }
 
   private static Step prepare(Call call) {
-    Buffer starts = Arguments.checkList(call.input(1), NAMES[1]);
-    Buffer ends = Arguments.checkList(call.input(2), NAMES[2]);
+    Buffer starts = InputChecks.checkList(call.input(1), NAMES[1]);
+    Buffer ends = InputChecks.checkList(call.input(2), NAMES[2]);
     Slice slice =
         new Slice(
             call.input(0),
@@ -97,7 +97,7 @@ final class Slice {
   }
 
   private static long @Nullable [] optionalList(Call call, int input) {
-    return call.has(input) ? Arguments.list(call, input, NAMES[input]) : null;
+    return call.has(input) ? InputChecks.list(call, input, NAMES[input]) : null;
   }
 
   private Step fixed(Call call, long[] starts, long[] ends) {

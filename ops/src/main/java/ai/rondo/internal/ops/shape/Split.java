@@ -33,14 +33,14 @@ public final class Split {
     return call -> {
       Buffer input = call.input(0);
       int axis = Shapes.axis(givenAxis, input.rank());
-      long[] sizes = call.has(1) ? Arguments.list(call, 1, "split") : attribute;
+      long[] sizes = call.has(1) ? InputChecks.list(call, 1, "split") : attribute;
       if (sizes.length == 0) {
         sizes = equalSizes(input, axis, count, mayBeUneven);
       }
       if (sizes.length != count) {
         throw new InvalidDataException(
             "split is "
-                + Arguments.format(sizes)
+                + InputChecks.format(sizes)
                 + ", expected a size for each of "
                 + count
                 + " outputs");
@@ -59,7 +59,7 @@ public final class Split {
     if (left != 0) {
       throw new InvalidDataException(
           "split is "
-              + Arguments.format(sizes)
+              + InputChecks.format(sizes)
               + ", expected sizes that add up to "
               + input.dim(axis)
               + ", axis "

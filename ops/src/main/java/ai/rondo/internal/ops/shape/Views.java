@@ -24,7 +24,8 @@ final class Views {
 
   static Operator reshape(NodeDefinition node) {
     boolean allowZero = node.attributes().getFlag("allowzero");
-    return call -> view(call, reshaped(call.input(0), Arguments.list(call, 1, "shape"), allowZero));
+    return call ->
+        view(call, reshaped(call.input(0), InputChecks.list(call, 1, "shape"), allowZero));
   }
 
   static Operator flatten(NodeDefinition node) {
@@ -40,7 +41,7 @@ final class Views {
     long[] attribute = node.attributes().getLongs("axes");
     return call -> {
       Buffer input = call.input(0);
-      long[] axes = call.has(1) ? Arguments.list(call, 1, "axes") : attribute;
+      long[] axes = call.has(1) ? InputChecks.list(call, 1, "axes") : attribute;
       boolean[] named = new boolean[input.rank()];
       for (long given : axes) {
         int axis = Shapes.axis(given, input.rank());
@@ -65,9 +66,9 @@ final class Views {
     long[] attribute = node.attributes().getLongs("axes");
     return call -> {
       Buffer input = call.input(0);
-      long[] axes = call.has(1) ? Arguments.list(call, 1, "axes") : attribute;
+      long[] axes = call.has(1) ? InputChecks.list(call, 1, "axes") : attribute;
       int[] shape = new int[input.rank() + axes.length];
-      for (int axis : Arguments.axes(axes, shape.length)) {
+      for (int axis : InputChecks.axes(axes, shape.length)) {
         shape[axis] = 1;
       }
       int next = 0;
@@ -118,6 +119,6 @@ final class Views {
 
   private static InvalidDataException cannotReshape(Buffer input, long[] target, String reason) {
     return new InvalidDataException(
-        "cannot reshape " + input + " to " + Arguments.format(target) + ": " + reason);
+        "cannot reshape " + input + " to " + InputChecks.format(target) + ": " + reason);
   }
 }

@@ -7,6 +7,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -33,11 +34,11 @@ final class Dropout {
     long seed = attributes.getLong("seed", 0);
     boolean boolMask = node.version() >= FIRST_VERSION_WITH_BOOL_MASK;
     Tensor mode = node.has(2) ? node.constant(2) : null;
-    if (node.has(2) && (mode == null || Scalars.read("training_mode", Buffer.over(mode)) != 0)) {
+    if (node.has(2) && (mode == null || number("training_mode", mode) != 0)) {
       node.isRandom();
     }
     return call -> {
-      if (call.has(2) && Scalars.read("training_mode", Buffer.over(call.valueOf(2))) != 0) {
+      if (call.has(2) && number("training_mode", call.valueOf(2)) != 0) {
         return drop(call, seeded ? () -> seed : () -> ThreadLocalRandom.current().nextLong());
       }
       Buffer x = call.input(0);
@@ -58,14 +59,13 @@ final class Dropout {
   static Operator seeded(NodeDefinition node) {
     long stream = node.attributes().getLong("stream");
     return call -> {
-      Buffer seed = Scalars.checked("seed", call.input(2));
+      Buffer seed = InputChecks.scalar("seed", call.input(2));
       return drop(call, () -> draw(seed.longs()[0], stream));
     };
   }
 
   private static Step drop(Call call, LongSupplier seeds) {
-    double ratio =
-        call.has(1) ? Scalars.read("ratio", Buffer.over(call.valueOf(1))) : DEFAULT_RATIO;
+    double ratio = call.has(1) ? number("ratio", call.valueOf(1)) : DEFAULT_RATIO;
     if (!(ratio >= 0 && ratio < 1)) {
       throw new InvalidDataException("ratio is " + ratio + ", expected at least 0 and less than 1");
     }
@@ -92,5 +92,9 @@ final class Dropout {
     bits = (bits ^ (bits >>> 30)) * 0xBF58476D1CE4E5B9L;
     bits = (bits ^ (bits >>> 27)) * 0x94D049BB133111EBL;
     return bits ^ (bits >>> 31);
+  }
+
+  private static double number(String name, Tensor scalar) {
+    return Storage.get(InputChecks.scalar(name, Buffer.over(scalar)).array(), 0);
   }
 }

@@ -6,6 +6,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.ops.shape.InputChecks;
 import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 
@@ -99,8 +100,8 @@ final class Optimizers {
               + "n for n weights");
     }
     return call -> {
-      Buffer rate = Scalars.checked("R", call.input(0));
-      Buffer count = Scalars.checked("T", call.input(1));
+      Buffer rate = InputChecks.scalar("R", call.input(0));
+      Buffer count = InputChecks.scalar("T", call.input(1));
       Group[] groups = new Group[n];
       Arrays.setAll(groups, i -> new Group(call, i, n, states));
       return () -> {

@@ -8,7 +8,7 @@ import ai.rondo.internal.ops.shape.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 
 /** One scan input: a tensor read a slice at a time along an axis. */
-final class Slices {
+final class ScanInput {
   private final Buffer source;
   private final Buffer slice;
   private final int[] shape;
@@ -17,7 +17,7 @@ final class Slices {
   private final StridedCopy copy;
 
   /** Plans the reading of a tensor into a spare buffer. */
-  Slices(Buffer source, long givenAxis, Buffer slice) {
+  ScanInput(Buffer source, long givenAxis, Buffer slice) {
     this.source = source;
     this.slice = slice;
     int axis = Shapes.axis(givenAxis, source.rank());
@@ -43,8 +43,8 @@ final class Slices {
   }
 
   /** Returns the length that all the inputs share. */
-  static int commonLength(Slices[] inputs, String meaning) {
-    for (Slices input : inputs) {
+  static int commonLength(ScanInput[] inputs, String meaning) {
+    for (ScanInput input : inputs) {
       if (input.length != inputs[0].length) {
         throw new InvalidDataException(
             "the input "

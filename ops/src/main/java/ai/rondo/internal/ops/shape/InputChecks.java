@@ -10,8 +10,8 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /** Checks on the small tensors and lists that steer an operator. */
-public final class Arguments {
-  private Arguments() {}
+public final class InputChecks {
+  private InputChecks() {}
 
   /** Returns the buffer, which must hold exactly one element. */
   public static Buffer scalar(String name, Buffer buffer) {
