@@ -15,6 +15,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -244,5 +245,15 @@ class GradientsTest {
     assertThatThrownBy(() -> Session.open(lacking))
         .isInstanceOf(InvalidModelException.class)
         .hasMessageContaining("an input for each");
+  }
+
+  @Test
+  void anIntegerOutputIsRefusedRatherThanGivenZeros() {
+    GraphBuilder builder = new GraphBuilder("net", 17);
+    Wire x = builder.input(ValueInfo.tensor("x", ElementType.FLOAT, "3"));
+    builder.output(x.apply("ArgMax"), ValueInfo.tensor("label", ElementType.INT64, "1"));
+    assertThatThrownBy(() -> Gradients.of(builder.buildModel(), List.of("label"), List.of("x")))
+        .isInstanceOf(InvalidDataException.class)
+        .hasMessageContaining("\"label\" is int64[1], expected a floating-point tensor");
   }
 }

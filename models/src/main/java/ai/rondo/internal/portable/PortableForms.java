@@ -7,6 +7,7 @@ import ai.rondo.graph.LocalFunction;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.compile.Normalizer;
+import ai.rondo.internal.graph.Names;
 import ai.rondo.internal.rewrite.Scope;
 import ai.rondo.internal.schema.Schemas;
 import java.util.ArrayList;
@@ -30,9 +31,7 @@ public final class PortableForms {
         prepare(
             source,
             node -> node.domain().equals(Forms.DOMAIN) || RecurrentNodes.isBatchFirst(node));
-    GraphBuilder names =
-        new GraphBuilder("portable", model.opsets().getOrDefault("", Schemas.MAX_OPSET));
-    names.avoidNamesOf(model.graph());
+    GraphBuilder names = Names.builderBeside(model);
     Model lowered =
         Scope.mapNodes(
             model, (node, scope) -> lower(RecurrentNodes.spelledOut(node, scope), scope, names));

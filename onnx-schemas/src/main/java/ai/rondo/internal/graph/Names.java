@@ -1,7 +1,10 @@
 package ai.rondo.internal.graph;
 
 import ai.rondo.graph.Graph;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.schema.Schemas;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -34,5 +37,17 @@ public final class Names {
       name = preferred + "_" + ++counter;
     }
     return name;
+  }
+
+  /** Starts a builder, in a model's opset, that makes up no name which the model's graphs use. */
+  public static GraphBuilder builderBeside(Model model) {
+    GraphBuilder builder =
+        new GraphBuilder(model.graph().name(), model.opsets().getOrDefault("", Schemas.MAX_OPSET));
+    Names names = new Names();
+    names.reserveAll(model.graph());
+    for (String name : names.used) {
+      builder.wire(name);
+    }
+    return builder;
   }
 }

@@ -11,7 +11,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.schema.Schemas;
+import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Collection;
@@ -33,9 +33,7 @@ public final class Autodiff {
   /** Starts a backward pass over a model. */
   public Autodiff(Model model) {
     this.model = model;
-    builder =
-        new GraphBuilder(model.graph().name(), model.opsets().getOrDefault("", Schemas.MAX_OPSET));
-    builder.avoidNamesOf(model.graph());
+    builder = Names.builderBeside(model);
     defined = Graphs.definitions(model.graph());
     independent.addAll(TiedStatistics.in(model.graph()).keySet());
   }
@@ -61,7 +59,8 @@ public final class Autodiff {
 
   /** Gives a value the gradient that the backward pass starts from. */
   public void seed(String value, Wire gradient) {
-    seeds.merge(value(value).name(), gradient, Wire::add);
+    checkReal(value(value).name());
+    seeds.merge(value, gradient, Wire::add);
   }
 
   /** Treats values as inputs: no gradient flows on to what they were computed from. */
@@ -107,7 +106,7 @@ public final class Autodiff {
               + source
               + "\" is "
               + type
-              + ", expected a floating-point tensor to differentiate by");
+              + ", expected a floating-point tensor, as only those have gradients");
     }
   }
 
