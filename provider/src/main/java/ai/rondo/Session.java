@@ -157,12 +157,12 @@ public final class Session {
    * Runs the model on these inputs for two seconds, so that the JVM compiles its kernels before
    * real work arrives. Until then, vector kernels are far slower than they will be.
    */
-  public void warmUp(Map<String, Tensor> inputs) {
+  public void warmUp(Map<String, ? extends Value> inputs) {
     warmUp(inputs, WARM_UP);
   }
 
   /** Runs the model on these inputs at least once, and again until the time is up. */
-  public void warmUp(Map<String, Tensor> inputs, Duration time) {
+  public void warmUp(Map<String, ? extends Value> inputs, Duration time) {
     long start = System.nanoTime();
     do {
       runValues(inputs, RunOptions.defaults());

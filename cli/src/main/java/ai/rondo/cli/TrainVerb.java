@@ -1,6 +1,7 @@
 package ai.rondo.cli;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.file.AtomicFile;
@@ -9,7 +10,6 @@ import ai.rondo.internal.fit.LossChart;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
-import ai.rondo.training.NonFiniteLossException;
 import ai.rondo.training.Trainer;
 import ai.rondo.training.TrainingOptions;
 import java.nio.charset.StandardCharsets;

@@ -53,11 +53,6 @@ public final class GraphBuilder {
     return opset;
   }
 
-  /** Keeps the builder from making up any name that another graph, or its subgraphs, uses. */
-  public void avoidNamesOf(Graph graph) {
-    names.reserveAll(graph);
-  }
-
   /** Returns this name if it is still free, or else a similar one, and marks it as taken. */
   public String freshName(String preferredName) {
     return names.fresh(preferredName);

@@ -13,7 +13,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.training.Weights;
+import ai.rondo.internal.training.ModelConstants;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ public final class Gradients {
     }
     // Whatever keeps the model itself from running is the first thing to report.
     Session.open(forward, options);
-    Model hoisted = new Weights(forward).hoisted();
+    Model hoisted = new ModelConstants(forward).hoisted();
     Graph graph = hoisted.graph();
     Autodiff autodiff = new Autodiff(hoisted);
     GraphBuilder builder = autodiff.builder();
@@ -100,7 +100,7 @@ public final class Gradients {
    * subgraphs too, that a layer uses as a matrix, kernel, table, bias or gain.
    */
   public static List<String> weightsOf(Model model) {
-    return new Weights(model).learned();
+    return new ModelConstants(model).learned();
   }
 
   /**

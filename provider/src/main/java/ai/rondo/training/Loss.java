@@ -8,17 +8,19 @@ import java.util.Map;
  * target. A target's shape may differ from the expected one only in axes of size 1.
  */
 public final class Loss {
+  private final String name;
   private final String kind;
   private final long padding;
 
-  private Loss(String kind, long padding) {
+  private Loss(String name, String kind, long padding) {
+    this.name = name;
     this.kind = kind;
     this.padding = padding;
   }
 
   /** Returns the mean of (output − target)². The target has the output's shape. */
   public static Loss meanSquaredError() {
-    return new Loss("squared_error", -1);
+    return new Loss("mean squared error", "squared_error", -1);
   }
 
   /**
@@ -32,17 +34,17 @@ public final class Loss {
 
   /** As {@link #crossEntropy()}, with one more label that is padding. */
   public static Loss crossEntropy(long padding) {
-    return new Loss("class_logits", padding);
+    return new Loss("cross-entropy", "class_logits", padding);
   }
 
   /** Returns the binary cross-entropy of probabilities against targets from 0 to 1. */
   public static Loss binaryCrossEntropy() {
-    return new Loss("binary", -1);
+    return new Loss("binary cross-entropy", "binary", -1);
   }
 
   /** Returns the binary cross-entropy of the output's sigmoid against targets from 0 to 1. */
   public static Loss binaryCrossEntropyWithLogits() {
-    return new Loss("binary_logits", -1);
+    return new Loss("binary cross-entropy with logits", "binary_logits", -1);
   }
 
   /** Returns the attributes of the Objective node. */
@@ -51,8 +53,13 @@ public final class Loss {
     return Map.of("kind", Attribute.of(exact), "padding", Attribute.of(padding));
   }
 
+  /** Names the loss. Checkpoints hold this text, so it must never change. */
+  String describe() {
+    return padding < 0 ? name : name + " without " + padding;
+  }
+
   @Override
   public String toString() {
-    return padding < 0 ? kind : kind + " without " + padding;
+    return describe();
   }
 }

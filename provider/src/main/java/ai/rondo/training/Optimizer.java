@@ -68,8 +68,13 @@ public final class Optimizer {
     return value;
   }
 
+  /** Names the rule and its settings. Checkpoints hold this text, so it must never change. */
+  String describe() {
+    return rule.describe() + " at rate " + Decimals.of(learningRate);
+  }
+
   @Override
   public String toString() {
-    return rule.describe() + " at rate " + Decimals.of(learningRate);
+    return describe();
   }
 }

@@ -2,6 +2,7 @@ package ai.rondo.training;
 
 import ai.rondo.Session;
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Model;
@@ -13,12 +14,12 @@ import ai.rondo.internal.stream.Fingerprint;
 import ai.rondo.internal.training.CarriedState;
 import ai.rondo.internal.training.Checkpoints;
 import ai.rondo.internal.training.Dropouts;
+import ai.rondo.internal.training.ModelConstants;
 import ai.rondo.internal.training.Parameter;
 import ai.rondo.internal.training.ParameterChoice;
 import ai.rondo.internal.training.Progress;
 import ai.rondo.internal.training.TrainingGraph;
 import ai.rondo.internal.training.TrainingGraph.Outcome;
-import ai.rondo.internal.training.Weights;
 import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * Trains the weights of a model. One thread uses it at a time.
@@ -41,11 +43,12 @@ public final class Trainer {
   private static final long SEED_SPACING = 0x2545F4914F6CDD1DL;
 
   private final TrainingOptions options;
-  private final Weights weights;
+  private final ModelConstants weights;
   private final Set<String> inputNames = new LinkedHashSet<>();
   private final CarriedState carried;
   private final TrainingGraph graph;
   private final String fingerprint;
+  private final Map<String, String> stateKeys;
   private Progress progress;
 
   /** The parameters before the last update, which gave a finite loss. */
@@ -54,7 +57,7 @@ public final class Trainer {
   private Trainer(Model model, TrainingOptions options) {
     this.options = options;
     Session original = Session.open(model, options.session);
-    weights = new Weights(model);
+    weights = new ModelConstants(model);
     Model hoisted = weights.hoisted();
     if (options.output == null && original.outputs().isEmpty()) {
       throw new InvalidDataException("the model has no output to train on");
@@ -84,10 +87,10 @@ public final class Trainer {
             carried.outputToInput(),
             objective,
             options.session);
-    Model withoutValues =
-        hoisted.withGraph(TrainingGraph.withParametersAsInputs(hoisted.graph(), chosen.keySet()));
+    Fingerprint digests = new Fingerprint(hoisted, chosen.keySet());
     fingerprint =
-        HexFormat.of().formatHex(Fingerprint.of(withoutValues, chosen.keySet(), List.of(output)));
+        HexFormat.of().formatHex(digests.with(new TreeSet<>(chosen.keySet()), List.of(output)));
+    stateKeys = carried.storedKeys(digests);
     progress = Progress.start(chosen, options.optimizer.rule(), options.optimizer.learningRate());
     previous = progress.parameters();
   }
@@ -205,7 +208,7 @@ public final class Trainer {
   }
 
   private Checkpoints.Content content(Map<String, Tensor> notes) {
-    return new Checkpoints.Content(fingerprint, options.settings(), progress, notes);
+    return new Checkpoints.Content(fingerprint, options.settings(), stateKeys, progress, notes);
   }
 
   private void update(Progress before) {

@@ -6,6 +6,7 @@ import ai.rondo.internal.training.Decimals;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -121,9 +122,11 @@ public final class TrainingOptions {
 
   /** Describes what a resumed run must share. Checkpoints hold this text, so it must not change. */
   String settings() {
-    return loss
+    StringJoiner pairs = new StringJoiner(", ", "[", "]");
+    statePairs.forEach((output, input) -> pairs.add(output + " to " + input));
+    return loss.describe()
         + "; "
-        + optimizer
+        + optimizer.describe()
         + "; clipping "
         + Decimals.of(clipNorm)
         + "; accumulation "
@@ -131,6 +134,6 @@ public final class TrainingOptions {
         + "; seed "
         + seed
         + "; state "
-        + (hiddenState ? "hidden" : statePairs);
+        + (hiddenState ? "hidden" : pairs.toString());
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
 import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,5 +94,27 @@ class CheckpointTest {
           .hasMessageContaining(entry.getValue());
     }
     assertThat(trainer.steps()).isZero();
+  }
+
+  @Test
+  void notesOfNarrowTypesComeBack() {
+    Path file = folder.resolve("run.checkpoint");
+    Map<String, Tensor> notes = Map.of("seen", Tensor.of(new boolean[100_000], 100_000));
+    afterThreeSteps().saveCheckpoint(file, notes);
+    assertThat(Trainer.of(NET, OPTIONS).restoreCheckpoint(file)).isEqualTo(notes);
+  }
+
+  @Test
+  void theStoredSettingsStayAsTheyAre() {
+    assertThat(
+            TrainingOptions.of(Loss.crossEntropy(3), Optimizer.sgd(0.1, 0.9))
+                .withCarriedState(Map.of("h_out", "h", "c_out", "c"))
+                .settings())
+        .isEqualTo(
+            "cross-entropy without 3; SGD(momentum 0.9) at rate 0.1; clipping 0; accumulation 1;"
+                + " seed 0; state [c_out to c, h_out to h]");
+    assertThat(Loss.binaryCrossEntropy().describe()).isEqualTo("binary cross-entropy");
+    assertThat(Loss.binaryCrossEntropyWithLogits().describe())
+        .isEqualTo("binary cross-entropy with logits");
   }
 }

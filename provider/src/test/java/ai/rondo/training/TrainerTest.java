@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;

@@ -10,19 +10,27 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
  * A SHA-256 digest of what a model computes: operators, attributes, weights and wiring.
  *
  * <p>Each value's digest is made from those of the values that it is computed from. So the order of
- * nodes, inner names, Identity nodes and metadata don't count, and neither does how a release
- * normalizes or optimizes a model. Snapshots and checkpoints store it: changing anything here needs
- * a new version of their formats.
+ * nodes, inner names, Identity nodes and metadata don't count, and neither does whether a tensor is
+ * an initializer or a Constant node, or whether nodes were written in a function. That covers all
+ * that normalizing does. Give it no model that was rewritten further, and no name that Rondo made
+ * up.
+ *
+ * <p>Snapshots and checkpoints store it: changing anything here needs a new version of their
+ * formats.
  */
 public final class Fingerprint {
   static final int BYTES = 32;
@@ -31,17 +39,38 @@ public final class Fingerprint {
   private final Map<String, Integer> opsets;
   private final Map<String, byte[]> digests = new HashMap<>();
 
-  private Fingerprint(Map<String, Integer> opsets) {
-    this.opsets = opsets;
+  private final Set<String> trained;
+  private final byte[] whole;
+
+  /** Digests a normalized model. The trained initializers count by name, whatever their values. */
+  public Fingerprint(Model model, Set<String> trained) {
+    this.opsets = model.opsets();
+    this.trained = trained;
+    whole = graph(model.graph(), 0);
   }
 
-  /** Digests a normalized model, the names of a stream's states, and the values that it carries. */
-  public static byte[] of(Model model, Collection<String> stateNames, Collection<String> carried) {
-    Fingerprint fingerprint = new Fingerprint(model.opsets());
-    Hash hash = new Hash().bytes(fingerprint.graph(model.graph(), 0)).number(stateNames.size());
-    stateNames.forEach(hash::text);
-    carried.forEach(value -> hash.bytes(fingerprint.digestOf(value)));
+  /** Returns the digest of the model, some names from its file, and some of its values. */
+  public byte[] with(Collection<String> names, Collection<String> values) {
+    Hash hash = new Hash().bytes(whole).number(names.size());
+    names.forEach(hash::text);
+    values.forEach(value -> hash.bytes(digestOf(value)));
     return hash.finish();
+  }
+
+  /** Returns the digest of the model and of which hidden states are carried. */
+  byte[] with(List<HiddenState> states) {
+    Hash hash = new Hash().bytes(whole).text("hidden");
+    inStoredOrder(states).forEach(state -> hash.bytes(digestOf(state)));
+    return hash.finish();
+  }
+
+  /**
+   * Sorts hidden states by their digests. Two that tie are computed alike, so either order serves.
+   */
+  public List<HiddenState> inStoredOrder(List<HiddenState> states) {
+    return states.stream()
+        .sorted(Comparator.<HiddenState, byte[]>comparing(this::digestOf, Arrays::compareUnsigned))
+        .toList();
   }
 
   private byte[] graph(Graph graph, int depth) {
@@ -49,10 +78,7 @@ public final class Fingerprint {
       digests.put(
           graph.inputs().get(i).name(), new Hash().text("input").number(depth).number(i).finish());
     }
-    graph
-        .initializers()
-        .forEach(
-            (name, tensor) -> digests.put(name, new Hash().text("tensor").tensor(tensor).finish()));
+    graph.initializers().forEach((name, tensor) -> digests.put(name, digestOf(name, tensor)));
     for (Node node : graph.nodes()) {
       node(node, depth);
     }
@@ -66,6 +92,17 @@ public final class Fingerprint {
       digests.put(node.output(0), digestOf(node.input(0)));
       return;
     }
+    byte[] digest = digestOf(node, depth);
+    for (int i = 0; i < node.outputs().size(); i++) {
+      digests.put(node.output(i), new Hash().bytes(digest).number(i).finish());
+    }
+  }
+
+  private byte[] digestOf(String value) {
+    return value.isEmpty() ? new byte[BYTES] : Objects.requireNonNull(digests.get(value), value);
+  }
+
+  private byte[] digestOf(Node node, int depth) {
     Hash hash =
         new Hash()
             .text(node.operator())
@@ -74,10 +111,17 @@ public final class Fingerprint {
     node.inputs().forEach(input -> hash.bytes(digestOf(input)));
     new TreeMap<>(node.attributes())
         .forEach((name, value) -> attribute(hash.text(name), value, depth));
-    byte[] digest = hash.finish();
-    for (int i = 0; i < node.outputs().size(); i++) {
-      digests.put(node.output(i), new Hash().bytes(digest).number(i).finish());
-    }
+    return hash.finish();
+  }
+
+  private byte[] digestOf(HiddenState state) {
+    return new Hash().bytes(digestOf(state.node(), 0)).number(state.output()).finish();
+  }
+
+  private byte[] digestOf(String name, Tensor initializer) {
+    return trained.contains(name)
+        ? new Hash().text("trained").text(name).finish()
+        : new Hash().text("tensor").tensor(initializer).finish();
   }
 
   private void attribute(Hash hash, Attribute attribute, int depth) {
@@ -98,10 +142,6 @@ public final class Fingerprint {
     } else if (attribute instanceof Attribute.Body body) {
       hash.bytes(graph(body.value(), depth + 1));
     }
-  }
-
-  private byte[] digestOf(String value) {
-    return value.isEmpty() ? new byte[BYTES] : Objects.requireNonNull(digests.get(value), value);
   }
 
   @SuppressWarnings(

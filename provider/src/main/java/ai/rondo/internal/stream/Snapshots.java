@@ -1,7 +1,7 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.LimitExceededException;
+import ai.rondo.internal.file.Envelope;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -9,7 +9,6 @@ import ai.rondo.tensor.ElementType;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.zip.CRC32;
 
 /**
  * The bytes of a stream's state. Version 1, big-endian:
@@ -21,31 +20,23 @@ import java.util.zip.CRC32;
  *             (float and float16 as float32, double as float64, all others as int64)
  * int32 CRC-32 of all the above
  * </pre>
+ *
+ * <p>Declared states come in the order of their inputs' names, hidden ones in that of {@link
+ * Fingerprint#inStoredOrder}.
  */
 final class Snapshots {
-  private static final int MAGIC = 0x524E4453;
-  private static final int VERSION = 1;
-  private static final int FIXED_BYTES = 4 * Integer.BYTES + Fingerprint.BYTES;
+  private static final Envelope ENVELOPE = new Envelope("snapshot", 0x524E4453, 1);
 
   private Snapshots() {}
 
   static byte[] write(byte[] fingerprint, DenseTensor[] states) {
-    long length = FIXED_BYTES;
+    long length = Fingerprint.BYTES + Integer.BYTES;
     for (DenseTensor state : states) {
       length +=
           (2L + state.dims().length) * Integer.BYTES
               + (long) state.size() * Storage.of(state.type()).bytes();
     }
-    if (length > Shapes.MAX_SIZE) {
-      throw new LimitExceededException(
-          "a snapshot of " + length + " bytes is more than a Java array can hold");
-    }
-    ByteBuffer out =
-        ByteBuffer.allocate((int) length)
-            .putInt(MAGIC)
-            .putInt(VERSION)
-            .put(fingerprint)
-            .putInt(states.length);
+    ByteBuffer out = ENVELOPE.start(length).put(fingerprint).putInt(states.length);
     for (DenseTensor state : states) {
       out.putInt(state.type().onnxCode()).putInt(state.dims().length);
       for (int size : state.dims()) {
@@ -53,39 +44,22 @@ final class Snapshots {
       }
       putElements(out, state.array(), 0, state.size());
     }
-    return out.putInt(checksum(out.array())).array();
+    return ENVELOPE.seal(out);
   }
 
   /** Returns the states of a snapshot that has this fingerprint: either so many, or none. */
   static DenseTensor[] read(byte[] snapshot, byte[] fingerprint, int count) {
-    ByteBuffer in = ByteBuffer.wrap(snapshot);
-    if (snapshot.length < FIXED_BYTES || in.getInt() != MAGIC) {
-      throw new InvalidDataException(
-          "these " + snapshot.length + " bytes are not the snapshot of a stream");
-    }
-    int version = in.getInt();
-    if (version != VERSION) {
-      throw new InvalidDataException(
-          "the snapshot has format version " + version + ", expected " + VERSION);
-    }
-    if (in.getInt(snapshot.length - Integer.BYTES) != checksum(snapshot)) {
-      throw damaged("its checksum is wrong");
-    }
-    if (!Arrays.equals(
-        snapshot,
-        in.position(),
-        in.position() + Fingerprint.BYTES,
-        fingerprint,
-        0,
-        Fingerprint.BYTES)) {
-      throw new InvalidDataException(
-          "the snapshot is from a different model, or from a stream that carries other states");
-    }
-    in.position(in.position() + Fingerprint.BYTES).limit(snapshot.length - Integer.BYTES);
+    ByteBuffer in = ENVELOPE.open(snapshot);
     try {
+      byte[] found = new byte[Fingerprint.BYTES];
+      in.get(found);
+      if (!Arrays.equals(found, fingerprint)) {
+        throw new InvalidDataException(
+            "the snapshot is from a different model, or from a stream that carries other states");
+      }
       return readStates(in, count);
     } catch (BufferUnderflowException e) {
-      throw new InvalidDataException("the snapshot is damaged: it ends within a state", e);
+      throw new InvalidDataException("the snapshot is damaged: it ends too early", e);
     }
   }
 
@@ -105,14 +79,14 @@ final class Snapshots {
   private static DenseTensor[] readStates(ByteBuffer in, int expected) {
     int count = in.getInt();
     if (count != 0 && count != expected) {
-      throw damaged("it has " + count + " states, expected " + expected);
+      throw ENVELOPE.damaged("it has " + count + " states, expected " + expected);
     }
     DenseTensor[] states = new DenseTensor[count];
     for (int i = 0; i < count; i++) {
       states[i] = readState(in);
     }
     if (in.hasRemaining()) {
-      throw damaged(in.remaining() + " bytes follow the last state");
+      throw ENVELOPE.damaged(in.remaining() + " bytes follow the last state");
     }
     return states;
   }
@@ -121,7 +95,7 @@ final class Snapshots {
     int code = in.getInt();
     ElementType type =
         ElementType.fromOnnxCode(code)
-            .orElseThrow(() -> damaged("a state has the element type " + code));
+            .orElseThrow(() -> ENVELOPE.damaged("a state has the element type " + code));
     int[] shape = new int[fitting(in.getInt(), Integer.BYTES, in)];
     for (int axis = 0; axis < shape.length; axis++) {
       shape[axis] = in.getInt();
@@ -143,18 +117,9 @@ final class Snapshots {
 
   private static int fitting(int count, int bytesEach, ByteBuffer in) {
     if (count < 0 || count > in.remaining() / bytesEach) {
-      throw damaged("it announces " + count + " values, but " + in.remaining() + " bytes are left");
+      throw ENVELOPE.damaged(
+          "it announces " + count + " values, but " + in.remaining() + " bytes are left");
     }
     return count;
-  }
-
-  private static int checksum(byte[] snapshot) {
-    CRC32 crc = new CRC32();
-    crc.update(snapshot, 0, snapshot.length - Integer.BYTES);
-    return (int) crc.getValue();
-  }
-
-  private static InvalidDataException damaged(String reason) {
-    return new InvalidDataException("the snapshot is damaged: " + reason);
   }
 }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.stream;
 
+import ai.rondo.Limits;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Dimension;
@@ -13,7 +14,6 @@ import ai.rondo.graph.Wire;
 import ai.rondo.internal.compile.Normalizer;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
-import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Turns the states of a model's forward recurrent nodes into inputs and outputs, so that a sequence
@@ -40,23 +41,35 @@ public final class StateExposer {
    *
    * @param model the model
    * @param outputToInput the state pairs, in the order of the nodes
-   * @param owners for each node that has state, one of its outputs in the original model
+   * @param states where each state comes from
    */
-  public record Exposed(Model model, Map<String, String> outputToInput, List<String> owners) {}
+  public record Exposed(Model model, Map<String, String> outputToInput, List<HiddenState> states) {
+    /** Returns, by input name, the states of batch 0 that start a self-starting model. */
+    public Map<String, Tensor> emptyStates() {
+      Map<String, Tensor> empty = new LinkedHashMap<>();
+      Set<String> inputs = Set.copyOf(outputToInput.values());
+      for (ValueInfo input : model.graph().inputs()) {
+        if (inputs.contains(input.name())) {
+          empty.put(
+              input.name(),
+              ZeroStates.zeros(input, Map.of(), 0, Limits.defaults(), /* bytesLeft= */ 0));
+        }
+      }
+      return empty;
+    }
+  }
 
   private final Origins origins;
   private final GraphBuilder builder;
-  private final Names names = new Names();
+
   private final boolean selfStarting;
   private final Map<String, String> outputToInput = new LinkedHashMap<>();
+  private final List<HiddenState> hidden = new ArrayList<>();
 
   private StateExposer(Model model, Origins origins, boolean selfStarting) {
     this.origins = origins;
     this.selfStarting = selfStarting;
-    builder =
-        new GraphBuilder(model.graph().name(), model.opsets().getOrDefault("", Schemas.MAX_OPSET));
-    builder.avoidNamesOf(model.graph());
-    names.reserveAll(model.graph());
+    builder = Names.builderBeside(model);
   }
 
   /**
@@ -77,12 +90,12 @@ public final class StateExposer {
     Origins origins = new Origins(graph);
     List<RecurrentNode> carried = StreamCheck.nodesToCarry(model, origins);
     StateExposer exposer = new StateExposer(model, origins, selfStarting);
-    List<String> owners = new ArrayList<>();
+    int next = 0;
     for (Node node : graph.nodes()) {
-      int next = owners.size();
+
       if (next < carried.size() && carried.get(next).node().equals(node)) {
         exposer.carry(carried.get(next), next);
-        owners.add(node.outputs().stream().filter(name -> !name.isEmpty()).findFirst().orElse(""));
+        next++;
       } else {
         exposer.builder.add(node);
       }
@@ -91,7 +104,7 @@ public final class StateExposer {
     return new Exposed(
         model.withOpset("", exposer.builder.opset()).withGraph(Graphs.prune(exposed)),
         exposer.outputToInput,
-        owners);
+        exposer.hidden);
   }
 
   private void carry(RecurrentNode recurrent, int index) {
@@ -102,10 +115,11 @@ public final class StateExposer {
     List<ValueInfo> states = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       ValueInfo state =
-          declare(recurrent, names.fresh("state_" + recurrent.states().get(i) + "_" + index));
+          declare(recurrent, builder.freshName("state_" + recurrent.states().get(i) + "_" + index));
       states.add(state);
+      hidden.add(new HiddenState(node, 1 + i, state.name()));
       inputs.set(recurrent.initialInput(i), initial(recurrent, i, builder.input(state)).name());
-      outputs.set(1 + i, names.fresh(state.name() + "_last"));
+      outputs.set(1 + i, builder.freshName(state.name() + "_last"));
     }
     // A model-local function that stood for the node no longer fits its inputs and outputs.
     builder.add(
@@ -127,7 +141,7 @@ public final class StateExposer {
       if (!node.output(1 + i).isEmpty()) {
         builder.add(Node.of("Identity", List.of(last.name()), List.of(node.output(1 + i))));
       }
-      String output = names.fresh(states.get(i).name() + "_out");
+      String output = builder.freshName(states.get(i).name() + "_out");
       builder.output(last, ValueInfo.of(output, states.get(i).type()));
       outputToInput.put(output, states.get(i).name());
     }

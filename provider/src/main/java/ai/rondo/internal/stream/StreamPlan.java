@@ -5,15 +5,16 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -39,27 +40,27 @@ public final class StreamPlan {
   private final @Nullable DenseTensor[] defaults;
 
   private final LoadedModel model;
-  private final List<String> carried;
-  private volatile byte @Nullable [] fingerprint;
+  private final List<HiddenState> hidden;
+  private volatile @Nullable Stored stored;
 
   private StreamPlan(
       LoadedModel model,
       Program program,
       Map<String, String> inputToOutput,
       Map<String, Tensor> defaults,
-      List<String> carried) {
+      List<HiddenState> hidden) {
     this.model = model;
     this.program = program;
-    this.carried = carried;
-    List<String> inputs = Signature.names(program.inputs());
-    List<String> outputs = Signature.names(program.outputs());
+    this.hidden = hidden;
+    List<String> inputs = Graphs.names(program.inputs());
+    List<String> outputs = Graphs.names(program.outputs());
     stateInputs = inputToOutput.keySet().stream().mapToInt(inputs::indexOf).toArray();
     stateOutputs = inputToOutput.values().stream().mapToInt(outputs::indexOf).toArray();
     fedInputs =
         IntStream.range(0, inputs.size())
             .filter(i -> !inputToOutput.containsKey(inputs.get(i)))
             .toArray();
-    results = Signature.names(model.source().graph().outputs());
+    results = Graphs.names(model.source().graph().outputs());
     this.defaults = inputToOutput.keySet().stream().map(defaults::get).toArray(DenseTensor[]::new);
   }
 
@@ -69,20 +70,7 @@ public final class StreamPlan {
     Program program = LoadedModel.load(exposed.model(), model.environment()).main();
     Map<String, String> inputToOutput = new LinkedHashMap<>();
     exposed.outputToInput().forEach((output, input) -> inputToOutput.put(input, output));
-    Map<String, Tensor> empty = new HashMap<>();
-    for (ValueInfo input : program.inputs()) {
-      if (inputToOutput.containsKey(input.name())) {
-        empty.put(
-            input.name(),
-            ZeroStates.zeros(
-                input,
-                Map.of(),
-                0,
-                model.environment().limits(),
-                model.environment().limits().maxRunBytes()));
-      }
-    }
-    return new StreamPlan(model, program, inputToOutput, empty, exposed.owners());
+    return new StreamPlan(model, program, inputToOutput, exposed.emptyStates(), exposed.states());
   }
 
   /** Plans streams that feed these outputs back to these inputs. */
@@ -91,8 +79,8 @@ public final class StreamPlan {
     Map<String, String> inputToOutput = new TreeMap<>();
     outputToInput.forEach(
         (output, input) -> {
-          requireAmong("an output", output, Signature.names(graph.outputs()));
-          requireAmong("an input", input, Signature.names(graph.inputs()));
+          requireAmong("an output", output, Graphs.names(graph.outputs()));
+          requireAmong("an input", input, Graphs.names(graph.inputs()));
           if (inputToOutput.put(input, output) != null) {
             throw new InvalidDataException(
                 "input \"" + input + "\" is paired with more than one output");
@@ -104,7 +92,7 @@ public final class StreamPlan {
         model.programFor(inputToOutput.keySet(), null),
         inputToOutput,
         graph.initializers(),
-        List.copyOf(inputToOutput.values()));
+        List.of());
   }
 
   static void requireAmong(String role, String name, List<String> names) {
@@ -147,12 +135,57 @@ public final class StreamPlan {
     return model.environment().limits();
   }
 
-  byte[] fingerprint() {
-    byte[] known = fingerprint;
+  /** Returns the snapshot of these states, or of none. */
+  byte[] write(DenseTensor[] states) {
+    Stored form = stored();
+    DenseTensor[] ordered = new DenseTensor[states.length];
+    Arrays.setAll(ordered, i -> states[form.order.get(i)]);
+    return Snapshots.write(form.fingerprint, ordered);
+  }
+
+  /** Returns the states of a snapshot, checked against their declarations. */
+  DenseTensor[] read(byte[] snapshot) {
+    Stored form = stored();
+    DenseTensor[] ordered = Snapshots.read(snapshot, form.fingerprint, stateInputs.length);
+    DenseTensor[] states = new DenseTensor[ordered.length];
+    for (int i = 0; i < ordered.length; i++) {
+      int state = form.order.get(i);
+      Signature.check(state(state), ordered[i]);
+      states[state] = ordered[i];
+    }
+    return states;
+  }
+
+  /** Hashing reads every weight, so it waits for the first snapshot. A race only repeats it. */
+  private Stored stored() {
+    Stored known = stored;
     if (known == null) {
-      known = Fingerprint.of(model.source(), inputNames(stateInputs), carried);
-      fingerprint = known;
+      known = new Stored(this);
+      stored = known;
     }
     return known;
+  }
+
+  /** What a snapshot says of its model, and which state it holds at each position. */
+  private static final class Stored {
+    final byte[] fingerprint;
+    final List<Integer> order;
+
+    Stored(StreamPlan plan) {
+      Fingerprint model = new Fingerprint(plan.model.source(), Set.of());
+      List<String> inputs = plan.inputNames(plan.stateInputs);
+      if (plan.hidden.isEmpty()) {
+        fingerprint =
+            model.with(
+                inputs, Arrays.stream(plan.stateOutputs).mapToObj(plan.results::get).toList());
+        order = IntStream.range(0, inputs.size()).boxed().toList();
+      } else {
+        fingerprint = model.with(plan.hidden);
+        order =
+            model.inStoredOrder(plan.hidden).stream()
+                .map(state -> inputs.indexOf(state.input()))
+                .toList();
+      }
+    }
   }
 }

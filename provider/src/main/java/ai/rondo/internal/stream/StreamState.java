@@ -88,16 +88,12 @@ public final class StreamState {
 
   /** Returns the states in the format of {@link Snapshots}. */
   public byte[] snapshot() {
-    return Snapshots.write(plan.fingerprint(), states);
+    return plan.write(states);
   }
 
   /** Takes on the states of a snapshot, or throws and keeps its own. */
   public void restore(byte[] snapshot) {
-    DenseTensor[] restored = Snapshots.read(snapshot, plan.fingerprint(), initial.length);
-    for (int i = 0; i < restored.length; i++) {
-      Signature.check(plan.state(i), restored[i]);
-    }
-    states = restored;
+    states = plan.read(snapshot);
   }
 
   private void feed(Map<String, Tensor> inputs) {

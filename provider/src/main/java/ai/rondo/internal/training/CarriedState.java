@@ -2,12 +2,13 @@ package ai.rondo.internal.training;
 
 import ai.rondo.Session;
 import ai.rondo.graph.Model;
-import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.ValueType;
+import ai.rondo.internal.stream.Fingerprint;
+import ai.rondo.internal.stream.HiddenState;
 import ai.rondo.internal.stream.StateExposer;
-import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -17,39 +18,34 @@ import java.util.function.UnaryOperator;
  *
  * @param model the model, with every such state among its inputs and outputs
  * @param outputToInput for each output that is a state, the input that takes it
+ * @param hidden where the states come from, if the original model does not expose them
  * @param start gives the states before the first chunk, from that chunk's inputs
  */
 public record CarriedState(
-    Model model, Map<String, String> outputToInput, UnaryOperator<Map<String, Tensor>> start) {
+    Model model,
+    Map<String, String> outputToInput,
+    List<HiddenState> hidden,
+    UnaryOperator<Map<String, Tensor>> start) {
   /** Exposes the states of a normalized model's forward recurrent nodes. */
   public static CarriedState hidden(Model model) {
     StateExposer.Exposed exposed = StateExposer.rewrite(model, true);
-    Map<String, Tensor> empty = new HashMap<>();
-    for (ValueInfo input : exposed.model().graph().inputs()) {
-      if (exposed.outputToInput().containsValue(input.name())
-          && input.type() instanceof ValueType.OfTensor type) {
-        // A state of batch 0 selects the node's own initial state.
-        int[] shape =
-            Objects.requireNonNull(type.shape()).stream()
-                .mapToInt(size -> Shapes.dimension(Math.max(size.size(), 0)))
-                .toArray();
-        empty.put(input.name(), Tensor.zeros(type.elementType(), shape));
-      }
-    }
-    return new CarriedState(exposed.model(), exposed.outputToInput(), inputs -> empty);
+    Map<String, Tensor> empty = exposed.emptyStates();
+    return new CarriedState(
+        exposed.model(), exposed.outputToInput(), exposed.states(), inputs -> empty);
   }
 
   /** Carries the states that a model exposes itself, if any. The session is that model's. */
   public static CarriedState paired(
       Model model, Map<String, String> outputToInput, Session session) {
     if (outputToInput.isEmpty()) {
-      return new CarriedState(model, outputToInput, inputs -> Map.of());
+      return new CarriedState(model, outputToInput, List.of(), inputs -> Map.of());
     }
     // Refuses pairs that don't fit the model.
     session.stream(outputToInput);
     return new CarriedState(
         model,
         outputToInput,
+        List.of(),
         inputs -> {
           Map<String, Tensor> given = new HashMap<>(inputs);
           given.keySet().retainAll(outputToInput.values());
@@ -72,5 +68,20 @@ public record CarriedState(
                               Parameter.zerosLike(Objects.requireNonNull(results.get(output))))));
           return given;
         });
+  }
+
+  /**
+   * Returns, for each input that takes a state, the name that a checkpoint gives it: the input's
+   * own if the model's file has it, and otherwise a number.
+   */
+  public Map<String, String> storedKeys(Fingerprint fingerprint) {
+    Map<String, String> keys = new LinkedHashMap<>();
+    if (hidden.isEmpty()) {
+      outputToInput.values().forEach(input -> keys.put(input, input));
+    }
+    for (HiddenState state : fingerprint.inStoredOrder(hidden)) {
+      keys.put(state.input(), Integer.toString(keys.size()));
+    }
+    return keys;
   }
 }

@@ -6,8 +6,8 @@ import ai.rondo.graph.Extras;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.file.Envelope;
 import ai.rondo.internal.schema.Schemas;
-import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -16,9 +16,10 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32;
 
 /**
  * The bytes of a checkpoint. Version 1, big-endian:
@@ -32,26 +33,29 @@ import java.util.zip.CRC32;
  *     rate                double []
  *     value/P, updates/P, moment0/P, …   for each parameter P
  *     sum/P               its pending gradient, if there are pending batches
- *     state/S             each carried state
+ *     state/S             each carried state, by input name or, if hidden, by number
  *     note/N              whatever the caller added
  * int32 CRC-32 of all the above
  * </pre>
  */
 public final class Checkpoints {
-  private static final int MAGIC = 0x524E4443;
-  private static final int VERSION = 1;
-  private static final int HEADER = 2 * Integer.BYTES;
+  private static final Envelope ENVELOPE = new Envelope("checkpoint", 0x524E4443, 1);
 
   /**
    * What a checkpoint holds.
    *
    * @param model the fingerprint of the model without its parameters' values
    * @param settings the training options, as text
+   * @param stateKeys for each input that takes a carried state, the name that it is stored under
    * @param progress what training has changed
    * @param notes the caller's own tensors
    */
   public record Content(
-      String model, String settings, Progress progress, Map<String, Tensor> notes) {}
+      String model,
+      String settings,
+      Map<String, String> stateKeys,
+      Progress progress,
+      Map<String, Tensor> notes) {}
 
   private final Map<String, Tensor> unread;
 
@@ -79,7 +83,13 @@ public final class Checkpoints {
               }
             });
     progress.pending().sums().forEach((name, sum) -> tensors.put("sum/" + name, sum));
-    new TreeMap<>(progress.state()).forEach((name, state) -> tensors.put("state/" + name, state));
+    if (!progress.state().isEmpty()) {
+      content
+          .stateKeys()
+          .forEach(
+              (input, key) ->
+                  tensors.put("state/" + key, Objects.requireNonNull(progress.state().get(input))));
+    }
     new TreeMap<>(content.notes()).forEach((name, note) -> tensors.put("note/" + name, note));
 
     Graph graph = new Graph("checkpoint", List.of(), List.of(), tensors, List.of(), Extras.none());
@@ -90,12 +100,7 @@ public final class Checkpoints {
             "",
             new TreeMap<>(Map.of("model", content.model(), "settings", content.settings())));
     byte[] body = ModelFiles.toBytes(Model.of(graph, Schemas.MIN_OPSET).withMetadata(metadata));
-    ByteBuffer out =
-        ByteBuffer.allocate(Shapes.dimension((long) HEADER + body.length + Integer.BYTES))
-            .putInt(MAGIC)
-            .putInt(VERSION)
-            .put(body);
-    return out.putInt(checksum(out.array())).array();
+    return ENVELOPE.seal(ENVELOPE.start(body.length).put(body));
   }
 
   /** Reads a checkpoint, which must be of the same model, settings and parameters as another. */
@@ -119,40 +124,31 @@ public final class Checkpoints {
         new Content(
             like.model(),
             like.settings(),
-            reader.progress(like.progress()),
+            like.stateKeys(),
+            reader.progress(like.progress(), like.stateKeys()),
             reader.takeAll("note/"));
     if (!reader.unread.isEmpty()) {
-      throw damaged("it has no place for " + reader.unread.keySet());
+      throw ENVELOPE.damaged("it has no place for " + reader.unread.keySet());
     }
     return content;
   }
 
   private static Model unwrap(byte[] bytes) {
-    ByteBuffer in = ByteBuffer.wrap(bytes);
-    if (bytes.length < HEADER + Integer.BYTES || in.getInt() != MAGIC) {
-      throw new InvalidDataException("these " + bytes.length + " bytes are not a checkpoint");
-    }
-    int version = in.getInt();
-    if (version != VERSION) {
-      throw new InvalidDataException(
-          "the checkpoint has format version " + version + ", expected " + VERSION);
-    }
-    if (in.getInt(bytes.length - Integer.BYTES) != checksum(bytes)) {
-      throw damaged("its checksum is wrong");
-    }
+    ByteBuffer in = ENVELOPE.open(bytes);
     try {
+      // In memory, a one-byte element takes a long.
       return ModelFiles.read(
-          Arrays.copyOfRange(bytes, HEADER, bytes.length - Integer.BYTES), bytes.length);
+          Arrays.copyOfRange(bytes, in.position(), in.limit()), (long) Long.BYTES * bytes.length);
     } catch (RondoException e) {
       throw new InvalidDataException("the checkpoint is damaged: " + e.getMessage(), e);
     }
   }
 
-  private Progress progress(Progress like) {
+  private Progress progress(Progress like, Map<String, String> stateKeys) {
     long[] counts = counts("counts", 3);
     double rate = take("rate", Tensor.zeros(ElementType.DOUBLE)).toDoubleArray()[0];
     if (rate < 0) {
-      throw damaged("its learning rate is " + rate);
+      throw ENVELOPE.damaged("its learning rate is " + rate);
     }
     Map<String, Parameter> parameters = new LinkedHashMap<>();
     Map<String, Tensor> sums = new LinkedHashMap<>();
@@ -178,13 +174,27 @@ public final class Checkpoints {
         rate,
         parameters,
         new Progress.Pending(counts[1], counts[2], sums),
-        takeAll("state/"));
+        states(stateKeys));
+  }
+
+  private Map<String, Tensor> states(Map<String, String> stateKeys) {
+    Map<String, Tensor> stored = takeAll("state/");
+    Map<String, Tensor> states = new TreeMap<>();
+    if (stored.isEmpty()) {
+      return states;
+    }
+    if (!stored.keySet().equals(Set.copyOf(stateKeys.values()))) {
+      throw ENVELOPE.damaged(
+          "it has the states " + stored.keySet() + ", expected " + stateKeys.values());
+    }
+    stateKeys.forEach((input, key) -> states.put(input, stored.get(key)));
+    return states;
   }
 
   private long[] counts(String name, int... shape) {
     long[] counts = take(name, Tensor.zeros(ElementType.INT64, shape)).toLongArray();
     if (Arrays.stream(counts).anyMatch(count -> count < 0)) {
-      throw damaged(name + " is " + Arrays.toString(counts));
+      throw ENVELOPE.damaged(name + " is " + Arrays.toString(counts));
     }
     return counts;
   }
@@ -194,10 +204,11 @@ public final class Checkpoints {
     if (tensor == null
         || tensor.type() != like.type()
         || !Arrays.equals(tensor.shape(), like.shape())) {
-      throw damaged(name + " is " + (tensor == null ? "missing" : tensor) + ", expected " + like);
+      throw ENVELOPE.damaged(
+          name + " is " + (tensor == null ? "missing" : tensor) + ", expected " + like);
     }
     if (!Arrays.stream(tensor.toDoubleArray()).allMatch(Double::isFinite)) {
-      throw damaged(name + " is not finite");
+      throw ENVELOPE.damaged(name + " is not finite");
     }
     return tensor;
   }
@@ -210,15 +221,5 @@ public final class Checkpoints {
       }
     }
     return taken;
-  }
-
-  private static int checksum(byte[] bytes) {
-    CRC32 crc = new CRC32();
-    crc.update(bytes, 0, bytes.length - Integer.BYTES);
-    return (int) crc.getValue();
-  }
-
-  private static InvalidDataException damaged(String problem) {
-    return new InvalidDataException("the checkpoint is damaged: " + problem);
   }
 }

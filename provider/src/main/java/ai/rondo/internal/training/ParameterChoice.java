@@ -32,7 +32,7 @@ public final class ParameterChoice {
    * @param frozen patterns for the names to leave out, in which {@code *} stands for any text
    */
   public static Map<String, Tensor> of(
-      Weights weights, String output, @Nullable List<String> named, List<String> frozen) {
+      ModelConstants weights, String output, @Nullable List<String> named, List<String> frozen) {
     Map<String, Tensor> chosen = new LinkedHashMap<>(weights.values());
     Graph needed =
         Graphs.prune(

@@ -8,7 +8,6 @@ import ai.rondo.internal.autodiff.TiedStatistics;
 import ai.rondo.internal.compile.ConstantNodes;
 import ai.rondo.internal.compile.Normalizer;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * the main graph or in a subgraph. Each has a name that no other has: its own or, for one in a
  * subgraph whose name is used elsewhere too, that with a number added.
  */
-public final class Weights {
+public final class ModelConstants {
   private final Model original;
   private final Map<String, Tensor> values = new LinkedHashMap<>();
   private final Set<String> nested = new HashSet<>();
   private final Model hoisted;
 
   /** Finds the constants of a model. */
-  public Weights(Model given) {
+  public ModelConstants(Model given) {
     Model model = given.withGraph(TiedStatistics.untie(given.graph()));
     original = model;
     // Refuses what the walk below takes for granted, such as a name that is defined twice.
@@ -90,12 +89,12 @@ public final class Weights {
   /** Visits the constants, in the same order and under the same names every time. */
   private static final class Walk {
     private final Visitor visitor;
-    private final Names names = new Names();
+    private final Map<String, Integer> lastNumbers = new HashMap<>();
     private final Map<String, Integer> definitions = new HashMap<>();
 
     Walk(Graph main, Visitor visitor) {
       this.visitor = visitor;
-      names.reserveAll(main);
+
       count(main);
     }
 
@@ -140,13 +139,24 @@ public final class Weights {
 
     private @Nullable Tensor visit(
         String local, Tensor value, boolean inSubgraph, List<Node> nodes) {
-      String name =
-          inSubgraph && definitions.getOrDefault(local, 0) > 1 ? names.fresh(local) : local;
+      String name = inSubgraph && definitions.getOrDefault(local, 0) > 1 ? numbered(local) : local;
       Tensor kept = visitor.visit(name, value, inSubgraph);
       if (kept == null && !name.equals(local)) {
         nodes.add(Node.of("Identity", List.of(name), List.of(local)));
       }
       return kept;
+    }
+
+    /**
+     * Callers and checkpoints hold these names, so the rule must never change: the next free
+     * number.
+     */
+    private String numbered(String local) {
+      String name;
+      do {
+        name = local + "_" + lastNumbers.merge(local, 1, Integer::sum);
+      } while (definitions.containsKey(name));
+      return name;
     }
 
     private static @Nullable Tensor constantOf(Node node) {

@@ -1,6 +1,4 @@
-package ai.rondo.training;
-
-import ai.rondo.error.RondoException;
+package ai.rondo.error;
 
 /** A training step met infinity or NaN. The trainer still holds the last good weights. */
 public final class NonFiniteLossException extends RondoException {
