@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
@@ -95,5 +99,23 @@ class LossTest {
                 trainer(Loss.binaryCrossEntropy(), "Identity", doubles(2))
                     .step(Map.of(), doubles(1)))
         .hasMessageContaining("the output holds 2.0, expected a probability");
+  }
+
+  @Test
+  void theLastStepOfASoftmaxIsStillProbabilities() {
+    GraphBuilder builder = new GraphBuilder("net", 17);
+    Wire scores =
+        builder
+            .input(ValueInfo.tensor("x", ElementType.DOUBLE, "T", "1"))
+            .matMul(builder.constant("w", Tensor.of(new double[] {0, Math.log(3)}, 1, 2)));
+    builder.output(
+        scores.apply("Softmax").apply("Gather", builder.ints(-1)), ValueInfo.undeclared("y"));
+    Trainer trainer =
+        Trainer.of(
+            builder.buildModel(), TrainingOptions.of(Loss.crossEntropy(), Optimizer.adam(0.1)));
+    assertThat(
+            trainer.evaluate(
+                Map.of("x", Tensor.of(new double[] {5, 1}, 2, 1)), Tensor.of(new long[] {0}, 1)))
+        .isCloseTo(Math.log(4), within(1e-9));
   }
 }

@@ -8,7 +8,9 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.Autodiff;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -94,7 +96,7 @@ public final class TrainingGraph {
   }
 
   /** Turns some initializers into inputs that must be fed, after the graph's own. */
-  public static Graph withParametersAsInputs(Graph graph, Set<String> parameters) {
+  private static Graph withParametersAsInputs(Graph graph, Set<String> parameters) {
     List<ValueInfo> inputs = new ArrayList<>(graph.inputs());
     inputs.removeIf(input -> parameters.contains(input.name()));
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
@@ -105,20 +107,14 @@ public final class TrainingGraph {
     return graph.withInputs(inputs).withInitializers(initializers);
   }
 
-  /** Returns whether a value is a Softmax node's output, perhaps reshaped. */
+  /** Returns whether a value is a Softmax node's output, perhaps reshaped or in part. */
   public static boolean comesFromSoftmax(Graph graph, String value) {
-    String name = value;
-    for (int i = graph.nodes().size() - 1; i >= 0; i--) {
-      Node node = graph.nodes().get(i);
-      if (node.outputs().contains(name)) {
-        if (!Set.of("Cast", "Identity", "Reshape", "Squeeze", "Transpose", "Unsqueeze")
-            .contains(node.operator())) {
-          return node.operator().equals("Softmax");
-        }
-        name = node.input(0);
-      }
+    Map<String, Node> producers = Graphs.producers(graph);
+    Node node = producers.get(value);
+    while (node != null && Nodes.REARRANGING.contains(node.operator())) {
+      node = producers.get(node.input(0));
     }
-    return false;
+    return node != null && node.operator().equals("Softmax");
   }
 
   private static Graph plusInput(Graph graph, String name) {
