@@ -69,6 +69,7 @@ class ShapeEdgesTest {
   @Test
   void refusesShapesThatDoNotFit() {
     refuses("float[2,3] to [4,-1]", "Reshape", X, longs(4, -1));
+    refuses("any size", "Reshape", Tensor.zeros(FLOAT, 0, 3), longs(0, 2, -1));
     refuses("only one dimension", "Reshape", X, longs(-1, -1));
     refuses("no dimension 2", "Reshape", X, longs(6, 1, 0));
     refuses("has size 3", "Squeeze", X, longs(1));

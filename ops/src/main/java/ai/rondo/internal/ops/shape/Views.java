@@ -106,15 +106,32 @@ final class Views {
     }
     if (inferred >= 0) {
       int known = Shapes.size(shape);
-      if (known == 0) {
-        throw cannotReshape(input, target, "-1 could stand for any size");
-      }
-      shape[inferred] = input.size() / known;
+      shape[inferred] =
+          known == 0 ? inferredIfEmpty(input, target, shape, allowZero) : input.size() / known;
     }
     if (Shapes.size(shape) != input.size()) {
       throw cannotReshape(input, target, "expected a shape of " + input.size() + " elements");
     }
     return shape;
+  }
+
+  /**
+   * The axes that are copied cancel out, so [0,0,-1] suits an empty sequence as it does any other.
+   */
+  private static int inferredIfEmpty(Buffer input, long[] target, int[] shape, boolean allowZero) {
+    int[] from = input.shape().clone();
+    int[] to = shape.clone();
+    for (int axis = 0; axis < target.length && !allowZero; axis++) {
+      if (target[axis] == 0) {
+        from[axis] = 1;
+        to[axis] = 1;
+      }
+    }
+    int known = Shapes.size(to);
+    if (known == 0 || Shapes.size(from) % known != 0) {
+      throw cannotReshape(input, target, "-1 could stand for any size");
+    }
+    return Shapes.size(from) / known;
   }
 
   private static InvalidDataException cannotReshape(Buffer input, long[] target, String reason) {
