@@ -57,6 +57,7 @@ class ExternalDataTest {
           """
           ../other.bin,         0,                   2, outside the model's folder
           data/../../gone.bin,  0,                   2, outside the model's folder
+          data/../data/w.bin,   0,                   2, outside
           gone.bin,             0,                   2, no such file
           data,                 0,                   2, no such file
           data/w.bin,           3,                   2, truncated

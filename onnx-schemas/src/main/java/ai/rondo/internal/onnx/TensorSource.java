@@ -88,20 +88,32 @@ final class TensorSource {
           subject + ", which can only be found if the model is opened by its path");
     }
     Path root = folder.toRealPath();
-    Path file;
+    Path relative;
     try {
-      file = root.resolve(location).normalize();
+      relative = root.getFileSystem().getPath(location);
     } catch (InvalidPathException e) {
       throw new InvalidDataException(subject + ", which is not a path", e);
     }
+    Path file = root.resolve(relative).normalize();
     // The name is judged first, so that a message never tells whether some other file exists.
-    if (!file.startsWith(root) || (Files.exists(file) && !file.toRealPath().startsWith(root))) {
-      throw new InvalidDataException(subject + ", which is outside the model's folder");
+    if (!staysBelow(relative) || (Files.exists(file) && !file.toRealPath().startsWith(root))) {
+      throw new InvalidDataException(
+          subject + ", which is outside the model's folder or is reached from outside it");
     }
     if (!Files.isRegularFile(file)) {
       throw new FileAccessException(subject + ", but there is no such file in " + root);
     }
     return file.toRealPath();
+  }
+
+  /** Even a path that leads back in is refused, or a model could test guesses at where it lies. */
+  private static boolean staysBelow(Path relative) {
+    for (Path name : relative) {
+      if (name.toString().equals("..")) {
+        return false;
+      }
+    }
+    return relative.getRoot() == null;
   }
 
   private static long number(
