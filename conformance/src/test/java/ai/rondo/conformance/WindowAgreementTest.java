@@ -29,6 +29,13 @@ class WindowAgreementTest {
     }
   }
 
+  @Test
+  void aLongFilterIsAppliedInStretches() {
+    Agreement.node("Conv", 22)
+        .input(Agreement.random(FLOAT, 1, 2, 1, 1700), Agreement.random(FLOAT, 2, 1, 1, 1100))
+        .assertAgrees(new Tolerance(1e-4, 2e-4));
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {7, 11, 22})
   void convTranspose(int opset) {

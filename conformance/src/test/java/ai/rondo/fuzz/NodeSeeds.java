@@ -62,7 +62,8 @@ final class NodeSeeds {
     return versions.get(versions.size() - 1);
   }
 
-  private static Specimen parse(String line) {
+  /** Returns the model for a line in the syntax of {@code nodes.txt}. */
+  static Specimen parse(String line) {
     String[] words = line.split(" ", -1);
     String[] head = words[0].split("\\*", -1);
     Schema schema = latest(head[0]);

@@ -44,9 +44,10 @@ final class ConcatGrad {
         int first = start * inner;
         int length = shape[axis] * inner;
         int stride = whole.dim(axis) * inner;
+        int rows = length == 0 ? 0 : outer;
         copies.add(
             () -> {
-              for (int row = 0; row < outer; row++) {
+              for (int row = 0; row < rows; row++) {
                 System.arraycopy(
                     whole.array(), first + row * stride, part.array(), row * length, length);
               }

@@ -40,6 +40,11 @@ public abstract class SplitStep implements Step {
     }
   }
 
+  /** Lets a piece that can be long stop at the run's deadline. */
+  protected final void checkCancelled() {
+    context.checkCancelled();
+  }
+
   private void runShare(int index) {
     long pieces = pieces();
     int first = (int) (pieces * index / tasks);

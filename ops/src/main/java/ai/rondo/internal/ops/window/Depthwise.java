@@ -16,6 +16,11 @@ final class Depthwise extends Convolution {
   /** The size of a block's lines to aim for, so that they stay cached. */
   private static final int BLOCK_ELEMENTS = 4096;
 
+  /** With more taps than this, the deadline is checked after each short stretch of a line. */
+  private static final int MANY_TAPS = 1024;
+
+  private static final int SHORT_STRETCH = 256;
+
   private final FilterKernel<Object> kernel;
   private final Axis axis;
 
@@ -46,6 +51,7 @@ final class Depthwise extends Convolution {
     blockPlanes = Math.min(ceilDiv(planes, tasks()), 1 + BLOCK_ELEMENTS / (plane + 1));
     laidOut = call.scratch(x.type(), tasks(), blockPlanes, plane);
     lines = Taps.forTasks(call, window.lines(), tasks());
+    call.context().charge(2L * Integer.BYTES * tasks() * filters.taps);
     weights = new int[tasks()][filters.taps];
     offsets = new int[tasks()][filters.taps];
   }
@@ -63,6 +69,8 @@ final class Depthwise extends Convolution {
     int at = task * blockPlanes * plane;
     layOut(first * window.plane(), count * inputLines, at);
     int width = axis.output();
+    boolean slow = filters.taps > MANY_TAPS;
+    int stretch = slow ? SHORT_STRETCH : width;
     for (int line = 0; line * width < window.positions(); line++) {
       int taps = listTaps(line, task);
       for (int p = 0; p < count; p++) {
@@ -70,18 +78,24 @@ final class Depthwise extends Convolution {
         for (int f = 0; f < filters.count; f++) {
           int yAt = ((first + p) * filters.count + f) * window.positions() + line * width;
           int filter = firstFilter + f;
-          kernel.apply(
-              taps,
-              weights[task],
-              offsets[task],
-              biasOf(filter),
-              filters.rows(),
-              filter * filters.taps,
-              laidOut.array(),
-              at + p * plane,
-              y.array(),
-              yAt,
-              width);
+          for (int from = 0, length; from < width; from += length) {
+            length = Math.min(stretch, width - from);
+            if (slow) {
+              checkCancelled();
+            }
+            kernel.apply(
+                taps,
+                weights[task],
+                offsets[task],
+                biasOf(filter),
+                filters.rows(),
+                filter * filters.taps,
+                laidOut.array(),
+                at + p * plane + from,
+                y.array(),
+                yAt + from,
+                length);
+          }
         }
       }
     }

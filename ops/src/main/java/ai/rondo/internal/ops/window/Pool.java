@@ -12,6 +12,8 @@ abstract class Pool extends SplitStep {
   /** The positions in one piece, which bounds the time between checks for cancellation. */
   private static final int BLOCK_POSITIONS = 256;
 
+  private static final int MANY_TAPS = 1024;
+
   final Window window;
   final Buffer x;
   final Buffer y;
@@ -54,6 +56,9 @@ abstract class Pool extends SplitStep {
     Taps taps = cursors[task];
     for (int position = first; position < end; position++) {
       taps.moveTo(position);
+      if (taps.count() > MANY_TAPS) {
+        checkCancelled();
+      }
       poolPlanes(
           taps,
           firstPlane * window.plane(),

@@ -5,6 +5,7 @@ import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -67,9 +68,11 @@ final class PoolGrad {
       Taps taps = Taps.forTasks(call, window, 1)[0];
       int planes = x.dim(0) * x.dim(1);
       call.flops((long) dy.size() * Taps.most(window));
+      RunContext context = call.context();
       return () -> {
         backend.arrays(x.type()).fill(0, dx.array(), 0, dx.size());
         for (int position = 0; position < window.positions(); position++) {
+          context.checkCancelled();
           taps.moveTo(position);
           for (int plane = 0; plane < planes && taps.count() > 0; plane++) {
             double gradient = Storage.get(dy.array(), plane * window.positions() + position);
