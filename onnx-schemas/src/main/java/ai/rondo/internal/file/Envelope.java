@@ -4,6 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
 import ai.rondo.internal.tensor.Shapes;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import java.util.zip.CRC32;
 
 /**
@@ -17,19 +18,18 @@ import java.util.zip.CRC32;
 public record Envelope(String kind, int magic, int version) {
   private static final int FRAME_BYTES = 3 * Integer.BYTES;
 
-  /** Returns a buffer to put exactly so many bytes of content in, and then to {@link #seal}. */
-  public ByteBuffer start(long contentBytes) {
+  /** Returns the frame around what {@code content} puts in a buffer: exactly so many bytes. */
+  public byte[] seal(long contentBytes, Consumer<ByteBuffer> content) {
     long length = FRAME_BYTES + contentBytes;
     if (length > Shapes.MAX_SIZE) {
       throw new LimitExceededException(
           "a " + kind + " of " + length + " bytes is more than a Java array can hold");
     }
-    return ByteBuffer.allocate((int) length).putInt(magic).putInt(version);
-  }
-
-  /** Adds the checksum, and returns all the bytes. */
-  public byte[] seal(ByteBuffer filled) {
-    return filled.putInt(checksum(filled.array())).array();
+    byte[] bytes = new byte[(int) length];
+    ByteBuffer out = ByteBuffer.wrap(bytes).putInt(magic).putInt(version);
+    content.accept(out);
+    out.putInt(checksum(bytes));
+    return bytes;
   }
 
   /** Checks the frame, and returns a buffer whose remaining bytes are the content. */

@@ -36,7 +36,11 @@ final class Snapshots {
           (2L + state.dims().length) * Integer.BYTES
               + (long) state.size() * Storage.of(state.type()).bytes();
     }
-    ByteBuffer out = ENVELOPE.start(length).put(fingerprint).putInt(states.length);
+    return ENVELOPE.seal(length, out -> putStates(out.put(fingerprint), states));
+  }
+
+  private static void putStates(ByteBuffer out, DenseTensor[] states) {
+    out.putInt(states.length);
     for (DenseTensor state : states) {
       out.putInt(state.type().onnxCode()).putInt(state.dims().length);
       for (int size : state.dims()) {
@@ -44,7 +48,6 @@ final class Snapshots {
       }
       putElements(out, state.array(), 0, state.size());
     }
-    return ENVELOPE.seal(out);
   }
 
   /** Returns the states of a snapshot that has this fingerprint: either so many, or none. */

@@ -100,7 +100,7 @@ public final class Checkpoints {
             "",
             new TreeMap<>(Map.of("model", content.model(), "settings", content.settings())));
     byte[] body = ModelFiles.toBytes(Model.of(graph, Schemas.MIN_OPSET).withMetadata(metadata));
-    return ENVELOPE.seal(ENVELOPE.start(body.length).put(body));
+    return ENVELOPE.seal(body.length, out -> out.put(body));
   }
 
   /** Reads a checkpoint, which must be of the same model, settings and parameters as another. */
