@@ -97,7 +97,8 @@ public final class Gradients {
 
   /**
    * Returns the names of a model's weights, in its order: the initializers and Constant nodes, in
-   * subgraphs too, that a layer uses as a matrix, kernel, table, bias or gain.
+   * subgraphs too, that a layer uses as a matrix, kernel, table, bias or gain. A Constant node in
+   * the body of a model-local function is not among them.
    */
   public static List<String> weightsOf(Model model) {
     return new ModelConstants(model).learned();

@@ -256,4 +256,16 @@ class GradientsTest {
         .isInstanceOf(InvalidDataException.class)
         .hasMessageContaining("\"label\" is int64[1], expected a floating-point tensor");
   }
+
+  @Test
+  void aSourceMayComeFromAFlatNodeAfterAnotherSource() {
+    GraphBuilder builder = new GraphBuilder("net", 17);
+    Wire x = builder.input(ValueInfo.tensor("x", ElementType.DOUBLE, "1"));
+    Wire floor = x.apply("Floor");
+    builder.output(floor.mul(x), ValueInfo.undeclared("y"));
+    assertThat(
+            Gradients.of(builder.buildModel(), List.of("y"), List.of("x", floor.name()))
+                .compute(Map.of("x", Nets.doubles(2.5)), Map.of("y", Nets.doubles(1))))
+        .isEqualTo(Map.of("x", Nets.doubles(2), floor.name(), Nets.doubles(2.5)));
+  }
 }

@@ -109,8 +109,12 @@ final class ReversePass {
     for (int i = nodes.size() - 1; i >= 0; i--) {
       Node node = nodes.get(i);
       Map<String, Wire> incoming = new HashMap<>();
-      for (String output : node.outputs()) {
-        if (gradients.containsKey(output) && !independent.contains(output)) {
+      for (int k = 0; k < node.outputs().size(); k++) {
+        String output = node.output(k);
+        // A source may be made by a node that passes nothing on, such as Floor.
+        if (gradients.containsKey(output)
+            && !independent.contains(output)
+            && Rules.isDifferentiable(node, k, builder.opset())) {
           incoming.put(output, gradient(output));
         }
       }
