@@ -121,11 +121,6 @@ public final class Backward extends Emitter {
             hasDy(output) ? Objects.requireNonNull(incoming.get(node.output(output))).name() : "");
   }
 
-  /** Returns an output's gradient, or zeros if it has none. */
-  Wire dyOrZeros(int output) {
-    return hasDy(output) ? dy(output) : fill(0, y(output));
-  }
-
   /** Returns whether an input's gradient is wanted and not yet given. */
   boolean needs(int input) {
     return owed.get(input);
