@@ -1,6 +1,7 @@
 package ai.rondo.cli;
 
 import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
 import ai.rondo.internal.file.AtomicFile;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.inspect.FullGradient;
@@ -142,7 +143,20 @@ final class ConvertVerb implements Verb {
     StateDictImporter.Result result = importer.read(file);
     terminal.print("imported a " + result.model().metadata().description());
     result.unusedKeys().forEach(key -> terminal.print("unused key: " + key));
+    noteDefaults(result.model(), arguments, terminal);
     return result.model();
+  }
+
+  /** A wrong default for what the keys don't tell gives a model that runs, and is wrong. */
+  private static void noteDefaults(Model model, Arguments arguments, Terminal terminal) {
+    List<String> operators = model.graph().nodes().stream().map(Node::opType).toList();
+    boolean sru = operators.contains("SRU");
+    if (sru && !arguments.has("bidirectional")) {
+      terminal.note("the keys do not tell an SRU's directions; without --bidirectional it has one");
+    }
+    if ((sru || operators.contains("RNN")) && !arguments.has("activation")) {
+      terminal.note("the keys do not tell the activation; --activation changes the default");
+    }
   }
 
   private static Model rewrite(Model source, Arguments arguments, Terminal terminal) {

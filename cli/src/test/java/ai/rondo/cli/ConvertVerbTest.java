@@ -71,6 +71,14 @@ class ConvertVerbTest {
   }
 
   @Test
+  void saysWhenItAssumesAnActivation() {
+    assertThat(convert(weights, "--activation tanh")).as(output()).isZero();
+    assertThat(output()).doesNotContain("do not tell");
+    assertThat(convert(weights, "--batch-first")).as(output()).isZero();
+    assertThat(output()).contains("do not tell the activation");
+  }
+
+  @Test
   void importsAndReportsUnusedKeys() {
     assertThat(convert(weights, "--prefix rnn --batch-first --activation relu"))
         .as(output())
