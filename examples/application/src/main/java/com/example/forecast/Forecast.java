@@ -10,20 +10,14 @@ import java.util.Map;
 public final class Forecast {
   private Forecast() {}
 
-  /** Prints the kernels in use, and the wave's next value beside the forecast. */
+  /** Prints the kernels in use, and the forecast. */
   public static void main(String[] args) {
-    float[] wave = new float[32];
-    for (int t = 0; t < wave.length; t++) {
-      wave[t] = waveAt(t);
-    }
     Session session = Session.open(Path.of(args[0]));
-    Map<String, Tensor> out = session.run(Map.of("input", Tensor.of(wave, 1, wave.length, 1)));
+    float[] wave = {0.0f, 0.39f, 0.72f, 0.93f, 1.0f, 0.91f, 0.68f, 0.33f, -0.06f, -0.44f};
+    Tensor input = Tensor.of(wave, 1, wave.length, 1); // [batch, steps, features]
+    Map<String, Tensor> out = session.run(Map.of("input", input));
     float next = out.get("output").toFloatArray()[0];
     System.out.println("kernels: " + session.kernels());
-    System.out.printf(Locale.ROOT, "next: %.2f, forecast: %.2f%n", waveAt(wave.length), next);
-  }
-
-  private static float waveAt(int t) {
-    return (float) Math.sin(0.4 * t);
+    System.out.printf(Locale.ROOT, "forecast: %.2f%n", next);
   }
 }
