@@ -1,6 +1,7 @@
 package ai.rondo.internal.kernel;
 
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides once whether the vector kernels would be fast in this JVM, and loads them by name. */
@@ -53,8 +54,15 @@ final class VectorSupport {
       return "the C2 compiler is off: use HotSpot without -Xint or -XX:TieredStopAtLevel";
     }
     VectorSupport.class.getModule().addReads(module.get());
-    return bits() < 128
-        ? "vectors are only " + bits() + " bits wide: remove any -XX:MaxVectorSize flag"
+    if (bits() < 128) {
+      return "vectors are only " + bits() + " bits wide: remove any -XX:MaxVectorSize flag";
+    }
+    // An x86 this old may lack AVX, and then C2 cannot compile the masks in the kernels.
+    boolean x86 = Set.of("amd64", "x86_64").contains(System.getProperty("os.arch", ""));
+    boolean forced = System.getProperty("rondo.vector.bits") != null;
+    return x86 && bits() == 128 && !hasFma() && !forced
+        ? "the processor has only 128-bit vectors and no FMA: in a virtual machine, expose the"
+            + " host's"
         : null;
   }
 

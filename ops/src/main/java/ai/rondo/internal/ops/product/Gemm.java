@@ -133,7 +133,7 @@ final class Gemm implements Operator {
     for (int i = 0; i < y.size(); i++) {
       sums[i] =
           whole
-              ? (long) alpha * sums[i] + (long) beta * added[i]
+              ? ((long) alpha) * sums[i] + ((long) beta) * added[i]
               : (long) (alpha * (double) sums[i] + beta * (double) added[i]);
     }
   }
