@@ -3,7 +3,7 @@ package ai.rondo;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.OperatorTable;
-import ai.rondo.internal.compile.PackedWeights;
+import ai.rondo.internal.compile.PackCache;
 import ai.rondo.internal.kernel.Backends;
 
 /** How a {@link Session} is set up. Immutable: each {@code with} method returns a copy. */
@@ -73,6 +73,6 @@ public final class SessionOptions {
 
   Environment environment() {
     return new Environment(
-        operators, Backends.create(vectorKernels, threads), limits, new PackedWeights());
+        operators, Backends.create(vectorKernels, threads), limits, new PackCache());
   }
 }

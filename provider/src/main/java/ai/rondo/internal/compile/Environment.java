@@ -6,10 +6,10 @@ import ai.rondo.internal.kernel.Backends;
 
 /** What a session compiles and runs with. */
 public record Environment(
-    OperatorTable operators, Backend backend, Limits limits, PackedWeights packedWeights) {
+    OperatorTable operators, Backend backend, Limits limits, PackCache packCache) {
   /** Returns an environment with the built-in operators, one thread and the default limits. */
   public static Environment plain() {
     return new Environment(
-        OperatorTable.BUILT_IN, Backends.create(true, 1), Limits.defaults(), new PackedWeights());
+        OperatorTable.BUILT_IN, Backends.create(true, 1), Limits.defaults(), new PackCache());
   }
 }

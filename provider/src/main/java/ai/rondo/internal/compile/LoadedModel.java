@@ -161,7 +161,7 @@ public final class LoadedModel {
             "the model has no value \""
                 + name
                 + "\"; its outputs are "
-                + Signature.names(source.graph().outputs()));
+                + Graphs.names(source.graph().outputs()));
       }
       outputs.add(ValueInfo.undeclared(name));
     }

@@ -134,7 +134,7 @@ final class LoadedNode implements NodeDefinition {
   public <T> T packed(int input, Object key, Function<DenseTensor, T> pack) {
     packed.set(input);
     return environment
-        .packedWeights()
+        .packCache()
         .get(DenseTensor.from(Objects.requireNonNull(constant(input))), key, pack);
   }
 

@@ -52,11 +52,11 @@ final class Planner {
 
   /** Plans a graph whose inputs are its own, followed by the values that it takes from outside. */
   private Plan plan(Graph graph, List<String> captures) {
-    List<String> inputs = names(graph.inputs());
+    List<String> inputs = new ArrayList<>(Graphs.names(graph.inputs()));
     inputs.addAll(captures);
     int[] inputSlots = slots(inputs);
     emit(graph);
-    int[] outputSlots = slots(names(graph.outputs()));
+    int[] outputSlots = slots(Graphs.names(graph.outputs()));
     return new Plan(code, initialValues, inputSlots, outputSlots);
   }
 
@@ -65,7 +65,7 @@ final class Planner {
     for (ValueInfo input : graph.inputs()) {
       constants.remove(input.name());
     }
-    used.addAll(names(graph.outputs()));
+    used.addAll(Graphs.names(graph.outputs()));
     for (Node node : graph.nodes()) {
       used.addAll(Graphs.reads(node));
     }
@@ -101,7 +101,7 @@ final class Planner {
     Graph branch =
         ((Attribute.Body) Objects.requireNonNull(node.attributes().get(attribute))).value();
     emit(branch);
-    return slots(names(branch.outputs()));
+    return slots(Graphs.names(branch.outputs()));
   }
 
   private void emitOperator(Node node) {
@@ -175,13 +175,5 @@ final class Planner {
   private int newSlot(@Nullable Buffer initialValue) {
     initialValues.add(initialValue);
     return initialValues.size() - 1;
-  }
-
-  private static List<String> names(List<ValueInfo> values) {
-    List<String> names = new ArrayList<>(values.size());
-    for (ValueInfo value : values) {
-      names.add(value.name());
-    }
-    return names;
   }
 }

@@ -19,7 +19,7 @@ import java.util.Objects;
 /** One operator's turn in a recording: serves its requests, and notes what its step relies on. */
 final class RecordedCall implements Call {
   private final Instruction.Apply instruction;
-  private final Tape.Entry entry;
+  private final Recording.Entry entry;
   private final Slots slots;
   private final Arena arena;
   private final RunControl control;
@@ -31,7 +31,7 @@ final class RecordedCall implements Call {
 
   RecordedCall(
       Instruction.Apply instruction,
-      Tape.Entry entry,
+      Recording.Entry entry,
       Slots slots,
       Arena arena,
       RunControl control) {

@@ -4,27 +4,30 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.tensor.ElementType;
 
-/** Walks a plan for the bound inputs, preparing and running each operator, and fills the tape. */
+/**
+ * Walks a plan for the bound inputs, preparing and running each operator, and fills the recording.
+ */
 final class Recorder {
   private final Plan plan;
   private final Slots slots;
   private final Arena arena;
-  private final Tape tape;
+  private final Recording recording;
   private final Ledger ledger;
   private final RunControl control;
 
-  Recorder(Plan plan, Slots slots, Arena arena, Tape tape, Ledger ledger, RunControl control) {
+  Recorder(
+      Plan plan, Slots slots, Arena arena, Recording recording, Ledger ledger, RunControl control) {
     this.plan = plan;
     this.slots = slots;
     this.arena = arena;
-    this.tape = tape;
+    this.recording = recording;
     this.ledger = ledger;
     this.control = control;
   }
 
   /** Runs the plan from an instruction to its end. Everything before that has just run. */
   void recordFrom(int start) {
-    tape.truncate(start);
+    recording.truncate(start);
     slots.rewind(start);
     int pc = start;
     while (pc < plan.code.length) {
@@ -32,7 +35,7 @@ final class Recorder {
       slots.advance(pc, next);
       pc = next;
     }
-    tape.seal();
+    recording.seal();
   }
 
   /** Runs one instruction and returns the next. */
@@ -68,9 +71,9 @@ final class Recorder {
     return condition.longs()[0] != 0;
   }
 
-  private Tape.Entry newEntry(int pc, String label) {
-    Tape.Entry entry = new Tape.Entry(pc, label, ledger.child());
-    tape.add(entry);
+  private Recording.Entry newEntry(int pc, String label) {
+    Recording.Entry entry = new Recording.Entry(pc, label, ledger.child());
+    recording.add(entry);
     return entry;
   }
 }

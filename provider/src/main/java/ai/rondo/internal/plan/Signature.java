@@ -4,6 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.TensorSequence;
@@ -47,7 +48,7 @@ public record Signature(List<ValueInfo> inputs, List<ValueInfo> accepted, List<V
   }
 
   private void rejectUnknown(Set<String> fed) {
-    List<String> known = names(accepted);
+    List<String> known = Graphs.names(accepted);
     for (String name : fed) {
       if (!known.contains(name)) {
         throw new InvalidDataException(
@@ -95,10 +96,5 @@ public record Signature(List<ValueInfo> inputs, List<ValueInfo> accepted, List<V
       fits = !declared.get(axis).isFixed() || declared.get(axis).size() == shape[axis];
     }
     return fits;
-  }
-
-  /** Returns the values' names. */
-  public static List<String> names(List<ValueInfo> values) {
-    return values.stream().map(ValueInfo::name).toList();
   }
 }

@@ -26,7 +26,7 @@ public final class Workspace {
   private final Ledger ledger;
   private final RunControl control;
   private final Slots slots;
-  private final Tape tape;
+  private final Recording recording;
   private final Recorder recorder;
   private boolean recorded;
 
@@ -44,8 +44,8 @@ public final class Workspace {
     this.ledger = ledger;
     this.control = control;
     this.slots = new Slots(plan, arena);
-    this.tape = new Tape(control);
-    this.recorder = new Recorder(plan, slots, arena, tape, ledger, control);
+    this.recording = new Recording(control);
+    this.recorder = new Recorder(plan, slots, arena, recording, ledger, control);
   }
 
   /** Returns whether these inputs have the types and shapes that were bound last. */
@@ -134,10 +134,10 @@ public final class Workspace {
   void execute(boolean timed) {
     control.checkCancelled();
     boolean replayable = recorded;
-    // Until this run ends well, the tape may be half written.
+    // Until this run ends well, the recording may be half written.
     recorded = false;
-    int resumeAt = replayable ? tape.replay(timed) : 0;
-    if (resumeAt != Tape.COMPLETE) {
+    int resumeAt = replayable ? recording.replay(timed) : 0;
+    if (resumeAt != Recording.COMPLETE) {
       recorder.recordFrom(resumeAt);
       ledger.checkCopies(outputBytes());
     }
@@ -171,12 +171,12 @@ public final class Workspace {
   /** Times the steps over several replays of the bound inputs. */
   List<NodeProfile> profile(int runs) {
     run(RunControl.NO_TIMEOUT);
-    tape.entries().forEach(entry -> entry.nanos = 0);
+    recording.entries().forEach(entry -> entry.nanos = 0);
     for (int run = 0; run < runs; run++) {
       run(RunControl.NO_TIMEOUT, true);
     }
     List<NodeProfile> profiles = new ArrayList<>();
-    for (Tape.Entry entry : tape.entries()) {
+    for (Recording.Entry entry : recording.entries()) {
       if (plan.code[entry.pc] instanceof Instruction.Apply apply) {
         String outputs =
             Arrays.stream(apply.outputs)

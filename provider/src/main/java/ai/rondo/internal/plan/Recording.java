@@ -6,11 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A recorded run: the steps that depend on input data, in order, and the guards between them. */
-final class Tape {
+final class Recording {
   /** What {@link #replay} returns when every guard held. */
   static final int COMPLETE = -1;
 
-  /** What one instruction left on the tape. */
+  /** What one instruction left on the recording. */
   static final class Entry {
     final int pc;
     final String label;
@@ -56,7 +56,7 @@ final class Tape {
   private Step[] steps = {};
   private boolean[] guarded = {};
 
-  Tape(RunControl control) {
+  Recording(RunControl control) {
     this.control = control;
   }
 

@@ -8,7 +8,7 @@ import java.util.WeakHashMap;
 import java.util.function.Function;
 
 /** Packed constants, shared among a session's nodes and plans for as long as the originals live. */
-public final class PackedWeights {
+public final class PackCache {
   // Arrays compare by identity, which is what is wanted.
   private final Map<Object, Map<List<Object>, Object>> byArray = new WeakHashMap<>();
 
