@@ -19,8 +19,7 @@ final class Verdict {
       return Optional.of(action.get());
     } catch (RondoException refusal) {
       for (Throwable cause = refusal; cause != null; cause = cause.getCause()) {
-        if (cause instanceof Error
-            || String.valueOf(cause.getMessage()).contains(": failed with ")) {
+        if (cause instanceof Error || wrapsAStrayException(cause)) {
           throw new AssertionError("a fault, wrapped as: " + refusal.getMessage(), refusal);
         }
       }
@@ -28,5 +27,12 @@ final class Verdict {
     } catch (RuntimeException | VirtualMachineError fault) {
       throw new AssertionError("a fault: " + fault, fault);
     }
+  }
+
+  /** The engine gives the base type to what it cannot classify. */
+  private static boolean wrapsAStrayException(Throwable failure) {
+    return failure.getClass() == RondoException.class
+        && failure.getCause() != null
+        && !(failure.getCause() instanceof RondoException);
   }
 }
