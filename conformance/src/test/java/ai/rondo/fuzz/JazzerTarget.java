@@ -27,6 +27,6 @@ public final class JazzerTarget {
 
   /** Reads one file, and throws if that shows a fault. */
   public static void fuzzerTestOneInput(byte[] bytes) {
-    reader.test(bytes);
+    var unused = reader.test(bytes);
   }
 }

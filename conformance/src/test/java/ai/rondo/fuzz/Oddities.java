@@ -40,6 +40,7 @@ final class Oddities {
     Double.NEGATIVE_INFINITY
   };
   private static final int MAX_ELEMENTS = 20_000;
+  private static final List<ElementType> TYPES = List.of(ElementType.values());
 
   private final SplittableRandom random;
 
@@ -63,7 +64,7 @@ final class Oddities {
   }
 
   ElementType type() {
-    return ElementType.values()[random.nextInt(ElementType.values().length)];
+    return TYPES.get(random.nextInt(TYPES.size()));
   }
 
   /** Returns a tensor with another type, shape or element. */
