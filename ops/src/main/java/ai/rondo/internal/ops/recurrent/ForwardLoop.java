@@ -26,7 +26,7 @@ final class ForwardLoop implements Runnable {
     Operands operands = track.operands;
     this.track = track;
     this.cell = operands.layer.cells.create(track);
-    this.w = new Multiplier(operands, w.matrix(track.direction, 0), track.alone, false);
+    this.w = new Multiplier(operands, w.matrix(track.direction, 0), track.threads, false);
     this.x = operands.view(Input.X, operands.get(Input.X));
     this.initial = new Strided[track.carried.length];
     for (int i = 0; i < initial.length; i++) {

@@ -13,8 +13,14 @@ final class Multiplier implements Workers.Task {
   /** Fewer rows than this take just as long, since they wait for the weights to be read. */
   private static final int FEWEST_ROWS = 4;
 
+  /**
+   * Between the steps of a sequence a worker stays awake, so this much less work repays its help.
+   */
+  private static final int AWAKE_DISCOUNT = 4;
+
   private final PackedWeights.Matrix matrix;
-  private final @Nullable Workers workers;
+  private final Workers workers;
+  private final int threads;
   private final int strip;
   private final int strips;
   private final boolean alternates;
@@ -32,14 +38,15 @@ final class Multiplier implements Workers.Task {
   /**
    * Plans the products with a matrix.
    *
-   * @param alone whether the track is its node's only one, so that other threads are free to help
+   * @param threads the most threads that may share a product
    * @param alternates whether to read the matrix in opposite orders on alternate calls, so that
    *     each starts on the part that the last one left in cache
    */
-  Multiplier(Operands operands, PackedWeights.Matrix matrix, boolean alone, boolean alternates) {
+  Multiplier(Operands operands, PackedWeights.Matrix matrix, int threads, boolean alternates) {
     Backend backend = operands.layer.backend;
     this.matrix = matrix;
-    this.workers = alone ? backend.workers() : null;
+    this.workers = backend.workers();
+    this.threads = threads;
     this.strip = STRIP_PANELS * backend.matrix(operands.type).panelWidth();
     this.strips = Frame.roundUp(matrix.width, strip) / strip;
     this.alternates = alternates;
@@ -48,14 +55,17 @@ final class Multiplier implements Workers.Task {
   /** Computes c = start + a·matrix, as {@link PackedWeights.Matrix#multiply} says. */
   void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
     long work = 2L * Math.max(rows, FEWEST_ROWS) * matrix.depth * matrix.width;
-    this.tasks = workers == null ? 1 : Math.min(strips, workers.tasksFor(work));
+    this.tasks =
+        threads == 1
+            ? 1
+            : Math.min(Math.min(strips, threads), workers.tasksFor(AWAKE_DISCOUNT * work));
     this.rows = rows;
     this.a = a;
     this.from = from;
     this.start = start;
     this.c = c;
     this.to = to;
-    if (workers != null && tasks > 1) {
+    if (tasks > 1) {
       workers.run(tasks, this);
     } else {
       multiplyStrips(0, strips);

@@ -14,6 +14,14 @@ final class Track {
   /** More than any cell needs for one row. */
   private static final int CELL_TEMPORARIES = 48;
 
+  /**
+   * The elements of R from which it crowds a core's cache, so that each should read only a part.
+   */
+  private static final int LARGE_RECURRENCE = 1 << 17;
+
+  /** With such an R, the most threads on one track, whose gates only one of them computes. */
+  private static final int THREADS_PER_TRACK = 4;
+
   final Operands operands;
   final int direction;
 
@@ -22,8 +30,8 @@ final class Track {
 
   final int rows;
 
-  /** Whether this is the only track of its node. */
-  final boolean alone;
+  /** How many threads may share the columns of its products. */
+  final int threads;
 
   final Frame frame;
   final Vectors vectors;
@@ -32,32 +40,43 @@ final class Track {
   private final int stateStride;
 
   private Track(
-      Operands operands, @Nullable PackedWeights r, int direction, int firstRank, int rows) {
+      Operands operands,
+      @Nullable PackedWeights r,
+      int direction,
+      int firstRank,
+      int rows,
+      int threads) {
     this.operands = operands;
     this.frame = operands.frame;
     this.direction = direction;
     this.firstRank = firstRank;
     this.rows = rows;
-    this.alone = rows == operands.sizes.batch && operands.layer.directions == 1;
+    this.threads = threads;
     this.vectors = new Vectors(frame, operands, operands.sizes.hidden, CELL_TEMPORARIES);
     this.stateStride = Frame.roundUp(vectors.size, Frame.SLACK);
     this.carried = operands.layer.kind.states();
     for (int part = 0; r != null && part < r.parts; part++) {
-      recurrence.add(new Multiplier(operands, r.matrix(direction, part), alone, true));
+      recurrence.add(new Multiplier(operands, r.matrix(direction, part), threads, true));
     }
   }
 
-  /** Splits a node's work for so many tasks: by direction first, and then by batch rows. */
+  /**
+   * Splits a node's work for so many tasks: by direction first, and then by batch rows or, where R
+   * is large or the rows are few, by the columns of each product.
+   */
   static List<Track> split(Operands operands, @Nullable PackedWeights r, int tasks) {
     int batch = operands.sizes.batch;
     int directions = operands.layer.directions;
-    int groups = Math.max(1, Math.min(batch, tasks / directions));
+    int threads = Math.max(1, tasks / directions);
+    Buffer recurrence = operands.find(Input.R);
+    boolean large = recurrence != null && recurrence.size() / directions >= LARGE_RECURRENCE;
+    int groups = Math.max(1, Math.min(batch, large ? threads / THREADS_PER_TRACK : threads));
     List<Track> tracks = new ArrayList<>();
     for (int direction = 0; direction < directions; direction++) {
       for (int group = 0; group < groups; group++) {
         int first = share(batch, group, groups);
-        tracks.add(
-            new Track(operands, r, direction, first, share(batch, group + 1, groups) - first));
+        int rows = share(batch, group + 1, groups) - first;
+        tracks.add(new Track(operands, r, direction, first, rows, threads / groups));
       }
     }
     return tracks;
