@@ -7,7 +7,7 @@ import java.util.List;
  * The parts of an ONNX message that Rondo does not model, such as documentation strings. They are
  * carried along untouched, so that a file that is read and written again loses nothing.
  */
-public interface Extras {
+public sealed interface Extras permits RawFields {
   /** Returns the extras of something that was built rather than read. */
   static Extras none() {
     return RawFields.NONE;

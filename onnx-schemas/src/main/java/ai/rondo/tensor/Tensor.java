@@ -11,7 +11,7 @@ import java.util.Arrays;
  * <p>The {@code of} methods copy their array and the {@code to…Array} methods return a copy, so a
  * tensor never changes, unless it was made by {@code wrap}. No dimensions mean a scalar.
  */
-public abstract non-sealed class Tensor implements Value {
+public abstract sealed class Tensor implements Value permits DenseTensor {
   /** For the one implementation. */
   protected Tensor() {}
 
