@@ -11,11 +11,11 @@ public final class VectorMatrixKernels extends FloatPanels {
   private static final boolean HAS_32_REGISTERS =
       Species.LANES >= 16 || "aarch64".equals(System.getProperty("os.arch"));
 
-  /** The depth at which the panels under a tile still fit the first-level cache. */
-  private static final int BLOCK_DEPTH = Species.LANES >= 16 ? 128 : 256;
+  /** The depth of a block: its panels stay near the core, and C is seldom loaded and stored. */
+  private static final int BLOCK_DEPTH = 256;
 
   /** The rows of A that stay in the second-level cache while all panels pass by. */
-  private static final int BLOCK_ROWS = 96;
+  private static final int BLOCK_ROWS = 144;
 
   private static final float[] ZEROS = new float[4 * PANEL];
 
