@@ -28,6 +28,7 @@ import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.format.OutputFormatFactory;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
@@ -118,7 +119,7 @@ public final class Benchmarks {
     Report.realMean(outcomes).ifPresent(mean -> out.println("\n" + mean));
     if (extras.contains("stream/allocation")) {
       RunResult result =
-          new Runner(
+          runner(
                   jmh(StreamBenchmark.class)
                       .addProfiler(GCProfiler.class)
                       .warmupIterations(3)
@@ -146,7 +147,7 @@ public final class Benchmarks {
     TimeValue turn = TimeValue.milliseconds(TURN_MILLIS);
     try {
       RunResult result =
-          new Runner(
+          runner(
                   jmh(DuelBenchmark.class)
                       .param("row", row.id())
                       .param("models", models)
@@ -202,6 +203,12 @@ public final class Benchmarks {
 
   private long millis(String option, String fallback) {
     return Math.round(1000 * Double.parseDouble(line.getOptionValue(option, fallback)));
+  }
+
+  /** What the forks print goes to standard error, so that standard output is the table alone. */
+  private static Runner runner(org.openjdk.jmh.runner.options.Options options) {
+    return new Runner(
+        options, OutputFormatFactory.createFormatInstance(System.err, VerboseMode.SILENT));
   }
 
   private static ChainedOptionsBuilder jmh(Class<?> benchmark) {

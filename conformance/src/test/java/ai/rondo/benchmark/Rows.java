@@ -42,6 +42,7 @@ final class Rows {
         all.training(new Layer(cell, 100, 32, 256), 1, python);
       }
     }
+    all.threads(new Layer("LSTM", 100, 1, 256));
     all.threads(new Layer("LSTM", 100, 1, 256, 2));
     all.threads(new Layer("LSTM", 64, 32, 512));
     all.scalar(new Layer("LSTM", 1, 1, 128));
