@@ -28,6 +28,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** A session inside a busy server. Work is measured in bytes, which unlike time repeat exactly. */
@@ -58,9 +61,28 @@ class HeavyLoadTest {
     return builder.buildModel();
   }
 
+  /** The bytes of live objects. The heap's own figure rounds large arrays up to whole regions. */
   private static long heap() {
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    try {
+      String histogram =
+          (String)
+              ManagementFactory.getPlatformMBeanServer()
+                  .invoke(
+                      new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                      "gcClassHistogram",
+                      new Object[] {null},
+                      new String[] {String[].class.getName()});
+      String total = histogram.strip();
+      return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1));
+    } catch (JMException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** The first histogram's own classes and caches would count as growth. */
+  @BeforeAll
+  static void loadTheHistogram() {
+    heap();
   }
 
   private static long heapWith(Object alive) {
