@@ -31,6 +31,25 @@ class MatrixKernelsTest {
   }
 
   @Test
+  void vectorFloatsAcrossBlocksOfRowsAndDepth() {
+    Backend backend = Backends.create(true, 1);
+    MatrixKernels<Object> kernels = backend.matrix(ElementType.FLOAT);
+    boolean fused = backend.description().endsWith(", FMA");
+    int columns = 2 * kernels.panelWidth() + 1;
+    for (Start start : Start.values()) {
+      for (int depth : new int[] {512, 513, 1030}) {
+        for (int rows : new int[] {2, 5, 7}) {
+          check(kernels, ElementType.FLOAT, fused, rows, depth, columns, start);
+        }
+      }
+      for (int rows = 144; rows <= 147; rows++) {
+        check(kernels, ElementType.FLOAT, fused, rows, 3, columns, start);
+      }
+    }
+    check(kernels, ElementType.FLOAT, fused, 147, 513, 1, Start.MATRIX);
+  }
+
+  @Test
   void scalarFloats() {
     checkAllShapes(Backends.create(false, 1), ElementType.FLOAT, false);
   }

@@ -9,7 +9,8 @@ import jdk.incubator.vector.VectorSpecies;
  * Register tiles, named rows by vectors. Each computes c = s + a·b with its sums in registers.
  *
  * <p>A panel of b is two vectors wide, and the one after it starts {@code next} floats on. A tile
- * whose {@code last} row is the one before it computes that row twice, and so covers two heights.
+ * of three rows or more reads them from the {@link Stage}. If its {@code last} row is the one
+ * before, it computes that row twice, and so covers two heights.
  *
  * <p>They are written out because the compiler boxes a vector that is in an array or passes through
  * a helper that it didn't inline. Small changes can halve their speed: measure on each JDK.
@@ -18,6 +19,7 @@ final class Tiles {
   static final int PANEL = 2 * Species.LANES;
   private static final VectorSpecies<Float> F = Species.FLOATS;
   private static final int L = Species.LANES;
+  private static final int ROW = Stage.STRIDE;
 
   private Tiles() {}
 
@@ -27,7 +29,6 @@ final class Tiles {
       int depth,
       float[] a,
       int aAt,
-      int aStride,
       float[] b,
       int bAt,
       int next,
@@ -63,17 +64,17 @@ final class Tiles {
       c01 = a0.fma(b1, c01);
       c02 = a0.fma(b2, c02);
       c03 = a0.fma(b3, c03);
-      var a1 = broadcast(F, a[aAt + aStride + k]);
+      var a1 = broadcast(F, a[aAt + ROW + k]);
       c10 = a1.fma(b0, c10);
       c11 = a1.fma(b1, c11);
       c12 = a1.fma(b2, c12);
       c13 = a1.fma(b3, c13);
-      var a2 = broadcast(F, a[aAt + 2 * aStride + k]);
+      var a2 = broadcast(F, a[aAt + 2 * ROW + k]);
       c20 = a2.fma(b0, c20);
       c21 = a2.fma(b1, c21);
       c22 = a2.fma(b2, c22);
       c23 = a2.fma(b3, c23);
-      var a3 = broadcast(F, a[aAt + last * aStride + k]);
+      var a3 = broadcast(F, a[aAt + 3 * ROW + k]);
       c30 = a3.fma(b0, c30);
       c31 = a3.fma(b1, c31);
       c32 = a3.fma(b2, c32);
@@ -97,13 +98,17 @@ final class Tiles {
     c33.intoArray(c, cAt + last * cStride + 3 * L);
   }
 
-  /** Five or six rows of one panel: twelve sums, the most that 16 registers hold. */
+  /**
+   * Five or six rows of one panel: twelve sums, the most that 16 registers hold.
+   *
+   * <p>The loop counts along b, which leaves a bounds check on a inside it. That check keeps the
+   * loads of b ahead of the broadcasts; without it the compiler reorders them and spills two sums.
+   */
   static void sixByTwo(
       int last,
       int depth,
       float[] a,
       int aAt,
-      int aStride,
       float[] b,
       int bAt,
       float[] s,
@@ -124,25 +129,25 @@ final class Tiles {
     var c41 = fromArray(F, s, sAt + 4 * sStride + L);
     var c50 = fromArray(F, s, sAt + last * sStride);
     var c51 = fromArray(F, s, sAt + last * sStride + L);
-    for (int k = 0; k < depth; k++, bAt += PANEL) {
+    for (int end = bAt + depth * PANEL; bAt < end; bAt += PANEL, aAt++) {
       var b0 = fromArray(F, b, bAt);
       var b1 = fromArray(F, b, bAt + L);
-      var a0 = broadcast(F, a[aAt + k]);
+      var a0 = broadcast(F, a[aAt]);
       c00 = a0.fma(b0, c00);
       c01 = a0.fma(b1, c01);
-      var a1 = broadcast(F, a[aAt + aStride + k]);
+      var a1 = broadcast(F, a[aAt + ROW]);
       c10 = a1.fma(b0, c10);
       c11 = a1.fma(b1, c11);
-      var a2 = broadcast(F, a[aAt + 2 * aStride + k]);
+      var a2 = broadcast(F, a[aAt + 2 * ROW]);
       c20 = a2.fma(b0, c20);
       c21 = a2.fma(b1, c21);
-      var a3 = broadcast(F, a[aAt + 3 * aStride + k]);
+      var a3 = broadcast(F, a[aAt + 3 * ROW]);
       c30 = a3.fma(b0, c30);
       c31 = a3.fma(b1, c31);
-      var a4 = broadcast(F, a[aAt + 4 * aStride + k]);
+      var a4 = broadcast(F, a[aAt + 4 * ROW]);
       c40 = a4.fma(b0, c40);
       c41 = a4.fma(b1, c41);
-      var a5 = broadcast(F, a[aAt + last * aStride + k]);
+      var a5 = broadcast(F, a[aAt + 5 * ROW]);
       c50 = a5.fma(b0, c50);
       c51 = a5.fma(b1, c51);
     }
@@ -166,7 +171,6 @@ final class Tiles {
       int depth,
       float[] a,
       int aAt,
-      int aStride,
       float[] b,
       int bAt,
       float[] s,
@@ -183,19 +187,19 @@ final class Tiles {
     var c21 = fromArray(F, s, sAt + 2 * sStride + L);
     var c30 = fromArray(F, s, sAt + last * sStride);
     var c31 = fromArray(F, s, sAt + last * sStride + L);
-    for (int k = 0; k < depth; k++) {
-      var b0 = fromArray(F, b, bAt + k * PANEL);
-      var b1 = fromArray(F, b, bAt + L + k * PANEL);
-      var a0 = broadcast(F, a[aAt + k]);
+    for (int end = bAt + depth * PANEL; bAt < end; bAt += PANEL, aAt++) {
+      var b0 = fromArray(F, b, bAt);
+      var b1 = fromArray(F, b, bAt + L);
+      var a0 = broadcast(F, a[aAt]);
       c00 = a0.fma(b0, c00);
       c01 = a0.fma(b1, c01);
-      var a1 = broadcast(F, a[aAt + aStride + k]);
+      var a1 = broadcast(F, a[aAt + ROW]);
       c10 = a1.fma(b0, c10);
       c11 = a1.fma(b1, c11);
-      var a2 = broadcast(F, a[aAt + 2 * aStride + k]);
+      var a2 = broadcast(F, a[aAt + 2 * ROW]);
       c20 = a2.fma(b0, c20);
       c21 = a2.fma(b1, c21);
-      var a3 = broadcast(F, a[aAt + last * aStride + k]);
+      var a3 = broadcast(F, a[aAt + 3 * ROW]);
       c30 = a3.fma(b0, c30);
       c31 = a3.fma(b1, c31);
     }

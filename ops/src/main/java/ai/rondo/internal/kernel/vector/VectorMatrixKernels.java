@@ -11,11 +11,11 @@ public final class VectorMatrixKernels extends FloatPanels {
   private static final boolean HAS_32_REGISTERS =
       Species.LANES >= 16 || "aarch64".equals(System.getProperty("os.arch"));
 
-  /** The depth of a block: its panels stay near the core, and C is seldom loaded and stored. */
-  private static final int BLOCK_DEPTH = 256;
-
   /** The rows of A that stay in the second-level cache while all panels pass by. */
   private static final int BLOCK_ROWS = 144;
+
+  /** So few rows wait for B to be read, and gain nothing from blocks or from the stage. */
+  private static final int FEW_ROWS = 2;
 
   private static final float[] ZEROS = new float[4 * PANEL];
 
@@ -43,29 +43,33 @@ public final class VectorMatrixKernels extends FloatPanels {
       float[] c,
       int cOffset,
       int cStride) {
-    float[] s = start == null ? ZEROS : start;
-    int sStride = start == null ? 0 : startStride;
-    int next = packedDepth * PANEL;
     for (int i = 0; i < rows; i += BLOCK_ROWS) {
       int height = Math.min(BLOCK_ROWS, rows - i);
-      int aAt = aOffset + i * aStride;
-      int width;
-      for (int j = 0; j < columns; j += width) {
-        width = stripWidth(height, columns - j);
-        int bAt = packedOffset + LEAD + j * packedDepth;
-        int sAt = start == null ? 0 : startOffset + i * sStride + j;
-        int cAt = cOffset + i * cStride + j;
-        if (width < PANEL) {
-          edge(
-              height, depth, width, a, aAt, aStride, packed, bAt, s, sAt, sStride, c, cAt, cStride);
-        } else if (height == 1) {
-          row(depth, width, a, aAt, packed, bAt, next, s, sAt, c, cAt);
-        } else {
-          strip(
-              height, depth, width, a, aAt, aStride, packed, bAt, next, s, sAt, sStride, c, cAt,
-              cStride);
-        }
-      }
+      boolean staged = height > FEW_ROWS;
+      int cAt = cOffset + i * cStride;
+      int k = 0;
+      do {
+        int run = staged ? Math.min(Stage.DEPTH, depth - k) : depth;
+        int aAt = aOffset + i * aStride + k;
+        // Later blocks of the depth start from C.
+        block(
+            height,
+            run,
+            columns,
+            staged ? Stage.of(a, aAt, aStride, height, run) : a,
+            staged ? 0 : aAt,
+            staged ? Stage.STRIDE : aStride,
+            packed,
+            packedOffset + LEAD + k * PANEL,
+            packedDepth * PANEL,
+            k == 0 ? start : c,
+            k == 0 ? startOffset + i * startStride : cAt,
+            k == 0 ? startStride : cStride,
+            c,
+            cAt,
+            cStride);
+        k += run;
+      } while (k < depth);
     }
   }
 
@@ -83,12 +87,47 @@ public final class VectorMatrixKernels extends FloatPanels {
     }
   }
 
+  /** Takes some rows across all the panels. More than a few rows must be on the {@link Stage}. */
+  private static void block(
+      int rows,
+      int depth,
+      int columns,
+      float[] a,
+      int aAt,
+      int aStride,
+      float[] b,
+      int bOffset,
+      int next,
+      float @Nullable [] start,
+      int startOffset,
+      int startStride,
+      float[] c,
+      int cOffset,
+      int cStride) {
+    float[] s = start == null ? ZEROS : start;
+    int sStride = start == null ? 0 : startStride;
+    int width;
+    for (int j = 0; j < columns; j += width) {
+      width = stripWidth(rows, columns - j);
+      int bAt = bOffset + j / PANEL * next;
+      int sAt = start == null ? 0 : startOffset + j;
+      int cAt = cOffset + j;
+      if (width < PANEL) {
+        edge(rows, depth, width, a, aAt, aStride, b, bAt, s, sAt, sStride, c, cAt, cStride);
+      } else if (rows == 1) {
+        row(depth, width, a, aAt, b, bAt, next, s, sAt, c, cAt);
+      } else {
+        strip(rows, depth, width, a, aAt, aStride, b, bAt, next, s, sAt, sStride, c, cAt, cStride);
+      }
+    }
+  }
+
   /** Returns the columns to take next: the fewer the rows, the more panels fill the registers. */
   private static int stripWidth(int rows, int columns) {
     if (rows == 1 && columns >= 4 * PANEL) {
       return 4 * PANEL;
     }
-    return (rows <= 2 || HAS_32_REGISTERS) && columns >= 2 * PANEL
+    return (rows <= FEW_ROWS || HAS_32_REGISTERS) && columns >= 2 * PANEL
         ? 2 * PANEL
         : Math.min(PANEL, columns);
   }
@@ -140,48 +179,8 @@ public final class VectorMatrixKernels extends FloatPanels {
     }
   }
 
-  /** Computes one or two panels, a block of the depth at a time. Later blocks start from C. */
+  /** Computes one or two panels, a tile at a time. */
   private static void strip(
-      int rows,
-      int depth,
-      int width,
-      float[] a,
-      int aAt,
-      int aStride,
-      float[] b,
-      int bAt,
-      int next,
-      float[] s,
-      int sAt,
-      int sStride,
-      float[] c,
-      int cAt,
-      int cStride) {
-
-    int blocks = (depth + BLOCK_DEPTH / 2) / BLOCK_DEPTH;
-    int run = blocks <= 1 ? depth : (depth + blocks - 1) / blocks;
-    block(rows, run, width, a, aAt, aStride, b, bAt, next, s, sAt, sStride, c, cAt, cStride);
-    for (int k = run; k < depth; k += run) {
-      block(
-          rows,
-          Math.min(run, depth - k),
-          width,
-          a,
-          aAt + k,
-          aStride,
-          b,
-          bAt + k * PANEL,
-          next,
-          c,
-          cAt,
-          cStride,
-          c,
-          cAt,
-          cStride);
-    }
-  }
-
-  private static void block(
       int rows,
       int depth,
       int width,
@@ -205,12 +204,11 @@ public final class VectorMatrixKernels extends FloatPanels {
       } else if (width > PANEL && height == 2) {
         Tiles.twoByFour(depth, a, aAt, aStride, b, bAt, next, s, sAt, sStride, c, cAt, cStride);
       } else if (width > PANEL) {
-        Tiles.fourByFour(
-            last, depth, a, aAt, aStride, b, bAt, next, s, sAt, sStride, c, cAt, cStride);
+        Tiles.fourByFour(last, depth, a, aAt, b, bAt, next, s, sAt, sStride, c, cAt, cStride);
       } else if (height > 4) {
-        Tiles.sixByTwo(last, depth, a, aAt, aStride, b, bAt, s, sAt, sStride, c, cAt, cStride);
+        Tiles.sixByTwo(last, depth, a, aAt, b, bAt, s, sAt, sStride, c, cAt, cStride);
       } else if (height > 2) {
-        Tiles.fourByTwo(last, depth, a, aAt, aStride, b, bAt, s, sAt, sStride, c, cAt, cStride);
+        Tiles.fourByTwo(last, depth, a, aAt, b, bAt, s, sAt, sStride, c, cAt, cStride);
       } else {
         RowTiles.oneByTwo(depth, a, aAt, b, bAt, s, sAt, c, cAt);
         RowTiles.oneByTwo(depth, a, aAt + aStride, b, bAt, s, sAt + sStride, c, cAt + cStride);

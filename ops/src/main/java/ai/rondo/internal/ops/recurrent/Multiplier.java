@@ -39,8 +39,8 @@ final class Multiplier implements Workers.Task {
    * Plans the products with a matrix.
    *
    * @param threads the most threads that may share a product
-   * @param alternates whether to read the matrix in opposite orders on alternate calls, so that
-   *     each starts on the part that the last one left in cache
+   * @param alternates whether products of few rows read the matrix in opposite orders on alternate
+   *     calls, so that each starts on the part that the last one left in cache
    */
   Multiplier(Operands operands, PackedWeights.Matrix matrix, int threads, boolean alternates) {
     Backend backend = operands.layer.backend;
@@ -70,7 +70,7 @@ final class Multiplier implements Workers.Task {
     } else {
       multiplyStrips(0, strips);
     }
-    rightToLeft = alternates && !rightToLeft;
+    rightToLeft = !rightToLeft;
   }
 
   @Override
@@ -79,7 +79,7 @@ final class Multiplier implements Workers.Task {
   }
 
   private void multiplyStrips(int first, int end) {
-    int together = rightToLeft ? 1 : end - first;
+    int together = alternates && rightToLeft && rows < FEWEST_ROWS ? 1 : end - first;
     for (int last = end; last > first; last -= together) {
       matrix.multiply(
           (last - together) * strip,
