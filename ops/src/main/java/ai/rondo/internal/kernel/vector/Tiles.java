@@ -187,19 +187,20 @@ final class Tiles {
     var c21 = fromArray(F, s, sAt + 2 * sStride + L);
     var c30 = fromArray(F, s, sAt + last * sStride);
     var c31 = fromArray(F, s, sAt + last * sStride + L);
-    for (int end = bAt + depth * PANEL; bAt < end; bAt += PANEL, aAt++) {
-      var b0 = fromArray(F, b, bAt);
-      var b1 = fromArray(F, b, bAt + L);
-      var a0 = broadcast(F, a[aAt]);
+    for (int k = aAt; k < aAt + depth; k++) {
+      int at = bAt + (k - aAt) * PANEL;
+      var b0 = fromArray(F, b, at);
+      var b1 = fromArray(F, b, at + L);
+      var a0 = broadcast(F, a[k]);
       c00 = a0.fma(b0, c00);
       c01 = a0.fma(b1, c01);
-      var a1 = broadcast(F, a[aAt + ROW]);
+      var a1 = broadcast(F, a[k + ROW]);
       c10 = a1.fma(b0, c10);
       c11 = a1.fma(b1, c11);
-      var a2 = broadcast(F, a[aAt + 2 * ROW]);
+      var a2 = broadcast(F, a[k + 2 * ROW]);
       c20 = a2.fma(b0, c20);
       c21 = a2.fma(b1, c21);
-      var a3 = broadcast(F, a[aAt + 3 * ROW]);
+      var a3 = broadcast(F, a[k + 3 * ROW]);
       c30 = a3.fma(b0, c30);
       c31 = a3.fma(b1, c31);
     }
