@@ -57,6 +57,15 @@ class RecurrentGuaranteesTest {
   }
 
   @Test
+  void givesTheSameBitsWhenThreadsShareTheColumnsOfALargeR() {
+    for (int batch : new int[] {3, 19}) {
+      RecurrentNode node = random.plain(kind, 12, batch, 40, 371, "forward");
+      random.fillLengths(node);
+      assertThat(run(node, 2)).isEqualTo(run(node, 1));
+    }
+  }
+
+  @Test
   void givesTheSameBitsWhenFedInChunks() {
     RecurrentNode node = random.plain(kind, 200, 3, 11, 21, "forward");
     random.fill(node, "initial_h", 1);

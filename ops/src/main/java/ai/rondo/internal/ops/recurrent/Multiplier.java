@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.recurrent;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Workers;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one {@link Track}'s products with W or R, a strip of columns at a time where that pays. */
@@ -12,6 +13,9 @@ final class Multiplier implements Workers.Task {
 
   /** Fewer rows than this take just as long, since they wait for the weights to be read. */
   private static final int FEWEST_ROWS = 4;
+
+  /** From this many rows on, it matters little which cache the weights come from. */
+  private static final int MANY_ROWS = 16;
 
   /**
    * Between the steps of a sequence a worker stays awake, so this much less work repays its help.
@@ -27,6 +31,7 @@ final class Multiplier implements Workers.Task {
   private boolean rightToLeft;
 
   // The product under way, for the workers.
+  private final AtomicInteger claimed = new AtomicInteger();
   private int tasks;
   private int rows;
   private @Nullable Rows a;
@@ -66,6 +71,7 @@ final class Multiplier implements Workers.Task {
     this.c = c;
     this.to = to;
     if (tasks > 1) {
+      claimed.set(0);
       workers.run(tasks, this);
     } else {
       multiplyStrips(0, strips);
@@ -73,9 +79,22 @@ final class Multiplier implements Workers.Task {
     rightToLeft = !rightToLeft;
   }
 
+  /**
+   * For few rows each task has fixed strips, which stay in its core's cache. For many, tasks claim
+   * ever shorter runs of strips, so that they finish together even if one core is slower.
+   */
   @Override
   public void run(int task) {
-    multiplyStrips(Track.share(strips, task, tasks), Track.share(strips, task + 1, tasks));
+    if (rows < MANY_ROWS) {
+      multiplyStrips(Track.share(strips, task, tasks), Track.share(strips, task + 1, tasks));
+      return;
+    }
+    for (int first = claimed.get(); first < strips; first = claimed.get()) {
+      int end = first + Math.max(1, (strips - first) / (2 * tasks));
+      if (claimed.compareAndSet(first, end)) {
+        multiplyStrips(first, end);
+      }
+    }
   }
 
   private void multiplyStrips(int first, int end) {
