@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
  * Checks every product kernel, bit for bit, against one sum per element in the order of the depth.
  */
 class MatrixKernelsTest {
-  private static final int[] ROWS = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 97, 98};
+  private static final int[] ROWS = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 25, 31, 97, 98};
   private static final int[] DEPTHS = {0, 1, 7, 33, 401};
   private static final int[] COLUMNS = {0, 1, 5, 8, 16, 24, 32, 47, 64, 100, 128, 241};
 

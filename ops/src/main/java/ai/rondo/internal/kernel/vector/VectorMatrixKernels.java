@@ -8,8 +8,10 @@ import org.jspecify.annotations.Nullable;
 public final class VectorMatrixKernels extends FloatPanels {
   private static final int PANEL = Tiles.PANEL;
 
+  private static final boolean IS_512_BITS = Species.LANES >= 16;
+
   private static final boolean HAS_32_REGISTERS =
-      Species.LANES >= 16 || "aarch64".equals(System.getProperty("os.arch"));
+      IS_512_BITS || "aarch64".equals(System.getProperty("os.arch"));
 
   /** The rows of A that stay in the second-level cache while all panels pass by. */
   private static final int BLOCK_ROWS = 144;
@@ -197,9 +199,14 @@ public final class VectorMatrixKernels extends FloatPanels {
       int cAt,
       int cStride) {
     while (rows > 0) {
-      int height = tileHeight(rows, width == PANEL ? 6 : 4);
+      int height = tileHeight(rows, width);
       int last = height - 1;
-      if (height == 1) {
+      if (height == TallTile.ROWS) {
+        for (int j = 0; j < width; j += PANEL) {
+          TallTile.twelveByTwo(
+              depth, a, aAt, b, bAt + j / PANEL * next, s, sAt + j, sStride, c, cAt + j, cStride);
+        }
+      } else if (height == 1) {
         row(depth, width, a, aAt, b, bAt, next, s, sAt, c, cAt);
       } else if (width > PANEL && height == 2) {
         Tiles.twoByFour(depth, a, aAt, aStride, b, bAt, next, s, sAt, sStride, c, cAt, cStride);
@@ -223,8 +230,11 @@ public final class VectorMatrixKernels extends FloatPanels {
   /**
    * Returns the rows to take next. Seven or eight go in two tiles of four, not six and a sliver.
    */
-  private static int tileHeight(int rows, int tallest) {
-    return rows == 7 || rows == 8 ? 4 : Math.min(rows, tallest);
+  private static int tileHeight(int rows, int width) {
+    if (IS_512_BITS && rows >= TallTile.ROWS) {
+      return TallTile.ROWS;
+    }
+    return Math.min(rows, width > PANEL || rows == 7 || rows == 8 ? 4 : 6);
   }
 
   private static void row(
