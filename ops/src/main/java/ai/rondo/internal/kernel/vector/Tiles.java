@@ -9,8 +9,8 @@ import jdk.incubator.vector.VectorSpecies;
  * Register tiles, named rows by vectors. Each computes c = s + a·b with its sums in registers.
  *
  * <p>A panel of b is two vectors wide, and the one after it starts {@code next} floats on. A tile
- * of three rows or more reads them from the {@link Stage}. If its {@code last} row is the one
- * before, it computes that row twice, and so covers two heights.
+ * of three rows or more reads a from the {@link Stage}. Given a {@code last} row one short of its
+ * height, it computes that row twice, and so covers two heights.
  *
  * <p>They are written out because the compiler boxes a vector that is in an array or passes through
  * a helper that it didn't inline. Small changes can halve their speed: measure on each JDK.
