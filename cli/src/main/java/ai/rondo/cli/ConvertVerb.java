@@ -1,36 +1,19 @@
 package ai.rondo.cli;
 
 import ai.rondo.graph.Model;
-import ai.rondo.graph.Node;
 import ai.rondo.internal.file.AtomicFile;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.inspect.FullGradient;
 import ai.rondo.io.ModelFiles;
-import ai.rondo.models.Activation;
 import ai.rondo.models.Conversions;
-import ai.rondo.models.StateDictImporter;
 import ai.rondo.training.Gradients;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo convert}. */
 final class ConvertVerb implements Verb {
-  private static final List<Option> IMPORT =
-      List.of(
-          Verb.option(
-              "prefix",
-              "PATH",
-              "import: the module's path in a larger checkpoint, such as encoder.rnn"),
-          Verb.flag("batch-first", "import: sequences are [N,T,F]"),
-          Verb.option(
-              "activation",
-              "NAME",
-              "import: tanh (default) or relu for an RNN; identity (default) or tanh for an SRU"),
-          Verb.flag("bidirectional", "import: an SRU has two directions"));
-
   private static final Option PORTABLE =
       Verb.flag("portable", "lower SRU, WeightNorm and layout=1 to what any runtime runs");
 
@@ -70,20 +53,25 @@ final class ConvertVerb implements Verb {
 
   @Override
   public List<Option> options() {
-    return Verb.join(IMPORT, REWRITES, List.of(GRADIENTS), GRADIENT_CHOICES, InputArguments.SEEDED);
+    return Verb.join(
+        ImportArguments.OPTIONS,
+        REWRITES,
+        List.of(GRADIENTS),
+        GRADIENT_CHOICES,
+        InputArguments.SEEDED);
   }
 
   @Override
   public int run(Arguments arguments, Terminal terminal) {
     List<Path> paths = arguments.paths("IN", "OUT");
-    if (isStateDict(paths.get(1))) {
+    if (ImportArguments.isNameOfSource(paths.get(1))) {
       throw new UsageException("OUT is " + paths.get(1) + ", expected the name of an ONNX model");
     }
-    boolean imports = isStateDict(paths.get(0));
+    boolean imports = ImportArguments.isSource(paths.get(0));
     boolean rewrites =
         (!imports && !arguments.has("gradients")) || arguments.firstGiven(REWRITES).isPresent();
     if (!imports) {
-      arguments.refuse(IMPORT, "needs IN to be a .safetensors file");
+      ImportArguments.refuseAll(arguments);
     }
     if (!rewrites) {
       arguments.refuse(
@@ -96,7 +84,9 @@ final class ConvertVerb implements Verb {
       arguments.refuse(GRADIENT_CHOICES, "needs --gradients");
     }
     Model before =
-        imports ? importWeights(paths.get(0), arguments, terminal) : ModelFiles.read(paths.get(0));
+        imports
+            ? ImportArguments.read(paths.get(0), arguments, terminal)
+            : ModelFiles.read(paths.get(0));
     Model exposed = arguments.has("streaming") ? Conversions.exposeStates(before) : before;
     Model after = rewrite(exposed, arguments, terminal);
     byte[] bytes = ModelFiles.toBytes(after);
@@ -121,44 +111,6 @@ final class ConvertVerb implements Verb {
     return SUCCESS;
   }
 
-  private static Model importWeights(Path file, Arguments arguments, Terminal terminal) {
-    StateDictImporter importer = StateDictImporter.defaults();
-    if (arguments.has("prefix")) {
-      importer = importer.withPrefix(arguments.text("prefix").orElseThrow());
-    }
-    if (arguments.has("batch-first")) {
-      importer = importer.withBatchFirst();
-    }
-    if (arguments.has("bidirectional")) {
-      importer = importer.withBothDirections();
-    }
-    if (arguments.has("activation")) {
-      importer =
-          importer.withActivation(
-              Activation.valueOf(
-                  arguments
-                      .choice("activation", "tanh", "relu", "identity")
-                      .toUpperCase(Locale.ROOT)));
-    }
-    StateDictImporter.Result result = importer.read(file);
-    terminal.print("imported a " + result.model().metadata().description());
-    result.unusedKeys().forEach(key -> terminal.print("unused key: " + key));
-    noteDefaults(result.model(), arguments, terminal);
-    return result.model();
-  }
-
-  /** A wrong default for what the keys don't tell gives a model that runs, and is wrong. */
-  private static void noteDefaults(Model model, Arguments arguments, Terminal terminal) {
-    List<String> operators = model.graph().nodes().stream().map(Node::opType).toList();
-    boolean sru = operators.contains("SRU");
-    if (sru && !arguments.has("bidirectional")) {
-      terminal.note("the keys do not tell an SRU's directions; without --bidirectional it has one");
-    }
-    if ((sru || operators.contains("RNN")) && !arguments.has("activation")) {
-      terminal.note("the keys do not tell the activation; --activation changes the default");
-    }
-  }
-
   private static Model rewrite(Model source, Arguments arguments, Terminal terminal) {
     Model model = Conversions.withPortableFunctions(source);
     if (arguments.has("fuse")) {
@@ -171,10 +123,6 @@ final class ConvertVerb implements Verb {
     }
     model = arguments.has("portable") ? Conversions.portable(model) : model;
     return arguments.has("fold") ? Conversions.foldConstants(model) : model;
-  }
-
-  private static boolean isStateDict(Path file) {
-    return file.toString().toLowerCase(Locale.ROOT).endsWith(".safetensors");
   }
 
   /** Adds the backward pass, by default of every output and by every input and weight. */
