@@ -83,6 +83,7 @@ public final class Trainer {
         new TrainingGraph(
             carried.model(),
             chosen.keySet(),
+            original.outputs().stream().map(ValueInfo::name).toList(),
             output,
             carried.outputToInput(),
             objective,
@@ -149,6 +150,17 @@ public final class Trainer {
   /** Returns a batch's mean loss, without dropout and from a fresh state. It changes nothing. */
   public double evaluate(Map<String, Tensor> inputs, Tensor target) {
     return graph.evaluate(feed(progress, startState(inputs), inputs), target).loss();
+  }
+
+  /**
+   * Runs the model on the current weights, without dropout and from a fresh state. It changes
+   * nothing, and all calls share one session.
+   *
+   * @return the model's outputs by name, and then any inner value that is trained on
+   * @since 0.2.0
+   */
+  public Map<String, Tensor> predict(Map<String, Tensor> inputs) {
+    return graph.predict(feed(progress, startState(inputs), inputs));
   }
 
   /** Forgets the carried state, so that the next step starts new sequences. */

@@ -41,6 +41,19 @@ class TrainerTest {
   }
 
   @Test
+  void predictionsAreThoseOfTheSavedModel() {
+    Trainer trainer =
+        Trainer.of(
+            Nets.lstm(4, 1, 0.5), TrainingOptions.of(Loss.meanSquaredError(), Optimizer.adam(0.1)));
+    Map<String, Tensor> x = Nets.x(9, 4, 3);
+    Map<String, Tensor> before = trainer.predict(x);
+    Nets.step(trainer, 1);
+    assertThat(trainer.predict(x))
+        .isEqualTo(Session.open(trainer.model()).run(x))
+        .isNotEqualTo(before);
+  }
+
+  @Test
   void theSavedModelComputesWhatTheTrainerDoes() {
     Trainer trainer =
         Trainer.of(NET, TrainingOptions.of(Loss.meanSquaredError(), Optimizer.adam(0.05)));

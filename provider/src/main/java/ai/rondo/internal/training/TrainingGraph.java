@@ -15,11 +15,14 @@ import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A model made ready to train: its parameters are inputs, so that every run packs their current
@@ -50,6 +53,8 @@ public final class TrainingGraph {
   private final String totals;
   private final Session evaluation;
   private final Session training;
+  private final Supplier<Session> openPrediction;
+  private @Nullable Session prediction;
 
   /**
    * Builds both sessions.
@@ -61,12 +66,17 @@ public final class TrainingGraph {
   public TrainingGraph(
       Model model,
       Set<String> parameters,
+      List<String> outputs,
       String output,
       Map<String, String> statePairs,
       Map<String, Attribute> objective,
       SessionOptions options) {
     this.statePairs = statePairs;
     Graph graph = withParametersAsInputs(model.graph(), parameters);
+    Set<String> predicted = new LinkedHashSet<>(outputs);
+    predicted.add(output);
+    Model plain = returning(model.withGraph(Dropouts.off(graph, Set.of())), List.copyOf(predicted));
+    openPrediction = () -> Session.open(plain, options);
     Names names = new Names();
     names.reserveAll(graph);
     target = names.fresh("target");
@@ -126,6 +136,14 @@ public final class TrainingGraph {
   private static Model returning(Model model, List<String> outputs) {
     return model.withGraph(
         model.graph().withOutputs(outputs.stream().map(ValueInfo::undeclared).toList()));
+  }
+
+  /** Computes the model's outputs and the trained value, with dropout off. */
+  public Map<String, Tensor> predict(Map<String, Tensor> inputs) {
+    if (prediction == null) {
+      prediction = openPrediction.get();
+    }
+    return prediction.run(inputs);
   }
 
   /** Computes the loss, with dropout off. The inputs include the parameters and the states. */
