@@ -7,7 +7,7 @@ import ai.rondo.conformance.SeededInputs;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
-import ai.rondo.internal.compare.StartingStates;
+import ai.rondo.internal.cases.StartingStates;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.tensor.Value;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package ai.rondo.cli;
 
-import ai.rondo.internal.report.Printable;
+import ai.rondo.internal.cases.Printable;
 import java.io.PrintStream;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package ai.rondo.conformance;
 
 import ai.rondo.conformance.CaseResult.Status;
+import ai.rondo.internal.cases.Printable;
 import ai.rondo.internal.file.AtomicFile;
-import ai.rondo.internal.report.Printable;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;

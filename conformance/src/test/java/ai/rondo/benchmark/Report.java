@@ -1,6 +1,6 @@
 package ai.rondo.benchmark;
 
-import ai.rondo.internal.report.Printable;
+import ai.rondo.internal.cases.Printable;
 import ai.rondo.internal.timing.Latency;
 import java.util.Arrays;
 import java.util.List;

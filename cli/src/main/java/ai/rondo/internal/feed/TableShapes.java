@@ -3,7 +3,7 @@ package ai.rondo.internal.feed;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.seed.FreeAxes;
+import ai.rondo.internal.cases.FreeAxes;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.List;

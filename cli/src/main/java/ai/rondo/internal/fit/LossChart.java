@@ -1,7 +1,7 @@
 package ai.rondo.internal.fit;
 
+import ai.rondo.internal.cases.Printable;
 import ai.rondo.internal.fit.Epochs.Losses;
-import ai.rondo.internal.report.Printable;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;

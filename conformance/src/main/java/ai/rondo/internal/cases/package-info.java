@@ -1,4 +1,7 @@
-/** The files of ONNX's backend-test cases, and which cases have no fixed answer. */
+/**
+ * What a comparison needs besides its engines: the files of ONNX's backend-test cases, inputs
+ * invented for a model that has none, and text that is safe to put in a report.
+ */
 @NullMarked
 package ai.rondo.internal.cases;
 

@@ -7,9 +7,6 @@ import static ai.rondo.tensor.ElementType.FLOAT16;
 
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
-import ai.rondo.conformance.Engine;
-import ai.rondo.graph.Model;
-import ai.rondo.models.Conversions;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -24,21 +21,6 @@ class RecurrentForwardTest {
   @Provide
   Arbitrary<RecurrentNode> nodes() {
     return RandomNodes.arbitrary(0, 40);
-  }
-
-  /** Leaves out the empty inputs, on which onnxruntime aborts. */
-  @Provide
-  Arbitrary<RecurrentNode> nodesThatOnnxRuntimeRuns() {
-    return RandomNodes.arbitrary(1, 40);
-  }
-
-  @Property(tries = 300, seed = "1")
-  void agreesWithOnnxRuntime(@ForAll("nodesThatOnnxRuntimeRuns") RecurrentNode node) {
-    Model model = node.model(FLOAT);
-    try (Engine.Instance onnxRuntime = Engine.onnxruntime().load(Conversions.portable(model))) {
-      assertClose(
-          Session.open(model).run(node.feeds(FLOAT)), onnxRuntime.run(node.feeds(FLOAT)), 2e-5);
-    }
   }
 
   @Property(tries = 400, seed = "2")

@@ -1,4 +1,4 @@
-package ai.rondo.internal.report;
+package ai.rondo.internal.cases;
 
 import java.util.Locale;
 

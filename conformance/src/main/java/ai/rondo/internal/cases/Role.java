@@ -1,4 +1,4 @@
-package ai.rondo.internal.seed;
+package ai.rondo.internal.cases;
 
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;

@@ -1,4 +1,4 @@
-package ai.rondo.internal.compare;
+package ai.rondo.internal.cases;
 
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
