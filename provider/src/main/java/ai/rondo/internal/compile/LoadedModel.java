@@ -31,13 +31,15 @@ public final class LoadedModel {
 
   private record Request(Set<String> overridden, @Nullable List<String> outputs) {}
 
+  private final Model written;
   private final Model source;
   private final Environment environment;
   private final Set<String> overridable = new HashSet<>();
   private final Program main;
   private final Map<Request, Program> variants = new LinkedHashMap<>();
 
-  private LoadedModel(Model source, Environment environment) {
+  private LoadedModel(Model written, Model source, Environment environment) {
+    this.written = written;
     this.source = source;
     this.environment = environment;
     for (ValueInfo input : source.graph().inputs()) {
@@ -65,14 +67,15 @@ public final class LoadedModel {
     try {
       Model normalized = Normalizer.normalize(model, environment.operators(), environment.limits());
       SchemaCheck.check(normalized.graph(), normalized.opsets(), environment.operators());
+      Model source = normalized;
       if (normalized.opsets().containsKey(GradientNodes.DOMAIN)) {
-        normalized =
+        source =
             GradientNodes.expand(
                 normalized,
                 expanded ->
                     Normalizer.normalize(expanded, environment.operators(), environment.limits()));
       }
-      return new LoadedModel(normalized, environment);
+      return new LoadedModel(normalized, source, environment);
     } catch (UnsupportedModelException first) {
       Set<String> problems = new LinkedHashSet<>(first.problems());
       problems.addAll(support.allProblems());
@@ -82,7 +85,12 @@ public final class LoadedModel {
     }
   }
 
-  /** Returns the normalized model, with nothing folded. */
+  /** Returns the model normalized and nothing more, which is what a fingerprint digests. */
+  public Model written() {
+    return written;
+  }
+
+  /** Returns the normalized model, with its Gradient nodes expanded and nothing folded. */
   public Model source() {
     return source;
   }

@@ -30,14 +30,14 @@ final class LocalFunctions {
   }
 
   /**
-   * Returns the function to inline for a node; null if there is none, or an operator has its name.
+   * Returns the function to inline for a node; null if there is none, or an operator wins over it.
    */
   @Nullable LocalFunction calledBy(Node node, Map<String, Integer> opsets) {
     LocalFunction function =
         byName.isEmpty()
             ? null
             : byName.get(List.of(node.domain(), node.opType(), node.overload()));
-    return function == null || operators.implementsNode(node, opsets) ? null : function;
+    return function == null || operators.winsOverFunction(node, opsets) ? null : function;
   }
 
   /** Returns the opsets in force in a function's body. */

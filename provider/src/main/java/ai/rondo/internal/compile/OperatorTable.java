@@ -49,9 +49,17 @@ public final class OperatorTable {
     return new OperatorTable(extended);
   }
 
-  /** Returns whether Rondo or the user has code for a node, which then wins over a function. */
+  /** Returns whether Rondo or the user has code for a node. */
   boolean implementsNode(Node node, Map<String, Integer> opsets) {
     return custom(node, opsets) != null || schema(node, opsets) != null;
+  }
+
+  /** Returns whether that code runs even if the file has a function for the node. */
+  boolean winsOverFunction(Node node, Map<String, Integer> opsets) {
+    return custom(node, opsets) != null
+        || (schema(node, opsets) != null
+            && (node.domain().equals("ai.rondo")
+                || FirstOperators.contains(node.operator(), opsets.getOrDefault(node.domain(), 0))));
   }
 
   /** Returns whether the user has registered an operator in the standard domain. */

@@ -5,6 +5,7 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.StoredElements;
 import ai.rondo.tensor.Tensor;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -26,8 +27,7 @@ import java.util.TreeMap;
  * <p>Each value's digest is made from those of the values that it is computed from. So the order of
  * nodes, inner names, Identity nodes and metadata don't count, and neither does whether a tensor is
  * an initializer or a Constant node, or whether nodes were written in a function. That covers all
- * that normalizing does. Give it no model that was rewritten further, and no name that Rondo made
- * up.
+ * that normalizing does. Give it no model that was rewritten further, by expanding Gradient nodes, lowering, folding or fusing, and no name that Rondo made up. Then it cannot change with Rondo's rules and operators.
  *
  * <p>Snapshots and checkpoints store it: changing anything here needs a new version of their
  * formats.
@@ -47,6 +47,16 @@ public final class Fingerprint {
     this.opsets = model.opsets();
     this.trained = trained;
     whole = graph(model.graph(), 0);
+  }
+
+  /** Lets the digests below name the values that a rewrite of the model added. */
+  void learn(Graph rewritten) {
+    rewritten.initializers().forEach((name, tensor) -> digests.computeIfAbsent(name, added -> digestOf(added, tensor)));
+    for (Node node : rewritten.nodes()) {
+      if (!digests.keySet().containsAll(node.outputs())) {
+        node(node, 0);
+      }
+    }
   }
 
   /** Returns the digest of the model, some names from its file, and some of its values. */
@@ -182,8 +192,7 @@ public final class Fingerprint {
       }
       ByteBuffer chunk = ByteBuffer.allocate(Math.min(dense.size(), CHUNK) * Long.BYTES);
       for (long from = 0; from < dense.size(); from += CHUNK) {
-        Snapshots.putElements(
-            chunk.clear(), dense.array(), (int) from, (int) Math.min(CHUNK, dense.size() - from));
+        StoredElements.put(chunk.clear(), dense, (int) from, (int) Math.min(CHUNK, dense.size() - from));
         digest.update(chunk.flip());
       }
       return this;

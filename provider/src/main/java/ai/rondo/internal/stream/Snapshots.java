@@ -4,7 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.file.Envelope;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
+import ai.rondo.internal.tensor.StoredElements;
 import ai.rondo.tensor.ElementType;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -16,8 +16,7 @@ import java.util.Arrays;
  * <pre>
  * "RNDS", int32 version, the 32 bytes of the {@link Fingerprint}
  * int32 number of states; 0 before the first step
- * each state: int32 ONNX element type, int32 rank, int32 dimensions, then the elements
- *             (float and float16 as float32, double as float64, all others as int64)
+ * each state: int32 ONNX element type, int32 rank, int32 dimensions, then its {@link StoredElements}
  * int32 CRC-32 of all the above
  * </pre>
  *
@@ -34,7 +33,7 @@ final class Snapshots {
     for (DenseTensor state : states) {
       length +=
           (2L + state.dims().length) * Integer.BYTES
-              + (long) state.size() * Storage.of(state.type()).bytes();
+              + (long) state.size() * StoredElements.of(state.type()).bytes();
     }
     return ENVELOPE.seal(length, out -> putStates(out.put(fingerprint), states));
   }
@@ -46,37 +45,31 @@ final class Snapshots {
       for (int size : state.dims()) {
         out.putInt(size);
       }
-      putElements(out, state.array(), 0, state.size());
+      StoredElements.put(out, state, 0, state.size());
     }
+  }
+
+  /** Returns whether an undamaged snapshot has this fingerprint. */
+  static boolean isFrom(byte[] snapshot, byte[] fingerprint) {
+    ByteBuffer in = ENVELOPE.open(snapshot);
+    if (in.remaining() < Fingerprint.BYTES) {
+      throw ENVELOPE.damaged("it ends too early");
+    }
+    return in.slice().limit(Fingerprint.BYTES).equals(ByteBuffer.wrap(fingerprint));
   }
 
   /** Returns the states of a snapshot that has this fingerprint: either so many, or none. */
   static DenseTensor[] read(byte[] snapshot, byte[] fingerprint, int count) {
+    if (!isFrom(snapshot, fingerprint)) {
+      throw new InvalidDataException(
+          "the snapshot is from a different model, or from a stream that carries other states");
+    }
     ByteBuffer in = ENVELOPE.open(snapshot);
     try {
-      byte[] found = new byte[Fingerprint.BYTES];
-      in.get(found);
-      if (!Arrays.equals(found, fingerprint)) {
-        throw new InvalidDataException(
-            "the snapshot is from a different model, or from a stream that carries other states");
-      }
-      return readStates(in, count);
+      return readStates(in.position(in.position() + Fingerprint.BYTES), count);
     } catch (BufferUnderflowException e) {
       throw new InvalidDataException("the snapshot is damaged: it ends too early", e);
     }
-  }
-
-  static void putElements(ByteBuffer out, Object array, int from, int count) {
-    int bytes = Long.BYTES;
-    if (array instanceof float[] floats) {
-      out.asFloatBuffer().put(floats, from, count);
-      bytes = Float.BYTES;
-    } else if (array instanceof double[] doubles) {
-      out.asDoubleBuffer().put(doubles, from, count);
-    } else {
-      out.asLongBuffer().put((long[]) array, from, count);
-    }
-    out.position(out.position() + count * bytes);
   }
 
   private static DenseTensor[] readStates(ByteBuffer in, int expected) {
@@ -99,30 +92,20 @@ final class Snapshots {
     ElementType type =
         ElementType.fromOnnxCode(code)
             .orElseThrow(() -> ENVELOPE.damaged("a state has the element type " + code));
-    int[] shape = new int[fitting(in.getInt(), Integer.BYTES, in)];
+    int rank = in.getInt();
+    requireRoom(rank, Integer.BYTES, in);
+    int[] shape = new int[rank];
     for (int axis = 0; axis < shape.length; axis++) {
       shape[axis] = in.getInt();
     }
-    Storage storage = Storage.of(type);
-    int size = fitting(Shapes.size(shape), storage.bytes(), in);
-    Object array = storage.allocate(size);
-    if (array instanceof float[] floats) {
-      in.asFloatBuffer().get(floats);
-    } else if (array instanceof double[] doubles) {
-      in.asDoubleBuffer().get(doubles);
-    } else {
-      in.asLongBuffer().get((long[]) array);
-    }
-    in.position(in.position() + size * storage.bytes());
-    Storage.narrow(type, array, size);
-    return new DenseTensor(type, shape, array);
+    requireRoom(Shapes.size(shape), StoredElements.of(type).bytes(), in);
+    return StoredElements.get(in, type, shape);
   }
 
-  private static int fitting(int count, int bytesEach, ByteBuffer in) {
+  private static void requireRoom(int count, int bytesEach, ByteBuffer in) {
     if (count < 0 || count > in.remaining() / bytesEach) {
       throw ENVELOPE.damaged(
           "it announces " + count + " values, but " + in.remaining() + " bytes are left");
     }
-    return count;
   }
 }

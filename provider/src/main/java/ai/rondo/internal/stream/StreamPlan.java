@@ -3,6 +3,7 @@ package ai.rondo.internal.stream;
 import ai.rondo.Limits;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.graph.Graphs;
@@ -146,6 +147,10 @@ public final class StreamPlan {
   /** Returns the states of a snapshot, checked against their declarations. */
   DenseTensor[] read(byte[] snapshot) {
     Stored form = stored();
+    if (!Snapshots.isFrom(snapshot, form.fingerprint) && !model.source().equals(model.written())) {
+      // Release 0.1.0 digested a model after it had expanded its Gradient nodes.
+      form = new Stored(this, model.source());
+    }
     DenseTensor[] ordered = Snapshots.read(snapshot, form.fingerprint, stateInputs.length);
     DenseTensor[] states = new DenseTensor[ordered.length];
     for (int i = 0; i < ordered.length; i++) {
@@ -160,7 +165,7 @@ public final class StreamPlan {
   private Stored stored() {
     Stored known = stored;
     if (known == null) {
-      known = new Stored(this);
+      known = new Stored(this, model.written());
       stored = known;
     }
     return known;
@@ -171,8 +176,9 @@ public final class StreamPlan {
     final byte[] fingerprint;
     final List<Integer> order;
 
-    Stored(StreamPlan plan) {
-      Fingerprint model = new Fingerprint(plan.model.source(), Set.of());
+    Stored(StreamPlan plan, Model digested) {
+      Fingerprint model = new Fingerprint(digested, Set.of());
+      model.learn(plan.model.source().graph());
       List<String> inputs = plan.inputNames(plan.stateInputs);
       if (plan.hidden.isEmpty()) {
         fingerprint =
