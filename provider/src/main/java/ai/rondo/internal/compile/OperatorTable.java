@@ -59,7 +59,8 @@ public final class OperatorTable {
     return custom(node, opsets) != null
         || (schema(node, opsets) != null
             && (node.domain().equals("ai.rondo")
-                || FirstOperators.contains(node.operator(), opsets.getOrDefault(node.domain(), 0))));
+                || FirstOperators.contains(
+                    node.operator(), opsets.getOrDefault(node.domain(), 0))));
   }
 
   /** Returns whether the user has registered an operator in the standard domain. */

@@ -27,7 +27,9 @@ import java.util.TreeMap;
  * <p>Each value's digest is made from those of the values that it is computed from. So the order of
  * nodes, inner names, Identity nodes and metadata don't count, and neither does whether a tensor is
  * an initializer or a Constant node, or whether nodes were written in a function. That covers all
- * that normalizing does. Give it no model that was rewritten further, by expanding Gradient nodes, lowering, folding or fusing, and no name that Rondo made up. Then it cannot change with Rondo's rules and operators.
+ * that normalizing does. Give it no model that was rewritten further, by expanding Gradient nodes,
+ * lowering, folding or fusing, and no name that Rondo made up. Then it cannot change with Rondo's
+ * rules and operators.
  *
  * <p>Snapshots and checkpoints store it: changing anything here needs a new version of their
  * formats.
@@ -51,7 +53,9 @@ public final class Fingerprint {
 
   /** Lets the digests below name the values that a rewrite of the model added. */
   void learn(Graph rewritten) {
-    rewritten.initializers().forEach((name, tensor) -> digests.computeIfAbsent(name, added -> digestOf(added, tensor)));
+    rewritten
+        .initializers()
+        .forEach((name, tensor) -> digests.computeIfAbsent(name, added -> digestOf(added, tensor)));
     for (Node node : rewritten.nodes()) {
       if (!digests.keySet().containsAll(node.outputs())) {
         node(node, 0);
@@ -192,7 +196,8 @@ public final class Fingerprint {
       }
       ByteBuffer chunk = ByteBuffer.allocate(Math.min(dense.size(), CHUNK) * Long.BYTES);
       for (long from = 0; from < dense.size(); from += CHUNK) {
-        StoredElements.put(chunk.clear(), dense, (int) from, (int) Math.min(CHUNK, dense.size() - from));
+        StoredElements.put(
+            chunk.clear(), dense, (int) from, (int) Math.min(CHUNK, dense.size() - from));
         digest.update(chunk.flip());
       }
       return this;

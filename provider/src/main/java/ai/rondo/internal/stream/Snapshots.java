@@ -8,7 +8,6 @@ import ai.rondo.internal.tensor.StoredElements;
 import ai.rondo.tensor.ElementType;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 
 /**
  * The bytes of a stream's state. Version 1, big-endian:
