@@ -11,6 +11,7 @@
   <description>An ONNX execution provider for recurrent networks, in pure Java.</description>
 
   <modules>
+    <module>bom</module>
     <module>onnx-schemas</module>
     <module>ops</module>
     <module>provider</module>
@@ -23,12 +24,16 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- A fixed time makes the jars reproducible. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <commons-cli.version>1.11.0</commons-cli.version>
     <javadoc.hidden>ai.rondo.internal.*</javadoc.hidden>
     <maven.javadoc.legacyMode>false</maven.javadoc.legacyMode>
     <onnxruntime.version>1.29.0</onnxruntime.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <!-- The latest release, whose API tools/check-api holds this one against. -->
+    <released.commit>7e25d9de44994bee31a2deef813178f215a38b79</released.commit>
   </properties>
 
   <dependencyManagement>

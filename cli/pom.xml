@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>rondo-cli</artifactId>
+  <name>Rondo command line</name>
   <description>The rondo command.</description>
 
   <properties>

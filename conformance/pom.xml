@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>rondo-conformance</artifactId>
+  <name>Rondo conformance</name>
   <description>The backend-test runner, comparison with onnxruntime, and benchmarks.</description>
 
   <properties>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>rondo-models</artifactId>
+  <name>Rondo models</name>
   <description>Network builders, weight importers and graph conversions.</description>
 
   <properties>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>rondo-onnx-schemas</artifactId>
+  <name>Rondo ONNX schemas</name>
   <description>Tensors, graphs, ONNX files and operator schemas.</description>
 
   <properties>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>rondo-ops</artifactId>
+  <name>Rondo operators</name>
   <description>Kernels, operators and their gradient rules.</description>
 
   <properties>

@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>rondo-provider</artifactId>
+  <name>Rondo provider</name>
   <description>Sessions, streams, gradients and training.</description>
 
   <properties>

@@ -5,6 +5,7 @@
   <groupId>com.example</groupId>
   <artifactId>forecast</artifactId>
   <version>1</version>
+  <name>Forecast example</name>
   <description>An application that depends on rondo-provider and nothing else.</description>
 
   <properties>
@@ -12,11 +13,22 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>ai.rondo</groupId>
+        <artifactId>rondo-bom</artifactId>
+        <version>0.2.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>ai.rondo</groupId>
       <artifactId>rondo-provider</artifactId>
-      <version>0.2.0</version>
     </dependency>
   </dependencies>
 

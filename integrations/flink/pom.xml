@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>rondo-flink</artifactId>
+  <name>Rondo for Flink</name>
   <description>Functions that run Rondo streams and sessions in Apache Flink.</description>
 
   <properties>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>rondo-onnxruntime</artifactId>
+  <name>Rondo for onnxruntime</name>
   <description>Rondo as an execution provider inside onnxruntime.</description>
 
   <properties>
