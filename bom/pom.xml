@@ -86,6 +86,7 @@
               <outputDirectory>${project.build.directory}</outputDirectory>
               <pomElements>
                 <dependencies>remove</dependencies>
+                <properties>remove</properties>
               </pomElements>
             </configuration>
           </execution>
