@@ -10,7 +10,7 @@
 
   <artifactId>rondo-ops</artifactId>
   <name>Rondo operators</name>
-  <description>Kernels, operators and their gradient rules.</description>
+  <description>Kernels and operators.</description>
 
   <properties>
     <javadoc.hidden>none</javadoc.hidden>

@@ -1,5 +1,5 @@
 /**
- * Kernels, operators and gradient rules, for the provider alone.
+ * Kernels and operators, for the provider alone.
  *
  * <p>It does not require {@code jdk.incubator.vector}, so that it also runs without it, and reads
  * that module at run time if it is there.
@@ -8,8 +8,6 @@
 module ai.rondo.ops {
   requires transitive ai.rondo.onnx;
 
-  exports ai.rondo.internal.gradient to
-      ai.rondo.provider;
   exports ai.rondo.internal.kernel to
       ai.rondo.provider;
   exports ai.rondo.internal.operator to

@@ -8,7 +8,7 @@ import static ai.rondo.tensor.ElementType.INT64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.graph.Attribute;
-import ai.rondo.internal.ops.shape.Dimensions;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.internal.tensor.Shapes;

@@ -13,7 +13,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.training.ModelConstants;
+import ai.rondo.internal.trainer.ModelConstants;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.ArrayList;

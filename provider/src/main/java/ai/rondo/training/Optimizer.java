@@ -1,8 +1,8 @@
 package ai.rondo.training;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.training.Decimals;
-import ai.rondo.internal.training.UpdateRule;
+import ai.rondo.internal.trainer.Decimals;
+import ai.rondo.internal.trainer.UpdateRule;
 
 /** How gradients change the weights. Each follows PyTorch's optimiser of the same name. */
 public final class Optimizer {

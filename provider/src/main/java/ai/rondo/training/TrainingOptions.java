@@ -2,7 +2,7 @@ package ai.rondo.training;
 
 import ai.rondo.SessionOptions;
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.training.Decimals;
+import ai.rondo.internal.trainer.Decimals;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -131,7 +131,7 @@ class RondoProviderTest {
 
   @ParameterizedTest
   @EnumSource(names = {"FLOAT", "DOUBLE", "FLOAT16"})
-  void runsGradientOperators(ElementType type) {
+  void runsBackwardOperators(ElementType type) {
     Fixtures g = new Fixtures(type);
     Wire w = g.weight(1, H, H);
     Wire none = g.builder.wire("");

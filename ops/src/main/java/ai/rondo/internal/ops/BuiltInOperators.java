@@ -1,15 +1,15 @@
 package ai.rondo.internal.ops;
 
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.ops.backward.BackwardOperators;
 import ai.rondo.internal.ops.control.ControlOperators;
 import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
-import ai.rondo.internal.ops.gradient.GradientOperators;
+import ai.rondo.internal.ops.learning.LearningOperators;
 import ai.rondo.internal.ops.normalize.NormalizeOperators;
 import ai.rondo.internal.ops.product.ProductOperators;
 import ai.rondo.internal.ops.recurrent.RecurrentOperators;
 import ai.rondo.internal.ops.reduce.ReduceOperators;
 import ai.rondo.internal.ops.shape.ShapeOperators;
-import ai.rondo.internal.ops.training.TrainingOperators;
 import ai.rondo.internal.ops.weightnorm.WeightNormOperators;
 import ai.rondo.internal.ops.window.WindowOperators;
 import java.util.List;
@@ -32,8 +32,8 @@ public final class BuiltInOperators {
           ProductOperators::find,
           WindowOperators::find,
           ControlOperators::find,
-          TrainingOperators::find,
-          GradientOperators::find);
+          LearningOperators::find,
+          BackwardOperators::find);
 
   private BuiltInOperators() {}
 

@@ -7,7 +7,7 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.gradient.Emitter;
+import ai.rondo.internal.autodiff.rules.Emitter;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.internal.operator.Attributes;

@@ -3,10 +3,10 @@ package ai.rondo.internal.ops.control;
 import ai.rondo.graph.Graph;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.operator.SubgraphRunner;
-import ai.rondo.internal.ops.shape.InputChecks;
 import org.jspecify.annotations.Nullable;
 
 /**

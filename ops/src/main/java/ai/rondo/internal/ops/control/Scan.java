@@ -11,8 +11,8 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.operator.SubgraphRunner;
+import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.ops.shape.Concat;
-import ai.rondo.internal.ops.shape.Elements;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

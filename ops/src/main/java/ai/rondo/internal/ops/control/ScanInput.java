@@ -2,9 +2,9 @@ package ai.rondo.internal.ops.control;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
-import ai.rondo.internal.ops.shape.Dimensions;
-import ai.rondo.internal.ops.shape.Elements;
-import ai.rondo.internal.ops.shape.StridedCopy;
+import ai.rondo.internal.ops.layout.Dimensions;
+import ai.rondo.internal.ops.layout.Elements;
+import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 
 /** One scan input: a tensor read a slice at a time along an axis. */

@@ -6,7 +6,7 @@ import ai.rondo.internal.kernel.PanelMemory;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.shape.StridedCopy;
+import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 import org.jspecify.annotations.Nullable;
 

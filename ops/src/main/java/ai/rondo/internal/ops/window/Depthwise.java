@@ -5,7 +5,7 @@ import ai.rondo.internal.kernel.FilterKernel;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
-import ai.rondo.internal.ops.shape.Elements;
+import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.Shapes;
 
 /**

@@ -1,7 +1,7 @@
 package ai.rondo.internal.ops.window;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.ops.shape.StridedCopy;
+import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 
 /** How a node's W becomes the rows that the kernels read: [groups, filters, taps, channels]. */

@@ -5,7 +5,7 @@ import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
-import ai.rondo.internal.ops.shape.Elements;
+import ai.rondo.internal.ops.layout.Elements;
 
 /**
  * The convolution for few positions, as in models that take a frame at a time. Each position's

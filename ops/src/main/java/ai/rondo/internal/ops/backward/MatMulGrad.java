@@ -1,0 +1,95 @@
+package ai.rondo.internal.ops.backward;
+
+import static ai.rondo.internal.ops.product.Products.viewed;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.product.Products;
+import ai.rondo.internal.tensor.Shapes;
+import java.util.Arrays;
+import java.util.function.Function;
+
+/**
+ * MatMulGrad(A, B, dY): dA = dY·Bᵀ and dB = Aᵀ·dY, for operands of any rank. When B is one matrix,
+ * as a weight is, each is a single product over all of A's rows.
+ */
+final class MatMulGrad implements Operator {
+  private final Backend backend;
+
+  MatMulGrad(NodeDefinition node) {
+    backend = node.backend();
+  }
+
+  @Override
+  public Step prepare(Call call) {
+    Buffer a = call.input(0);
+    Buffer b = call.input(1);
+    if (a.rank() == 0 || b.rank() == 0 || a.dim(a.rank() - 1) != b.dim(Math.max(b.rank() - 2, 0))) {
+      throw new InvalidDataException("A is " + a + " and B is " + b + ", which do not multiply");
+    }
+    int[] bBatch = Arrays.copyOf(b.shape(), Math.max(b.rank() - 2, 0));
+    int[] aBatch =
+        Arrays.copyOf(a.shape(), Shapes.size(bBatch) == 1 ? 0 : Math.max(a.rank() - 2, 0));
+    int[] batch = Shapes.broadcast(aBatch, bBatch);
+    int rows = Shapes.size(a.shape(), aBatch.length, a.rank() - 1);
+    int depth = a.dim(a.rank() - 1);
+    int columns = b.rank() == 1 ? 1 : b.dim(b.rank() - 1);
+    Buffer left = viewed(a, stack(aBatch, rows, depth));
+    Buffer right = viewed(b, stack(bBatch, depth, columns));
+    Buffer dy = viewed(call.input(2), stack(batch, rows, columns));
+    if (dy.size() != call.input(2).size()) {
+      throw new InvalidDataException(
+          "dY is " + call.input(2) + ", expected the shape of " + a + " times " + b);
+    }
+    Step toA =
+        gradient(
+            call,
+            0,
+            left,
+            batch,
+            full -> Products.plan(call, backend, dy, false, right, true, full));
+    Step toB =
+        gradient(
+            call,
+            1,
+            right,
+            batch,
+            full -> Products.plan(call, backend, left, true, dy, false, full));
+    return () -> {
+      toA.run();
+      toB.run();
+    };
+  }
+
+  /** Plans a product for each matrix of the batch, summed where the operand was broadcast. */
+  private Step gradient(
+      Call call, int input, Buffer operand, int[] batch, Function<Buffer, Step> product) {
+    if (!call.wants(input)) {
+      return Step.NONE;
+    }
+    Buffer result = call.output(input, operand.type(), call.input(input).shape());
+    int[] shape = stack(batch, operand.dim(operand.rank() - 2), operand.dim(operand.rank() - 1));
+    if (Shapes.size(shape) == result.size()) {
+      return product.apply(viewed(result, shape));
+    }
+    Buffer full = call.scratch(operand.type(), shape);
+    Step multiply = product.apply(full);
+    Step sum = SumTo.plan(backend, full, viewed(result, operand.shape()));
+    return () -> {
+      multiply.run();
+      sum.run();
+    };
+  }
+
+  private static int[] stack(int[] batch, int rows, int columns) {
+    int[] shape = Arrays.copyOf(batch, batch.length + 2);
+    shape[batch.length] = rows;
+    shape[batch.length + 1] = columns;
+    return shape;
+  }
+}

@@ -1,0 +1,33 @@
+package ai.rondo.internal.ops.layout;
+
+import java.util.Arrays;
+
+/** Edits to shapes and strides. Each returns a new array. */
+public final class Dimensions {
+  private Dimensions() {}
+
+  /** Returns the dimensions with one of them changed. */
+  public static int[] with(int[] shape, int axis, int size) {
+    return splice(shape, axis, axis + 1, size);
+  }
+
+  /** Returns the dimensions with one of them left out. */
+  public static int[] without(int[] shape, int axis) {
+    return splice(shape, axis, axis + 1);
+  }
+
+  /** Returns the dimensions with a new one at this position. */
+  public static int[] inserting(int[] shape, int axis, int size) {
+    return splice(shape, axis, axis, size);
+  }
+
+  /**
+   * Returns the dimensions with those from {@code from} up to, but without, {@code to} replaced.
+   */
+  public static int[] splice(int[] shape, int from, int to, int... replacement) {
+    int[] result = Arrays.copyOf(shape, shape.length - (to - from) + replacement.length);
+    System.arraycopy(replacement, 0, result, from, replacement.length);
+    System.arraycopy(shape, to, result, from + replacement.length, shape.length - to);
+    return result;
+  }
+}

@@ -1,0 +1,171 @@
+package ai.rondo.internal.ops.layout;
+
+import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A planned copy of a box of elements between two arrays of the same storage. Transposing, slicing,
+ * repeating, padding and joining differ only in their strides.
+ */
+public final class StridedCopy {
+  /** The width of the strips in which a large transpose moves, so that both ends stay cached. */
+  private static final int BLOCK = 64;
+
+  private record Axis(int count, int from, int to) {
+    boolean isContiguous() {
+      return from == 1 && to == 1;
+    }
+  }
+
+  private static final Axis SINGLE = new Axis(1, 1, 1);
+
+  private final Axis[] outer;
+  private final Axis rows;
+  private final Axis columns;
+
+  /**
+   * Plans a copy.
+   *
+   * @param box how many elements to copy along each axis
+   * @param sourceStrides the distance between them in the source; may be zero or negative
+   * @param targetStrides the distance between them in the target
+   */
+  public StridedCopy(int[] box, int[] sourceStrides, int[] targetStrides) {
+    List<Axis> axes = merged(box, sourceStrides, targetStrides);
+    columns = take(axes, innermost(axes));
+    rows = take(axes, closest(axes));
+    outer = axes.toArray(new Axis[0]);
+  }
+
+  /** Plans a copy into a dense array of the box's shape. */
+  public static StridedCopy packing(int[] box, int[] sourceStrides) {
+    return new StridedCopy(box, sourceStrides, Shapes.strides(box));
+  }
+
+  /** Plans a copy out of a dense array of the box's shape. */
+  public static StridedCopy unpacking(int[] box, int[] targetStrides) {
+    return new StridedCopy(box, Shapes.strides(box), targetStrides);
+  }
+
+  /** Declares an output that is read from the input with strides: a view, if nothing would move. */
+  public static Step toOutput(
+      Call call, int output, int[] shape, Buffer input, int offset, StridedCopy copy) {
+    if (copy.outer.length == 0
+        && copy.rows.count == 1
+        && copy.columns.isContiguous()
+        && copy.columns.count == input.size()
+        && Shapes.size(shape) == input.size()) {
+      call.view(output, input, shape);
+      return Step.NONE;
+    }
+    Buffer result = call.output(output, input.type(), shape);
+    return () -> copy.run(input.array(), offset, result.array(), 0);
+  }
+
+  /**
+   * Copies the box whose first element is at {@code from} in the source and {@code to} in the
+   * target.
+   */
+  public void run(Object source, int from, Object target, int to) {
+    if (outer.length == 0) {
+      copyPlane(source, from, target, to);
+    } else {
+      walk(0, source, from, target, to);
+    }
+  }
+
+  private void walk(int depth, Object source, int from, Object target, int to) {
+    Axis axis = outer[depth];
+    for (int i = 0; i < axis.count; i++, from += axis.from, to += axis.to) {
+      if (depth == outer.length - 1) {
+        copyPlane(source, from, target, to);
+      } else {
+        walk(depth + 1, source, from, target, to);
+      }
+    }
+  }
+
+  private void copyPlane(Object source, int from, Object target, int to) {
+    int count = columns.count;
+    if (count >= Runs.LONG_RUN && columns.isContiguous()) {
+      for (int row = 0; row < rows.count; row++) {
+        Elements.copy(source, from + row * rows.from, target, to + row * rows.to, count);
+      }
+    } else if (columns.from == 0 && columns.to == 1) {
+      for (int row = 0; row < rows.count; row++) {
+        Elements.fill(source, from + row * rows.from, target, to + row * rows.to, count);
+      }
+    } else {
+      int width = count <= 4 * BLOCK ? count : BLOCK;
+      for (int first = 0; first < count; first += width) {
+        copyStrip(
+            source,
+            from + first * columns.from,
+            target,
+            to + first * columns.to,
+            Math.min(width, count - first));
+      }
+    }
+  }
+
+  private void copyStrip(Object source, int from, Object target, int to, int width) {
+    for (int row = 0; row < rows.count; row++, from += rows.from, to += rows.to) {
+      Runs.copy(source, from, columns.from, target, to, columns.to, width);
+    }
+  }
+
+  /** Drops the axes of size 1, and joins neighbours that both arrays walk as one. */
+  private static List<Axis> merged(int[] box, int[] from, int[] to) {
+    List<Axis> axes = new ArrayList<>();
+    if (Shapes.size(box) == 0) {
+      axes.add(new Axis(0, 1, 1));
+      return axes;
+    }
+    for (int i = 0; i < box.length; i++) {
+      if (box[i] == 1) {
+        continue;
+      }
+      Axis last = axes.isEmpty() ? null : axes.get(axes.size() - 1);
+      if (last != null
+          && last.from == (long) from[i] * box[i]
+          && last.to == (long) to[i] * box[i]) {
+        axes.set(axes.size() - 1, new Axis(last.count * box[i], from[i], to[i]));
+      } else {
+        axes.add(new Axis(box[i], from[i], to[i]));
+      }
+    }
+    return axes;
+  }
+
+  /** Picks the last axis for the inner loop or, if that is too short to pay, the longest. */
+  private static int innermost(List<Axis> axes) {
+    int best = axes.size() - 1;
+    for (int i = best - 1; i >= 0 && axes.get(best).count < Runs.LONG_RUN; i--) {
+      best = axes.get(i).count > axes.get(best).count ? i : best;
+    }
+    return best;
+  }
+
+  /** Picks the axis along which one of the arrays moves least, to reuse its cache lines. */
+  private static int closest(List<Axis> axes) {
+    int best = -1;
+    int least = Integer.MAX_VALUE;
+    for (int i = 0; i < axes.size(); i++) {
+      int distance = Math.min(Math.abs(axes.get(i).from), Math.abs(axes.get(i).to));
+      if (distance <= least) {
+        least = distance;
+        best = i;
+      }
+    }
+    return best;
+  }
+
+  private static Axis take(List<Axis> axes, int index) {
+    return index < 0 ? SINGLE : axes.remove(index);
+  }
+}

@@ -1,0 +1,117 @@
+package ai.rondo.internal.ops.learning;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * NegativeLogLikelihoodLoss and SoftmaxCrossEntropyLoss, over scores [N, C, d…] and labels [N, d…].
+ */
+final class ClassLoss implements Operator {
+  private final boolean softmax;
+  private final String reduction;
+  private final boolean ignores;
+  private final long ignoreIndex;
+
+  /** Makes the loss on log-probabilities or, with {@code softmax}, on raw scores. */
+  ClassLoss(NodeDefinition node, boolean softmax) {
+    this.softmax = softmax;
+    reduction = node.attributes().getChoice("reduction", "mean", "sum", "none");
+    ignores = node.attributes().has("ignore_index");
+    ignoreIndex = node.attributes().getLong("ignore_index", 0);
+  }
+
+  @Override
+  public Step prepare(Call call) {
+    Buffer scores = call.input(0);
+    Buffer labels = call.input(1);
+    Buffer weights = call.optionalInput(2);
+    check(scores, labels, weights);
+    int classes = scores.dim(1);
+    int inner = Shapes.size(scores.shape(), 2, scores.rank());
+    boolean each = reduction.equals("none");
+    boolean mean = reduction.equals("mean");
+    Buffer loss = call.output(0, scores.type(), each ? labels.shape() : new int[0]);
+    Buffer logProb =
+        softmax && call.wants(1) ? call.output(1, scores.type(), scores.shape()) : null;
+    call.flops(softmax ? 4L * scores.size() : labels.size());
+    return () -> {
+      Object x = scores.array();
+      double total = 0;
+      double totalWeight = 0;
+      for (int i = 0; i < labels.size(); i++) {
+        int first = i / inner * classes * inner + i % inner;
+        double shift = softmax ? logSumExp(x, first, inner, classes) : 0;
+        for (int c = 0; logProb != null && c < classes; c++) {
+          Storage.set(
+              logProb.array(), first + c * inner, Storage.get(x, first + c * inner) - shift);
+        }
+        double term = 0;
+        if (!ignores || labels.longs()[i] != ignoreIndex) {
+          int label = label(labels, i, classes);
+          double weight = weights == null ? 1 : Storage.get(weights.array(), label);
+          term = weight * (shift - Storage.get(x, first + label * inner));
+          totalWeight += weight;
+        }
+        total += term;
+        if (each) {
+          Storage.set(loss.array(), i, term);
+        }
+      }
+      if (!each) {
+        Storage.set(loss.array(), 0, mean ? total / totalWeight : total);
+      }
+    };
+  }
+
+  /** Returns a label after checking that it names a class. */
+  static int label(Buffer labels, int index, int classes) {
+    long label = labels.longs()[index];
+    if (label < 0 || label >= classes) {
+      throw new InvalidDataException(
+          "label " + index + " is " + label + ", expected a class from 0 to " + (classes - 1));
+    }
+    return (int) label;
+  }
+
+  /** Returns log Σ exp over {@code count} elements that lie {@code stride} apart. */
+  private static double logSumExp(Object x, int first, int stride, int count) {
+    double largest = Double.NEGATIVE_INFINITY;
+    for (int c = 0; c < count; c++) {
+      largest = Math.max(largest, Storage.get(x, first + c * stride));
+    }
+    double sum = 0;
+    for (int c = 0; c < count; c++) {
+      sum += Math.exp(Storage.get(x, first + c * stride) - largest);
+    }
+    return largest + Math.log(sum);
+  }
+
+  private static void check(Buffer scores, Buffer labels, @Nullable Buffer weights) {
+    if (scores.rank() < 2) {
+      throw new InvalidDataException("the scores are " + scores + ", expected [N,C,...]");
+    }
+    int[] expected = Arrays.copyOfRange(scores.shape(), 1, scores.rank());
+    expected[0] = scores.dim(0);
+    if (!Arrays.equals(labels.shape(), expected)) {
+      throw new InvalidDataException(
+          "the labels are "
+              + labels
+              + ", expected "
+              + Shapes.format(expected)
+              + " for the scores "
+              + scores);
+    }
+    if (weights != null && (weights.rank() != 1 || weights.size() != scores.dim(1))) {
+      throw new InvalidDataException(
+          "the weights are " + weights + ", expected [" + scores.dim(1) + "]");
+    }
+  }
+}

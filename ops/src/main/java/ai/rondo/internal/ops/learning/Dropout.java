@@ -1,0 +1,100 @@
+package ai.rondo.internal.ops.learning;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.InputChecks;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongSupplier;
+
+/**
+ * Dropout: a view at inference, a random mask in training.
+ *
+ * <p>An element's fate depends only on the seed and on its index, so the operator keeps no state: a
+ * node with a seed draws the same mask on every run.
+ */
+final class Dropout {
+  private static final int FIRST_VERSION_WITH_BOOL_MASK = 10;
+  private static final double DEFAULT_RATIO = 0.5;
+
+  private Dropout() {}
+
+  /** The standard operator. Before opset 12 it has no training mode. */
+  static Operator standard(NodeDefinition node) {
+    Attributes attributes = node.attributes();
+    attributes.acceptWithoutEffect("ratio");
+    boolean seeded = attributes.has("seed");
+    long seed = attributes.getLong("seed", 0);
+    boolean boolMask = node.version() >= FIRST_VERSION_WITH_BOOL_MASK;
+    Tensor mode = node.has(2) ? node.constant(2) : null;
+    if (node.has(2) && (mode == null || number("training_mode", mode) != 0)) {
+      node.isRandom();
+    }
+    return call -> {
+      if (call.has(2) && number("training_mode", call.valueOf(2)) != 0) {
+        return drop(call, seeded ? () -> seed : () -> ThreadLocalRandom.current().nextLong());
+      }
+      Buffer x = call.input(0);
+      call.view(0, x, x.shape());
+      if (!call.wants(1)) {
+        return Step.NONE;
+      }
+      Buffer mask = call.output(1, boolMask ? ElementType.BOOL : x.type(), x.shape());
+      return () -> {
+        for (int i = 0; i < mask.size(); i++) {
+          Storage.set(mask.array(), i, 1);
+        }
+      };
+    };
+  }
+
+  /** {@code ai.rondo::SeededDropout}: always in training, with a seed that is an input. */
+  static Operator seeded(NodeDefinition node) {
+    long stream = node.attributes().getLong("stream");
+    return call -> {
+      Buffer seed = InputChecks.scalar("seed", call.input(2));
+      return drop(call, () -> draw(seed.longs()[0], stream));
+    };
+  }
+
+  private static Step drop(Call call, LongSupplier seeds) {
+    double ratio = call.has(1) ? number("ratio", call.valueOf(1)) : DEFAULT_RATIO;
+    if (!(ratio >= 0 && ratio < 1)) {
+      throw new InvalidDataException("ratio is " + ratio + ", expected at least 0 and less than 1");
+    }
+    Buffer x = call.input(0);
+    Buffer y = call.output(0, x.type(), x.shape());
+    Buffer mask = call.wants(1) ? call.output(1, ElementType.BOOL, x.shape()) : null;
+    double scale = 1 / (1 - ratio);
+    call.flops(x.size());
+    return () -> {
+      long seed = draw(seeds.getAsLong(), 0);
+      for (int i = 0; i < x.size(); i++) {
+        boolean kept = (draw(seed, i) >>> 11) * 0x1p-53 >= ratio;
+        Storage.set(y.array(), i, kept ? scale * Storage.get(x.array(), i) : 0);
+        if (mask != null) {
+          mask.longs()[i] = kept ? 1 : 0;
+        }
+      }
+    };
+  }
+
+  /** Returns element {@code index} of the SplitMix64 sequence that starts at a seed. */
+  private static long draw(long seed, long index) {
+    long bits = seed + (index + 1) * 0x9E3779B97F4A7C15L;
+    bits = (bits ^ (bits >>> 30)) * 0xBF58476D1CE4E5B9L;
+    bits = (bits ^ (bits >>> 27)) * 0x94D049BB133111EBL;
+    return bits ^ (bits >>> 31);
+  }
+
+  private static double number(String name, Tensor scalar) {
+    return Storage.get(InputChecks.scalar(name, Buffer.over(scalar)).array(), 0);
+  }
+}

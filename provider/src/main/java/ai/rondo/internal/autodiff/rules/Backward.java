@@ -1,0 +1,202 @@
+package ai.rondo.internal.autodiff.rules;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.schema.Schema;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/** What a {@link Rule} sees of a node, and where it leaves the gradients of the node's inputs. */
+public final class Backward extends Emitter {
+  private final Attributes attributes;
+  private final Map<String, Wire> incoming;
+  private final BitSet owed = new BitSet();
+  private final Map<Integer, Wire> gradients = new TreeMap<>();
+  private Node node;
+
+  private Backward(GraphBuilder graph, Node node, Schema schema, Map<String, Wire> incoming) {
+    super(graph);
+    this.node = node;
+    this.incoming = incoming;
+    attributes = new Attributes(node.attributes(), schema.attributes());
+  }
+
+  /**
+   * What came of a rule.
+   *
+   * @param forward the node that must run in the forward pass: the original, or one that saves more
+   * @param gradients the gradients, by input position; the others are zero
+   */
+  public record Result(Node forward, Map<Integer, Wire> gradients) {}
+
+  /**
+   * Emits one node's backward pass.
+   *
+   * @param incoming gradients by value name, among them at least one of the node's outputs'
+   * @param wanted the names of the values whose gradients are needed
+   * @throws UnsupportedModelException if there is no rule for the node, or for a wanted input
+   */
+  public static Result of(
+      GraphBuilder graph, Node node, Map<String, Wire> incoming, Set<String> wanted) {
+    Rule rule = Rules.find(node.operator());
+    Schema schema = Rules.schemaOf(node, graph.opset()).orElse(null);
+    if (rule == null || schema == null) {
+      throw new UnsupportedModelException(node.label() + ": has no gradient rule");
+    }
+    schema.checkArity(node);
+    Backward b = new Backward(graph, node, schema, incoming);
+    for (int i = 0; i < node.inputs().size(); i++) {
+      b.owed.set(i, wanted.contains(node.input(i)) && Rules.canBeReal(schema.inputs(), i));
+    }
+    try {
+      if (!b.owed.isEmpty()) {
+        rule.apply(b);
+      }
+    } catch (InvalidModelException | InvalidDataException e) {
+      throw new InvalidModelException(node.label() + ": " + e.getMessage(), e);
+    }
+    if (!b.owed.isEmpty()) {
+      String input = schema.input(b.owed.nextSetBit(0)).name();
+      throw new UnsupportedModelException(
+          node.label() + ": has no gradient rule for its input " + input);
+    }
+    return new Result(b.node, b.gradients);
+  }
+
+  Node node() {
+    return node;
+  }
+
+  Attributes attributes() {
+    return attributes;
+  }
+
+  int inputCount() {
+    return node.inputs().size();
+  }
+
+  boolean has(int input) {
+    return !node.input(input).isEmpty();
+  }
+
+  /** Returns an input, or the wire of an omitted one. */
+  Wire x(int input) {
+    return graph().wire(node.input(input));
+  }
+
+  /** Returns the first {@code count} inputs, padded with omitted ones, in a list to change. */
+  List<Wire> inputs(int count) {
+    List<Wire> inputs = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      inputs.add(x(i));
+    }
+    return inputs;
+  }
+
+  Wire y(int output) {
+    return graph().wire(node.output(output));
+  }
+
+  boolean hasDy(int output) {
+    return incoming.containsKey(node.output(output));
+  }
+
+  /** Returns an output's gradient, or the wire of an omitted input if it has none. */
+  Wire dy(int output) {
+    return graph()
+        .wire(
+            hasDy(output) ? Objects.requireNonNull(incoming.get(node.output(output))).name() : "");
+  }
+
+  /** Returns whether an input's gradient is wanted and not yet given. */
+  boolean needs(int input) {
+    return owed.get(input);
+  }
+
+  /** Gives an input's gradient, which is emitted only if it is needed. */
+  void give(int input, Supplier<Wire> gradient) {
+    if (needs(input)) {
+      gradients.put(input, gradient.get());
+      owed.clear(input);
+    }
+  }
+
+  /** Gives the gradient of an input that was broadcast, from one in the broadcast shape. */
+  void giveSummed(int input, Supplier<Wire> gradient) {
+    give(input, () -> sumLike(gradient.get(), x(input)));
+  }
+
+  /** Gives the gradient of every input. */
+  void giveEach(IntFunction<Wire> gradient) {
+    for (int i = 0; i < inputCount(); i++) {
+      int input = i;
+      give(input, () -> gradient.apply(input));
+    }
+  }
+
+  /** Emits one node whose outputs are the needed gradients of the first {@code count} inputs. */
+  void giveFused(String operator, Map<String, Attribute> given, List<Wire> operands, int count) {
+    List<String> outputs = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      outputs.add(needs(i) ? graph().freshName("d_" + node.input(i)) : "");
+    }
+    if (outputs.stream().allMatch(String::isEmpty)) {
+      return;
+    }
+    Node fused =
+        Node.of(operator, operands.stream().map(Wire::name).toList(), outputs)
+            .withAttributes(given);
+    List<Wire> results =
+        graph().add(node.name().isEmpty() ? fused : fused.withName(node.name() + "/gradient"));
+    for (int i = 0; i < count; i++) {
+      Wire result = results.get(i);
+      give(i, () -> result);
+    }
+  }
+
+  /** Declares that an input's gradient is exactly zero. */
+  void flat(int input) {
+    owed.clear(input);
+  }
+
+  /** Applies the node's own operator and attributes to other operands. */
+  Wire again(List<Wire> operands) {
+    return graph().op(node.operator(), node.attributes(), 1, operands).get(0);
+  }
+
+  /** Applies the node's own operator and attributes, with another first input. */
+  Wire again(Wire first) {
+    List<Wire> operands = inputs(inputCount());
+    operands.set(0, first);
+    return again(operands);
+  }
+
+  /** Makes the forward node this operator, and returns an output of it that the rule needs. */
+  Wire save(String operator, int output) {
+    List<String> outputs = new ArrayList<>(node.outputs());
+    while (outputs.size() <= output) {
+      outputs.add("");
+    }
+    if (outputs.get(output).isEmpty()) {
+      outputs.set(output, graph().freshName("saved"));
+    }
+    node =
+        Node.of(operator, node.inputs(), outputs)
+            .withName(node.name())
+            .withAttributes(node.attributes());
+    return y(output);
+  }
+}

@@ -1,0 +1,46 @@
+package ai.rondo.internal.autodiff.rules;
+
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Wire;
+import java.util.List;
+import java.util.Map;
+
+/** The rules of the recurrent operators and WeightNorm, which emit one fused node each. */
+final class RecurrentRules {
+  private RecurrentRules() {}
+
+  static void register(Map<String, Rule> rules) {
+    add(rules, "RNN", "ai.rondo::RNN", 6, 2);
+    add(rules, "GRU", "ai.rondo::GRU", 6, 2);
+    add(rules, "LSTM", "ai.rondo::LSTM", 8, 3);
+    add(rules, "ai.rondo::SRU", "ai.rondo::SRU", 7, 3);
+    rules.put(
+        "ai.rondo::WeightNorm",
+        b ->
+            b.giveFused(
+                "ai.rondo::WeightNormGrad",
+                b.node().attributes(),
+                List.of(b.x(0), b.x(1), b.dy(0), b.dy(1)),
+                2));
+  }
+
+  private static void add(
+      Map<String, Rule> rules, String operator, String stem, int inputs, int outputs) {
+    Rule rule =
+        b -> {
+          List<Wire> operands = b.inputs(inputs);
+          operands.add(b.save(stem + "Forward", outputs));
+          for (int i = 0; i < outputs; i++) {
+            operands.add(b.dy(i));
+          }
+          if (b.hasDy(outputs)) {
+            throw new UnsupportedModelException(
+                b.node().label() + ": has no gradient rule for its output Saved");
+          }
+          b.giveFused(stem + "Grad", b.node().attributes(), operands, inputs);
+        };
+    rules.put(operator, rule);
+    // A node that an earlier gradient has already made save its gates.
+    rules.put(stem + "Forward", rule);
+  }
+}

@@ -1,0 +1,87 @@
+package ai.rondo.internal.trainer;
+
+import ai.rondo.Session;
+import ai.rondo.graph.Model;
+import ai.rondo.internal.stream.Fingerprint;
+import ai.rondo.internal.stream.HiddenState;
+import ai.rondo.internal.stream.StateExposer;
+import ai.rondo.tensor.Tensor;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+
+/**
+ * The state that truncated backpropagation hands from chunk to chunk.
+ *
+ * @param model the model, with every such state among its inputs and outputs
+ * @param outputToInput for each output that is a state, the input that takes it
+ * @param hidden where the states come from, if the original model does not expose them
+ * @param start gives the states before the first chunk, from that chunk's inputs
+ */
+public record CarriedState(
+    Model model,
+    Map<String, String> outputToInput,
+    List<HiddenState> hidden,
+    UnaryOperator<Map<String, Tensor>> start) {
+  /** Exposes the states of a normalized model's forward recurrent nodes. */
+  public static CarriedState hidden(Model model) {
+    StateExposer.Exposed exposed = StateExposer.rewrite(model, true);
+    Map<String, Tensor> empty = exposed.emptyStates();
+    return new CarriedState(
+        exposed.model(), exposed.outputToInput(), exposed.states(), inputs -> empty);
+  }
+
+  /** Carries the states that a model exposes itself, if any. The session is that model's. */
+  public static CarriedState paired(
+      Model model, Map<String, String> outputToInput, Session session) {
+    if (outputToInput.isEmpty()) {
+      return new CarriedState(model, outputToInput, List.of(), inputs -> Map.of());
+    }
+    // Refuses pairs that don't fit the model.
+    session.stream(outputToInput);
+    return new CarriedState(
+        model,
+        outputToInput,
+        List.of(),
+        inputs -> {
+          Map<String, Tensor> given = new HashMap<>(inputs);
+          given.keySet().retainAll(outputToInput.values());
+          if (given.size() == outputToInput.size()) {
+            return given;
+          }
+          // A stream knows how to size the zeros; its first step shows what it chose.
+          Map<String, Tensor> others = new HashMap<>(inputs);
+          others.keySet().removeAll(given.keySet());
+          Map<String, Tensor> results = session.stream(outputToInput, given).step(others);
+          outputToInput.forEach(
+              (output, input) ->
+                  given.putIfAbsent(
+                      input,
+                      model
+                          .graph()
+                          .initializers()
+                          .getOrDefault(
+                              input,
+                              Parameter.zerosLike(Objects.requireNonNull(results.get(output))))));
+          return given;
+        });
+  }
+
+  /**
+   * Returns, for each input that takes a state, the name that a checkpoint gives it: the input's
+   * own if the model's file has it, and otherwise a number.
+   */
+  public Map<String, String> storedKeys(Fingerprint fingerprint) {
+    Map<String, String> keys = new LinkedHashMap<>();
+    if (hidden.isEmpty()) {
+      outputToInput.values().forEach(input -> keys.put(input, input));
+    }
+    for (HiddenState state : fingerprint.inStoredOrder(hidden)) {
+      keys.put(state.input(), Integer.toString(keys.size()));
+    }
+    return keys;
+  }
+}

@@ -1,0 +1,225 @@
+package ai.rondo.internal.trainer;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.RondoException;
+import ai.rondo.graph.Extras;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Metadata;
+import ai.rondo.graph.Model;
+import ai.rondo.internal.file.Envelope;
+import ai.rondo.internal.schema.Schemas;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * The bytes of a checkpoint. Version 1, big-endian:
+ *
+ * <pre>
+ * "RNDC", int32 version
+ * an ONNX model without nodes, whose metadata has
+ *     model, settings     what a resumed run must share
+ *   and whose initializers are
+ *     counts              int64 [3]: steps, pending batches, pending terms
+ *     rate                double []
+ *     value/P, updates/P, moment0/P, …   for each parameter P
+ *     sum/P               its pending gradient, if there are pending batches
+ *     state/S             each carried state, by input name or, if hidden, by number
+ *     note/N              whatever the caller added
+ * int32 CRC-32 of all the above
+ * </pre>
+ */
+public final class Checkpoints {
+  private static final Envelope ENVELOPE = new Envelope("checkpoint", 0x524E4443, 1);
+
+  /**
+   * What a checkpoint holds.
+   *
+   * @param model the fingerprint of the model without its parameters' values
+   * @param settings the training options, as text
+   * @param stateKeys for each input that takes a carried state, the name that it is stored under
+   * @param progress what training has changed
+   * @param notes the caller's own tensors
+   */
+  public record Content(
+      String model,
+      String settings,
+      Map<String, String> stateKeys,
+      Progress progress,
+      Map<String, Tensor> notes) {}
+
+  private final Map<String, Tensor> unread;
+
+  private Checkpoints(Map<String, Tensor> tensors) {
+    unread = new LinkedHashMap<>(tensors);
+  }
+
+  public static byte[] write(Content content) {
+    Progress progress = content.progress();
+    Map<String, Tensor> tensors = new LinkedHashMap<>();
+    tensors.put(
+        "counts",
+        Tensor.of(
+            new long[] {progress.steps(), progress.pending().batches(), progress.pending().terms()},
+            3));
+    tensors.put("rate", Tensor.of(new double[] {progress.learningRate()}));
+    progress
+        .parameters()
+        .forEach(
+            (name, parameter) -> {
+              tensors.put("value/" + name, parameter.value());
+              tensors.put("updates/" + name, Tensor.of(new long[] {parameter.updates()}));
+              for (int i = 0; i < parameter.moments().size(); i++) {
+                tensors.put("moment" + i + "/" + name, parameter.moments().get(i));
+              }
+            });
+    progress.pending().sums().forEach((name, sum) -> tensors.put("sum/" + name, sum));
+    if (!progress.state().isEmpty()) {
+      content
+          .stateKeys()
+          .forEach(
+              (input, key) ->
+                  tensors.put("state/" + key, Objects.requireNonNull(progress.state().get(input))));
+    }
+    new TreeMap<>(content.notes()).forEach((name, note) -> tensors.put("note/" + name, note));
+
+    Graph graph = new Graph("checkpoint", List.of(), List.of(), tensors, List.of(), Extras.none());
+    Metadata metadata =
+        new Metadata(
+            "Rondo",
+            "",
+            "",
+            new TreeMap<>(Map.of("model", content.model(), "settings", content.settings())));
+    byte[] body = ModelFiles.toBytes(Model.of(graph, Schemas.MIN_OPSET).withMetadata(metadata));
+    return ENVELOPE.seal(body.length, out -> out.put(body));
+  }
+
+  /** Reads a checkpoint, which must be of the same model, settings and parameters as another. */
+  public static Content read(byte[] bytes, Content like) {
+    Model stored = unwrap(bytes);
+    Map<String, String> properties = stored.metadata().properties();
+    if (!like.model().equals(properties.get("model"))) {
+      throw new InvalidDataException(
+          "the checkpoint is of another model, or of one with other weights frozen");
+    }
+    if (!like.settings().equals(properties.get("settings"))) {
+      throw new InvalidDataException(
+          "the checkpoint's settings are \""
+              + properties.get("settings")
+              + "\", expected this run's \""
+              + like.settings()
+              + "\"");
+    }
+    Checkpoints reader = new Checkpoints(stored.graph().initializers());
+    Content content =
+        new Content(
+            like.model(),
+            like.settings(),
+            like.stateKeys(),
+            reader.progress(like.progress(), like.stateKeys()),
+            reader.takeAll("note/"));
+    if (!reader.unread.isEmpty()) {
+      throw ENVELOPE.damaged("it has no place for " + reader.unread.keySet());
+    }
+    return content;
+  }
+
+  private static Model unwrap(byte[] bytes) {
+    ByteBuffer in = ENVELOPE.open(bytes);
+    try {
+      // In memory, a one-byte element takes a long.
+      return ModelFiles.read(
+          Arrays.copyOfRange(bytes, in.position(), in.limit()), (long) Long.BYTES * bytes.length);
+    } catch (RondoException e) {
+      throw new InvalidDataException("the checkpoint is damaged: " + e.getMessage(), e);
+    }
+  }
+
+  private Progress progress(Progress like, Map<String, String> stateKeys) {
+    long[] counts = counts("counts", 3);
+    double rate = take("rate", Tensor.zeros(ElementType.DOUBLE)).toDoubleArray()[0];
+    if (rate < 0) {
+      throw ENVELOPE.damaged("its learning rate is " + rate);
+    }
+    Map<String, Parameter> parameters = new LinkedHashMap<>();
+    Map<String, Tensor> sums = new LinkedHashMap<>();
+    like.parameters()
+        .forEach(
+            (name, current) -> {
+              List<Tensor> moments =
+                  IntStream.range(0, current.moments().size())
+                      .mapToObj(i -> take("moment" + i + "/" + name, current.value()))
+                      .toList();
+              parameters.put(
+                  name,
+                  new Parameter(
+                      take("value/" + name, current.value()),
+                      moments,
+                      counts("updates/" + name)[0]));
+              if (counts[1] > 0) {
+                sums.put(name, take("sum/" + name, current.value()));
+              }
+            });
+    return new Progress(
+        counts[0],
+        rate,
+        parameters,
+        new Progress.Pending(counts[1], counts[2], sums),
+        states(stateKeys));
+  }
+
+  private Map<String, Tensor> states(Map<String, String> stateKeys) {
+    Map<String, Tensor> stored = takeAll("state/");
+    Map<String, Tensor> states = new TreeMap<>();
+    if (stored.isEmpty()) {
+      return states;
+    }
+    if (!stored.keySet().equals(Set.copyOf(stateKeys.values()))) {
+      throw ENVELOPE.damaged(
+          "it has the states " + stored.keySet() + ", expected " + stateKeys.values());
+    }
+    stateKeys.forEach((input, key) -> states.put(input, stored.get(key)));
+    return states;
+  }
+
+  private long[] counts(String name, int... shape) {
+    long[] counts = take(name, Tensor.zeros(ElementType.INT64, shape)).toLongArray();
+    if (Arrays.stream(counts).anyMatch(count -> count < 0)) {
+      throw ENVELOPE.damaged(name + " is " + Arrays.toString(counts));
+    }
+    return counts;
+  }
+
+  private Tensor take(String name, Tensor like) {
+    Tensor tensor = unread.remove(name);
+    if (tensor == null
+        || tensor.type() != like.type()
+        || !Arrays.equals(tensor.shape(), like.shape())) {
+      throw ENVELOPE.damaged(
+          name + " is " + (tensor == null ? "missing" : tensor) + ", expected " + like);
+    }
+    if (!Arrays.stream(tensor.toDoubleArray()).allMatch(Double::isFinite)) {
+      throw ENVELOPE.damaged(name + " is not finite");
+    }
+    return tensor;
+  }
+
+  private Map<String, Tensor> takeAll(String prefix) {
+    Map<String, Tensor> taken = new TreeMap<>();
+    for (String name : List.copyOf(unread.keySet())) {
+      if (name.startsWith(prefix)) {
+        taken.put(name.substring(prefix.length()), unread.remove(name));
+      }
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,44 @@
+package ai.rondo.internal.trainer;
+
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.Tensor;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * A weight with its optimiser's memory. An update makes a new one, so the old one can come back.
+ *
+ * @param value the weight
+ * @param moments the optimiser's running averages, each of the weight's type and shape
+ * @param updates how often it has been updated
+ */
+public record Parameter(Tensor value, List<Tensor> moments, long updates) {
+  static Parameter untrained(Tensor value, int momentCount) {
+    return new Parameter(value, Collections.nCopies(momentCount, zerosLike(value)), 0);
+  }
+
+  boolean isFinite() {
+    return Double.isFinite(
+        sumOfSquares(value) + moments.stream().mapToDouble(Parameter::sumOfSquares).sum());
+  }
+
+  static Tensor zerosLike(Tensor like) {
+    return Tensor.zeros(like.type(), like.shape());
+  }
+
+  static Object elements(Tensor tensor) {
+    return DenseTensor.from(tensor).array();
+  }
+
+  /** Returns Σ x², which is finite only if every element is. */
+  static double sumOfSquares(Tensor tensor) {
+    Object elements = elements(tensor);
+    double sum = 0;
+    for (int i = 0, n = tensor.size(); i < n; i++) {
+      double x = Storage.get(elements, i);
+      sum += x * x;
+    }
+    return sum;
+  }
+}

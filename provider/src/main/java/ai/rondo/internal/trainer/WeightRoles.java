@@ -1,0 +1,120 @@
+package ai.rondo.internal.trainer;
+
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Nodes;
+import ai.rondo.tensor.Tensor;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Tells weights from other constants by what they are used for. ONNX doesn't mark them, and an
+ * epsilon, an exponent, a running mean or a zero initial state must not be trained.
+ */
+final class WeightRoles {
+  /** For each layer, the inputs that hold weights. */
+  private static final Map<String, Set<Integer>> WEIGHT_INPUTS =
+      Map.ofEntries(
+          Map.entry("RNN", Set.of(1, 2, 3)),
+          Map.entry("GRU", Set.of(1, 2, 3)),
+          Map.entry("LSTM", Set.of(1, 2, 3, 7)),
+          Map.entry("ai.rondo::SRU", Set.of(1, 2, 5)),
+          Map.entry("ai.rondo::WeightNorm", Set.of(0, 1)),
+          Map.entry("Conv", Set.of(1, 2)),
+          Map.entry("ConvTranspose", Set.of(1, 2)),
+          Map.entry("Gemm", Set.of(0, 1, 2)),
+          Map.entry("MatMul", Set.of(0, 1)),
+          Map.entry("Einsum", Set.of(0, 1, 2)),
+          Map.entry("Gather", Set.of(0)),
+          Map.entry("PRelu", Set.of(1)),
+          Map.entry("BatchNormalization", Set.of(1, 2)),
+          Map.entry("InstanceNormalization", Set.of(1, 2)),
+          Map.entry("LayerNormalization", Set.of(1, 2)));
+
+  private static final Set<String> ARITHMETIC = Set.of("Add", "Div", "Mul", "Sub");
+
+  private final Map<String, Tensor> constants;
+  private final Set<String> learned = new HashSet<>();
+  private final Set<String> states = new HashSet<>();
+  private final Set<String> products = new HashSet<>();
+
+  /** For each value that is only constants rearranged, those constants. */
+  private final Map<String, Set<String>> origins = new HashMap<>();
+
+  private WeightRoles(Map<String, Tensor> constants) {
+    this.constants = constants;
+    constants.keySet().forEach(name -> origins.put(name, Set.of(name)));
+  }
+
+  /** Returns which of the constants of a normalized graph are weights. */
+  static Set<String> learned(Graph graph, Map<String, Tensor> constants) {
+    WeightRoles roles = new WeightRoles(constants);
+    roles.visit(graph);
+    roles.learned.removeAll(roles.states);
+    return roles.learned;
+  }
+
+  private void visit(Graph graph) {
+    for (Node node : graph.nodes()) {
+      Graphs.subgraphs(node).forEach(this::visit);
+      String operator = node.operator();
+      WEIGHT_INPUTS
+          .getOrDefault(operator, Set.of())
+          .forEach(input -> learned.addAll(originsOf(node.input(input))));
+      if (operator.equals("MatMul") || operator.equals("Gemm")) {
+        // In an unrolled cell, the zeros that the weights multiply are its initial state.
+        originsOf(node.input(0)).stream().filter(this::isZero).forEach(states::add);
+      }
+      if (operator.equals("MatMul")
+          || operator.equals("Conv")
+          || operator.equals("ConvTranspose")) {
+        products.add(node.output(0));
+      } else if (ARITHMETIC.contains(operator)) {
+        arithmetic(node);
+      } else if (Nodes.REARRANGING.contains(operator) && !operator.equals("Gather")) {
+        // What Gather picks is a layer's output, and its table was noted above.
+        passOn(node, List.of(node.input(0)));
+      } else if (operator.equals("Concat")) {
+        passOn(node, node.inputs());
+      }
+    }
+  }
+
+  /** A vector here is a bias or a gain. One number is a setting, unless it is a product's bias. */
+  private void arithmetic(Node node) {
+    for (int input = 0; input < 2; input++) {
+      boolean bias = node.opType().equals("Add") && products.contains(node.input(1 - input));
+      for (String name : originsOf(node.input(input))) {
+        Tensor value = Objects.requireNonNull(constants.get(name));
+        if (value.size() > 1 || (bias && value.shape().length > 0)) {
+          learned.add(name);
+        }
+      }
+    }
+  }
+
+  private void passOn(Node node, List<String> inputs) {
+    if (origins.keySet().containsAll(inputs)) {
+      Set<String> all = new HashSet<>();
+      inputs.forEach(input -> all.addAll(originsOf(input)));
+      node.outputs().stream()
+          .filter(output -> !output.isEmpty())
+          .forEach(output -> origins.put(output, all));
+    } else if (products.contains(node.input(0))) {
+      products.add(node.output(0));
+    }
+  }
+
+  private boolean isZero(String constant) {
+    return Parameter.sumOfSquares(Objects.requireNonNull(constants.get(constant))) == 0;
+  }
+
+  private Set<String> originsOf(String value) {
+    return origins.getOrDefault(value, Set.of());
+  }
+}

@@ -1,0 +1,5 @@
+/** What the trainer is made of: a model's weights, its training graph, updates and checkpoints. */
+@NullMarked
+package ai.rondo.internal.trainer;
+
+import org.jspecify.annotations.NullMarked;

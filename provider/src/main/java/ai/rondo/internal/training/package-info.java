@@ -1,5 +1,0 @@
-/** What the trainer is made of: a model's weights, its training graph, updates and checkpoints. */
-@NullMarked
-package ai.rondo.internal.training;
-
-import org.jspecify.annotations.NullMarked;
