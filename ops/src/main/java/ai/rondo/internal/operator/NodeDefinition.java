@@ -38,9 +38,6 @@ public interface NodeDefinition {
    */
   <T> T packed(int input, Object key, Function<DenseTensor, T> pack);
 
-  /** Declares that equal inputs may give different outputs, so that the node is never folded. */
-  void isRandom();
-
   /** Returns the session's kernels and threads. */
   Backend backend();
 }

@@ -17,6 +17,26 @@ public interface Operator {
    */
   Step prepare(Call call);
 
+  /** Returns whether equal inputs may give different outputs. Such a node is never folded. */
+  default boolean isRandom() {
+    return false;
+  }
+
+  /** Returns an operator that does what this one does, and says that it is random. */
+  static Operator random(Operator operator) {
+    return new Operator() {
+      @Override
+      public Step prepare(Call call) {
+        return operator.prepare(call);
+      }
+
+      @Override
+      public boolean isRandom() {
+        return true;
+      }
+    };
+  }
+
   /** Makes the operator for a node. */
   @FunctionalInterface
   interface Factory {

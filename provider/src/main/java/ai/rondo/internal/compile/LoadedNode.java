@@ -32,7 +32,6 @@ final class LoadedNode implements NodeDefinition {
   private final @Nullable Schema schema;
   private final Attributes attributes;
   private final BitSet packed = new BitSet();
-  private boolean random;
 
   LoadedNode(
       Node node,
@@ -54,8 +53,8 @@ final class LoadedNode implements NodeDefinition {
   Operator createOperator() {
     try {
       if (custom != null) {
-        random = true;
-        return new UserOperator(custom, node);
+        // Nothing promises that the same inputs give a user's operator the same outputs.
+        return Operator.random(new UserOperator(custom, node));
       }
       Operator.Factory factory = BuiltInOperators.find(node.operator());
       if (factory == null || schema == null) {
@@ -89,10 +88,6 @@ final class LoadedNode implements NodeDefinition {
   /** Returns whether the operator has packed an input and so no longer needs its elements. */
   boolean wasPacked(int input) {
     return packed.get(input);
-  }
-
-  boolean declaredRandom() {
-    return random;
   }
 
   @Override
@@ -136,11 +131,6 @@ final class LoadedNode implements NodeDefinition {
     return environment
         .packCache()
         .get(DenseTensor.from(Objects.requireNonNull(constant(input))), key, pack);
-  }
-
-  @Override
-  public void isRandom() {
-    random = true;
   }
 
   @Override

@@ -127,7 +127,7 @@ final class Planner {
     }
     code.add(
         new Instruction.Apply(
-            node, loaded.schema(), operator, loaded.declaredRandom(), inputs, outputs, subplans));
+            node, loaded.schema(), operator, operator.isRandom(), inputs, outputs, subplans));
   }
 
   /** The model's own nodes were checked, so one that its opset lacks was made by a fusion. */

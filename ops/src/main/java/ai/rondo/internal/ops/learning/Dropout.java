@@ -34,25 +34,25 @@ final class Dropout {
     long seed = attributes.getLong("seed", 0);
     boolean boolMask = node.version() >= FIRST_VERSION_WITH_BOOL_MASK;
     Tensor mode = node.has(2) ? node.constant(2) : null;
-    if (node.has(2) && (mode == null || number("training_mode", mode) != 0)) {
-      node.isRandom();
-    }
-    return call -> {
-      if (call.has(2) && number("training_mode", call.valueOf(2)) != 0) {
-        return drop(call, seeded ? () -> seed : () -> ThreadLocalRandom.current().nextLong());
-      }
-      Buffer x = call.input(0);
-      call.view(0, x, x.shape());
-      if (!call.wants(1)) {
-        return Step.NONE;
-      }
-      Buffer mask = call.output(1, boolMask ? ElementType.BOOL : x.type(), x.shape());
-      return () -> {
-        for (int i = 0; i < mask.size(); i++) {
-          Storage.set(mask.array(), i, 1);
-        }
-      };
-    };
+    boolean mayDrop = node.has(2) && (mode == null || number("training_mode", mode) != 0);
+    Operator operator =
+        call -> {
+          if (call.has(2) && number("training_mode", call.valueOf(2)) != 0) {
+            return drop(call, seeded ? () -> seed : () -> ThreadLocalRandom.current().nextLong());
+          }
+          Buffer x = call.input(0);
+          call.view(0, x, x.shape());
+          if (!call.wants(1)) {
+            return Step.NONE;
+          }
+          Buffer mask = call.output(1, boolMask ? ElementType.BOOL : x.type(), x.shape());
+          return () -> {
+            for (int i = 0; i < mask.size(); i++) {
+              Storage.set(mask.array(), i, 1);
+            }
+          };
+        };
+    return mayDrop ? Operator.random(operator) : operator;
   }
 
   /** {@code ai.rondo::SeededDropout}: always in training, with a seed that is an input. */
