@@ -7,6 +7,9 @@
 @SuppressWarnings("module") // The modules that share the internals are built after this one.
 module ai.rondo.ops {
   requires transitive ai.rondo.onnx;
+  requires static jdk.management;
+
+  uses ai.rondo.internal.kernel.KernelExtension;
 
   exports ai.rondo.internal.kernel to
       ai.rondo.provider;

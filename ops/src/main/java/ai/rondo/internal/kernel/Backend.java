@@ -1,23 +1,52 @@
 package ai.rondo.internal.kernel;
 
+import ai.rondo.internal.kernel.scalar.DoubleArrayKernels;
+import ai.rondo.internal.kernel.scalar.ScalarFilterKernel;
+import ai.rondo.internal.kernel.scalar.ScalarGateKernel;
+import ai.rondo.internal.kernel.scalar.WideMatrixKernels;
 import ai.rondo.tensor.ElementType;
 
-/** The kernels and the threads that a session computes with. */
-public interface Backend {
+/**
+ * The kernels and the threads that a session computes with.
+ *
+ * @param provider the float kernels; other types always get scalar ones
+ */
+@SuppressWarnings("unchecked") // Callers pass the arrays of the type that they asked for.
+public record Backend(KernelProvider provider, Workers workers) {
+  private static final MatrixKernels DOUBLE_MATRIX = new WideMatrixKernels(ElementType.DOUBLE);
+  private static final MatrixKernels LONG_MATRIX = new WideMatrixKernels(ElementType.INT64);
+  private static final ArrayKernels<?> DOUBLE_ARRAYS = new DoubleArrayKernels();
+  private static final FilterKernel<?> DOUBLE_FILTER = new ScalarFilterKernel();
+  private static final GateKernel<?> DOUBLE_GATES = new ScalarGateKernel();
+
   /** Returns the matrix product for a type. Its arrays are those of the type's storage. */
-  MatrixKernels<Object> matrix(ElementType type);
+  public MatrixKernels matrix(ElementType type) {
+    if (!type.isFloatingPoint()) {
+      return LONG_MATRIX;
+    }
+    return type == ElementType.DOUBLE ? DOUBLE_MATRIX : provider.matrix();
+  }
 
   /** Returns the element-wise kernels for a floating-point type. */
-  ArrayKernels<Object> arrays(ElementType type);
+  public ArrayKernels<Object> arrays(ElementType type) {
+    if (!type.isFloatingPoint()) {
+      throw new IllegalArgumentException("there are no array kernels for " + type);
+    }
+    return (ArrayKernels<Object>) (type == ElementType.DOUBLE ? DOUBLE_ARRAYS : provider.arrays());
+  }
 
   /** Returns the sliding sum for a floating-point type. */
-  FilterKernel<Object> filter(ElementType type);
+  public FilterKernel<Object> filter(ElementType type) {
+    return (FilterKernel<Object>) (type == ElementType.DOUBLE ? DOUBLE_FILTER : provider.filter());
+  }
 
   /** Returns the gate arithmetic of recurrent cells for a floating-point type. */
-  GateKernel<Object> gates(ElementType type);
-
-  Workers workers();
+  public GateKernel<Object> gates(ElementType type) {
+    return (GateKernel<Object>) (type == ElementType.DOUBLE ? DOUBLE_GATES : provider.gates());
+  }
 
   /** Says which kernels these are, such as {@code vector, 256 bits, FMA}. */
-  String description();
+  public String description() {
+    return provider.description();
+  }
 }

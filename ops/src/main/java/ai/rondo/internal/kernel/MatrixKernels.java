@@ -1,91 +1,36 @@
 package ai.rondo.internal.kernel;
 
-import org.jspecify.annotations.Nullable;
+import ai.rondo.tensor.ElementType;
 
 /**
- * The matrix product C = A·B, with B packed into panels. A and C are row-major.
+ * The matrix product of one back end and one kind of array.
  *
  * <p>Each element is summed in the order of the depth, whatever the number of rows or columns in
  * the call, so splitting a product changes no bit of it.
- *
- * @param <A> {@code float[]}, {@code double[]} or {@code long[]}
  */
-public interface MatrixKernels<A> {
+public interface MatrixKernels {
   /**
-   * Returns the columns per panel. Panels follow each other, so column {@code j}, a multiple of
-   * this, starts at {@code j * depth} in a packed matrix.
+   * Returns the number of columns that are computed together: a power of two, at most 32. A range
+   * of columns starts at a multiple of it, and is quickest if it also ends at one.
    */
-  int panelWidth();
+  int columnUnit();
 
-  /** Returns the array length that a packed matrix needs. */
-  int packedLength(int depth, int columns);
-
-  /** Packs B, whose element (k, j) is {@code b[offset + k * depthStride + j * columnStride]}. */
-  void pack(
-      A b,
-      int offset,
-      int depthStride,
-      int columnStride,
-      int depth,
-      int columns,
-      A packed,
-      int packedOffset);
+  /** Returns the bytes that a packed matrix takes, at most. */
+  long footprint(int depth, int columns);
 
   /**
-   * Computes C = start + A·B for A [rows, depth] and C [rows, columns]. The start is zero if null,
-   * a bias row if its stride is 0, and may be C itself.
+   * Returns a matrix with memory of its own, for weights that are packed once.
+   *
+   * @param type the type of the values; a back end may keep float16 ones in half the room
    */
-  default void multiply(
-      int rows,
-      int depth,
-      int columns,
-      A a,
-      int aOffset,
-      int aStride,
-      A packed,
-      int packedOffset,
-      @Nullable A start,
-      int startOffset,
-      int startStride,
-      A c,
-      int cOffset,
-      int cStride) {
-    multiply(
-        rows,
-        depth,
-        columns,
-        a,
-        aOffset,
-        aStride,
-        packed,
-        packedOffset,
-        depth,
-        start,
-        startOffset,
-        startStride,
-        c,
-        cOffset,
-        cStride);
-  }
+  PackedMatrix constant(ElementType type, int depth, int columns);
+
+  /** Returns a matrix in a step's working memory. */
+  PackedMatrix temporary(int depth, int columns, Scratch scratch);
 
   /**
-   * Multiplies by some consecutive rows of a matrix that was packed with {@code packedDepth} rows.
-   * Its row {@code k} starts {@code k * panelWidth()} further on.
+   * Returns a multiplier for one thread. It takes products of any size, and has the working memory
+   * to be quickest up to so many rows and columns.
    */
-  void multiply(
-      int rows,
-      int depth,
-      int columns,
-      A a,
-      int aOffset,
-      int aStride,
-      A packed,
-      int packedOffset,
-      int packedDepth,
-      @Nullable A start,
-      int startOffset,
-      int startStride,
-      A c,
-      int cOffset,
-      int cStride);
+  Multiplier multiplier(int rows, int columns, Scratch scratch);
 }

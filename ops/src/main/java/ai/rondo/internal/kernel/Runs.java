@@ -1,5 +1,7 @@
 package ai.rondo.internal.kernel;
 
+import java.util.Arrays;
+
 /** Moves evenly spaced elements between arrays of any storage. */
 public final class Runs {
   /** From this length on, a contiguous run is worth the call to {@code System.arraycopy}. */
@@ -34,6 +36,17 @@ public final class Runs {
       for (int i = 0; i < count; i++) {
         result[to + i * targetStep] = longs[from + i * sourceStep];
       }
+    }
+  }
+
+  /** Zeroes a contiguous run of floats, doubles or longs. */
+  static void clear(Object target, int from, int count) {
+    if (target instanceof float[] floats) {
+      Arrays.fill(floats, from, from + count, 0);
+    } else if (target instanceof double[] doubles) {
+      Arrays.fill(doubles, from, from + count, 0);
+    } else {
+      Arrays.fill((long[]) target, from, from + count, 0);
     }
   }
 

@@ -1,4 +1,6 @@
-/** Arithmetic on plain arrays, with a scalar and a vector implementation behind each interface. */
+/**
+ * Arithmetic on plain arrays, with scalar, vector and native implementations behind each interface.
+ */
 @NullMarked
 package ai.rondo.internal.kernel;
 

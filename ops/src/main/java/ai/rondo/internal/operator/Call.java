@@ -1,5 +1,6 @@
 package ai.rondo.internal.operator;
 
+import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,11 @@ public interface Call {
    * Returns working memory with leftover contents, which other steps use between runs of this one.
    */
   Buffer scratch(ElementType type, int... shape);
+
+  /** Returns {@link #scratch} memory in the form that kernels take. */
+  default Scratch kernelScratch() {
+    return (type, length) -> scratch(type, length)::array;
+  }
 
   /** Returns zeroed memory that this step alone uses, and that keeps its contents between runs. */
   Buffer retained(ElementType type, int... shape);

@@ -43,9 +43,15 @@ class BackendsTest {
         .contains("--add-modules jdk.incubator.vector", "kernels: scalar");
   }
 
-  @Test
-  void missingCompilerIsReported() throws Exception {
-    assertThat(fork(MODULE, "-XX:TieredStopAtLevel=1")).contains("C2", "kernels: scalar");
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-XX:TieredStopAtLevel=1",
+        "-XX:TieredStopAtLevel=3",
+        "-XX:CompilationMode=quick-only"
+      })
+  void missingCompilerIsReported(String flag) throws Exception {
+    assertThat(fork(MODULE, flag)).contains("C2", "kernels: scalar");
   }
 
   @Test
@@ -74,6 +80,7 @@ class BackendsTest {
         new MatrixKernelsTest().vectorFloats();
         new FilterKernelTest().everyLengthGivesTheSumAndWritesNothingElse();
         compareArrayKernels(backend);
+        compareShortRunsWithLongOnes(backend.provider().arrays());
       }
       System.out.println("kernels: " + Backends.create(true, 2).description());
     }
@@ -85,6 +92,31 @@ class BackendsTest {
         assertThat(results(backend, x, n))
             .containsExactly(results(Backends.create(false, 1), x, n), within(2e-5f));
       }
+    }
+
+    private static void compareShortRunsWithLongOnes(ArrayKernels<float[]> kernels) {
+      float[] x = new float[2_000];
+      Random random = new Random(3);
+      for (int i = 0; i < x.length; i++) {
+        x[i] = i % 2 == 0 ? Float.intBitsToFloat(random.nextInt()) : 200 * random.nextFloat() - 100;
+      }
+      x[0] = -0f;
+      x[2] = Float.POSITIVE_INFINITY;
+      x[4] = Float.NEGATIVE_INFINITY;
+      for (Function function :
+          List.<Function>of(kernels::exp, kernels::sigmoid, kernels::tanh, kernels::log)) {
+        float[] together = new float[x.length];
+        float[] alone = new float[x.length];
+        function.apply(x, 0, together, 0, x.length);
+        for (int i = 0; i < x.length; i++) {
+          function.apply(x, i, alone, i, 1);
+        }
+        assertThat(alone).isEqualTo(together);
+      }
+    }
+
+    private interface Function {
+      void apply(float[] x, int xAt, float[] y, int yAt, int n);
     }
 
     private static float[] results(Backend backend, Object x, int n) {

@@ -18,11 +18,17 @@ class MatrixKernelsTest {
   private enum Start {
     NONE,
     BIAS,
+    BY_ROW,
     MATRIX,
     IN_PLACE
   }
 
   private final Random random = new Random(1);
+  private final Scratch scratch =
+      (type, length) -> {
+        Object leftovers = random(type, length);
+        return () -> leftovers;
+      };
 
   @Test
   void vectorFloats() {
@@ -33,9 +39,9 @@ class MatrixKernelsTest {
   @Test
   void vectorFloatsAcrossBlocksOfRowsAndDepth() {
     Backend backend = Backends.create(true, 1);
-    MatrixKernels<Object> kernels = backend.matrix(ElementType.FLOAT);
+    MatrixKernels kernels = backend.matrix(ElementType.FLOAT);
     boolean fused = backend.description().endsWith(", FMA");
-    int columns = 2 * kernels.panelWidth() + 1;
+    int columns = 2 * kernels.columnUnit() + 1;
     for (Start start : Start.values()) {
       for (int depth : new int[] {512, 513, 1030}) {
         for (int rows : new int[] {2, 5, 7}) {
@@ -76,57 +82,81 @@ class MatrixKernelsTest {
   }
 
   private void check(
-      MatrixKernels<Object> kernels,
+      MatrixKernels kernels,
       ElementType type,
       boolean fused,
       int rows,
       int depth,
       int columns,
       Start kind) {
-    int aStride = depth + 2;
+    boolean aTransposed = random.nextBoolean();
+    int aStride = aTransposed ? 1 : depth + 2;
+    int aStep = aTransposed ? rows + 1 : 1;
     int cStride = columns + 3;
+    // The product takes a range of B that leaves out its first rows and columns.
+    int skippedRows = random.nextInt(2);
+    int skipped = random.nextInt(2) * kernels.columnUnit();
+    int bDepth = depth + skippedRows;
+    int bColumns = columns + skipped;
     boolean transposed = random.nextBoolean();
-    int depthStride = transposed ? 1 : columns;
-    int columnStride = transposed ? depth : 1;
-    Object a = random(type, 1 + rows * aStride);
-    Object b = random(type, 2 + depth * columns);
+    int depthStride = transposed ? 1 : bColumns;
+    int columnStride = transposed ? bDepth : 1;
+    Object a = random(type, 1 + (rows + 1) * (depth + 2));
+    Object b = random(type, 2 + bDepth * bColumns);
     Object c = random(type, 3 + rows * cStride);
-    int startStride = kind == Start.BIAS ? 0 : cStride;
+    int startStride = kind == Start.BIAS ? 0 : kind == Start.BY_ROW ? 1 : cStride;
     Object start = kind == Start.IN_PLACE ? c : random(type, 3 + rows * startStride + columns);
+    Rectifier rectifier =
+        type == ElementType.FLOAT && random.nextInt(4) == 0 ? new Rectifier(0.25f, -20, 60) : null;
 
     Object expected = Storage.converted(c, Storage.length(c), type);
     for (int i = 0; i < rows; i++) {
       for (int j = 0; j < columns; j++) {
-        double sum = kind == Start.NONE ? 0 : Storage.get(start, 3 + i * startStride + j);
+        int startAt = 3 + i * startStride + (kind == Start.BY_ROW ? 0 : j);
+        double sum = kind == Start.NONE ? 0 : Storage.get(start, startAt);
         for (int k = 0; k < depth; k++) {
-          double x = Storage.get(a, 1 + i * aStride + k);
-          double y = Storage.get(b, 2 + k * depthStride + j * columnStride);
+          double x = Storage.get(a, 1 + i * aStride + k * aStep);
+          double y =
+              Storage.get(b, 2 + (skippedRows + k) * depthStride + (skipped + j) * columnStride);
           sum =
               type == ElementType.FLOAT
                   ? addFloats(fused, (float) x, (float) y, (float) sum)
                   : sum + x * y;
         }
+        if (rectifier != null) {
+          sum = Math.max(-20, Math.min(60, sum < 0 ? sum / 4 : sum));
+        }
         Storage.set(expected, 3 + i * cStride + j, sum);
       }
     }
 
-    Object packed = random(type, 5 + kernels.packedLength(depth, columns));
-    kernels.pack(b, 2, depthStride, columnStride, depth, columns, packed, 5);
-    kernels.multiply(
-        rows,
-        depth,
-        columns,
-        a,
-        1,
-        aStride,
-        packed,
-        5,
-        kind == Start.NONE ? null : start,
-        3,
-        startStride,
-        c,
-        3,
-        cStride);
+    PackedMatrix packed =
+        kernels.temporary(bDepth + 1, bColumns + 1, scratch).resize(bDepth, bColumns);
+    if (random.nextBoolean()) {
+      packed.pack(b, 2, depthStride, columnStride);
+    } else {
+      packed.clear();
+      for (int k = 0; k < bDepth; k++) {
+        int cut = random.nextInt(bColumns + 1);
+        packed.put(k, 0, cut, b, 2 + k * depthStride, columnStride);
+        packed.put(
+            k, cut, bColumns - cut, b, 2 + k * depthStride + cut * columnStride, columnStride);
+      }
+    }
+    Multiplier multiplier =
+        kernels.multiplier(random.nextInt(4) == 0 ? rows / 2 : rows, columns, scratch);
+    if (kind == Start.BY_ROW) {
+      multiplier.startByRow(start, 3);
+    } else if (kind != Start.NONE) {
+      multiplier.start(start, 3, startStride);
+    }
+    multiplier
+        .left(a, 1, aStride, aStep)
+        .result(c, 3, cStride)
+        .rectify(rectifier)
+        .depthRange(skippedRows, depth)
+        .columnRange(skipped, columns)
+        .multiply(rows, packed);
     assertThat(c).as("%d x %d x %d, %s", rows, depth, columns, kind).isEqualTo(expected);
   }
 

@@ -72,7 +72,8 @@ public final class FloatMath {
     return r * (1 + r * (C2 + r * (C3 + r * (C4 + r * C5))));
   }
 
-  private static float powerOfTwo(float rounded) {
+  /** Returns 2ᵏ, given k + {@link #ROUNDER}. */
+  public static float powerOfTwo(float rounded) {
     return Float.intBitsToFloat(Float.floatToRawIntBits(rounded) << FRACTION_BITS);
   }
 }

@@ -1,6 +1,12 @@
 package ai.rondo.internal.kernel.scalar;
 
+import ai.rondo.internal.kernel.Panels;
 import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.kernel.Scratch;
+import ai.rondo.tensor.ElementType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * A block of B with each row in an array of its own. The compiler vectorises a plain loop only if
@@ -10,44 +16,61 @@ final class UnpackedBlock {
   static final int DEPTH = 32;
   static final int WIDTH = 512;
 
-  private final float[][] rows = new float[DEPTH][WIDTH];
-  private final float[] sums = new float[WIDTH];
+  /** The block's rows, and then one for the sums. */
+  private final List<Supplier<Object>> rows = new ArrayList<>();
+
   private int depth;
   private int width;
 
-  /** Takes a block out of panels that are {@code next} floats apart. */
-  void unpack(int newDepth, int newWidth, float[] packed, int at, int next) {
+  UnpackedBlock(Scratch scratch) {
+    for (int k = 0; k <= DEPTH; k++) {
+      rows.add(scratch.array(ElementType.FLOAT, WIDTH));
+    }
+  }
+
+  /** Takes a block out of the panels. */
+  void unpack(int newDepth, int newWidth, Panels b, int at) {
     depth = newDepth;
     width = newWidth;
     int panel = FloatMatrixKernels.PANEL;
-    for (int j = 0; j < width; j += panel, at += next) {
-      for (int k = 0; k < depth; k++) {
-        System.arraycopy(packed, at + k * panel, rows[k], j, panel);
+    float[] packed = (float[]) b.array();
+    for (int k = 0; k < depth; k++) {
+      float[] row = row(k);
+      for (int j = 0, from = at + k * panel; j < width; j += panel, from += b.panelLength()) {
+        System.arraycopy(packed, from, row, j, panel);
       }
     }
   }
 
-  /** Adds the product of a row of A and this block to a row of C. */
-  void addProduct(float[] a, int aAt, float[] c, int cAt) {
+  /** Adds the product of a row of A, whose elements are a step apart, and this block to a row. */
+  void addProduct(float[] a, int aAt, int step, float[] c, int cAt) {
+    float[] sums = row(DEPTH);
     System.arraycopy(c, cAt, sums, 0, width);
     int k = 0;
     for (; k + 4 <= depth; k += 4) {
-      addFour(a, aAt + k, rows[k], rows[k + 1], rows[k + 2], rows[k + 3], sums, width);
+      addFour(a, aAt + k * step, step, k, sums);
     }
     for (; k < depth; k++) {
-      Runs.addScaled(a[aAt + k], rows[k], 0, sums, 0, 1, width);
+      Runs.addScaled(a[aAt + k * step], row(k), 0, sums, 0, 1, width);
     }
     System.arraycopy(sums, 0, c, cAt, width);
   }
 
-  private static void addFour(
-      float[] a, int aAt, float[] b0, float[] b1, float[] b2, float[] b3, float[] sums, int width) {
+  private void addFour(float[] a, int aAt, int step, int k, float[] sums) {
     float a0 = a[aAt];
-    float a1 = a[aAt + 1];
-    float a2 = a[aAt + 2];
-    float a3 = a[aAt + 3];
+    float a1 = a[aAt + step];
+    float a2 = a[aAt + 2 * step];
+    float a3 = a[aAt + 3 * step];
+    float[] b0 = row(k);
+    float[] b1 = row(k + 1);
+    float[] b2 = row(k + 2);
+    float[] b3 = row(k + 3);
     for (int j = 0; j < width; j++) {
       sums[j] = sums[j] + a0 * b0[j] + a1 * b1[j] + a2 * b2[j] + a3 * b3[j];
     }
+  }
+
+  private float[] row(int k) {
+    return (float[]) rows.get(k).get();
   }
 }

@@ -13,6 +13,28 @@ final class RowTiles {
 
   private RowTiles() {}
 
+  /** One, two or four panels, by the width. */
+  static void row(
+      int width,
+      int depth,
+      float[] a,
+      int aAt,
+      float[] b,
+      int bAt,
+      int next,
+      float[] s,
+      int sAt,
+      float[] c,
+      int cAt) {
+    if (width == 4 * PANEL) {
+      oneByEight(depth, a, aAt, b, bAt, next, s, sAt, c, cAt);
+    } else if (width == 2 * PANEL) {
+      oneByFour(depth, a, aAt, b, bAt, next, s, sAt, c, cAt);
+    } else {
+      oneByTwo(depth, a, aAt, b, bAt, s, sAt, c, cAt);
+    }
+  }
+
   /** Four panels: enough sums to hide the latency of a multiply-add. */
   static void oneByEight(
       int depth,

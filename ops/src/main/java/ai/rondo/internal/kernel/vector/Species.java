@@ -1,5 +1,6 @@
 package ai.rondo.internal.kernel.vector;
 
+import ai.rondo.internal.kernel.VmOptions;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
@@ -19,7 +20,8 @@ public final class Species {
    * Whether {@code fma} is one instruction. If not, it is a thousand times slower than a product.
    */
   public static final boolean FMA =
-      !"false".equals(System.getProperty("rondo.vector.fma")) && hasFma();
+      !"false".equals(System.getProperty("rondo.vector.fma"))
+          && VmOptions.usesFma(LANES > 4 || "aarch64".equals(System.getProperty("os.arch")));
 
   private Species() {}
 
@@ -36,24 +38,5 @@ public final class Species {
     return bits == null
         ? FloatVector.SPECIES_PREFERRED
         : VectorSpecies.of(float.class, VectorShape.forBitSize(bits));
-  }
-
-  /**
-   * Tells the instruction, which takes nanoseconds even in the interpreter, from its emulation,
-   * which needs thousands of digits for these operands. Asking the management beans would add tens
-   * of milliseconds to every start.
-   */
-  private static boolean hasFma() {
-    double operand = Double.MIN_NORMAL;
-    long clock = Long.MAX_VALUE;
-    long clockAndFma = Long.MAX_VALUE;
-    for (int trial = 0; trial < 8; trial++) {
-      long first = System.nanoTime();
-      long second = System.nanoTime();
-      operand = Math.fma(operand, Math.nextUp(1.0), Double.MIN_NORMAL);
-      clockAndFma = Math.min(clockAndFma, System.nanoTime() - second);
-      clock = Math.min(clock, second - first);
-    }
-    return clockAndFma - clock < 2_000;
   }
 }

@@ -12,6 +12,7 @@ import static ai.rondo.internal.kernel.scalar.FloatMath.NORMAL_LIMIT;
 import static ai.rondo.internal.kernel.scalar.FloatMath.OVERFLOW;
 import static ai.rondo.internal.kernel.scalar.FloatMath.ROUNDER;
 import static ai.rondo.internal.kernel.scalar.FloatMath.SATURATION;
+import static ai.rondo.internal.kernel.scalar.FloatMath.powerOfTwo;
 import static ai.rondo.internal.kernel.vector.Species.FLOATS;
 import static ai.rondo.internal.kernel.vector.Species.FMA;
 import static ai.rondo.internal.kernel.vector.Species.LANES;
@@ -78,6 +79,16 @@ enum VectorExponential {
         p.mul(power).intoArray(y, yAt + Math.min(i, last));
       }
     }
+
+    @Override
+    float of(float x) {
+      float v = x < -NORMAL_LIMIT ? -NORMAL_LIMIT - 0.5f : x > OVERFLOW ? OVERFLOW : x;
+      float rounded = fma(v, LOG2_E, ROUNDER - 1);
+      float k = rounded - (ROUNDER - 1);
+      float r = fma(k, -LN2_LOW, fma(k, -LN2_HIGH, v));
+      float p = fma(fma(fma(fma(fma(r, 2 * C5, 2 * C4), r, 2 * C3), r, 2 * C2), r, 2), r, 2);
+      return p * powerOfTwo(rounded);
+    }
   },
 
   SIGMOID {
@@ -107,6 +118,16 @@ enum VectorExponential {
         one.div(FMA ? p.fma(power, one) : p.mul(power).add(one))
             .intoArray(y, yAt + Math.min(i, last));
       }
+    }
+
+    @Override
+    float of(float x) {
+      float v = x < -NORMAL_LIMIT ? -OVERFLOW : x > SATURATION ? SATURATION : x;
+      float rounded = fma(v, -LOG2_E, ROUNDER);
+      float k = rounded - ROUNDER;
+      float r = FMA ? Math.fma(k, LN2, v) : k * LN2_HIGH + v + k * LN2_LOW;
+      float p = fma(fma(fma(fma(fma(r, -C5, C4), r, -C3), r, C2), r, -1), r, 1);
+      return 1 / fma(p, powerOfTwo(rounded), 1);
     }
   },
 
@@ -139,6 +160,16 @@ enum VectorExponential {
             .reinterpretAsFloats()
             .intoArray(y, yAt + Math.min(i, last));
       }
+    }
+
+    @Override
+    float of(float x) {
+      float v = Math.min(Math.abs(x + x), SATURATION);
+      float rounded = fma(v, LOG2_E, ROUNDER);
+      float r = fma(rounded - ROUNDER, -LN2, v);
+      float power = powerOfTwo(rounded);
+      float m = fma(fma(fma(fma(fma(r, C5, C4), r, C3), r, C2), r, 1), r * power, power - 1);
+      return Math.copySign(m / (m + 2), x);
     }
   },
 
@@ -174,30 +205,44 @@ enum VectorExponential {
             .intoArray(y, yAt + Math.min(i, last));
       }
     }
+
+    @Override
+    float of(float x) {
+      if (!(x > 0 && x < Float.POSITIVE_INFINITY)) {
+        return (float) Math.log(x);
+      }
+      boolean subnormal = x < Float.MIN_NORMAL;
+      int bits = Float.floatToRawIntBits(subnormal ? x * 0x1p23f : x);
+      int exponent = (bits - SQRT_HALF_BITS) >> FRACTION_BITS;
+      float m = Float.intBitsToFloat(bits - (exponent << FRACTION_BITS));
+      float s = (m - 1) / (m + 1);
+      float q = s * s;
+      float p = fma(fma(fma(fma(q, 2f / 9, 2f / 7), q, 2f / 5), q, 2f / 3), q, 2);
+      return p * s + (subnormal ? exponent - 23 : exponent) * LN2;
+    }
   };
 
   private static final int SQRT_HALF_BITS = Float.floatToRawIntBits((float) Math.sqrt(0.5));
   private static final int ROUNDER_BITS = Float.floatToRawIntBits(ROUNDER);
   private static final float LN2 = LN2_HIGH + LN2_LOW;
 
-  /** One vector of inputs and one of results, so that short runs get the same bits as long ones. */
-  private static final ThreadLocal<float[]> PADDED = new ThreadLocal<>();
-
   /** Computes a run of at least one vector. */
   abstract void loop(float[] x, int xAt, float[] y, int yAt, int n);
+
+  /** Computes one element, to the same bits as a lane, for runs shorter than a vector. */
+  abstract float of(float x);
 
   final void apply(float[] x, int xAt, float[] y, int yAt, int n) {
     if (n >= LANES) {
       loop(x, xAt, y, yAt, n);
       return;
     }
-    float[] padded = PADDED.get();
-    if (padded == null) {
-      padded = new float[2 * LANES];
-      PADDED.set(padded);
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = of(x[xAt + i]);
     }
-    System.arraycopy(x, xAt, padded, 0, n);
-    loop(padded, 0, padded, LANES, LANES);
-    System.arraycopy(padded, LANES, y, yAt, n);
+  }
+
+  private static float fma(float a, float b, float c) {
+    return FMA ? Math.fma(a, b, c) : a * b + c;
   }
 }

@@ -3,7 +3,7 @@ package ai.rondo.internal.ops.product;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
-import ai.rondo.internal.kernel.PanelMemory;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -13,6 +13,7 @@ import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Y = alpha · A·B + beta · C, with either matrix transposed. */
@@ -22,7 +23,7 @@ final class Gemm implements Operator {
   private final boolean transposeB;
   private final float alpha;
   private final float beta;
-  private final @Nullable PanelMemory packed;
+  private final @Nullable List<PackedMatrix> packed;
 
   Gemm(NodeDefinition node) {
     Attributes attributes = node.attributes();
@@ -60,7 +61,7 @@ final class Gemm implements Operator {
       Backend backend,
       Matrices a,
       Matrices b,
-      @Nullable PanelMemory packed,
+      @Nullable List<PackedMatrix> packed,
       @Nullable Buffer c,
       float alpha,
       float beta,

@@ -2,7 +2,7 @@ package ai.rondo.internal.ops.product;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Backend;
-import ai.rondo.internal.kernel.PanelMemory;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -10,12 +10,13 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** NumPy's matrix product. */
 final class MatMul implements Operator {
   private final Backend backend;
-  private final @Nullable PanelMemory packed;
+  private final @Nullable List<PackedMatrix> packed;
 
   MatMul(NodeDefinition node) {
     backend = node.backend();

@@ -1,12 +1,15 @@
 package ai.rondo.internal.ops.product;
 
 import ai.rondo.internal.kernel.MatrixKernels;
-import ai.rondo.internal.kernel.PanelMemory;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,46 +40,48 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
     return Shapes.size(batch);
   }
 
-  /** Packs a run of the columns of one matrix. */
-  void pack(
-      MatrixKernels<Object> kernels, int index, int first, int width, Object panels, int panelsAt) {
-    int rowStride = transposed ? 1 : columns;
-    int columnStride = transposed ? rows : 1;
-    kernels.pack(
-        buffer.array(),
-        index * rows * columns + first * columnStride,
-        rowStride,
-        columnStride,
-        rows,
-        width,
-        panels,
-        panelsAt);
+  int rowStride() {
+    return transposed ? 1 : columns;
   }
 
-  /** Packs every matrix, one after the other, into new memory. */
-  private PanelMemory packAll(MatrixKernels<Object> kernels) {
-    int length = kernels.packedLength(rows, columns);
-    PanelMemory panels =
-        PanelMemory.allocate(kernels, buffer.type(), Shapes.dimension((long) count() * length));
+  int columnStride() {
+    return transposed ? rows : 1;
+  }
+
+  /** Returns where an element of one matrix lies. */
+  int at(int index, int row, int column) {
+    return index * rows * columns + row * rowStride() + column * columnStride();
+  }
+
+  /** Packs as many columns of one matrix, from the first on, as the target has. */
+  void pack(int index, int first, PackedMatrix target) {
+    target.pack(buffer.array(), at(index, 0, first), rowStride(), columnStride());
+  }
+
+  /** Packs every matrix into new memory. */
+  private List<PackedMatrix> packAll(MatrixKernels kernels) {
+    List<PackedMatrix> packed = new ArrayList<>();
     for (int i = 0; i < count(); i++) {
-      pack(kernels, i, 0, columns, panels.array(), panels.offset() + i * length);
+      packed.add(kernels.constant(buffer.type(), rows, columns));
+      pack(i, 0, packed.get(i));
     }
-    return panels;
+    return packed;
   }
 
   /**
-   * Packs input 1 of a node at load, and returns the panels. Returns null if it isn't a constant of
-   * rank 2 or more, or if it is so narrow that padding would multiply a sizeable weight.
+   * Packs input 1 of a node at load, and returns its matrices. Returns null if it isn't a constant
+   * of rank 2 or more, or if they are so narrow that padding would multiply a sizeable weight.
    */
-  static @Nullable PanelMemory packConstant(NodeDefinition node, boolean transposed) {
+  static @Nullable List<PackedMatrix> packConstant(NodeDefinition node, boolean transposed) {
     Tensor constant = node.constant(1);
     if (constant == null || constant.shape().length < 2 || constant.size() == 0) {
       return null;
     }
-    MatrixKernels<Object> kernels = node.backend().matrix(constant.type());
+    MatrixKernels kernels = node.backend().matrix(constant.type());
     Matrices b = of(Buffer.over(constant), transposed);
-    if ((long) b.count() * kernels.packedLength(b.rows, b.columns)
-        > 2L * constant.size() + 16_384) {
+    long bytes = Storage.of(constant.type()).bytes();
+    if (b.count() * kernels.footprint(b.rows, b.columns)
+        > bytes * (2L * constant.size() + 16_384)) {
       return null;
     }
     return node.packed(

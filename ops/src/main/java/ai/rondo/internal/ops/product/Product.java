@@ -2,12 +2,14 @@ package ai.rondo.internal.ops.product;
 
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
-import ai.rondo.internal.kernel.PanelMemory;
+import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +29,9 @@ final class Product extends SplitStep {
   /** Blocks are multiples of this many columns, which whole tiles cover at every vector width. */
   private static final int COLUMN_UNIT = 64;
 
-  private final MatrixKernels<Object> kernels;
-  private final Buffer a;
+  private final Matrices a;
   private final Matrices b;
-  private final @Nullable PanelMemory packed;
+  private final @Nullable List<PackedMatrix> packed;
   private final @Nullable Start start;
   private final Buffer c;
   private final int[] batch;
@@ -42,26 +43,27 @@ final class Product extends SplitStep {
   private final int rowBlocks;
   private final int columnBlocks;
   private final int pieces;
-  private final int packedLength;
-  private final Buffer scratch;
+
+  // By task.
+  private final Multiplier[] multipliers;
+  private final PackedMatrix[] blocks;
 
   private Product(
       Call call,
       Backend backend,
       Matrices a,
       Matrices b,
-      @Nullable PanelMemory packed,
+      @Nullable List<PackedMatrix> packed,
       @Nullable Start start,
       Buffer c) {
     super(call, backend.workers(), flops(a, c));
-    this.kernels = backend.matrix(c.type());
-    this.a = a.buffer();
+    this.a = a;
     this.b = b;
     this.packed = packed;
     this.start = start;
     this.c = c;
     // Against a single B, the whole stack of A is one tall matrix.
-    boolean tall = b.count() == 1;
+    boolean tall = b.count() == 1 && !a.transposed();
     rows = tall ? c.size() / b.columns() : a.rows();
     batch = tall ? new int[0] : Shapes.broadcast(a.batch(), b.batch());
     aStrides = tall ? batch : Shapes.broadcastStrides(a.batch(), batch.length);
@@ -84,46 +86,28 @@ final class Product extends SplitStep {
     rowBlocks = ceilDiv(rows, blockRows);
     columnBlocks = ceilDiv(b.columns(), blockColumns);
     pieces = Shapes.size(batch) * rowBlocks * columnBlocks;
-    packedLength = kernels.packedLength(b.rows(), packed != null ? b.columns() : blockColumns);
-    scratch = call.scratch(c.type(), packed != null ? 0 : tasks(), packedLength);
+    MatrixKernels kernels = backend.matrix(c.type());
+    multipliers = new Multiplier[tasks()];
+    blocks = new PackedMatrix[packed != null ? 0 : tasks()];
+    Arrays.setAll(
+        multipliers, task -> kernels.multiplier(blockRows, blockColumns, call.kernelScratch()));
+    Arrays.setAll(blocks, task -> kernels.temporary(b.rows(), blockColumns, call.kernelScratch()));
   }
 
   /**
    * Plans a product whose shapes have been checked.
    *
-   * @param packed all of B's panels, if it was packed at load
+   * @param packed B's matrices, if they were packed at load
    */
   static Step plan(
       Call call,
       Backend backend,
       Matrices a,
       Matrices b,
-      @Nullable PanelMemory packed,
+      @Nullable List<PackedMatrix> packed,
       @Nullable Start start,
       Buffer c) {
-    if (c.size() == 0) {
-      return Step.NONE;
-    }
-    if (!a.transposed()) {
-      return new Product(call, backend, a, b, packed, start, c);
-    }
-    int[] box = {a.count(), a.rows(), a.columns()};
-    Buffer byRows = call.scratch(c.type(), box);
-    StridedCopy transpose =
-        StridedCopy.packing(box, new int[] {a.rows() * a.columns(), 1, a.rows()});
-    Step product =
-        new Product(
-            call,
-            backend,
-            new Matrices(byRows, a.batch(), a.rows(), a.columns(), false),
-            b,
-            packed,
-            start,
-            c);
-    return () -> {
-      transpose.run(a.buffer().array(), 0, byRows.array(), 0);
-      product.run();
-    };
+    return c.size() == 0 ? Step.NONE : new Product(call, backend, a, b, packed, start, c);
   }
 
   static long flops(Matrices a, Buffer c) {
@@ -137,39 +121,30 @@ final class Product extends SplitStep {
 
   @Override
   protected void compute(int piece, int task) {
-    int depth = b.rows();
     int columns = b.columns();
     int index = piece / columnBlocks / rowBlocks;
     int row = piece / columnBlocks % rowBlocks * blockRows;
     int column = piece % columnBlocks * blockColumns;
     int width = Math.min(blockColumns, columns - column);
     int bIndex = operandIndex(index, bStrides);
-    Object panels = packed != null ? packed.array() : scratch.array();
-    int panelsAt =
-        packed != null
-            ? packed.offset() + bIndex * packedLength + column * depth
-            : task * packedLength;
+    PackedMatrix right = packed != null ? packed.get(bIndex) : blocks[task].resize(b.rows(), width);
     if (packed == null) {
-      b.pack(kernels, bIndex, column, width, panels, panelsAt);
+      b.pack(bIndex, column, right);
     }
-    int aAt = (operandIndex(index, aStrides) * rows + row) * depth;
     int cRow = index * rows + row;
-    int startStride = start == null ? 0 : start.stride();
-    kernels.multiply(
-        Math.min(blockRows, rows - row),
-        depth,
-        width,
-        a.array(),
-        aAt,
-        depth,
-        panels,
-        panelsAt,
-        start == null ? null : start.buffer().array(),
-        cRow * startStride + column,
-        startStride,
-        c.array(),
-        cRow * columns + column,
-        columns);
+    Multiplier multiplier = multipliers[task];
+    if (start != null) {
+      multiplier.start(start.buffer().array(), cRow * start.stride() + column, start.stride());
+    }
+    multiplier
+        .left(
+            a.buffer().array(),
+            a.at(operandIndex(index, aStrides), row, 0),
+            a.rowStride(),
+            a.columnStride())
+        .result(c.array(), cRow * columns + column, columns)
+        .columnRange(packed != null ? column : 0, width)
+        .multiply(Math.min(blockRows, rows - row), right);
   }
 
   /** Returns which of an operand's matrices goes into this one of C's. */

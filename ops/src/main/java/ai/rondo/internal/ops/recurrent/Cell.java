@@ -56,7 +56,7 @@ abstract class Cell {
   }
 
   /** Starts the sums of so many rows, which may span many steps, from their inputs. */
-  void project(int rows, Rows x, Multiplier w, Rows sums) {
+  void project(int rows, Rows x, Projection w, Rows sums) {
     w.multiply(rows, x, 0, bias, sums, 0);
   }
 

@@ -4,20 +4,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The time loop of one {@link Track}. */
 final class ForwardLoop implements Runnable {
-  /**
-   * The rows, over several steps, that one product projects: enough to pay for reading W, and few
-   * enough that their sums are still in cache when the steps come to them.
-   */
-  private static final int BLOCK_ROWS = 128;
-
   private final Track track;
   private final Cell cell;
-  private final Multiplier w;
+  private final Projection w;
   private final Strided x;
   private final @Nullable Strided[] initial;
   private final Port[] outputs;
   private final @Nullable Tape tape;
-  private final int blockSteps;
   private final Rows inputs;
   private final Rows sums;
   private final Rows states;
@@ -26,7 +19,7 @@ final class ForwardLoop implements Runnable {
     Operands operands = track.operands;
     this.track = track;
     this.cell = operands.layer.cells.create(track);
-    this.w = new Multiplier(operands, w.matrix(track.direction, 0), track.threads, false);
+    this.w = new Projection(track, w.matrix(track.direction, 0), false);
     this.x = operands.view(Input.X, operands.get(Input.X));
     this.initial = new Strided[track.carried.length];
     for (int i = 0; i < initial.length; i++) {
@@ -35,10 +28,9 @@ final class ForwardLoop implements Runnable {
     }
     this.outputs = outputs;
     this.tape = tape;
-    this.blockSteps =
-        Math.max(1, Math.min(operands.sizes.steps, BLOCK_ROWS / Math.max(1, track.rows)));
-    this.inputs = track.frame.reserve((long) blockSteps * track.rows, operands.sizes.features);
-    this.sums = track.reserveSums(blockSteps);
+    this.inputs =
+        track.frame.reserve((long) track.blockSteps * track.rows, operands.sizes.features);
+    this.sums = track.reserveSums(track.blockSteps);
     this.states = track.reserveStates();
   }
 
@@ -49,7 +41,7 @@ final class ForwardLoop implements Runnable {
     int steps = track.steps();
     for (int from = 0, to; from < steps; from = to) {
       track.operands.context.checkCancelled();
-      to = from + Math.min(blockSteps, steps - from);
+      to = from + Math.min(track.blockSteps, steps - from);
       project(from, to);
       for (int index = from, done = 0; index < to; index++) {
         sums.moveTo(done);

@@ -1,26 +1,22 @@
 package ai.rondo.internal.ops.recurrent;
 
-import ai.rondo.internal.kernel.PanelMemory;
+import ai.rondo.internal.kernel.Room;
+import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
+import java.util.function.Supplier;
 
 /** A step's working memory, in one array, so that a vector in it is just an {@code int} offset. */
 final class Frame {
   /** The spare elements after every area and row, into which padded work may spill. */
   static final int SLACK = 32;
 
-  /** The floats in a cache line. */
-  private static final int LINE = 16;
-
-  /** The floats that an array's header takes up. */
-  private static final int HEADER = 4;
-
   /** The least work that is worth a larger array, which then starts on a cache line. */
   private static final long FLOPS_TO_ALIGN = 4_000_000;
 
-  private long size = LINE - HEADER;
+  private long size = Room.LEAD;
   private boolean holdsPanels;
   private Buffer.Memory memory = new Buffer.Memory();
 
@@ -37,15 +33,25 @@ final class Frame {
     return new Rows(this, reserve((long) Shapes.dimension(rows) * stride), stride);
   }
 
-  /** Sets aside room for packed matrices, which allow for the header themselves. */
-  int reservePanels(int length) {
-    holdsPanels = true;
-    return reserve(length) + HEADER;
+  /** Returns working memory for kernels, in which packed matrices are part of this frame. */
+  Scratch scratch(Call call) {
+    return new Scratch() {
+      @Override
+      public Supplier<Object> array(ElementType type, int length) {
+        return call.kernelScratch().array(type, length);
+      }
+
+      @Override
+      public Room room(ElementType type, int length) {
+        holdsPanels = true;
+        return new Room(Frame.this::array, reserve(length));
+      }
+    };
   }
 
   /** Takes the memory for all that has been reserved. It holds leftovers at the start of a run. */
   void allocate(Call call, ElementType type, long flops) {
-    int aligned = PanelMemory.alignedLength((int) size);
+    int aligned = Room.alignedLength((int) size);
     // Cache lines gain a fifth on packed matrices, and on the rest too little to more than double
     // the array.
     boolean align =
@@ -66,6 +72,6 @@ final class Frame {
 
   /** Returns an odd number of cache lines, so that rows spread over all the cache's sets. */
   private static long withSlack(long length) {
-    return ((length + SLACK + LINE - 1) / LINE | 1) * LINE;
+    return ((length + SLACK + Room.LINE - 1) / Room.LINE | 1) * Room.LINE;
   }
 }

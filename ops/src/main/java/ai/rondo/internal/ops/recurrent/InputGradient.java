@@ -1,5 +1,7 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.PackedMatrix;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -10,6 +12,7 @@ final class InputGradient implements Runnable {
   private final Operands operands;
   private final List<Deltas> directions = new ArrayList<>();
   private final PackedWeights w;
+  private final Multiplier multiplier;
   private final Rows dx;
   private final int task;
   private final int tasks;
@@ -21,6 +24,8 @@ final class InputGradient implements Runnable {
       directions.add(new Deltas(shared.direction(), shared.cell(), shared.rows().window()));
     }
     this.w = w;
+    this.multiplier =
+        operands.multiplier(Math.min(BLOCK_ROWS, operands.sizes.steps * operands.sizes.batch));
     this.dx = dx.window();
     this.task = task;
     this.tasks = tasks;
@@ -37,8 +42,14 @@ final class InputGradient implements Runnable {
       for (int direction = 0; direction < directions.size(); direction++) {
         Deltas deltas = directions.get(direction);
         deltas.rows().moveTo(first);
-        PackedWeights.Matrix matrix = w.matrix(direction, 0);
-        matrix.multiply(0, matrix.width, rows, deltas.rows(), 0, direction == 0 ? null : dx, dx, 0);
+        PackedMatrix matrix = w.matrix(direction, 0);
+        Object m = dx.array();
+        multiplier
+            .left(m, deltas.rows().at(0), deltas.rows().stride)
+            .start(direction == 0 ? null : m, dx.at(0), dx.stride)
+            .result(m, dx.at(0), dx.stride)
+            .columnRange(0, operands.padded(matrix.columns()))
+            .multiply(rows, matrix);
         for (int row = 0; row < rows; row++) {
           deltas.cell().addSkipGradient(deltas.rows(), dx, row);
         }

@@ -7,7 +7,6 @@ import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.EnumMap;
 import java.util.List;
@@ -45,13 +44,6 @@ final class Layer {
   /** Returns whether a direction walks from the last step to the first. */
   boolean isReversed(int direction) {
     return reverse || direction == 1;
-  }
-
-  /**
-   * Returns the number of elements to whose multiples the work is padded, so that it has no tails.
-   */
-  int padding(ElementType type) {
-    return Math.min(Frame.SLACK, Integer.lowestOneBit(backend.matrix(type).panelWidth()));
   }
 
   private static int hiddenSize(Attributes attributes) {

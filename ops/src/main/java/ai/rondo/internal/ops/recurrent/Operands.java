@@ -2,6 +2,9 @@ package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.RunContext;
@@ -19,9 +22,14 @@ final class Operands {
   final Sizes sizes;
   final ElementType type;
   final ArrayKernels<Object> arrays;
+  final MatrixKernels matrix;
   final Schedule schedule;
   final Frame frame = new Frame();
   final RunContext context;
+
+  /** The working memory of kernels, to be taken only while the step is prepared. */
+  final Scratch scratch;
+
   private final Map<Input, Buffer> inputs = new EnumMap<>(Input.class);
 
   Operands(Layer layer, Call call) {
@@ -42,6 +50,18 @@ final class Operands {
     arrays = layer.backend.arrays(type);
     schedule = new Schedule(sizes.steps, sizes.batch, inputs.get(Input.LENGTHS), call);
     context = call.context();
+    matrix = layer.backend.matrix(type);
+    scratch = frame.scratch(call);
+  }
+
+  /** Returns a multiplier for one thread's products of up to so many rows. */
+  Multiplier multiplier(int rows) {
+    return matrix.multiplier(rows, Math.max(sizes.features, sizes.gates * sizes.hidden), scratch);
+  }
+
+  /** Rounds a product's columns up so that it has no tail; the rest spills into a row's slack. */
+  int padded(int columns) {
+    return Frame.roundUp(columns, matrix.columnUnit());
   }
 
   /** Returns an input, or null if it is omitted. */

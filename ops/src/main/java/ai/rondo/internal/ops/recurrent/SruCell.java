@@ -71,7 +71,7 @@ final class SruCell extends Cell {
   }
 
   @Override
-  void project(int rows, Rows x, Multiplier w, Rows sums) {
+  void project(int rows, Rows x, Projection w, Rows sums) {
     super.project(rows, x, w, sums);
     for (int row = 0; skipsX && row < rows; row++) {
       track.operands.arrays.affine(

@@ -1,8 +1,10 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,12 @@ final class Track {
   /** With such an R, the most threads on one track, whose gates only one of them computes. */
   private static final int THREADS_PER_TRACK = 4;
 
+  /**
+   * The rows, over several steps, that one product projects: enough to pay for reading W, and few
+   * enough that their sums are still in cache when the steps come to them.
+   */
+  private static final int BLOCK_ROWS = 128;
+
   final Operands operands;
   final int direction;
 
@@ -30,13 +38,16 @@ final class Track {
 
   final int rows;
 
-  /** How many threads may share the columns of its products. */
-  final int threads;
+  /** One for each thread that may share the columns of its products. */
+  final Multiplier[] multipliers;
+
+  /** The steps whose inputs one product projects. */
+  final int blockSteps;
 
   final Frame frame;
   final Vectors vectors;
   final State[] carried;
-  private final List<Multiplier> recurrence = new ArrayList<>();
+  private final List<Projection> recurrence = new ArrayList<>();
   private final int stateStride;
 
   private Track(
@@ -51,12 +62,14 @@ final class Track {
     this.direction = direction;
     this.firstRank = firstRank;
     this.rows = rows;
-    this.threads = threads;
+    this.blockSteps = Math.max(1, Math.min(operands.sizes.steps, BLOCK_ROWS / Math.max(1, rows)));
+    this.multipliers = new Multiplier[threads];
+    Arrays.setAll(multipliers, thread -> operands.multiplier(blockSteps * rows));
     this.vectors = new Vectors(frame, operands, operands.sizes.hidden, CELL_TEMPORARIES);
     this.stateStride = Frame.roundUp(vectors.size, Frame.SLACK);
     this.carried = operands.layer.kind.states();
     for (int part = 0; r != null && part < r.parts; part++) {
-      recurrence.add(new Multiplier(operands, r.matrix(direction, part), threads, true));
+      recurrence.add(new Projection(this, r.matrix(direction, part), true));
     }
   }
 
@@ -100,7 +113,7 @@ final class Track {
   }
 
   /** Returns the product with a part of this direction's R. */
-  Multiplier recurrence(int part) {
+  Projection recurrence(int part) {
     return recurrence.get(part);
   }
 

@@ -1,10 +1,14 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.tensor.DenseTensor;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A node's W or R, packed at load if it is constant, and otherwise by the step that uses it. */
@@ -51,30 +55,25 @@ final class Weights {
       return constant;
     }
     Buffer source = call.input(index);
-    PackedWeights packed = layOut(source);
-    if (call.isFixed(index)) {
-      packed.packFixed(source, call);
-    } else {
-      packed.packOnEveryRun(source, frame);
-    }
-    return packed;
+    MatrixKernels kernels = layer.backend.matrix(source.type());
+    boolean fixed = call.isFixed(index);
+    Scratch memory =
+        fixed ? (type, length) -> call.retained(type, length)::array : frame.scratch(call);
+    PackedWeights packed =
+        layOut(source, (depth, columns) -> kernels.temporary(depth, columns, memory));
+    return fixed ? packed.pack(source) : packed.packOnEveryRun(source);
   }
 
   private PackedWeights packConstant(DenseTensor tensor) {
     Buffer source = Buffer.over(tensor);
-    PackedWeights packed = layOut(source);
-    packed.packConstant(source);
-    return packed;
+    MatrixKernels kernels = layer.backend.matrix(source.type());
+    return layOut(source, (depth, columns) -> kernels.constant(source.type(), depth, columns))
+        .pack(source);
   }
 
-  private PackedWeights layOut(Buffer source) {
+  private PackedWeights layOut(Buffer source, BiFunction<Integer, Integer, PackedMatrix> allocate) {
     int rows = source.dim(1);
     int[] parts = split ? new int[] {rows - rows / 3, rows / 3} : new int[] {rows};
-    return new PackedWeights(
-        layer.backend.matrix(source.type()),
-        layer.padding(source.type()),
-        source.shape(),
-        parts,
-        pass);
+    return new PackedWeights(source.shape(), parts, pass, allocate);
   }
 }

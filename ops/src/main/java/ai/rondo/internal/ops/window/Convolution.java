@@ -62,7 +62,7 @@ abstract class Convolution extends SplitStep {
     }
     // Whichever of the two runs along the panels is padded to their width. Patches as rows are
     // gathered, and their results scattered, an element at a time; as columns, a line at a time.
-    int panel = backend.matrix(operands.x().type()).panelWidth();
+    int panel = backend.matrix(operands.x().type()).columnUnit();
     double positions = operands.window().positions();
     double moved = MOVE_COST * (1 + filters.count / (filters.depth() + 1.0));
     double lines = positions / operands.window().last().output();

@@ -2,14 +2,14 @@ package ai.rondo.internal.ops.window;
 
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
-import ai.rondo.internal.kernel.PanelMemory;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.DenseTensor;
-import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,20 +27,15 @@ final class Filters {
   /** The input channels in one group. */
   final int channels;
 
-  private final MatrixKernels<Object> matrix;
+  private final MatrixKernels matrix;
   private final Buffer rows;
   private final StridedCopy toRows;
   private final int origin;
-  private @Nullable Buffer panels;
-  private int panelsAt;
+  private PackedMatrix @Nullable [] packed;
   private final boolean constant;
 
   private Filters(
-      FilterLayout layout,
-      int[] shape,
-      MatrixKernels<Object> matrix,
-      Buffer rows,
-      boolean constant) {
+      FilterLayout layout, int[] shape, MatrixKernels matrix, Buffer rows, boolean constant) {
     this.groups = layout.groups();
     this.count = layout.filters(shape);
     this.taps = layout.taps(shape);
@@ -74,8 +69,8 @@ final class Filters {
 
   void load(Object w) {
     toRows.run(w, origin, rows.array(), 0);
-    if (panels != null) {
-      pack(panels);
+    if (packed != null) {
+      pack(packed);
     }
   }
 
@@ -88,43 +83,25 @@ final class Filters {
     return rows.array();
   }
 
-  /** Returns the packed matrices, making them if no step has asked before. */
-  synchronized Buffer panels(Call call) {
-    if (panels == null) {
-      int size = Shapes.dimension((long) groups * packedLength());
+  /** Returns each group's packed matrix, making them if no step has asked before. */
+  synchronized PackedMatrix[] packed(Call call) {
+    if (packed == null) {
+      PackedMatrix[] matrices = new PackedMatrix[groups];
       if (constant) {
-        call.context().charge((long) size * Storage.of(rows.type()).bytes());
-        PanelMemory room = PanelMemory.allocate(matrix, rows.type(), size);
-        panels = over(rows.type(), room.array());
-        panelsAt = room.offset();
-        pack(panels);
+        call.context().charge(groups * matrix.footprint(depth(), count));
+        Arrays.setAll(matrices, group -> matrix.constant(rows.type(), depth(), count));
+        pack(matrices);
       } else {
-        panels = call.scratch(rows.type(), size);
+        Arrays.setAll(matrices, group -> matrix.temporary(depth(), count, call.kernelScratch()));
       }
+      packed = matrices;
     }
-    return panels;
+    return packed;
   }
 
-  /** Returns where a group's matrix starts in the {@link #panels}. */
-  int panelsAt(int group) {
-    return panelsAt + group * packedLength();
-  }
-
-  private int packedLength() {
-    return matrix.packedLength(depth(), count);
-  }
-
-  private void pack(Buffer target) {
+  private void pack(PackedMatrix[] matrices) {
     for (int group = 0; group < groups; group++) {
-      matrix.pack(
-          rows(),
-          group * count * depth(),
-          1,
-          depth(),
-          depth(),
-          count,
-          target.array(),
-          panelsAt(group));
+      matrices[group].pack(rows(), group * count * depth(), 1, depth());
     }
   }
 

@@ -3,9 +3,12 @@ package ai.rondo.internal.ops.window;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,24 +22,28 @@ final class PatchColumns extends Convolution {
   /** Blocks are multiples of this many positions, which whole tiles cover at every vector width. */
   private static final int BLOCK_UNIT = 64;
 
-  private final MatrixKernels<Object> matrix;
+  private final Multiplier[] multipliers;
   private final ArrayKernels<Object> arrays;
   private final Taps[] lines;
   private final int blockWidth;
   private final int blocks;
   private final @Nullable Buffer patches;
-  private final Buffer panels;
+  private final PackedMatrix[] packed;
 
   PatchColumns(Call call, Backend backend, Operands operands) {
     super(call, backend, operands);
-    matrix = backend.matrix(x.type());
+    MatrixKernels matrix = backend.matrix(x.type());
     arrays = backend.arrays(x.type());
     lines = Taps.forTasks(call, window.lines(), tasks());
     int units = Math.max(1, BLOCK_ELEMENTS / BLOCK_UNIT / Math.max(depth, filters.count));
     blockWidth = Math.min(window.positions(), units * BLOCK_UNIT);
     blocks = ceilDiv(window.positions(), blockWidth);
     patches = window.isPointwise() ? null : call.scratch(x.type(), tasks(), depth, blockWidth);
-    panels = call.scratch(x.type(), tasks(), matrix.packedLength(depth, blockWidth));
+    packed = new PackedMatrix[tasks()];
+    multipliers = new Multiplier[tasks()];
+    Arrays.setAll(packed, task -> matrix.temporary(depth, blockWidth, call.kernelScratch()));
+    Arrays.setAll(
+        multipliers, task -> matrix.multiplier(filters.count, blockWidth, call.kernelScratch()));
   }
 
   @Override
@@ -52,37 +59,22 @@ final class PatchColumns extends Convolution {
     int positions = window.positions();
     int width = Math.min(blockWidth, positions - first);
     int xAt = inputAt(image, group);
-    int panelsAt = task * panels.dim(1);
+    PackedMatrix columns = packed[task].resize(depth, width);
     if (patches == null) {
-      matrix.pack(x.array(), xAt + first, positions, 1, depth, width, panels.array(), panelsAt);
+      columns.pack(x.array(), xAt + first, positions, 1);
     } else {
       int patchesAt = task * depth * blockWidth;
       unfold(lines[task], xAt, first, width, patches.array(), patchesAt);
-      matrix.pack(patches.array(), patchesAt, width, 1, depth, width, panels.array(), panelsAt);
+      columns.pack(patches.array(), patchesAt, width, 1);
     }
     int firstFilter = group * filters.count;
     int yAt = outputAt(image, group) + first;
-    if (bias != null) {
-      for (int f = 0; f < filters.count; f++) {
-        arrays.fill(biasOf(firstFilter + f), y.array(), yAt + f * positions, width);
-      }
-    }
     int rowsAt = firstFilter * filters.depth() + firstTap * filters.channels;
-    matrix.multiply(
-        filters.count,
-        depth,
-        width,
-        filters.rows(),
-        rowsAt,
-        filters.depth(),
-        panels.array(),
-        panelsAt,
-        bias == null ? null : y.array(),
-        yAt,
-        positions,
-        y.array(),
-        yAt,
-        positions);
+    multipliers[task]
+        .left(filters.rows(), rowsAt, filters.depth())
+        .startByRow(bias == null ? null : bias.array(), firstFilter)
+        .result(y.array(), yAt, positions)
+        .multiply(filters.count, columns);
   }
 
   /** Writes the patches of a run of positions as [taps, channels, width], a line at a time. */

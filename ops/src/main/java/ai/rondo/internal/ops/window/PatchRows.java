@@ -2,10 +2,13 @@ package ai.rondo.internal.ops.window;
 
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.layout.Elements;
+import java.util.Arrays;
 
 /**
  * The convolution for few positions, as in models that take a frame at a time. Each position's
@@ -15,8 +18,8 @@ import ai.rondo.internal.ops.layout.Elements;
 final class PatchRows extends Convolution {
   private static final int MOST_ROWS = 48;
 
-  private final MatrixKernels<Object> matrix;
-  private final Buffer panels;
+  private final Multiplier[] multipliers;
+  private final PackedMatrix[] packed;
   private final Taps[] lines;
   private final int rows;
   private final int blockRows;
@@ -26,14 +29,17 @@ final class PatchRows extends Convolution {
 
   PatchRows(Call call, Backend backend, Operands operands) {
     super(call, backend, operands);
-    matrix = backend.matrix(x.type());
-    panels = filters.panels(call);
+    packed = filters.packed(call);
     lines = Taps.forTasks(call, window.lines(), tasks());
     rows = batch * window.positions();
     blockRows = Math.min(MOST_ROWS, ceilDiv(rows, tasks()));
     blocks = ceilDiv(rows, blockRows);
     patches = call.scratch(x.type(), tasks(), blockRows, depth);
     sums = call.scratch(x.type(), tasks(), blockRows, filters.count);
+    MatrixKernels matrix = backend.matrix(x.type());
+    multipliers = new Multiplier[tasks()];
+    Arrays.setAll(
+        multipliers, task -> matrix.multiplier(blockRows, filters.count, call.kernelScratch()));
   }
 
   @Override
@@ -58,23 +64,12 @@ final class PatchRows extends Convolution {
           row % positions,
           patchesAt + (row - first) * depth);
     }
-    int panelsAt = filters.panelsAt(group) + firstTap * filters.channels * matrix.panelWidth();
-    matrix.multiply(
-        height,
-        depth,
-        count,
-        patches.array(),
-        patchesAt,
-        depth,
-        panels.array(),
-        panelsAt,
-        filters.depth(),
-        bias == null ? null : bias.array(),
-        group * count,
-        0,
-        sums.array(),
-        sumsAt,
-        count);
+    multipliers[task]
+        .left(patches.array(), patchesAt, depth)
+        .start(bias == null ? null : bias.array(), group * count, 0)
+        .result(sums.array(), sumsAt, count)
+        .depthRange(depth == 0 ? 0 : firstTap * filters.channels, depth)
+        .multiply(height, packed[group]);
     for (int row = first; row < first + height; row++) {
       int to = outputAt(row / positions, group) + row % positions;
       Runs.copy(sums.array(), sumsAt + (row - first) * count, 1, y.array(), to, positions, count);

@@ -1,13 +1,14 @@
 package ai.rondo.internal.ops.recurrent;
 
-import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Workers;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one {@link Track}'s products with W or R, a strip of columns at a time where that pays. */
-final class Multiplier implements Workers.Task {
+final class Projection implements Workers.Task {
   /** The panels that the product reads side by side for a single row. */
   private static final int STRIP_PANELS = 4;
 
@@ -22,7 +23,9 @@ final class Multiplier implements Workers.Task {
    */
   private static final int AWAKE_DISCOUNT = 4;
 
-  private final PackedWeights.Matrix matrix;
+  private final PackedMatrix matrix;
+  private final int width;
+  private final Multiplier[] multipliers;
   private final Workers workers;
   private final int threads;
   private final int strip;
@@ -43,23 +46,27 @@ final class Multiplier implements Workers.Task {
   /**
    * Plans the products with a matrix.
    *
-   * @param threads the most threads that may share a product
    * @param alternates whether products of few rows read the matrix in opposite orders on alternate
    *     calls, so that each starts on the part that the last one left in cache
    */
-  Multiplier(Operands operands, PackedWeights.Matrix matrix, int threads, boolean alternates) {
-    Backend backend = operands.layer.backend;
+  Projection(Track track, PackedMatrix matrix, boolean alternates) {
+    Operands operands = track.operands;
     this.matrix = matrix;
-    this.workers = backend.workers();
-    this.threads = threads;
-    this.strip = STRIP_PANELS * backend.matrix(operands.type).panelWidth();
-    this.strips = Frame.roundUp(matrix.width, strip) / strip;
+    this.width = operands.padded(matrix.columns());
+    this.multipliers = track.multipliers;
+    this.workers = operands.layer.backend.workers();
+    this.threads = multipliers.length;
+    this.strip = STRIP_PANELS * operands.matrix.columnUnit();
+    this.strips = Frame.roundUp(width, strip) / strip;
     this.alternates = alternates;
   }
 
-  /** Computes c = start + a·matrix, as {@link PackedWeights.Matrix#multiply} says. */
+  /**
+   * Computes c = start + a·matrix. The operand a is read from its column {@code from} on, and start
+   * and c are shifted by {@code to} columns. The product may spill into the slack of c.
+   */
   void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
-    long work = 2L * Math.max(rows, FEWEST_ROWS) * matrix.depth * matrix.width;
+    long work = 2L * Math.max(rows, FEWEST_ROWS) * matrix.depth() * width;
     this.tasks =
         threads == 1
             ? 1
@@ -74,7 +81,7 @@ final class Multiplier implements Workers.Task {
       claimed.set(0);
       workers.run(tasks, this);
     } else {
-      multiplyStrips(0, strips);
+      multiplyStrips(0, 0, strips);
     }
     rightToLeft = !rightToLeft;
   }
@@ -86,29 +93,32 @@ final class Multiplier implements Workers.Task {
   @Override
   public void run(int task) {
     if (rows < MANY_ROWS) {
-      multiplyStrips(Track.share(strips, task, tasks), Track.share(strips, task + 1, tasks));
+      multiplyStrips(task, Track.share(strips, task, tasks), Track.share(strips, task + 1, tasks));
       return;
     }
     for (int first = claimed.get(); first < strips; first = claimed.get()) {
       int end = first + Math.max(1, (strips - first) / (2 * tasks));
       if (claimed.compareAndSet(first, end)) {
-        multiplyStrips(first, end);
+        multiplyStrips(task, first, end);
       }
     }
   }
 
-  private void multiplyStrips(int first, int end) {
+  private void multiplyStrips(int task, int first, int end) {
+    Rows left = Objects.requireNonNull(a);
+    Rows result = Objects.requireNonNull(c);
+    Object m = result.array();
     int together = alternates && rightToLeft && rows < FEWEST_ROWS ? 1 : end - first;
     for (int last = end; last > first; last -= together) {
-      matrix.multiply(
-          (last - together) * strip,
-          Math.min(last * strip, matrix.width),
-          rows,
-          Objects.requireNonNull(a),
-          from,
-          start,
-          Objects.requireNonNull(c),
-          to);
+      int column = (last - together) * strip;
+      if (start != null) {
+        multipliers[task].start(m, start.at(0) + to + column, start.stride);
+      }
+      multipliers[task]
+          .left(m, left.at(0) + from, left.stride)
+          .result(m, result.at(0) + to + column, result.stride)
+          .columnRange(column, Math.min(last * strip, width) - column)
+          .multiply(rows, matrix);
     }
   }
 }

@@ -1,0 +1,149 @@
+package ai.rondo.internal.kernel;
+
+import java.util.Objects;
+
+/**
+ * The layout of a {@link PackedMatrix}, for back ends alone. The columns are cut into panels of one
+ * width, the last padded with zeros. Panels follow each other, and each is stored row by row.
+ */
+public class Panels implements PackedMatrix {
+  /** The depth to transpose at a time, so that the part of the panel being written stays cached. */
+  private static final int TRANSPOSE_DEPTH = 128;
+
+  private final Room room;
+  private final int width;
+  private final int mostDepth;
+  private final int mostColumns;
+  private int depth;
+  private int columns;
+
+  protected Panels(Room room, int width, int depth, int columns) {
+    this.room = room;
+    this.width = width;
+    this.mostDepth = depth;
+    this.mostColumns = columns;
+    this.depth = depth;
+    this.columns = columns;
+  }
+
+  @Override
+  public final int depth() {
+    return depth;
+  }
+
+  @Override
+  public final int columns() {
+    return columns;
+  }
+
+  /** Returns the columns of whole panels. */
+  public final int paddedColumns() {
+    return (columns + width - 1) & -width;
+  }
+
+  public final Object array() {
+    return room.array();
+  }
+
+  /** Returns where the first panel starts in the array. */
+  public final int origin() {
+    return room.offset();
+  }
+
+  /** Returns the distance from one panel to the next. */
+  public final int panelLength() {
+    return depth * width;
+  }
+
+  /** Returns how many elements come before a row of the panel that starts at a column. */
+  final int indexOf(int row, int column) {
+    if ((column & (width - 1)) != 0) {
+      throw new IllegalArgumentException("column " + column + " starts no panel of " + width);
+    }
+    return column * depth + row * width;
+  }
+
+  @Override
+  public final PackedMatrix resize(int newDepth, int newColumns) {
+    Objects.checkFromToIndex(0, newDepth, mostDepth);
+    Objects.checkFromToIndex(0, newColumns, mostColumns);
+    depth = newDepth;
+    columns = newColumns;
+    return this;
+  }
+
+  @Override
+  public void clear() {
+    Runs.clear(array(), origin(), paddedColumns() * depth);
+  }
+
+  @Override
+  public void put(int row, int column, int count, Object source, int at, int step) {
+    Objects.checkIndex(row, depth);
+    Objects.checkFromIndexSize(column, count, columns);
+    Object panels = array();
+    for (int j = column, run; j < column + count; j += run, at += run * step) {
+      int lane = j & (width - 1);
+      run = Math.min(width - lane, column + count - j);
+      Runs.copy(source, at, step, panels, origin() + indexOf(row, j - lane) + lane, 1, run);
+    }
+  }
+
+  @Override
+  public void pack(Object source, int at, int depthStride, int columnStride) {
+    Object panels = array();
+    for (int j = 0; j < columns; j += width) {
+      int count = Math.min(width, columns - j);
+      int from = at + j * columnStride;
+      int to = origin() + j * depth;
+      if (count < width) {
+        Runs.clear(panels, to, panelLength());
+      }
+      if (columnStride == 1 && width > 1) {
+        copyRows(source, from, depthStride, count, to);
+      } else {
+        copyColumns(source, from, depthStride, columnStride, count, to);
+      }
+    }
+  }
+
+  /** Copies {@code count} contiguous elements of each of B's rows into a panel. */
+  protected void copyRows(Object source, int from, int depthStride, int count, int to) {
+    Object panels = array();
+    for (int k = 0; k < depth; k++) {
+      System.arraycopy(source, from + k * depthStride, panels, to + k * width, count);
+    }
+  }
+
+  private void copyColumns(
+      Object source, int from, int depthStride, int columnStride, int count, int to) {
+    Object panels = array();
+    for (int k = 0; k < depth; k += TRANSPOSE_DEPTH) {
+      int run = Math.min(TRANSPOSE_DEPTH, depth - k);
+      int first = from + k * depthStride;
+      int j = 0;
+      for (; depthStride == 1 && j + 4 <= count && source instanceof float[] floats; j += 4) {
+        interleave(floats, first + j * columnStride, columnStride, run, to + k * width + j);
+      }
+      for (; j < count; j++) {
+        Runs.copy(
+            source, first + j * columnStride, depthStride, panels, to + k * width + j, width, run);
+      }
+    }
+  }
+
+  /** Copies four contiguous columns, side by side. */
+  private void interleave(float[] source, int from, int columnStride, int run, int to) {
+    float[] panel = (float[]) array();
+    for (int k = from; k < from + run; k++, to += width) {
+      float x0 = source[k];
+      float x1 = source[k + columnStride];
+      float x2 = source[k + 2 * columnStride];
+      float x3 = source[k + 3 * columnStride];
+      panel[to] = x0;
+      panel[to + 1] = x1;
+      panel[to + 2] = x2;
+      panel[to + 3] = x3;
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package ai.rondo.internal.kernel;
+
+import java.util.function.Supplier;
+
+/** A part of an array, of which other parts may belong to others. */
+public record Room(Supplier<Object> source, int offset) {
+  /** The floats in a cache line. */
+  public static final int LINE = 16;
+
+  /** The floats that, together with an array's header, fill a cache line. */
+  public static final int LEAD = LINE - VmOptions.arrayHeaderBytes() / Float.BYTES;
+
+  /** Returns the array, which may be another one on the next run. */
+  public Object array() {
+    return source.get();
+  }
+
+  /** Returns the length, at least this one, at which a float array starts on a cache line. */
+  public static int alignedLength(int length) {
+    return Slabs.alignedLength(length);
+  }
+}

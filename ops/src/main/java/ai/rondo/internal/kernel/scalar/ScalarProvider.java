@@ -1,0 +1,40 @@
+package ai.rondo.internal.kernel.scalar;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.FilterKernel;
+import ai.rondo.internal.kernel.GateKernel;
+import ai.rondo.internal.kernel.KernelProvider;
+import ai.rondo.internal.kernel.MatrixKernels;
+
+/** The kernels that run on any JVM, and that the others are tested against. */
+public class ScalarProvider implements KernelProvider {
+  private static final MatrixKernels MATRIX = new FloatMatrixKernels();
+  private static final ArrayKernels<float[]> ARRAYS = new FloatArrayKernels();
+  private static final FilterKernel<?> FILTER = new ScalarFilterKernel();
+  private static final GateKernel<?> GATES = new ScalarGateKernel();
+
+  @Override
+  public String description() {
+    return "scalar";
+  }
+
+  @Override
+  public MatrixKernels matrix() {
+    return MATRIX;
+  }
+
+  @Override
+  public ArrayKernels<float[]> arrays() {
+    return ARRAYS;
+  }
+
+  @Override
+  public FilterKernel<?> filter() {
+    return FILTER;
+  }
+
+  @Override
+  public GateKernel<?> gates() {
+    return GATES;
+  }
+}

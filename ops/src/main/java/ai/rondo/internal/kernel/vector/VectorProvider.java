@@ -1,0 +1,41 @@
+package ai.rondo.internal.kernel.vector;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.FilterKernel;
+import ai.rondo.internal.kernel.GateKernel;
+import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.scalar.ScalarProvider;
+
+/** The kernels on the Vector API. */
+public final class VectorProvider extends ScalarProvider {
+  private static final MatrixKernels MATRIX = new VectorMatrixKernels();
+  private static final ArrayKernels<float[]> ARRAYS = new VectorArrayKernels();
+  private static final FilterKernel<?> FILTER = new VectorFilterKernel();
+  private static final GateKernel<?> GATES = new VectorGateKernel();
+
+  @Override
+  public String description() {
+    return "vector, " + Float.SIZE * Species.LANES + (Species.FMA ? " bits, FMA" : " bits, no FMA");
+  }
+
+  /** The register tiles are too large to choose between fused and plain arithmetic in a helper. */
+  @Override
+  public MatrixKernels matrix() {
+    return Species.FMA ? MATRIX : super.matrix();
+  }
+
+  @Override
+  public ArrayKernels<float[]> arrays() {
+    return ARRAYS;
+  }
+
+  @Override
+  public FilterKernel<?> filter() {
+    return FILTER;
+  }
+
+  @Override
+  public GateKernel<?> gates() {
+    return GATES;
+  }
+}
