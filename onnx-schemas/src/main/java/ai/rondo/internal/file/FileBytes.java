@@ -5,11 +5,13 @@ import ai.rondo.error.LimitExceededException;
 import ai.rondo.internal.tensor.Shapes;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Objects;
 
 /** Reads whole files and streams within a limit, and words what goes wrong. */
 public final class FileBytes {
@@ -76,11 +78,13 @@ public final class FileBytes {
 
   /** Returns the exception for a failure to {@code "read"} or {@code "write"} a file. */
   public static FileAccessException failure(String verb, Path path, IOException cause) {
-    String reason = cause.getMessage();
+    String reason = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
     if (Files.isDirectory(path)) {
       reason = "it is a folder, expected a file";
     } else if (cause instanceof NoSuchFileException) {
       reason = verb.equals("write") ? "its folder does not exist" : "no such file";
+    } else if (cause instanceof ClosedByInterruptException) {
+      reason = "the thread was interrupted";
     } else if (cause instanceof AccessDeniedException) {
       reason = "permission denied";
     } else if (cause instanceof FileSystemException system && system.getReason() != null) {
