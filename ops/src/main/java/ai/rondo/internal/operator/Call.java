@@ -60,6 +60,15 @@ public interface Call {
   void view(int output, Buffer input, int... shape);
 
   /**
+   * Declares an output in an input's own memory, so that it starts with that input's elements, and
+   * may be larger. The engine does not round or wrap it.
+   *
+   * @return null, having declared nothing, unless a loop carries the input and nothing else will
+   *     read it
+   */
+  @Nullable Buffer inPlace(int output, int input, int... shape);
+
+  /**
    * Declares an output whose shape only the step knows, or that is a sequence. On every run the
    * step calls {@link Buffer#resize} or {@link Buffer#assign} on it.
    */

@@ -13,6 +13,9 @@ public interface RunContext {
   /** Returns the most iterations that one Loop may take. */
   long maxLoopIterations();
 
-  /** Counts memory that a step allocates by itself during this run, before it does so. */
+  /**
+   * Counts memory that an operator allocates by itself, before it does so. What it charges while it
+   * prepares stays counted for as long as its step lives; what the step charges, for this run.
+   */
   void charge(long bytes);
 }

@@ -5,6 +5,12 @@ public interface SubgraphRunner {
   /** Sets an input without copying it. The buffer must not be one of this runner's outputs. */
   void bind(int input, Buffer value);
 
+  /**
+   * Sets an input to one of this runner's {@linkplain #newBuffer spare buffers}, which the run may
+   * overwrite and enlarge. An output that then shares the buffer's array starts at its index 0.
+   */
+  void donate(int input, Buffer spare);
+
   /** Runs the body on the bound inputs, whose shapes may differ from run to run. */
   void run();
 

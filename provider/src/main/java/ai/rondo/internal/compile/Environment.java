@@ -1,12 +1,22 @@
 package ai.rondo.internal.compile;
 
+import ai.rondo.internal.plan.WorkspacePool;
 import ai.rondo.Limits;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Backends;
 
 /** What a session compiles and runs with. */
 public record Environment(
-    OperatorTable operators, Backend backend, Limits limits, PackCache packCache) {
+    OperatorTable operators,
+    Backend backend,
+    Limits limits,
+    PackCache packCache,
+    WorkspacePool workspaces) {
+  /** Makes an environment with no idle workspaces. */
+  public Environment(OperatorTable operators, Backend backend, Limits limits, PackCache packCache) {
+    this(operators, backend, limits, packCache, new WorkspacePool());
+  }
+
   /** Returns an environment with the built-in operators, one thread and the default limits. */
   public static Environment plain() {
     return new Environment(

@@ -1,5 +1,6 @@
 package ai.rondo.internal.compile;
 
+import java.util.Iterator;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Graph;
@@ -127,7 +128,9 @@ public final class LoadedModel {
     }
     variants.put(request, program);
     if (variants.size() > MAX_VARIANTS) {
-      variants.remove(variants.keySet().iterator().next());
+      Iterator<Program> oldest = variants.values().iterator();
+      oldest.next().dropWorkspaces();
+      oldest.remove();
     }
     return program;
   }
@@ -157,7 +160,7 @@ public final class LoadedModel {
     }
     Plan plan = Planner.plan(optimized.withGraph(graph), environment);
     return new Program(
-        plan, new Signature(graph.inputs(), accepted, graph.outputs()), environment.limits());
+        plan, new Signature(graph.inputs(), accepted, graph.outputs()), environment.limits(), environment.workspaces());
   }
 
   private List<ValueInfo> declare(List<String> names) {

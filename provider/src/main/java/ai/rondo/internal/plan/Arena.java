@@ -6,7 +6,7 @@ import ai.rondo.tensor.ElementType;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,9 @@ final class Arena {
 
   private final Ledger ledger;
   private final Map<List<Object>, Deque<Loan>> shelves = new HashMap<>();
-  private final IdentityHashMap<Buffer.Memory, Loan> loans = new IdentityHashMap<>();
+
+  /** In the order in which they were made, so that equal runs lay out their memory equally. */
+  private final Map<Buffer.Memory, Loan> loans = new LinkedHashMap<>();
 
   Arena(Ledger ledger) {
     this.ledger = ledger;
@@ -53,11 +55,13 @@ final class Arena {
     return loan.block;
   }
 
-  /** Counts one more user of the memory, if it is the arena's. */
+  /** Counts one more user of the memory, if it is the arena's or was donated. */
   void retain(Buffer.Memory memory) {
     Loan loan = loans.get(memory);
     if (loan != null) {
       loan.users++;
+    } else if (memory instanceof Donation donation) {
+      donation.users++;
     }
   }
 
@@ -66,17 +70,22 @@ final class Arena {
     Loan loan = loans.get(memory);
     if (loan != null && --loan.users == 0) {
       loan.shelf.push(loan);
+    } else if (memory instanceof Donation donation) {
+      donation.users--;
     }
   }
 
-  /** Goes back to just before an instruction, when only these values held memory. */
+  /**
+   * Goes back to just before an instruction, when only these values held memory. A loop's body
+   * keeps the blocks of the later instructions, as it may be recorded anew on every iteration.
+   */
   void rewind(int pc, List<Buffer> live) {
     shelves.values().forEach(Deque::clear);
     loans.values().forEach(loan -> loan.users = 0);
     live.forEach(value -> retain(value.memory()));
     for (Iterator<Loan> all = loans.values().iterator(); all.hasNext(); ) {
       Loan loan = all.next();
-      if (loan.madeAt >= pc) {
+      if (loan.madeAt >= pc && !ledger.isInBody()) {
         loan.block.free();
         all.remove();
       } else if (loan.users == 0) {

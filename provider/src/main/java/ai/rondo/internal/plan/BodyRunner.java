@@ -2,6 +2,8 @@ package ai.rondo.internal.plan;
 
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.SubgraphRunner;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Runs a loop's body in a workspace of its own, under the limits of the run around it. */
 final class BodyRunner implements SubgraphRunner {
@@ -9,17 +11,23 @@ final class BodyRunner implements SubgraphRunner {
   private final Buffer[] captures;
   private final int firstCapture;
   private final Ledger ledger;
+  private final List<Buffer> spares = new ArrayList<>();
 
-  BodyRunner(Plan plan, Buffer[] captures, Ledger ledger, RunControl control) {
+  BodyRunner(Plan plan, Buffer[] captures, Ledger outer, RunControl control) {
+    this.ledger = outer.childForBody();
     this.workspace = new Workspace(plan, ledger, control);
     this.captures = captures;
     this.firstCapture = plan.inputs.length - captures.length;
-    this.ledger = ledger;
   }
 
   @Override
   public void bind(int input, Buffer value) {
     workspace.bind(input, value);
+  }
+
+  @Override
+  public void donate(int input, Buffer spare) {
+    workspace.donate(input, spare);
   }
 
   @Override
@@ -37,6 +45,14 @@ final class BodyRunner implements SubgraphRunner {
 
   @Override
   public Buffer newBuffer() {
-    return RecordedCall.growable(ledger);
+    Buffer spare = RecordedCall.growable(ledger);
+    spares.add(spare);
+    return spare;
+  }
+
+  /** Lets go of what the body captured, and of the sequences that it made or carried. */
+  void letGo() {
+    workspace.letGo();
+    HeldSequences.forget(spares);
   }
 }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.plan;
 
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.Limits;
 import ai.rondo.error.LimitExceededException;
 import ai.rondo.internal.operator.Buffer;
@@ -14,23 +15,49 @@ import org.jspecify.annotations.Nullable;
 final class Ledger {
   private final Limits limits;
   private final @Nullable Ledger parent;
+  private final boolean inBody;
   private long bytes;
+  private long overhead;
+  private boolean refused;
 
   Ledger(Limits limits) {
-    this(limits, null);
+    this(limits, null, false);
   }
 
-  private Ledger(Limits limits, @Nullable Ledger parent) {
+  private Ledger(Limits limits, @Nullable Ledger parent, boolean inBody) {
     this.limits = limits;
     this.parent = parent;
+    this.inBody = inBody;
   }
 
   Ledger child() {
-    return new Ledger(limits, this);
+    return new Ledger(limits, this, inBody);
   }
 
+  /** Returns a ledger for a loop's body, whose blocks leave room for their tensors to grow. */
+  Ledger childForBody() {
+    return new Ledger(limits, this, true);
+  }
+
+  boolean isInBody() {
+    return inBody;
+  }
+
+  /** Returns the bytes of tensors and working memory, which {@code maxRunBytes} bounds. */
   long bytes() {
     return bytes;
+  }
+
+  /** Returns the bytes of the recording itself, which count only towards the idle pool's bound. */
+  long overhead() {
+    return overhead;
+  }
+
+  void addOverhead(long more) {
+    if (parent != null) {
+      parent.addOverhead(more);
+    }
+    overhead += more;
   }
 
   /** Counts bytes that are about to be allocated or, if negative, were given up. */
@@ -38,6 +65,7 @@ final class Ledger {
     if (parent != null) {
       parent.add(more);
     } else if (more > limits.maxRunBytes() - bytes) {
+      refused = true;
       throw new LimitExceededException(
           "needs "
               + more
@@ -48,6 +76,13 @@ final class Ledger {
               + " for one run (maxRunBytes)");
     }
     bytes += more;
+  }
+
+  /** Returns whether this root has refused memory since the last call. */
+  boolean takeRefusal() {
+    boolean was = refused;
+    refused = false;
+    return was;
   }
 
   /** Refuses outputs whose copies, which may all be of one buffer, would be over the limit. */
@@ -67,6 +102,9 @@ final class Ledger {
     if (bytes != 0) {
       add(-bytes);
     }
+    if (overhead != 0) {
+      addOverhead(-overhead);
+    }
   }
 
   /**
@@ -76,6 +114,26 @@ final class Ledger {
     return new Block();
   }
 
+  private void checkElements(int size) {
+    if (size > limits.maxTensorElements()) {
+      throw new LimitExceededException(
+          "a tensor of "
+              + size
+              + " elements is over the limit of "
+              + limits.maxTensorElements()
+              + " (maxTensorElements)");
+    }
+  }
+
+  /**
+   * Rounds a size up to one of four steps between two powers of two. A tensor that grows with each
+   * iteration then allocates a few times its final size in all, and wastes at most a quarter.
+   */
+  private static int withRoom(int size) {
+    long step = Math.max(1, Integer.highestOneBit(size) / 4);
+    return (int) Math.min((size + step - 1) / step * step, Math.max(size, Shapes.MAX_SIZE));
+  }
+
   /** Memory that only grows. */
   final class Block extends Buffer.Memory {
     private @Nullable Storage storage;
@@ -83,22 +141,33 @@ final class Ledger {
 
     @Override
     public void reserve(ElementType type, int size) {
-      if (size > limits.maxTensorElements()) {
-        throw new LimitExceededException(
-            "a tensor of "
-                + size
-                + " elements is over the limit of "
-                + limits.maxTensorElements()
-                + " (maxTensorElements)");
-      }
+      checkElements(size);
       Storage wanted = Storage.of(type);
       if (wanted != storage || size > capacity) {
         free();
-        add((long) size * wanted.bytes());
-        storage = wanted;
-        capacity = size;
-        array = wanted.allocate(size);
+        allocate(wanted, size);
       }
+    }
+
+    /** Makes room for more elements of the type that it holds, and keeps those that it has. */
+    void extend(ElementType type, int size) {
+      checkElements(size);
+      if (size > capacity) {
+        Storage held = Storage.of(type);
+        Object old = array;
+        int length = capacity;
+        allocate(held, size);
+        System.arraycopy(old, 0, array, 0, length);
+        add(-(long) length * held.bytes());
+      }
+    }
+
+    private void allocate(Storage wanted, int size) {
+      int length = inBody ? withRoom(size) : size;
+      add((long) length * wanted.bytes());
+      storage = wanted;
+      capacity = length;
+      array = wanted.allocate(length);
     }
 
     void free() {

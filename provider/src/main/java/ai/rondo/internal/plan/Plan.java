@@ -1,5 +1,6 @@
 package ai.rondo.internal.plan;
 
+import java.util.Arrays;
 import ai.rondo.internal.operator.Buffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ public final class Plan {
   /** By slot: the last instruction that needs the value, or the code's length for an output. */
   final int[] lastUse;
 
+  /** By slot: the first instruction that reads the value, or the code's length if none does. */
+  final int[] firstUse;
+
   private final boolean random;
 
   public Plan(
@@ -31,18 +35,23 @@ public final class Plan {
     this.lastUse = new int[constants.size()];
     boolean anyRandom = false;
     for (int pc = 0; pc < this.code.length; pc++) {
-      markUse(this.code[pc].reads, pc);
-      markUse(this.code[pc].outputs, pc);
+      mark(lastUse, this.code[pc].reads, pc);
+      mark(lastUse, this.code[pc].outputs, pc);
       anyRandom |= this.code[pc] instanceof Instruction.Apply apply && apply.random;
     }
-    markUse(outputs, this.code.length);
+    mark(lastUse, outputs, this.code.length);
     this.random = anyRandom;
+    this.firstUse = new int[constants.size()];
+    Arrays.fill(firstUse, this.code.length);
+    for (int pc = this.code.length - 1; pc >= 0; pc--) {
+      mark(firstUse, this.code[pc].reads, pc);
+    }
   }
 
-  private void markUse(int[] slots, int pc) {
+  private static void mark(int[] uses, int[] slots, int pc) {
     for (int slot : slots) {
       if (slot != ABSENT) {
-        lastUse[slot] = pc;
+        uses[slot] = pc;
       }
     }
   }

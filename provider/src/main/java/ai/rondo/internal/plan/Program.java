@@ -11,12 +11,17 @@ import java.util.Map;
 
 /** A plan with its signature and its workspaces: what threads share in order to run a model. */
 public final class Program {
+  private final Plan plan;
   private final Signature signature;
+  private final Limits limits;
   private final WorkspacePool pool;
 
-  public Program(Plan plan, Signature signature, Limits limits) {
+  /** Makes a program whose idle workspaces wait in its session's pool. */
+  public Program(Plan plan, Signature signature, Limits limits, WorkspacePool pool) {
+    this.plan = plan;
     this.signature = signature;
-    this.pool = new WorkspacePool(plan, limits);
+    this.limits = limits;
+    this.pool = pool;
   }
 
   public List<ValueInfo> inputs() {
@@ -33,23 +38,32 @@ public final class Program {
    * shapes were seen lately.
    */
   public Workspace acquire(Value[] inputs) {
-    Workspace workspace = pool.take(inputs);
-    // A recorded workspace has had these very types and shapes checked.
-    if (!workspace.isRecorded()) {
-      signature.check(inputs);
-    }
+    Workspace idle = pool.take(this, inputs);
+    Workspace workspace = idle != null ? idle : workspaceFor(inputs);
     for (int i = 0; i < inputs.length; i++) {
       workspace.bind(i, inputs[i]);
     }
     return workspace;
   }
 
+  /** Checks types and shapes that no idle workspace has recorded, and makes one for them. */
+  private Workspace workspaceFor(Value[] inputs) {
+    signature.check(inputs);
+    Ledger ledger = new Ledger(limits);
+    return new Workspace(plan, ledger, new RunControl(limits, ledger));
+  }
+
   /** Takes a workspace back. One whose run failed is dropped. */
   public void release(Workspace workspace) {
     if (workspace.isRecorded()) {
-      workspace.unbind();
-      pool.giveBack(workspace);
+      workspace.letGo();
+      pool.giveBack(this, workspace);
     }
+  }
+
+  /** Drops the idle workspaces, which would otherwise keep a discarded plan's constants alive. */
+  public void dropWorkspaces() {
+    pool.trim(this, 0);
   }
 
   /** Runs once and returns copies of the outputs, each of which must be of the given kind. */

@@ -1,5 +1,6 @@
 package ai.rondo.internal.plan;
 
+import org.jspecify.annotations.Nullable;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.operator.Buffer;
@@ -25,6 +26,7 @@ final class RecordedCall implements Call {
   private final RunControl control;
   private final List<Buffer.Memory> borrowed = new ArrayList<>();
   private final List<Buffer> toNarrow = new ArrayList<>(0);
+  private @Nullable Buffer overwritten;
 
   /** Whether the outputs will be the same on every replay, so that the step need run only now. */
   private boolean fixed;
@@ -53,15 +55,38 @@ final class RecordedCall implements Call {
           inputCount(),
           input -> has(input) ? tensorOrSequence(input).type() : null);
     }
-    Step step = narrowing(instruction.operator.prepare(this), toNarrow);
-    step.run();
-    if (!fixed) {
+    // What preparing allocates, and what a step that runs only once does, lives with the entry.
+    Ledger outer = control.chargeTo(entry.ledger);
+    Step step;
+    try {
+      step = narrowing(extending(instruction.operator.prepare(this)), toNarrow);
+      control.chargeTo(fixed ? entry.ledger : outer);
+      step.run();
+    } finally {
+      control.chargeTo(outer);
+    }
+    if (fixed) {
+      entry.keepResults();
+    } else {
       entry.step = step;
       entry.watchLateOutputs();
     }
     for (Buffer.Memory memory : borrowed) {
       arena.release(memory);
     }
+  }
+
+  /** A loop may donate another block on each run, so the room is made anew before each. */
+  private Step extending(Step step) {
+    Buffer output = overwritten;
+    if (output == null) {
+      return step;
+    }
+    Donation memory = (Donation) output.memory();
+    return () -> {
+      memory.extend(output.type(), output.size());
+      step.run();
+    };
   }
 
   private static Step narrowing(Step step, List<Buffer> outputs) {
@@ -114,6 +139,7 @@ final class RecordedCall implements Call {
     Tensor seen = value.toTensor();
     if (!isFixed(input)) {
       entry.before.add(Guard.sameElements(value, seen));
+      entry.ledger.addOverhead((long) value.size() * Storage.of(value.type()).bytes());
     }
     return seen;
   }
@@ -152,11 +178,22 @@ final class RecordedCall implements Call {
   }
 
   @Override
+  public @Nullable Buffer inPlace(int output, int input, int... shape) {
+    int slot = instruction.inputs[input];
+    if (!slots.isFreeAfter(slot, entry.pc)
+        || Arrays.stream(instruction.reads).filter(read -> read == slot).count() > 1) {
+      return null;
+    }
+    Buffer value = input(input);
+    Buffer result = new Buffer(value.type(), shape, value.memory());
+    overwritten = result;
+    return define(output, result);
+  }
+
+  @Override
   public Buffer lateOutput(int output) {
     Buffer buffer = growable(entry.ledger);
-    if (wants(output)) {
-      entry.lateOutputs.add(buffer);
-    }
+    (wants(output) ? entry.lateOutputs : entry.unusedOutputs).add(buffer);
     return define(output, buffer);
   }
 
@@ -200,6 +237,8 @@ final class RecordedCall implements Call {
     Instruction.Subplan subplan = Objects.requireNonNull(instruction.subplans.get(attribute));
     Buffer[] captures = new Buffer[subplan.captures.length];
     Arrays.setAll(captures, i -> slots.get(subplan.captures[i]));
-    return new BodyRunner(subplan.plan, captures, entry.ledger, control);
+    BodyRunner body = new BodyRunner(subplan.plan, captures, entry.ledger, control);
+    entry.bodies.add(body);
+    return body;
   }
 }

@@ -29,13 +29,16 @@ final class Recorder {
   void recordFrom(int start) {
     recording.truncate(start);
     slots.rewind(start);
-    int pc = start;
-    while (pc < plan.code.length) {
-      int next = execute(plan.code[pc], pc);
-      slots.advance(pc, next);
-      pc = next;
+    try {
+      int pc = start;
+      while (pc < plan.code.length) {
+        int next = execute(plan.code[pc], pc);
+        slots.advance(pc, next);
+        pc = next;
+      }
+    } finally {
+      recording.seal();
     }
-    recording.seal();
   }
 
   /** Runs one instruction and returns the next. */

@@ -10,6 +10,9 @@ final class Recording {
   /** What {@link #replay} returns when every guard held. */
   static final int COMPLETE = -1;
 
+  /** Roughly what an entry, its step and its buffers take beside their elements. */
+  private static final int ENTRY_BYTES = 600;
+
   /** What one instruction left on the recording. */
   static final class Entry {
     final int pc;
@@ -24,6 +27,11 @@ final class Recording {
 
     /** The outputs whose shapes only the step knows. */
     final List<Buffer> lateOutputs = new ArrayList<>(0);
+
+    /** The late outputs that nothing reads, and so need no guard. */
+    final List<Buffer> unusedOutputs = new ArrayList<>(0);
+
+    final List<BodyRunner> bodies = new ArrayList<>(0);
 
     Step step = Step.NONE;
     long flops;
@@ -43,6 +51,26 @@ final class Recording {
       }
     }
 
+    /** Keeps the outputs of a step that will not run again, and nothing else of it. */
+    void keepResults() {
+      lateOutputs.forEach(HeldSequences::detach);
+      lateOutputs.clear();
+      unusedOutputs.clear();
+      bodies.clear();
+    }
+
+    private boolean mayHoldRunData() {
+      return !lateOutputs.isEmpty() || !unusedOutputs.isEmpty() || !bodies.isEmpty();
+    }
+
+    private void letGo() {
+      HeldSequences.forget(lateOutputs);
+      HeldSequences.forget(unusedOutputs);
+      for (int i = 0; i < bodies.size(); i++) {
+        bodies.get(i).letGo();
+      }
+    }
+
     private boolean isGuarded() {
       return !before.isEmpty() || !after.isEmpty();
     }
@@ -56,6 +84,9 @@ final class Recording {
   private Step[] steps = {};
   private boolean[] guarded = {};
 
+  /** The entries that {@link #letGo} has to visit. */
+  private final List<Entry> holders = new ArrayList<>(0);
+
   Recording(RunControl control) {
     this.control = control;
   }
@@ -66,6 +97,7 @@ final class Recording {
 
   void add(Entry entry) {
     entries.add(entry);
+    entry.ledger.addOverhead(ENTRY_BYTES);
   }
 
   /** Drops the entries of this instruction and all later ones. */
@@ -78,7 +110,11 @@ final class Recording {
   /** Makes the entries ready for replay. */
   void seal() {
     List<Entry> working = new ArrayList<>();
+    holders.clear();
     for (Entry entry : entries) {
+      if (entry.mayHoldRunData()) {
+        holders.add(entry);
+      }
       if (entry.step != Step.NONE || entry.isGuarded()) {
         working.add(entry);
       }
@@ -92,11 +128,39 @@ final class Recording {
     }
   }
 
+  /** Lets go of the last run's sequences, and of the values that bodies captured. */
+  void letGo() {
+    for (int i = 0; i < holders.size(); i++) {
+      holders.get(i).letGo();
+    }
+  }
+
   /** Runs the steps, and returns {@link #COMPLETE} or the instruction at which to record anew. */
   int replay(boolean timed) {
+    return replay(steps.length, timed);
+  }
+
+  /**
+   * Runs only steps that come before an instruction, and returns the instruction at which to record
+   * anew. That is one with an entry, as the given one may lie in a branch that was not taken.
+   */
+  int replayBefore(int pc) {
+    int resumeAt = 0;
+    for (int i = 0; i < entries.size() && entries.get(i).pc <= pc; i++) {
+      resumeAt = entries.get(i).pc;
+    }
+    int count = 0;
+    while (count < active.length && active[count].pc < resumeAt) {
+      count++;
+    }
+    int stoppedAt = replay(count, false);
+    return stoppedAt == COMPLETE ? resumeAt : stoppedAt;
+  }
+
+  private int replay(int count, boolean timed) {
     int i = 0;
     try {
-      for (; i < steps.length; i++) {
+      for (; i < count; i++) {
         control.checkCancelled();
         if (guarded[i] && !allHold(active[i].before)) {
           return active[i].pc;

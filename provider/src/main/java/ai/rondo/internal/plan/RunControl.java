@@ -12,6 +12,10 @@ public final class RunControl implements RunContext {
 
   private final Limits limits;
   private final Ledger charges;
+
+  /** Where a charge goes: to the run, or to the entry that keeps the memory between runs. */
+  private Ledger charged;
+
   private @Nullable Thread caller;
   private long timeoutNanos = NO_TIMEOUT;
   private long startNanos;
@@ -19,6 +23,7 @@ public final class RunControl implements RunContext {
   RunControl(Limits limits, Ledger ledger) {
     this.limits = limits;
     this.charges = ledger.child();
+    this.charged = charges;
   }
 
   void start(long timeout) {
@@ -29,7 +34,19 @@ public final class RunControl implements RunContext {
 
   void finish() {
     caller = null;
+    dropCharges();
+  }
+
+  /** Stops counting what the steps of this run have allocated. */
+  void dropCharges() {
     charges.clear();
+  }
+
+  /** Sends the charges from now on to a ledger, and returns the one that had them. */
+  Ledger chargeTo(Ledger ledger) {
+    Ledger previous = charged;
+    charged = ledger;
+    return previous;
   }
 
   @Override
@@ -50,6 +67,6 @@ public final class RunControl implements RunContext {
 
   @Override
   public void charge(long bytes) {
-    charges.add(bytes);
+    charged.add(bytes);
   }
 }

@@ -43,6 +43,13 @@ final class Slots {
     return slot == Plan.ABSENT || fixed.get(slot);
   }
 
+  /** Returns whether a value was donated, and no later instruction reads it under any name. */
+  boolean isFreeAfter(int slot, int pc) {
+    return plan.lastUse[slot] == pc
+        && get(slot).memory() instanceof Donation donation
+        && donation.users == 1;
+  }
+
   void setInput(int slot, Buffer value) {
     values[slot] = value;
   }
@@ -81,6 +88,16 @@ final class Slots {
   void rewind(int pc) {
     List<Buffer> live = new ArrayList<>();
     holding.clear();
+    for (int slot : plan.inputs) {
+      Buffer input = find(slot);
+      if (input != null && input.memory() instanceof Donation donation) {
+        donation.users = 0;
+        if (plan.lastUse[slot] >= pc) {
+          holding.set(slot);
+          live.add(input);
+        }
+      }
+    }
     for (int slot = 0; slot < values.length; slot++) {
       if (definedAt[slot] >= pc) {
         values[slot] = null;

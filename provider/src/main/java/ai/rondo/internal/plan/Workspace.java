@@ -1,5 +1,6 @@
 package ai.rondo.internal.plan;
 
+import ai.rondo.error.LimitExceededException;
 import ai.rondo.Limits;
 import ai.rondo.NodeProfile;
 import ai.rondo.internal.operator.Buffer;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * allocate nothing.
  */
 public final class Workspace {
+  private static final int UNCHANGED = Integer.MAX_VALUE;
+
   private final Plan plan;
   private final Ledger ledger;
   private final RunControl control;
@@ -29,6 +32,9 @@ public final class Workspace {
   private final Recording recording;
   private final Recorder recorder;
   private boolean recorded;
+
+  /** The first instruction to read an input whose type or shape has changed since the last run. */
+  private int changedAt = UNCHANGED;
 
   public Workspace(Plan plan, Limits limits) {
     this(plan, limits, new Ledger(limits));
@@ -80,23 +86,35 @@ public final class Workspace {
     }
   }
 
+  /** Sets an input to a spare buffer of a loop, whose elements the run may overwrite. */
+  void donate(int input, Buffer spare) {
+    if (spare.isSequence()) {
+      bind(input, spare);
+      return;
+    }
+    if (!isTensor(slots.find(plan.inputs[input]), spare.type(), spare.shape())) {
+      replaceInput(input, new Buffer(spare.type(), spare.shape(), new Donation()));
+    }
+    ((Donation) slots.get(plan.inputs[input]).memory()).take((Ledger.Block) spare.memory());
+  }
+
   private void bindTensor(int input, ElementType type, int[] shape, Object array) {
     if (!isTensor(slots.find(plan.inputs[input]), type, shape)) {
-      replaceInput(input, type, shape.clone());
+      replaceInput(input, new Buffer(type, shape.clone(), new Buffer.Memory()));
     }
     slots.get(plan.inputs[input]).memory().array = array;
   }
 
   private void bindSequence(int input, TensorSequence sequence) {
     if (!isSequence(slots.find(plan.inputs[input]), sequence.type())) {
-      replaceInput(input, sequence.type(), new int[0]);
+      replaceInput(input, new Buffer(sequence.type(), new int[0], new Buffer.Memory()));
     }
     slots.get(plan.inputs[input]).assign(sequence);
   }
 
-  private void replaceInput(int input, ElementType type, int[] shape) {
-    slots.setInput(plan.inputs[input], new Buffer(type, shape, new Buffer.Memory()));
-    recorded = false;
+  private void replaceInput(int input, Buffer buffer) {
+    slots.setInput(plan.inputs[input], buffer);
+    changedAt = Math.min(changedAt, plan.firstUse[plan.inputs[input]]);
   }
 
   private static boolean isTensor(@Nullable Buffer bound, ElementType type, int[] shape) {
@@ -110,11 +128,16 @@ public final class Workspace {
     return bound != null && bound.type() == type && bound.isSequence();
   }
 
-  /** Lets go of the caller's arrays. */
-  void unbind() {
+  /** Lets go of the caller's values, and of all else that the ledger doesn't count. */
+  void letGo() {
     for (int slot : plan.inputs) {
-      slots.get(slot).memory().array = Buffer.Memory.EMPTY;
+      Buffer input = slots.find(slot);
+      if (input != null) {
+        input.memory().array = Buffer.Memory.EMPTY;
+        HeldSequences.forget(input);
+      }
     }
+    recording.letGo();
   }
 
   /** Runs the plan on the bound inputs. */
@@ -123,8 +146,16 @@ public final class Workspace {
   }
 
   private void run(long timeoutNanos, boolean timed) {
+    boolean reused = recorded;
     control.start(timeoutNanos);
     try {
+      execute(timed);
+    } catch (LimitExceededException e) {
+      if (!ledger.takeRefusal() || !reused) {
+        throw e;
+      }
+      // What earlier runs left must not count against this one, so it starts over with nothing.
+      control.dropCharges();
       execute(timed);
     } finally {
       control.finish();
@@ -136,7 +167,12 @@ public final class Workspace {
     boolean replayable = recorded;
     // Until this run ends well, the recording may be half written.
     recorded = false;
-    int resumeAt = replayable ? recording.replay(timed) : 0;
+    int resumeAt = 0;
+    if (replayable) {
+      resumeAt =
+          changedAt == UNCHANGED ? recording.replay(timed) : recording.replayBefore(changedAt);
+    }
+    changedAt = UNCHANGED;
     if (resumeAt != Recording.COMPLETE) {
       recorder.recordFrom(resumeAt);
       ledger.checkCopies(outputBytes());
@@ -161,6 +197,11 @@ public final class Workspace {
   /** Returns the bytes of the tensors that this workspace holds. */
   public long bytes() {
     return ledger.bytes();
+  }
+
+  /** Returns all the bytes that an idle workspace keeps alive. */
+  long heldBytes() {
+    return ledger.bytes() + ledger.overhead();
   }
 
   /** Returns whether the last run ended well. */

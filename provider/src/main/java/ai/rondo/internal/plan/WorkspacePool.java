@@ -1,67 +1,66 @@
 package ai.rondo.internal.plan;
 
-import ai.rondo.Limits;
 import ai.rondo.tensor.Value;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A plan's idle workspaces: the cache of recordings by input shapes, bounded in number and bytes.
+ * A session's idle workspaces: its cache of recordings by program and input shapes. It is bounded
+ * in number for each program, and in bytes for all of them together.
  */
-final class WorkspacePool {
-  private static final int MAX_IDLE = Math.max(8, 2 * Runtime.getRuntime().availableProcessors());
-  private static final long MAX_IDLE_BYTES =
-      Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 8);
-
-  private final Plan plan;
-  private final Limits limits;
+public final class WorkspacePool {
+  static final int MAX_PER_PROGRAM =
+      Math.max(8, 2 * Runtime.getRuntime().availableProcessors());
+  static final long MAX_BYTES = Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 8);
 
   /** The most recently used is last. */
   private final List<Workspace> idle = new ArrayList<>();
 
-  private long idleBytes;
+  /** By position in {@link #idle}: the program that the workspace belongs to. */
+  private final List<Program> programs = new ArrayList<>();
 
-  WorkspacePool(Plan plan, Limits limits) {
-    this.plan = plan;
-    this.limits = limits;
-  }
+  private long bytes;
 
-  /** Returns a workspace that has recorded these shapes or, failing that, a new one. */
-  Workspace take(Value[] inputs) {
-    synchronized (this) {
-      for (int i = idle.size() - 1; i >= 0; i--) {
-        if (idle.get(i).fits(inputs)) {
-          return remove(i);
-        }
+  /** Returns a workspace in which the program has recorded these shapes, if one is idle. */
+  synchronized @Nullable Workspace take(Program program, Value[] inputs) {
+    for (int i = idle.size() - 1; i >= 0; i--) {
+      if (programs.get(i) == program && idle.get(i).fits(inputs)) {
+        return remove(i);
       }
     }
-    return create();
+    return null;
   }
 
-  /**
-   * Makes a workspace. This is spelled out to stay above the 35 bytes of bytecode that C2 inlines
-   * at a cold call. Inlined into a run, a workspace's web of new objects can keep escape analysis
-   * busy for many seconds, while the kernels wait in the queue and run fifty times slower.
-   */
-  private Workspace create() {
-    Ledger ledger = new Ledger(limits);
-    RunControl control = new RunControl(limits, ledger);
-    return new Workspace(plan, ledger, control);
-  }
-
-  synchronized void giveBack(Workspace workspace) {
-    if (workspace.bytes() <= MAX_IDLE_BYTES) {
-      idle.add(workspace);
-      idleBytes += workspace.bytes();
+  /** Keeps a workspace that holds nothing of its last caller's, unless it alone is too large. */
+  synchronized void giveBack(Program program, Workspace workspace) {
+    if (workspace.heldBytes() > MAX_BYTES) {
+      return;
     }
-    while (idle.size() > MAX_IDLE || idleBytes > MAX_IDLE_BYTES) {
+    idle.add(workspace);
+    programs.add(program);
+    bytes += workspace.heldBytes();
+    if (programs.size() > MAX_PER_PROGRAM) {
+      trim(program, MAX_PER_PROGRAM);
+    }
+    while (bytes > MAX_BYTES) {
       remove(0);
     }
   }
 
+  /** Drops all but so many of a program's workspaces, the least recently used first. */
+  synchronized void trim(Program program, int most) {
+    for (int i = idle.size() - 1, kept = 0; i >= 0; i--) {
+      if (programs.get(i) == program && ++kept > most) {
+        remove(i);
+      }
+    }
+  }
+
   private Workspace remove(int index) {
+    programs.remove(index);
     Workspace workspace = idle.remove(index);
-    idleBytes -= workspace.bytes();
+    bytes -= workspace.heldBytes();
     return workspace;
   }
 }

@@ -2,7 +2,6 @@ package ai.rondo.internal.ops.control;
 
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.SubgraphRunner;
-import java.util.Arrays;
 
 /** A value that one iteration of a body hands to the next. */
 final class Carried {
@@ -23,8 +22,10 @@ final class Carried {
     current = first;
   }
 
+  /** Starts from a copy of a value, since the body may overwrite what it is given. */
   void start(Buffer initial) {
-    current = initial;
+    current = first;
+    current.assign(initial);
   }
 
   Buffer current() {
@@ -33,36 +34,39 @@ final class Carried {
 
   /** Runs the body once on the current values, and takes its results as the next ones. */
   static void iterate(SubgraphRunner body, Carried[] values) {
-    run(body, values);
+    for (Carried value : values) {
+      body.donate(value.input, value.current);
+    }
+    body.run();
     for (Carried value : values) {
       value.advance();
     }
   }
 
-  /** Runs the body once on the current values, and leaves them as they are. */
-  static void run(SubgraphRunner body, Carried[] values) {
+  /** Runs the body once on copies of the current values, and leaves those as they are. */
+  static void trial(SubgraphRunner body, Carried[] values) {
     for (Carried value : values) {
-      body.bind(value.input, value.current);
+      value.other().assign(value.current);
+      body.donate(value.input, value.other());
     }
     body.run();
   }
 
+  private Buffer other() {
+    return current == first ? second : first;
+  }
+
   /**
-   * Copies into the buffer that is not bound, as another output may be a view of the one that is.
+   * Keeps a result that lies in the current buffer. Any other is copied into the buffer that is not
+   * bound, as another output may be a view of the one that is.
    */
   private void advance() {
     Buffer result = body.output(output);
-    if (!isCurrent(result)) {
-      current = current == first ? second : first;
+    if (!result.isSequence() && !current.isSequence() && result.array() == current.array()) {
+      current.resize(result.type(), result.shape());
+    } else {
+      current = other();
       current.assign(result);
     }
-  }
-
-  private boolean isCurrent(Buffer result) {
-    return !result.isSequence()
-        && !current.isSequence()
-        && result.array() == current.array()
-        && result.type() == current.type()
-        && Arrays.equals(result.shape(), current.shape());
   }
 }

@@ -24,7 +24,11 @@ final class GrowingStack {
   void add(int index, Buffer item, long mostIterations) {
     if (index == 0) {
       boolean recurs = item.size() == itemSize && pending.length() > 0;
-      pending.open(item, (int) Math.min(recurs ? pending.length() : FIRST_ROOM, mostIterations));
+      long room = FIRST_ROOM;
+      while (recurs && room < pending.length()) {
+        room *= 2;
+      }
+      pending.open(item, Shapes.dimension(Math.min(room, mostIterations)));
       itemSize = item.size();
     } else if (index == pending.length()) {
       spare.assign(pending.output());

@@ -117,7 +117,7 @@ final class Loop implements Step {
       }
       if (!sampled) {
         bindCounters(0);
-        Carried.run(body, carried);
+        Carried.trial(body, carried);
         sampled = true;
       }
       scan.finish(Shapes.dimension(count), scanned(i));

@@ -141,7 +141,7 @@ final class Scan implements Operator {
         body.bind(stateCount + i, slices[i].blank());
       }
       try {
-        Carried.run(body, states);
+        Carried.trial(body, states);
         return true;
       } catch (InvalidDataException zerosDoNotSuit) {
         return false;

@@ -62,6 +62,11 @@ public final class Concat {
           return Step.NONE;
         }
       }
+      boolean appends = Shapes.size(concat.shape, 0, Shapes.axis(axis, parts[0].rank())) == 1;
+      Buffer extended = appends ? call.inPlace(0, 0, concat.shape) : null;
+      if (extended != null) {
+        return () -> concat.write(1, extended);
+      }
       Buffer output = call.output(0, parts[0].type(), concat.shape);
       return () -> concat.writeTo(output);
     };
@@ -86,8 +91,12 @@ public final class Concat {
 
   /** Copies the parts into a buffer of the result's shape. */
   public void writeTo(Buffer output) {
+    write(0, output);
+  }
+
+  private void write(int firstPart, Buffer output) {
     Object target = output.array();
-    for (int i = 0; i < parts.length; i++) {
+    for (int i = firstPart; i < parts.length; i++) {
       copies[i].run(parts[i].array(), 0, target, offsets[i]);
     }
   }
