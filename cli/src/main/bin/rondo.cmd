@@ -5,7 +5,7 @@ setlocal
 set "RONDO_JAVA=java"
 if defined JAVA_HOME set "RONDO_JAVA=%JAVA_HOME%\bin\java"
 
-rem onnxruntime reads this as it loads, before any Java call could turn its telemetry off.
+rem Rondo refuses to load onnxruntime without this. On Windows it turns telemetry off from Java.
 set "ORT_DISABLE_TELEMETRY=1"
 
 "%RONDO_JAVA%" --add-modules jdk.incubator.vector ^

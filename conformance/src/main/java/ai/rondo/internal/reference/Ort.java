@@ -27,7 +27,13 @@ public final class Ort {
     }
     try {
       // Errors come back as exceptions, so its log would only repeat them.
-      return OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
+      OrtEnvironment environment =
+          OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
+      // On Windows, onnxruntime ignores the variable and heeds only this call.
+      environment.setTelemetry(false);
+      return environment;
+    } catch (OrtException e) {
+      throw translate(e);
     } catch (LinkageError e) {
       throw new RondoException("onnxruntime's native library does not load here: " + e, e);
     }

@@ -1,8 +1,9 @@
 package ai.rondo.internal.file;
 
-import java.util.function.Supplier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+
 /** Sees work through on a thread that is interrupted, as one that is shutting down is. */
 public final class Interrupts {
   /** Work that can be started over after it has failed. */

@@ -1,9 +1,9 @@
 package ai.rondo.internal.compile;
 
-import ai.rondo.internal.plan.WorkspacePool;
 import ai.rondo.Limits;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Backends;
+import ai.rondo.internal.plan.WorkspacePool;
 
 /** What a session compiles and runs with. */
 public record Environment(

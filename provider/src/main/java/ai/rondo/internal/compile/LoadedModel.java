@@ -1,6 +1,5 @@
 package ai.rondo.internal.compile;
 
-import java.util.Iterator;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Graph;
@@ -16,6 +15,7 @@ import ai.rondo.internal.plan.Signature;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -160,7 +160,10 @@ public final class LoadedModel {
     }
     Plan plan = Planner.plan(optimized.withGraph(graph), environment);
     return new Program(
-        plan, new Signature(graph.inputs(), accepted, graph.outputs()), environment.limits(), environment.workspaces());
+        plan,
+        new Signature(graph.inputs(), accepted, graph.outputs()),
+        environment.limits(),
+        environment.workspaces());
   }
 
   private List<ValueInfo> declare(List<String> names) {

@@ -1,9 +1,9 @@
 package ai.rondo.internal.plan;
 
-import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.Limits;
 import ai.rondo.error.LimitExceededException;
 import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import org.jspecify.annotations.Nullable;

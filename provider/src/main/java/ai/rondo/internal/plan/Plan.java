@@ -1,7 +1,7 @@
 package ai.rondo.internal.plan;
 
-import java.util.Arrays;
 import ai.rondo.internal.operator.Buffer;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package ai.rondo.internal.plan;
 
-import org.jspecify.annotations.Nullable;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.operator.Buffer;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One operator's turn in a recording: serves its requests, and notes what its step relies on. */
 final class RecordedCall implements Call {

@@ -1,8 +1,8 @@
 package ai.rondo.internal.plan;
 
-import ai.rondo.error.LimitExceededException;
 import ai.rondo.Limits;
 import ai.rondo.NodeProfile;
+import ai.rondo.error.LimitExceededException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Storage;

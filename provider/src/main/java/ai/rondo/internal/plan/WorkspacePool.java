@@ -10,8 +10,7 @@ import org.jspecify.annotations.Nullable;
  * in number for each program, and in bytes for all of them together.
  */
 public final class WorkspacePool {
-  static final int MAX_PER_PROGRAM =
-      Math.max(8, 2 * Runtime.getRuntime().availableProcessors());
+  static final int MAX_PER_PROGRAM = Math.max(8, 2 * Runtime.getRuntime().availableProcessors());
   static final long MAX_BYTES = Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 8);
 
   /** The most recently used is last. */

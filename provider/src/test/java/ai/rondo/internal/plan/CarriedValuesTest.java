@@ -8,7 +8,6 @@ import static ai.rondo.internal.plan.Loops.model;
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ai.rondo.Limits;
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
 import ai.rondo.graph.Attribute;
@@ -67,8 +66,7 @@ class CarriedValuesTest {
     for (int i = random.nextInt(1, 6); i > 0; i--) {
       values.add(change(graph, pick(values, random), pick(values, random), random, true));
     }
-    return List.of(
-        values.get(values.size() - 1), pick(values, random), sum(pick(values, random)));
+    return List.of(values.get(values.size() - 1), pick(values, random), sum(pick(values, random)));
   }
 
   private static Wire change(GraphBuilder graph, Wire a, Wire b, Random random, boolean mayBranch) {
@@ -96,7 +94,9 @@ class CarriedValuesTest {
           branch.output(result, ValueInfo.undeclared(result.name()));
           branches.put(name, Attribute.of(branch.build()));
         }
-        yield sum(b).apply("Greater", graph.constant("zero", Tensor.zeros(FLOAT))).apply("If", branches);
+        yield sum(b)
+            .apply("Greater", graph.constant("zero", Tensor.zeros(FLOAT)))
+            .apply("If", branches);
       }
     };
   }
@@ -149,7 +149,8 @@ class CarriedValuesTest {
           return List.of(next, sum(next));
         };
     Session session =
-        Session.open(model(graph, loop(graph, input(graph, "n"), List.of(input(graph, "x")), update)));
+        Session.open(
+            model(graph, loop(graph, input(graph, "n"), List.of(input(graph, "x")), update)));
     Tensor x = Tensor.zeros(FLOAT, 2);
     assertThat(session.run(Map.of("n", count(0), "x", x)))
         .isEqualTo(Map.of("y0", Tensor.zeros(FLOAT, 2), "y1", Tensor.zeros(FLOAT, 0, 1)));
