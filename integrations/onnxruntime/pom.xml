@@ -70,6 +70,7 @@
                     <argument>-std=c11</argument>
                     <argument>-O2</argument>
                     <argument>-Wall</argument>
+                    <argument>-Wextra</argument>
                     <argument>-Werror</argument>
                     <argument>-shared</argument>
                     <argument>-fPIC</argument>

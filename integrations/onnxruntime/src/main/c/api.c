@@ -92,7 +92,7 @@ NATIVE(jbyteArray, sessionSetting, jlong options, jstring key) {
 }
 
 NATIVE(void, fuse, jlong support, jlongArray nodes) {
-  OrtNodeFusionOptions options = {.ort_version_supported = ORT_API_VERSION, .drop_constant_initializers = true};
+  OrtNodeFusionOptions options = {.ort_version_supported = ORT_API_VERSION, .drop_constant_initializers = false};
   size_t count = (*env)->GetArrayLength(env, nodes);
   jlong *handles = (*env)->GetLongArrayElements(env, nodes, NULL);
   if (!handles) return;

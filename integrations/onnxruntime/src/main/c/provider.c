@@ -32,9 +32,9 @@ static OrtCustomOpDomain *domain; /* Lives, with its placeholders, as long as th
 
 /* Entering and leaving Java */
 
-static void detach(void *unused) { (*vm)->DetachCurrentThread(vm); }
+static void detach(UNUSED void *unused) { (*vm)->DetachCurrentThread(vm); }
 
-JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *loader, void *reserved) {
+JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *loader, UNUSED void *reserved) {
   JNIEnv *env;
   jclass provider, node;
   bool found =
@@ -103,14 +103,14 @@ static void forget(jobject kept) {
 
 /* A fused node */
 
-static OrtStatus *create_state(OrtNodeComputeInfo *self, OrtNodeComputeContext *context, void **state) {
+static OrtStatus *create_state(OrtNodeComputeInfo *self, UNUSED OrtNodeComputeContext *context, void **state) {
   *state = self;
   return NULL;
 }
 
-static void release_state(OrtNodeComputeInfo *self, void *state) {}
+static void release_state(UNUSED OrtNodeComputeInfo *self, UNUSED void *state) {}
 
-static OrtStatus *compute(OrtNodeComputeInfo *self, void *state, OrtKernelContext *context) {
+static OrtStatus *compute(OrtNodeComputeInfo *self, UNUSED void *state, OrtKernelContext *context) {
   JNIEnv *env = enter();
   if (!env) return out_of_memory();
   (*env)->CallVoidMethod(env, ((FusedNode *)self)->java, compute_method, HANDLE(context));
@@ -119,7 +119,7 @@ static OrtStatus *compute(OrtNodeComputeInfo *self, void *state, OrtKernelContex
 
 /* The provider of one session */
 
-static const char *provider_name(const OrtEp *self) { return PROVIDER_NAME; }
+static const char *provider_name(UNUSED const OrtEp *self) { return PROVIDER_NAME; }
 
 static OrtStatus *claim(OrtEp *self, const OrtGraph *graph, OrtEpGraphSupportInfo *support) {
   JNIEnv *env = enter();
@@ -128,7 +128,7 @@ static OrtStatus *claim(OrtEp *self, const OrtGraph *graph, OrtEpGraphSupportInf
   return leave(env);
 }
 
-static void release_nodes(OrtEp *self, OrtNodeComputeInfo **nodes, size_t count) {
+static void release_nodes(UNUSED OrtEp *self, OrtNodeComputeInfo **nodes, size_t count) {
   for (size_t i = 0; i < count; i++) {
     if (nodes[i]) forget(((FusedNode *)nodes[i])->java);
     free(nodes[i]);
@@ -148,7 +148,7 @@ static OrtStatus *compile_one(Provider *self, const OrtGraph *graph, const OrtNo
 }
 
 static OrtStatus *compile(OrtEp *self, const OrtGraph **graphs, const OrtNode **fused, size_t count,
-                          OrtNodeComputeInfo **nodes, OrtNode **context_nodes) {
+                          OrtNodeComputeInfo **nodes, UNUSED OrtNode **context_nodes) {
   for (size_t i = 0; i < count; i++) {
     nodes[i] = calloc(1, sizeof(FusedNode));
     OrtStatus *status = compile_one((Provider *)self, graphs[i], fused[i], (FusedNode *)nodes[i]);
@@ -164,13 +164,13 @@ static OrtStatus *compile(OrtEp *self, const OrtGraph **graphs, const OrtNode **
 
 static const Placeholder *as_placeholder(const OrtCustomOp *op) { return (const Placeholder *)op; }
 static const char *op_name(const OrtCustomOp *op) { return as_placeholder(op)->name; }
-static const char *op_provider(const OrtCustomOp *op) { return PROVIDER_NAME; }
+static const char *op_provider(UNUSED const OrtCustomOp *op) { return PROVIDER_NAME; }
 static size_t input_count(const OrtCustomOp *op) { return as_placeholder(op)->input_count; }
 static size_t output_count(const OrtCustomOp *op) { return as_placeholder(op)->output_count; }
-static OrtMemType memory_type(const OrtCustomOp *op, size_t i) { return OrtMemTypeDefault; }
-static int first_version(const OrtCustomOp *op) { return 1; }
-static int last_version(const OrtCustomOp *op) { return INT32_MAX; }
-static void destroy_kernel(void *kernel) {}
+static OrtMemType memory_type(UNUSED const OrtCustomOp *op, UNUSED size_t i) { return OrtMemTypeDefault; }
+static int first_version(UNUSED const OrtCustomOp *op) { return 1; }
+static int last_version(UNUSED const OrtCustomOp *op) { return INT32_MAX; }
+static void destroy_kernel(UNUSED void *kernel) {}
 
 static ONNXTensorElementDataType input_type(const OrtCustomOp *op, size_t i) {
   return as_placeholder(op)->input_types[i];
@@ -180,11 +180,11 @@ static ONNXTensorElementDataType output_type(const OrtCustomOp *op, size_t i) {
   return as_placeholder(op)->output_types[i];
 }
 
-static OrtCustomOpInputOutputCharacteristic optional(const OrtCustomOp *op, size_t i) {
+static OrtCustomOpInputOutputCharacteristic optional(UNUSED const OrtCustomOp *op, UNUSED size_t i) {
   return INPUT_OUTPUT_OPTIONAL;
 }
 
-static OrtStatus *no_kernel(const OrtCustomOp *op, const OrtApi *api, const OrtKernelInfo *info, void **kernel) {
+static OrtStatus *no_kernel(UNUSED const OrtCustomOp *op, UNUSED const OrtApi *api, UNUSED const OrtKernelInfo *info, UNUSED void **kernel) {
   return ort->CreateStatus(ORT_EP_FAIL, "Rondo did not claim a node of its own domain");
 }
 
@@ -227,10 +227,10 @@ NATIVE(void, addPlaceholder, jstring name, jintArray inputs, jintArray outputs) 
 
 /* The factory */
 
-static const char *factory_name(const OrtEpFactory *self) { return PROVIDER_NAME; }
-static const char *factory_version(const OrtEpFactory *self) { return RONDO_VERSION; }
-static uint32_t vendor_id(const OrtEpFactory *self) { return 0; }
-static bool stream_aware(const OrtEpFactory *self) { return false; }
+static const char *factory_name(UNUSED const OrtEpFactory *self) { return PROVIDER_NAME; }
+static const char *factory_version(UNUSED const OrtEpFactory *self) { return RONDO_VERSION; }
+static uint32_t vendor_id(UNUSED const OrtEpFactory *self) { return 0; }
+static bool stream_aware(UNUSED const OrtEpFactory *self) { return false; }
 
 static OrtStatus *find_devices(OrtEpFactory *self, const OrtHardwareDevice *const *hardware, size_t count,
                                OrtEpDevice **devices, size_t room, size_t *found) {
@@ -244,14 +244,14 @@ static OrtStatus *find_devices(OrtEpFactory *self, const OrtHardwareDevice *cons
   return NULL;
 }
 
-static void release_provider(OrtEpFactory *self, OrtEp *provider) {
+static void release_provider(UNUSED OrtEpFactory *self, OrtEp *provider) {
   if (provider) forget(((Provider *)provider)->java);
   free(provider);
 }
 
-static OrtStatus *create_provider(OrtEpFactory *self, const OrtHardwareDevice *const *hardware,
-                                  const OrtKeyValuePairs *const *metadata, size_t count,
-                                  const OrtSessionOptions *options, const OrtLogger *logger, OrtEp **result) {
+static OrtStatus *create_provider(UNUSED OrtEpFactory *self, UNUSED const OrtHardwareDevice *const *hardware,
+                                  UNUSED const OrtKeyValuePairs *const *metadata, UNUSED size_t count,
+                                  const OrtSessionOptions *options, UNUSED const OrtLogger *logger, OrtEp **result) {
   Provider *provider = calloc(1, sizeof *provider);
   JNIEnv *env = provider ? enter() : NULL;
   OrtStatus *status = env ? NULL : out_of_memory();
@@ -272,17 +272,17 @@ static OrtStatus *create_provider(OrtEpFactory *self, const OrtHardwareDevice *c
   return NULL;
 }
 
-static OrtStatus *no_data_transfer(OrtEpFactory *self, OrtDataTransferImpl **transfer) {
+static OrtStatus *no_data_transfer(UNUSED OrtEpFactory *self, OrtDataTransferImpl **transfer) {
   *transfer = NULL;
   return NULL;
 }
 
-static OrtStatus *count_domains(OrtEpFactory *self, size_t *count) {
+static OrtStatus *count_domains(UNUSED OrtEpFactory *self, size_t *count) {
   *count = domain ? 1 : 0;
   return NULL;
 }
 
-static OrtStatus *get_domains(OrtEpFactory *self, OrtCustomOpDomain **domains, size_t room) {
+static OrtStatus *get_domains(UNUSED OrtEpFactory *self, OrtCustomOpDomain **domains, size_t room) {
   if (room > 0) domains[0] = domain;
   return NULL;
 }
@@ -300,7 +300,7 @@ static OrtEpFactory factory = {.ort_version_supported = ORT_API_VERSION,
                                .GetNumCustomOpDomains = count_domains,
                                .GetCustomOpDomains = get_domains};
 
-JNIEXPORT OrtStatus *CreateEpFactories(const char *name, const OrtApiBase *base, const OrtLogger *logger,
+JNIEXPORT OrtStatus *CreateEpFactories(UNUSED const char *name, const OrtApiBase *base, UNUSED const OrtLogger *logger,
                                        OrtEpFactory **factories, size_t room, size_t *count) {
   *count = 0;
   ort = base->GetApi(ORT_API_VERSION);
@@ -310,4 +310,4 @@ JNIEXPORT OrtStatus *CreateEpFactories(const char *name, const OrtApiBase *base,
   return NULL;
 }
 
-JNIEXPORT OrtStatus *ReleaseEpFactory(OrtEpFactory *unused) { return NULL; }
+JNIEXPORT OrtStatus *ReleaseEpFactory(UNUSED OrtEpFactory *unused) { return NULL; }

@@ -15,9 +15,12 @@
 #define POINTER(handle) ((void *)(intptr_t)(handle))
 #define HANDLE(pointer) ((jlong)(intptr_t)(pointer))
 
+/* Marks a parameter that JNI or onnxruntime passes to a callback which has no use for it. */
+#define UNUSED __attribute__((unused))
+
 /* Declares a static native method of the class Shim. */
 #define NATIVE(type, name, ...) \
-  JNIEXPORT type JNICALL Java_ai_rondo_internal_plugin_Shim_##name(JNIEnv *env, jclass shim, __VA_ARGS__)
+  JNIEXPORT type JNICALL Java_ai_rondo_internal_plugin_Shim_##name(JNIEnv *env, UNUSED jclass shim, __VA_ARGS__)
 
 /* Set when onnxruntime loads the library. */
 extern const OrtApi *ort;

@@ -92,6 +92,14 @@ public final class RondoProvider {
    * Adds Rondo to every session that is created with these options, after the providers that they
    * already have. Call it once for them.
    *
+   * <p>This needs onnxruntime's one environment, and creates it with its defaults if there is none.
+   * To give it a name, a log level or a global thread pool, call {@code
+   * OrtEnvironment.getEnvironment} with them first.
+   *
+   * <p>Weights given to {@code addInitializer} are used by the claimed nodes too, as they stand at
+   * the first run. {@code setOptimizedModelFilePath} cannot be used once a node is claimed:
+   * onnxruntime does not save compiled nodes, and refuses to create the session.
+   *
    * @param threads the most threads that one run of a partition uses, onnxruntime's calling thread
    *     included
    * @throws RondoException if this build has no native shim for the platform; the message says how

@@ -1,14 +1,14 @@
 package ai.rondo.internal.plan;
 
-import java.util.stream.Collectors;
-import java.util.Objects;
-import java.util.Map;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.TensorSequence;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
 
 /** Keeps the tensors of one run's sequences from living on in an idle workspace. */
 final class HeldSequences {

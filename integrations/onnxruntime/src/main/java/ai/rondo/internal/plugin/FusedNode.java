@@ -7,6 +7,7 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.file.Interrupts;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -22,18 +23,23 @@ import java.util.concurrent.atomic.LongAdder;
  * once.
  */
 final class FusedNode {
-  private final Session session;
-  private final List<String> outputs;
+  private final Model model;
+  private final SessionOptions options;
+  private final Node fused;
   private final LongAdder runs;
 
   /** The position, among the fused node's inputs, of each input of the session. */
   private final Map<String, Integer> inputs = new HashMap<>();
 
+  private Session session;
+  private boolean weightsConfirmed;
+
   /**
    * Copies the group's constants and compiles it. Values are matched to the fused node's by name.
    */
   FusedNode(List<HostNode> group, Node fused, SessionOptions options, LongAdder runs) {
-    this.outputs = fused.outputs();
+    this.fused = fused;
+    this.options = options;
     this.runs = runs;
     Map<String, Tensor> constants = new LinkedHashMap<>();
     List<ValueInfo> signature = new ArrayList<>();
@@ -61,23 +67,50 @@ final class FusedNode {
         new Graph(
             fused.name(),
             signature,
-            outputs.stream().map(ValueInfo::undeclared).toList(),
+            fused.outputs().stream().map(ValueInfo::undeclared).toList(),
             constants,
             group.stream().map(HostNode::node).toList(),
             Extras.none());
-    this.session = Session.open(Model.of(graph, opset).withOpset(Placeholders.DOMAIN, 1), options);
+    this.model = Model.of(graph, opset).withOpset(Placeholders.DOMAIN, 1);
+    this.session = Session.open(model, options);
   }
 
-  /** Runs on an {@code OrtKernelContext}. {@code provider.c} calls it by name. */
+  /**
+   * Runs on an {@code OrtKernelContext}, to the end even if the thread is interrupted, as
+   * onnxruntime's own nodes do. {@code provider.c} calls it by name.
+   */
   void compute(long context) {
+    Interrupts.deferring(() -> run(context));
+    runs.increment();
+  }
+
+  private void run(long context) {
     Map<String, Tensor> feeds = new HashMap<>();
     inputs.forEach(
         (name, position) -> feeds.put(name, HostTensors.read(name, Shim.input(context, position))));
-    Map<String, Tensor> results = session.run(feeds);
-    for (int i = 0; i < outputs.size(); i++) {
-      String name = outputs.get(i);
+    Map<String, Tensor> results = sessionFor(context).run(feeds);
+    for (int i = 0; i < fused.outputs().size(); i++) {
+      String name = fused.output(i);
       HostTensors.writeOutput(name, Objects.requireNonNull(results.get(name)), context, i);
     }
-    runs.increment();
+  }
+
+  /**
+   * onnxruntime shows a provider the file's weights while it compiles, and those that were given to
+   * {@code addInitializer} only in a run. So the first run compares them, and compiles again if
+   * they differ.
+   */
+  private synchronized Session sessionFor(long context) {
+    if (!weightsConfirmed) {
+      Map<String, Tensor> weights = new LinkedHashMap<>(model.graph().initializers());
+      weights.replaceAll(
+          (name, compiled) ->
+              HostTensors.read(name, Shim.input(context, fused.inputs().indexOf(name))));
+      if (!weights.equals(model.graph().initializers())) {
+        session = Session.open(model.withGraph(model.graph().withInitializers(weights)), options);
+      }
+      weightsConfirmed = true;
+    }
+    return session;
   }
 }

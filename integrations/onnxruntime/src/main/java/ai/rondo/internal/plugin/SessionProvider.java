@@ -1,6 +1,8 @@
 package ai.rondo.internal.plugin;
 
 import ai.rondo.error.RondoException;
+import ai.rondo.graph.Node;
+import ai.rondo.internal.file.Interrupts;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,8 +32,9 @@ final class SessionProvider {
     List<HostNode> nodes = HostNode.readAll(graph);
     Report.Entry entry =
         new Report.Entry(nodes.stream().map(host -> host.node().label()).toList(), new LongAdder());
+    Node node = HostNode.read(fusedNode).node();
     FusedNode fused =
-        new FusedNode(nodes, HostNode.read(fusedNode).node(), settings.options(), entry.runs());
+        Interrupts.deferringGet(() -> new FusedNode(nodes, node, settings.options(), entry.runs()));
     partitions.add(entry);
     return fused;
   }

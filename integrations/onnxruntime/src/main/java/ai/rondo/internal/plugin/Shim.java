@@ -71,7 +71,7 @@ final class Shim {
 
   static native int typeElement(long tensorType);
 
-  /** Claims nodes, to be compiled as one. Their constants will not be among its inputs. */
+  /** Claims nodes, to be compiled as one. Their constants stay among its inputs. */
   static native void fuse(long support, long[] nodes);
 
   /** Returns the tensor of a running node's input. */
