@@ -8,6 +8,7 @@ import static ai.rondo.internal.plan.Loops.model;
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.rondo.Limits;
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
 import ai.rondo.graph.Attribute;
@@ -137,6 +138,28 @@ class CarriedValuesTest {
     assertThat(result.size()).isEqualTo(500 * square.size());
     // A new array in each iteration would come to 250 times the result.
     assertThat(allocated).isLessThan(40L * Float.BYTES * result.size());
+  }
+
+  @Test
+  void anUpdateCopiesNoTable() {
+    GraphBuilder graph = new GraphBuilder("g", 17);
+    Wire row = input(graph, "row");
+    List<Wire> table =
+        loop(
+            graph,
+            input(graph, "n"),
+            List.of(input(graph, "table")),
+            (body, i, carried) -> List.of(carried.get(0).apply("ScatterND", i.reshape(1), row)));
+    // This leaves room for the carried table and the result, and not for a third.
+    Limits limits = Limits.defaults().withMaxRunBytes(5 * 4096 / 2);
+    Session session =
+        Session.open(model(graph, table), SessionOptions.defaults().withLimits(limits));
+    Map<String, Tensor> inputs =
+        Map.of(
+            "n", count(2),
+            "table", Tensor.zeros(FLOAT, 512, 2),
+            "row", Tensor.of(new float[] {1, 2}, 2));
+    assertThat(session.run(inputs).get("y0").toFloatArray()).startsWith(1, 2, 1, 2, 0, 0);
   }
 
   @Test

@@ -77,10 +77,14 @@ final class Scatter {
       Call call, int[] updatesShape, Selection selection, @Nullable Reduction reduction) {
     Buffer data = call.input(0);
     Buffer updates = InputChecks.shaped("updates", call.input(2), updatesShape);
-    Buffer output = call.output(0, data.type(), data.shape());
+    boolean rounds = reduction != null && Storage.isNarrow(data.type());
+    Buffer same = rounds ? null : call.inPlace(0, 0, data.shape());
+    Buffer output = same != null ? same : call.output(0, data.type(), data.shape());
     return () -> {
       selection.locate();
-      System.arraycopy(data.array(), 0, output.array(), 0, data.size());
+      if (same == null) {
+        System.arraycopy(data.array(), 0, output.array(), 0, data.size());
+      }
       if (reduction == null) {
         selection.scatter(updates.array(), output.array());
       } else {
