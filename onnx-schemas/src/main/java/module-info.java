@@ -22,6 +22,7 @@ module ai.rondo.onnx {
   exports ai.rondo.internal.onnx to
       ai.rondo.onnxruntime;
   exports ai.rondo.internal.schema to
+      ai.rondo.conformance,
       ai.rondo.ops,
       ai.rondo.provider,
       ai.rondo.models,

@@ -6,9 +6,9 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.network.NetworkGraph;
 import ai.rondo.internal.network.Weight;
-import ai.rondo.internal.rewrite.Idioms;
 import ai.rondo.tensor.ElementType;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -83,7 +83,7 @@ final class Draft {
 
   void keepLastStep() {
     Wire steps = sequence("lastStep()");
-    Idioms ops = graph.ops();
+    Emitter ops = graph.ops();
     if (lengths.name().isEmpty()) {
       value = ops.select(steps, -1);
     } else {

@@ -3,8 +3,8 @@ package ai.rondo.internal.cases;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.graph.Recurrence;
+import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -63,8 +63,7 @@ record Role(Kind kind, Optional<Node> reader) {
           return new Role(kind, Optional.of(node));
         }
         if (position == 0
-            && (Nodes.REARRANGING.contains(node.operator())
-                || PASS_THROUGH.contains(node.operator()))
+            && (Description.of(node).rearranges() || PASS_THROUGH.contains(node.operator()))
             && seen.add(node.output(0))) {
           pending.add(node.output(0));
         }

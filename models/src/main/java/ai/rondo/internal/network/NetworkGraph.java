@@ -5,8 +5,8 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.portable.PortableForms;
-import ai.rondo.internal.rewrite.Idioms;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ public final class NetworkGraph {
   private static final int OPSET = 17;
 
   private final GraphBuilder builder = new GraphBuilder("network", OPSET);
-  private final Idioms ops = new Idioms(builder);
+  private final Emitter ops = new Emitter(builder);
   private final Random random;
   private final Set<String> toNormalize;
   private final Set<String> weightNames = new LinkedHashSet<>();
@@ -39,7 +39,7 @@ public final class NetworkGraph {
     return builder;
   }
 
-  public Idioms ops() {
+  public Emitter ops() {
     return ops;
   }
 

@@ -5,7 +5,7 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
-import ai.rondo.internal.rewrite.Idioms;
+import ai.rondo.internal.graph.Emitter;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,7 +18,7 @@ import java.util.TreeMap;
 public final class StackWriter {
   private final NetworkGraph graph;
   private final GraphBuilder builder;
-  private final Idioms ops;
+  private final Emitter ops;
   private final String name;
   private final List<LayerParameters> layers;
   private final Cell cell;

@@ -8,10 +8,10 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.operator.Attributes;
-import ai.rondo.internal.rewrite.Scope;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
@@ -35,14 +35,14 @@ final class Forms {
   }
 
   /** Returns the form of an SRU or WeightNorm node, after checking its attributes. */
-  static Form of(Node node, Scope scope) {
+  static Form of(Node node, GraphIndex index) {
     Schema schema = Schemas.find(DOMAIN, node.opType(), 1).orElseThrow();
     schema.checkArity(node);
     boolean sru = node.opType().equals("SRU");
     Set<Integer> integerInputs = sru ? Set.of(Recurrence.lengthsInput(node)) : Set.of();
     Optional<ElementType> known =
         Stream.concat(node.inputs().stream(), node.outputs().stream())
-            .flatMap(name -> scope.elementType(name).stream())
+            .flatMap(name -> Stream.ofNullable(index.elementType(name)))
             .filter(ElementType::isFloatingPoint)
             .findFirst();
     if (sru && known.isEmpty()) {
@@ -57,7 +57,7 @@ final class Forms {
     try {
       Form form =
           sru
-              ? SruForm.of(node, attributes, scope, half ? ElementType.FLOAT : type)
+              ? SruForm.of(node, attributes, index, half ? ElementType.FLOAT : type)
               : new WeightNormForm(attributes.getLong("axis"));
       if (!attributes.unread().isEmpty()) {
         throw new InvalidModelException(

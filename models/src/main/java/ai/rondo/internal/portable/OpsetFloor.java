@@ -4,7 +4,7 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
-import ai.rondo.internal.rewrite.Scope;
+import ai.rondo.internal.graph.Patch;
 import ai.rondo.internal.schema.Schemas;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +34,7 @@ final class OpsetFloor {
               + "; upgrade the model with onnx.version_converter");
     }
     Model raised =
-        isBelow(model) ? Scope.mapNodes(model, (node, scope) -> List.of(raise(node))) : model;
+        isBelow(model) ? Patch.apply(model, (node, patch) -> List.of(raise(node))) : model;
     return withIrVersion(raised.withOpset("", Math.max(opset, FLOOR)), FLOOR_IR_VERSION);
   }
 

@@ -7,8 +7,10 @@ import ai.rondo.graph.LocalFunction;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.compile.Normalizer;
+import ai.rondo.internal.graph.GraphIndex;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
-import ai.rondo.internal.rewrite.Scope;
+import ai.rondo.internal.graph.Patch;
 import ai.rondo.internal.schema.Schemas;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,8 +35,10 @@ public final class PortableForms {
             node -> node.domain().equals(Forms.DOMAIN) || RecurrentNodes.isBatchFirst(node));
     GraphBuilder names = Names.builderBeside(model);
     Model lowered =
-        Scope.mapNodes(
-            model, (node, scope) -> lower(RecurrentNodes.spelledOut(node, scope), scope, names));
+        Patch.apply(
+            model,
+            (node, patch) ->
+                lower(RecurrentNodes.spelledOut(node, patch.index()), patch.index(), names));
     if (lowered.functions().stream().anyMatch(function -> function.domain().equals(Forms.DOMAIN))) {
       return lowered;
     }
@@ -49,7 +53,7 @@ public final class PortableForms {
         lowered.extras());
   }
 
-  private static List<Node> lower(Node node, Scope scope, GraphBuilder names) {
+  private static List<Node> lower(Node node, GraphIndex index, GraphBuilder names) {
     if (RecurrentNodes.isBatchFirst(node)) {
       return RecurrentNodes.timeFirst(node, names.subgraph("time_first"));
     }
@@ -63,7 +67,7 @@ public final class PortableForms {
     List<Node> nodes =
         new ArrayList<>(
             Forms.write(
-                Forms.of(node, scope), names.subgraph("form"), node.inputs(), node.outputs()));
+                Forms.of(node, index), names.subgraph("form"), node.inputs(), node.outputs()));
     if (!nodes.isEmpty()) {
       // The last node defines an output, and inherits the name and the documentation.
       Node last = nodes.remove(nodes.size() - 1);
@@ -86,13 +90,13 @@ public final class PortableForms {
     Model model = prepare(source, Forms::exists);
     Map<Configuration, LocalFunction> functions = new LinkedHashMap<>();
     Model calling =
-        Scope.mapNodes(
+        Patch.apply(
             model,
-            (node, scope) -> {
+            (node, patch) -> {
               if (!Forms.exists(node)) {
-                return List.of(node);
+                return null;
               }
-              Configuration configuration = Configuration.of(node, scope);
+              Configuration configuration = Configuration.of(node, patch.index());
               int number = functions.size() + 1;
               String overload =
                   functions
@@ -136,15 +140,15 @@ public final class PortableForms {
                             Node.of(
                                 function.domain() + "::" + function.name(), List.of(), List.of())))
                 .toList());
-    boolean hasForms = Scope.anyNode(model.graph().nodes(), Forms::exists);
+    boolean hasForms = Graphs.anyNode(model.graph().nodes(), Forms::exists);
     if (model.functions().stream()
         .anyMatch(
             function ->
                 (hasForms && OpsetFloor.isBelow(source))
-                    || Scope.anyNode(function.nodes(), rewritten))) {
+                    || Graphs.anyNode(function.nodes(), rewritten))) {
       model = Normalizer.normalize(model);
     }
-    return Scope.anyNode(model.graph().nodes(), Forms::exists) ? OpsetFloor.raise(model) : model;
+    return Graphs.anyNode(model.graph().nodes(), Forms::exists) ? OpsetFloor.raise(model) : model;
   }
 
   /** All that a function's body depends on: a body cannot test whether an input is given. */
@@ -154,10 +158,10 @@ public final class PortableForms {
       List<String> inputs,
       List<String> outputs,
       List<String> attributes) {
-    static Configuration of(Node node, Scope scope) {
+    static Configuration of(Node node, GraphIndex index) {
       return new Configuration(
           node.opType(),
-          Forms.of(node, scope),
+          Forms.of(node, index),
           IntStream.range(0, node.inputs().size())
               .mapToObj(i -> node.input(i).isEmpty() ? "" : "input" + i)
               .toList(),

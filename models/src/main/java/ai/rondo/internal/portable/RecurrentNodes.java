@@ -1,14 +1,16 @@
 package ai.rondo.internal.portable;
 
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Dimension;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Recurrence;
-import ai.rondo.internal.rewrite.Scope;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Rewrites RNN, GRU and LSTM nodes that are valid, but that onnxruntime refuses. */
@@ -31,6 +33,14 @@ final class RecurrentNodes {
 
   private RecurrentNodes() {}
 
+  /** Returns the fixed size of one axis of a value that has the given rank. */
+  static Optional<Long> fixedSize(GraphIndex index, String value, int axis, int rank) {
+    List<Dimension> shape = index.shape(value);
+    return shape != null && shape.size() == rank && shape.get(axis).isFixed()
+        ? Optional.of(shape.get(axis).size())
+        : Optional.empty();
+  }
+
   /** Returns whether the node is a standard recurrent one with {@code layout=1}. */
   static boolean isBatchFirst(Node node) {
     Attribute layout = node.attributes().get("layout");
@@ -42,13 +52,12 @@ final class RecurrentNodes {
    * Returns a recurrent node as other runtimes insist on it: with hidden_size, if R's shape tells
    * it, and with its activations in the specification's letter case.
    */
-  static Node spelledOut(Node node, Scope scope) {
+  static Node spelledOut(Node node, GraphIndex index) {
     if (!Recurrence.isStandard(node)) {
       return node;
     }
     Map<String, Attribute> attributes = new LinkedHashMap<>(node.attributes());
-    scope
-        .dimension(node.input(2), 2, 3)
+    fixedSize(index, node.input(2), 2, 3)
         .ifPresent(size -> attributes.putIfAbsent("hidden_size", Attribute.of(size)));
     if (attributes.get("activations") instanceof Attribute.Texts given) {
       attributes.put(

@@ -1,5 +1,7 @@
 package ai.rondo.internal.portable;
 
+import static ai.rondo.internal.portable.RecurrentNodes.fixedSize;
+
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
@@ -9,9 +11,9 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Emitter;
+import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.operator.Attributes;
-import ai.rondo.internal.rewrite.Idioms;
-import ai.rondo.internal.rewrite.Scope;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,12 +42,12 @@ record SruForm(
   private static final int MASK = 6;
 
   /** Reads a node's configuration. */
-  static SruForm of(Node node, Attributes attributes, Scope scope, ElementType type) {
+  static SruForm of(Node node, Attributes attributes, GraphIndex index, ElementType type) {
     String direction = attributes.getChoice("direction", "forward", "reverse", "bidirectional");
     long hidden =
         attributes.has("hidden_size")
             ? attributes.getLong("hidden_size")
-            : hiddenSize(node, scope, directions(direction));
+            : hiddenSize(node, index, directions(direction));
     if (hidden <= 0 || hidden > Integer.MAX_VALUE) {
       throw new InvalidModelException("hidden_size is " + hidden + ", expected a positive size");
     }
@@ -63,21 +65,18 @@ record SruForm(
     return direction.equals("bidirectional") ? 2 : 1;
   }
 
-  private static long hiddenSize(Node node, Scope scope, int directions) {
-    return scope
-        .dimension(node.input(B), 1, 2)
-        .or(() -> scope.dimension(node.input(V), 1, 2))
+  private static long hiddenSize(Node node, GraphIndex index, int directions) {
+    return fixedSize(index, node.input(B), 1, 2)
+        .or(() -> fixedSize(index, node.input(V), 1, 2))
         .map(size -> size / 2)
-        .or(() -> scope.dimension(node.input(INITIAL_C), 2, 3))
-        .or(() -> scope.dimension(node.input(MASK), 1, 2).map(size -> size / directions))
+        .or(() -> fixedSize(index, node.input(INITIAL_C), 2, 3))
+        .or(() -> fixedSize(index, node.input(MASK), 1, 2).map(size -> size / directions))
         .or(
             () ->
-                scope
-                    .dimension(node.input(W), 1, 3)
+                fixedSize(index, node.input(W), 1, 3)
                     .flatMap(
                         rows ->
-                            scope
-                                .dimension(node.input(W), 2, 3)
+                            fixedSize(index, node.input(W), 2, 3)
                                 .flatMap(columns -> blockSize(rows, columns, directions))))
         .orElseThrow(
             () ->
@@ -100,7 +99,7 @@ record SruForm(
 
   @Override
   public List<Wire> write(GraphBuilder builder, List<Wire> inputs) {
-    Idioms ops = new Idioms(builder);
+    Emitter ops = new Emitter(builder);
     Wire x = batchFirst ? inputs.get(X).transpose(1, 0, 2) : inputs.get(X);
     List<List<Wire>> passes = new ArrayList<>();
     for (int d = 0; d < directions(direction); d++) {
@@ -118,7 +117,7 @@ record SruForm(
   private static final class Pass {
     private final SruForm form;
     private final GraphBuilder builder;
-    private final Idioms ops;
+    private final Emitter ops;
     private final List<Wire> inputs;
     private final Wire x;
     private final int d;
@@ -126,7 +125,7 @@ record SruForm(
     Pass(SruForm form, GraphBuilder builder, List<Wire> inputs, Wire x, int d) {
       this.form = form;
       this.builder = builder;
-      this.ops = new Idioms(builder);
+      this.ops = new Emitter(builder);
       this.inputs = inputs;
       this.x = x;
       this.d = d;
@@ -137,7 +136,7 @@ record SruForm(
       Wire u = x.matMul(ops.select(inputs.get(W), d).transpose(1, 0));
       List<Wire> steps = new ArrayList<>(List.of(block(u, 2, 0), biased(u, 0)));
       if (has(LENGTHS)) {
-        steps.add(ops.positions(x).unsqueeze(1, 2).apply("Less", lengths()));
+        steps.add(ops.indices(x).unsqueeze(1, 2).apply("Less", lengths()));
       }
       List<Wire> scanned = scan(steps);
       Wire cells = scanned.get(1);

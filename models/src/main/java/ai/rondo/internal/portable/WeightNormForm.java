@@ -2,7 +2,7 @@ package ai.rondo.internal.portable;
 
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Wire;
-import ai.rondo.internal.rewrite.Idioms;
+import ai.rondo.internal.graph.Emitter;
 import java.util.List;
 
 /**
@@ -17,7 +17,7 @@ record WeightNormForm(long axis) implements Form {
 
   @Override
   public List<Wire> write(GraphBuilder builder, List<Wire> inputs) {
-    Idioms ops = new Idioms(builder);
+    Emitter ops = new Emitter(builder);
     Wire shape = inputs.get(0).apply("Shape");
     Wire gains = inputs.get(1).reshape(1, -1, 1);
     Wire before = builder.ints(1);

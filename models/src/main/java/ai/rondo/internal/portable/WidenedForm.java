@@ -2,7 +2,7 @@ package ai.rondo.internal.portable;
 
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Wire;
-import ai.rondo.internal.rewrite.Idioms;
+import ai.rondo.internal.graph.Emitter;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ record WidenedForm(Form inFloat, Set<Integer> integerInputs) implements Form {
 
   @Override
   public List<Wire> write(GraphBuilder builder, List<Wire> inputs) {
-    Idioms ops = new Idioms(builder);
+    Emitter ops = new Emitter(builder);
     List<Wire> wide = new ArrayList<>();
     for (int i = 0; i < inputs.size(); i++) {
       Wire input = inputs.get(i);

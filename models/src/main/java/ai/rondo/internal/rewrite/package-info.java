@@ -1,4 +1,4 @@
-/** Rewrites of whole models, and what they need to know about a graph's values. */
+/** Rewrites of whole models that conversions offer. */
 @NullMarked
 package ai.rondo.internal.rewrite;
 

@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** Walks over graphs, subgraphs included. */
@@ -143,17 +144,13 @@ public final class Graphs {
     return producers;
   }
 
-  /** Returns how often each value is read: by nodes, by their subgraphs, and as an output. */
-  public static Map<String, Integer> readCounts(Graph graph) {
-    List<String> read = new ArrayList<>(names(graph.outputs()));
-    for (Node node : graph.nodes()) {
-      read.addAll(reads(node));
-    }
-    Map<String, Integer> counts = new HashMap<>();
-    for (String name : read) {
-      counts.put(name, counts.getOrDefault(name, 0) + 1);
-    }
-    return counts;
+  /** Returns whether any of the nodes, or any node in their subgraphs, passes a test. */
+  public static boolean anyNode(List<Node> nodes, Predicate<Node> test) {
+    return nodes.stream()
+        .anyMatch(
+            node ->
+                test.test(node)
+                    || subgraphs(node).stream().anyMatch(body -> anyNode(body.nodes(), test)));
   }
 
   /** Returns the names of inputs or outputs, in order. */

@@ -2,91 +2,15 @@ package ai.rondo.internal.graph;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.schema.AxisRule;
+import ai.rondo.internal.schema.Description;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Reads nodes for code that analyses or rewrites a graph. An attribute of the wrong type counts as
  * absent here; refusing it is left to the schema check.
  */
 public final class Nodes {
-  /**
-   * Operators whose outputs hold only elements of their first input: picked, moved or converted.
-   */
-  public static final Set<String> REARRANGING =
-      Set.of(
-          "Cast",
-          "CastLike",
-          "Expand",
-          "Flatten",
-          "Gather",
-          "Identity",
-          "Reshape",
-          "Slice",
-          "Split",
-          "Squeeze",
-          "Tile",
-          "Transpose",
-          "Unsqueeze");
-
-  /** Operators that compute each element from those at the same place in their broadcast inputs. */
-  public static final Set<String> ELEMENTWISE =
-      Set.of(
-          "Abs",
-          "Add",
-          "And",
-          "Atan",
-          "BatchNormalization",
-          "Cast",
-          "CastLike",
-          "Ceil",
-          "Clip",
-          "Cos",
-          "Div",
-          "Dropout",
-          "Elu",
-          "Equal",
-          "Erf",
-          "Exp",
-          "Floor",
-          "Gelu",
-          "Greater",
-          "GreaterOrEqual",
-          "HardSigmoid",
-          "HardSwish",
-          "Identity",
-          "IsInf",
-          "IsNaN",
-          "LeakyRelu",
-          "Less",
-          "LessOrEqual",
-          "Log",
-          "Max",
-          "Mean",
-          "Min",
-          "Mod",
-          "Mul",
-          "Neg",
-          "Not",
-          "Or",
-          "PRelu",
-          "Pow",
-          "Reciprocal",
-          "Relu",
-          "Round",
-          "Selu",
-          "Sigmoid",
-          "Sign",
-          "Sin",
-          "Softplus",
-          "Softsign",
-          "Sqrt",
-          "Sub",
-          "Sum",
-          "Tanh",
-          "ThresholdedRelu",
-          "Where",
-          "Xor");
 
   private Nodes() {}
 
@@ -120,6 +44,7 @@ public final class Nodes {
 
   /** Returns whether a node reads the shape of its input and none of its elements. */
   public static boolean readsShapeOnly(Node node) {
-    return node.operator().equals("Shape") || node.operator().equals("Size");
+    AxisRule rule = Description.of(node).rule();
+    return rule == AxisRule.SHAPE || rule == AxisRule.SIZE;
   }
 }

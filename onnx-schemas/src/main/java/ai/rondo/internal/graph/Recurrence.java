@@ -1,30 +1,47 @@
 package ai.rondo.internal.graph;
 
 import ai.rondo.graph.Node;
+import ai.rondo.internal.schema.AxisRule;
+import ai.rondo.internal.schema.Description;
+import java.util.List;
 
-/** What code that analyses a graph needs to know of RNN, GRU, LSTM and SRU nodes. */
+/** The ports of a recurrent node, as its {@link Description} gives them. */
 public final class Recurrence {
   private Recurrence() {}
 
-  /** Returns whether a node is one of ONNX's own three. */
+  /** Returns whether a node is one of ONNX's own RNN, GRU and LSTM. */
   public static boolean isStandard(Node node) {
-    return switch (node.operator()) {
-      case "RNN", "GRU", "LSTM" -> true;
-      default -> false;
-    };
+    return node.domain().isEmpty() && isRecurrent(node);
   }
 
-  /** Returns whether a node is any of the four. */
+  /** Returns whether a node is recurrent, in whatever domain. */
   public static boolean isRecurrent(Node node) {
-    return isStandard(node) || node.operator().equals("ai.rondo::SRU");
+    return Description.of(node).rule() == AxisRule.RECURRENT;
   }
 
-  /**
-   * Returns the position of {@code sequence_lens}. The bias precedes it, and the initial states
-   * follow.
-   */
+  /** Returns the position of {@code sequence_lens}, which the bias precedes. */
   public static int lengthsInput(Node node) {
-    return isStandard(node) ? 4 : 3;
+    return Description.of(node).number("lengths", -1);
+  }
+
+  /** Returns the letter of each state. Their final values are the outputs from 1 onward. */
+  public static List<String> states(Node node) {
+    return Description.of(node).words("states");
+  }
+
+  /** Returns the position of a state's initial value among the inputs. */
+  public static int initialInput(Node node, int state) {
+    return lengthsInput(node) + 1 + state;
+  }
+
+  /** Returns {@code forward}, {@code reverse} or {@code bidirectional}. */
+  public static String direction(Node node) {
+    return Nodes.text(node, "direction", "forward");
+  }
+
+  /** Returns whether a node is recurrent and steps forward only. */
+  public static boolean isForward(Node node) {
+    return isRecurrent(node) && direction(node).equals("forward");
   }
 
   /** Returns the axis of X along which a node steps. The other of 0 and 1 is the batch. */

@@ -69,16 +69,25 @@ public final class Schemas {
   private static Map<String, List<String>> index(String... resources) {
     Map<String, List<String>> index = new HashMap<>();
     for (String resource : resources) {
-      for (String line : SchemaParser.split(load(resource), '\n')) {
-        if (!line.isEmpty() && !line.startsWith("#")) {
-          String operator = line.substring(0, line.indexOf(' '));
-          List<String> lines = index.getOrDefault(operator, new ArrayList<>());
-          lines.add(line);
-          index.put(operator, lines);
-        }
+      for (String line : lines(resource)) {
+        String operator = line.substring(0, line.indexOf(' '));
+        List<String> lines = index.getOrDefault(operator, new ArrayList<>());
+        lines.add(line);
+        index.put(operator, lines);
       }
     }
     return index;
+  }
+
+  /** Returns the lines of one of this package's tables, less comments and blank ones. */
+  static List<String> lines(String resource) {
+    List<String> lines = new ArrayList<>();
+    for (String line : SchemaParser.split(load(resource), '\n')) {
+      if (!line.isEmpty() && !line.startsWith("#")) {
+        lines.add(line);
+      }
+    }
+    return lines;
   }
 
   private static String load(String resource) {

@@ -10,6 +10,8 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.autodiff.rules.Activity;
+import ai.rondo.internal.autodiff.rules.ReversePass;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.Tensor;
@@ -80,10 +82,10 @@ public final class Autodiff {
           checkReal(value(source).name());
           builder.wire(name);
         });
-    Set<String> active =
-        ReversePass.activeValues(
-            model.graph(), gradientNames.keySet(), independent, builder.opset());
-    ReversePass pass = new ReversePass(builder, active, independent);
+    ReversePass pass =
+        new ReversePass(
+            builder,
+            new Activity(model.graph(), gradientNames.keySet(), independent, builder.opset()));
     seeds.forEach(pass::accumulate);
     Graph forward = pass.run(model.graph());
     gradientNames.forEach(

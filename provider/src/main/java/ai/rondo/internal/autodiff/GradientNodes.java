@@ -7,9 +7,10 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.autodiff.rules.Emitter;
+import ai.rondo.internal.autodiff.rules.GradientEmitter;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
+import ai.rondo.internal.graph.Renaming;
 import ai.rondo.internal.operator.Attributes;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -96,7 +97,7 @@ public final class GradientNodes {
 
     Autodiff autodiff = new Autodiff(evaluated);
     String target = renamed.getOrDefault(y, y);
-    autodiff.seed(target, new Emitter(autodiff.builder()).fill(1, autodiff.value(target)));
+    autodiff.seed(target, new GradientEmitter(autodiff.builder()).fill(1, autodiff.value(target)));
     autodiff.treatAsIndependent(Renaming.of(variables, renamed));
     Map<String, String> gradientNames = new LinkedHashMap<>();
     for (int i = 0; i < xs.size(); i++) {

@@ -151,7 +151,7 @@ public final class LoadedModel {
     graph =
         environment.operators().replacesStandardOperators()
             ? optimized.graph()
-            : Fusions.apply(optimized.graph());
+            : Fusions.apply(optimized).graph();
     if (outputs != null) {
       List<ValueInfo> needed = new ArrayList<>(accepted);
       Set<String> read = Graphs.captures(graph.withInputs(List.of()).withInitializers(Map.of()));

@@ -9,6 +9,7 @@ import ai.rondo.graph.LocalFunction;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.internal.schema.Schema;

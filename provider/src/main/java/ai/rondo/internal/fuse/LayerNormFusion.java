@@ -1,11 +1,18 @@
 package ai.rondo.internal.fuse;
 
+import static ai.rondo.internal.graph.Pattern.any;
+import static ai.rondo.internal.graph.Pattern.commutative;
+import static ai.rondo.internal.graph.Pattern.floats;
+import static ai.rondo.internal.graph.Pattern.op;
+
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.GraphIndex;
+import ai.rondo.internal.graph.Match;
 import ai.rondo.internal.graph.Nodes;
-import ai.rondo.tensor.ElementType;
+import ai.rondo.internal.graph.Patch;
+import ai.rondo.internal.graph.Pattern;
 import ai.rondo.tensor.Tensor;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,93 +21,84 @@ import org.jspecify.annotations.Nullable;
  * opsets before 17 spell {@code LayerNormalization}. The scale and the shift join one at a time.
  */
 final class LayerNormFusion {
-  private static final String OPERATOR = "LayerNormalization";
+  private static final Pattern X = any();
+  private static final Pattern EXPONENT = floats();
+  private static final Pattern EPSILON = floats();
+  private static final Pattern MEAN = op("ReduceMean", X);
+  private static final Pattern CENTERED = op("Sub", X, MEAN);
+  private static final Pattern VARIANCE = op("ReduceMean", op("Pow", CENTERED, EXPONENT));
+  private static final Pattern STANDARDIZED =
+      op("Div", CENTERED, op("Sqrt", commutative("Add", VARIANCE, EPSILON)));
+
+  private static final Pattern SCALE = any();
+  private static final Pattern PARAMETER = floats();
+  private static final Pattern NORM = op("LayerNormalization", X, SCALE);
+  private static final Pattern SCALED = commutative("Mul", NORM, PARAMETER);
+  private static final Pattern SHIFTED = commutative("Add", NORM, PARAMETER);
 
   private LayerNormFusion() {}
 
-  static @Nullable Node standardization(Node div, Neighbours neighbours) {
-    String centered = div.input(0);
-    Node sub = neighbours.producer(centered, "Sub");
-    Node sqrt = neighbours.soleProducer(div.input(1), "Sqrt");
-    Node add = sqrt == null ? null : neighbours.soleProducer(sqrt.input(0), "Add");
-    Node variance = add == null ? null : neighbours.soleProducer(add.input(0), "ReduceMean");
-    Node square = variance == null ? null : neighbours.soleProducer(variance.input(0), "Pow");
-    Node mean = sub == null ? null : neighbours.soleProducer(sub.input(1), "ReduceMean");
-    if (sub == null || add == null || variance == null || square == null || mean == null) {
-      return null;
+  static @Nullable Node standardization(Node div, Patch patch) {
+    for (Match match : STANDARDIZED.fusible(div, patch.index())) {
+      int axes = lastAxes(match.node(MEAN), patch.index());
+      float epsilon = match.scalar(EPSILON, 1);
+      if (axes > 0
+          && lastAxes(match.node(VARIANCE), patch.index()) == axes
+          && epsilon > 0
+          && match.scalar(EXPONENT, 1) == 2) {
+        String one = patch.constant("one", Tensor.of(new float[] {1}));
+        return Node.of("LayerNormalization", List.of(match.value(X), one), div.outputs())
+            .withName(div.name())
+            .withAttribute("axis", Attribute.of(-axes))
+            .withAttribute("epsilon", Attribute.of(epsilon));
+      }
     }
-    int axes = lastAxes(mean, neighbours);
-    float epsilon = neighbours.scalar(add.input(1), 1);
-    boolean matches =
-        axes > 0
-            && lastAxes(variance, neighbours) == axes
-            && epsilon > 0
-            && mean.input(0).equals(sub.input(0))
-            && square.input(0).equals(centered)
-            && neighbours.reads(centered) == 2
-            && neighbours.scalar(square.input(1), 1) == 2;
-    if (!matches) {
-      return null;
-    }
-    String one = neighbours.addConstant("one", Tensor.of(new float[] {1}));
-    return Node.of(OPERATOR, List.of(sub.input(0), one), div.outputs())
-        .withName(div.name())
-        .withAttribute("axis", Attribute.of(-axes))
-        .withAttribute("epsilon", Attribute.of(epsilon));
+    return null;
   }
 
-  static @Nullable Node withScale(Node mul, Neighbours neighbours) {
-    for (int side = 0; side < 2; side++) {
-      Node norm = unshifted(mul.input(side), mul.input(1 - side), neighbours);
-      if (norm != null && neighbours.scalar(norm.input(1), 0) == 1) {
-        return norm.withInputs(List.of(norm.input(0), mul.input(1 - side)))
+  static @Nullable Node withScale(Node mul, GraphIndex index) {
+    for (Match match : SCALED.fusible(mul, index)) {
+      if (takesParameter(match) && match.scalar(SCALE, 0) == 1) {
+        return match
+            .node(NORM)
+            .withInputs(List.of(match.value(X), match.value(PARAMETER)))
             .withOutputs(mul.outputs());
       }
     }
     return null;
   }
 
-  static @Nullable Node withShift(Node add, Neighbours neighbours) {
-    for (int side = 0; side < 2; side++) {
-      Node norm = unshifted(add.input(side), add.input(1 - side), neighbours);
-      if (norm != null) {
-        return norm.withInputs(List.of(norm.input(0), norm.input(1), add.input(1 - side)))
+  static @Nullable Node withShift(Node add, GraphIndex index) {
+    for (Match match : SHIFTED.fusible(add, index)) {
+      if (takesParameter(match)) {
+        return match
+            .node(NORM)
+            .withInputs(List.of(match.value(X), match.value(SCALE), match.value(PARAMETER)))
             .withOutputs(add.outputs());
       }
     }
     return null;
   }
 
-  /**
-   * Returns the normalisation that makes a value, if it has no shift and the parameter lies along
-   * its axes.
-   */
-  private static @Nullable Node unshifted(String value, String parameter, Neighbours neighbours) {
-    Node norm = neighbours.soleProducer(value, OPERATOR);
-    Tensor constant = neighbours.floats(parameter);
-    boolean fits =
-        norm != null
-            && constant != null
-            && norm.outputs().size() == 1
-            && norm.input(2).isEmpty()
-            && constant.shape().length <= -Nodes.integer(norm, "axis", -1);
-    return fits ? norm : null;
+  /** Returns whether the normalisation has no shift yet, and the parameter lies along its axes. */
+  private static boolean takesParameter(Match match) {
+    Node norm = match.node(NORM);
+    return norm.outputs().size() == 1
+        && norm.input(2).isEmpty()
+        && match.constant(PARAMETER).shape().length <= -Nodes.integer(norm, "axis", -1);
   }
 
   /** Returns n if a mean runs over the axes −n to −1 and keeps them, and otherwise 0. */
-  private static int lastAxes(Node mean, Neighbours neighbours) {
-    Tensor input = neighbours.constant(mean.input(1));
-    long[] axes =
-        input != null && input.type() == ElementType.INT64 ? input.toLongArray() : new long[0];
-    if (mean.attributes().get("axes") instanceof Attribute.Ints attribute) {
-      axes = attribute.values().stream().mapToLong(Long::longValue).toArray();
+  private static int lastAxes(Node mean, GraphIndex index) {
+    List<Long> axes = index.integers(mean, "axes", 1);
+    if (axes == null || Nodes.integer(mean, "keepdims", 1) != 1) {
+      return 0;
     }
-    Arrays.sort(axes);
-    for (int i = 0; i < axes.length; i++) {
-      if (axes[i] != i - axes.length) {
+    for (long axis = -axes.size(); axis < 0; axis++) {
+      if (!axes.contains(axis)) {
         return 0;
       }
     }
-    return Nodes.integer(mean, "keepdims", 1) == 1 ? axes.length : 0;
+    return axes.size();
   }
 }

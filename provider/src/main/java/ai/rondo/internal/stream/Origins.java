@@ -8,6 +8,8 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.schema.AxisRule;
+import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -16,8 +18,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Where the values of a normalized graph come from. */
@@ -80,7 +84,9 @@ final class Origins {
           "Softmax" ->
           first;
       default ->
-          first > 0 && Nodes.ELEMENTWISE.contains(node.operator())
+          first > 0
+                  && (Description.of(node).rule() == AxisRule.ELEMENTWISE
+                      || node.operator().equals("BatchNormalization"))
               ? node.inputs().stream().mapToInt(this::rank).max().orElse(first)
               : 0;
     };
@@ -120,7 +126,11 @@ final class Origins {
 
   /** Returns the value whose elements were only picked and moved to make this one. */
   String origin(String value) {
-    return origin(value, Nodes.REARRANGING);
+    return origin(
+        value,
+        Description.all().keySet().stream()
+            .filter(op -> Objects.requireNonNull(Description.all().get(op)).rearranges())
+            .collect(Collectors.toSet()));
   }
 
   /** Follows first inputs back through these operators. */

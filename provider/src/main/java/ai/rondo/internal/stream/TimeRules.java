@@ -2,6 +2,8 @@ package ai.rondo.internal.stream;
 
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.schema.AxisRule;
+import ai.rondo.internal.schema.Description;
 import ai.rondo.internal.stream.Timing.Along;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
@@ -32,7 +34,8 @@ final class TimeRules {
   /** Returns what a node does when one of its inputs has this time axis. */
   Effect effect(Node node, int input, Along time) {
     String operator = node.operator();
-    if (Nodes.ELEMENTWISE.contains(operator)) {
+    if (Description.of(node).rule() == AxisRule.ELEMENTWISE
+        || operator.equals("BatchNormalization")) {
       return elementwise(node, time);
     }
     return switch (operator) {

@@ -10,7 +10,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
-import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -121,7 +121,7 @@ public final class TrainingGraph {
   public static boolean comesFromSoftmax(Graph graph, String value) {
     Map<String, Node> producers = Graphs.producers(graph);
     Node node = producers.get(value);
-    while (node != null && Nodes.REARRANGING.contains(node.operator())) {
+    while (node != null && Description.of(node).rearranges()) {
       node = producers.get(node.input(0));
     }
     return node != null && node.operator().equals("Softmax");

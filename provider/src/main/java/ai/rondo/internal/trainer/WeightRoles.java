@@ -3,7 +3,7 @@ package ai.rondo.internal.trainer;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.Tensor;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,24 +17,6 @@ import java.util.Set;
  * epsilon, an exponent, a running mean or a zero initial state must not be trained.
  */
 final class WeightRoles {
-  /** For each layer, the inputs that hold weights. */
-  private static final Map<String, Set<Integer>> WEIGHT_INPUTS =
-      Map.ofEntries(
-          Map.entry("RNN", Set.of(1, 2, 3)),
-          Map.entry("GRU", Set.of(1, 2, 3)),
-          Map.entry("LSTM", Set.of(1, 2, 3, 7)),
-          Map.entry("ai.rondo::SRU", Set.of(1, 2, 5)),
-          Map.entry("ai.rondo::WeightNorm", Set.of(0, 1)),
-          Map.entry("Conv", Set.of(1, 2)),
-          Map.entry("ConvTranspose", Set.of(1, 2)),
-          Map.entry("Gemm", Set.of(0, 1, 2)),
-          Map.entry("MatMul", Set.of(0, 1)),
-          Map.entry("Einsum", Set.of(0, 1, 2)),
-          Map.entry("Gather", Set.of(0)),
-          Map.entry("PRelu", Set.of(1)),
-          Map.entry("BatchNormalization", Set.of(1, 2)),
-          Map.entry("InstanceNormalization", Set.of(1, 2)),
-          Map.entry("LayerNormalization", Set.of(1, 2)));
 
   private static final Set<String> ARITHMETIC = Set.of("Add", "Div", "Mul", "Sub");
 
@@ -63,9 +45,7 @@ final class WeightRoles {
     for (Node node : graph.nodes()) {
       Graphs.subgraphs(node).forEach(this::visit);
       String operator = node.operator();
-      WEIGHT_INPUTS
-          .getOrDefault(operator, Set.of())
-          .forEach(input -> learned.addAll(originsOf(node.input(input))));
+      Description.of(node).weights().forEach(input -> learned.addAll(originsOf(node.input(input))));
       if (operator.equals("MatMul") || operator.equals("Gemm")) {
         // In an unrolled cell, the zeros that the weights multiply are its initial state.
         originsOf(node.input(0)).stream().filter(this::isZero).forEach(states::add);
@@ -76,7 +56,7 @@ final class WeightRoles {
         products.add(node.output(0));
       } else if (ARITHMETIC.contains(operator)) {
         arithmetic(node);
-      } else if (Nodes.REARRANGING.contains(operator) && !operator.equals("Gather")) {
+      } else if (Description.of(node).rearranges() && !operator.equals("Gather")) {
         // What Gather picks is a layer's output, and its table was noted above.
         passOn(node, List.of(node.input(0)));
       } else if (operator.equals("Concat")) {

@@ -45,7 +45,7 @@ class FusionsTest {
   private void assertFusesTo(Wire y, String... operators) {
     builder.output(y, ValueInfo.undeclared(y.name()));
     Model model = builder.buildModel();
-    assertThat(Fusions.apply(model.graph()).nodes())
+    assertThat(Fusions.apply(model).graph().nodes())
         .extracting(Node::opType)
         .containsExactly(operators);
     Session session = Session.open(model);

@@ -40,7 +40,7 @@ final class ActivationRules {
   }
 
   /** Returns the gradient of LogSoftmax's input. */
-  static Wire logSoftmax(Emitter b, Wire y, Wire dy, long axis) {
+  static Wire logSoftmax(GradientEmitter b, Wire y, Wire dy, long axis) {
     return dy.sub(y.apply("Exp").mul(b.sumAlong(dy, axis)));
   }
 

@@ -4,9 +4,9 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.schema.Schema;
 import java.util.ArrayList;
@@ -14,55 +14,47 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /** What a {@link Rule} sees of a node, and where it leaves the gradients of the node's inputs. */
-public final class Backward extends Emitter {
+public final class Backward extends GradientEmitter {
+  private final ReversePass pass;
   private final Attributes attributes;
   private final Map<String, Wire> incoming;
   private final BitSet owed = new BitSet();
   private final Map<Integer, Wire> gradients = new TreeMap<>();
   private Node node;
 
-  private Backward(GraphBuilder graph, Node node, Schema schema, Map<String, Wire> incoming) {
-    super(graph);
+  private Backward(ReversePass pass, Node node, Schema schema, Map<String, Wire> incoming) {
+    super(pass.builder());
+    this.pass = pass;
     this.node = node;
     this.incoming = incoming;
     attributes = new Attributes(node.attributes(), schema.attributes());
   }
 
   /**
-   * What came of a rule.
-   *
-   * @param forward the node that must run in the forward pass: the original, or one that saves more
-   * @param gradients the gradients, by input position; the others are zero
-   */
-  public record Result(Node forward, Map<Integer, Wire> gradients) {}
-
-  /**
-   * Emits one node's backward pass.
+   * Emits one node's backward pass, and returns the node that must run in the forward pass: the
+   * original, or one that saves more.
    *
    * @param incoming gradients by value name, among them at least one of the node's outputs'
-   * @param wanted the names of the values whose gradients are needed
-   * @throws UnsupportedModelException if there is no rule for the node, or for a wanted input
+   * @throws UnsupportedModelException if there is no rule for the node, or for an active input
    */
-  public static Result of(
-      GraphBuilder graph, Node node, Map<String, Wire> incoming, Set<String> wanted) {
+  static Node run(ReversePass pass, Node node, Map<String, Wire> incoming) {
     Rule rule = Rules.find(node.operator());
-    Schema schema = Rules.schemaOf(node, graph.opset()).orElse(null);
+    Schema schema = Rules.schemaOf(node, pass.builder().opset()).orElse(null);
     if (rule == null || schema == null) {
       throw new UnsupportedModelException(node.label() + ": has no gradient rule");
     }
     schema.checkArity(node);
-    Backward b = new Backward(graph, node, schema, incoming);
+    Backward b = new Backward(pass, node, schema, incoming);
     for (int i = 0; i < node.inputs().size(); i++) {
-      b.owed.set(i, wanted.contains(node.input(i)) && Rules.canBeReal(schema.inputs(), i));
+      b.owed.set(i, pass.isActive(node.input(i)) && Rules.canBeReal(schema.inputs(), i));
     }
     try {
-      if (!b.owed.isEmpty()) {
+      if (!b.owed.isEmpty() || !Graphs.subgraphs(node).isEmpty()) {
         rule.apply(b);
       }
     } catch (InvalidModelException | InvalidDataException e) {
@@ -73,7 +65,20 @@ public final class Backward extends Emitter {
       throw new UnsupportedModelException(
           node.label() + ": has no gradient rule for its input " + input);
     }
-    return new Result(b.node, b.gradients);
+    b.gradients.forEach((input, gradient) -> pass.accumulate(node.input(input), gradient));
+    return b.node;
+  }
+
+  /**
+   * Returns the pass that the node is in, which takes the gradients of what its subgraphs capture.
+   */
+  ReversePass pass() {
+    return pass;
+  }
+
+  /** Has this node run in the forward pass, in place of the original. */
+  void replaceForward(Node forward) {
+    node = forward;
   }
 
   Node node() {

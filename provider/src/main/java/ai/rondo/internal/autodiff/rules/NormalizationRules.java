@@ -15,7 +15,7 @@ final class NormalizationRules {
   }
 
   /** Returns the shape [C, 1, …, 1], which broadcasts one value per channel over x [N, C, …]. */
-  static Wire channelShape(Emitter b, Wire x) {
+  static Wire channelShape(GradientEmitter b, Wire x) {
     Wire shape = b.shape(x);
     Wire spatialRank = b.shape(shape).sub(b.graph().ints(2));
     return b.concat(

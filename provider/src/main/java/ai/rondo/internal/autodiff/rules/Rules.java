@@ -2,6 +2,7 @@ package ai.rondo.internal.autodiff.rules;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.schema.Description;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
@@ -17,11 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class Rules {
   private static final Map<String, Rule> TABLE = new HashMap<>();
 
-  /** Operators that are constant wherever they are continuous. */
-  private static final Set<String> FLAT =
-      Set.of("Ceil", "Floor", "Round", "Sign", "ai.rondo::FillLike", "ai.rondo::Positions");
-
   static {
+    TABLE.put("If", new IfRule());
     ActivationRules.register(TABLE);
     ArithmeticRules.register(TABLE);
     LayerRules.register(TABLE);
@@ -46,7 +44,7 @@ public final class Rules {
 
   /** Returns whether a small change to a node's inputs can move one of its outputs. */
   public static boolean isDifferentiable(Node node, int output, int opset) {
-    if (FLAT.contains(node.operator())) {
+    if (Description.of(node).isFlat()) {
       return false;
     }
     if (node.operator().equals("Cast") && node.attributes().get("to") instanceof Attribute.Int to) {

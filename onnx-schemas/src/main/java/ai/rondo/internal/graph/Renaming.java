@@ -1,19 +1,18 @@
-package ai.rondo.internal.autodiff;
+package ai.rondo.internal.graph;
 
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.graph.Graphs;
 import ai.rondo.tensor.Tensor;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Renames values, at every depth, in graphs whose names are unique across scopes. */
-final class Renaming {
+public final class Renaming {
   private Renaming() {}
 
-  static Graph of(Graph graph, Map<String, String> names) {
+  public static Graph of(Graph graph, Map<String, String> names) {
     Map<String, Tensor> initializers = new LinkedHashMap<>();
     graph
         .initializers()
@@ -25,13 +24,13 @@ final class Renaming {
         .withNodes(graph.nodes().stream().map(node -> of(node, names)).toList());
   }
 
-  static Node of(Node node, Map<String, String> names) {
+  public static Node of(Node node, Map<String, String> names) {
     return Graphs.mapSubgraphs(node, subgraph -> of(subgraph, names))
         .withInputs(of(node.inputs(), names))
         .withOutputs(of(node.outputs(), names));
   }
 
-  static List<String> of(List<String> values, Map<String, String> names) {
+  public static List<String> of(List<String> values, Map<String, String> names) {
     return values.stream().map(value -> names.getOrDefault(value, value)).toList();
   }
 

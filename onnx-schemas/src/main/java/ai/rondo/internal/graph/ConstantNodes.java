@@ -1,4 +1,4 @@
-package ai.rondo.internal.compile;
+package ai.rondo.internal.graph;
 
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
@@ -10,6 +10,21 @@ import ai.rondo.tensor.Tensor;
 /** Reads the value of a {@code Constant} node. */
 public final class ConstantNodes {
   private ConstantNodes() {}
+
+  /**
+   * Returns whether a node is a Constant of numbers, rather than of a reference or a sparse tensor.
+   */
+  static boolean isReadable(Node node) {
+    if (!node.operator().equals("Constant") || node.attributes().size() != 1) {
+      return false;
+    }
+    Attribute value = node.attributes().values().iterator().next();
+    return value instanceof Attribute.Constant
+        || value instanceof Attribute.Int
+        || value instanceof Attribute.Real
+        || value instanceof Attribute.Ints
+        || value instanceof Attribute.Reals;
+  }
 
   public static Tensor valueOf(Node node) {
     if (node.attributes().size() != 1) {

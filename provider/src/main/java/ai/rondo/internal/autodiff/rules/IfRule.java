@@ -1,4 +1,4 @@
-package ai.rondo.internal.autodiff;
+package ai.rondo.internal.autodiff.rules;
 
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.graph.Attribute;
@@ -8,6 +8,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Renaming;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -23,14 +24,26 @@ import java.util.Set;
  * <p>Nothing is computed twice. What a backward branch needs from its forward branch becomes a
  * further output of the forward If, for which the other branch returns an empty tensor.
  */
-final class IfRule {
+final class IfRule implements Rule {
   private static final List<String> BRANCHES = List.of("then_branch", "else_branch");
 
-  private IfRule() {}
+  @Override
+  public void spread(Node node, Activity activity) {
+    for (Graph branch : Graphs.subgraphs(node)) {
+      activity.spread(branch);
+      for (int i = 0; i < branch.outputs().size(); i++) {
+        if (activity.isActive(branch.outputs().get(i).name())) {
+          activity.mark(node.output(i));
+        }
+      }
+    }
+  }
 
-  /** Emits the backward If, and returns the forward one with its further outputs. */
-  static Node apply(ReversePass outer, Node node, Map<String, Wire> incoming) {
-    GraphBuilder builder = outer.builder();
+  @Override
+  public void apply(Backward b) {
+    Node node = b.node();
+    ReversePass outer = b.pass();
+    GraphBuilder builder = b.graph();
     List<String> sources = Graphs.reads(node).stream().distinct().filter(outer::isActive).toList();
     List<String> results =
         sources.stream().map(source -> builder.freshName("d_" + source)).toList();
@@ -41,9 +54,8 @@ final class IfRule {
       Graph branch = branch(node, attribute);
       ReversePass pass = outer.inside(branch.name() + "_gradient");
       for (int i = 0; i < node.outputs().size(); i++) {
-        Wire dy = incoming.get(node.output(i));
-        if (dy != null) {
-          pass.accumulate(branch.outputs().get(i).name(), dy);
+        if (b.hasDy(i)) {
+          pass.accumulate(branch.outputs().get(i).name(), b.dy(i));
         }
       }
       branch = pass.run(branch);
@@ -66,8 +78,9 @@ final class IfRule {
     }
     List<String> outputs = new ArrayList<>(node.outputs());
     outputs.addAll(saved.values());
-    return Graphs.mapSubgraphs(forward, branch -> returning(branch, saved.keySet(), builder))
-        .withOutputs(outputs);
+    b.replaceForward(
+        Graphs.mapSubgraphs(forward, branch -> returning(branch, saved.keySet(), builder))
+            .withOutputs(outputs));
   }
 
   private static Graph branch(Node node, String attribute) {
@@ -76,7 +89,7 @@ final class IfRule {
       return body.value();
     }
     throw new InvalidModelException(
-        node.label() + ": expected a " + attribute + " with " + node.outputs().size() + " outputs");
+        "expected a " + attribute + " with " + node.outputs().size() + " outputs");
   }
 
   /** Cuts a backward branch loose from its forward branch, and notes what that must save. */
