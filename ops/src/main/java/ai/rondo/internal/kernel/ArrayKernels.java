@@ -28,6 +28,18 @@ public interface ArrayKernels<A> {
   /** y = x where x is not negative, and slope ⊙ x where it is. */
   void rectify(A x, int xAt, A slope, int slopeAt, A y, int yAt, int n);
 
+  /** y = x where x is not negative, and slope · x where it is. */
+  void leak(double slope, A x, int xAt, A y, int yAt, int n);
+
+  /** y = the larger of a and b. */
+  void maximum(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+
+  /** y = the smaller of a and b. */
+  void minimum(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+
+  /** y = |x|. */
+  void abs(A x, int xAt, A y, int yAt, int n);
+
   /** y = a ⊙ b + c. */
   void multiplyAdd(A a, int aAt, A b, int bAt, A c, int cAt, A y, int yAt, int n);
 

@@ -1,7 +1,7 @@
 package ai.rondo.internal.kernel;
 
 import ai.rondo.internal.kernel.scalar.DoubleArrayKernels;
-import ai.rondo.internal.kernel.scalar.ScalarFilterKernel;
+import ai.rondo.internal.kernel.scalar.DoubleWindowKernels;
 import ai.rondo.internal.kernel.scalar.ScalarGateKernel;
 import ai.rondo.internal.kernel.scalar.WideMatrixKernels;
 import ai.rondo.tensor.ElementType;
@@ -16,7 +16,7 @@ public record Backend(KernelProvider provider, Workers workers) {
   private static final MatrixKernels DOUBLE_MATRIX = new WideMatrixKernels(ElementType.DOUBLE);
   private static final MatrixKernels LONG_MATRIX = new WideMatrixKernels(ElementType.INT64);
   private static final ArrayKernels<?> DOUBLE_ARRAYS = new DoubleArrayKernels();
-  private static final FilterKernel<?> DOUBLE_FILTER = new ScalarFilterKernel();
+  private static final WindowKernels<?> DOUBLE_WINDOWS = new DoubleWindowKernels();
   private static final GateKernel<?> DOUBLE_GATES = new ScalarGateKernel();
 
   /** Returns the matrix product for a type. Its arrays are those of the type's storage. */
@@ -35,9 +35,10 @@ public record Backend(KernelProvider provider, Workers workers) {
     return (ArrayKernels<Object>) (type == ElementType.DOUBLE ? DOUBLE_ARRAYS : provider.arrays());
   }
 
-  /** Returns the sliding sum for a floating-point type. */
-  public FilterKernel<Object> filter(ElementType type) {
-    return (FilterKernel<Object>) (type == ElementType.DOUBLE ? DOUBLE_FILTER : provider.filter());
+  /** Returns the loops of convolutions and pools for a floating-point type. */
+  public WindowKernels<Object> windows(ElementType type) {
+    return (WindowKernels<Object>)
+        (type == ElementType.DOUBLE ? DOUBLE_WINDOWS : provider.windows());
   }
 
   /** Returns the gate arithmetic of recurrent cells for a floating-point type. */

@@ -12,7 +12,7 @@ public interface KernelProvider {
 
   ArrayKernels<float[]> arrays();
 
-  FilterKernel<?> filter();
+  WindowKernels<float[]> windows();
 
   GateKernel<?> gates();
 }

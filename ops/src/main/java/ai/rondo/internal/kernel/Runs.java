@@ -50,19 +50,19 @@ public final class Runs {
     }
   }
 
-  /** Adds a multiple of a contiguous run of floats or doubles to evenly spaced elements. */
-  public static void addScaled(
-      double scale, Object source, int from, Object target, int to, int targetStep, int count) {
+  /** Adds evenly spaced floats or doubles to as many others. */
+  public static void add(
+      Object source, int from, int sourceStep, Object target, int to, int targetStep, int count) {
     if (source instanceof float[] floats) {
       float[] result = (float[]) target;
       for (int i = 0; i < count; i++) {
-        result[to + i * targetStep] += (float) scale * floats[from + i];
+        result[to + i * targetStep] += floats[from + i * sourceStep];
       }
     } else {
       double[] doubles = (double[]) source;
       double[] result = (double[]) target;
       for (int i = 0; i < count; i++) {
-        result[to + i * targetStep] += scale * doubles[from + i];
+        result[to + i * targetStep] += doubles[from + i * sourceStep];
       }
     }
   }

@@ -176,6 +176,10 @@ class ArrayKernelsTest {
         (x, xAt, y, yAt, n) -> k.divideBy(0.3, x, xAt, y, yAt, n),
         (x, xAt, y, yAt, n) -> k.clamp(2, -1, x, xAt, y, yAt, n),
         (x, xAt, y, yAt, n) -> k.clamp(Double.NaN, 2, x, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.leak(0.1, x, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.maximum(x, xAt, b, xAt, y, yAt, n),
+        (x, xAt, y, yAt, n) -> k.minimum(x, xAt, b, xAt, y, yAt, n),
+        k::abs,
         k::hardSwish,
         k::sqrt);
   }

@@ -78,7 +78,10 @@ class BackendsTest {
       Backend backend = Backends.create(true, 1);
       if (backend.description().startsWith("vector")) {
         new MatrixKernelsTest().vectorFloats();
-        new FilterKernelTest().everyLengthGivesTheSumAndWritesNothingElse();
+        WindowKernelsTest windows = new WindowKernelsTest();
+        windows.everyLengthGivesTheSumsAndWritesNothingElse();
+        windows.theLargestTapWinsAndNanIsLargest();
+        windows.runsOfEveryLengthAndStepAreCopiedExactly();
         compareArrayKernels(backend);
         compareShortRunsWithLongOnes(backend.provider().arrays());
       }

@@ -57,6 +57,35 @@ public final class DoubleArrayKernels implements ArrayKernels<double[]> {
   }
 
   @Override
+  public void leak(double slope, double[] x, int xAt, double[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      double value = x[xAt + i];
+      y[yAt + i] = value < 0 ? value * slope : value;
+    }
+  }
+
+  @Override
+  public void maximum(double[] a, int aAt, double[] b, int bAt, double[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.max(a[aAt + i], b[bAt + i]);
+    }
+  }
+
+  @Override
+  public void minimum(double[] a, int aAt, double[] b, int bAt, double[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.min(a[aAt + i], b[bAt + i]);
+    }
+  }
+
+  @Override
+  public void abs(double[] x, int xAt, double[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.abs(x[xAt + i]);
+    }
+  }
+
+  @Override
   public void multiplyAdd(
       double[] a, int aAt, double[] b, int bAt, double[] c, int cAt, double[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {

@@ -54,6 +54,35 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
   }
 
   @Override
+  public void leak(double slope, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      float value = x[xAt + i];
+      y[yAt + i] = value < 0 ? value * (float) slope : value;
+    }
+  }
+
+  @Override
+  public void maximum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.max(a[aAt + i], b[bAt + i]);
+    }
+  }
+
+  @Override
+  public void minimum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.min(a[aAt + i], b[bAt + i]);
+    }
+  }
+
+  @Override
+  public void abs(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Math.abs(x[xAt + i]);
+    }
+  }
+
+  @Override
   public void multiplyAdd(
       float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {

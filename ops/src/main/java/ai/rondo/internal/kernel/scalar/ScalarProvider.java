@@ -1,16 +1,16 @@
 package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.ArrayKernels;
-import ai.rondo.internal.kernel.FilterKernel;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.WindowKernels;
 
 /** The kernels that run on any JVM, and that the others are tested against. */
 public class ScalarProvider implements KernelProvider {
   private static final MatrixKernels MATRIX = new FloatMatrixKernels();
   private static final ArrayKernels<float[]> ARRAYS = new FloatArrayKernels();
-  private static final FilterKernel<?> FILTER = new ScalarFilterKernel();
+  private static final WindowKernels<float[]> WINDOWS = new FloatWindowKernels();
   private static final GateKernel<?> GATES = new ScalarGateKernel();
 
   @Override
@@ -29,8 +29,8 @@ public class ScalarProvider implements KernelProvider {
   }
 
   @Override
-  public FilterKernel<?> filter() {
-    return FILTER;
+  public WindowKernels<float[]> windows() {
+    return WINDOWS;
   }
 
   @Override

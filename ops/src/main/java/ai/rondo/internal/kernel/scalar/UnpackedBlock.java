@@ -1,7 +1,6 @@
 package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.Panels;
-import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
@@ -51,7 +50,11 @@ final class UnpackedBlock {
       addFour(a, aAt + k * step, step, k, sums);
     }
     for (; k < depth; k++) {
-      Runs.addScaled(a[aAt + k * step], row(k), 0, sums, 0, 1, width);
+      float factor = a[aAt + k * step];
+      float[] terms = row(k);
+      for (int j = 0; j < width; j++) {
+        sums[j] += factor * terms[j];
+      }
     }
     System.arraycopy(sums, 0, c, cAt, width);
   }

@@ -1,16 +1,16 @@
 package ai.rondo.internal.kernel.vector;
 
 import ai.rondo.internal.kernel.ArrayKernels;
-import ai.rondo.internal.kernel.FilterKernel;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.kernel.scalar.ScalarProvider;
 
 /** The kernels on the Vector API. */
 public final class VectorProvider extends ScalarProvider {
   private static final MatrixKernels MATRIX = new VectorMatrixKernels();
   private static final ArrayKernels<float[]> ARRAYS = new VectorArrayKernels();
-  private static final FilterKernel<?> FILTER = new VectorFilterKernel();
+  private static final WindowKernels<float[]> WINDOWS = new VectorWindowKernels();
   private static final GateKernel<?> GATES = new VectorGateKernel();
 
   @Override
@@ -30,8 +30,8 @@ public final class VectorProvider extends ScalarProvider {
   }
 
   @Override
-  public FilterKernel<?> filter() {
-    return FILTER;
+  public WindowKernels<float[]> windows() {
+    return Species.FMA ? WINDOWS : super.windows();
   }
 
   @Override

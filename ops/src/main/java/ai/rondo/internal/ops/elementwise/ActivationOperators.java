@@ -65,8 +65,7 @@ final class ActivationOperators {
 
   static Operator leakyRelu(NodeDefinition node) {
     float alpha = node.attributes().getFloat("alpha");
-    Mapping mapping =
-        (kernels, x, y, n) -> Arithmetic.RECTIFY.onRightScalar(kernels, x, 0, alpha, y, 0, n);
+    Mapping mapping = (kernels, x, y, n) -> kernels.leak(alpha, x, 0, y, 0, n);
     return mapping.operator(node);
   }
 

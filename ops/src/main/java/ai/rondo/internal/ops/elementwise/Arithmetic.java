@@ -36,28 +36,15 @@ enum Arithmetic {
       case MULTIPLY -> kernels.multiply(a, aAt, b, bAt, y, yAt, n);
       case DIVIDE -> kernels.divide(a, aAt, b, bAt, y, yAt, n);
       case RECTIFY -> kernels.rectify(a, aAt, b, bAt, y, yAt, n);
-      default -> withoutKernel(a, aAt, b, bAt, y, yAt, n);
+      case MAX -> kernels.maximum(a, aAt, b, bAt, y, yAt, n);
+      case MIN -> kernels.minimum(a, aAt, b, bAt, y, yAt, n);
+      default -> remainders(a, aAt, b, bAt, y, yAt, n);
     }
   }
 
-  private void withoutKernel(Object a, int aAt, Object b, int bAt, Object y, int yAt, int n) {
-    if (a instanceof float[] left && b instanceof float[] right && this != REMAINDER) {
-      float[] out = (float[]) y;
-      for (int i = 0; i < n; i++) {
-        out[yAt + i] =
-            this == MAX
-                ? Math.max(left[aAt + i], right[bAt + i])
-                : Math.min(left[aAt + i], right[bAt + i]);
-      }
-      return;
-    }
+  private static void remainders(Object a, int aAt, Object b, int bAt, Object y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
-      double left = Storage.get(a, aAt + i);
-      double right = Storage.get(b, bAt + i);
-      Storage.set(
-          y,
-          yAt + i,
-          this == MAX ? Math.max(left, right) : this == MIN ? Math.min(left, right) : left % right);
+      Storage.set(y, yAt + i, Storage.get(a, aAt + i) % Storage.get(b, bAt + i));
     }
   }
 
@@ -68,6 +55,7 @@ enum Arithmetic {
       case ADD -> kernels.affine(1, b, a, aAt, y, yAt, n);
       case SUBTRACT -> kernels.affine(1, -b, a, aAt, y, yAt, n);
       case MULTIPLY -> kernels.affine(b, -0.0, a, aAt, y, yAt, n);
+      case RECTIFY -> kernels.leak(b, a, aAt, y, yAt, n);
       case DIVIDE -> kernels.divideBy(b, a, aAt, y, yAt, n);
       case MAX -> kernels.clamp(b, Double.POSITIVE_INFINITY, a, aAt, y, yAt, n);
       case MIN -> kernels.clamp(Double.NEGATIVE_INFINITY, b, a, aAt, y, yAt, n);

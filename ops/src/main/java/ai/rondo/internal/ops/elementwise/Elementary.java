@@ -34,7 +34,7 @@ enum Elementary implements Mapping, Operator.Factory {
   @Override
   public void apply(ArrayKernels<Object> kernels, Object x, Object y, int n) {
     switch (this) {
-      case ABS -> abs(x, y, n);
+      case ABS -> kernels.abs(x, 0, y, 0, n);
       case EXP -> kernels.exp(x, 0, y, 0, n);
       case LOG -> kernels.log(x, 0, y, 0, n);
       case NEG -> Arithmetic.MULTIPLY.onLeftScalar(kernels, -1, x, 0, y, 0, n);
@@ -44,18 +44,6 @@ enum Elementary implements Mapping, Operator.Factory {
         for (int i = 0; i < n; i++) {
           Storage.set(y, i, withoutKernel(Storage.get(x, i)));
         }
-      }
-    }
-  }
-
-  private static void abs(Object x, Object y, int n) {
-    if (x instanceof float[] in && y instanceof float[] out) {
-      for (int i = 0; i < n; i++) {
-        out[i] = Math.abs(in[i]);
-      }
-    } else {
-      for (int i = 0; i < n; i++) {
-        ((double[]) y)[i] = Math.abs(((double[]) x)[i]);
       }
     }
   }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.window;
 
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Workers;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -18,8 +19,13 @@ final class AveragePool extends Pool {
   static Operator create(NodeDefinition node) {
     WindowAttributes attributes = new WindowAttributes(node.attributes());
     boolean countsPadding = node.attributes().getFlag("count_include_pad");
-    Workers workers = node.backend().workers();
-    return call -> new AveragePool(call, workers, attributes.pooling(call.input(0)), countsPadding);
+    Backend backend = node.backend();
+    return call -> {
+      Window window = attributes.pooling(call.input(0));
+      return SlidingPools.suit(window, call.input(0))
+          ? SlidingPools.average(call, backend, window, countsPadding)
+          : new AveragePool(call, backend.workers(), window, countsPadding);
+    };
   }
 
   @Override

@@ -38,13 +38,48 @@ record Axis(int input, int kernel, int stride, int dilation, long before, long a
     return stepsBelow(input - source(0, tap), stride, output);
   }
 
+  /** Returns a tap before which all see only padding, at every position. */
+  int firstLiveTap() {
+    return Math.min(firstTap(output - 1), kernel - 1);
+  }
+
+  /** Returns a tap after which all see only padding, at every position. */
+  int lastLiveTap() {
+    return Math.max(endTap(0) - 1, 0);
+  }
+
+  /** Returns this axis with only the taps from {@code first} to {@code last}. */
+  Axis withTaps(int first, int last) {
+    return new Axis(input, last + 1 - first, stride, dilation, -source(0, first), after, output);
+  }
+
+  /** Returns after how many taps the window reads the same elements again, at other positions. */
+  int period() {
+    return period(stride, dilation);
+  }
+
+  static int period(int stride, int dilation) {
+    int divisor = stride;
+    for (int rest = dilation; rest != 0; ) {
+      int next = divisor % rest;
+      divisor = rest;
+      rest = next;
+    }
+    return stride / divisor;
+  }
+
+  /** Returns by how many positions a tap is ahead of the one a {@link #period} before it. */
+  int periodShift() {
+    return dilation / (stride / period());
+  }
+
   /** Returns whether the output's elements are the input's, one for one. */
   boolean isIdentity() {
     return kernel == 1 && stride == 1 && before == 0 && input == output;
   }
 
   /** Counts the multiples of a step, from zero, that are below a bound, up to a limit. */
-  private static int stepsBelow(long bound, int step, int limit) {
+  static int stepsBelow(long bound, int step, int limit) {
     if (bound <= 0) {
       return 0;
     }

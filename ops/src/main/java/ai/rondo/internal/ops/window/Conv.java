@@ -8,111 +8,121 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.window.FilterLayout.Kind;
+import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Conv and ConvTranspose: checks their operands, and plans each as a {@link Convolution}. */
+/** Conv and ConvTranspose: checks their operands, and plans each as {@link Convolution}s. */
 final class Conv implements Operator {
   private final Backend backend;
   private final WindowAttributes attributes;
-  private final FilterLayout layout;
-  private final @Nullable Filters constant;
+  private final int groups;
+  private final boolean transposed;
+  private final Epilogue epilogue;
+  private final @Nullable List<Filters> constant;
 
-  private Conv(NodeDefinition node, boolean transposed) {
-    long groups = node.attributes().getLong("group");
-    if (groups < 1 || groups > Shapes.MAX_SIZE) {
-      throw new InvalidModelException("group is " + groups + ", expected 1 to " + Shapes.MAX_SIZE);
+  /** Reads the attributes of a node, whose second input is W. */
+  private Conv(NodeDefinition node, boolean transposed, Epilogue epilogue, boolean packs) {
+    long group = node.attributes().getLong("group");
+    if (group < 1 || group > Shapes.MAX_SIZE) {
+      throw new InvalidModelException("group is " + group + ", expected 1 to " + Shapes.MAX_SIZE);
     }
     backend = node.backend();
     attributes = new WindowAttributes(node.attributes());
-    Kind transposedKind = attributes.hasUnitStrides() ? Kind.REVERSED : Kind.SPREAD;
-    layout = new FilterLayout(transposed ? transposedKind : Kind.FORWARD, (int) groups);
-    constant =
-        node.constant(1) == null
-            ? null
-            : node.packed(
-                1, List.of(layout.kind(), groups), w -> Filters.constant(layout, w, backend));
+    groups = (int) group;
+    this.transposed = transposed;
+    this.epilogue = epilogue;
+    Tensor w = packs ? node.constant(1) : null;
+    constant = w == null ? null : node.packed(1, packingKey(w.shape().length - 2), this::pack);
   }
 
   static Operator forward(NodeDefinition node) {
-    return new Conv(node, false);
+    return new Conv(node, /* transposed= */ false, Epilogue.NONE, /* packs= */ true);
   }
 
   static Operator transposed(NodeDefinition node) {
-    return new Conv(node, true);
+    return new Conv(node, /* transposed= */ true, Epilogue.NONE, /* packs= */ true);
+  }
+
+  /**
+   * Returns the convolution that takes dY to dX for a gradient node, which keeps its W as it is.
+   */
+  static Conv adjoint(NodeDefinition gradient, boolean transposed) {
+    return new Conv(gradient, !transposed, Epilogue.NONE, /* packs= */ false);
+  }
+
+  /** Returns all that the packed form depends on, besides W. */
+  private Object packingKey(int rank) {
+    List<Integer> key = new ArrayList<>(List.of(groups));
+    for (int axis = 0; transposed && axis < rank; axis++) {
+      key.add(attributes.period(axis));
+    }
+    return List.of(Conv.class, key);
+  }
+
+  private List<Filters> pack(DenseTensor w) {
+    FilterView.check(w.dims(), groups);
+    List<Filters> filters = new ArrayList<>();
+    for (FilterView view : views(w.dims())) {
+      filters.add(Filters.constant(view, w, backend));
+    }
+    return filters;
+  }
+
+  private List<FilterView> views(int[] w) {
+    return transposed
+        ? new Transposition(w, groups, attributes).views()
+        : List.of(FilterView.forward(w, groups));
   }
 
   @Override
   public Step prepare(Call call) {
-    Buffer w = call.input(1);
-    if (constant != null) {
-      return plan(call, constant);
-    }
-    Filters filters = Filters.variable(layout, w, backend, call);
-    Step convolution = plan(call, filters);
-    return () -> {
-      filters.load(w.array());
-      convolution.run();
-    };
-  }
-
-  private Step plan(Call call, Filters filters) {
     Buffer x = call.input(0);
     Buffer w = call.input(1);
     Buffer bias = call.optionalInput(2);
+    FilterView.check(w.shape(), groups);
     int[] kernel = Arrays.copyOfRange(w.shape(), 2, w.rank());
-    boolean forward = layout.kind() == Kind.FORWARD;
-    Window window = forward ? attributes.forward(x, kernel) : attributes.transposed(x, kernel);
-    long inputs = (long) filters.groups * filters.channels;
+    Window window = transposed ? attributes.transposed(x, kernel) : attributes.forward(x, kernel);
+    long inputs = transposed ? w.dim(0) : (long) w.dim(1) * groups;
     if (x.dim(1) != inputs) {
       throw new InvalidDataException(
-          "X is "
-              + x
-              + ", expected "
-              + inputs
-              + " channels for W "
-              + w
-              + " and group "
-              + filters.groups);
+          "X is " + x + ", expected " + inputs + " channels for W " + w + " and group " + groups);
     }
-    int outputs = forward ? w.dim(0) : Shapes.dimension((long) w.dim(1) * filters.groups);
+    int outputs = transposed ? Shapes.dimension((long) w.dim(1) * groups) : w.dim(0);
     if (bias != null && (bias.rank() != 1 || bias.size() != outputs)) {
       throw new InvalidDataException("B is " + bias + ", expected [" + outputs + "] for W " + w);
     }
-    Window gathering = forward ? window : reversed(window);
-    Buffer y = call.output(0, x.type(), gathering.outputShape(x.dim(0), outputs));
-    if (layout.kind() != Kind.SPREAD || y.size() == 0) {
-      return Convolution.plan(
-          call, backend, new Convolution.Operands(gathering, filters, x, bias, y));
-    }
-    // Under a stride, most taps of the reversed window would fall between X's elements. So every
-    // tap is applied to every element instead, and the products are added where they belong.
-    Buffer products =
-        call.scratch(x.type(), x.dim(0), filters.groups, filters.count, window.positions());
-    Step spread =
-        Convolution.plan(
-            call,
-            backend,
-            new Convolution.Operands(
-                Window.pointwise(window.positions()), filters, x, null, products));
-    Step overlap = new OverlapAdd(call, backend, window, products, bias, y);
-    return () -> {
-      spread.run();
-      overlap.run();
-    };
+    int[] shape =
+        transposed ? window.inputShape(x.dim(0), outputs) : window.outputShape(x.dim(0), outputs);
+    return plan(call, window, new Operands(x, bias, epilogue, call.output(0, x.type(), shape)));
   }
 
-  /** Returns the window with input and output swapped. It is the transpose if the strides are 1. */
-  private static Window reversed(Window window) {
-    Axis[] axes = new Axis[window.rank()];
-    for (int i = 0; i < axes.length; i++) {
-      Axis axis = window.axis(i);
-      long before = (axis.kernel() - 1L) * axis.dilation() - axis.before();
-      axes[i] = new Axis(axis.output(), axis.kernel(), 1, axis.dilation(), before, 0, axis.input());
+  /** Plans for checked operands. The window slides over X or, if this is transposed, over Y. */
+  Step plan(Call call, Window window, Operands operands) {
+    if (constant != null) {
+      return plan(call, window, operands, constant);
     }
-    return new Window(axes);
+    Buffer w = call.input(1);
+    List<Filters> filters = new ArrayList<>();
+    List<Step> steps = new ArrayList<>();
+    for (FilterView view : views(w.shape())) {
+      Filters variable = Filters.variable(view, w.type(), backend, call);
+      filters.add(variable);
+      steps.add(() -> variable.load(w.array()));
+    }
+    steps.add(plan(call, window, operands, filters));
+    return new Steps(steps);
+  }
+
+  private Step plan(Call call, Window window, Operands operands, List<Filters> filters) {
+    return transposed
+        ? new Transposition(call.input(1).shape(), groups, attributes)
+            .plan(call, backend, window, filters, operands)
+        : operands.by(window, filters.get(0)).plan(call, backend);
   }
 }

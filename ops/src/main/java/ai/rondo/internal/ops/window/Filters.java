@@ -1,20 +1,22 @@
 package ai.rondo.internal.ops.window;
 
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A convolution's weights, as rows [groups, filters, taps, channels] and, if a step asks for them,
- * as one packed [taps · channels, filters] matrix per group. Constant ones are shared by all steps.
+ * A convolution's weights, as a {@link FilterBank} and, if a step asks for them, as one packed
+ * [taps · channels, filters] matrix per group. Constant ones are shared by all steps.
  */
 final class Filters {
   final int groups;
@@ -27,85 +29,112 @@ final class Filters {
   /** The input channels in one group. */
   final int channels;
 
+  private final FilterView view;
   private final MatrixKernels matrix;
-  private final Buffer rows;
-  private final StridedCopy toRows;
-  private final int origin;
-  private PackedMatrix @Nullable [] packed;
+  private final Buffer bundles;
   private final boolean constant;
+  private final StridedCopy toWholeBundles;
+  private final StridedCopy toLastBundle;
+  private final StridedCopy toRows;
+  private PackedMatrix @Nullable [] packed;
 
-  private Filters(
-      FilterLayout layout, int[] shape, MatrixKernels matrix, Buffer rows, boolean constant) {
-    this.groups = layout.groups();
-    this.count = layout.filters(shape);
-    this.taps = layout.taps(shape);
-    this.channels = layout.channels(shape);
-    this.toRows = layout.toRows(shape);
-    this.origin = layout.origin(shape);
-    this.matrix = matrix;
-    this.rows = rows;
-    this.constant = constant;
+  /** Where variable filters lie as rows, on their way to being packed. */
+  private @Nullable Buffer rows;
+
+  private Filters(FilterView view, ElementType type, Backend backend, @Nullable Call call) {
+    this.view = view;
+    int last = view.shape.length - 1;
+    groups = view.shape[0];
+    count = view.shape[1];
+    taps = Shapes.size(view.shape, 2, last);
+    channels = view.shape[last];
+    matrix = backend.matrix(type);
+    constant = call == null;
+    int size = Shapes.dimension(bank(0).size());
+    bundles = call == null ? allocate(type, size) : call.scratch(type, size);
+    int width = bank(0).width();
+    toWholeBundles = bundling(count / width, width);
+    toLastBundle = bundling(1, count % width);
+    int[] box = {groups * bank(0).bundles(), width, depth()};
+    toRows = StridedCopy.packing(box, new int[] {width * depth(), 1, width});
   }
 
-  static Filters constant(FilterLayout layout, DenseTensor w, Backend backend) {
-    layout.check(w.dims());
-    Filters filters =
-        new Filters(
-            layout,
-            w.dims(),
-            backend.matrix(w.type()),
-            over(w.type(), Storage.of(w.type()).allocate(w.size())),
-            true);
+  static Filters constant(FilterView view, DenseTensor w, Backend backend) {
+    Filters filters = new Filters(view, w.type(), backend, null);
     filters.load(w.array());
     return filters;
   }
 
   /** Returns filters in a step's scratch memory, which it must {@link #load} on every run. */
-  static Filters variable(FilterLayout layout, Buffer w, Backend backend, Call call) {
-    layout.check(w.shape());
-    return new Filters(
-        layout, w.shape(), backend.matrix(w.type()), call.scratch(w.type(), w.size()), false);
+  static Filters variable(FilterView view, ElementType type, Backend backend, Call call) {
+    return new Filters(view, type, backend, call);
+  }
+
+  /** Plans the copy from W of some consecutive bundles of each group, with so many filters each. */
+  private StridedCopy bundling(int bundleCount, int used) {
+    int rank = view.shape.length;
+    int width = bank(0).width();
+    int[] box = Arrays.copyOf(view.shape, rank + 1);
+    int[] from = Arrays.copyOf(view.strides, rank + 1);
+    from[rank] = from[1];
+    from[1] *= width;
+    box[1] = bank(0).bundles();
+    box[rank] = width;
+    int[] to = Shapes.strides(box);
+    box[1] = bundleCount;
+    box[rank] = used;
+    return new StridedCopy(box, from, to);
   }
 
   void load(Object w) {
-    toRows.run(w, origin, rows.array(), 0);
-    if (packed != null) {
-      pack(packed);
+    int done = count - count % bank(0).width();
+    toWholeBundles.run(w, view.origin, bundles.array(), 0);
+    toLastBundle.run(w, view.origin + done * view.strides[1], bundles.array(), done * depth());
+    if (packed != null && rows != null) {
+      pack(packed, rows);
     }
   }
 
-  /** Returns the length of one filter's row. */
+  /** Returns the weights in one filter. */
   int depth() {
     return taps * channels;
   }
 
-  Object rows() {
-    return rows.array();
+  /** Returns the shape of the {@link #bundles}, for a window that starts at this tap. */
+  FilterBank bank(int firstTap) {
+    return new FilterBank(groups, count, depth(), firstTap * channels);
+  }
+
+  Object bundles() {
+    return bundles.array();
   }
 
   /** Returns each group's packed matrix, making them if no step has asked before. */
   synchronized PackedMatrix[] packed(Call call) {
     if (packed == null) {
       PackedMatrix[] matrices = new PackedMatrix[groups];
+      ElementType type = bundles.type();
       if (constant) {
         call.context().charge(groups * matrix.footprint(depth(), count));
-        Arrays.setAll(matrices, group -> matrix.constant(rows.type(), depth(), count));
-        pack(matrices);
+        Arrays.setAll(matrices, group -> matrix.constant(type, depth(), count));
+        pack(matrices, allocate(type, bundles.size()));
       } else {
         Arrays.setAll(matrices, group -> matrix.temporary(depth(), count, call.kernelScratch()));
+        rows = call.scratch(type, bundles.size());
       }
       packed = matrices;
     }
     return packed;
   }
 
-  private void pack(PackedMatrix[] matrices) {
+  private void pack(PackedMatrix[] matrices, Buffer byRows) {
+    toRows.run(bundles.array(), 0, byRows.array(), 0);
     for (int group = 0; group < groups; group++) {
-      matrices[group].pack(rows(), group * count * depth(), 1, depth());
+      matrices[group].pack(byRows.array(), group * (byRows.size() / groups), 1, depth());
     }
   }
 
-  private static Buffer over(ElementType type, Object array) {
-    return Buffer.over(new DenseTensor(type, new int[] {Storage.length(array)}, array));
+  private static Buffer allocate(ElementType type, int size) {
+    return Buffer.over(new DenseTensor(type, new int[] {size}, Storage.of(type).allocate(size)));
   }
 }

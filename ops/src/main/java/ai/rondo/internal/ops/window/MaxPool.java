@@ -1,6 +1,6 @@
 package ai.rondo.internal.ops.window;
 
-import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Workers;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -36,28 +36,13 @@ final class MaxPool extends Pool {
     WindowAttributes attributes = new WindowAttributes(node.attributes());
     boolean columnMajor = node.attributes().getFlag("storage_order");
     boolean wantsIndices = node.outputCount() > 1 && node.wants(1);
-    Workers workers = node.backend().workers();
-    return call ->
-        new MaxPool(call, workers, attributes.pooling(call.input(0)), wantsIndices, columnMajor);
-  }
-
-  /** With the planes innermost, the compiler takes each maximum without a branch. */
-  @Override
-  void poolPlanes(Taps taps, int xAt, int yAt, int count) {
-    if (indices != null || taps.count() == 0 || !(x.array() instanceof float[] values)) {
-      super.poolPlanes(taps, xAt, yAt, count);
-      return;
-    }
-    float[] largest = y.floats();
-    int xStep = window.plane();
-    int yStep = window.positions();
-    Runs.copy(values, xAt + taps.source(0), xStep, largest, yAt, yStep, count);
-    for (int i = 1; i < taps.count(); i++) {
-      int from = xAt + taps.source(i);
-      for (int plane = 0, to = yAt; plane < count; plane++, from += xStep, to += yStep) {
-        largest[to] = Math.max(largest[to], values[from]);
-      }
-    }
+    Backend backend = node.backend();
+    return call -> {
+      Window window = attributes.pooling(call.input(0));
+      return !wantsIndices && SlidingPools.suit(window, call.input(0))
+          ? SlidingPools.max(call, backend, window)
+          : new MaxPool(call, backend.workers(), window, wantsIndices, columnMajor);
+    };
   }
 
   @Override

@@ -7,61 +7,69 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.product.SplitStep;
 import ai.rondo.internal.tensor.Storage;
-import org.jspecify.annotations.Nullable;
 
 /** Ends a transposed convolution: adds each tap's product to the element of Y that it lands on. */
 final class OverlapAdd extends SplitStep {
   private final ArrayKernels<Object> arrays;
   private final Window window;
   private final Buffer products;
-  private final @Nullable Buffer bias;
-  private final Buffer y;
+  private final Operands operands;
   private final Taps[] lines;
 
   /** Takes products [batch, channels, taps, positions] of a window that slides over Y. */
-  OverlapAdd(
-      Call call, Backend backend, Window window, Buffer products, @Nullable Buffer bias, Buffer y) {
+  OverlapAdd(Call call, Backend backend, Window window, Buffer products, Operands operands) {
     super(call, backend.workers(), SCALAR_COST * products.size());
-    this.arrays = backend.arrays(y.type());
+    this.arrays = backend.arrays(products.type());
     this.window = window;
     this.products = products;
-    this.bias = bias;
-    this.y = y;
+    this.operands = operands;
     this.lines = Taps.forTasks(call, window.lines(), tasks());
   }
 
   @Override
   protected int pieces() {
-    return y.dim(0) * y.dim(1);
+    return operands.y().dim(0) * operands.y().dim(1);
   }
 
   @Override
   protected void compute(int plane, int task) {
+    Buffer y = operands.y();
+    Buffer bias = operands.bias();
     Axis axis = window.last();
     Taps line = lines[task];
-    int positions = window.positions();
     int productsAt = plane * (products.size() / pieces());
     int yAt = plane * window.plane();
-    arrays.fill(
-        bias == null ? 0 : Storage.get(bias.array(), plane % y.dim(1)),
-        y.array(),
-        yAt,
-        window.plane());
-    for (int l = 0; l * axis.output() < positions; l++) {
+    double start = bias == null ? 0 : Storage.get(bias.array(), plane % y.dim(1));
+    arrays.fill(start, y.array(), yAt, window.plane());
+    for (int l = 0; l * axis.output() < window.positions(); l++) {
       line.moveTo(l);
-      for (int t = 0; t < axis.kernel(); t++) {
-        int begin = axis.firstPosition(t);
-        int count = axis.endPosition(t) - begin;
-        for (int i = 0; i < line.count(); i++) {
-          int from =
-              productsAt
-                  + (line.number(i) * axis.kernel() + t) * positions
-                  + l * axis.output()
-                  + begin;
-          int to = yAt + line.source(i) * axis.input() + (int) axis.source(begin, t);
-          Runs.addScaled(1, products.array(), from, y.array(), to, axis.stride(), count);
-        }
+      for (int i = 0; i < line.count(); i++) {
+        int from = productsAt + line.number(i) * axis.kernel() * window.positions();
+        addLine(from + l * axis.output(), y.array(), yAt + line.source(i) * axis.input());
       }
+    }
+    operands.epilogue().apply(arrays, y.array(), yAt, window.plane());
+  }
+
+  /** Runs along the taps or the positions. Either way an element gets its taps in their order. */
+  private void addLine(int from, Object y, int to) {
+    Axis axis = window.last();
+    Object terms = products.array();
+    int tapStep = window.positions();
+    if (axis.kernel() > axis.output()) {
+      for (int position = axis.output() - 1; position >= 0; position--) {
+        int first = axis.firstTap(position);
+        int count = axis.endTap(position) - first;
+        int at = to + (int) axis.source(position, first);
+        Runs.add(terms, from + first * tapStep + position, tapStep, y, at, axis.dilation(), count);
+      }
+      return;
+    }
+    for (int tap = 0; tap < axis.kernel(); tap++) {
+      int first = axis.firstPosition(tap);
+      int count = axis.endPosition(tap) - first;
+      int at = to + (int) axis.source(first, tap);
+      Runs.add(terms, from + tap * tapStep + first, 1, y, at, axis.stride(), count);
     }
   }
 }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.window;
 
+import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
@@ -7,17 +8,34 @@ import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.elementwise.Epilogue;
 import ai.rondo.internal.ops.layout.Elements;
+import ai.rondo.internal.ops.product.SplitStep;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The convolution for few positions, as in models that take a frame at a time. Each position's
  * patch of X is a row, and the filters are the packed columns, so vectors run across output
  * channels.
  */
-final class PatchRows extends Convolution {
+final class PatchRows extends SplitStep {
   private static final int MOST_ROWS = 48;
 
+  private final Window window;
+  private final Filters filters;
+  private final Buffer x;
+  private final @Nullable Buffer bias;
+  private final Epilogue epilogue;
+  private final Buffer y;
+
+  /** The taps before this one see only padding, and are left out of the product. */
+  private final int firstTap;
+
+  /** The weights of a filter, without the taps at either end that see only padding. */
+  private final int depth;
+
+  private final ArrayKernels<Object> arrays;
   private final Multiplier[] multipliers;
   private final PackedMatrix[] packed;
   private final Taps[] lines;
@@ -27,11 +45,20 @@ final class PatchRows extends Convolution {
   private final Buffer patches;
   private final Buffer sums;
 
-  PatchRows(Call call, Backend backend, Operands operands) {
-    super(call, backend, operands);
+  PatchRows(Call call, Backend backend, Convolution convolution) {
+    super(call, backend.workers(), convolution.flops());
+    window = convolution.window().simplified();
+    filters = convolution.filters();
+    x = convolution.x();
+    bias = convolution.bias();
+    epilogue = convolution.epilogue();
+    y = convolution.y();
+    firstTap = window.firstLiveTap();
+    depth = Math.max(0, window.lastLiveTap() + 1 - firstTap) * filters.channels;
+    arrays = backend.arrays(x.type());
     packed = filters.packed(call);
     lines = Taps.forTasks(call, window.lines(), tasks());
-    rows = batch * window.positions();
+    rows = x.dim(0) * window.positions();
     blockRows = Math.min(MOST_ROWS, ceilDiv(rows, tasks()));
     blocks = ceilDiv(rows, blockRows);
     patches = call.scratch(x.type(), tasks(), blockRows, depth);
@@ -60,7 +87,7 @@ final class PatchRows extends Convolution {
     for (int row = first; row < first + height; row++) {
       gather(
           lines[task],
-          inputAt(row / positions, group),
+          (row / positions * filters.groups + group) * filters.channels * window.plane(),
           row % positions,
           patchesAt + (row - first) * depth);
     }
@@ -70,8 +97,9 @@ final class PatchRows extends Convolution {
         .result(sums.array(), sumsAt, count)
         .depthRange(depth == 0 ? 0 : firstTap * filters.channels, depth)
         .multiply(height, packed[group]);
+    epilogue.apply(arrays, sums.array(), sumsAt, height * count);
     for (int row = first; row < first + height; row++) {
-      int to = outputAt(row / positions, group) + row % positions;
+      int to = (row / positions * filters.groups + group) * count * positions + row % positions;
       Runs.copy(sums.array(), sumsAt + (row - first) * count, 1, y.array(), to, positions, count);
     }
   }

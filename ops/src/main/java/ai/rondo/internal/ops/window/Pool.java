@@ -5,7 +5,10 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.product.SplitStep;
 
-/** A pool's walk over X [N, C, ...]. A position's taps are listed once for a block of channels. */
+/**
+ * The walk over X [N, C, ...] of a pool that {@link SlidingPools} can't compute. A position's taps
+ * are listed once for a block of channels.
+ */
 abstract class Pool extends SplitStep {
   private static final int BLOCK_PLANES = 32;
 
@@ -35,13 +38,6 @@ abstract class Pool extends SplitStep {
   /** Computes one element of Y from the taps on the plane that starts at {@code xAt}. */
   abstract void pool(Taps taps, int xAt, int yAt);
 
-  /** Computes the same element of consecutive planes. */
-  void poolPlanes(Taps taps, int xAt, int yAt, int count) {
-    for (int plane = 0; plane < count; plane++) {
-      pool(taps, xAt + plane * window.plane(), yAt + plane * window.positions());
-    }
-  }
-
   @Override
   protected final int pieces() {
     return ceilDiv(planes, BLOCK_PLANES) * blocks;
@@ -59,11 +55,9 @@ abstract class Pool extends SplitStep {
       if (taps.count() > MANY_TAPS) {
         checkCancelled();
       }
-      poolPlanes(
-          taps,
-          firstPlane * window.plane(),
-          firstPlane * window.positions() + position,
-          endPlane - firstPlane);
+      for (int plane = firstPlane; plane < endPlane; plane++) {
+        pool(taps, plane * window.plane(), plane * window.positions() + position);
+      }
     }
   }
 }

@@ -1,7 +1,9 @@
 package ai.rondo.internal.ops.window;
 
 import ai.rondo.internal.tensor.Shapes;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * A window that slides over all spatial axes. Positions, taps and elements are numbered row-major.
@@ -64,20 +66,74 @@ final class Window {
     return shape;
   }
 
-  boolean isPointwise() {
+  int[] inputShape(int batch, int channels) {
+    int[] shape = outputShape(batch, channels);
+    for (int i = 0; i < axes.length; i++) {
+      shape[i + 2] = axes[i].input();
+    }
+    return shape;
+  }
+
+  int taps() {
+    int[] kernel = new int[axes.length];
+    Arrays.setAll(kernel, i -> axes[i].kernel());
+    return Shapes.size(kernel);
+  }
+
+  /** Returns how many elements of the input each further position reads that no other did. */
+  double phases() {
+    double phases = 1;
     for (Axis axis : axes) {
-      if (!axis.isIdentity()) {
-        return false;
+      phases *= Math.min(axis.period(), axis.kernel());
+    }
+    return phases;
+  }
+
+  Window withAxis(int index, Axis axis) {
+    Axis[] changed = axes.clone();
+    changed[index] = axis;
+    return new Window(changed);
+  }
+
+  /**
+   * Returns the same window with fewer and longer lines. Axes of one element go, and an axis along
+   * which nothing slides joins the one before it, unless that has a stride.
+   */
+  Window simplified() {
+    List<Axis> kept = new ArrayList<>();
+    for (Axis axis : axes) {
+      int size = axis.input();
+      Axis outer = kept.isEmpty() ? null : kept.get(kept.size() - 1);
+      if (axis.isIdentity() && size == 1) {
+        continue;
+      }
+      if (outer != null
+          && axis.isIdentity()
+          && size > 0
+          && outer.stride() == 1
+          && (long) size * Math.max(outer.dilation(), outer.input()) <= Shapes.MAX_SIZE) {
+        kept.set(
+            kept.size() - 1,
+            new Axis(
+                outer.input() * size,
+                outer.kernel(),
+                1,
+                outer.dilation() * size,
+                outer.before() * size,
+                outer.after() * size,
+                outer.output() * size));
+      } else {
+        kept.add(axis);
       }
     }
-    return true;
+    return kept.isEmpty() ? pointwise(1) : new Window(kept.toArray(new Axis[0]));
   }
 
   /** Returns a tap before which all see only padding, at every position. */
   int firstLiveTap() {
     int tap = 0;
     for (Axis axis : axes) {
-      tap = tap * axis.kernel() + Math.min(axis.firstTap(axis.output() - 1), axis.kernel() - 1);
+      tap = tap * axis.kernel() + axis.firstLiveTap();
     }
     return tap;
   }
@@ -86,7 +142,7 @@ final class Window {
   int lastLiveTap() {
     int tap = 0;
     for (Axis axis : axes) {
-      tap = tap * axis.kernel() + Math.max(axis.endTap(0) - 1, 0);
+      tap = tap * axis.kernel() + axis.lastLiveTap();
     }
     return tap;
   }

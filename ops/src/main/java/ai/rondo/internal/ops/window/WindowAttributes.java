@@ -137,13 +137,11 @@ final class WindowAttributes {
     return new Window(axes);
   }
 
-  boolean hasUnitStrides() {
-    for (long stride : strides) {
-      if (stride != 1) {
-        return false;
-      }
-    }
-    return true;
+  /** Returns an axis's {@link Axis#period}, which is known before any input is. */
+  int period(int axis) {
+    return Axis.period(
+        axis < strides.length ? (int) strides[axis] : 1,
+        axis < dilations.length ? (int) dilations[axis] : 1);
   }
 
   private long leadingShare(long padding) {

@@ -1,0 +1,42 @@
+package ai.rondo.internal.kernel;
+
+/**
+ * The loops of convolutions and pools. They work on an input that was laid out so that every tap
+ * reads a contiguous run, and give rows of {@code n} results, where {@code n} is a multiple of
+ * {@link #lanes}.
+ *
+ * @param <A> {@code float[]} or {@code double[]}
+ */
+public interface WindowKernels<A> {
+  /** Returns how many positions are computed at once. */
+  int lanes();
+
+  /** Copies the same runs in each of some consecutive planes, between two different arrays. */
+  void copy(Segments runs, int planes, A x, int xAt, A y, int yAt);
+
+  /**
+   * Computes y[f, i] = bias[f] + Σ w[f, k] · x[offsets[k] + i] for consecutive filters f. The sum
+   * starts from the bias, follows the order of k and rounds as the matrix product does.
+   *
+   * <p>After a group's last filter come the next group's, which read the next group of x, and after
+   * the last group comes the first again.
+   *
+   * @param first the first filter, counted through all groups; it starts a bundle
+   * @param count how many filters to apply; the last ends a bundle
+   */
+  void correlate(
+      Stencil stencil,
+      int n,
+      FilterBank bank,
+      int first,
+      int count,
+      A w,
+      A bias,
+      A x,
+      int xAt,
+      A y,
+      int yAt);
+
+  /** Computes y[g, i] = max x[offsets[k] + i] for consecutive groups g. NaN is the largest. */
+  void largest(Stencil stencil, int n, int groups, A x, int xAt, A y, int yAt);
+}

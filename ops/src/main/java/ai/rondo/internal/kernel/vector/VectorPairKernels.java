@@ -1,0 +1,156 @@
+package ai.rondo.internal.kernel.vector;
+
+import static ai.rondo.internal.kernel.vector.Species.FLOATS;
+import static ai.rondo.internal.kernel.vector.Species.LANES;
+import static jdk.incubator.vector.FloatVector.fromArray;
+
+import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
+import jdk.incubator.vector.FloatVector;
+
+/**
+ * The element-wise kernels that read several arrays, on the Vector API.
+ *
+ * <p>A run's tail is a whole vector that ends where the run does, and so overlaps the one before
+ * it. It is computed first and stored last, because the result may overwrite an operand. Each loop
+ * is written out, as a shared one would box its vectors.
+ */
+abstract class VectorPairKernels extends FloatArrayKernels {
+  @Override
+  public void add(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.add(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).add(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).add(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void subtract(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.subtract(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).sub(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).sub(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void multiply(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.multiply(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).mul(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).mul(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void divide(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.divide(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).div(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).div(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void multiplyAdd(
+      float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.multiplyAdd(a, aAt, b, bAt, c, cAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail =
+        fromArray(FLOATS, a, aAt + last)
+            .mul(fromArray(FLOATS, b, bAt + last))
+            .add(fromArray(FLOATS, c, cAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i)
+          .mul(fromArray(FLOATS, b, bAt + i))
+          .add(fromArray(FLOATS, c, cAt + i))
+          .intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void addScaled(double scale, float[] x, int xAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.addScaled(scale, x, xAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail =
+        fromArray(FLOATS, x, xAt + last).mul((float) scale).add(fromArray(FLOATS, y, yAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, x, xAt + i)
+          .mul((float) scale)
+          .add(fromArray(FLOATS, y, yAt + i))
+          .intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void rectify(float[] x, int xAt, float[] slope, int slopeAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.rectify(x, xAt, slope, slopeAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, x, xAt + last);
+    tail = tail.blend(tail.mul(fromArray(FLOATS, slope, slopeAt + last)), tail.lt(0f));
+    for (int i = 0; i < last; i += LANES) {
+      FloatVector v = fromArray(FLOATS, x, xAt + i);
+      v.blend(v.mul(fromArray(FLOATS, slope, slopeAt + i)), v.lt(0f)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void maximum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.maximum(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).max(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).max(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+
+  @Override
+  public void minimum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (n < LANES) {
+      super.minimum(a, aAt, b, bAt, y, yAt, n);
+      return;
+    }
+    int last = n - LANES;
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).min(fromArray(FLOATS, b, bAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      fromArray(FLOATS, a, aAt + i).min(fromArray(FLOATS, b, bAt + i)).intoArray(y, yAt + i);
+    }
+    tail.intoArray(y, yAt + last);
+  }
+}

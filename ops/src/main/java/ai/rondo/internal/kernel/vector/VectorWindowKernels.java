@@ -1,0 +1,170 @@
+package ai.rondo.internal.kernel.vector;
+
+import static ai.rondo.internal.kernel.vector.Species.FLOATS;
+import static ai.rondo.internal.kernel.vector.Species.LANES;
+import static jdk.incubator.vector.FloatVector.broadcast;
+import static jdk.incubator.vector.FloatVector.fromArray;
+
+import ai.rondo.internal.kernel.Segments;
+import ai.rondo.internal.kernel.Stencil;
+import ai.rondo.internal.kernel.scalar.FloatWindowKernels;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorMask;
+import jdk.incubator.vector.VectorShuffle;
+
+/** The window kernels on the Vector API, for processors with fused multiply-add. */
+public final class VectorWindowKernels extends FloatWindowKernels {
+  /** AVX-512 and NEON have 32 vector registers, and AVX2 has 16. */
+  private static final boolean MANY_REGISTERS = LANES != 8;
+
+  private static final int LONG_RUN = 12 * LANES;
+
+  private static final VectorMask<Float> ODD_LANES =
+      VectorMask.fromLong(FLOATS, 0xAAAA_AAAA_AAAA_AAAAL);
+
+  /** Moves the even lanes to the lower half, and the odd lanes to the upper. */
+  private static final VectorShuffle<Float> UNZIP = unzip();
+
+  private static VectorShuffle<Float> unzip() {
+    int[] sources = new int[LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+      sources[lane] = 2 * lane % LANES + 2 * lane / LANES;
+    }
+    return VectorShuffle.fromValues(FLOATS, sources);
+  }
+
+  @Override
+  public int lanes() {
+    return LANES;
+  }
+
+  @Override
+  public void copy(Segments runs, int planes, float[] x, int xAt, float[] y, int yAt) {
+    int[] table = runs.table();
+    int step = runs.step();
+    for (int plane = 0; plane < planes; plane++) {
+      for (int r = 0; r < runs.end(); r += Segments.FIELDS) {
+        int from = xAt + plane * runs.sourcePlane() + table[r];
+        int to = yAt + plane * runs.targetPlane() + table[r + 1];
+        int count = table[r + 2];
+        if (step == 1 && count >= LONG_RUN) {
+          System.arraycopy(x, from, y, to, count);
+        } else if (step == 1 && count >= LANES) {
+          copyShort(x, from, y, to, count);
+        } else if (step == 2 && count >= LANES) {
+          copyEverySecond(x, from, y, to, count);
+        } else {
+          for (int i = 0; i < count; i++) {
+            y[to + i] = x[from + i * step];
+          }
+        }
+      }
+    }
+  }
+
+  /** The compiler can't count this loop, and so doesn't wrap it in two more for its ends. */
+  private static void copyShort(float[] x, int from, float[] y, int to, int count) {
+    for (int at = 0, last = count - LANES; ; at = Math.min(at + LANES, last)) {
+      fromArray(FLOATS, x, from + at).intoArray(y, to + at);
+      if (at == last) {
+        return;
+      }
+    }
+  }
+
+  /** The second load starts an element early, which puts its wanted elements in the odd lanes. */
+  private static void copyEverySecond(float[] x, int from, float[] y, int to, int count) {
+    for (int at = 0, last = count - LANES; ; at = Math.min(at + LANES, last)) {
+      fromArray(FLOATS, x, from + 2 * at)
+          .blend(fromArray(FLOATS, x, from + 2 * at + LANES - 1), ODD_LANES)
+          .rearrange(UNZIP)
+          .intoArray(y, to + at);
+      if (at == last) {
+        return;
+      }
+    }
+  }
+
+  @Override
+  protected void single(
+      int[] offsets,
+      int n,
+      float[] w,
+      int wAt,
+      float[] bias,
+      int biasAt,
+      float[] x,
+      int xAt,
+      float[] y,
+      int yAt) {
+    FloatVector start = broadcast(FLOATS, bias[biasAt]);
+    int i = 0;
+    for (; n - i >= 4 * LANES; i += 4 * LANES) {
+      var y0 = start;
+      var y1 = start;
+      var y2 = start;
+      var y3 = start;
+      for (int k = 0; k < offsets.length; k++) {
+        var weight = broadcast(FLOATS, w[wAt + k]);
+        int from = xAt + i + offsets[k];
+        y0 = weight.fma(fromArray(FLOATS, x, from), y0);
+        y1 = weight.fma(fromArray(FLOATS, x, from + LANES), y1);
+        y2 = weight.fma(fromArray(FLOATS, x, from + 2 * LANES), y2);
+        y3 = weight.fma(fromArray(FLOATS, x, from + 3 * LANES), y3);
+      }
+      y0.intoArray(y, yAt + i);
+      y1.intoArray(y, yAt + i + LANES);
+      y2.intoArray(y, yAt + i + 2 * LANES);
+      y3.intoArray(y, yAt + i + 3 * LANES);
+    }
+    for (; i < n; i += LANES) {
+      var sum = start;
+      for (int k = 0; k < offsets.length; k++) {
+        sum = broadcast(FLOATS, w[wAt + k]).fma(fromArray(FLOATS, x, xAt + i + offsets[k]), sum);
+      }
+      sum.intoArray(y, yAt + i);
+    }
+  }
+
+  @Override
+  protected void bundle(
+      int[] offsets,
+      int n,
+      int used,
+      float[] w,
+      int wAt,
+      float[] bias,
+      int biasAt,
+      float[] x,
+      int xAt,
+      float[] y,
+      int yAt) {
+    int i = 0;
+    for (; MANY_REGISTERS && n - i >= 4 * LANES; i += 4 * LANES) {
+      FilterTiles.fourVectors(offsets, n, used, w, wAt, bias, biasAt, x, xAt + i, y, yAt + i);
+    }
+    for (; n - i >= 2 * LANES; i += 2 * LANES) {
+      FilterTiles.twoVectors(offsets, n, used, w, wAt, bias, biasAt, x, xAt + i, y, yAt + i);
+    }
+    if (i < n) {
+      FilterTiles.oneVector(offsets, n, used, w, wAt, bias, biasAt, x, xAt + i, y, yAt + i);
+    }
+  }
+
+  @Override
+  public void largest(Stencil stencil, int n, int groups, float[] x, int xAt, float[] y, int yAt) {
+    int[] offsets = stencil.offsets();
+    for (int group = 0; group < groups; group++, xAt += stencil.groupSize(), yAt += n) {
+      System.arraycopy(x, xAt + offsets[0], y, yAt, n);
+      for (int k = 1; k < offsets.length; k++) {
+        raise(x, xAt + offsets[k], y, yAt, n);
+      }
+    }
+  }
+
+  private static void raise(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i += LANES) {
+      fromArray(FLOATS, y, yAt + i).max(fromArray(FLOATS, x, xAt + i)).intoArray(y, yAt + i);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package ai.rondo.internal.ops.elementwise;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+
+/**
+ * An activation that a convolution or a product applies to its results while they are cached. It
+ * gives the same bits as the operator of that name.
+ */
+public final class Epilogue {
+  /** Leaves the results as they are. */
+  public static final Epilogue NONE = new Epilogue(Kind.NONE, 0, 0);
+
+  private enum Kind {
+    NONE,
+    CLIP,
+    LEAKY_RELU,
+    HARD_SIGMOID,
+    HARD_SWISH,
+    SIGMOID,
+    TANH
+  }
+
+  private final Kind kind;
+  private final float alpha;
+  private final float beta;
+
+  private Epilogue(Kind kind, float alpha, float beta) {
+    this.kind = kind;
+    this.alpha = alpha;
+    this.beta = beta;
+  }
+
+  /** Replaces a run of results by their activations. */
+  public void apply(ArrayKernels<Object> kernels, Object y, int at, int n) {
+    switch (kind) {
+      case NONE -> {}
+      case CLIP -> kernels.clamp(alpha, beta, y, at, y, at, n);
+      case LEAKY_RELU -> kernels.leak(alpha, y, at, y, at, n);
+      case HARD_SIGMOID -> {
+        kernels.affine(alpha, beta, y, at, y, at, n);
+        kernels.clamp(0, 1, y, at, y, at, n);
+      }
+      case HARD_SWISH -> kernels.hardSwish(y, at, y, at, n);
+      case SIGMOID -> kernels.sigmoid(y, at, y, at, n);
+      case TANH -> kernels.tanh(y, at, y, at, n);
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package ai.rondo.internal.ops.window;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Segments;
+import ai.rondo.internal.kernel.WindowKernels;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.StridedCopy;
+import ai.rondo.internal.ops.product.Products;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import java.util.List;
+
+/**
+ * The gradient of a convolution's weights, in the terms of {@link ConvGrad}: what each tap read of
+ * the image, [G, C · taps, N · positions], times the features, [G, F, N · positions].
+ */
+final class FilterGradient {
+  /** With fewer filters than this in a group, a product would be mostly padding. */
+  private static final int FEW_FILTERS = 6;
+
+  private FilterGradient() {}
+
+  static Step plan(
+      Call call, Backend backend, Window window, Buffer image, Buffer features, Buffer dw) {
+    ArrayKernels<Object> arrays = backend.arrays(dw.type());
+    if (image.size() == 0 || features.size() == 0) {
+      return () -> arrays.fill(0, dw.array(), 0, dw.size());
+    }
+    int groups = dw.dim(0);
+    int filters = dw.dim(1);
+    int depth = dw.dim(2);
+    int positions = window.positions();
+    int columns = Shapes.dimension((long) image.dim(0) * positions);
+    Buffer patches = call.scratch(dw.type(), groups, depth, columns);
+    Buffer byFilter = call.scratch(dw.type(), groups, filters, columns);
+    StridedCopy regroup =
+        StridedCopy.packing(
+            new int[] {features.dim(1), image.dim(0), positions},
+            new int[] {positions, features.dim(1) * positions, 1});
+    Step unfold = unfold(call, backend, window.simplified(), image, patches);
+    Step gather = () -> regroup.run(features.array(), 0, byFilter.array(), 0);
+    if (filters < FEW_FILTERS) {
+      call.flops(2L * dw.size() * columns);
+      return new Steps(List.of(unfold, gather, () -> dots(arrays, patches, byFilter, dw)));
+    }
+    // The features are the smaller operand, so they are the one to pack.
+    Buffer byTap = call.scratch(dw.type(), groups, depth, filters);
+    Step product = Products.plan(call, backend, patches, false, byFilter, true, byTap);
+    StridedCopy swap = StridedCopy.packing(dw.shape(), new int[] {depth * filters, 1, filters});
+    return new Steps(
+        List.of(unfold, gather, product, () -> swap.run(byTap.array(), 0, dw.array(), 0)));
+  }
+
+  private static Step unfold(
+      Call call, Backend backend, Window window, Buffer image, Buffer patches) {
+    Axis axis = window.last();
+    int columns = patches.dim(2);
+    int lineCount = window.positions() / axis.output();
+    call.context().charge((long) Segments.FIELDS * Integer.BYTES * window.taps() * lineCount);
+    Segments runs = new Segments(window.taps() * lineCount, axis.stride());
+    runs.clear(window.plane(), window.taps() * columns);
+    Taps line = Taps.forTasks(call, window.lines(), 1)[0];
+    for (int l = 0; l < lineCount; l++) {
+      line.moveTo(l);
+      for (int i = 0; i < line.count(); i++) {
+        for (int t = 0; t < axis.kernel(); t++) {
+          int first = axis.firstPosition(t);
+          if (first < axis.endPosition(t)) {
+            runs.add(
+                line.source(i) * axis.input() + (int) axis.source(first, t),
+                (line.number(i) * axis.kernel() + t) * columns + l * axis.output() + first,
+                axis.endPosition(t) - first);
+          }
+        }
+      }
+    }
+    WindowKernels<Object> kernels = backend.windows(image.type());
+    ArrayKernels<Object> arrays = backend.arrays(image.type());
+    int channels = image.dim(1);
+    return () -> {
+      arrays.fill(0, patches.array(), 0, patches.size());
+      for (int n = 0; n < image.dim(0); n++) {
+        int from = n * channels * window.plane();
+        kernels.copy(runs, channels, image.array(), from, patches.array(), n * window.positions());
+      }
+    };
+  }
+
+  private static void dots(
+      ArrayKernels<Object> arrays, Buffer patches, Buffer byFilter, Buffer dw) {
+    int depth = dw.dim(2);
+    int columns = patches.dim(2);
+    for (int i = 0; i < dw.size(); i++) {
+      int filter = i / depth;
+      int tap = filter / dw.dim(1) * depth + i % depth;
+      double sum =
+          arrays.dot(patches.array(), tap * columns, byFilter.array(), filter * columns, columns);
+      Storage.set(dw.array(), i, sum);
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package ai.rondo.internal.ops.window;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.FilterBank;
+import ai.rondo.internal.kernel.Stencil;
+import ai.rondo.internal.kernel.WindowKernels;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.product.SplitStep;
+import ai.rondo.internal.tensor.Shapes;
+
+/**
+ * Slides a window with vectors along its positions. For each block of a {@link Tiling} it lays out
+ * the input, lets a subclass combine the taps, and copies the results to their places.
+ *
+ * <p>X is [groups, channels, plane] and Y is [groups, filters, positions], with the groups of all
+ * images counted together. A pool's group is one channel and one filter.
+ */
+abstract class SlidingStep extends SplitStep {
+  /**
+   * What slides over what.
+   *
+   * @param channels the input channels in one group
+   * @param filters the output channels in one group
+   * @param padding the value of the elements around X
+   */
+  record Slide(Window window, Buffer x, int channels, Buffer y, int filters, double padding) {
+    long flops() {
+      return 2L * y.size() * channels * window.taps();
+    }
+  }
+
+  /** The size to aim for of a block's input, which stays in the second-level cache. */
+  private static final int INPUT_ELEMENTS = 1 << 15;
+
+  /** The size to aim for of the results of one call, which stay in the first-level cache. */
+  private static final int RESULT_ELEMENTS = 1 << 12;
+
+  /** The most multiply-adds between checks for cancellation: some milliseconds. */
+  private static final int CALL_WORK = 1 << 25;
+
+  private static final int SHORTEST_BLOCK = 96;
+
+  /** The operations of the vector product in the time that one element is moved. */
+  private static final int MOVE_COST = 8;
+
+  final WindowKernels<Object> kernels;
+  final ArrayKernels<Object> arrays;
+  final Stencil stencil;
+
+  private final Slide slide;
+  private final Tiling tiling;
+  private final Tiling.Block[] blocks;
+  private final int groups;
+
+  /** Small groups go several to a piece, and the filters of a large one in several parts. */
+  private final int pieceGroups;
+
+  private final int parts;
+  private final int partFilters;
+  private final int callFilters;
+  private final Buffer laidOut;
+  private final Buffer results;
+
+  /** Plans for a Y that isn't empty. */
+  SlidingStep(Call call, Backend backend, Slide slide) {
+    super(call, backend.workers(), slide.flops() + (long) MOVE_COST * slide.x().size());
+    this.slide = slide;
+    Window window = slide.window();
+    int filters = slide.filters();
+    kernels = backend.windows(slide.x().type());
+    arrays = backend.arrays(slide.x().type());
+    tiling =
+        new Tiling(
+            window, blockPositions(slide), (double) filters * window.taps(), kernels.lanes());
+    stencil = tiling.stencil(call, slide.channels());
+    blocks = new Tiling.Block[tasks()];
+    for (int task = 0; task < blocks.length; task++) {
+      blocks[task] = tiling.newBlock(call);
+    }
+    groups = slide.y().size() / window.positions() / filters;
+    int run = tiling.longestRun();
+    long callRows =
+        Math.min(RESULT_ELEMENTS / run, CALL_WORK / (1 + (long) run * stencil.offsets().length));
+    long fitting = Math.min(callRows / filters, 2 * RESULT_ELEMENTS / (1 + stencil.groupSize()));
+    pieceGroups = (int) Math.max(1, Math.min(fitting, ceilDiv(groups, tasks())));
+    int wantedParts = pieceGroups > 1 ? 1 : ceilDiv(ceilDiv(tasks(), groups), tiling.blocks());
+    partFilters = Math.min(filters, inBundles(ceilDiv(filters, wantedParts)));
+    parts = ceilDiv(filters, partFilters);
+    callFilters =
+        pieceGroups > 1
+            ? pieceGroups * filters
+            : Math.min(partFilters, inBundles((int) Math.max(1, callRows)));
+    // A run is rounded up to whole vectors, which may read a little beyond the last channel.
+    int inputSize = Shapes.dimension((long) pieceGroups * stencil.groupSize() + kernels.lanes());
+    laidOut = call.scratch(slide.x().type(), tasks(), inputSize);
+    results = call.scratch(slide.x().type(), tasks(), callFilters, run);
+  }
+
+  private static int blockPositions(Slide slide) {
+    Window window = slide.window();
+    int rows = Math.min(slide.filters(), 2 * FilterBank.BUNDLE);
+    double channels = Math.max(1, slide.channels());
+    double byInput = INPUT_ELEMENTS / (channels * window.phases());
+    double byWork = CALL_WORK / (channels * window.taps() * rows);
+    double byResults = RESULT_ELEMENTS / Math.max(2.0, rows);
+    return (int) Math.max(SHORTEST_BLOCK, Math.min(byResults, Math.min(byInput, byWork)));
+  }
+
+  private static int inBundles(int filters) {
+    return Shapes.dimension((long) ceilDiv(filters, FilterBank.BUNDLE) * FilterBank.BUNDLE);
+  }
+
+  /**
+   * Computes runs of n results for consecutive channels of Y, from the laid-out group of the first.
+   */
+  abstract void combine(int first, int count, int n, Object x, int xAt, Object y, int yAt);
+
+  @Override
+  protected final int pieces() {
+    return tiling.blocks() * ceilDiv(groups, pieceGroups) * parts;
+  }
+
+  @Override
+  protected final void compute(int piece, int task) {
+    int blockPieces = ceilDiv(groups, pieceGroups) * parts;
+    Tiling.Block block = blocks[task];
+    block.moveTo(piece / blockPieces);
+    int group = piece % blockPieces / parts * pieceGroups;
+    int groupCount = Math.min(pieceGroups, groups - group);
+
+    Object inputs = laidOut.array();
+    int inputsAt = task * laidOut.dim(1);
+    if (block.isPadded()) {
+      arrays.fill(slide.padding(), inputs, inputsAt, groupCount * stencil.groupSize());
+    }
+    int xAt = group * slide.channels() * slide.window().plane();
+    kernels.copy(
+        block.inputs, groupCount * slide.channels(), slide.x().array(), xAt, inputs, inputsAt);
+
+    int filters = slide.filters();
+    int resultsAt = task * callFilters * results.dim(2);
+    int begin = group * filters + piece % parts * partFilters;
+    int end = begin + Math.min(groupCount * partFilters, (group + groupCount) * filters - begin);
+    for (int first = begin, count; first < end; first += count) {
+      if (first > begin) {
+        checkCancelled();
+      }
+      count = Math.min(callFilters, end - first);
+      combine(first, count, block.run(), inputs, inputsAt, results.array(), resultsAt);
+      int yAt = first * slide.window().positions();
+      kernels.copy(block.outputs, count, results.array(), resultsAt, slide.y().array(), yAt);
+    }
+  }
+}

@@ -1,0 +1,158 @@
+package ai.rondo.internal.ops.window;
+
+import static ai.rondo.internal.ops.product.Products.viewed;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.ops.layout.StridedCopy;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Computes a transposed convolution by ordinary ones. The way depends only on the kernel's shape,
+ * strides and dilations, so the size of the input changes no bit of a result.
+ *
+ * <p>Under a stride, only every so many taps land on the same elements of Y. Each such
+ * <em>phase</em> is a convolution of stride 1 with its taps reversed, and their results are
+ * interleaved. With many phases, as in an inverse STFT, every tap is applied to every element in
+ * one product instead, and the results are added where they belong.
+ */
+final class Transposition {
+  private static final int MOST_PHASES = 16;
+
+  private final int[] w;
+  private final int groups;
+  private final int[] periods;
+  private final int phases;
+
+  /** Takes the checked shape of W, which is [groups · channels, filters, taps…]. */
+  Transposition(int[] w, int groups, WindowAttributes attributes) {
+    this.w = w;
+    this.groups = groups;
+    periods = new int[w.length - 2];
+    for (int i = 0; i < periods.length; i++) {
+      periods[i] = Math.min(attributes.period(i), w[i + 2]);
+    }
+    phases = Shapes.size(periods);
+  }
+
+  /** Returns the filters that {@link #plan} needs. */
+  List<FilterView> views() {
+    if (phases > MOST_PHASES) {
+      return List.of(FilterView.spread(w, groups));
+    }
+    List<FilterView> views = new ArrayList<>();
+    for (int phase = 0; phase < phases; phase++) {
+      views.add(FilterView.reversed(w, groups, firstTaps(phase), periods));
+    }
+    return views;
+  }
+
+  private int[] firstTaps(int phase) {
+    int[] taps = new int[periods.length];
+    for (int i = taps.length - 1, rest = phase; i >= 0; i--) {
+      taps[i] = rest % periods[i];
+      rest /= periods[i];
+    }
+    return taps;
+  }
+
+  /**
+   * Plans the step.
+   *
+   * @param window the window that slides over Y, and has X's elements as its positions
+   * @param filters those of the {@link #views}
+   */
+  Step plan(Call call, Backend backend, Window window, List<Filters> filters, Operands operands) {
+    Buffer y = operands.y();
+    if (y.size() == 0) {
+      return Step.NONE;
+    }
+    if (phases > MOST_PHASES) {
+      return spread(call, backend, window, filters.get(0), operands);
+    }
+    double strides = 1;
+    int[] largest = y.shape().clone();
+    for (int i = 0; i < periods.length; i++) {
+      strides *= window.axis(i).stride();
+      largest[i + 2] = (largest[i + 2] - 1) / window.axis(i).stride() + 1;
+    }
+    if (strides == 1) {
+      return operands.by(phaseWindow(window, firstTaps(0)), filters.get(0)).plan(call, backend);
+    }
+    List<Step> steps = new ArrayList<>();
+    if (phases < strides) {
+      steps.add(biasAlone(backend, operands));
+    }
+    Buffer room = call.scratch(y.type(), largest);
+    for (int phase = 0; phase < phases; phase++) {
+      Window own = phaseWindow(window, firstTaps(phase));
+      Buffer results = viewed(room, own.outputShape(y.dim(0), y.dim(1)));
+      steps.add(operands.into(results).by(own, filters.get(phase)).plan(call, backend));
+      steps.add(interleave(window, firstTaps(phase), results, y));
+    }
+    return new Steps(steps);
+  }
+
+  /** Returns the window over X whose positions are one phase's elements of Y. */
+  private Window phaseWindow(Window window, int[] firstTaps) {
+    Axis[] axes = new Axis[periods.length];
+    for (int i = 0; i < axes.length; i++) {
+      Axis axis = window.axis(i);
+      long start = axis.source(0, firstTaps[i]);
+      int later = (axis.kernel() - 1 - firstTaps[i]) / periods[i];
+      long before = Math.floorDiv(start, axis.stride()) + (long) later * axis.periodShift();
+      int rest = axis.input() - Math.floorMod(start, axis.stride());
+      int output = Axis.stepsBelow(rest, axis.stride(), axis.input());
+      axes[i] = new Axis(axis.output(), later + 1, 1, axis.periodShift(), before, 0, output);
+    }
+    return new Window(axes);
+  }
+
+  private static Step interleave(Window window, int[] firstTaps, Buffer results, Buffer y) {
+    int[] strides = Shapes.strides(y.shape());
+    int offset = 0;
+    for (int i = 0; i < firstTaps.length; i++) {
+      Axis axis = window.axis(i);
+      offset += Math.floorMod(axis.source(0, firstTaps[i]), axis.stride()) * strides[i + 2];
+      strides[i + 2] *= axis.stride();
+    }
+    int first = offset;
+    StridedCopy copy = StridedCopy.unpacking(results.shape(), strides);
+    return () -> copy.run(results.array(), 0, y.array(), first);
+  }
+
+  /** Gives all of Y the value of an element on which no tap lands. */
+  private static Step biasAlone(Backend backend, Operands operands) {
+    Buffer y = operands.y();
+    Buffer bias = operands.bias();
+    ArrayKernels<Object> arrays = backend.arrays(y.type());
+    int plane = Shapes.size(y.shape(), 2, y.rank());
+    return () -> {
+      for (int at = 0; at < y.size(); at += plane) {
+        double value = bias == null ? 0 : Storage.get(bias.array(), at / plane % y.dim(1));
+        arrays.fill(value, y.array(), at, plane);
+      }
+      operands.epilogue().apply(arrays, y.array(), 0, y.size());
+    };
+  }
+
+  private static Step spread(
+      Call call, Backend backend, Window window, Filters filters, Operands operands) {
+    Buffer x = operands.x();
+    Buffer products =
+        call.scratch(x.type(), x.dim(0), filters.groups, filters.count, window.positions());
+    Convolution taps =
+        new Operands(x, null, Epilogue.NONE, products)
+            .by(Window.pointwise(window.positions()), filters);
+    return new Steps(
+        List.of(
+            taps.plan(call, backend), new OverlapAdd(call, backend, window, products, operands)));
+  }
+}
