@@ -14,6 +14,7 @@
     <module>bom</module>
     <module>onnx-schemas</module>
     <module>ops</module>
+    <module>native</module>
     <module>provider</module>
     <module>models</module>
     <module>conformance</module>

@@ -65,6 +65,11 @@
         <artifactId>rondo-onnxruntime</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>ai.rondo</groupId>
+        <artifactId>rondo-native</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -24,6 +24,12 @@
     </dependency>
     <dependency>
       <groupId>ai.rondo</groupId>
+      <artifactId>rondo-native</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>ai.rondo</groupId>
       <artifactId>rondo-onnxruntime</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -40,6 +40,12 @@
       <version>${commons-cli.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>ai.rondo</groupId>
+      <artifactId>rondo-native</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -22,5 +22,11 @@
       <artifactId>rondo-ops</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>ai.rondo</groupId>
+      <artifactId>rondo-native</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

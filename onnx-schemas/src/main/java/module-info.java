@@ -29,6 +29,7 @@ module ai.rondo.onnx {
       ai.rondo.onnxruntime;
   exports ai.rondo.internal.tensor to
       ai.rondo.ops,
+      ai.rondo.nativekernels,
       ai.rondo.provider,
       ai.rondo.models,
       ai.rondo.conformance,

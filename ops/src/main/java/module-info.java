@@ -12,6 +12,7 @@ module ai.rondo.ops {
   uses ai.rondo.internal.kernel.KernelExtension;
 
   exports ai.rondo.internal.kernel to
+      ai.rondo.nativekernels,
       ai.rondo.provider;
   exports ai.rondo.internal.operator to
       ai.rondo.provider,

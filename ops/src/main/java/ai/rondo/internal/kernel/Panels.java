@@ -56,7 +56,7 @@ public class Panels implements PackedMatrix {
   }
 
   /** Returns how many elements come before a row of the panel that starts at a column. */
-  final int indexOf(int row, int column) {
+  public final int indexOf(int row, int column) {
     if ((column & (width - 1)) != 0) {
       throw new IllegalArgumentException("column " + column + " starts no panel of " + width);
     }

@@ -1,0 +1,33 @@
+package ai.rondo.internal.jni;
+
+import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.kernel.PanelKernels;
+import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.Room;
+import ai.rondo.internal.kernel.Scratch;
+import ai.rondo.tensor.ElementType;
+
+/** The native float product, with panels two vectors wide. It needs no working memory. */
+final class NativeMatrixKernels extends PanelKernels {
+  NativeMatrixKernels(Library library) {
+    super(ElementType.FLOAT, 2 * library.width());
+  }
+
+  @Override
+  public PackedMatrix constant(ElementType values, int depth, int columns) {
+    return values == ElementType.FLOAT16
+        ? new NativePanels(lasting(length(depth, columns) / 2), width, depth, columns, true)
+        : super.constant(values, depth, columns);
+  }
+
+  @Override
+  public Multiplier multiplier(int rows, int columns, Scratch scratch) {
+    return new NativeMultiplier();
+  }
+
+  @Override
+  protected Panels panels(Room room, int depth, int columns) {
+    return new NativePanels(room, width, depth, columns, false);
+  }
+}

@@ -1,0 +1,33 @@
+package ai.rondo.internal.jni;
+
+import java.util.Objects;
+
+/** The checks that stand between a wrong index and a crash of the JVM. C checks nothing. */
+final class Ranges {
+  /** The multiply-adds that one call may take: about a millisecond. */
+  static final int CALL_WORK = 1 << 25;
+
+  private Ranges() {}
+
+  /** Throws unless an array of this length has {@code count} elements from {@code at} on. */
+  static void checkRun(long length, long at, long count) {
+    Objects.checkFromIndexSize(at, count, length);
+  }
+
+  /**
+   * Throws unless an array of this length has all the elements {@code at + i * rowStride + j *
+   * columnStride} of a matrix. Strides may be negative.
+   */
+  static void checkMatrix(
+      long length, long at, int rows, int rowStride, int columns, int columnStride) {
+    if (rows < 0 || columns < 0) {
+      throw new IndexOutOfBoundsException("a matrix of " + rows + " by " + columns);
+    }
+    if (rows > 0 && columns > 0) {
+      long down = (rows - 1L) * rowStride;
+      long across = (columns - 1L) * columnStride;
+      Objects.checkIndex(at + Math.min(0, down) + Math.min(0, across), length);
+      Objects.checkIndex(at + Math.max(0, down) + Math.max(0, across), length);
+    }
+  }
+}
