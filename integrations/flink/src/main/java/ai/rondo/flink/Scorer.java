@@ -9,8 +9,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.api.java.typeutils.TupleTypeInfoBase;
 import org.apache.flink.util.Collector;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +52,26 @@ final class Scorer<I, O> implements Serializable {
     return adapter.isReset(record);
   }
 
-  /** Emits the record's result or its rejection, and returns whether the model ran. */
+  /** Returns the type of the records, which the side output's type holds. */
+  TypeInformation<I> recordType() {
+    if (rejected.getTypeInfo() instanceof TupleTypeInfoBase<?> tuple) {
+      return tuple.getTypeAt(0);
+    }
+    throw new InvalidDataException(
+        "the side output's type is " + rejected.getTypeInfo() + ", expected a Types.TUPLE");
+  }
+
+  void reject(
+      I record,
+      @Nullable String reason,
+      BiConsumer<OutputTag<Tuple2<I, String>>, Tuple2<I, String>> sideOutput) {
+    sideOutput.accept(rejected, Tuple2.of(record, reason));
+  }
+
+  /**
+   * Emits the record's result or its rejection, and returns whether the model ran. A full heap is
+   * no fault of the record's, so it fails the task, which then takes the record again.
+   */
   boolean score(
       I record,
       UnaryOperator<Map<String, Tensor>> model,
@@ -59,7 +81,10 @@ final class Scorer<I, O> implements Serializable {
     try {
       outputs = model.apply(adapter.inputs(record));
     } catch (InvalidDataException | LimitExceededException e) {
-      sideOutput.accept(rejected, Tuple2.of(record, e.getMessage()));
+      if (ExceptionUtils.findThrowable(e, OutOfMemoryError.class).isPresent()) {
+        throw e;
+      }
+      reject(record, e.getMessage(), sideOutput);
       return false;
     }
     results.collect(adapter.result(record, outputs));

@@ -7,10 +7,13 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Runs one {@link SessionStream} per key. Between records, each key's state is a snapshot in
  * Flink's keyed state, so it is checkpointed, restored and rescaled with the job.
  *
+ * <p>A stream needs its records in order, which Flink keeps only while they all take one path. See
+ * {@link #withEventTimeOrder}.
+ *
  * <p>A rejected record leaves its key's state as it was. State that a different model wrote fails
  * the job. Each {@code with} method returns a copy.
  *
@@ -32,14 +38,18 @@ import org.jspecify.annotations.Nullable;
 public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O> {
   private static final long serialVersionUID = 1L;
 
-  /** Savepoints know the state by this name. */
-  private static final String STATE_NAME = "rondo-stream";
+  // Savepoints know the states by these names.
+  private static final String SNAPSHOT_STATE = "rondo-stream";
+  private static final String TIME_STATE = "rondo-time";
 
   private final Scorer<I, O> scorer;
   private final @Nullable Map<String, String> outputToInput;
   private final StateTtlConfig expiry;
+  private final boolean byEventTime;
   private transient @Nullable SessionStream stream;
   private transient @Nullable ValueState<byte[]> snapshots;
+  private transient @Nullable OrderWatch order;
+  private transient @Nullable PendingRecords<I> pending;
 
   /**
    * Makes a function that carries the model's hidden state, as {@link Session#stream()} does, and
@@ -51,19 +61,23 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
    */
   public StreamFunction(
       SharedSession session, RecordAdapter<I, O> adapter, OutputTag<Tuple2<I, String>> rejected) {
-    this(new Scorer<>(session, adapter, rejected), null, StateTtlConfig.DISABLED);
+    this(new Scorer<>(session, adapter, rejected), null, StateTtlConfig.DISABLED, false);
   }
 
   private StreamFunction(
-      Scorer<I, O> scorer, @Nullable Map<String, String> outputToInput, StateTtlConfig expiry) {
+      Scorer<I, O> scorer,
+      @Nullable Map<String, String> outputToInput,
+      StateTtlConfig expiry,
+      boolean byEventTime) {
     this.scorer = scorer;
     this.outputToInput = outputToInput;
     this.expiry = expiry;
+    this.byEventTime = byEventTime;
   }
 
   /** Carries these outputs back to these inputs instead, as {@link Session#stream(Map)} does. */
   public StreamFunction<K, I, O> withStatePairs(Map<String, String> pairs) {
-    return new StreamFunction<>(scorer, Map.copyOf(pairs), expiry);
+    return new StreamFunction<>(scorer, Map.copyOf(pairs), expiry, byEventTime);
   }
 
   /** Drops a key's state once it has taken no step for this long, in processing time. */
@@ -72,27 +86,75 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
       throw new InvalidDataException("the expiry is " + idle + ", expected at least a millisecond");
     }
     return new StreamFunction<>(
-        scorer, outputToInput, StateTtlConfig.newBuilder(idle).cleanupFullSnapshot().build());
+        scorer,
+        outputToInput,
+        StateTtlConfig.newBuilder(idle).cleanupFullSnapshot().build(),
+        byEventTime);
+  }
+
+  /**
+   * Steps each key's records in the order of their timestamps, whatever the order of their arrival.
+   * A record waits in keyed state until the watermark reaches it. One that arrives after that goes
+   * to the side output, and one without a timestamp fails the job.
+   *
+   * @since 0.2.0
+   */
+  public StreamFunction<K, I, O> withEventTimeOrder() {
+    return new StreamFunction<>(scorer, outputToInput, expiry, true);
   }
 
   @Override
   public void open(OpenContext context) {
     Session session = scorer.session();
     stream = outputToInput == null ? session.stream() : session.stream(outputToInput);
-    ValueStateDescriptor<byte[]> descriptor =
-        new ValueStateDescriptor<>(STATE_NAME, BytePrimitiveArraySerializer.INSTANCE);
+    snapshots = expiringState(SNAPSHOT_STATE, BytePrimitiveArraySerializer.INSTANCE);
+    order =
+        new OrderWatch(
+            getRuntimeContext(), expiringState(TIME_STATE, LongSerializer.INSTANCE), byEventTime);
+  }
+
+  private <T> ValueState<T> expiringState(String name, TypeSerializer<T> serializer) {
+    ValueStateDescriptor<T> descriptor = new ValueStateDescriptor<>(name, serializer);
     if (expiry.isEnabled()) {
       descriptor.enableTimeToLive(expiry);
     }
-    snapshots = getRuntimeContext().getState(descriptor);
+    return getRuntimeContext().getState(descriptor);
   }
 
   @Override
   public void processElement(I record, Context context, Collector<O> results) throws IOException {
-    SessionStream current = Objects.requireNonNull(stream, "the function is not open");
+    Long stamp = context.timestamp();
+    Long time = stamp == null || stamp == TimestampAssigner.NO_TIMESTAMP ? null : stamp;
+    if (!byEventTime) {
+      step(record, time, context, results);
+    } else if (time == null) {
+      throw new InvalidDataException(
+          "a record has no timestamp, which withEventTimeOrder() needs; give the source a"
+              + " WatermarkStrategy with a timestamp assigner");
+    } else if (time <= context.timerService().currentWatermark() || order().hasPassed(time)) {
+      // The watermark starts anew after a restart, while the key's own time is restored.
+      scorer.reject(record, "the record is late: event time has passed " + time, context::output);
+    } else {
+      pending().add(time, record);
+      context.timerService().registerEventTimeTimer(time);
+    }
+  }
+
+  @Override
+  public void onTimer(long time, OnTimerContext context, Collector<O> results) throws IOException {
+    for (I record : pending().take(time)) {
+      step(record, time, context, results);
+    }
+  }
+
+  private void step(I record, @Nullable Long time, Context context, Collector<O> results)
+      throws IOException {
+    order().note(time);
+    SessionStream current = Objects.requireNonNull(stream);
     ValueState<byte[]> state = Objects.requireNonNull(snapshots);
     if (scorer.isReset(record)) {
       state.clear();
+      order().clear();
       return;
     }
     byte[] snapshot = state.value();
@@ -104,6 +166,20 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     if (scorer.score(record, current::step, results, context::output)) {
       state.update(current.snapshot());
     }
+  }
+
+  private OrderWatch order() {
+    return Objects.requireNonNull(order, "the function is not open");
+  }
+
+  /**
+   * Made at first use, so that a job which has stopped sorting still gets what a savepoint held.
+   */
+  private PendingRecords<I> pending() {
+    if (pending == null) {
+      pending = new PendingRecords<>(getRuntimeContext(), scorer.recordType());
+    }
+    return pending;
   }
 
   @Override

@@ -2,6 +2,7 @@ package ai.rondo.flink;
 
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.JobManagerOptions;
@@ -39,8 +40,8 @@ final class LocalCluster implements AutoCloseable {
   }
 
   /** Runs a job to its end, and throws if it fails. */
-  void run(StreamExecutionEnvironment job) throws Exception {
-    cluster.executeJobBlocking(job.getStreamGraph().getJobGraph());
+  JobExecutionResult run(StreamExecutionEnvironment job) throws Exception {
+    return cluster.executeJobBlocking(job.getStreamGraph().getJobGraph());
   }
 
   /**

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -79,6 +80,13 @@ final class Sensors {
     }
   }
 
+  /** Takes a reading's id for its time, in milliseconds. */
+  static DataStream<Reading> timed(DataStream<Reading> readings) {
+    return readings.assignTimestampsAndWatermarks(
+        WatermarkStrategy.<Reading>forBoundedOutOfOrderness(Duration.ofSeconds(1))
+            .withTimestampAssigner((reading, previous) -> reading.id()));
+  }
+
   /** Returns the scores of a stream of readings. The rejected ones are in its side output. */
   static SingleOutputStreamOperator<Tuple2<Integer, Float>> scores(
       DataStream<Reading> readings, byte[] modelBytes) {
@@ -87,6 +95,7 @@ final class Sensors {
     var function =
         new StreamFunction<Integer, Reading, Tuple2<Integer, Float>>(
                 session, new Adapter(), REJECTED)
+            .withEventTimeOrder()
             .withExpiry(Duration.ofHours(1));
     return readings
         .keyBy(Reading::sensor)

@@ -70,8 +70,10 @@ public final class Throughput {
   private static StreamExecutionEnvironment job(byte[] model, int records, int parallelism) {
     StreamExecutionEnvironment job = new StreamExecutionEnvironment().setParallelism(parallelism);
     DataStream<Reading> readings =
-        job.fromSequence(0, records - 1).map(id -> Sensors.reading(id.intValue(), SENSORS, SIZE));
-    Sensors.scores(readings, model).sinkTo(new DiscardingSink<>());
+        job.fromSequence(0, records - 1)
+            .setParallelism(1)
+            .map(id -> Sensors.reading(id.intValue(), SENSORS, SIZE));
+    Sensors.scores(Sensors.timed(readings), model).sinkTo(new DiscardingSink<>());
     return job;
   }
 }
