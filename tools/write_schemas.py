@@ -13,8 +13,10 @@ import numpy
 import onnx
 from onnx.defs import OpSchema
 
-MIN_OPSET, MAX_OPSET = 7, 26
-TYPES = ["float", "double", "float16", "int8", "uint8", "int32", "int64", "bool"]
+MIN_OPSET, MAX_OPSET = 7, 27
+NEWEST = {"ai.onnx.ml": 5, "ai.onnx.preview.training": 1}
+NUMBERS = "float double float16 bfloat16 int8 uint8 int16 uint16 int32 int64 bool".split()
+TYPES = [*NUMBERS, "string"]
 MARKS = {
     OpSchema.FormalParameterOption.Single: "",
     OpSchema.FormalParameterOption.Optional: "?",
@@ -29,7 +31,7 @@ TABLE = (
 def element_types(names):
     held = {name.rstrip(")").rsplit("(", 1)[-1] for name in names if "map(" not in name}
     kept = [name for name in TYPES if name in held]
-    return "any" if kept == TYPES else ",".join(kept)
+    return "any" if kept == TYPES else "numbers" if kept == NUMBERS else ",".join(kept)
 
 
 def parameter(formal, variables):
@@ -67,7 +69,7 @@ def line(operator, schema):
 
 def versions(operator):
     domain, _, name = operator.rpartition("::")
-    opsets = [1] if domain else range(MIN_OPSET, MAX_OPSET + 1)
+    opsets = range(1, NEWEST[domain] + 1) if domain else range(MIN_OPSET, MAX_OPSET + 1)
     found = [onnx.defs.get_schema(name, n, domain) for n in opsets if onnx.defs.has(name, n, domain)]
     if not found:
         sys.exit(f"onnx {onnx.__version__} has no operator {operator}")
@@ -75,6 +77,8 @@ def versions(operator):
 
 
 def main():
+    if onnx.defs.onnx_opset_version() < MAX_OPSET:
+        sys.exit(f"onnx {onnx.__version__} is too old: it lacks opset {MAX_OPSET}")
     listed = {row.split()[0] for row in TABLE.read_text().splitlines() if row[0] != "#"}
     rows = [f"# Written by tools/write_schemas.py from onnx {onnx.__version__}. SchemaParser gives the format."]
     for operator in sorted(listed | set(sys.argv[1:])):

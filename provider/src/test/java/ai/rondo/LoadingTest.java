@@ -68,7 +68,7 @@ class LoadingTest {
             node("Frob", "x", "a"),
             node("Frob", "a", "b"),
             node("other::Twiddle", "b", "c"),
-            node("Cast", "c", "y").withAttribute("to", Attribute.of(8)));
+            node("Cast", "c", "y").withAttribute("to", Attribute.of(14)));
     assertThatThrownBy(() -> Session.open(model))
         .isInstanceOfSatisfying(
             UnsupportedModelException.class, e -> assertThat(e.problems()).hasSize(3))
@@ -79,8 +79,8 @@ class LoadingTest {
   void reportsEveryUnsupportedModeToo() {
     Model model =
         model(
-            node("Cast", "x", "a").withName("one").withAttribute("to", Attribute.of(8)),
-            node("Cast", "a", "y").withName("two").withAttribute("to", Attribute.of(16)));
+            node("Cast", "x", "a").withName("one").withAttribute("to", Attribute.of(14)),
+            node("Cast", "a", "y").withName("two").withAttribute("to", Attribute.of(17)));
     assertThatThrownBy(() -> Session.open(model))
         .isInstanceOf(UnsupportedModelException.class)
         .hasMessageContainingAll("\"one\"", "\"two\"");

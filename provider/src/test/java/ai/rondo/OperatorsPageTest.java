@@ -10,6 +10,7 @@ import ai.rondo.tensor.ElementType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -50,14 +51,29 @@ class OperatorsPageTest {
     // The data is the first parameter, unless that is only a condition, a shape or the like.
     Schema.Parameter data =
         switch (operator) {
-          case "Constant", "ConstantOfShape", "If", "Loop", "OneHot", "SequenceEmpty", "Where" ->
+          case "Constant",
+              "ConstantOfShape",
+              "If",
+              "Loop",
+              "OneHot",
+              "SequenceEmpty",
+              "Where",
+              "BlackmanWindow",
+              "HammingWindow",
+              "HannWindow",
+              "MelWeightMatrix" ->
               newest.outputs().get(0);
-          default -> operator.contains("::") ? newest.outputs().get(0) : newest.inputs().get(0);
+          default ->
+              operator.contains("::") || newest.inputs().isEmpty()
+                  ? newest.outputs().get(0)
+                  : newest.inputs().get(0);
         };
     String types =
         data.types().size() == ElementType.values().length
             ? "all"
-            : join(data.types().stream().sorted());
+            : data.types().equals(EnumSet.complementOf(EnumSet.of(ElementType.STRING)))
+                ? "all but string"
+                : join(data.types().stream().sorted());
     return "| `"
         + operator
         + "` | "

@@ -122,7 +122,7 @@ class ShapeEdgesTest {
 
   @Test
   void refusesACastToAnUnsupportedTypeAtLoad() {
-    assertThatThrownBy(() -> open("Cast", Map.of("to", Attribute.of(8)), 1))
+    assertThatThrownBy(() -> open("Cast", Map.of("to", Attribute.of(14)), 1))
         .isInstanceOf(UnsupportedModelException.class)
         .hasMessageContaining("Cast");
   }

@@ -5,33 +5,41 @@ import ai.rondo.conformance.CrossCheck;
 import ai.rondo.conformance.Tolerance;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.cases.Randomness;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Value;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** What the verbs that compare two runs have in common. */
 final class Comparisons {
   /** Half precision has three digits. */
   private static final Tolerance FLOAT16_TOLERANCE = new Tolerance(1e-2, 2e-3);
 
+  /** bfloat16 has three bits fewer. */
+  private static final Tolerance BFLOAT16_TOLERANCE = new Tolerance(8e-2, 1.6e-2);
+
   private Comparisons() {}
 
   /** Returns the tolerance that suits a model's precision. */
   static Tolerance tolerance(Model model) {
-    boolean half =
-        model.graph().initializers().values().stream()
-                .anyMatch(weight -> weight.type() == ElementType.FLOAT16)
-            || model.graph().outputs().stream()
-                .anyMatch(
-                    output ->
-                        output.type() instanceof ValueType.OfTensor type
-                            && type.elementType() == ElementType.FLOAT16);
-    return half ? FLOAT16_TOLERANCE : CrossCheck.DEFAULT_TOLERANCE;
+    Set<ElementType> types = EnumSet.noneOf(ElementType.class);
+    model.graph().initializers().values().forEach(weight -> types.add(weight.type()));
+    for (ValueInfo output : model.graph().outputs()) {
+      if (output.type() instanceof ValueType.OfTensor type) {
+        types.add(type.elementType());
+      }
+    }
+    if (types.contains(ElementType.BFLOAT16)) {
+      return BFLOAT16_TOLERANCE;
+    }
+    return types.contains(ElementType.FLOAT16) ? FLOAT16_TOLERANCE : CrossCheck.DEFAULT_TOLERANCE;
   }
 
   static boolean allMatch(Map<String, Comparison> outputs) {

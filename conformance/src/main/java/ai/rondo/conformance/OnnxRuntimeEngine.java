@@ -12,7 +12,7 @@ import ai.rondo.graph.ValueType;
 import ai.rondo.internal.reference.AbortGuards;
 import ai.rondo.internal.reference.Ort;
 import ai.rondo.internal.reference.OrtValues;
-import ai.rondo.internal.reference.SequenceInputs;
+import ai.rondo.internal.reference.PlainInputs;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.TensorSequence;
@@ -68,10 +68,9 @@ public final class OnnxRuntimeEngine implements Engine {
   @Override
   public Instance load(Model model) {
     OrtEnvironment environment = Ort.environment();
-    if (model.graph().inputs().stream()
-        .anyMatch(input -> input.type() instanceof ValueType.OfSequence)) {
+    if (PlainInputs.areNeeded(model)) {
       return inputs -> {
-        SequenceInputs flat = SequenceInputs.flatten(model, inputs);
+        PlainInputs flat = PlainInputs.of(model, inputs);
         try (Instance instance = open(environment, flat.model())) {
           return instance.run(flat.tensors());
         }

@@ -1,13 +1,14 @@
 package ai.rondo.conformance;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.TensorSequence;
 import ai.rondo.tensor.Value;
-import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -16,7 +17,8 @@ import java.util.Optional;
 
 /**
  * How far a floating-point value may be from the expected one: {@code absolute + relative ·
- * |expected|}. NaN equals NaN, an infinity equals itself, and integers and booleans must be equal.
+ * |expected|}. NaN equals NaN, an infinity equals itself, and integers, booleans and strings must
+ * be equal.
  *
  * @param relative the part that grows with the expected value, often called rtol
  * @param absolute the fixed part, often called atol
@@ -85,7 +87,7 @@ public record Tolerance(double relative, double absolute) {
     int wrong = 0;
     int first = 0;
     for (int i = 0; i < actual.size(); i++) {
-      double error = error(found, wanted, i);
+      double error = error(actual.type(), found, wanted, i);
       largest = Math.max(largest, error);
       boolean close =
           error == 0
@@ -109,14 +111,20 @@ public record Tolerance(double relative, double absolute) {
                 actual.size(),
                 largest,
                 position(first, actual.shape()),
-                Array.get(found, first),
-                Array.get(wanted, first))));
+                Casts.describe(actual, first),
+                Casts.describe(expected, first))));
   }
 
-  /** Returns the distance, which is infinite when only one side is NaN. */
-  private static double error(Object found, Object wanted, int index) {
-    double a = Storage.get(found, index);
-    double e = Storage.get(wanted, index);
+  /**
+   * Returns the distance, which is infinite when only one side is NaN, and 1 between unequal
+   * strings.
+   */
+  private static double error(ElementType type, Object found, Object wanted, int index) {
+    if (found instanceof String[] x && wanted instanceof String[] y) {
+      return x[index].equals(y[index]) ? 0 : 1;
+    }
+    double a = Storage.get(type, found, index);
+    double e = Storage.get(type, wanted, index);
     if (found instanceof long[] x && wanted instanceof long[] y) {
       return x[index] == y[index] ? 0 : Math.max(1, Math.abs(a - e));
     }

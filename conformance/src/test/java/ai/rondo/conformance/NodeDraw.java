@@ -32,6 +32,9 @@ final class NodeDraw {
   private static final int[] SIZES = {1, 2, 3, 5, 16, 17, 35};
   private static final Tolerance HALF = new Tolerance(4e-3, 4e-3);
 
+  /** One unit in the last of its 8 bits. */
+  private static final Tolerance BFLOAT = new Tolerance(0x1p-7, 2e-5);
+
   private final Schema schema;
   private final ElementType type;
   private final Random random;
@@ -50,8 +53,7 @@ final class NodeDraw {
     Random random = new Random(operator.hashCode() + Long.getLong("rondo.test.seed", 0));
     assertThat(Schemas.versions(operator)).isNotEmpty();
     for (Schema schema : Schemas.versions(operator)) {
-      for (ElementType type :
-          new TreeSet<>(schema.input(operator.equals("Where") ? 1 : 0).types())) {
+      for (ElementType type : new TreeSet<>(data(schema).types())) {
         for (int i = 0; i < (type == ElementType.FLOAT ? floatDraws : 1); i++) {
           NodeDraw draw = new NodeDraw(schema, type, random);
           recipe.accept(draw);
@@ -59,6 +61,10 @@ final class NodeDraw {
         }
       }
     }
+  }
+
+  private static Schema.Parameter data(Schema schema) {
+    return schema.input(schema.operator().equals("Where") ? 1 : 0);
   }
 
   int version() {
@@ -101,9 +107,10 @@ final class NodeDraw {
 
   /** Returns values in steps of ¼, so that some are equal, but never 0 unless they are bools. */
   Tensor values(ElementType of, double low, double high, int... shape) {
+    boolean unsigned = of == ElementType.UINT8 || of == ElementType.UINT16;
     double[] values = new double[Shapes.size(shape)];
     for (int i = 0; i < values.length; i++) {
-      double value = Math.rint(4 * random.nextDouble(of == ElementType.UINT8 ? 0 : low, high)) / 4;
+      double value = Math.rint(4 * random.nextDouble(unsigned ? 0 : low, high)) / 4;
       values[i] =
           of == ElementType.BOOL
               ? below(2)
@@ -154,7 +161,10 @@ final class NodeDraw {
   }
 
   private void assertAgrees() {
-    Tolerance tolerance = type == ElementType.FLOAT16 ? HALF : Agreement.FLOAT;
+    Tolerance tolerance =
+        type == ElementType.FLOAT16
+            ? HALF
+            : type == ElementType.BFLOAT16 ? BFLOAT : Agreement.FLOAT;
     Map<String, Tensor> inputs = new TreeMap<>();
     for (Tensor operand : operands) {
       inputs.put("in" + inputs.size(), operand);
@@ -185,8 +195,15 @@ final class NodeDraw {
     List<Wire> results = graph.op(schema.operator(), attributes, outputs, wires);
     for (int i = 0; i < outputs; i++) {
       Wire result = results.get(i);
+      String variable = schema.outputs().get(i).typeVariable();
       boolean follows =
-          computed != type && schema.outputs().get(i).types().containsAll(List.of(type, computed));
+          computed != type
+              && schema.inputs().stream()
+                  .anyMatch(
+                      input ->
+                          input.types().contains(computed)
+                              && !variable.isEmpty()
+                              && input.typeVariable().equals(variable));
       Wire typed =
           !follows
               ? result

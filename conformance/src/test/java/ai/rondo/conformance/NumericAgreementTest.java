@@ -129,7 +129,9 @@ class NumericAgreementTest {
         draw -> {
           int[] shape = draw.shape(0);
           ElementType exponent =
-              draw.version() >= 12 && draw.below(2) == 0 ? ElementType.INT64 : draw.type();
+              draw.version() >= 12 && (draw.below(2) == 0 || draw.type() == ElementType.BFLOAT16)
+                  ? ElementType.INT64
+                  : draw.type();
           draw.input(draw.within(shape)).input(draw.values(exponent, 0, 3, draw.within(shape)));
         });
     for (float exponent : new float[] {-1, 0, 0.5f, 1, 2, 3, 4, 2.5f}) {

@@ -17,6 +17,7 @@ import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -26,6 +27,9 @@ import org.junit.jupiter.api.Test;
 
 /** Seeded nodes of every version of the shape operators, against onnxruntime. */
 class ShapeOperatorsTest {
+  /** The newest opset that onnxruntime runs. */
+  private static final int REFERENCE_OPSET = 26;
+
   private static final int DRAWS = 8;
   private static final Tolerance EXACT = new Tolerance(0, 0);
   private static final ElementType[] TYPES = {FLOAT, DOUBLE, INT64, INT32};
@@ -44,7 +48,7 @@ class ShapeOperatorsTest {
   private void check(String operator, ElementType[] types, Draw draw) {
     assertThat(Schemas.versions(operator)).isNotEmpty();
     for (Schema schema : Schemas.versions(operator)) {
-      int opset = Math.max(schema.version(), Schemas.MIN_OPSET);
+      int opset = Math.min(Math.max(schema.version(), Schemas.MIN_OPSET), REFERENCE_OPSET);
       for (int i = 0; i < DRAWS; i++) {
         ElementType type = types[i % types.length];
         int[] shape = random.ints(random.nextInt(2, 5), 1, 6).toArray();
@@ -108,7 +112,8 @@ class ShapeOperatorsTest {
 
   @Test
   void casts() {
-    ElementType[] all = ElementType.values();
+    // The oldest versions of Cast take neither bfloat16 nor strings.
+    ElementType[] all = EnumSet.range(FLOAT, ElementType.UINT16).toArray(new ElementType[0]);
     check(
         "Cast",
         all,

@@ -18,9 +18,10 @@ import java.util.Locale;
 /**
  * Reads and writes values as NumPy's {@code .npy} and ONNX's {@code .pb} files.
  *
- * <p>An {@code .npy} file may have either byte order and either axis order. Its int16 and uint16
- * become int32, and its uint32 and uint64 become int64. Reading throws {@link InvalidDataException}
- * for damaged data, and {@link FileAccessException} if the file cannot be read.
+ * <p>An {@code .npy} file may have either byte order and either axis order. Its uint32 and uint64
+ * become int64, and its text ({@code U} or {@code S}) becomes strings. It has no bfloat16, which is
+ * written as float32. Reading throws {@link InvalidDataException} for damaged data, and {@link
+ * FileAccessException} if the file cannot be read.
  */
 public final class TensorFiles {
   private TensorFiles() {}

@@ -1,5 +1,7 @@
 package ai.rondo.tensor;
 
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -8,8 +10,10 @@ import java.util.Arrays;
 /**
  * A dense, row-major array with a shape. It lives on the heap and needs no {@code close()}.
  *
- * <p>The {@code of} methods copy their array and the {@code to…Array} methods return a copy, so a
- * tensor never changes, unless it was made by {@code wrap}. No dimensions mean a scalar.
+ * <p>The {@code of} methods copy their array and the {@code to…Array} methods return a copy. A
+ * tensor changes in two ways only: through the array that {@code wrap} shares, and when it is given
+ * to a stream's {@code step} as an output, which overwrites it however it was made. {@link
+ * #reshape} shares the elements, and so shares those changes. No dimensions mean a scalar.
  */
 public abstract sealed class Tensor implements Value permits DenseTensor {
   /** For the one implementation. */
@@ -44,6 +48,40 @@ public abstract sealed class Tensor implements Value permits DenseTensor {
     return new DenseTensor(ElementType.BOOL, shape.clone(), wide);
   }
 
+  /**
+   * Returns an int16 tensor with a copy of the values. Its {@link #cast} to uint16 keeps the bits.
+   *
+   * @since 0.2.0
+   */
+  public static Tensor of(short[] values, int... shape) {
+    long[] wide = new long[values.length];
+    Arrays.setAll(wide, i -> values[i]);
+    return new DenseTensor(ElementType.INT16, shape.clone(), wide);
+  }
+
+  /**
+   * Returns an int8 tensor with a copy of the values. Its {@link #cast} to uint8 keeps the bits.
+   *
+   * @since 0.2.0
+   */
+  public static Tensor of(byte[] values, int... shape) {
+    return new DenseTensor(ElementType.INT8, shape.clone(), values.clone());
+  }
+
+  /**
+   * Returns a string tensor with a copy of the values, none of which may be null.
+   *
+   * @since 0.2.0
+   */
+  public static Tensor of(String[] values, int... shape) {
+    String[] copy = values.clone();
+    int missing = Arrays.asList(copy).indexOf(null);
+    if (missing >= 0) {
+      throw new InvalidDataException("element " + missing + " is null, expected a string");
+    }
+    return new DenseTensor(ElementType.STRING, shape.clone(), copy);
+  }
+
   /** Returns a float tensor that shares the array: a buffer to refill, or for a stream to fill. */
   public static Tensor wrap(float[] values, int... shape) {
     return new DenseTensor(ElementType.FLOAT, shape.clone(), values);
@@ -59,7 +97,7 @@ public abstract sealed class Tensor implements Value permits DenseTensor {
     return new DenseTensor(ElementType.INT64, shape.clone(), values);
   }
 
-  /** Returns a tensor of zeros. */
+  /** Returns a tensor of zeros, or of empty strings. */
   public static Tensor zeros(ElementType type, int... shape) {
     return new DenseTensor(type, shape.clone(), Storage.of(type).allocate(Shapes.size(shape)));
   }
@@ -99,6 +137,38 @@ public abstract sealed class Tensor implements Value permits DenseTensor {
     return values;
   }
 
+  /**
+   * Returns a copy of the elements, converted to int16 if need be. Those of uint16 keep their bits.
+   *
+   * @since 0.2.0
+   */
+  public final short[] toShortArray() {
+    long[] wide = toLongArray();
+    short[] values = new short[wide.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = (short) wide[i];
+    }
+    return values;
+  }
+
+  /**
+   * Returns a copy of the elements, converted to int8 if need be. Those of uint8 keep their bits.
+   *
+   * @since 0.2.0
+   */
+  public final byte[] toByteArray() {
+    return (byte[]) copyAs(ElementType.INT8);
+  }
+
+  /**
+   * Returns a copy of the elements, converted to strings if need be.
+   *
+   * @since 0.2.0
+   */
+  public final String[] toStringArray() {
+    return (String[]) copyAs(ElementType.STRING);
+  }
+
   /** Returns, for each element, whether it differs from zero. */
   public final boolean[] toBooleanArray() {
     long[] wide = (long[]) copyAs(ElementType.BOOL);
@@ -110,6 +180,6 @@ public abstract sealed class Tensor implements Value permits DenseTensor {
   }
 
   private Object copyAs(ElementType type) {
-    return Storage.converted(DenseTensor.from(this).array(), size(), type);
+    return Casts.converted(type(), DenseTensor.from(this).array(), type, size());
   }
 }

@@ -46,7 +46,7 @@ class ExternalDataTest {
 
   @Test
   void ofAnUnsupportedTypeMovesIntoTheWrittenModel() throws IOException {
-    byte[] written = ModelFiles.toBytes(ModelFiles.read(model(16, "data/w.bin", "0", "4")));
+    byte[] written = ModelFiles.toBytes(ModelFiles.read(model(17, "data/w.bin", "0", "4")));
     assertThat(written).containsSequence(9, 1, -2, 9);
     assertThat(ModelFiles.read(written).graph().extras().unsupported()).hasSize(1);
   }

@@ -69,10 +69,10 @@ class ModelFilesTest {
             "x: float[N,0,?,?]",
             "list: sequence of int64",
             "table: map",
-            "short: tensor of bfloat16");
+            "short: tensor of float8e4m3fn");
     assertThat(model.graph().extras().unsupported())
         .containsExactly(
-            "initializer \"words\" is a tensor of string",
+            "initializer \"words\" is a tensor of strings that are not UTF-8",
             "initializer \"few\" is a sparse tensor");
     assertThat(model.functions().get(0).nodes().get(0).attributes())
         .containsEntry("alpha", new Attribute.Reference("f", 1));
@@ -203,7 +203,7 @@ class ModelFilesTest {
   void theLimitCoversTheFileAndItsWidenedTensors(@TempDir Path folder) throws IOException {
     byte[] bytes =
         ReferenceCodec.model(
-            "initializer { name: 'W' data_type: 3 dims: 100 raw_data: '" + "a".repeat(100) + "' }");
+            "initializer { name: 'W' data_type: 9 dims: 100 raw_data: '" + "a".repeat(100) + "' }");
     Path file = Files.write(folder.resolve("model.onnx"), bytes);
     assertThat(ModelFiles.read(file, 800).graph().initializers()).containsKey("W");
     assertThatThrownBy(() -> ModelFiles.read(file, 799))

@@ -37,9 +37,32 @@ class TensorFilesTest {
         List.of(values, Tensor.zeros(type), Tensor.zeros(type, 0), Tensor.zeros(type, 2, 0, 3))) {
       for (String name : List.of("t.npy", "t.PB")) {
         TensorFiles.write(tensor, folder.resolve(name));
-        assertThat(TensorFiles.read(folder.resolve(name))).isEqualTo(tensor);
+        boolean widened = type == ElementType.BFLOAT16 && name.endsWith(".npy");
+        assertThat(TensorFiles.read(folder.resolve(name)))
+            .isEqualTo(widened ? tensor.cast(ElementType.FLOAT) : tensor);
       }
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "<U2, e900000000f601006100000000000000",
+    ">U2, 000000e90001f6000000006100000000",
+    "|S6, c3a9f09f9880610000000000"
+  })
+  void readsText(String descr, String hex) throws IOException {
+    assertThat(TensorFiles.read(npy(1, descr, "False", "2,", hex)).toStringArray())
+        .containsExactly("é😀", "a");
+  }
+
+  @Test
+  void refusesTextThatWouldChange() throws IOException {
+    Path damaged = npy(1, "|S1", "False", "", "ff");
+    assertThatThrownBy(() -> TensorFiles.read(damaged))
+        .hasMessageContaining("element 0 is not text");
+    assertThatThrownBy(
+            () -> TensorFiles.write(Tensor.of(new String[] {"a\0"}), folder.resolve("t.npy")))
+        .hasMessageContaining("zero character");
   }
 
   @Test
@@ -62,8 +85,8 @@ class TensorFilesTest {
           1, |b1, 02,               BOOL,    1
           1, |u1, ff,               UINT8,   255
           1, |i1, ff,               INT8,    -1
-          1, >i2, fffe,             INT32,   -2
-          1, <u2, feff,             INT32,   65534
+          1, >i2, fffe,             INT16,   -2
+          1, <u2, feff,             UINT16,  65534
           1, >i4, fffffffd,         INT32,   -3
           1, <u4, ffffffff,         INT64,   4294967295
           1, >u8, 0000000100000000, INT64,   4294967296
@@ -156,10 +179,10 @@ class TensorFilesTest {
     Path file =
         Files.write(
             folder.resolve("t.pb"),
-            ReferenceCodec.bytes("TensorProto", "data_type: 8 string_data: 'a'"));
+            ReferenceCodec.bytes("TensorProto", "data_type: 12 uint64_data: 1"));
     assertThatThrownBy(() -> TensorFiles.read(file))
         .isInstanceOf(UnsupportedModelException.class)
-        .hasMessageContaining("string");
+        .hasMessageContaining("uint32");
   }
 
   private Path npy(int version, String descr, String order, String shape, String hex)

@@ -5,13 +5,13 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.csv.CsvOptions;
 import ai.rondo.internal.csv.CsvTable;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
-import java.lang.reflect.Array;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
@@ -86,15 +86,24 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes) {
     if (tensor.type() == type) {
       return tensor;
     }
+    if (tensor.type() == ElementType.STRING || type == ElementType.STRING) {
+      throw new InvalidDataException("it holds " + tensor.type() + ", expected " + type);
+    }
     Tensor converted = tensor.cast(type);
     Object before = DenseTensor.from(tensor).array();
     Object after = DenseTensor.from(converted).array();
     for (int i = 0; i < tensor.size(); i++) {
-      double was = Storage.get(before, i);
-      double is = Storage.get(after, i);
+      double was = Storage.get(tensor.type(), before, i);
+      double is = Storage.get(type, after, i);
       if (type.isFloatingPoint() ? Double.isFinite(was) != Double.isFinite(is) : was != is) {
         throw new InvalidDataException(
-            "element " + i + " is " + Array.get(before, i) + ", which " + type + " cannot hold");
+            "element "
+                + i
+                + " is "
+                + Casts.describe(tensor, i)
+                + ", which "
+                + type
+                + " cannot hold");
       }
     }
     return converted;

@@ -4,8 +4,11 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -40,6 +43,14 @@ public record Census(Map<String, Integer> operators, long parameters, long bytes
             .filter(tensor -> tensor.type().isFloatingPoint())
             .mapToLong(Tensor::size)
             .sum(),
-        stored.stream().mapToLong(tensor -> (long) tensor.size() * tensor.type().bytes()).sum());
+        stored.stream().mapToLong(Census::bytes).sum());
+  }
+
+  private static long bytes(Tensor tensor) {
+    return tensor.type() == ElementType.STRING
+        ? Arrays.stream(tensor.toStringArray())
+            .mapToLong(text -> text.getBytes(StandardCharsets.UTF_8).length)
+            .sum()
+        : (long) tensor.size() * tensor.type().bytes();
   }
 }

@@ -55,6 +55,9 @@ public final class Draw {
   }
 
   private Tensor tensor(String name, ElementType type) {
+    if (type == ElementType.STRING) {
+      return tensor(name, ElementType.INT64).cast(type);
+    }
     int[] shape = Objects.requireNonNull(shapes.get(name));
     Role role = Role.of(name, type, readers);
     int bound = bound(role, type);

@@ -17,8 +17,10 @@ import ai.rondo.tensor.TensorSequence;
 import ai.rondo.tensor.Value;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Copies values into and out of onnxruntime. */
 public final class OrtValues {
@@ -29,10 +31,17 @@ public final class OrtValues {
     DenseTensor dense = DenseTensor.from(tensor);
     long[] shape = new long[dense.dims().length];
     Arrays.setAll(shape, axis -> dense.dims()[axis]);
+    if (tensor.type() == ElementType.STRING) {
+      return OnnxTensor.createTensor(environment, tensor.toStringArray(), shape);
+    }
     long size = (long) tensor.size() * tensor.type().bytes();
     ByteBuffer bytes =
         ByteBuffer.allocateDirect(Shapes.dimension(size)).order(ByteOrder.nativeOrder());
     ElementBytes.write(tensor, bytes);
+    if (tensor.type() == ElementType.UINT16) {
+      // Its Java interface has no such type, and would pass the elements off as int16.
+      throw new UnsupportedModelException("onnxruntime's Java interface takes no input of uint16");
+    }
     return OnnxTensor.createTensor(
         environment, bytes, shape, OnnxJavaType.valueOf(tensor.type().name()));
   }
@@ -48,7 +57,10 @@ public final class OrtValues {
     }
     List<? extends OnnxValue> items = sequence.getValue();
     try {
-      List<Tensor> tensors = items.stream().map(item -> toHeap((OnnxTensor) item)).toList();
+      List<Tensor> tensors = new ArrayList<>();
+      for (OnnxValue item : items) {
+        tensors.add(toHeap((OnnxTensor) item));
+      }
       return new TensorSequence(
           tensors.isEmpty() ? ElementType.FLOAT : tensors.get(0).type(), tensors);
     } finally {
@@ -56,7 +68,7 @@ public final class OrtValues {
     }
   }
 
-  private static Tensor toHeap(OnnxTensor tensor) {
+  private static Tensor toHeap(OnnxTensor tensor) throws OrtException {
     long[] wide = tensor.getInfo().getShape();
     int[] shape = new int[wide.length];
     Arrays.setAll(shape, axis -> Shapes.dimension(wide[axis]));
@@ -64,7 +76,17 @@ public final class OrtValues {
     if (Shapes.size(shape) == 0) {
       return Tensor.zeros(type, shape);
     }
+    if (type == ElementType.STRING) {
+      return Tensor.of(flattened(tensor.getValue()).toArray(String[]::new), shape);
+    }
     return ElementBytes.decode(type, shape, tensor.getByteBuffer());
+  }
+
+  /** Returns the strings of a scalar or of nested arrays, in row-major order. */
+  private static Stream<String> flattened(Object value) {
+    return value instanceof Object[] items
+        ? Arrays.stream(items).flatMap(OrtValues::flattened)
+        : Stream.of((String) value);
   }
 
   private static ElementType elementType(TensorInfo info) {
@@ -77,6 +99,10 @@ public final class OrtValues {
       case ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8 -> ElementType.UINT8;
       case ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32 -> ElementType.INT32;
       case ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64 -> ElementType.INT64;
+      case ONNX_TENSOR_ELEMENT_DATA_TYPE_INT16 -> ElementType.INT16;
+      case ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT16 -> ElementType.UINT16;
+      case ONNX_TENSOR_ELEMENT_DATA_TYPE_BFLOAT16 -> ElementType.BFLOAT16;
+      case ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING -> ElementType.STRING;
       case ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL -> ElementType.BOOL;
       default -> throw new UnsupportedModelException("an output has the type " + info.onnxType);
     };

@@ -14,6 +14,7 @@ import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
+import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +53,7 @@ final class Forms {
               + " inputs");
     }
     ElementType type = known.orElse(ElementType.FLOAT);
-    boolean half = type == ElementType.FLOAT16;
+    boolean half = Storage.isHalf(type);
     Attributes attributes = new Attributes(node.attributes(), schema.attributes());
     try {
       Form form =
@@ -63,7 +64,7 @@ final class Forms {
         throw new InvalidModelException(
             "has no attribute " + String.join(" or ", attributes.unread()));
       }
-      return half ? new WidenedForm(form, integerInputs) : form;
+      return half ? new WidenedForm(form, type, integerInputs) : form;
     } catch (InvalidModelException e) {
       throw new InvalidModelException(node.label() + ": " + e.getMessage(), e);
     }

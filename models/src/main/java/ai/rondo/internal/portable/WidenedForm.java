@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** A form for float16 that computes in float and rounds once, as Rondo's kernels do. */
-record WidenedForm(Form inFloat, Set<Integer> integerInputs) implements Form {
+/** A form for float16 or bfloat16 that computes in float and rounds once, as Rondo's kernels do. */
+record WidenedForm(Form inFloat, ElementType half, Set<Integer> integerInputs) implements Form {
   @Override
   public int inputCount() {
     return inFloat.inputCount();
@@ -26,8 +26,6 @@ record WidenedForm(Form inFloat, Set<Integer> integerInputs) implements Form {
               ? input
               : ops.cast(input, ElementType.FLOAT));
     }
-    return inFloat.write(builder, wide).stream()
-        .map(output -> ops.cast(output, ElementType.FLOAT16))
-        .toList();
+    return inFloat.write(builder, wide).stream().map(output -> ops.cast(output, half)).toList();
   }
 }

@@ -54,7 +54,13 @@ public final class ConstantNodes {
               list.values().size())
           .cast(ElementType.FLOAT);
     }
+    if (attribute instanceof Attribute.Text scalar) {
+      return Tensor.of(new String[] {scalar.value()});
+    }
+    if (attribute instanceof Attribute.Texts list) {
+      return Tensor.of(list.values().toArray(new String[0]), list.values().size());
+    }
     throw new UnsupportedModelException(
-        node.label() + ": constants of type string are not supported");
+        node.label() + ": its value is not a tensor that Rondo can hold");
   }
 }

@@ -41,8 +41,9 @@ public final class NpyCodec {
     String descr = header.descr();
     String code =
         !descr.isEmpty() && "<>|=".indexOf(descr.charAt(0)) >= 0 ? descr.substring(1) : descr;
-    ElementType type = elementType(code, descr);
-    int width = code.charAt(1) - '0';
+    boolean text = NpyStrings.isText(code);
+    ElementType type = text ? ElementType.STRING : elementType(code, descr);
+    int width = text ? NpyStrings.width(code) : code.charAt(1) - '0';
     int[] shape = header.dims();
     int size = Shapes.size(shape);
     if (in.remaining() != (long) size * width) {
@@ -64,27 +65,32 @@ public final class NpyCodec {
       data = toRowMajor(data, shape, width);
     }
     if (bigEndian) {
-      data = swapBytes(data, width);
+      data = swapBytes(data, text ? NpyStrings.unit(code) : width);
+    }
+    if (text) {
+      return NpyStrings.decode(code, shape, data);
     }
     return code.equals(code(type))
         ? ElementBytes.decode(type, shape, data)
         : widen(type, shape, data, code);
   }
 
-  /** Encodes a tensor. */
+  /** Encodes a tensor. NumPy has no bfloat16, so that becomes float32, which holds it exactly. */
   public static byte[] encode(Tensor tensor) {
+    if (tensor.type() == ElementType.BFLOAT16) {
+      return encode(tensor.cast(ElementType.FLOAT));
+    }
+    boolean text = tensor.type() == ElementType.STRING;
+    String code = text ? NpyStrings.code(tensor) : code(tensor.type());
+    int width = text ? NpyStrings.width(code) : tensor.type().bytes();
     List<Integer> shape = Arrays.stream(tensor.shape()).boxed().toList();
     checkRank(shape.size());
-    String descr = (tensor.type().bytes() == 1 ? "|" : "<") + code(tensor.type());
+    String descr = (width == 1 ? "|" : "<") + code;
     String header = new NpyHeader(descr, false, shape).format();
     header +=
         " ".repeat(Math.floorMod(-(LENGTH_OFFSET + Short.BYTES + header.length() + 1), ALIGNMENT))
             + "\n";
-    long length =
-        LENGTH_OFFSET
-            + Short.BYTES
-            + header.length()
-            + (long) tensor.size() * tensor.type().bytes();
+    long length = LENGTH_OFFSET + Short.BYTES + header.length() + (long) tensor.size() * width;
     FileBytes.checkSize(tensor.toString(), length, Shapes.MAX_SIZE);
     byte[] bytes = new byte[(int) length];
     ByteBuffer out = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
@@ -93,7 +99,11 @@ public final class NpyCodec {
         .put((byte) 0)
         .putShort((short) header.length())
         .put(header.getBytes(StandardCharsets.US_ASCII));
-    ElementBytes.write(tensor, out);
+    if (text) {
+      NpyStrings.write(tensor, width, out);
+    } else {
+      ElementBytes.write(tensor, out);
+    }
     return bytes;
   }
 
@@ -124,29 +134,30 @@ public final class NpyCodec {
     }
   }
 
+  /** Returns NumPy's code for a type of numbers that it has, and otherwise an empty string. */
   private static String code(ElementType type) {
     return switch (type) {
       case FLOAT, DOUBLE, FLOAT16 -> "f" + type.bytes();
-      case INT8, INT32, INT64 -> "i" + type.bytes();
-      case UINT8 -> "u1";
+      case INT8, INT16, INT32, INT64 -> "i" + type.bytes();
+      case UINT8, UINT16 -> "u" + type.bytes();
+      case BFLOAT16, STRING -> "";
       case BOOL -> "b1";
     };
   }
 
   private static ElementType elementType(String code, String descr) {
     for (ElementType type : ElementType.values()) {
-      if (code(type).equals(code)) {
+      if (!code.isEmpty() && code(type).equals(code)) {
         return type;
       }
     }
     return switch (code) {
-      case "i2", "u2" -> ElementType.INT32;
       case "u4", "u8" -> ElementType.INT64;
       default ->
           throw new InvalidDataException(
               "it has dtype '"
                   + descr
-                  + "', expected bool, an integer type, float16, float32 or float64");
+                  + "', expected bool, an integer type, float16, float32, float64 or text");
     };
   }
 
@@ -177,14 +188,8 @@ public final class NpyCodec {
     data.order(ByteOrder.LITTLE_ENDIAN);
     long[] values = new long[Shapes.size(shape)];
     for (int i = 0; i < values.length; i++) {
-      values[i] =
-          switch (code) {
-            case "i2" -> data.getShort();
-            case "u2" -> Short.toUnsignedLong(data.getShort());
-            case "u4" -> Integer.toUnsignedLong(data.getInt());
-            default -> data.getLong();
-          };
-      if (values[i] < 0 && code.equals("u8")) {
+      values[i] = code.equals("u4") ? Integer.toUnsignedLong(data.getInt()) : data.getLong();
+      if (values[i] < 0) {
         throw new InvalidDataException(
             "element "
                 + i

@@ -131,14 +131,17 @@ final class MessageReader {
       values.add(number);
       return;
     }
-    for (long value : varints(bytes())) {
-      values.add(value);
-    }
+    forEachVarint(bytes(), (value, index) -> values.add(value));
   }
 
   MessageReader message() {
     expect(WireFormat.WIRETYPE_LENGTH_DELIMITED);
     return new MessageReader(data, valueStart, position(), depth + 1);
+  }
+
+  /** Returns a new cursor at the start of this message. */
+  MessageReader rewound() {
+    return new MessageReader(data, start, end, depth);
   }
 
   /** Sets the current field aside for {@link #extras}. */
@@ -180,18 +183,22 @@ final class MessageReader {
     return count;
   }
 
+  /** Takes the numbers of a packed list, one by one. */
+  @FunctionalInterface
+  interface VarintSink {
+    void accept(long value, int index);
+  }
+
   /** Decodes packed varints. */
-  static long[] varints(ByteString packed) {
-    long[] values = new long[countVarints(packed)];
-    CodedInputStream numbers = CodedInputStream.newInstance(packed.toByteArray());
+  static void forEachVarint(ByteString packed, VarintSink sink) {
+    CodedInputStream numbers = packed.newCodedInput();
     try {
-      for (int i = 0; i < values.length; i++) {
-        values[i] = numbers.readInt64();
+      for (int i = 0; !numbers.isAtEnd(); i++) {
+        sink.accept(numbers.readInt64(), i);
       }
     } catch (IOException e) {
       throw new InvalidDataException("a list of integers is truncated or damaged", e);
     }
-    return values;
   }
 
   InvalidDataException damaged(String problem) {

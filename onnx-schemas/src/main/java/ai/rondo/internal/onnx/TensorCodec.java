@@ -68,7 +68,13 @@ public final class TensorCodec {
     }
     out.integer(TensorProto.DATA_TYPE, tensor.type().onnxCode());
     out.optionalText(TensorProto.NAME, name);
-    out.bytes(TensorProto.RAW_DATA, UnsafeByteOperations.unsafeWrap(ElementBytes.encode(tensor)));
+    if (tensor.type() == ElementType.STRING) {
+      for (String value : tensor.toStringArray()) {
+        out.text(TensorProto.STRING_DATA, value);
+      }
+    } else {
+      out.bytes(TensorProto.RAW_DATA, UnsafeByteOperations.unsafeWrap(ElementBytes.encode(tensor)));
+    }
     return out.finish(extras);
   }
 

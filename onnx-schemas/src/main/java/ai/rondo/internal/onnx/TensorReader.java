@@ -6,7 +6,6 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.onnx.Fields.TensorProto;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.ElementBytes;
-import ai.rondo.internal.tensor.Float16;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
@@ -26,6 +25,9 @@ import java.util.Map;
 final class TensorReader {
   private static final int EXTERNAL = 1;
 
+  /** About what a string and its array take beyond their characters. */
+  private static final int STRING_OVERHEAD = 48;
+
   private final MessageReader in;
   private final TensorSource source;
   private final List<Long> dims = new ArrayList<>();
@@ -37,6 +39,9 @@ final class TensorReader {
   private ByteString data = ByteString.EMPTY;
   private int dataField = TensorProto.RAW_DATA;
   private boolean mixed;
+  private long strings;
+  private long stringBytes;
+  private boolean binary;
 
   TensorReader(MessageReader in, TensorSource source) {
     this.in = in;
@@ -47,7 +52,8 @@ final class TensorReader {
         case TensorProto.DATA_TYPE -> dataType = in.integer();
         case TensorProto.SEGMENT -> segmented = true;
         case TensorProto.NAME -> name = in.name();
-        case TensorProto.RAW_DATA, TensorProto.STRING_DATA -> addData(in.bytes());
+        case TensorProto.RAW_DATA -> addData(in.bytes());
+        case TensorProto.STRING_DATA -> addString();
         case TensorProto.FLOAT_DATA -> addData(in.packed(WireFormat.WIRETYPE_FIXED32));
         case TensorProto.DOUBLE_DATA -> addData(in.packed(WireFormat.WIRETYPE_FIXED64));
         case TensorProto.INT32_DATA, TensorProto.INT64_DATA, TensorProto.UINT64_DATA ->
@@ -65,6 +71,14 @@ final class TensorReader {
       dataField = in.field();
       data = data.concat(more);
     }
+  }
+
+  /** Only measures a string, so that it is kept no sooner than its memory has been granted. */
+  private void addString() {
+    String text = in.text();
+    binary |= !in.isExact(text);
+    strings++;
+    stringBytes += STRING_OVERHEAD + (long) Character.BYTES * text.length();
   }
 
   String name() {
@@ -90,11 +104,16 @@ final class TensorReader {
    * refuse.
    */
   boolean isSupported() {
-    return !segmented && (dataType == 0 || ElementType.fromOnnxCode(dataType).isPresent());
+    return !segmented
+        && !binary
+        && (dataType == 0 || ElementType.fromOnnxCode(dataType).isPresent());
   }
 
   /** Describes a tensor that is not supported. */
   String describe() {
+    if (binary) {
+      return "a tensor of strings that are not UTF-8";
+    }
     return segmented ? "a segment of a tensor" : "a tensor of " + TypeCodec.elementName(dataType);
   }
 
@@ -124,10 +143,13 @@ final class TensorReader {
       throw new InvalidDataException(label + " has no element type");
     }
     long count = count(label);
+    if (type == ElementType.STRING) {
+      return decodeStrings(label, count);
+    }
     if (mixed || (external && !data.isEmpty())) {
       throw new InvalidDataException(label + " has its elements in more than one place");
     }
-    if (dataField != TensorProto.RAW_DATA && dataField != typedField(type)) {
+    if (strings > 0 || (dataField != TensorProto.RAW_DATA && dataField != typedField(type))) {
       throw new InvalidDataException(
           label + " is " + type + ", but has its elements in the field of another type");
     }
@@ -158,6 +180,32 @@ final class TensorReader {
             : data.asReadOnlyByteBuffer());
   }
 
+  private Tensor decodeStrings(String label, long count) {
+    if (external || !data.isEmpty()) {
+      throw new InvalidDataException(
+          label + " is string, but has its elements elsewhere than in string_data");
+    }
+    if (strings != count) {
+      throw new InvalidDataException(
+          label
+              + " is declared as string"
+              + dims.toString().replace(" ", "")
+              + ", but holds "
+              + strings
+              + " values");
+    }
+    int[] shape = shape(label, count);
+    source.reserve(label, stringBytes);
+    String[] values = new String[(int) count];
+    MessageReader fields = in.rewound();
+    for (int i = 0; fields.next(); ) {
+      if (fields.field() == TensorProto.STRING_DATA) {
+        values[i++] = fields.text();
+      }
+    }
+    return new DenseTensor(ElementType.STRING, shape, values);
+  }
+
   /** Counts the elements, stopping just above what an array holds. */
   private long count(String label) {
     long tooMany = Shapes.MAX_SIZE + 1L;
@@ -185,16 +233,21 @@ final class TensorReader {
   }
 
   private Tensor fromVarints(ElementType type, int[] shape) {
-    long[] values = MessageReader.varints(data);
-    if (type != ElementType.FLOAT16) {
-      Storage.narrow(type, values, values.length);
-      return new DenseTensor(type, shape, values);
-    }
-    float[] floats = new float[values.length];
-    for (int i = 0; i < floats.length; i++) {
-      floats[i] = Float16.fromBits((short) values[i]);
-    }
-    return new DenseTensor(type, shape, floats);
+    int size = Shapes.size(shape);
+    Object array = Storage.of(type).allocate(size);
+    MessageReader.forEachVarint(
+        data,
+        (value, i) -> {
+          if (array instanceof long[] longs) {
+            longs[i] = value;
+          } else if (array instanceof byte[] bytes) {
+            bytes[i] = (byte) value;
+          } else {
+            ((float[]) array)[i] = ElementBytes.fromBits(type, (short) value);
+          }
+        });
+    Storage.narrow(type, array, size);
+    return new DenseTensor(type, shape, array);
   }
 
   private static int typedField(ElementType type) {
@@ -202,7 +255,8 @@ final class TensorReader {
       case FLOAT -> TensorProto.FLOAT_DATA;
       case DOUBLE -> TensorProto.DOUBLE_DATA;
       case INT64 -> TensorProto.INT64_DATA;
-      case FLOAT16, INT8, UINT8, INT32, BOOL -> TensorProto.INT32_DATA;
+      case FLOAT16, BFLOAT16, INT8, UINT8, INT16, UINT16, INT32, BOOL -> TensorProto.INT32_DATA;
+      case STRING -> TensorProto.STRING_DATA;
     };
   }
 }

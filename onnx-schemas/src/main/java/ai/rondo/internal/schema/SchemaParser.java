@@ -22,8 +22,8 @@ import java.util.Set;
  *
  * <p>{@code ?} marks what is optional, {@code *} what is variadic and {@code -} an empty section. A
  * parameter has a type variable or, if it shares its type with nothing, a list of types; {@code
- * any} is all of them. A sequence is listed by its element types. An operator's lines go oldest
- * first.
+ * any} is all of them, strings included, and {@code numbers} is all but strings. A sequence is
+ * listed by its element types. An operator's lines go oldest first.
  */
 final class SchemaParser {
   private SchemaParser() {}
@@ -89,7 +89,9 @@ final class SchemaParser {
 
   private static Set<ElementType> types(String list) {
     Set<ElementType> types = EnumSet.allOf(ElementType.class);
-    if (!list.equals("any")) {
+    if (list.equals("numbers")) {
+      types.remove(ElementType.STRING);
+    } else if (!list.equals("any")) {
       types.clear();
       for (String name : split(list, ',')) {
         types.add(ElementType.valueOf(name.toUpperCase(Locale.ROOT)));
@@ -125,7 +127,7 @@ final class SchemaParser {
       case "strings" -> Attribute.Texts.class;
       case "tensor" -> Attribute.Constant.class;
       case "graph" -> Attribute.Body.class;
-      case "sparse_tensor" -> Attribute.Unsupported.class;
+      case "sparse_tensor", "type_proto" -> Attribute.Unsupported.class;
       default -> throw new IllegalArgumentException("unknown attribute kind " + kind);
     };
   }
@@ -136,6 +138,7 @@ final class SchemaParser {
       case "float" -> Attribute.of(Float.parseFloat(text));
       case "string" -> Attribute.of(text);
       case "strings" -> new Attribute.Texts(split(text, ','));
+      case "ints" -> new Attribute.Ints(split(text, ',').stream().map(Long::valueOf).toList());
       default ->
           throw new IllegalArgumentException(
               "the table has no syntax for a default of kind " + kind);

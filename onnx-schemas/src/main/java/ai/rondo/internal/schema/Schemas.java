@@ -21,9 +21,10 @@ public final class Schemas {
   public static final int MIN_OPSET = 7;
 
   /** The newest standard opset that Rondo runs. */
-  public static final int MAX_OPSET = 26;
+  public static final int MAX_OPSET = 27;
 
-  private static final Map<String, List<String>> LINES = index("standard.txt", "rondo.txt");
+  private static final Map<String, List<String>> LINES =
+      index("standard.txt", "onnxruntime.txt", "rondo.txt");
   private static final Map<String, List<Schema>> PARSED = new ConcurrentHashMap<>();
 
   private Schemas() {}

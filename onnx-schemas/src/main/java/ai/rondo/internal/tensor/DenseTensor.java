@@ -70,7 +70,7 @@ public final class DenseTensor extends Tensor {
 
   @Override
   public Tensor cast(ElementType target) {
-    return new DenseTensor(target, dims, Storage.converted(array, size, target));
+    return new DenseTensor(target, dims, Casts.converted(type, array, target, size));
   }
 
   @Override

@@ -2,6 +2,7 @@ package ai.rondo.internal.tensor;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
+import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.nio.ByteBuffer;
@@ -9,7 +10,7 @@ import java.nio.ByteOrder;
 
 /**
  * Elements as files and native code hold them: little-endian, {@link ElementType#bytes} each, with
- * no gaps.
+ * no gaps. Strings have no such form.
  */
 public final class ElementBytes {
   private ElementBytes() {}
@@ -61,12 +62,24 @@ public final class ElementBytes {
           out.putShort(Float16.toBits(value));
         }
       }
+      case BFLOAT16 -> {
+        for (float value : (float[]) array) {
+          out.putShort(BFloat16.toBits(value));
+        }
+      }
+      case INT16, UINT16 -> {
+        for (long value : (long[]) array) {
+          out.putShort((short) value);
+        }
+      }
+      case INT8, UINT8 -> out.put((byte[]) array);
+      case STRING -> throw noFixedWidth();
       case INT32 -> {
         for (long value : (long[]) array) {
           out.putInt((int) value);
         }
       }
-      case INT8, UINT8, BOOL -> {
+      case BOOL -> {
         for (long value : (long[]) array) {
           out.put((byte) value);
         }
@@ -80,20 +93,34 @@ public final class ElementBytes {
       case FLOAT -> in.asFloatBuffer().get((float[]) array);
       case DOUBLE -> in.asDoubleBuffer().get((double[]) array);
       case INT64 -> in.asLongBuffer().get((long[]) array);
-      case FLOAT16 -> {
+      case FLOAT16, BFLOAT16 -> {
         float[] floats = (float[]) array;
         for (int i = 0; i < count; i++) {
-          floats[i] = Float16.fromBits(in.getShort());
+          floats[i] = fromBits(type, in.getShort());
         }
       }
-      case INT32, INT8, UINT8, BOOL -> {
+      case INT8, UINT8 -> in.get((byte[]) array);
+      case STRING -> throw noFixedWidth();
+      case INT32, INT16, UINT16, BOOL -> {
         long[] longs = (long[]) array;
         for (int i = 0; i < count; i++) {
-          longs[i] = type == ElementType.INT32 ? in.getInt() : in.get();
+          longs[i] =
+              type == ElementType.INT32
+                  ? in.getInt()
+                  : type == ElementType.BOOL ? in.get() : in.getShort();
         }
         Storage.narrow(type, longs, count);
       }
     }
+  }
+
+  /** Widens the bits of a float16 or a bfloat16. */
+  public static float fromBits(ElementType half, short bits) {
+    return half == ElementType.FLOAT16 ? Float16.fromBits(bits) : BFloat16.fromBits(bits);
+  }
+
+  private static UnsupportedModelException noFixedWidth() {
+    return new UnsupportedModelException("strings cannot be passed as raw bytes");
   }
 
   private static ByteBuffer littleEndian(ByteBuffer buffer) {

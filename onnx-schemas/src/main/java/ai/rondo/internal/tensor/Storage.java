@@ -4,35 +4,53 @@ import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
 
 /**
- * The three kinds of array that hold all element types, so that types don't multiply code.
+ * The five kinds of array that hold all element types, so that types don't multiply code.
  *
- * <p>A narrow type is held widened: float16 in {@code float[]}, and every integer and bool (0 or 1)
- * in {@code long[]}. Arithmetic runs on the wide values and {@link #narrow} rounds or wraps once.
+ * <p>Arithmetic knows three of them. float16 and bfloat16 are held widened in {@code float[]}, and
+ * bool (0 or 1) and the integers of 16 bits or more in {@code long[]}; it runs on the wide values,
+ * and {@link #narrow} rounds or wraps once. int8 and uint8 share {@code byte[]}, which does not say
+ * whether it is signed, so their values are read with {@link #get(ElementType, Object, int)}.
  */
 public enum Storage {
   FLOATS,
   DOUBLES,
-  LONGS;
+  LONGS,
+  BYTES,
+  STRINGS;
 
   /** Returns the storage of an element type. */
   public static Storage of(ElementType type) {
-    if (type == ElementType.DOUBLE) {
-      return DOUBLES;
-    }
-    return type.isFloatingPoint() ? FLOATS : LONGS;
+    return switch (type) {
+      case FLOAT, FLOAT16, BFLOAT16 -> FLOATS;
+      case DOUBLE -> DOUBLES;
+      case INT16, UINT16, INT32, INT64, BOOL -> LONGS;
+      case INT8, UINT8 -> BYTES;
+      case STRING -> STRINGS;
+    };
   }
 
-  /** Returns a new array of zeros. */
+  /** Returns a new array of zeros, or of empty strings. */
   public Object allocate(int length) {
-    if (this == FLOATS) {
-      return new float[length];
-    }
-    return this == DOUBLES ? new double[length] : new long[length];
+    return switch (this) {
+      case FLOATS -> new float[length];
+      case DOUBLES -> new double[length];
+      case LONGS -> new long[length];
+      case BYTES -> new byte[length];
+      case STRINGS -> {
+        String[] strings = new String[length];
+        Arrays.fill(strings, "");
+        yield strings;
+      }
+    };
   }
 
-  /** Returns the bytes that one element takes in memory. */
+  /** Returns the bytes that one element takes in memory. For a string that is its reference. */
   public int bytes() {
-    return this == FLOATS ? Float.BYTES : Long.BYTES;
+    return switch (this) {
+      case FLOATS -> Float.BYTES;
+      case DOUBLES, LONGS, STRINGS -> Long.BYTES;
+      case BYTES -> Byte.BYTES;
+    };
   }
 
   /** Returns the length of an array of any storage. */
@@ -40,68 +58,63 @@ public enum Storage {
     return java.lang.reflect.Array.getLength(array);
   }
 
+  /** Returns whether a type is float16 or bfloat16, which are computed in float. */
+  public static boolean isHalf(ElementType type) {
+    return of(type) == FLOATS && isNarrow(type);
+  }
+
   /** Returns whether results of this type need {@link #narrow} after arithmetic. */
   public static boolean isNarrow(ElementType type) {
-    return type != ElementType.FLOAT && type != ElementType.DOUBLE && type != ElementType.INT64;
+    return switch (type) {
+      case FLOAT16, BFLOAT16, INT16, UINT16, INT32, BOOL -> true;
+      case FLOAT, DOUBLE, INT64, INT8, UINT8, STRING -> false;
+    };
   }
 
   /** Rounds or wraps the first {@code count} elements, in place, to values that the type has. */
   public static void narrow(ElementType type, Object array, int count) {
-    if (type == ElementType.FLOAT16) {
-      float[] values = (float[]) array;
-      for (int i = 0; i < count; i++) {
-        values[i] = Float16.round(values[i]);
-      }
-    } else if (isNarrow(type)) {
-      long[] values = (long[]) array;
-      for (int i = 0; i < count; i++) {
-        values[i] =
-            switch (type) {
-              case INT32 -> (int) values[i];
-              case INT8 -> (byte) values[i];
-              case UINT8 -> values[i] & 0xFF;
-              default -> values[i] != 0 ? 1 : 0;
-            };
-      }
+    if (!isNarrow(type)) {
+      return;
     }
-  }
-
-  /** Returns a new array with the first {@code count} elements converted to a type. */
-  public static Object converted(Object source, int count, ElementType type) {
-    if (type == ElementType.FLOAT && source instanceof float[] floats) {
-      return Arrays.copyOf(floats, count);
-    }
-    Object target = of(type).allocate(count);
-    convert(source, target, count, type);
-    return target;
-  }
-
-  /**
-   * Converts the first {@code count} elements into an array of the type's storage, as Cast does.
-   */
-  public static void convert(Object source, Object target, int count, ElementType type) {
-    if (source.getClass() == target.getClass()) {
-      System.arraycopy(source, 0, target, 0, count);
-    } else if (target instanceof long[] longs) {
+    if (array instanceof float[] values) {
       for (int i = 0; i < count; i++) {
-        double value = get(source, i);
-        longs[i] = type == ElementType.BOOL ? (value != 0 ? 1 : 0) : (long) value;
-      }
-    } else if (target instanceof float[] floats) {
-      for (int i = 0; i < count; i++) {
-        double value = get(source, i);
-        floats[i] = type == ElementType.FLOAT16 ? Float16.round(value) : (float) value;
+        values[i] = round(type, values[i]);
       }
     } else {
-      double[] doubles = (double[]) target;
+      long[] values = (long[]) array;
       for (int i = 0; i < count; i++) {
-        doubles[i] = get(source, i);
+        values[i] = wrap(type, values[i]);
       }
     }
-    narrow(type, target, count);
   }
 
-  /** Reads one element of an array of any storage. Not for inner loops of the tuned path. */
+  /** Returns the nearest value of a type that is held in {@code float[]}. */
+  static float round(ElementType type, double value) {
+    return switch (type) {
+      case FLOAT -> (float) value;
+      case FLOAT16 -> Float16.round(value);
+      case BFLOAT16 -> BFloat16.round(value);
+      case DOUBLE, INT8, UINT8, INT16, UINT16, INT32, INT64, BOOL, STRING ->
+          throw new IllegalArgumentException(type + " is not held in floats");
+    };
+  }
+
+  /** Returns an integer wrapped around into the range of an integer type, or made a bool. */
+  static long wrap(ElementType type, long value) {
+    return switch (type) {
+      case INT8 -> (byte) value;
+      case UINT8 -> value & 0xFF;
+      case INT16 -> (short) value;
+      case UINT16 -> value & 0xFFFF;
+      case INT32 -> (int) value;
+      case INT64 -> value;
+      case BOOL -> value != 0 ? 1 : 0;
+      case FLOAT, DOUBLE, FLOAT16, BFLOAT16, STRING ->
+          throw new IllegalArgumentException(type + " is not an integer type");
+    };
+  }
+
+  /** Reads one element of floats, doubles or longs. Not for inner loops of the tuned path. */
   public static double get(Object array, int index) {
     if (array instanceof float[] floats) {
       return floats[index];
@@ -109,14 +122,21 @@ public enum Storage {
     return array instanceof double[] doubles ? doubles[index] : (double) ((long[]) array)[index];
   }
 
-  /** Writes one element of an array of any storage. Not for inner loops of the tuned path. */
+  /** Reads one element of any numeric type, int8 and uint8 included. */
+  public static double get(ElementType type, Object array, int index) {
+    return array instanceof byte[] bytes ? (double) wrap(type, bytes[index]) : get(array, index);
+  }
+
+  /** Writes one element of any numeric storage. Not for inner loops of the tuned path. */
   public static void set(Object array, int index, double value) {
     if (array instanceof float[] floats) {
       floats[index] = (float) value;
     } else if (array instanceof double[] doubles) {
       doubles[index] = value;
+    } else if (array instanceof long[] longs) {
+      longs[index] = (long) value;
     } else {
-      ((long[]) array)[index] = (long) value;
+      ((byte[]) array)[index] = (byte) (long) value;
     }
   }
 }

@@ -30,11 +30,29 @@ public final class Runs {
       for (int i = 0; i < count; i++) {
         result[to + i * targetStep] = doubles[from + i * sourceStep];
       }
-    } else {
-      long[] longs = (long[]) source;
+    } else if (source instanceof long[] longs) {
       long[] result = (long[]) target;
       for (int i = 0; i < count; i++) {
         result[to + i * targetStep] = longs[from + i * sourceStep];
+      }
+    } else {
+      copyRare(source, from, sourceStep, target, to, targetStep, count);
+    }
+  }
+
+  /** Copies bytes or strings. */
+  private static void copyRare(
+      Object source, int from, int sourceStep, Object target, int to, int targetStep, int count) {
+    if (source instanceof byte[] bytes) {
+      byte[] result = (byte[]) target;
+      for (int i = 0; i < count; i++) {
+        result[to + i * targetStep] = bytes[from + i * sourceStep];
+      }
+    } else {
+      String[] strings = (String[]) source;
+      String[] result = (String[]) target;
+      for (int i = 0; i < count; i++) {
+        result[to + i * targetStep] = strings[from + i * sourceStep];
       }
     }
   }

@@ -1,6 +1,7 @@
 package ai.rondo.internal.operator;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -8,7 +9,6 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.TensorSequence;
 import ai.rondo.tensor.Value;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +83,7 @@ public final class Buffer {
     return memory.array;
   }
 
-  /** Returns the elements of a float or float16 buffer. */
+  /** Returns the elements of a float, float16 or bfloat16 buffer. */
   public float[] floats() {
     return (float[]) memory.array;
   }
@@ -92,9 +92,23 @@ public final class Buffer {
     return (double[]) memory.array;
   }
 
-  /** Returns the elements of an integer or bool buffer. */
+  /** Returns the elements of a bool buffer, or of integers wider than a byte. */
   public long[] longs() {
     return (long[]) memory.array;
+  }
+
+  /** Returns the elements of an int8 or uint8 buffer. Those of uint8 need {@code & 0xFF}. */
+  public byte[] bytes() {
+    return (byte[]) memory.array;
+  }
+
+  public String[] strings() {
+    return (String[]) memory.array;
+  }
+
+  /** Returns one element of a numeric buffer. Not for inner loops of the tuned path. */
+  public double get(int index) {
+    return Storage.get(type, memory.array, index);
   }
 
   public boolean isSequence() {
@@ -135,11 +149,7 @@ public final class Buffer {
 
   /** Returns a copy that outlives the run. */
   public Tensor toTensor() {
-    Object copy =
-        memory.array instanceof float[] floats
-            ? Arrays.copyOf(floats, size)
-            : Storage.converted(memory.array, size, type);
-    return new DenseTensor(type, shape, copy);
+    return new DenseTensor(type, shape, Casts.converted(type, memory.array, type, size));
   }
 
   /** Returns the sequence, or a copy of the tensor. */

@@ -1,6 +1,8 @@
 package ai.rondo.internal.ops;
 
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.WidenedBytes;
+import ai.rondo.internal.operator.WidenedBytes.Overflow;
 import ai.rondo.internal.ops.backward.BackwardOperators;
 import ai.rondo.internal.ops.control.ControlOperators;
 import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
@@ -18,19 +20,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The registry of every built-in operator. Each family is a switch rather than a table, so that a
- * fresh JVM loads only the operators that its model uses.
+ * fresh JVM loads only the operators that its model uses. The families that compute on integers do
+ * so in {@code long[]}, and are shown bytes widened.
  */
 public final class BuiltInOperators {
   private static final List<Function<String, Operator.@Nullable Factory>> FAMILIES =
       List.of(
-          ElementwiseOperators::find,
+          name -> WidenedBytes.around(ElementwiseOperators.find(name), Overflow.WRAP),
           ShapeOperators::find,
           RecurrentOperators::find,
           WeightNormOperators::find,
-          ReduceOperators::find,
+          name -> WidenedBytes.around(ReduceOperators.find(name), Overflow.CLAMP),
           NormalizeOperators::find,
-          ProductOperators::find,
-          WindowOperators::find,
+          name -> WidenedBytes.around(ProductOperators.find(name), Overflow.WRAP),
+          name -> WidenedBytes.around(WindowOperators.find(name), Overflow.CLAMP),
           ControlOperators::find,
           LearningOperators::find,
           BackwardOperators::find);

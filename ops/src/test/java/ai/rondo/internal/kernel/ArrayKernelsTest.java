@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assumptions.assumeThat;
 import ai.rondo.internal.kernel.scalar.DoubleArrayKernels;
 import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
 import ai.rondo.internal.kernel.vector.VectorArrayKernels;
-import ai.rondo.internal.tensor.Storage;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.tensor.ElementType;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
@@ -114,8 +114,8 @@ class ArrayKernelsTest {
   void reductionsAgreeWithDoubles(ArrayKernels<float[]> kernels) {
     float[] a = random(1);
     float[] b = random(2);
-    double[] wideA = (double[]) Storage.converted(a, a.length, ElementType.DOUBLE);
-    double[] wideB = (double[]) Storage.converted(b, b.length, ElementType.DOUBLE);
+    double[] wideA = (double[]) Casts.converted(ElementType.FLOAT, a, ElementType.DOUBLE, a.length);
+    double[] wideB = (double[]) Casts.converted(ElementType.FLOAT, b, ElementType.DOUBLE, b.length);
     DoubleArrayKernels exact = new DoubleArrayKernels();
     for (int n : LENGTHS) {
       assertThat(kernels.sum(a, 3, n))

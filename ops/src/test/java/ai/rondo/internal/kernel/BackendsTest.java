@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import ai.rondo.internal.tensor.Storage;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.tensor.ElementType;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -91,7 +91,9 @@ class BackendsTest {
     private static void compareArrayKernels(Backend backend) {
       Random random = new Random(2);
       for (int n = 1; n < 70; n++) {
-        Object x = Storage.converted(random.doubles(n, -4, 4).toArray(), n, ElementType.FLOAT);
+        Object x =
+            Casts.converted(
+                ElementType.DOUBLE, random.doubles(n, -4, 4).toArray(), ElementType.FLOAT, n);
         assertThat(results(backend, x, n))
             .containsExactly(results(Backends.create(false, 1), x, n), within(2e-5f));
       }

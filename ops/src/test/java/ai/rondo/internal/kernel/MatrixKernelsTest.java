@@ -2,6 +2,7 @@ package ai.rondo.internal.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.Random;
@@ -109,7 +110,7 @@ class MatrixKernelsTest {
     Rectifier rectifier =
         type == ElementType.FLOAT && random.nextInt(4) == 0 ? new Rectifier(0.25f, -20, 60) : null;
 
-    Object expected = Storage.converted(c, Storage.length(c), type);
+    Object expected = Casts.converted(type, c, type, Storage.length(c));
     for (int i = 0; i < rows; i++) {
       for (int j = 0; j < columns; j++) {
         int startAt = 3 + i * startStride + (kind == Start.BY_ROW ? 0 : j);

@@ -23,6 +23,12 @@ interface Guard {
     if (expected instanceof float[] floats) {
       return () -> Arrays.equals(value.floats(), 0, size, floats, 0, size);
     }
+    if (expected instanceof byte[] bytes) {
+      return () -> Arrays.equals(value.bytes(), 0, size, bytes, 0, size);
+    }
+    if (expected instanceof String[] strings) {
+      return () -> Arrays.equals(value.strings(), 0, size, strings, 0, size);
+    }
     return () -> Arrays.equals(value.doubles(), 0, size, (double[]) expected, 0, size);
   }
 

@@ -5,6 +5,7 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.StoredElements;
 import ai.rondo.tensor.Tensor;
 import java.nio.ByteBuffer;
@@ -194,10 +195,12 @@ public final class Fingerprint {
       for (int size : dense.dims()) {
         number(size);
       }
-      ByteBuffer chunk = ByteBuffer.allocate(Math.min(dense.size(), CHUNK) * Long.BYTES);
+      ByteBuffer chunk = ByteBuffer.allocate(0);
       for (long from = 0; from < dense.size(); from += CHUNK) {
-        StoredElements.put(
-            chunk.clear(), dense, (int) from, (int) Math.min(CHUNK, dense.size() - from));
+        int count = (int) Math.min(CHUNK, dense.size() - from);
+        int length = Shapes.dimension(StoredElements.length(dense, (int) from, count));
+        chunk = length > chunk.capacity() ? ByteBuffer.allocate(length) : chunk.clear();
+        StoredElements.put(chunk, dense, (int) from, count);
         digest.update(chunk.flip());
       }
       return this;

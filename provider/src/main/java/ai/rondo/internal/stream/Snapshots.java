@@ -32,7 +32,7 @@ final class Snapshots {
     for (DenseTensor state : states) {
       length +=
           (2L + state.dims().length) * Integer.BYTES
-              + (long) state.size() * StoredElements.of(state.type()).bytes();
+              + StoredElements.length(state, 0, state.size());
     }
     return ENVELOPE.seal(length, out -> putStates(out.put(fingerprint), states));
   }

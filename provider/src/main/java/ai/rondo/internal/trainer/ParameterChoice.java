@@ -5,7 +5,7 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.tensor.ElementType;
+import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Collection;
@@ -75,11 +75,13 @@ public final class ParameterChoice {
     }
     chosen.forEach(
         (name, value) -> {
-          if (value.type() == ElementType.FLOAT16) {
+          if (Storage.isHalf(value.type())) {
             throw new UnsupportedModelException(
                 "weight \""
                     + name
-                    + "\" is float16, in which small updates vanish; train a float model");
+                    + "\" is "
+                    + value.type()
+                    + ", in which small updates vanish; train a float model");
           }
         });
     return chosen;

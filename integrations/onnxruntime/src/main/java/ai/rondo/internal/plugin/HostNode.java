@@ -102,7 +102,8 @@ record HostNode(
     long tensorType = type == 0 ? 0 : Shim.typeAsTensor(type);
     Optional<ElementType> element =
         ElementType.fromOnnxCode(tensorType == 0 ? 0 : Shim.typeElement(tensorType));
-    return element.isPresent()
+    // Strings have no layout in memory that both sides share, so their nodes stay with the host.
+    return element.isPresent() && element.get() != ElementType.STRING
         ? new ValueType.OfTensor(element.get(), null)
         : new ValueType.Undeclared();
   }

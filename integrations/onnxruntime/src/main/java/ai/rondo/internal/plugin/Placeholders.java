@@ -2,6 +2,7 @@ package ai.rondo.internal.plugin;
 
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
+import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.List;
 
@@ -43,7 +44,7 @@ final class Placeholders {
       return parameter.types().iterator().next();
     }
     // What a forward operator saves for its gradient is never rounded to half precision.
-    return parameter.name().equals("Saved") && dataType == ElementType.FLOAT16
+    return parameter.name().equals("Saved") && Storage.isHalf(dataType)
         ? ElementType.FLOAT
         : dataType;
   }

@@ -8,6 +8,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
@@ -34,7 +35,7 @@ final class SumTo implements Operator {
     Buffer y = call.output(0, x.type(), shape);
     if (!x.type().isFloatingPoint()) {
       // Only a CastLike to an integer type leads here, and that passes no gradient on.
-      return () -> Arrays.fill(y.longs(), 0, y.size(), 0);
+      return () -> Elements.clear(y.array(), 0, y.size());
     }
     call.flops(x.size());
     return plan(backend, x, y);

@@ -8,6 +8,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
+import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -135,12 +136,18 @@ final class Tracing {
     if (of.isSequence()) {
       gradient.resize(of.type(), new int[] {sizeOf(of)});
     }
-    if (gradient.array() instanceof float[] floats) {
+    if (value == 0) {
+      Elements.clear(gradient.array(), 0, gradient.size());
+    } else if (gradient.array() instanceof float[] floats) {
       Arrays.fill(floats, 0, gradient.size(), (float) value);
     } else if (gradient.array() instanceof double[] doubles) {
       Arrays.fill(doubles, 0, gradient.size(), (double) value);
+    } else if (gradient.array() instanceof long[] longs) {
+      Arrays.fill(longs, 0, gradient.size(), value);
+    } else if (gradient.array() instanceof byte[] bytes) {
+      Arrays.fill(bytes, 0, gradient.size(), (byte) value);
     } else {
-      Arrays.fill(gradient.longs(), 0, gradient.size(), value);
+      throw new InvalidDataException("X is " + of + ", expected numbers");
     }
   }
 

@@ -47,6 +47,13 @@ final class Conditions {
       }
       return;
     }
+    if (a instanceof String[] left && b instanceof String[] right) {
+      // Of the comparisons, only Equal takes strings.
+      for (int i = 0; i < n; i++) {
+        y[i] = left[i].equals(right[i]) ? 1 : 0;
+      }
+      return;
+    }
     for (int i = 0; i < n; i++) {
       double left = Storage.get(a, i);
       double right = Storage.get(b, i);

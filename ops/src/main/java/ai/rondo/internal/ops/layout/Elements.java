@@ -7,14 +7,21 @@ import java.util.Arrays;
 public final class Elements {
   private Elements() {}
 
-  /** Sets the elements from {@code from} up to, but without, {@code to} to zero. */
+  /**
+   * Sets the elements from {@code from} up to, but without, {@code to} to zero, or to empty
+   * strings.
+   */
   public static void clear(Object array, int from, int to) {
     if (array instanceof float[] floats) {
       Arrays.fill(floats, from, to, 0);
     } else if (array instanceof double[] doubles) {
       Arrays.fill(doubles, from, to, 0);
+    } else if (array instanceof long[] longs) {
+      Arrays.fill(longs, from, to, 0);
+    } else if (array instanceof byte[] bytes) {
+      Arrays.fill(bytes, from, to, (byte) 0);
     } else {
-      Arrays.fill((long[]) array, from, to, 0);
+      Arrays.fill((String[]) array, from, to, "");
     }
   }
 
@@ -24,8 +31,12 @@ public final class Elements {
       Arrays.fill((float[]) target, to, to + count, floats[from]);
     } else if (source instanceof double[] doubles) {
       Arrays.fill((double[]) target, to, to + count, doubles[from]);
+    } else if (source instanceof long[] longs) {
+      Arrays.fill((long[]) target, to, to + count, longs[from]);
+    } else if (source instanceof byte[] bytes) {
+      Arrays.fill((byte[]) target, to, to + count, bytes[from]);
     } else {
-      Arrays.fill((long[]) target, to, to + count, ((long[]) source)[from]);
+      Arrays.fill((String[]) target, to, to + count, ((String[]) source)[from]);
     }
   }
 

@@ -9,6 +9,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.EnumMap;
 import java.util.List;
@@ -76,7 +77,7 @@ final class Operands {
 
   /** Returns the type of values between the operators, which float16 would round. */
   ElementType wideType() {
-    return type == ElementType.FLOAT16 ? ElementType.FLOAT : type;
+    return Storage.isHalf(type) ? ElementType.FLOAT : type;
   }
 
   int[] shapeOf(Output output) {

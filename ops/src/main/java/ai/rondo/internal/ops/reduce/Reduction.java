@@ -59,15 +59,10 @@ enum Reduction {
 
   private long identity(ElementType type) {
     long largest =
-        type == ElementType.BOOL
-            ? 1
-            : type == ElementType.UINT8
-                ? 255
-                : Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * type.bytes());
+        type == ElementType.BOOL ? 1 : Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * type.bytes());
     return switch (this) {
       case MIN -> largest;
-      case MAX, LOG_SUM_EXP ->
-          type == ElementType.BOOL || type == ElementType.UINT8 ? 0 : -largest - 1;
+      case MAX, LOG_SUM_EXP -> type == ElementType.BOOL ? 0 : -largest - 1;
       case PRODUCT -> 1;
       default -> 0;
     };

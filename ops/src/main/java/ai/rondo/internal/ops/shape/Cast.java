@@ -5,12 +5,16 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.tensor.Storage;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.tensor.ElementType;
 
 /** Cast and CastLike. */
 final class Cast {
+  /** About what a number takes as a Java string. */
+  private static final long NUMERAL_BYTES = 56;
+
   private Cast() {}
 
   static Operator cast(NodeDefinition node) {
@@ -41,6 +45,13 @@ final class Cast {
       return Views.view(call, input.shape());
     }
     Buffer output = call.output(0, type, input.shape());
-    return () -> Storage.convert(input.array(), output.array(), output.size(), type);
+    RunContext context = call.context();
+    long allocated = type == ElementType.STRING ? NUMERAL_BYTES * output.size() : 0;
+    return () -> {
+      if (allocated > 0) {
+        context.charge(allocated);
+      }
+      Casts.convert(input.type(), input.array(), type, output.array(), output.size());
+    };
   }
 }

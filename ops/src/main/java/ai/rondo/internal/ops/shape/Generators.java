@@ -59,7 +59,13 @@ final class Generators {
     };
   }
 
-  static Step range(Call call) {
+  static Operator range(NodeDefinition node) {
+    // Every element is computed in double, which is at least what stash_type can ask for.
+    node.attributes().acceptWithoutEffect("stash_type");
+    return Generators::prepareRange;
+  }
+
+  private static Step prepareRange(Call call) {
     ElementType type = InputChecks.scalar("start", call.input(0)).type();
     InputChecks.scalar("limit", call.input(1));
     InputChecks.scalar("delta", call.input(2));
@@ -114,7 +120,7 @@ final class Generators {
       return () -> {
         Elements.fill(values.array(), 0, output.array(), 0, output.size());
         for (int i = 0; i < indices.size(); i++) {
-          long index = (long) Storage.get(indices.array(), i);
+          long index = (long) indices.get(i);
           index += index < 0 && countsFromEnd ? depth : 0;
           if (index >= 0 && index < depth) {
             Elements.copy(
@@ -136,7 +142,7 @@ final class Generators {
     return () -> {
       int count = 0;
       for (int i = 0; i < input.size(); i++) {
-        count += Storage.get(input.array(), i) != 0 ? 1 : 0;
+        count += isNonZero(input, i) ? 1 : 0;
       }
       boolean sameShape =
           output.rank() == 2 && output.dim(0) == strides.length && output.dim(1) == count;
@@ -144,7 +150,7 @@ final class Generators {
           ElementType.INT64, sameShape ? output.shape() : new int[] {strides.length, count});
       long[] coordinates = output.longs();
       for (int i = 0, found = 0; found < count; i++) {
-        if (Storage.get(input.array(), i) != 0) {
+        if (isNonZero(input, i)) {
           for (int axis = 0; axis < strides.length; axis++) {
             coordinates[axis * count + found] = i / strides[axis] % input.dim(axis);
           }
@@ -152,5 +158,11 @@ final class Generators {
         }
       }
     };
+  }
+
+  private static boolean isNonZero(Buffer input, int index) {
+    return input.array() instanceof String[] strings
+        ? !strings[index].isEmpty()
+        : input.get(index) != 0;
   }
 }

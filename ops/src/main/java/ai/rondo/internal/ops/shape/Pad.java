@@ -138,7 +138,10 @@ final class Pad {
     // Some exporters write an empty tensor where they mean no value.
     return call.has(2) && call.input(2).size() > 0
         ? InputChecks.scalar("constant_value", call.input(2))
-        : Buffer.over(Tensor.of(new float[] {valueAttribute}).cast(type));
+        : Buffer.over(
+            type == ElementType.STRING
+                ? Tensor.zeros(type)
+                : Tensor.of(new float[] {valueAttribute}).cast(type));
   }
 
   /** Plans copies within the output. Each may read what the ones before it wrote. */

@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.shape;
 
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -7,6 +8,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +21,11 @@ final class Scatter {
     MAX,
     MIN;
 
-    void combine(Object updates, int from, Object target, int to) {
-      if (target instanceof long[] longs) {
-        longs[to] = of(longs[to], ((long[]) updates)[from]);
+    void combine(Buffer updates, int from, Buffer target, int to) {
+      if (target.array() instanceof long[] longs) {
+        longs[to] = of(longs[to], updates.longs()[from]);
       } else {
-        Storage.set(target, to, of(Storage.get(target, to), Storage.get(updates, from)));
+        Storage.set(target.array(), to, of(target.get(to), updates.get(from)));
       }
     }
 
@@ -77,6 +79,9 @@ final class Scatter {
       Call call, int[] updatesShape, Selection selection, @Nullable Reduction reduction) {
     Buffer data = call.input(0);
     Buffer updates = InputChecks.shaped("updates", call.input(2), updatesShape);
+    if (reduction != null && data.type() == ElementType.STRING) {
+      throw new InvalidDataException("data is " + data + ", expected numbers for a reduction");
+    }
     boolean rounds = reduction != null && Storage.isNarrow(data.type());
     Buffer same = rounds ? null : call.inPlace(0, 0, data.shape());
     Buffer output = same != null ? same : call.output(0, data.type(), data.shape());
@@ -88,7 +93,7 @@ final class Scatter {
       if (reduction == null) {
         selection.scatter(updates.array(), output.array());
       } else {
-        selection.scatter(updates.array(), output.array(), reduction);
+        selection.scatter(updates, output, reduction);
       }
     };
   }

@@ -167,7 +167,7 @@ final class Selection {
   }
 
   /** Combines runs that lie end to end with the elements at the picked places. */
-  void scatter(Object source, Object target, Scatter.Reduction reduction) {
+  void scatter(Buffer source, Buffer target, Scatter.Reduction reduction) {
     long[] at = offsets.longs();
     for (int i = 0; i < count; i++) {
       for (int j = 0; j < run; j++) {

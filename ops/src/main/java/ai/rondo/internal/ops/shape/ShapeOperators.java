@@ -23,7 +23,7 @@ public final class ShapeOperators {
       case "NonZero" -> node -> Generators::nonZero;
       case "OneHot" -> Generators::oneHot;
       case "Pad" -> Pad::create;
-      case "Range" -> node -> Generators::range;
+      case "Range" -> Generators::range;
       case "Reshape" -> Views::reshape;
       case "ReverseSequence" -> Rearrangements::reverseSequence;
       case "ScatterElements" -> Scatter::elements;

@@ -17,19 +17,12 @@ import org.jspecify.annotations.Nullable;
 final class MaxPool extends Pool {
   private final @Nullable Buffer indices;
   private final boolean columnMajor;
-  private final double lowest;
 
   private MaxPool(
       Call call, Workers workers, Window window, boolean wantsIndices, boolean columnMajor) {
     super(call, workers, window);
     this.indices = wantsIndices ? call.output(1, ElementType.INT64, y.shape()) : null;
     this.columnMajor = columnMajor;
-    this.lowest =
-        switch (x.type()) {
-          case INT8 -> Byte.MIN_VALUE;
-          case UINT8 -> 0;
-          default -> Double.NEGATIVE_INFINITY;
-        };
   }
 
   static Operator create(NodeDefinition node) {
@@ -47,7 +40,7 @@ final class MaxPool extends Pool {
 
   @Override
   void pool(Taps taps, int xAt, int yAt) {
-    double largest = lowest;
+    double largest = Double.NEGATIVE_INFINITY;
     for (int i = 0; i < taps.count(); i++) {
       largest = Math.max(largest, Storage.get(x.array(), xAt + taps.source(i)));
     }

@@ -1,0 +1,92 @@
+package ai.rondo.internal.reference;
+
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.graph.Names;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.TensorSequence;
+import ai.rondo.tensor.Value;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A model and its inputs, with those that onnxruntime's Java API cannot make replaced: a sequence
+ * is fed as separate tensors, and uint16 as int32.
+ *
+ * @param model the model, which builds the replaced inputs itself
+ * @param tensors its inputs
+ */
+public record PlainInputs(Model model, Map<String, Tensor> tensors) {
+  /** Returns whether a model has inputs that must be replaced. */
+  public static boolean areNeeded(Model model) {
+    return Inputs.required(model.graph()).stream()
+        .map(ValueInfo::type)
+        .anyMatch(
+            type ->
+                type instanceof ValueType.OfSequence
+                    || (type instanceof ValueType.OfTensor tensor
+                        && tensor.elementType() == ElementType.UINT16));
+  }
+
+  /** Rewrites a model for these inputs. */
+  public static PlainInputs of(Model model, Map<String, ? extends Value> inputs) {
+    Rewriter rewriter = new Rewriter(model.graph());
+    inputs.forEach(rewriter::feed);
+    rewriter.nodes.addAll(model.graph().nodes());
+    return new PlainInputs(
+        model.withGraph(model.graph().withInputs(rewriter.declared).withNodes(rewriter.nodes)),
+        rewriter.tensors);
+  }
+
+  private static final class Rewriter {
+    final Names names = new Names();
+    final List<ValueInfo> declared;
+    final List<Node> nodes = new ArrayList<>();
+    final Map<String, Tensor> tensors = new LinkedHashMap<>();
+
+    Rewriter(Graph graph) {
+      names.reserveAll(graph);
+      declared = new ArrayList<>(graph.inputs());
+    }
+
+    void feed(String name, Value value) {
+      if (value instanceof TensorSequence sequence) {
+        List<String> items = sequence.tensors().stream().map(item -> feedNew(name, item)).toList();
+        define(
+            items.isEmpty()
+                ? Node.of("SequenceEmpty", items, List.of(name))
+                    .withAttribute("dtype", Attribute.of(sequence.type().onnxCode()))
+                : Node.of("SequenceConstruct", items, List.of(name)));
+      } else if (value.type() == ElementType.UINT16) {
+        String wide = feedNew(name, ((Tensor) value).cast(ElementType.INT32));
+        define(
+            Node.of("Cast", List.of(wide), List.of(name))
+                .withAttribute("to", Attribute.of(ElementType.UINT16.onnxCode())));
+      } else {
+        tensors.put(name, (Tensor) value);
+      }
+    }
+
+    /** Feeds a tensor to a new input, and returns the name of that. */
+    private String feedNew(String similarName, Tensor tensor) {
+      String name = names.fresh(similarName);
+      declared.add(ValueInfo.of(name, new ValueType.OfTensor(tensor.type(), null)));
+      feed(name, tensor);
+      return name;
+    }
+
+    /** Adds a node that takes the place of an input. */
+    private void define(Node node) {
+      declared.removeIf(input -> input.name().equals(node.output(0)));
+      nodes.add(node);
+    }
+  }
+}

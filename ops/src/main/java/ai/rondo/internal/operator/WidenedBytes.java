@@ -1,0 +1,200 @@
+package ai.rondo.internal.operator;
+
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets an operator that knows only {@code long[]} compute on int8 and uint8. It is shown such
+ * inputs as int16, which holds both, and its int16 outputs are narrowed to their type again.
+ */
+public final class WidenedBytes implements Call {
+  private static final ElementType WIDE = ElementType.INT16;
+
+  /** What becomes of a result that the byte type cannot hold. */
+  public enum Overflow {
+    /** It wraps around, as sums and products do. */
+    WRAP,
+    /** It is the extreme of no elements, and becomes the extreme of the byte type. */
+    CLAMP
+  }
+
+  /** A buffer of bytes, and the one that stands in for it. */
+  private record Pair(Buffer bytes, Buffer wide) {}
+
+  private final Call call;
+  private final ElementType type;
+  private final Map<Integer, Pair> inputs = new HashMap<>();
+  private final List<Pair> outputs = new ArrayList<>();
+
+  private WidenedBytes(Call call, ElementType type) {
+    this.call = call;
+    this.type = type;
+  }
+
+  /** Returns a factory whose operators also take bytes, or null for null. */
+  public static Operator.@Nullable Factory around(
+      Operator.@Nullable Factory factory, Overflow overflow) {
+    if (factory == null) {
+      return null;
+    }
+    return node -> {
+      Operator operator = factory.create(node);
+      return call -> {
+        for (int i = 0; i < call.inputCount(); i++) {
+          if (call.has(i) && isBytes(call.input(i))) {
+            return new WidenedBytes(call, call.input(i).type()).prepare(operator, overflow);
+          }
+        }
+        return operator.prepare(call);
+      };
+    };
+  }
+
+  private static boolean isBytes(Buffer buffer) {
+    return Storage.of(buffer.type()) == Storage.BYTES;
+  }
+
+  private Step prepare(Operator operator, Overflow overflow) {
+    Step step = operator.prepare(this);
+    Pair[] before = inputs.values().toArray(new Pair[0]);
+    Pair[] after = outputs.toArray(new Pair[0]);
+    long lowest = type == ElementType.INT8 ? Byte.MIN_VALUE : 0;
+    long min = overflow == Overflow.CLAMP ? lowest : Long.MIN_VALUE;
+    long max = overflow == Overflow.CLAMP ? lowest + 0xFF : Long.MAX_VALUE;
+    return () -> {
+      for (Pair pair : before) {
+        widen(pair);
+      }
+      step.run();
+      for (Pair pair : after) {
+        long[] wide = pair.wide.longs();
+        byte[] bytes = pair.bytes.bytes();
+        for (int i = 0; i < pair.bytes.size(); i++) {
+          bytes[i] = (byte) Math.max(min, Math.min(wide[i], max));
+        }
+      }
+    };
+  }
+
+  private static void widen(Pair pair) {
+    int mask = pair.bytes.type() == ElementType.UINT8 ? 0xFF : -1;
+    byte[] bytes = pair.bytes.bytes();
+    long[] wide = pair.wide.longs();
+    for (int i = 0; i < pair.bytes.size(); i++) {
+      wide[i] = bytes[i] & mask;
+    }
+  }
+
+  @Override
+  public Buffer input(int input) {
+    Buffer given = call.input(input);
+    if (!isBytes(given)) {
+      return given;
+    }
+    Pair pair = inputs.get(input);
+    if (pair == null) {
+      pair = new Pair(given, call.scratch(WIDE, given.shape()));
+      inputs.put(input, pair);
+      if (call.isFixed(input)) {
+        // The operator may read a fixed input while it prepares.
+        widen(pair);
+      }
+    }
+    return pair.wide;
+  }
+
+  @Override
+  public Buffer output(int output, ElementType declared, int... shape) {
+    if (declared != WIDE) {
+      return call.output(output, declared, shape);
+    }
+    Pair pair = new Pair(call.output(output, type, shape), call.scratch(WIDE, shape));
+    outputs.add(pair);
+    return pair.wide;
+  }
+
+  @Override
+  public void view(int output, Buffer input, int... shape) {
+    if (input.type() == WIDE) {
+      outputs.add(new Pair(call.output(output, type, shape), input));
+    } else {
+      call.view(output, input, shape);
+    }
+  }
+
+  @Override
+  public Buffer tensorOrSequence(int input) {
+    return input(input);
+  }
+
+  @Override
+  public @Nullable Buffer inPlace(int output, int input, int... shape) {
+    return null;
+  }
+
+  @Override
+  public Buffer lateOutput(int output) {
+    throw new IllegalStateException("a late output cannot be narrowed to bytes");
+  }
+
+  @Override
+  public int inputCount() {
+    return call.inputCount();
+  }
+
+  @Override
+  public boolean has(int input) {
+    return call.has(input);
+  }
+
+  @Override
+  public Tensor valueOf(int input) {
+    return call.valueOf(input);
+  }
+
+  @Override
+  public boolean isFixed(int input) {
+    return call.isFixed(input);
+  }
+
+  @Override
+  public void readsShapesOnly() {
+    call.readsShapesOnly();
+  }
+
+  @Override
+  public boolean wants(int output) {
+    return call.wants(output);
+  }
+
+  @Override
+  public Buffer scratch(ElementType scratchType, int... shape) {
+    return call.scratch(scratchType, shape);
+  }
+
+  @Override
+  public Buffer retained(ElementType retainedType, int... shape) {
+    return call.retained(retainedType, shape);
+  }
+
+  @Override
+  public void flops(long count) {
+    call.flops(count);
+  }
+
+  @Override
+  public RunContext context() {
+    return call.context();
+  }
+
+  @Override
+  public SubgraphRunner subgraph(String attribute) {
+    return call.subgraph(attribute);
+  }
+}
