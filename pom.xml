@@ -21,6 +21,7 @@
     <module>integrations/onnxruntime</module>
     <module>cli</module>
     <module>integrations/flink</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -10,11 +10,10 @@
 
   <artifactId>rondo-conformance</artifactId>
   <name>Rondo conformance</name>
-  <description>The backend-test runner, comparison with onnxruntime, and benchmarks.</description>
+  <description>The backend-test runner, and comparison with onnxruntime.</description>
 
   <properties>
     <module.name>ai.rondo.conformance</module.name>
-    <jmh.version>1.37</jmh.version>
   </properties>
 
   <dependencies>
@@ -29,18 +28,6 @@
       <version>${onnxruntime.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-core</artifactId>
-      <version>${jmh.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>commons-cli</groupId>
-      <artifactId>commons-cli</artifactId>
-      <version>${commons-cli.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>ai.rondo</groupId>
       <artifactId>rondo-native</artifactId>
       <version>${project.version}</version>
@@ -48,32 +35,10 @@
     </dependency>
   </dependencies>
 
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <annotationProcessorPaths combine.children="append">
-                <path>
-                  <groupId>org.openjdk.jmh</groupId>
-                  <artifactId>jmh-generator-annprocess</artifactId>
-                  <version>${jmh.version}</version>
-                </path>
-              </annotationProcessorPaths>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
-
   <profiles>
-    <!-- Writes the class path that the benchmark script starts with. -->
+    <!-- Writes the class path that the fuzz script starts with, which has Jazzer. -->
     <profile>
-      <id>benchmark</id>
+      <id>fuzz</id>
       <build>
         <plugins>
           <plugin>
@@ -86,17 +51,13 @@
                   <goal>build-classpath</goal>
                 </goals>
                 <configuration>
-                  <outputFile>${project.build.directory}/benchmark.classpath</outputFile>
+                  <outputFile>${project.build.directory}/fuzz.classpath</outputFile>
                 </configuration>
               </execution>
             </executions>
           </plugin>
         </plugins>
       </build>
-    </profile>
-    <!-- Adds Jazzer to that class path, for the fuzz script. -->
-    <profile>
-      <id>fuzz</id>
       <dependencies>
         <dependency>
           <groupId>com.code-intelligence</groupId>

@@ -4,10 +4,10 @@ import ai.rondo.NodeProfile;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
 import ai.rondo.conformance.Engine;
-import ai.rondo.conformance.OnnxRuntimeEngine;
 import ai.rondo.conformance.SeededInputs;
 import ai.rondo.error.RondoException;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.reference.PinnedRun;
 import ai.rondo.internal.timing.Latency;
 import ai.rondo.internal.timing.WarmUp;
 import ai.rondo.io.ModelFiles;
@@ -25,6 +25,30 @@ import org.apache.commons.cli.Option;
 final class BenchVerb implements Verb {
   private static final int MOST_PROFILE_RUNS = 1000;
 
+  /** onnxruntime, ready to repeat a run: pinned, unless the model's values can't be. */
+  private record Rival(Runnable call, Runnable cleanUp) implements AutoCloseable {
+    static Rival of(Model model, Map<String, Value> inputs, int threads, Terminal terminal) {
+      try {
+        PinnedRun pinned = PinnedRun.of(model, inputs, threads);
+        terminal.print("onnxruntime is pinned: it reuses direct inputs and outputs");
+        return new Rival(pinned, pinned::close);
+      } catch (RondoException e) {
+        terminal.note("onnxruntime is not pinned, which slows its calls; " + e.getMessage());
+        Engine.Instance plain =
+            Engine.onnxruntime()
+                .withSetup(options -> options.setIntraOpNumThreads(threads))
+                .withoutGuards()
+                .load(model);
+        return new Rival(() -> plain.run(inputs), plain::close);
+      }
+    }
+
+    @Override
+    public void close() {
+      cleanUp.run();
+    }
+  }
+
   @Override
   public String name() {
     return "bench";
@@ -37,7 +61,8 @@ final class BenchVerb implements Verb {
 
   @Override
   public String summary() {
-    return "Measures latency beside onnxruntime, on one thread by default, and profiles each node.";
+    return "Measures latency beside pinned onnxruntime, on one thread by default, and profiles each"
+        + " node.";
   }
 
   @Override
@@ -67,25 +92,24 @@ final class BenchVerb implements Verb {
     terminal.print("kernels: " + session.kernels());
     InputArguments.print(inputs, arguments, terminal);
 
-    OnnxRuntimeEngine engine =
-        Engine.onnxruntime().withSetup(options -> options.setIntraOpNumThreads(threads));
     List<Runnable> calls = new ArrayList<>(List.of(() -> rondo.run(inputs)));
-    Engine.Instance rival = null;
+    Rival rival = null;
     boolean agree = true;
     try {
       // A guarded run first proves that these inputs cannot abort the one that is timed.
       Model portable = Conversions.portable(model);
       agree =
           Comparisons.allMatch(
-              Comparisons.tolerance(model).compare(outputs, engine.run(portable, inputs)));
-      rival = engine.withoutGuards().load(portable);
+              Comparisons.tolerance(model)
+                  .compare(outputs, Engine.onnxruntime().run(portable, inputs)));
+      rival = Rival.of(portable, inputs, threads, terminal);
     } catch (RondoException e) {
       terminal.note("timing Rondo alone; " + e.getMessage());
     }
     List<Latency> latencies;
-    try (Engine.Instance loaded = rival) {
+    try (Rival loaded = rival) {
       if (loaded != null) {
-        calls.add(() -> loaded.run(inputs));
+        calls.add(loaded.call());
       }
       if (!WarmUp.untilCompiled(() -> calls.forEach(Runnable::run), warmUp)) {
         terminal.note("the JIT compiler was still busy; a longer --warm-up may give better times");

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -63,14 +64,15 @@ final class TorchProcess {
       throw new UncheckedIOException(e);
     }
     try {
-      Session session = Session.open(layer.trainingModel(), Duel.ONE_THREAD);
+      Session session = Session.open(layer.trainingModel(), Work.ONE_THREAD);
       Map<String, Tensor> inputs = layer.trainingInputs();
       torch.steps(1);
       session.run(inputs).forEach(torch::requireAgreement);
       int repeats = repeats(layer);
       return new Duel(
-          () -> IntStream.range(0, repeats).map(i -> session.run(inputs).size()).sum(),
-          () -> torch.steps(repeats),
+          List.of(
+              () -> IntStream.range(0, repeats).map(i -> session.run(inputs).size()).sum(),
+              () -> torch.steps(repeats)),
           torch::close);
     } catch (RuntimeException e) {
       torch.close();

@@ -13,11 +13,12 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * Times both sides of a row in one fork. They take turns, one iteration each and ours first, so a
- * noisy machine slows both alike. JMH's mean over the iterations is therefore meaningless: {@link
- * Benchmarks} reads them in pairs.
+ * Times the sides of a row in one fork. They take turns, one iteration each and ours first, so a
+ * noisy machine slows all alike. JMH's mean over the iterations is therefore meaningless: {@link
+ * Forks} reads them in rounds.
  */
 @State(Scope.Benchmark)
+@SuppressWarnings("NullAway.Init") // JMH sets the fields, and calls the set-up methods.
 public class DuelBenchmark {
   /** The row's id. */
   @Param("")
@@ -50,23 +51,17 @@ public class DuelBenchmark {
             .duel()
             .get();
     Duration limit = Duration.ofMillis(warmUpMillis);
-    boolean warm =
-        WarmUp.untilCompiled(
-            () -> {
-              exercise(duel.ours());
-              exercise(duel.theirs());
-            },
-            limit);
+    boolean warm = WarmUp.untilCompiled(() -> duel.sides().forEach(DuelBenchmark::exercise), limit);
     if (!warm) {
       System.err.println(
           "benchmark: the JIT compiler was still busy with " + row + "; raise --warm-up");
     }
   }
 
-  /** Hands over to the other side. */
+  /** Hands over to the next side. */
   @Setup(Level.Iteration)
   public void nextTurn() {
-    turn = turns++ % 2 == 0 ? duel.ours() : duel.theirs();
+    turn = duel.sides().get(turns++ % duel.sides().size());
   }
 
   /** Makes one call. */

@@ -3,11 +3,11 @@ package ai.rondo.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import ai.rondo.conformance.Agreement;
-import ai.rondo.models.Conversions;
+import ai.rondo.conformance.CrossCheck;
 import ai.rondo.tensor.Tensor;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -18,10 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BenchmarksTest {
   @ParameterizedTest
   @ValueSource(strings = {"RNN", "GRU", "LSTM", "SRU"})
-  void bothSidesOfALayerDoTheSameWork(String cell) {
+  void allSidesOfALayerAgree(String cell) {
     for (Layer layer : List.of(new Layer(cell, 1, 1, 9), new Layer(cell, 5, 3, 9))) {
-      Agreement.assertAgrees(
-          layer.model(), Conversions.portable(layer.model()), layer.inputs(), Agreement.FLOAT);
+      assertThat(new Work(layer).againstBoth().sides()).hasSize(3);
     }
   }
 
@@ -29,18 +28,25 @@ class BenchmarksTest {
   void sidesThatDifferAreNotTimed() {
     Map<String, Tensor> one = Map.of("y", Tensor.of(new float[] {1}, 1));
     Map<String, Tensor> two = Map.of("y", Tensor.of(new float[] {2}, 1));
-    assertThatThrownBy(() -> Duel.checked(() -> one, () -> two)).hasMessageContaining("output y");
+    assertThatThrownBy(() -> Duel.requireAgreement(one, two, CrossCheck.DEFAULT_TOLERANCE))
+        .hasMessageContaining("output y");
   }
 
   @Test
-  void theSpeedUpIsTheMedianOverPairsOfTurns() throws Exception {
-    Outcome outcome =
-        Outcome.of(
-            new Row("real/x", "<x>", "onnxruntime", 3), 1000, 2000, 5000, 10_000, 1000, 9000);
-    assertThat(Report.line(outcome))
-        .isEqualTo(
-            "| <x> | 1.00 µs | onnxruntime | 9.00 µs | 2.00× | 2.00–9.00 | 3.0×, **missed** |");
-    byte[] chart = Report.chart("title", List.of(outcome)).getBytes(StandardCharsets.UTF_8);
+  void aSpeedUpIsTheMedianOverRoundsOfTurns() throws Exception {
+    Column column = new Column(Path.of("jdk"), true);
+    Outcome outcome = Outcome.of(3, 1000, 2000, 1500, 5000, 10_000, 5000, 1000, 9000, 4000);
+    Line line = new Line("<x>", "onnxruntime", new Row.Targets(3, 0), Map.of(column, outcome));
+    Table table = new Table(List.of(column, new Column(Path.of("jdk"), false)));
+    assertThat(table.line(line))
+        .isEqualTo("| <x> | 1.00 µs | onnxruntime | 3 / – | **2.00** (1.50) |  |");
+
+    Line other =
+        new Line("y", "onnxruntime", Row.Targets.NONE, Map.of(column, Outcome.of(3, 1, 8, 6)));
+    assertThat(table.line(Line.meanOf(List.of(line, other), "mean", new Row.Targets(2.5, 1))))
+        .isEqualTo("| mean |  | onnxruntime | 2.5 / 1 | 4.00 (3.00) |  |");
+
+    byte[] chart = Chart.of("title", List.of(line), column).getBytes(StandardCharsets.UTF_8);
     assertThat(
             DocumentBuilderFactory.newInstance()
                 .newDocumentBuilder()

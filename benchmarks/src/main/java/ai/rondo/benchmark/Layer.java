@@ -62,7 +62,13 @@ record Layer(String cell, int steps, int batch, int hidden, int directions) {
   }
 
   Map<String, Tensor> weights() {
-    int rows = hidden * Map.of("RNN", 1, "GRU", 3, "SRU", 3, "LSTM", 4).get(cell);
+    int rows =
+        hidden
+            * switch (cell) {
+              case "RNN" -> 1;
+              case "LSTM" -> 4;
+              default -> 3;
+            };
     double bound = 1 / Math.sqrt(hidden);
     Map<String, Tensor> weights = new LinkedHashMap<>();
     weights.put("W", uniform(11, bound, directions, rows, hidden));

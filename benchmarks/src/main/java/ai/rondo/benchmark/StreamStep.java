@@ -6,6 +6,7 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /** A step of an LSTM stream into the caller's buffers. */
@@ -13,7 +14,7 @@ final class StreamStep implements Supplier<Map<String, Tensor>> {
   private static final Layer LAYER = new Layer("LSTM", 1, 1, 128);
   private static final int SILENT_STEPS = 20_000;
 
-  private final float[] frame = LAYER.inputs().get("X").toFloatArray();
+  private final float[] frame = Objects.requireNonNull(LAYER.inputs().get("X")).toFloatArray();
   private final Map<String, Tensor> inputs = Map.of("X", Tensor.wrap(frame, 1, 1, LAYER.hidden()));
   private final Map<String, Tensor> outputs =
       Map.of("Y", Tensor.zeros(ElementType.FLOAT, 1, 1, 1, LAYER.hidden()));
@@ -26,7 +27,7 @@ final class StreamStep implements Supplier<Map<String, Tensor>> {
     Map<String, Tensor> weights = LAYER.weights();
     weights.put("B", Tensor.of(bias, 1, bias.length));
     stream =
-        Session.open(LAYER.model(weights), Duel.ONE_THREAD).stream(Map.of("Y_h", "h", "Y_c", "c"));
+        Session.open(LAYER.model(weights), Work.ONE_THREAD).stream(Map.of("Y_h", "h", "Y_c", "c"));
   }
 
   static StreamStep onNoise() {

@@ -1,70 +1,32 @@
 package ai.rondo.benchmark;
 
 import ai.rondo.internal.cases.Printable;
-import ai.rondo.internal.timing.Latency;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
-/** Writes outcomes as a Markdown table and as an SVG chart. */
-final class Report {
-  static final String TABLE_HEAD =
-      """
-      | work | time | against | its time | speed-up | quartiles | target |
-      |---|--:|---|--:|--:|--:|---|\
-      """;
-
+/** Draws one column of the table as SVG. */
+final class Chart {
   private static final int LINE = 18;
   private static final int TOP = 50;
   private static final int LEFT = 380;
-  private static final int OCTAVE = 56;
-  private static final int LOWEST_OCTAVE = -2;
-  private static final int HIGHEST_OCTAVE = 5;
+  private static final int OCTAVE = 80;
+  private static final int LOWEST_OCTAVE = -1;
+  private static final int HIGHEST_OCTAVE = 4;
 
-  private Report() {}
+  private record Bar(String work, double speedUp, double target) {}
 
-  static String line(Outcome outcome) {
-    Row row = outcome.row();
-    String target =
-        row.target() == 0
-            ? ""
-            : String.format(
-                Locale.ROOT, "%.1f×, %s", row.target(), outcome.misses() ? "**missed**" : "met");
-    return String.format(
-        Locale.ROOT,
-        "| %s | %s | %s | %s | %.2f× | %.2f–%.2f | %s |",
-        Printable.of(row.work()).replace("|", "\\|"),
-        Latency.format(outcome.ours()),
-        row.against(),
-        Latency.format(outcome.theirs()),
-        outcome.speedUp(),
-        outcome.low(),
-        outcome.high(),
-        target);
-  }
-
-  /** Returns the geometric mean of the speed-ups on the real models, if any were measured. */
-  static Optional<String> realMean(List<Outcome> outcomes) {
-    double[] logs =
-        outcomes.stream()
-            .filter(outcome -> outcome.row().id().startsWith(Rows.REAL))
-            .mapToDouble(outcome -> Math.log(outcome.speedUp()))
-            .toArray();
-    return Arrays.stream(logs).average().stream()
-        .mapToObj(
-            mean ->
-                String.format(
-                    Locale.ROOT,
-                    "Geometric mean over %d real models: %.2f× (target 1.3×).",
-                    logs.length,
-                    Math.exp(mean)))
-        .findFirst();
-  }
+  private Chart() {}
 
   /** Draws the rows that have a target as bars from 1×, on a logarithmic axis. */
-  static String chart(String title, List<Outcome> outcomes) {
-    List<Outcome> bars = outcomes.stream().filter(outcome -> outcome.row().target() > 0).toList();
+  static String of(String title, List<Line> lines, Column column) {
+    List<Bar> bars = new ArrayList<>();
+    for (Line line : lines) {
+      Outcome outcome = line.outcomes().get(column);
+      if (outcome != null && line.targets().of(column) > 0) {
+        bars.add(new Bar(line.work(), outcome.speedUp(), line.targets().of(column)));
+      }
+    }
     int bottom = TOP + LINE * bars.size();
     StringBuilder svg =
         new StringBuilder(
@@ -98,7 +60,7 @@ final class Report {
               octave < 0 ? "1/" + (1 << -octave) : 1 << octave));
     }
     for (int i = 0; i < bars.size(); i++) {
-      Outcome bar = bars.get(i);
+      Bar bar = bars.get(i);
       int y = TOP + LINE * i;
       double end = x(bar.speedUp());
       svg.append(
@@ -107,7 +69,7 @@ final class Report {
               "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text>\n",
               LEFT - 8,
               y + 13,
-              Printable.xml(bar.row().work())));
+              Printable.xml(bar.work())));
       svg.append(
           String.format(
               Locale.ROOT,
@@ -115,18 +77,18 @@ final class Report {
               Math.min(end, x(1)),
               y + 3,
               Math.abs(end - x(1)),
-              bar.misses() ? "#e69f00" : "#0072b2"));
+              bar.speedUp() < bar.target() ? "#e69f00" : "#0072b2"));
       svg.append(
           String.format(
               Locale.ROOT,
               "<path d=\"M%.1f %dv16\" stroke=\"black\" stroke-width=\"2\"/>\n",
-              x(bar.row().target()),
+              x(bar.target()),
               y + 1));
       svg.append(
           String.format(
               Locale.ROOT,
               "<text x=\"%.1f\" y=\"%d\">%.2f×</text>\n",
-              Math.max(end, x(Math.max(1, bar.row().target()))) + 5,
+              Math.max(end, x(Math.max(1, bar.target()))) + 5,
               y + 13,
               bar.speedUp()));
     }

@@ -1,0 +1,46 @@
+package ai.rondo.benchmark;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A measured row.
+ *
+ * @param work what was timed
+ * @param against what it was held against
+ * @param targets the speed-ups that are aimed for
+ * @param outcomes by column, in the table's order; a column that was not measured is absent
+ */
+record Line(String work, String against, Row.Targets targets, Map<Column, Outcome> outcomes) {
+  /** Returns the geometric means of some lines' speed-ups, in the columns that all of them have. */
+  static Line meanOf(List<Line> lines, String work, Row.Targets targets) {
+    Line first = lines.get(0);
+    Map<Column, Outcome> means = new LinkedHashMap<>();
+    first.outcomes.forEach(
+        (column, like) -> {
+          List<Outcome> all =
+              lines.stream().flatMap(line -> Stream.ofNullable(line.outcomes.get(column))).toList();
+          if (all.size() == lines.size()) {
+            means.put(
+                column,
+                new Outcome(
+                    Double.NaN,
+                    IntStream.range(0, like.speedUps().size())
+                        .mapToObj(rival -> mean(all, rival))
+                        .toList()));
+          }
+        });
+    return new Line(work, first.against, targets, means);
+  }
+
+  private static double mean(List<Outcome> outcomes, int rival) {
+    return Math.exp(
+        outcomes.stream()
+            .mapToDouble(outcome -> Math.log(outcome.speedUps().get(rival)))
+            .average()
+            .orElseThrow());
+  }
+}

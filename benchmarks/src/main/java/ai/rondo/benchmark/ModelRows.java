@@ -1,0 +1,83 @@
+package ai.rondo.benchmark;
+
+import ai.rondo.benchmark.Row.Targets;
+import ai.rondo.benchmark.Row.Trait;
+import ai.rondo.conformance.ConformanceCase;
+import ai.rondo.graph.Model;
+import ai.rondo.internal.cases.CaseFiles;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.Tensor;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The rows that run public models, each on the first data set of its backend-test case. */
+final class ModelRows {
+  static final String GROUP = "model/";
+  static final Targets MEAN_TARGETS = new Targets(2.5, 0);
+
+  private ModelRows() {}
+
+  /** Lists the rows for the cases in some folders, whose names have commas between them. */
+  static List<Row> of(String folders) {
+    List<Row> rows = new ArrayList<>();
+    for (ConformanceCase found : cases(folders)) {
+      rows.add(
+          new Row(
+              GROUP + found.name(),
+              found.name(),
+              Rows.ONNXRUNTIME,
+              new Targets(1, 0.7),
+              () -> work(found.folder()).againstBoth(),
+              Trait.PINNED_TOO));
+    }
+    silero(folders)
+        .ifPresent(
+            folder -> {
+              rows.add(
+                  new Row(
+                      "silero/pinned",
+                      "Silero, one frame",
+                      Rows.PINNED,
+                      new Targets(4, 3),
+                      () -> work(folder).againstPinned()));
+              rows.add(
+                  new Row(
+                      "plain/silero",
+                      "Silero, one frame, without the vector module",
+                      Rows.ONNXRUNTIME,
+                      new Targets(2.5, 0),
+                      () -> work(folder).againstBoth(),
+                      Trait.NO_VECTOR_MODULE,
+                      Trait.PINNED_TOO));
+            });
+    return rows;
+  }
+
+  /** Returns the folder of Silero VAD, if it is among the cases. */
+  static Optional<Path> silero(String folders) {
+    return cases(folders).stream()
+        .map(ConformanceCase::folder)
+        .filter(folder -> folder.endsWith("silero_vad_v6"))
+        .findFirst();
+  }
+
+  private static List<ConformanceCase> cases(String folders) {
+    return Stream.of(folders.split(",", -1))
+        .filter(folder -> !folder.isEmpty())
+        .flatMap(folder -> ConformanceCase.find(Path.of(folder)).stream())
+        .toList();
+  }
+
+  private static Work work(Path folder) {
+    Model model = ModelFiles.read(folder.resolve(CaseFiles.MODEL));
+    Map<String, Tensor> inputs = new LinkedHashMap<>();
+    CaseFiles.inputs(CaseFiles.dataSets(folder).get(0), model.graph())
+        .forEach((name, value) -> inputs.put(name, (Tensor) value));
+    return new Work(model, inputs, Work.ONE_THREAD, CaseFiles.tolerance(folder));
+  }
+}

@@ -1,0 +1,89 @@
+package ai.rondo.benchmark;
+
+import ai.rondo.Session;
+import ai.rondo.SessionOptions;
+import ai.rondo.conformance.CrossCheck;
+import ai.rondo.conformance.Engine;
+import ai.rondo.conformance.Tolerance;
+import ai.rondo.graph.Model;
+import ai.rondo.internal.reference.PinnedRun;
+import ai.rondo.models.Conversions;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * One run of a model, which each runtime can be set to repeat. A call is made only if its outputs
+ * agree with those of onnxruntime on one thread.
+ *
+ * @param model the model
+ * @param inputs its inputs
+ * @param options Rondo's options
+ * @param tolerance how far the outputs may differ
+ */
+record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tolerance tolerance) {
+  static final SessionOptions ONE_THREAD = SessionOptions.defaults().withThreads(1);
+
+  Work(Layer layer) {
+    this(layer.model(), layer.inputs(), ONE_THREAD, CrossCheck.DEFAULT_TOLERANCE);
+  }
+
+  Work with(SessionOptions other) {
+    return new Work(model, inputs, other, tolerance);
+  }
+
+  Duel againstOnnxRuntime() {
+    return new Duel(rondo(), onnxruntime(1));
+  }
+
+  Duel againstPinned() {
+    return new Duel(rondo(), pinned());
+  }
+
+  Duel againstBoth() {
+    return new Duel(rondo(), onnxruntime(1), pinned());
+  }
+
+  /** Returns a call that copies each input out of its array, and each output into a new one. */
+  Supplier<?> rondo() {
+    Session session = Session.open(model, options);
+    requireRight(session.run(inputs));
+    return () -> copy(session.run(copy(inputs)));
+  }
+
+  /**
+   * Returns a call with default optimisations. Passing through native memory makes the same copies.
+   */
+  Supplier<?> onnxruntime(int threads) {
+    Engine.Instance instance =
+        Engine.onnxruntime()
+            .withoutGuards()
+            .withSetup(setup -> setup.setIntraOpNumThreads(threads))
+            .load(Conversions.portable(model));
+    requireRight(instance.run(inputs));
+    return () -> instance.run(inputs);
+  }
+
+  /** Returns a call of onnxruntime that makes no copy at all. */
+  Supplier<?> pinned() {
+    PinnedRun pinned = PinnedRun.of(Conversions.portable(model), inputs, 1);
+    requireRight(pinned.outputs());
+    return () -> {
+      pinned.run();
+      return pinned;
+    };
+  }
+
+  private void requireRight(Map<String, ? extends Value> outputs) {
+    Duel.requireAgreement(
+        outputs, Engine.onnxruntime().run(Conversions.portable(model), inputs), tolerance);
+  }
+
+  private static Map<String, Tensor> copy(Map<String, Tensor> tensors) {
+    Map<String, Tensor> copies = new HashMap<>();
+    tensors.forEach((name, tensor) -> copies.put(name, tensor.cast(tensor.type())));
+    return copies;
+  }
+}
