@@ -27,17 +27,17 @@ bool failed(JNIEnv *env, OrtStatus *status) {
 }
 
 /* A getter whose result, of the given C type, is a number, a flag or a pointer. */
-#define SCALAR(java_type, name, function, type)                                          \
-  NATIVE(java_type, name, jlong owner) {                                                 \
-    type result = 0;                                                                     \
+#define SCALAR(java_type, name, function, type)                                         \
+  NATIVE(java_type, name, jlong owner) {                                                \
+    type result = 0;                                                                    \
     return failed(env, ort->function(POINTER(owner), &result)) ? 0 : (java_type)result; \
   }
 
-#define TEXT(name, function)                                               \
-  NATIVE(jbyteArray, name, jlong owner) {                                  \
-    const char *text = NULL;                                               \
-    if (failed(env, ort->function(POINTER(owner), &text))) return NULL;    \
-    return bytes(env, text, text ? strlen(text) : 0);                      \
+#define TEXT(name, function)                                            \
+  NATIVE(jbyteArray, name, jlong owner) {                               \
+    const char *text = NULL;                                            \
+    if (failed(env, ort->function(POINTER(owner), &text))) return NULL; \
+    return bytes(env, text, text ? strlen(text) : 0);                   \
   }
 
 #define LIST(name, count_function, function)                                                   \
@@ -75,7 +75,8 @@ NATIVE(jbyteArray, attributeValue, jlong attribute, jint type) {
   /* With no room, the call fails but gives the size. */
   ort->ReleaseStatus(ort->ReadOpAttr(POINTER(attribute), type, NULL, 0, &size));
   void *data = malloc(size + 1);
-  OrtStatus *status = data ? ort->ReadOpAttr(POINTER(attribute), type, data, size, &size) : out_of_memory();
+  OrtStatus *status =
+      data ? ort->ReadOpAttr(POINTER(attribute), type, data, size, &size) : out_of_memory();
   jbyteArray result = failed(env, status) ? NULL : bytes(env, data, size);
   free(data);
   return result;
@@ -92,19 +93,22 @@ NATIVE(jbyteArray, sessionSetting, jlong options, jstring key) {
 }
 
 NATIVE(void, fuse, jlong support, jlongArray nodes) {
-  OrtNodeFusionOptions options = {.ort_version_supported = ORT_API_VERSION, .drop_constant_initializers = false};
+  OrtNodeFusionOptions options = {.ort_version_supported = ORT_API_VERSION,
+                                  .drop_constant_initializers = false};
   size_t count = (*env)->GetArrayLength(env, nodes);
   jlong *handles = (*env)->GetLongArrayElements(env, nodes, NULL);
   if (!handles) return;
-  OrtStatus *status =
-      ort->GetEpApi()->EpGraphSupportInfo_AddNodesToFuse(POINTER(support), (void *)handles, count, &options);
+  OrtStatus *status = ort->GetEpApi()->EpGraphSupportInfo_AddNodesToFuse(
+      POINTER(support), (void *)handles, count, &options);
   (*env)->ReleaseLongArrayElements(env, nodes, handles, JNI_ABORT);
   failed(env, status);
 }
 
 NATIVE(jlong, input, jlong context, jint index) {
   const OrtValue *tensor = NULL;
-  return failed(env, ort->KernelContext_GetInput(POINTER(context), index, &tensor)) ? 0 : HANDLE(tensor);
+  return failed(env, ort->KernelContext_GetInput(POINTER(context), index, &tensor))
+             ? 0
+             : HANDLE(tensor);
 }
 
 NATIVE(jlong, output, jlong context, jint index, jlongArray shape) {
@@ -112,13 +116,16 @@ NATIVE(jlong, output, jlong context, jint index, jlongArray shape) {
   size_t rank = (*env)->GetArrayLength(env, shape);
   jlong *dims = (*env)->GetLongArrayElements(env, shape, NULL);
   if (!dims) return 0;
-  OrtStatus *status = ort->KernelContext_GetOutput(POINTER(context), index, (void *)dims, rank, &tensor);
+  OrtStatus *status =
+      ort->KernelContext_GetOutput(POINTER(context), index, (void *)dims, rank, &tensor);
   (*env)->ReleaseLongArrayElements(env, shape, dims, JNI_ABORT);
   return failed(env, status) ? 0 : HANDLE(tensor);
 }
 
-static bool describe(JNIEnv *env, jlong tensor, ONNXTensorElementDataType *type, const int64_t **dims, size_t *rank) {
-  return !failed(env, ort->GetTensorElementTypeAndShapeDataReference(POINTER(tensor), type, dims, rank));
+static bool describe(JNIEnv *env, jlong tensor, ONNXTensorElementDataType *type,
+                     const int64_t **dims, size_t *rank) {
+  return !failed(env,
+                 ort->GetTensorElementTypeAndShapeDataReference(POINTER(tensor), type, dims, rank));
 }
 
 NATIVE(jint, tensorType, jlong tensor) {

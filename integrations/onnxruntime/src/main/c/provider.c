@@ -37,19 +37,18 @@ static void detach(UNUSED void *unused) { (*vm)->DetachCurrentThread(vm); }
 JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *loader, UNUSED void *reserved) {
   JNIEnv *env;
   jclass provider, node;
-  bool found =
-      (*loader)->GetEnv(loader, (void **)&env, JNI_VERSION_1_8) == JNI_OK &&
-      (provider = (*env)->FindClass(env, "ai/rondo/internal/plugin/SessionProvider")) &&
-      (node = (*env)->FindClass(env, "ai/rondo/internal/plugin/FusedNode")) &&
-      (create_method = (*env)->GetMethodID(env, provider, "<init>", "(J)V")) &&
-      (claim_method = (*env)->GetMethodID(env, provider, "claim", "(JJ)V")) &&
-      (compile_method = (*env)->GetMethodID(env, provider, "compile",
-                                            "(JJ)Lai/rondo/internal/plugin/FusedNode;")) &&
-      (describe_method =
-           (*env)->GetStaticMethodID(env, provider, "describe", "(Ljava/lang/Throwable;)[B")) &&
-      (compute_method = (*env)->GetMethodID(env, node, "compute", "(J)V")) &&
-      (provider_class = (*env)->NewGlobalRef(env, provider)) &&
-      pthread_key_create(&attached, detach) == 0;
+  bool found = (*loader)->GetEnv(loader, (void **)&env, JNI_VERSION_1_8) == JNI_OK &&
+               (provider = (*env)->FindClass(env, "ai/rondo/internal/plugin/SessionProvider")) &&
+               (node = (*env)->FindClass(env, "ai/rondo/internal/plugin/FusedNode")) &&
+               (create_method = (*env)->GetMethodID(env, provider, "<init>", "(J)V")) &&
+               (claim_method = (*env)->GetMethodID(env, provider, "claim", "(JJ)V")) &&
+               (compile_method = (*env)->GetMethodID(env, provider, "compile",
+                                                     "(JJ)Lai/rondo/internal/plugin/FusedNode;")) &&
+               (describe_method = (*env)->GetStaticMethodID(env, provider, "describe",
+                                                            "(Ljava/lang/Throwable;)[B")) &&
+               (compute_method = (*env)->GetMethodID(env, node, "compute", "(J)V")) &&
+               (provider_class = (*env)->NewGlobalRef(env, provider)) &&
+               pthread_key_create(&attached, detach) == 0;
   vm = found ? loader : NULL;
   return found ? JNI_VERSION_1_8 : JNI_ERR;
 }
@@ -103,7 +102,8 @@ static void forget(jobject kept) {
 
 /* A fused node */
 
-static OrtStatus *create_state(OrtNodeComputeInfo *self, UNUSED OrtNodeComputeContext *context, void **state) {
+static OrtStatus *create_state(OrtNodeComputeInfo *self, UNUSED OrtNodeComputeContext *context,
+                               void **state) {
   *state = self;
   return NULL;
 }
@@ -124,7 +124,8 @@ static const char *provider_name(UNUSED const OrtEp *self) { return PROVIDER_NAM
 static OrtStatus *claim(OrtEp *self, const OrtGraph *graph, OrtEpGraphSupportInfo *support) {
   JNIEnv *env = enter();
   if (!env) return out_of_memory();
-  (*env)->CallVoidMethod(env, ((Provider *)self)->java, claim_method, HANDLE(graph), HANDLE(support));
+  (*env)->CallVoidMethod(env, ((Provider *)self)->java, claim_method, HANDLE(graph),
+                         HANDLE(support));
   return leave(env);
 }
 
@@ -136,14 +137,16 @@ static void release_nodes(UNUSED OrtEp *self, OrtNodeComputeInfo **nodes, size_t
   }
 }
 
-static OrtStatus *compile_one(Provider *self, const OrtGraph *graph, const OrtNode *fused, FusedNode *node) {
+static OrtStatus *compile_one(Provider *self, const OrtGraph *graph, const OrtNode *fused,
+                              FusedNode *node) {
   JNIEnv *env = node ? enter() : NULL;
   if (!env) return out_of_memory();
   node->api = (OrtNodeComputeInfo){.ort_version_supported = ORT_API_VERSION,
                                    .CreateState = create_state,
                                    .Compute = compute,
                                    .ReleaseState = release_state};
-  jobject java = (*env)->CallObjectMethod(env, self->java, compile_method, HANDLE(graph), HANDLE(fused));
+  jobject java =
+      (*env)->CallObjectMethod(env, self->java, compile_method, HANDLE(graph), HANDLE(fused));
   return leave_keeping(env, java, &node->java);
 }
 
@@ -167,7 +170,9 @@ static const char *op_name(const OrtCustomOp *op) { return as_placeholder(op)->n
 static const char *op_provider(UNUSED const OrtCustomOp *op) { return PROVIDER_NAME; }
 static size_t input_count(const OrtCustomOp *op) { return as_placeholder(op)->input_count; }
 static size_t output_count(const OrtCustomOp *op) { return as_placeholder(op)->output_count; }
-static OrtMemType memory_type(UNUSED const OrtCustomOp *op, UNUSED size_t i) { return OrtMemTypeDefault; }
+static OrtMemType memory_type(UNUSED const OrtCustomOp *op, UNUSED size_t i) {
+  return OrtMemTypeDefault;
+}
 static int first_version(UNUSED const OrtCustomOp *op) { return 1; }
 static int last_version(UNUSED const OrtCustomOp *op) { return INT32_MAX; }
 static void destroy_kernel(UNUSED void *kernel) {}
@@ -180,11 +185,13 @@ static ONNXTensorElementDataType output_type(const OrtCustomOp *op, size_t i) {
   return as_placeholder(op)->output_types[i];
 }
 
-static OrtCustomOpInputOutputCharacteristic optional(UNUSED const OrtCustomOp *op, UNUSED size_t i) {
+static OrtCustomOpInputOutputCharacteristic optional(UNUSED const OrtCustomOp *op,
+                                                     UNUSED size_t i) {
   return INPUT_OUTPUT_OPTIONAL;
 }
 
-static OrtStatus *no_kernel(UNUSED const OrtCustomOp *op, UNUSED const OrtApi *api, UNUSED const OrtKernelInfo *info, UNUSED void **kernel) {
+static OrtStatus *no_kernel(UNUSED const OrtCustomOp *op, UNUSED const OrtApi *api,
+                            UNUSED const OrtKernelInfo *info, UNUSED void **kernel) {
   return ort->CreateStatus(ORT_EP_FAIL, "Rondo did not claim a node of its own domain");
 }
 
@@ -215,14 +222,16 @@ NATIVE(void, addPlaceholder, jstring name, jintArray inputs, jintArray outputs) 
                       .output_count = (*env)->GetArrayLength(env, outputs)};
   if (made.input_count > MAX_PARAMETERS || made.output_count > MAX_PARAMETERS ||
       (size_t)(*env)->GetStringUTFLength(env, name) >= sizeof made.name) {
-    failed(env, ort->CreateStatus(ORT_INVALID_ARGUMENT, "an operator is too large for a placeholder"));
+    failed(env,
+           ort->CreateStatus(ORT_INVALID_ARGUMENT, "an operator is too large for a placeholder"));
     return;
   }
   (*env)->GetStringUTFRegion(env, name, 0, (*env)->GetStringLength(env, name), made.name);
   (*env)->GetIntArrayRegion(env, inputs, 0, made.input_count, made.input_types);
   (*env)->GetIntArrayRegion(env, outputs, 0, made.output_count, made.output_types);
   OrtCustomOp *op = malloc(sizeof made);
-  failed(env, op ? ort->CustomOpDomain_Add(domain, memcpy(op, &made, sizeof made)) : out_of_memory());
+  failed(env,
+         op ? ort->CustomOpDomain_Add(domain, memcpy(op, &made, sizeof made)) : out_of_memory());
 }
 
 /* The factory */
@@ -232,8 +241,8 @@ static const char *factory_version(UNUSED const OrtEpFactory *self) { return RON
 static uint32_t vendor_id(UNUSED const OrtEpFactory *self) { return 0; }
 static bool stream_aware(UNUSED const OrtEpFactory *self) { return false; }
 
-static OrtStatus *find_devices(OrtEpFactory *self, const OrtHardwareDevice *const *hardware, size_t count,
-                               OrtEpDevice **devices, size_t room, size_t *found) {
+static OrtStatus *find_devices(OrtEpFactory *self, const OrtHardwareDevice *const *hardware,
+                               size_t count, OrtEpDevice **devices, size_t room, size_t *found) {
   *found = 0;
   for (size_t i = 0; i < count && room > 0; i++) {
     if (ort->HardwareDevice_Type(hardware[i]) != OrtHardwareDeviceType_CPU) continue;
@@ -249,9 +258,11 @@ static void release_provider(UNUSED OrtEpFactory *self, OrtEp *provider) {
   free(provider);
 }
 
-static OrtStatus *create_provider(UNUSED OrtEpFactory *self, UNUSED const OrtHardwareDevice *const *hardware,
-                                  UNUSED const OrtKeyValuePairs *const *metadata, UNUSED size_t count,
-                                  const OrtSessionOptions *options, UNUSED const OrtLogger *logger, OrtEp **result) {
+static OrtStatus *create_provider(UNUSED OrtEpFactory *self,
+                                  UNUSED const OrtHardwareDevice *const *hardware,
+                                  UNUSED const OrtKeyValuePairs *const *metadata,
+                                  UNUSED size_t count, const OrtSessionOptions *options,
+                                  UNUSED const OrtLogger *logger, OrtEp **result) {
   Provider *provider = calloc(1, sizeof *provider);
   JNIEnv *env = provider ? enter() : NULL;
   OrtStatus *status = env ? NULL : out_of_memory();
@@ -300,12 +311,16 @@ static OrtEpFactory factory = {.ort_version_supported = ORT_API_VERSION,
                                .GetNumCustomOpDomains = count_domains,
                                .GetCustomOpDomains = get_domains};
 
-JNIEXPORT OrtStatus *CreateEpFactories(UNUSED const char *name, const OrtApiBase *base, UNUSED const OrtLogger *logger,
-                                       OrtEpFactory **factories, size_t room, size_t *count) {
+JNIEXPORT OrtStatus *CreateEpFactories(UNUSED const char *name, const OrtApiBase *base,
+                                       UNUSED const OrtLogger *logger, OrtEpFactory **factories,
+                                       size_t room, size_t *count) {
   *count = 0;
   ort = base->GetApi(ORT_API_VERSION);
-  if (!ort) return base->GetApi(1)->CreateStatus(ORT_EP_FAIL, "onnxruntime is older than the shim's headers");
-  if (!vm) return ort->CreateStatus(ORT_EP_FAIL, "Rondo must be registered from Java, by RondoProvider");
+  if (!ort)
+    return base->GetApi(1)->CreateStatus(ORT_EP_FAIL,
+                                         "onnxruntime is older than the shim's headers");
+  if (!vm)
+    return ort->CreateStatus(ORT_EP_FAIL, "Rondo must be registered from Java, by RondoProvider");
   if (room > 0) factories[(*count)++] = &factory;
   return NULL;
 }

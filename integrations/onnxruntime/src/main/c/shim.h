@@ -19,8 +19,9 @@
 #define UNUSED __attribute__((unused))
 
 /* Declares a static native method of the class Shim. */
-#define NATIVE(type, name, ...) \
-  JNIEXPORT type JNICALL Java_ai_rondo_internal_plugin_Shim_##name(JNIEnv *env, UNUSED jclass shim, __VA_ARGS__)
+#define NATIVE(type, name, ...)                                     \
+  JNIEXPORT type JNICALL Java_ai_rondo_internal_plugin_Shim_##name( \
+      JNIEnv *env, UNUSED jclass shim, __VA_ARGS__)
 
 /* Set when onnxruntime loads the library. */
 extern const OrtApi *ort;
