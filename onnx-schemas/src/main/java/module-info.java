@@ -20,6 +20,7 @@ module ai.rondo.onnx {
       ai.rondo.cli,
       ai.rondo.onnxruntime;
   exports ai.rondo.internal.onnx to
+      ai.rondo.provider,
       ai.rondo.onnxruntime;
   exports ai.rondo.internal.schema to
       ai.rondo.conformance,

@@ -1,36 +1,22 @@
 package ai.rondo.training;
 
-import ai.rondo.Session;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Model;
-import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.file.AtomicFile;
 import ai.rondo.internal.file.FileBytes;
-import ai.rondo.internal.stream.Fingerprint;
-import ai.rondo.internal.trainer.CarriedState;
+import ai.rondo.internal.trainer.Batch;
 import ai.rondo.internal.trainer.Checkpoints;
 import ai.rondo.internal.trainer.Dropouts;
-import ai.rondo.internal.trainer.ModelConstants;
 import ai.rondo.internal.trainer.Parameter;
-import ai.rondo.internal.trainer.ParameterChoice;
 import ai.rondo.internal.trainer.Progress;
-import ai.rondo.internal.trainer.TrainingGraph;
 import ai.rondo.internal.trainer.TrainingGraph.Outcome;
 import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.HexFormat;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * Trains the weights of a model. One thread uses it at a time.
@@ -42,13 +28,9 @@ public final class Trainer {
   /** Spreads seeds apart, so that neighbouring ones share no step's masks. */
   private static final long SEED_SPACING = 0x2545F4914F6CDD1DL;
 
+  private final Model source;
   private final TrainingOptions options;
-  private final ModelConstants weights;
-  private final Set<String> inputNames = new LinkedHashSet<>();
-  private final CarriedState carried;
-  private final TrainingGraph graph;
-  private final String fingerprint;
-  private final Map<String, String> stateKeys;
+  private Setup setup;
   private Progress progress;
 
   /** The parameters before the last update, which gave a finite loss. */
@@ -56,43 +38,9 @@ public final class Trainer {
 
   private Trainer(Model model, TrainingOptions options) {
     this.options = options;
-    Session original = Session.open(model, options.session);
-    weights = new ModelConstants(model);
-    Model hoisted = weights.hoisted();
-    if (options.output == null && original.outputs().isEmpty()) {
-      throw new InvalidDataException("the model has no output to train on");
-    }
-    String output =
-        options.output != null
-            ? new Autodiff(hoisted).value(options.output).name()
-            : original.outputs().get(0).name();
-    Map<String, Tensor> chosen =
-        ParameterChoice.of(weights, output, options.parameters, options.frozen);
-    model.graph().inputs().stream()
-        .map(ValueInfo::name)
-        .filter(name -> !chosen.containsKey(name))
-        .forEach(inputNames::add);
-
-    carried =
-        options.hiddenState
-            ? CarriedState.hidden(hoisted)
-            : CarriedState.paired(hoisted, options.statePairs, original);
-    Map<String, Attribute> objective =
-        options.loss.attributes(TrainingGraph.comesFromSoftmax(hoisted.graph(), output));
-    graph =
-        new TrainingGraph(
-            carried.model(),
-            chosen.keySet(),
-            original.outputs().stream().map(ValueInfo::name).toList(),
-            output,
-            carried.outputToInput(),
-            objective,
-            options.session);
-    Fingerprint digests = new Fingerprint(hoisted, chosen.keySet());
-    fingerprint =
-        HexFormat.of().formatHex(digests.with(new TreeSet<>(chosen.keySet()), List.of(output)));
-    stateKeys = carried.storedKeys(digests);
-    progress = Progress.start(chosen, options.optimizer.rule(), options.optimizer.learningRate());
+    source = model;
+    setup = new Setup(model, options, /* asStored= */ false);
+    progress = setup.start;
     previous = progress.parameters();
   }
 
@@ -108,6 +56,15 @@ public final class Trainer {
   }
 
   /**
+   * Returns what is trained, tied and frozen, and the warnings that go with that.
+   *
+   * @since 0.2.0
+   */
+  public WeightPlan plan() {
+    return setup.plan;
+  }
+
+  /**
    * Learns from one batch: takes its gradients and, once enough have accumulated, updates the
    * weights. A step that throws is not counted, and leaves the carried state as it was.
    *
@@ -118,18 +75,44 @@ public final class Trainer {
    *     weights stay as they are, unless the last update is to blame: then that is undone.
    */
   public double step(Map<String, Tensor> inputs, Tensor target) {
-    Map<String, Tensor> state = progress.state().isEmpty() ? startState(inputs) : progress.state();
-    Outcome outcome = differentiate(progress, state, inputs, target);
-    Optional<String> problem = problemWith(outcome);
+    return step(inputs, Target.of(target));
+  }
+
+  /**
+   * As {@link #step(Map, Tensor)}, with a target that may have masks, weights or lengths.
+   *
+   * @since 0.2.0
+   */
+  public double step(Map<String, Tensor> inputs, Target target) {
+    return step(inputs, Map.of(setup.trainedValues.get(0), target));
+  }
+
+  /**
+   * As {@link #step(Map, Tensor)}, with a target for each value that a loss is taken of.
+   *
+   * @return the weighted sum of the batch's mean losses before the update
+   * @since 0.2.0
+   */
+  public double step(Map<String, Tensor> inputs, Map<String, Target> targets) {
+    Batch batch = setup.batch(inputs, targets);
+    Map<String, Tensor> state =
+        progress.state().isEmpty() ? setup.startState(inputs) : progress.state();
+    Outcome outcome = differentiate(progress, state, batch);
+    Optional<String> problem = outcome.problem();
     if (problem.isPresent()) {
       Progress earlier = progress.withParameters(previous);
-      boolean undo = problemWith(differentiate(earlier, state, inputs, target)).isEmpty();
+      boolean undo = differentiate(earlier, state, batch).problem().isEmpty();
       progress = undo ? earlier : progress;
+      String cause =
+          batch
+              .nonFiniteInput()
+              .map(name -> ", and input \"" + name + "\" is not finite")
+              .orElse("");
       throw stopped(
-          problem.get(),
+          undo ? problem.get() : problem.get() + cause,
           undo ? "the update that led to it was undone" : "the weights are unchanged");
     }
-    Progress next = progress.after(outcome.terms(), outcome.gradients(), outcome.state());
+    Progress next = progress.after(outcome.shares(), outcome.state());
     if (next.pending().batches() >= options.accumulation) {
       update(next);
     } else {
@@ -149,7 +132,25 @@ public final class Trainer {
 
   /** Returns a batch's mean loss, without dropout and from a fresh state. It changes nothing. */
   public double evaluate(Map<String, Tensor> inputs, Tensor target) {
-    return graph.evaluate(feed(progress, startState(inputs), inputs), target).loss();
+    return evaluate(inputs, Target.of(target));
+  }
+
+  /**
+   * As {@link #evaluate(Map, Tensor)}, with a target that may have masks, weights or lengths.
+   *
+   * @since 0.2.0
+   */
+  public double evaluate(Map<String, Tensor> inputs, Target target) {
+    return evaluate(inputs, Map.of(setup.trainedValues.get(0), target));
+  }
+
+  /**
+   * As {@link #evaluate(Map, Tensor)}, with a target for each value that a loss is taken of.
+   *
+   * @since 0.2.0
+   */
+  public double evaluate(Map<String, Tensor> inputs, Map<String, Target> targets) {
+    return setup.evaluate(progress, setup.batch(inputs, targets));
   }
 
   /**
@@ -160,7 +161,7 @@ public final class Trainer {
    * @since 0.2.0
    */
   public Map<String, Tensor> predict(Map<String, Tensor> inputs) {
-    return graph.predict(feed(progress, startState(inputs), inputs));
+    return setup.predict(progress, inputs);
   }
 
   /** Forgets the carried state, so that the next step starts new sequences. */
@@ -178,17 +179,18 @@ public final class Trainer {
     return progress.steps();
   }
 
-  /** Returns the current values of the weights that are trained, by name. */
+  /** Returns the current values of the weights that are trained, by name. A copy has none. */
   public Map<String, Tensor> parameters() {
     return Collections.unmodifiableMap(progress.weights());
   }
 
   /**
    * Returns the original model with the current weights. Nothing else changes, except that a
-   * Dropout node loses a {@code training_mode} that is not an input of the model.
+   * Dropout node loses a {@code training_mode} that is not an input of the model, and that
+   * constants which the exporter merged only for being equal are apart.
    */
   public Model model() {
-    return Dropouts.off(weights.with(progress.weights()));
+    return Dropouts.off(setup.weights.modelWith(progress.weights()));
   }
 
   /** Writes, atomically, all that {@link #restoreCheckpoint} needs to go on bit for bit. */
@@ -198,7 +200,7 @@ public final class Trainer {
 
   /** Writes a checkpoint that also holds the caller's notes, such as the losses so far. */
   public void saveCheckpoint(Path file, Map<String, Tensor> notes) {
-    AtomicFile.write(file, Checkpoints.write(content(notes)));
+    AtomicFile.write(file, Checkpoints.write(setup.content(progress, notes)));
   }
 
   /**
@@ -210,7 +212,11 @@ public final class Trainer {
    */
   public Map<String, Tensor> restoreCheckpoint(Path file) {
     try {
-      Checkpoints.Content content = Checkpoints.read(FileBytes.read(file), content(Map.of()));
+      byte[] bytes = FileBytes.read(file);
+      Setup fitting = setupFor(bytes);
+      Checkpoints.Content content =
+          Checkpoints.read(bytes, fitting.content(fitting.start, Map.of()));
+      setup = fitting;
       progress = content.progress();
       previous = progress.parameters();
       return Collections.unmodifiableMap(content.notes());
@@ -219,12 +225,22 @@ public final class Trainer {
     }
   }
 
-  private Checkpoints.Content content(Map<String, Tensor> notes) {
-    return new Checkpoints.Content(fingerprint, options.settings(), stateKeys, progress, notes);
+  /** Returns this run's setup, unless a checkpoint is of the one that release 0.1.0 would make. */
+  private Setup setupFor(byte[] checkpoint) {
+    if (Checkpoints.isOf(checkpoint, setup.fingerprint)) {
+      return setup;
+    }
+    try {
+      Setup stored = new Setup(source, options, /* asStored= */ true);
+      return Checkpoints.isOf(checkpoint, stored.fingerprint) ? stored : setup;
+    } catch (InvalidDataException optionsOfALaterRelease) {
+      return setup;
+    }
   }
 
   private void update(Progress before) {
-    Progress after = before.updated(options.optimizer.rule(), options.clipNorm, weights::isNested);
+    Progress after =
+        before.updated(options.optimizer.rule(), options.clipNorm, setup.weights::isNested);
     Optional<String> overflow = after.firstOverflow();
     if (overflow.isPresent()) {
       throw stopped(
@@ -234,35 +250,8 @@ public final class Trainer {
     progress = after;
   }
 
-  private Outcome differentiate(
-      Progress at, Map<String, Tensor> state, Map<String, Tensor> inputs, Tensor target) {
-    return graph.differentiate(
-        feed(at, state, inputs), target, options.seed * SEED_SPACING + at.steps());
-  }
-
-  private Map<String, Tensor> startState(Map<String, Tensor> inputs) {
-    return carried.start().apply(inputs);
-  }
-
-  private Map<String, Tensor> feed(
-      Progress at, Map<String, Tensor> state, Map<String, Tensor> inputs) {
-    for (String name : inputs.keySet()) {
-      if (!inputNames.contains(name)) {
-        throw new InvalidDataException(
-            "the model has no input \"" + name + "\", expected one of " + inputNames);
-      }
-    }
-    Map<String, Tensor> fed = new HashMap<>(state);
-    fed.putAll(inputs);
-    fed.putAll(at.weights());
-    return fed;
-  }
-
-  private static Optional<String> problemWith(Outcome outcome) {
-    return Double.isFinite(outcome.sum())
-        ? Progress.firstNonFinite(outcome.gradients())
-            .map(name -> "the gradient of \"" + name + "\" is not finite")
-        : Optional.of("the loss is " + outcome.loss());
+  private Outcome differentiate(Progress at, Map<String, Tensor> state, Batch batch) {
+    return setup.differentiate(at, state, batch, options.seed * SEED_SPACING + at.steps());
   }
 
   private NonFiniteLossException stopped(String problem, String consequence) {

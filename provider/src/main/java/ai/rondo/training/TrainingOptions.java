@@ -3,6 +3,8 @@ package ai.rondo.training;
 import ai.rondo.SessionOptions;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.trainer.Decimals;
+import ai.rondo.internal.trainer.ParameterChoice;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,6 +22,9 @@ public final class TrainingOptions {
   @Nullable String output;
   @Nullable List<String> parameters;
   List<String> frozen = List.of();
+  List<Map.Entry<String, Loss>> addedLosses = List.of();
+  boolean tying = true;
+  boolean keepPadding;
   double clipNorm;
   int accumulation = 1;
   long seed;
@@ -42,17 +47,50 @@ public final class TrainingOptions {
     return copy(options -> options.output = name);
   }
 
-  /** Trains these floating-point constants, in place of those of {@link Gradients#weightsOf}. */
+  /**
+   * Adds the loss of a further output, or of any other value of the main graph. Training minimises
+   * the sum of all the losses, in which {@link Loss#times} gives each its weight.
+   *
+   * @since 0.2.0
+   */
+  public TrainingOptions withAddedLoss(String name, Loss added) {
+    List<Map.Entry<String, Loss>> all = new ArrayList<>(addedLosses);
+    all.add(Map.entry(name, added));
+    return copy(options -> options.addedLosses = all);
+  }
+
+  /** Trains these floating-point constants and their copies, in place of the weights. */
   public TrainingOptions withParameters(List<String> names) {
     return copy(options -> options.parameters = List.copyOf(names));
   }
 
   /**
-   * Leaves alone the weights whose names match one of the patterns, in which {@code *} stands for
-   * any text. A pattern that matches no weight is an error.
+   * Leaves alone the weights that match one of the patterns, in which {@code *} stands for any
+   * text. A pattern is held against a weight's name, its copies' names, the path of each module
+   * that uses it, such as {@code fc}, and its likely name there, such as {@code fc.weight}. A
+   * pattern that matches no weight is an error.
    */
   public TrainingOptions withFrozen(List<String> patterns) {
     return copy(options -> options.frozen = List.copyOf(patterns));
+  }
+
+  /**
+   * Says whether equal or transposed copies of a weight are one parameter, as they are by default.
+   * {@link Trainer#plan} lists them.
+   *
+   * @since 0.2.0
+   */
+  public TrainingOptions withTying(boolean tie) {
+    return copy(options -> options.tying = tie);
+  }
+
+  /**
+   * Keeps each all-zero row of an embedding zero, as PyTorch's {@code padding_idx} does.
+   *
+   * @since 0.2.0
+   */
+  public TrainingOptions withPaddingRowsKept() {
+    return copy(options -> options.keepPadding = true);
   }
 
   /** Scales the gradients down whenever their joint L2 norm exceeds this; 0 turns that off. */
@@ -110,6 +148,9 @@ public final class TrainingOptions {
     copy.output = output;
     copy.parameters = parameters;
     copy.frozen = frozen;
+    copy.addedLosses = addedLosses;
+    copy.tying = tying;
+    copy.keepPadding = keepPadding;
     copy.clipNorm = clipNorm;
     copy.accumulation = accumulation;
     copy.seed = seed;
@@ -120,11 +161,17 @@ public final class TrainingOptions {
     return copy;
   }
 
+  ParameterChoice.Wishes wishes(boolean asStored) {
+    return new ParameterChoice.Wishes(parameters, frozen, tying, keepPadding, asStored);
+  }
+
   /** Describes what a resumed run must share. Checkpoints hold this text, so it must not change. */
   String settings() {
     StringJoiner pairs = new StringJoiner(", ", "[", "]");
     statePairs.forEach((output, input) -> pairs.add(output + " to " + input));
-    return loss.describe()
+    StringJoiner losses = new StringJoiner(" plus ").add(loss.describe());
+    addedLosses.forEach(added -> losses.add(added.getValue().describe() + " of " + added.getKey()));
+    return losses
         + "; "
         + optimizer.describe()
         + "; clipping "
@@ -134,6 +181,7 @@ public final class TrainingOptions {
         + "; seed "
         + seed
         + "; state "
-        + (hiddenState ? "hidden" : pairs.toString());
+        + (hiddenState ? "hidden" : pairs.toString())
+        + (keepPadding ? "; padding rows kept" : "");
   }
 }

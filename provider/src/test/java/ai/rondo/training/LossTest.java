@@ -20,23 +20,11 @@ class LossTest {
   private static final Tensor SCORES = doubles(0.5, -1, 2, 0, 1, 1).reshape(3, 2);
 
   private static Trainer trainer(Loss loss, String activation, Tensor weight) {
-    Sketch s = new Sketch(17, 0);
-    Model model = s.finish(List.of(s.op(activation, s.graph.constant("w", weight))));
-    return Trainer.of(
-        model, TrainingOptions.of(loss, Optimizer.sgd(1, 0)).withParameters(List.of("w")));
+    return Probe.trainer(loss, activation, weight);
   }
 
   private static void check(Loss loss, String activation, Tensor target, double expected) {
-    Trainer trainer = trainer(loss, activation, SCORES);
-    assertThat(trainer.step(Map.of(), target)).isCloseTo(expected, within(1e-12));
-    double[] after = trainer.parameters().get("w").toDoubleArray();
-    for (int i = 0; i < after.length; i++) {
-      double[] w = SCORES.toDoubleArray();
-      double gradient = w[i] - after[i];
-      w[i] += 1e-7;
-      double moved = trainer(loss, activation, Tensor.of(w, 3, 2)).evaluate(Map.of(), target);
-      assertThat(gradient).isCloseTo((moved - expected) / 1e-7, within(1e-6));
-    }
+    Probe.check(loss, activation, SCORES, Target.of(target), expected);
   }
 
   private static double softplus(double x) {
@@ -50,6 +38,63 @@ class LossTest {
         "Identity",
         Tensor.of(new int[] {0, 0, 0, 1, 1, 1}, 3, 2),
         6.25 / 6);
+  }
+
+  @Test
+  void absoluteErrorAndHuber() {
+    Tensor target = doubles(0, 0, 0, 0.25, 3, 0.5).reshape(3, 2);
+    check(Loss.meanAbsoluteError(), "Identity", target, 6.25 / 6);
+    // The distances are 0.5, 1, 2, 0.25, 2 and 0.5.
+    double quadratic = (0.25 + 0.0625 + 0.25) / 2;
+    check(Loss.huber(0.75), "Identity", target, (quadratic + 0.75 * (5 - 3 * 0.375)) / 6);
+    assertThatThrownBy(() -> Loss.huber(0)).hasMessageContaining("expected more than 0");
+  }
+
+  @Test
+  void aLossOfTheCallersOwn() {
+    Loss product = Loss.custom("product", (builder, y, t) -> y.mul(y).mul(t));
+    Tensor target = Tensor.of(new float[] {4, 1, 1, 1, 2, 0}, 3, 2);
+    check(product, "Identity", target, 8.0 / 6);
+    Tensor padded = doubles(4, 1, Double.NaN, Double.NaN, 2, 0).reshape(3, 2);
+    Probe.check(product, "Identity", SCORES, Target.of(padded).withWeights(doubles(1, 0, 3)), 1);
+  }
+
+  @Test
+  void classesMayLieAlongAnyAxis() {
+    Tensor labels = Tensor.of(new long[] {1, 2}, 2);
+    double first = Math.log(Math.exp(0.5) + Math.exp(2) + Math.E) - 2;
+    double second = Math.log(Math.exp(-1) + 1 + Math.E) - 1;
+    check(Loss.crossEntropy().withClassAxis(0), "Identity", labels, (first + second) / 2);
+    check(Loss.crossEntropy(), "Softmax axis=0", labels, (first + second) / 2);
+    check(Loss.crossEntropy(), "LogSoftmax axis=-2", labels, (first + second) / 2);
+    assertThatThrownBy(() -> check(Loss.crossEntropy(), "Identity", labels, 0))
+        .hasMessage(
+            "the loss of \"y0\": the target is int64[2], expected [3] for the output double[3,2];"
+                + " it fits if the class axis is set to 0");
+  }
+
+  @Test
+  void classWeights() {
+    Tensor labels = Tensor.of(new long[] {1, 0, 0}, 3);
+    double expected = (3 * softplus(1.5) + 0.5 * softplus(-2) + 0.5 * softplus(0)) / 4;
+    check(Loss.crossEntropy().withClassWeights(0.5, 3), "Identity", labels, expected);
+    Tensor zeros = Tensor.zeros(ElementType.DOUBLE, 3, 2);
+    check(Loss.meanSquaredError().withClassWeights(0, 2), "Identity", zeros, 2.0 / 3);
+    assertThatThrownBy(() -> check(Loss.crossEntropy().withClassWeights(1), "Identity", labels, 0))
+        .hasMessageContaining("there are 1 class weights, expected 2");
+  }
+
+  @Test
+  void anIntegerOutputSuggestsTheScoresBehindIt() {
+    Sketch s = new Sketch(17, 0);
+    Wire scores = s.x(1, 3).matMul(s.constant(SCORES));
+    s.graph.output(s.op("ArgMax axis=1", scores), ValueInfo.tensor("id", ElementType.INT64, "N"));
+    Model model = s.graph.buildModel();
+    TrainingOptions options = TrainingOptions.of(Loss.crossEntropy(), Optimizer.adam(0.1));
+    assertThatThrownBy(() -> Trainer.of(model, options))
+        .hasMessageContainingAll("\"id\" is int64[N]", "train on \"" + scores + "\"");
+    assertThat(Trainer.of(model, options.withOutput(scores.name())).predict(s.inputs))
+        .containsOnlyKeys("id", scores.name());
   }
 
   @Test

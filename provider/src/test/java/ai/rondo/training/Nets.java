@@ -70,6 +70,10 @@ final class Nets {
     return Tensor.of(values, values.length);
   }
 
+  static Tensor longs(long... values) {
+    return Tensor.of(values, values.length);
+  }
+
   static Path resource(String name) {
     try {
       return Path.of(Objects.requireNonNull(Nets.class.getResource(name), name).toURI());

@@ -1,6 +1,7 @@
 package ai.rondo.training;
 
 import static ai.rondo.training.Nets.doubles;
+import static ai.rondo.training.Probe.assertClose;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -30,15 +31,6 @@ class TrainerTest {
   private static final Model NET = Nets.lstm(3, 1, 0);
   private static final TrainingOptions SGD =
       TrainingOptions.of(Loss.meanSquaredError(), Optimizer.sgd(0.1, 0));
-
-  private static void assertClose(Map<String, Tensor> actual, Map<String, Tensor> expected) {
-    assertThat(actual.keySet()).isEqualTo(expected.keySet());
-    actual.forEach(
-        (name, value) ->
-            assertThat(value.toDoubleArray())
-                .as(name)
-                .containsExactly(expected.get(name).toDoubleArray(), within(1e-12)));
-  }
 
   @Test
   void predictionsAreThoseOfTheSavedModel() {

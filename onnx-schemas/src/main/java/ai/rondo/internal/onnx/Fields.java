@@ -53,6 +53,7 @@ final class Fields {
     static final int ATTRIBUTE = 5;
     static final int DOMAIN = 7;
     static final int OVERLOAD = 8;
+    static final int METADATA_PROPS = 9;
 
     private NodeProto() {}
   }

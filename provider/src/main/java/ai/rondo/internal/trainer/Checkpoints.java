@@ -12,6 +12,7 @@ import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +34,9 @@ import java.util.stream.IntStream;
  *     rate                double []
  *     value/P, updates/P, moment0/P, …   for each parameter P
  *     sum/P               its pending gradient, if there are pending batches
+ *     terms               double [K]: the pending terms' weights, in place of their count, if that
+ *                         is no whole number or K losses are accumulated apart
+ *     sum1/P, …           the pending gradients of the losses after the first
  *     state/S             each carried state, by input name or, if hidden, by number
  *     note/N              whatever the caller added
  * int32 CRC-32 of all the above
@@ -47,6 +51,7 @@ public final class Checkpoints {
    * @param model the fingerprint of the model without its parameters' values
    * @param settings the training options, as text
    * @param stateKeys for each input that takes a carried state, the name that it is stored under
+   * @param shareCount the number of parts that pending gradients come in
    * @param progress what training has changed
    * @param notes the caller's own tensors
    */
@@ -54,6 +59,7 @@ public final class Checkpoints {
       String model,
       String settings,
       Map<String, String> stateKeys,
+      int shareCount,
       Progress progress,
       Map<String, Tensor> notes) {}
 
@@ -66,11 +72,14 @@ public final class Checkpoints {
   public static byte[] write(Content content) {
     Progress progress = content.progress();
     Map<String, Tensor> tensors = new LinkedHashMap<>();
+    List<Share> shares = progress.pending().shares();
+    double[] terms = shares.stream().mapToDouble(Share::weight).toArray();
+    long count = terms.length == 1 ? (long) terms[0] : 0;
     tensors.put(
-        "counts",
-        Tensor.of(
-            new long[] {progress.steps(), progress.pending().batches(), progress.pending().terms()},
-            3));
+        "counts", Tensor.of(new long[] {progress.steps(), progress.pending().batches(), count}, 3));
+    if (terms.length > 0 && !Arrays.equals(terms, new double[] {(double) count})) {
+      tensors.put("terms", Tensor.of(terms, terms.length));
+    }
     tensors.put("rate", Tensor.of(new double[] {progress.learningRate()}));
     progress
         .parameters()
@@ -82,7 +91,10 @@ public final class Checkpoints {
                 tensors.put("moment" + i + "/" + name, parameter.moments().get(i));
               }
             });
-    progress.pending().sums().forEach((name, sum) -> tensors.put("sum/" + name, sum));
+    for (int i = 0; i < shares.size(); i++) {
+      String prefix = sumPrefix(i);
+      shares.get(i).sums().forEach((name, sum) -> tensors.put(prefix + name, sum));
+    }
     if (!progress.state().isEmpty()) {
       content
           .stateKeys()
@@ -109,7 +121,7 @@ public final class Checkpoints {
     Map<String, String> properties = stored.metadata().properties();
     if (!like.model().equals(properties.get("model"))) {
       throw new InvalidDataException(
-          "the checkpoint is of another model, or of one with other weights frozen");
+          "the checkpoint is of another model, or of one with other weights frozen or tied");
     }
     if (!like.settings().equals(properties.get("settings"))) {
       throw new InvalidDataException(
@@ -125,12 +137,22 @@ public final class Checkpoints {
             like.model(),
             like.settings(),
             like.stateKeys(),
-            reader.progress(like.progress(), like.stateKeys()),
+            like.shareCount(),
+            reader.progress(like),
             reader.takeAll("note/"));
     if (!reader.unread.isEmpty()) {
       throw ENVELOPE.damaged("it has no place for " + reader.unread.keySet());
     }
     return content;
+  }
+
+  /** Returns whether a checkpoint is of the model, and of the parameters, of a fingerprint. */
+  public static boolean isOf(byte[] bytes, String fingerprint) {
+    return fingerprint.equals(unwrap(bytes).metadata().properties().get("model"));
+  }
+
+  private static String sumPrefix(int share) {
+    return share == 0 ? "sum/" : "sum" + share + "/";
   }
 
   private static Model unwrap(byte[] bytes) {
@@ -144,15 +166,15 @@ public final class Checkpoints {
     }
   }
 
-  private Progress progress(Progress like, Map<String, String> stateKeys) {
+  private Progress progress(Content like) {
     long[] counts = counts("counts", 3);
     double rate = take("rate", Tensor.zeros(ElementType.DOUBLE)).toDoubleArray()[0];
     if (rate < 0) {
       throw ENVELOPE.damaged("its learning rate is " + rate);
     }
     Map<String, Parameter> parameters = new LinkedHashMap<>();
-    Map<String, Tensor> sums = new LinkedHashMap<>();
-    like.parameters()
+    like.progress()
+        .parameters()
         .forEach(
             (name, current) -> {
               List<Tensor> moments =
@@ -165,16 +187,32 @@ public final class Checkpoints {
                       take("value/" + name, current.value()),
                       moments,
                       counts("updates/" + name)[0]));
-              if (counts[1] > 0) {
-                sums.put(name, take("sum/" + name, current.value()));
-              }
             });
+    List<Share> shares = counts[1] > 0 ? shares(like, counts[2]) : List.of();
     return new Progress(
         counts[0],
         rate,
         parameters,
-        new Progress.Pending(counts[1], counts[2], sums),
-        states(stateKeys));
+        new Progress.Pending(counts[1], shares),
+        states(like.stateKeys()));
+  }
+
+  private List<Share> shares(Content like, long count) {
+    double[] terms =
+        like.shareCount() > 1 || unread.containsKey("terms")
+            ? take("terms", Tensor.zeros(ElementType.DOUBLE, like.shareCount())).toDoubleArray()
+            : new double[] {(double) count};
+    List<Share> shares = new ArrayList<>();
+    for (double weight : terms) {
+      if (weight < 0) {
+        throw ENVELOPE.damaged("terms is " + Arrays.toString(terms));
+      }
+      String prefix = sumPrefix(shares.size());
+      Map<String, Tensor> sums = like.progress().weights();
+      sums.replaceAll((name, value) -> take(prefix + name, value));
+      shares.add(new Share(weight, sums));
+    }
+    return shares;
   }
 
   private Map<String, Tensor> states(Map<String, String> stateKeys) {

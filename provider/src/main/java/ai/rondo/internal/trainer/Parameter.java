@@ -31,6 +31,18 @@ public record Parameter(Tensor value, List<Tensor> moments, long updates) {
     return DenseTensor.from(tensor).array();
   }
 
+  /** Returns a + factor · b. */
+  static Tensor sum(Tensor a, Tensor b, double factor) {
+    Tensor sum = zerosLike(a);
+    Object left = elements(a);
+    Object right = elements(b);
+    Object result = elements(sum);
+    for (int i = 0, n = a.size(); i < n; i++) {
+      Storage.set(result, i, Storage.get(left, i) + factor * Storage.get(right, i));
+    }
+    return sum;
+  }
+
   /** Returns Σ x², which is finite only if every element is. */
   static double sumOfSquares(Tensor tensor) {
     Object elements = elements(tensor);

@@ -1,94 +1,222 @@
 package ai.rondo.internal.trainer;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which of a model's constants are trained. */
+/** Decides which of a model's constants are trained, which are one parameter, and which frozen. */
 public final class ParameterChoice {
   private static final int NAMES_SHOWN = 30;
 
-  private ParameterChoice() {}
-
   /**
-   * Returns the constants to train, by name, in the model's order.
+   * What the caller asked for.
    *
-   * @param output the value that the loss is taken of
-   * @param named the caller's choice, or null for every weight that the output depends on
-   * @param frozen patterns for the names to leave out, in which {@code *} stands for any text
+   * @param named the constants to train, or null for every weight that the outputs depend on
+   * @param frozen patterns for the weights to leave out, in which {@code *} stands for any text
+   * @param tying whether copies are one parameter
+   * @param keepPadding whether the zero rows of embeddings stay zero
+   * @param asStored whether to take the constants as release 0.1.0 did, for its checkpoints: each
+   *     is one parameter, and is known only by its own name
    */
-  public static Map<String, Tensor> of(
-      ModelConstants weights, String output, @Nullable List<String> named, List<String> frozen) {
-    Map<String, Tensor> chosen = new LinkedHashMap<>(weights.values());
-    Graph needed =
-        Graphs.prune(
-            weights
-                .hoisted()
-                .graph()
-                .withInputs(List.of())
-                .withOutputs(List.of(ValueInfo.undeclared(output))));
-    chosen.keySet().retainAll(needed.initializers().keySet());
-    for (String name : named == null ? List.<String>of() : named) {
-      if (!chosen.containsKey(name)) {
-        throw new InvalidDataException(
-            "\""
-                + output
-                + "\" depends on no floating-point constant \""
-                + name
-                + "\", expected one of "
-                + some(chosen.keySet()));
-      }
-    }
-    chosen.keySet().retainAll(new HashSet<>(named == null ? weights.learned() : named));
-    List<String> candidates = List.copyOf(chosen.keySet());
-    for (String pattern : frozen) {
-      Predicate<String> matches =
-          Pattern.compile(
-                  Arrays.stream(pattern.split("\\*", -1))
-                      .map(Pattern::quote)
-                      .collect(Collectors.joining(".*")),
-                  Pattern.DOTALL)
-              .asMatchPredicate();
-      if (candidates.stream().noneMatch(matches)) {
-        throw new InvalidDataException(
-            "no weight to freeze matches \"" + pattern + "\"; the weights are " + some(candidates));
-      }
-      chosen.keySet().removeIf(matches);
-    }
-    if (chosen.isEmpty()) {
-      throw new InvalidDataException(
-          "there is nothing to train: \"" + output + "\" depends on no weight that is not frozen");
-    }
-    chosen.forEach(
-        (name, value) -> {
-          if (Storage.isHalf(value.type())) {
-            throw new UnsupportedModelException(
-                "weight \""
-                    + name
-                    + "\" is "
-                    + value.type()
-                    + ", in which small updates vanish; train a float model");
-          }
-        });
-    return chosen;
+  public record Wishes(
+      @Nullable List<String> named,
+      List<String> frozen,
+      boolean tying,
+      boolean keepPadding,
+      boolean asStored) {
+    public static final Wishes DEFAULT = new Wishes(null, List.of(), true, false, false);
   }
 
-  private static String some(Collection<String> names) {
-    return names.stream().limit(NAMES_SHOWN).toList()
-        + (names.size() > NAMES_SHOWN ? " and " + (names.size() - NAMES_SHOWN) + " more" : "");
+  private final Wishes wishes;
+  private final ModelConstants constants;
+  private final Graph graph;
+  private final WeightUses uses;
+  private final Map<String, Tensor> candidates;
+  private final List<Weight> weights = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
+  private final Set<String> matched = new HashSet<>();
+
+  private ParameterChoice(ModelConstants constants, Wishes wishes) {
+    this.constants = constants;
+    this.wishes = wishes;
+    graph = constants.hoisted().graph();
+    uses = new WeightUses(graph);
+    candidates = new LinkedHashMap<>(constants.values());
+    Set<String> eligible = new HashSet<>(constants.learned());
+    eligible.addAll(Objects.requireNonNullElse(wishes.named(), List.of()));
+    candidates.keySet().retainAll(eligible);
+  }
+
+  /**
+   * Chooses among the constants of a model.
+   *
+   * @param outputs the values that losses are taken of
+   */
+  public static ParameterChoice of(Model model, List<String> outputs, Wishes wishes) {
+    ModelConstants constants = new ModelConstants(model);
+    if (!wishes.asStored()) {
+      Model parted = MergedDefaults.parted(model, constants.learned());
+      if (!parted.graph().nodes().equals(model.graph().nodes())) {
+        constants = new ModelConstants(parted);
+      }
+    }
+    ParameterChoice choice = new ParameterChoice(constants, wishes);
+    choice.choose(outputs);
+    return choice;
+  }
+
+  private void choose(List<String> outputs) {
+    Set<String> chosen = wanted(outputs);
+    // A group goes by its first constant, so that one should be a constant that was asked for.
+    Map<String, Tensor> ordered = new LinkedHashMap<>(candidates);
+    ordered.keySet().retainAll(chosen);
+    ordered.putAll(candidates);
+    Map<String, List<Ties.Copy>> groups =
+        wishes.tying() && !wishes.asStored() ? Ties.among(ordered) : Map.of();
+    Map<String, String> looks = FixedLooks.in(graph, candidates, uses);
+    for (String name : ordered.keySet()) {
+      if (chosen.contains(name) && (groups.isEmpty() || groups.containsKey(name))) {
+        add(name, groups.getOrDefault(name, List.of()), looks);
+      }
+    }
+    for (String pattern : wishes.frozen()) {
+      if (!matched.contains(pattern)) {
+        List<String> modules =
+            weights.stream().flatMap(weight -> weight.modules().stream()).distinct().toList();
+        throw new InvalidDataException(
+            "no weight to freeze matches \""
+                + pattern
+                + "\"; the weights are "
+                + some(weights.stream().map(Weight::name).toList())
+                + (modules.isEmpty() ? "" : ", in the modules " + some(modules)));
+      }
+    }
+  }
+
+  /** Returns the constants that the caller named, or else all that the outputs depend on. */
+  private Set<String> wanted(List<String> outputs) {
+    List<ValueInfo> results = outputs.stream().map(ValueInfo::undeclared).toList();
+    Set<String> needed = new LinkedHashSet<>(constants.values().keySet());
+    needed.retainAll(
+        Graphs.prune(graph.withInputs(List.of()).withOutputs(results)).initializers().keySet());
+    List<String> named = wishes.named();
+    if (named == null) {
+      return needed;
+    }
+    for (String name : named) {
+      if (!needed.contains(name)) {
+        throw new InvalidDataException(
+            quoted(outputs)
+                + " depends on no floating-point constant \""
+                + name
+                + "\", expected one of "
+                + some(needed));
+      }
+    }
+    return new HashSet<>(named);
+  }
+
+  private void add(String name, List<Ties.Copy> copies, Map<String, String> looks) {
+    List<String> members = new ArrayList<>(List.of(name));
+    copies.forEach(copy -> members.add(copy.name()));
+    Set<String> modules = new LinkedHashSet<>();
+    Set<String> aliases = new HashSet<>(members);
+    List<PaddingRows> padding = new ArrayList<>();
+    for (String member : members) {
+      for (WeightUses.Use use : wishes.asStored() ? List.<WeightUses.Use>of() : uses.of(member)) {
+        use.module()
+            .ifPresent(
+                module -> {
+                  modules.add(module);
+                  aliases.add(module);
+                  if (!member.startsWith(module + ".")) {
+                    aliases.add(module + "." + ModulePaths.parameterName(use.node(), use.input()));
+                  }
+                });
+      }
+      padding.add(PaddingRows.of(member, valueOf(member), uses));
+    }
+    padding.removeIf(rows -> rows.rows().isEmpty());
+    List<String> patterns =
+        wishes.frozen().stream()
+            .filter(pattern -> aliases.stream().anyMatch(matcher(pattern)))
+            .toList();
+    matched.addAll(patterns);
+    boolean frozen = !patterns.isEmpty();
+    weights.add(
+        new Weight(
+            name,
+            valueOf(name),
+            copies,
+            List.copyOf(modules),
+            frozen,
+            wishes.keepPadding() ? padding : List.of()));
+    if (!frozen && wishes.named() == null && looks.containsKey(name)) {
+      warnings.add(
+          "\"" + name + "\" looks like " + looks.get(name) + ", but is trained; freeze it if so");
+    }
+    if (!frozen && !wishes.keepPadding() && !padding.isEmpty()) {
+      warnings.add(
+          "the zero rows "
+              + some(padding.get(0).rows())
+              + " of \""
+              + padding.get(0).table()
+              + "\" look like padding, but are trained; keep padding rows if so");
+    }
+  }
+
+  private Tensor valueOf(String constant) {
+    return Objects.requireNonNull(candidates.get(constant));
+  }
+
+  private static Predicate<String> matcher(String pattern) {
+    String expression =
+        Arrays.stream(pattern.split("\\*", -1))
+            .map(Pattern::quote)
+            .collect(Collectors.joining(".*"));
+    return Pattern.compile(expression, Pattern.DOTALL).asMatchPredicate();
+  }
+
+  /** Returns the constants that were chosen from. */
+  public ModelConstants constants() {
+    return constants;
+  }
+
+  /** Returns the weights, trained and frozen, in the model's order. */
+  public List<Weight> weights() {
+    return Collections.unmodifiableList(weights);
+  }
+
+  /** Returns what the user should know about the trained weights. */
+  public List<String> warnings() {
+    return Collections.unmodifiableList(warnings);
+  }
+
+  /** Names some values for a message. */
+  static String quoted(List<String> values) {
+    return values.stream().collect(Collectors.joining("\" with \"", "\"", "\""));
+  }
+
+  private static String some(Collection<?> items) {
+    return items.stream().limit(NAMES_SHOWN).toList()
+        + (items.size() > NAMES_SHOWN ? " and " + (items.size() - NAMES_SHOWN) + " more" : "");
   }
 }

@@ -1,8 +1,9 @@
 package ai.rondo.internal.trainer;
 
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -26,27 +27,17 @@ public record Progress(
    * Accumulated gradients.
    *
    * @param batches how many batches they come from
-   * @param terms how many terms those batches' losses had
-   * @param sums the gradients of the sum of those terms; empty if there are no batches
+   * @param shares their gradients, in parts whose means add up; empty if there are no batches
    */
-  public record Pending(long batches, long terms, Map<String, Tensor> sums) {
-    static final Pending NONE = new Pending(0, 0, Map.of());
+  public record Pending(long batches, List<Share> shares) {
+    static final Pending NONE = new Pending(0, List.of());
 
-    Pending plus(long moreTerms, Map<String, Tensor> gradients) {
-      Map<String, Tensor> totals = new LinkedHashMap<>(gradients);
-      sums.forEach((name, sum) -> totals.merge(name, sum, Pending::add));
-      return new Pending(batches + 1, terms + moreTerms, totals);
-    }
-
-    private static Tensor add(Tensor a, Tensor b) {
-      Tensor sum = Parameter.zerosLike(a);
-      Object left = Parameter.elements(a);
-      Object right = Parameter.elements(b);
-      Object result = Parameter.elements(sum);
-      for (int i = 0, n = a.size(); i < n; i++) {
-        Storage.set(result, i, Storage.get(left, i) + Storage.get(right, i));
+    Pending plus(List<Share> more) {
+      List<Share> totals = new ArrayList<>(more);
+      for (int i = 0; i < shares.size(); i++) {
+        totals.set(i, shares.get(i).plus(more.get(i)));
       }
-      return sum;
+      return new Pending(batches + 1, totals);
     }
   }
 
@@ -82,9 +73,8 @@ public record Progress(
   }
 
   /** Counts a batch, with its gradients and the state that it leaves. */
-  public Progress after(long terms, Map<String, Tensor> gradients, Map<String, Tensor> nextState) {
-    return new Progress(
-        steps + 1, learningRate, parameters, pending.plus(terms, gradients), nextState);
+  public Progress after(List<Share> gradients, Map<String, Tensor> nextState) {
+    return new Progress(steps + 1, learningRate, parameters, pending.plus(gradients), nextState);
   }
 
   /**
@@ -96,26 +86,21 @@ public record Progress(
    */
   public Progress updated(UpdateRule rule, double clipNorm, Predicate<String> conditional) {
     Map<String, Parameter> next = new LinkedHashMap<>(parameters);
-    if (pending.terms > 0) {
+    Share total = Share.sumOfMeans(pending.shares);
+    if (total.weight() > 0) {
       double scale =
-          1.0 / pending.terms * (clipNorm > 0 ? Math.min(1, clipNorm / (norm() + 1e-6)) : 1);
-      pending.sums.forEach(
-          (name, sum) -> {
-            if (!conditional.test(name) || Parameter.sumOfSquares(sum) != 0) {
-              next.computeIfPresent(
-                  name, (key, before) -> rule.apply(before, sum, scale, learningRate));
-            }
-          });
+          1.0 / total.weight() * (clipNorm > 0 ? Math.min(1, clipNorm / (total.norm() + 1e-6)) : 1);
+      total
+          .sums()
+          .forEach(
+              (name, sum) -> {
+                if (!conditional.test(name) || Parameter.sumOfSquares(sum) != 0) {
+                  next.computeIfPresent(
+                      name, (key, before) -> rule.apply(before, sum, scale, learningRate));
+                }
+              });
     }
     return new Progress(steps, learningRate, next, Pending.NONE, state);
-  }
-
-  private double norm() {
-    double squares = 0;
-    for (Tensor sum : pending.sums.values()) {
-      squares += Parameter.sumOfSquares(sum);
-    }
-    return Math.sqrt(squares) / pending.terms;
   }
 
   public Progress withLearningRate(double rate) {

@@ -16,7 +16,7 @@ public final class LearningOperators {
       case "ai.onnx.preview.training::Adagrad" -> Optimizers::adagrad;
       case "ai.onnx.preview.training::Adam" -> Optimizers::adam;
       case "ai.onnx.preview.training::Momentum" -> Optimizers::momentum;
-      case "ai.rondo::Objective" -> Objective::new;
+      case "ai.rondo::Objective" -> Objective::create;
       case "ai.rondo::SeededDropout" -> Dropout::seeded;
       default -> null;
     };

@@ -1,0 +1,64 @@
+package ai.rondo.internal.ops.learning;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+
+/** An output seen as runs of class scores along one axis. A run is named by its first element. */
+final class ClassScores {
+  private final Buffer scores;
+  private final ArrayKernels<Object> kernels;
+  private final Buffer run;
+  private final int classes;
+  private final int stride;
+
+  ClassScores(Call call, Buffer scores, int axis, ArrayKernels<Object> kernels) {
+    this.scores = scores;
+    this.kernels = kernels;
+    classes = scores.dim(axis);
+    stride = Shapes.size(scores.shape(), axis + 1, scores.rank());
+    run = call.scratch(scores.type(), classes);
+  }
+
+  int classes() {
+    return classes;
+  }
+
+  /** Returns where a run starts, given its number among the runs. */
+  int start(int number) {
+    return number / stride * classes * stride + number % stride;
+  }
+
+  double score(int start, int label) {
+    return Storage.get(scores.array(), start + label * stride);
+  }
+
+  /** Adds to the gradient of one score. */
+  void add(Object gradient, int start, int label, double amount) {
+    int at = start + label * stride;
+    Storage.set(gradient, at, Storage.get(gradient, at) + amount);
+  }
+
+  /** Sets a run of the gradient to a multiple of the scores' softmax, and returns log Σ exp. */
+  double softmax(Object gradient, int start, double factor) {
+    Object values = run.array();
+    double largest = Double.NEGATIVE_INFINITY;
+    for (int c = 0; c < classes; c++) {
+      double score = score(start, c);
+      Storage.set(values, c, score);
+      if (score > largest) {
+        largest = score;
+      }
+    }
+    kernels.affine(1, -largest, values, 0, values, 0, classes);
+    kernels.exp(values, 0, values, 0, classes);
+    double sum = kernels.sum(values, 0, classes);
+    double scale = factor / sum;
+    for (int c = 0; c < classes; c++) {
+      Storage.set(gradient, start + c * stride, scale * Storage.get(values, c));
+    }
+    return largest + Math.log(sum);
+  }
+}

@@ -1,0 +1,72 @@
+package ai.rondo.internal.ops.learning;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.layout.Dimensions;
+
+/** The cross-entropy of class scores against integer labels. */
+final class LabelLoss implements Objective.Terms {
+  private final Buffer labels;
+  private final LossSettings settings;
+  private final ClassScores scores;
+  private final TermWeights weights;
+
+  LabelLoss(Call call, LossOperands operands, LossSettings settings, ArrayKernels<Object> kernels) {
+    this.settings = settings;
+    Buffer output = operands.prediction();
+    labels = operands.target();
+    if (output.rank() == 0 || labels.type().isFloatingPoint()) {
+      throw new InvalidDataException(
+          "the output is "
+              + output
+              + " and the target "
+              + labels
+              + ", expected scores [...,C] and integer labels [...]");
+    }
+    int axis = settings.classAxisOf(output);
+    operands.checkTarget(Dimensions.without(output.shape(), axis), otherAxis(output, labels));
+    scores = new ClassScores(call, output, axis, kernels);
+    weights = TermWeights.of(call, operands, settings, labels.shape(), axis);
+  }
+
+  /** Returns advice to give if the labels don't fit: the class axis for which they would. */
+  private static String otherAxis(Buffer output, Buffer labels) {
+    for (int axis = 0; axis < output.rank(); axis++) {
+      if (LossOperands.alike(Dimensions.without(output.shape(), axis), labels.shape())) {
+        return "; it fits if the class axis is set to " + axis;
+      }
+    }
+    return "";
+  }
+
+  @Override
+  public void addTo(double[] totals, Object gradient) {
+    double[] each = weights.compute();
+    for (int i = 0; i < labels.size(); i++) {
+      long given = labels.longs()[i];
+      if (each[i] == 0 || given < 0 || given == settings.ignored()) {
+        continue;
+      }
+      int label = ClassLoss.label(labels, i, scores.classes());
+      double weight = each[i] * settings.classWeight(label);
+      if (weight != 0) {
+        totals[0] += weight * term(gradient, scores.start(i), label, weight);
+        totals[1] += weight;
+      }
+    }
+  }
+
+  /** Returns −log p(label), and leaves its weighted derivative in the gradient. */
+  private double term(Object gradient, int start, int label, double weight) {
+    double score = scores.score(start, label);
+    if (settings.probabilities()) {
+      scores.add(gradient, start, label, -weight / Math.max(score, ElementLoss.LEAST_DIVISOR));
+      return -ElementLoss.log(score);
+    }
+    double logSum = scores.softmax(gradient, start, weight);
+    scores.add(gradient, start, label, -weight);
+    return logSum - score;
+  }
+}

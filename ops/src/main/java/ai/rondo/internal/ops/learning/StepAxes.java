@@ -1,0 +1,65 @@
+package ai.rondo.internal.ops.learning;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Buffer;
+import java.util.stream.IntStream;
+
+/**
+ * Where an output has its rows and its steps.
+ *
+ * @param batch the axis of rows
+ * @param time the axis of steps
+ */
+record StepAxes(int batch, int time) {
+  /**
+   * Finds the axes. Those that the settings leave open are the first ones that don't hold classes,
+   * told apart by the number of rows.
+   *
+   * @param classAxis the axis of classes, or -1
+   */
+  static StepAxes of(Buffer output, int classAxis, int rows, LossSettings settings) {
+    int[] free = IntStream.range(0, output.rank()).filter(axis -> axis != classAxis).toArray();
+    if (free.length < 2) {
+      throw new InvalidDataException(
+          "the output is " + output + ", expected an axis of rows and one of steps for lengths");
+    }
+    Long givenTime = settings.timeAxis();
+    Long givenBatch = settings.batchAxis();
+    int time;
+    if (givenTime != null) {
+      time = LossSettings.position("time", givenTime, output);
+    } else if (rows > 1 && output.dim(free[0]) == rows && output.dim(free[1]) == rows) {
+      throw new InvalidDataException(
+          "the output "
+              + output
+              + " has as many steps as rows, so they cannot be told apart; set the time axis");
+    } else {
+      time = output.dim(free[0]) == rows ? free[1] : free[0];
+    }
+    int firstOther = time == free[0] ? free[1] : free[0];
+    int batch =
+        givenBatch != null ? LossSettings.position("batch", givenBatch, output) : firstOther;
+    if (time == classAxis || output.dim(batch) != rows) {
+      throw new InvalidDataException(
+          "the output is "
+              + output
+              + ", expected "
+              + rows
+              + " rows along axis "
+              + batch
+              + " and steps along axis "
+              + time);
+    }
+    return new StepAxes(batch, time);
+  }
+
+  /** Returns a row's length, after checking it against the steps that there are. */
+  static int length(String meaning, Buffer lengths, int row, int most) {
+    double length = lengths.get(row);
+    if (!(length >= 0 && length <= most)) {
+      throw new InvalidDataException(
+          "the " + meaning + " of row " + row + " is " + (long) length + ", expected 0 to " + most);
+    }
+    return (int) length;
+  }
+}

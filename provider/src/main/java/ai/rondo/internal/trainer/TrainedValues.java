@@ -1,0 +1,59 @@
+package ai.rondo.internal.trainer;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.autodiff.Autodiff;
+import ai.rondo.internal.compile.Normalizer;
+import ai.rondo.internal.graph.Graphs;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Checks the values that losses are taken of. */
+public final class TrainedValues {
+  /** The operators that turn scores into the number of a class. */
+  private static final Set<String> DECIDING = Set.of("ArgMax", "ArgMin", "TopK");
+
+  private TrainedValues() {}
+
+  /** Refuses a value that the model lacks, or that holds no floating-point numbers. */
+  public static void check(Model model, List<String> values) {
+    for (String value : values) {
+      new Autodiff(model).value(value);
+      if (Autodiff.declaredType(model.graph(), value) instanceof ValueType.OfTensor tensor
+          && !tensor.elementType().isFloatingPoint()) {
+        throw new InvalidDataException(
+            "\""
+                + value
+                + "\" is "
+                + tensor
+                + ", which has no gradient; train on "
+                + suggestion(Normalizer.normalize(model).graph(), value)
+                    .orElse("a floating-point value that it is computed from"));
+      }
+    }
+  }
+
+  /** Names the scores that a value is decided from, or else a floating-point output. */
+  private static Optional<String> suggestion(Graph graph, String value) {
+    List<Node> ancestors =
+        Graphs.prune(graph.withOutputs(List.of(ValueInfo.undeclared(value)))).nodes();
+    return ancestors.stream()
+        .filter(node -> DECIDING.contains(node.operator()))
+        .reduce((earlier, later) -> later)
+        .map(node -> "\"" + node.input(0) + "\", the scores that it is picked from")
+        .or(
+            () ->
+                graph.outputs().stream()
+                    .filter(
+                        output ->
+                            output.type() instanceof ValueType.OfTensor tensor
+                                && tensor.elementType().isFloatingPoint())
+                    .findFirst()
+                    .map(output -> "the output \"" + output.name() + "\""));
+  }
+}

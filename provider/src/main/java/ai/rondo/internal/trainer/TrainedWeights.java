@@ -1,0 +1,103 @@
+package ai.rondo.internal.trainer;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Model;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Goes between the parameters that an optimiser updates and the constants that hold them. */
+public final class TrainedWeights {
+  private final ModelConstants source;
+  private final Map<String, Weight> weights = new LinkedHashMap<>();
+
+  /**
+   * Takes the weights that are not frozen.
+   *
+   * @param outputs the values that losses are taken of
+   */
+  public TrainedWeights(ParameterChoice choice, List<String> outputs) {
+    source = choice.constants();
+    for (Weight weight : choice.weights()) {
+      if (weight.frozen()) {
+        continue;
+      }
+      ElementType type = weight.value().type();
+      if (type != ElementType.FLOAT && type != ElementType.DOUBLE) {
+        throw new UnsupportedModelException(
+            "weight \""
+                + weight.name()
+                + "\" is "
+                + type
+                + ", in which small updates vanish; train a float model");
+      }
+      weights.put(weight.name(), weight);
+    }
+    if (weights.isEmpty()) {
+      throw new InvalidDataException(
+          "there is nothing to train: "
+              + ParameterChoice.quoted(outputs)
+              + " depends on no weight that is not frozen");
+    }
+  }
+
+  /** Returns the parameters as the model holds them. */
+  public Map<String, Tensor> initial() {
+    Map<String, Tensor> values = new LinkedHashMap<>();
+    weights.forEach((name, weight) -> values.put(name, weight.value()));
+    return values;
+  }
+
+  /** Returns the names of all the constants that change. */
+  public Set<String> constants() {
+    Set<String> names = new LinkedHashSet<>();
+    weights.values().forEach(weight -> names.addAll(weight.constants()));
+    return names;
+  }
+
+  /** Returns the constants' values that go with some values of the parameters. */
+  public Map<String, Tensor> spread(Map<String, Tensor> parameters) {
+    Map<String, Tensor> constants = new LinkedHashMap<>();
+    parameters.forEach((name, value) -> weight(name).spread(value, constants));
+    return constants;
+  }
+
+  /** Returns gradients by the constants as gradients by the parameters. */
+  public Share gathered(Share byConstants) {
+    Map<String, Tensor> sums = new LinkedHashMap<>();
+    weights.forEach((name, weight) -> sums.put(name, weight.gradient(byConstants.sums())));
+    return new Share(byConstants.weight(), sums);
+  }
+
+  /** Returns whether a parameter lies wholly in subgraphs, which a run may never enter. */
+  public boolean isNested(String parameter) {
+    return weight(parameter).constants().stream().allMatch(source::isNested);
+  }
+
+  /** Returns the original model with some values of the parameters. */
+  public Model modelWith(Map<String, Tensor> parameters) {
+    return source.with(spread(parameters));
+  }
+
+  /**
+   * Returns the parameters' names, and a line for each copy. Checkpoints hold a digest of them, so
+   * the rule must never change.
+   */
+  public Set<String> signature() {
+    Set<String> lines = new TreeSet<>(weights.keySet());
+    weights.forEach(
+        (name, weight) -> weight.copyNames().forEach(copy -> lines.add(copy + " copies " + name)));
+    return lines;
+  }
+
+  private Weight weight(String parameter) {
+    return Objects.requireNonNull(weights.get(parameter));
+  }
+}

@@ -1,0 +1,81 @@
+package ai.rondo.training;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.trainer.Expected;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+
+/**
+ * What an output should have been for one batch, and how much each part of that counts. It is
+ * immutable: each {@code with} method returns a copy.
+ *
+ * <p>A loss is the weighted mean of its terms. A term of weight 0 is padding: its target is never
+ * read, and may be NaN.
+ *
+ * @since 0.2.0
+ */
+public final class Target {
+  final Expected expected;
+
+  private Target(Expected expected) {
+    this.expected = expected;
+  }
+
+  /** Returns a target of which everything counts alike. {@link Loss} gives its shape. */
+  public static Target of(Tensor values) {
+    return new Target(Expected.of(values));
+  }
+
+  /**
+   * Weighs or masks the terms.
+   *
+   * @param weights numbers from 0 up, or bools. They have the target's <em>leading</em> axes, or 1
+   *     in place of any. For a target [N,T,C] that is [N] per sample, [N,T] per step and [1,1,C]
+   *     per class. For CTC it is [N].
+   */
+  public Target withWeights(Tensor weights) {
+    return new Target(
+        new Expected(
+            expected.values(),
+            weights.cast(ElementType.DOUBLE),
+            expected.lengths(),
+            expected.labelCounts()));
+  }
+
+  /**
+   * Counts only the first steps of each row of the output, in place of the model's own lengths.
+   *
+   * @param lengths an integer for each row
+   */
+  public Target withLengths(Tensor lengths) {
+    return new Target(
+        new Expected(
+            expected.values(),
+            expected.weights(),
+            integers("lengths", lengths),
+            expected.labelCounts()));
+  }
+
+  /**
+   * Says how many labels each row of a CTC target has. Without this, a row is padded at its end
+   * with negative labels or the blank.
+   *
+   * @param counts an integer for each row
+   */
+  public Target withLabelCounts(Tensor counts) {
+    return new Target(
+        new Expected(
+            expected.values(),
+            expected.weights(),
+            expected.lengths(),
+            integers("label counts", counts)));
+  }
+
+  private static Tensor integers(String meaning, Tensor given) {
+    if (given.type().isFloatingPoint()) {
+      throw new InvalidDataException(
+          "the " + meaning + " are " + given.type() + ", expected an integer for each row");
+    }
+    return given.cast(ElementType.INT64).reshape(given.size());
+  }
+}
