@@ -1,6 +1,7 @@
 package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.FusedCell;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
@@ -45,5 +46,10 @@ final class NativeProvider implements KernelProvider {
   @Override
   public GateKernel<?> gates() {
     return java.gates();
+  }
+
+  @Override
+  public FusedCell.Factory cells() {
+    return layout -> new NativeCell(library, layout);
   }
 }

@@ -15,4 +15,6 @@ public interface KernelProvider {
   WindowKernels<float[]> windows();
 
   GateKernel<?> gates();
+
+  FusedCell.Factory cells();
 }

@@ -1,6 +1,7 @@
 package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.FusedCell;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
@@ -36,5 +37,10 @@ public class ScalarProvider implements KernelProvider {
   @Override
   public GateKernel<?> gates() {
     return GATES;
+  }
+
+  @Override
+  public FusedCell.Factory cells() {
+    return layout -> null;
   }
 }

@@ -63,6 +63,11 @@ record Activation(Curve curve, double alpha, double beta, double clip) {
     return fallback;
   }
 
+  /** Returns whether this is a curve without parameters, and has no clip. */
+  boolean isPlain(Curve plain) {
+    return curve == plain && !isClipped();
+  }
+
   Activation withoutClip() {
     return new Activation(curve, alpha, beta, Double.POSITIVE_INFINITY);
   }

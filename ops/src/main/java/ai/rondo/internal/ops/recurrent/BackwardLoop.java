@@ -1,7 +1,5 @@
 package ai.rondo.internal.ops.recurrent;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * The time loop of one {@link Track}, walked back: it finds the deltas and the states' gradients.
  */
@@ -14,8 +12,8 @@ final class BackwardLoop implements Runnable {
   private final Rows states;
   private final Rows sums;
   private final Rows gradients;
-  private final Rows deltas;
-  private @Nullable Rows allDeltas;
+  private Rows deltas;
+  private boolean keepsDeltas;
 
   BackwardLoop(Track track, Tape tape, Port[] incoming, Port[] outgoing) {
     this.track = track;
@@ -35,7 +33,8 @@ final class BackwardLoop implements Runnable {
 
   /** Makes the loop keep every step's deltas, by position, in a matrix for its direction. */
   void keepDeltasIn(Rows matrix) {
-    allDeltas = matrix;
+    deltas = matrix.window();
+    keepsDeltas = true;
   }
 
   @Override
@@ -58,21 +57,11 @@ final class BackwardLoop implements Runnable {
     int rows = track.rowsAt(step);
     addIncoming(true, step, rows);
     tape.restore(track, step, rows, states, sums);
-    for (int row = 0; row < rows; row++) {
-      track.vectors.release();
-      cell.differentiate(states.at(row), sums.at(row), gradients.at(row), deltas.at(row));
+    if (keepsDeltas) {
+      deltas.moveTo(track.operands.schedule.position(step) + track.firstRank);
     }
+    cell.differentiate(rows, states, sums, gradients, deltas);
     cell.recurBackward(rows, states, sums, gradients, deltas);
-
-    if (allDeltas != null) {
-      int position = track.operands.schedule.position(step) + track.firstRank;
-      System.arraycopy(
-          deltas.array(),
-          deltas.at(0),
-          allDeltas.array(),
-          allDeltas.at(position),
-          rows * deltas.stride);
-    }
   }
 
   /** Adds the gradients of the outputs for every step, or of those for the last. */

@@ -1,5 +1,10 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.CellForm;
+import ai.rondo.internal.kernel.CellLayout;
+import ai.rondo.internal.kernel.FusedCell;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.tensor.ElementType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * that the backward pass needs. That pass turns the gradients of the new states into those of the
  * old ones, and writes the row's <i>deltas</i>: the gradients of W's blocks of sums, and then any
  * further blocks that its {@link #terms} need.
+ *
+ * <p>A subclass gives its equations for one row. Where they have a common {@link CellForm}, the
+ * back end may take all rows of a step in their place.
  */
 abstract class Cell {
   /** A node's cell, with its attributes parsed. */
@@ -31,7 +39,16 @@ abstract class Cell {
   /** The start of the sums, in their layout; null without B. */
   final @Nullable Rows bias;
 
-  Cell(Track track) {
+  /** Where LSTM's P or SRU's V lies, or {@link CellLayout#ABSENT}. */
+  final int peepholes;
+
+  final boolean hasPeepholes;
+
+  /** The back end's version of this cell, if it has one. */
+  final @Nullable FusedCell fused;
+
+  /** Takes the cell's common form, or null if it has other activations or options. */
+  Cell(Track track, @Nullable CellForm form) {
     this.track = track;
     this.v = track.vectors;
     this.hiddenAt = track.offsetOf(State.HIDDEN);
@@ -39,6 +56,19 @@ abstract class Cell {
     long biasLength = 2L * track.operands.layer.kind.gates * v.size;
     this.bias =
         track.has(Input.B) ? new Rows(track.frame, track.frame.reserve(biasLength), 0) : null;
+    this.hasPeepholes = track.has(Input.P) || track.has(Input.V);
+    this.peepholes = hasPeepholes ? track.frame.reserve(3L * v.size) : CellLayout.ABSENT;
+    int biasAt = bias == null ? CellLayout.ABSENT : bias.at(0);
+    this.fused =
+        form == null || track.operands.type == ElementType.DOUBLE
+            ? null
+            : track
+                .operands
+                .layer
+                .backend
+                .provider()
+                .cells()
+                .create(track.layout(form, peepholes, biasAt));
   }
 
   /** Returns the offset of a block of H values. */
@@ -46,13 +76,22 @@ abstract class Cell {
     return index * v.size;
   }
 
-  /** Copies the biases and the like into the frame. By default B's two halves are added up. */
-  void loadParameters() {
+  /** Copies the biases and the peepholes into the frame. */
+  final void loadParameters() {
     if (bias != null) {
-      Object m = bias.array();
-      int half = track.load(Input.B, bias.at(0)) / 2;
-      track.operands.arrays.add(m, bias.at(0), m, bias.at(0) + half, m, bias.at(0), half);
+      loadBias(bias.at(0));
     }
+    if (hasPeepholes) {
+      track.load(track.has(Input.P) ? Input.P : Input.V, peepholes);
+    }
+  }
+
+  /** Lays B out like the sums. By default its two halves are added up. */
+  void loadBias(int to) {
+    Buffer b = track.operands.get(Input.B);
+    int half = b.dim(1) / 2;
+    int at = track.direction * b.dim(1);
+    track.operands.arrays.add(b.array(), at, b.array(), at + half, track.frame.array(), to, half);
   }
 
   /** Starts the sums of so many rows, which may span many steps, from their inputs. */
@@ -65,14 +104,49 @@ abstract class Cell {
     track.recurrence(0).multiply(rows, states, hiddenAt, sums, sums, 0);
   }
 
+  /** Replaces the states of so many rows with those after the step. */
+  void advance(int rows, Rows states, Rows sums) {
+    if (fused != null) {
+      fused.advance(states.floats(), rows, states.at(0), sums.at(0));
+      return;
+    }
+    for (int row = 0; row < rows; row++) {
+      v.release();
+      advanceRow(states.at(row), sums.at(row));
+    }
+  }
+
   /** Replaces one row's states with those after the step. */
-  abstract void advance(int states, int sums);
+  abstract void advanceRow(int states, int sums);
 
   /** Returns the blocks of H values in a row's deltas. */
   abstract int deltaBlocks();
 
+  /** Writes so many rows' deltas, and takes their gradients back through all but R. */
+  void differentiate(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {
+    if (fused == null) {
+      differentiateRows(rows, states, sums, gradients, deltas);
+    } else {
+      fused.differentiate(
+          states.floats(),
+          rows,
+          states.at(0),
+          sums.at(0),
+          gradients.at(0),
+          deltas.at(0),
+          deltas.stride);
+    }
+  }
+
+  final void differentiateRows(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {
+    for (int row = 0; row < rows; row++) {
+      v.release();
+      differentiateRow(states.at(row), sums.at(row), gradients.at(row), deltas.at(row));
+    }
+  }
+
   /** Writes one row's deltas, and takes its gradients back through all but the products with R. */
-  abstract void differentiate(int states, int sums, int gradients, int deltas);
+  abstract void differentiateRow(int states, int sums, int gradients, int deltas);
 
   /** Completes the gradients of one step's old states with the products with R. */
   void recurBackward(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {

@@ -11,15 +11,16 @@ final class ForwardLoop implements Runnable {
   private final @Nullable Strided[] initial;
   private final Port[] outputs;
   private final @Nullable Tape tape;
+  private final @Nullable FusedRun fusedRun;
   private final Rows inputs;
   private final Rows sums;
   private final Rows states;
 
-  ForwardLoop(Track track, PackedWeights w, Port[] outputs, @Nullable Tape tape) {
+  ForwardLoop(Track track, Projection.Source w, Port[] outputs, @Nullable Tape tape) {
     Operands operands = track.operands;
     this.track = track;
     this.cell = operands.layer.cells.create(track);
-    this.w = new Projection(track, w.matrix(track.direction, 0), false);
+    this.w = w.projection(track, 0, false);
     this.x = operands.view(Input.X, operands.get(Input.X));
     this.initial = new Strided[track.carried.length];
     for (int i = 0; i < initial.length; i++) {
@@ -28,6 +29,7 @@ final class ForwardLoop implements Runnable {
     }
     this.outputs = outputs;
     this.tape = tape;
+    this.fusedRun = tape == null ? FusedRun.plan(cell, outputs) : null;
     this.inputs =
         track.frame.reserve((long) track.blockSteps * track.rows, operands.sizes.features);
     this.sums = track.reserveSums(track.blockSteps);
@@ -43,6 +45,10 @@ final class ForwardLoop implements Runnable {
       track.operands.context.checkCancelled();
       to = from + Math.min(track.blockSteps, steps - from);
       project(from, to);
+      if (fusedRun != null && !track.operands.schedule.hasPadding()) {
+        fusedRun.take(from, to, states, sums);
+        continue;
+      }
       for (int index = from, done = 0; index < to; index++) {
         sums.moveTo(done);
         done += step(track.stepAt(index));
@@ -94,10 +100,7 @@ final class ForwardLoop implements Runnable {
     if (tape != null) {
       tape.save(track, step, rows, states, sums);
     }
-    for (int row = 0; row < rows; row++) {
-      track.vectors.release();
-      cell.advance(states.at(row), sums.at(row));
-    }
+    cell.advance(rows, states, sums);
     for (Port output : outputs) {
       if (output.everyStep()) {
         track.write(states, output.state(), rows, output.tensor(), step);

@@ -29,7 +29,7 @@ final class Frame {
 
   /** Sets aside a matrix. */
   Rows reserve(long rows, long columns) {
-    int stride = Shapes.dimension(withSlack(columns));
+    int stride = strideOf(columns);
     return new Rows(this, reserve((long) Shapes.dimension(rows) * stride), stride);
   }
 
@@ -63,6 +63,11 @@ final class Frame {
 
   Object array() {
     return memory.array;
+  }
+
+  /** Returns the distance between the rows of a matrix. */
+  static int strideOf(long columns) {
+    return Shapes.dimension(withSlack(columns));
   }
 
   /** Rounds up to a multiple. */

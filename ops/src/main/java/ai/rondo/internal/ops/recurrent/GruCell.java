@@ -1,8 +1,10 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.ops.elementwise.Curve;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The gated recurrent unit. With s = x·Wᵀ + Wb:
@@ -27,7 +29,7 @@ final class GruCell extends Cell {
   /** The last block of the deltas: the gradient of h·R_nᵀ with linear_before_reset, else r ⊙ h. */
   private static final int EXTRA = 3;
 
-  // The parts in which R is packed.
+  // The parts in which R is packed. Forward, with linear_before_reset, the first is all of it.
   private static final int GATES_PART = 0;
   private static final int CANDIDATE_PART = 1;
 
@@ -35,8 +37,8 @@ final class GruCell extends Cell {
   private final Activation candidate;
   private final boolean linearBeforeReset;
 
-  /** By row: r ⊙ h, or its gradient. */
-  private final Rows resetH;
+  /** Where r ⊙ h lies within a row's states, and its gradient within the gradients. */
+  private final int resetAt;
 
   // The vectors of the row last evaluated.
   private int sumZ;
@@ -46,47 +48,59 @@ final class GruCell extends Cell {
   private int r;
   private int n;
 
-  private GruCell(Track track, List<Activation> activations, boolean linearBeforeReset) {
-    super(track);
-    this.gate = activations.get(2 * track.direction);
-    this.candidate = activations.get(2 * track.direction + 1);
+  private GruCell(Track track, Activation gate, Activation candidate, boolean linearBeforeReset) {
+    super(track, formOf(gate, candidate, linearBeforeReset));
+    this.gate = gate;
+    this.candidate = candidate;
     this.linearBeforeReset = linearBeforeReset;
-    this.resetH = track.frame.reserve(track.rows, v.size);
+    this.resetAt = cellAt;
   }
 
   static Factory parse(Attributes attributes, int directions) {
     List<Activation> activations =
         Activation.parse(attributes, directions, Curve.SIGMOID, Curve.TANH);
     boolean linearBeforeReset = attributes.getFlag("linear_before_reset");
-    return track -> new GruCell(track, activations, linearBeforeReset);
+    return track ->
+        new GruCell(
+            track,
+            activations.get(2 * track.direction),
+            activations.get(2 * track.direction + 1),
+            linearBeforeReset);
+  }
+
+  private static @Nullable CellForm formOf(Activation gate, Activation candidate, boolean linear) {
+    if (!gate.isPlain(Curve.SIGMOID) || !candidate.isPlain(Curve.TANH)) {
+      return null;
+    }
+    return linear ? CellForm.GRU_LINEAR : CellForm.GRU_RESET;
   }
 
   @Override
-  void loadParameters() {
-    if (bias != null) {
-      track.load(Input.B, bias.at(0));
-    }
+  void loadBias(int to) {
+    track.load(Input.B, to);
   }
 
   @Override
   void recur(int rows, Rows states, Rows sums) {
     track.recurrence(GATES_PART).multiply(rows, states, hiddenAt, bias, sums, block(RECURRENT));
     if (linearBeforeReset) {
-      track
-          .recurrence(CANDIDATE_PART)
-          .multiply(rows, states, hiddenAt, bias, sums, block(RECURRENT + N));
       return;
     }
-    for (int row = 0; row < rows; row++) {
+    if (fused != null) {
+      fused.reset(states.floats(), rows, states.at(0), sums.at(0));
+    }
+    for (int row = 0; fused == null && row < rows; row++) {
       v.release();
       evaluateReset(sums.at(row));
-      v.storeProduct(resetH.at(row), r, states.at(row) + hiddenAt);
+      v.storeProduct(states.at(row) + resetAt, r, states.at(row) + hiddenAt);
     }
-    track.recurrence(CANDIDATE_PART).multiply(rows, resetH, 0, bias, sums, block(RECURRENT + N));
+    track
+        .recurrence(CANDIDATE_PART)
+        .multiply(rows, states, resetAt, bias, sums, block(RECURRENT + N));
   }
 
   @Override
-  void advance(int states, int sums) {
+  void advanceRow(int states, int sums) {
     evaluate(sums);
     v.storeBlend(states + hiddenAt, z, states + hiddenAt, n);
   }
@@ -118,7 +132,16 @@ final class GruCell extends Cell {
   }
 
   @Override
-  void differentiate(int states, int sums, int gradients, int deltas) {
+  void differentiate(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {
+    if (linearBeforeReset) {
+      super.differentiate(rows, states, sums, gradients, deltas);
+    } else {
+      differentiateRows(rows, states, sums, gradients, deltas);
+    }
+  }
+
+  @Override
+  void differentiateRow(int states, int sums, int gradients, int deltas) {
     int h = states + hiddenAt;
     int dh = gradients + hiddenAt;
     evaluate(sums);
@@ -139,13 +162,13 @@ final class GruCell extends Cell {
           .recurrence(CANDIDATE_PART)
           .multiply(rows, deltas, block(EXTRA), gradients, gradients, hiddenAt);
     } else {
-      track.recurrence(CANDIDATE_PART).multiply(rows, deltas, block(N), null, resetH, 0);
+      track.recurrence(CANDIDATE_PART).multiply(rows, deltas, block(N), null, gradients, resetAt);
       for (int row = 0; row < rows; row++) {
         v.release();
         differentiateReset(
             states.at(row) + hiddenAt,
             sums.at(row),
-            resetH.at(row),
+            gradients.at(row) + resetAt,
             gradients.at(row) + hiddenAt,
             deltas.at(row));
       }

@@ -1,9 +1,11 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.ops.elementwise.Curve;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The long short-term memory cell. With s for the sums and p for the peepholes:
@@ -31,8 +33,6 @@ final class LstmCell extends Cell {
   private final Activation candidate;
   private final Activation squash;
   private final boolean inputForget;
-  private final boolean hasPeepholes;
-  private final int peepholes;
 
   /** Vectors of i, o and f together, which take one pass when no gate waits for the new cell. */
   private final Vectors allGates;
@@ -48,13 +48,11 @@ final class LstmCell extends Cell {
   private int squashed;
 
   private LstmCell(Track track, List<Activation> activations, boolean inputForget) {
-    super(track);
-    this.gate = activations.get(3 * track.direction);
-    this.candidate = activations.get(3 * track.direction + 1);
-    this.squash = activations.get(3 * track.direction + 2).withoutClip();
+    super(track, formOf(activations, inputForget));
+    this.gate = activations.get(0);
+    this.candidate = activations.get(1);
+    this.squash = activations.get(2).withoutClip();
     this.inputForget = inputForget;
-    this.hasPeepholes = track.has(Input.P);
-    this.peepholes = track.frame.reserve(3L * v.size);
     this.allGates = track.vectorsOf(3);
   }
 
@@ -62,19 +60,21 @@ final class LstmCell extends Cell {
     List<Activation> activations =
         Activation.parse(attributes, directions, Curve.SIGMOID, Curve.TANH, Curve.TANH);
     boolean inputForget = attributes.getFlag("input_forget");
-    return track -> new LstmCell(track, activations, inputForget);
+    return track ->
+        new LstmCell(
+            track, activations.subList(3 * track.direction, 3 * track.direction + 3), inputForget);
+  }
+
+  private static @Nullable CellForm formOf(List<Activation> activations, boolean inputForget) {
+    boolean usual =
+        activations.get(0).isPlain(Curve.SIGMOID)
+            && activations.get(1).isPlain(Curve.TANH)
+            && activations.get(2).isPlain(Curve.TANH);
+    return usual && !inputForget ? CellForm.LSTM : null;
   }
 
   @Override
-  void loadParameters() {
-    super.loadParameters();
-    if (hasPeepholes) {
-      track.load(Input.P, peepholes);
-    }
-  }
-
-  @Override
-  void advance(int states, int sums) {
+  void advanceRow(int states, int sums) {
     evaluate(states + cellAt, sums, states + cellAt);
     v.storeProduct(states + hiddenAt, o, squashed);
   }
@@ -111,7 +111,7 @@ final class LstmCell extends Cell {
   }
 
   @Override
-  void differentiate(int states, int sums, int gradients, int deltas) {
+  void differentiateRow(int states, int sums, int gradients, int deltas) {
     int c = states + cellAt;
     int dh = gradients + hiddenAt;
     int dc = gradients + cellAt;

@@ -8,10 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A tensor [D, rows, columns] as matrices ready for products: one per direction and run of rows.
  */
-final class PackedWeights {
-  /** The matrices of each direction. */
-  final int parts;
-
+final class PackedWeights implements Projection.Source {
+  private final int parts;
   private final PackedMatrix[] matrices;
   private final boolean forward;
   private @Nullable Buffer changing;
@@ -53,6 +51,16 @@ final class PackedWeights {
     if (changing != null) {
       pack(changing);
     }
+  }
+
+  @Override
+  public int parts() {
+    return parts;
+  }
+
+  @Override
+  public Projection projection(Track track, int part, boolean everyStep) {
+    return new FloatProjection(track, matrix(track.direction, part), everyStep);
   }
 
   PackedMatrix matrix(int direction, int part) {

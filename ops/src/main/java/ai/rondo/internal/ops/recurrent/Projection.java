@@ -1,124 +1,31 @@
 package ai.rondo.internal.ops.recurrent;
 
-import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
-import ai.rondo.internal.kernel.Workers;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one {@link Track}'s products with W or R, a strip of columns at a time where that pays. */
-final class Projection implements Workers.Task {
-  /** The panels that the product reads side by side for a single row. */
-  private static final int STRIP_PANELS = 4;
+/** One {@link Track}'s product with W, or with a part of R. It gets all rows of a step at once. */
+interface Projection {
+  /** A node's W or R, ready for products. */
+  interface Source {
+    /** Returns the matrices of each direction. */
+    int parts();
 
-  /** Fewer rows than this take just as long, since they wait for the weights to be read. */
-  private static final int FEWEST_ROWS = 4;
-
-  /** From this many rows on, it matters little which cache the weights come from. */
-  private static final int MANY_ROWS = 16;
-
-  /**
-   * Between the steps of a sequence a worker stays awake, so this much less work repays its help.
-   */
-  private static final int AWAKE_DISCOUNT = 4;
-
-  private final PackedMatrix matrix;
-  private final int width;
-  private final Multiplier[] multipliers;
-  private final Workers workers;
-  private final int threads;
-  private final int strip;
-  private final int strips;
-  private final boolean alternates;
-  private boolean rightToLeft;
-
-  // The product under way, for the workers.
-  private final AtomicInteger claimed = new AtomicInteger();
-  private int tasks;
-  private int rows;
-  private @Nullable Rows a;
-  private int from;
-  private @Nullable Rows start;
-  private @Nullable Rows c;
-  private int to;
-
-  /**
-   * Plans the products with a matrix.
-   *
-   * @param alternates whether products of few rows read the matrix in opposite orders on alternate
-   *     calls, so that each starts on the part that the last one left in cache
-   */
-  Projection(Track track, PackedMatrix matrix, boolean alternates) {
-    Operands operands = track.operands;
-    this.matrix = matrix;
-    this.width = operands.padded(matrix.columns());
-    this.multipliers = track.multipliers;
-    this.workers = operands.layer.backend.workers();
-    this.threads = multipliers.length;
-    this.strip = STRIP_PANELS * operands.matrix.columnUnit();
-    this.strips = Frame.roundUp(width, strip) / strip;
-    this.alternates = alternates;
+    /**
+     * Returns the product with one matrix of a track's direction.
+     *
+     * @param everyStep whether it is taken at every step, as R's is
+     */
+    Projection projection(Track track, int part, boolean everyStep);
   }
 
   /**
    * Computes c = start + a·matrix. The operand a is read from its column {@code from} on, and start
    * and c are shifted by {@code to} columns. The product may spill into the slack of c.
    */
-  void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
-    long work = 2L * Math.max(rows, FEWEST_ROWS) * matrix.depth() * width;
-    this.tasks =
-        threads == 1
-            ? 1
-            : Math.min(Math.min(strips, threads), workers.tasksFor(AWAKE_DISCOUNT * work));
-    this.rows = rows;
-    this.a = a;
-    this.from = from;
-    this.start = start;
-    this.c = c;
-    this.to = to;
-    if (tasks > 1) {
-      claimed.set(0);
-      workers.run(tasks, this);
-    } else {
-      multiplyStrips(0, 0, strips);
-    }
-    rightToLeft = !rightToLeft;
-  }
+  void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to);
 
-  /**
-   * For few rows each task has fixed strips, which stay in its core's cache. For many, tasks claim
-   * ever shorter runs of strips, so that they finish together even if one core is slower.
-   */
-  @Override
-  public void run(int task) {
-    if (rows < MANY_ROWS) {
-      multiplyStrips(task, Track.share(strips, task, tasks), Track.share(strips, task + 1, tasks));
-      return;
-    }
-    for (int first = claimed.get(); first < strips; first = claimed.get()) {
-      int end = first + Math.max(1, (strips - first) / (2 * tasks));
-      if (claimed.compareAndSet(first, end)) {
-        multiplyStrips(task, first, end);
-      }
-    }
-  }
-
-  private void multiplyStrips(int task, int first, int end) {
-    Rows left = Objects.requireNonNull(a);
-    Rows result = Objects.requireNonNull(c);
-    Object m = result.array();
-    int together = alternates && rightToLeft && rows < FEWEST_ROWS ? 1 : end - first;
-    for (int last = end; last > first; last -= together) {
-      int column = (last - together) * strip;
-      if (start != null) {
-        multipliers[task].start(m, start.at(0) + to + column, start.stride);
-      }
-      multipliers[task]
-          .left(m, left.at(0) + from, left.stride)
-          .result(m, result.at(0) + to + column, result.stride)
-          .columnRange(column, Math.min(last * strip, width) - column)
-          .multiply(rows, matrix);
-    }
+  /** Returns the matrix, if a fused run of steps may multiply by it in place of this object. */
+  default @Nullable PackedMatrix fusible() {
+    return null;
   }
 }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.ops.elementwise.Curve;
 import java.util.List;
@@ -9,7 +10,11 @@ final class RnnCell extends Cell {
   private final Activation f;
 
   private RnnCell(Track track, Activation f) {
-    super(track);
+    super(
+        track,
+        f.isPlain(Curve.TANH)
+            ? CellForm.RNN_TANH
+            : f.isPlain(Curve.RELU) ? CellForm.RNN_RELU : null);
     this.f = f;
   }
 
@@ -19,7 +24,7 @@ final class RnnCell extends Cell {
   }
 
   @Override
-  void advance(int states, int sums) {
+  void advanceRow(int states, int sums) {
     v.store(states + hiddenAt, f.of(v, sums));
   }
 
@@ -29,7 +34,7 @@ final class RnnCell extends Cell {
   }
 
   @Override
-  void differentiate(int states, int sums, int gradients, int deltas) {
+  void differentiateRow(int states, int sums, int gradients, int deltas) {
     v.store(deltas, f.gradient(v, sums, f.of(v, sums), gradients + hiddenAt, v.constant(1)));
   }
 

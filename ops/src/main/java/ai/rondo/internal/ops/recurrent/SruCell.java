@@ -1,6 +1,8 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.ops.elementwise.Curve;
 import java.util.List;
 
 /**
@@ -28,8 +30,6 @@ final class SruCell extends Cell {
   private final Activation activation;
   private final float skipScale;
   private final boolean skipsX;
-  private final boolean hasPeepholes;
-  private final int peepholes;
   private final boolean hasMask;
   private final int maskAt;
 
@@ -43,12 +43,10 @@ final class SruCell extends Cell {
   private int masked;
 
   private SruCell(Track track, Activation activation, float skipScale) {
-    super(track);
+    super(track, activation.isPlain(Curve.TANH) ? CellForm.SRU_TANH : CellForm.SRU_IDENTITY);
     this.activation = activation;
     this.skipScale = skipScale;
     this.skipsX = track.operands.sizes.gates == SKIP;
-    this.hasPeepholes = track.has(Input.V);
-    this.peepholes = track.frame.reserve(2L * v.size);
     this.hasMask = track.has(Input.MASK);
     this.maskAt = track.offsetOf(State.MASK);
   }
@@ -60,14 +58,9 @@ final class SruCell extends Cell {
   }
 
   @Override
-  void loadParameters() {
-    if (bias != null) {
-      track.operands.arrays.fill(0, bias.array(), bias.at(0), block(SKIP + 1));
-      track.load(Input.B, bias.at(0) + block(F));
-    }
-    if (hasPeepholes) {
-      track.load(Input.V, peepholes);
-    }
+  void loadBias(int to) {
+    track.operands.arrays.fill(0, track.frame.array(), to, block(SKIP + 1));
+    track.load(Input.B, to + block(F));
   }
 
   @Override
@@ -89,7 +82,7 @@ final class SruCell extends Cell {
   void recur(int rows, Rows states, Rows sums) {}
 
   @Override
-  void advance(int states, int sums) {
+  void advanceRow(int states, int sums) {
     evaluate(states, sums, states + cellAt);
     v.storeBlend(states + hiddenAt, r, masked, sums + block(SKIP));
   }
@@ -117,7 +110,7 @@ final class SruCell extends Cell {
   }
 
   @Override
-  void differentiate(int states, int sums, int gradients, int deltas) {
+  void differentiateRow(int states, int sums, int gradients, int deltas) {
     int c = states + cellAt;
     int dy = gradients + hiddenAt;
     int dc = gradients + cellAt;

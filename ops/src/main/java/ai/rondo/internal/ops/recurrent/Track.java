@@ -1,5 +1,7 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.CellForm;
+import ai.rondo.internal.kernel.CellLayout;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Shapes;
@@ -52,7 +54,7 @@ final class Track {
 
   private Track(
       Operands operands,
-      @Nullable PackedWeights r,
+      Projection.@Nullable Source r,
       int direction,
       int firstRank,
       int rows,
@@ -68,8 +70,8 @@ final class Track {
     this.vectors = new Vectors(frame, operands, operands.sizes.hidden, CELL_TEMPORARIES);
     this.stateStride = Frame.roundUp(vectors.size, Frame.SLACK);
     this.carried = operands.layer.kind.states();
-    for (int part = 0; r != null && part < r.parts; part++) {
-      recurrence.add(new Projection(this, r.matrix(direction, part), true));
+    for (int part = 0; r != null && part < r.parts(); part++) {
+      recurrence.add(r.projection(this, part, true));
     }
   }
 
@@ -77,7 +79,7 @@ final class Track {
    * Splits a node's work for so many tasks: by direction first, and then by batch rows or, where R
    * is large or the rows are few, by the columns of each product.
    */
-  static List<Track> split(Operands operands, @Nullable PackedWeights r, int tasks) {
+  static List<Track> split(Operands operands, Projection.@Nullable Source r, int tasks) {
     int batch = operands.sizes.batch;
     int directions = operands.layer.directions;
     int threads = Math.max(1, tasks / directions);
@@ -112,6 +114,10 @@ final class Track {
     return length;
   }
 
+  int recurrenceParts() {
+    return recurrence.size();
+  }
+
   /** Returns the product with a part of this direction's R. */
   Projection recurrence(int part) {
     return recurrence.get(part);
@@ -125,12 +131,33 @@ final class Track {
 
   /** Sets aside the states of every row, or their gradients. */
   Rows reserveStates() {
-    return frame.reserve(rows, (long) carried.length * stateStride);
+    return frame.reserve(rows, statesLength());
   }
 
   /** Sets aside the sums of every row for so many steps. */
   Rows reserveSums(int steps) {
-    return frame.reserve((long) steps * rows, (long) operands.layer.kind.sums * vectors.size);
+    return frame.reserve((long) steps * rows, sumsLength());
+  }
+
+  /** Describes the rows of states and sums to a fused cell. */
+  CellLayout layout(CellForm form, int peepholesAt, int biasAt) {
+    return new CellLayout(
+        form,
+        vectors.size,
+        stateStride,
+        Frame.strideOf(statesLength()),
+        Frame.strideOf(sumsLength()),
+        peepholesAt,
+        biasAt);
+  }
+
+  /** A cell without c may use its place as it likes. */
+  private long statesLength() {
+    return Math.max(2L, carried.length) * stateStride;
+  }
+
+  private long sumsLength() {
+    return (long) operands.layer.kind.sums * vectors.size;
   }
 
   /** Returns where a state lies within a row's states. */

@@ -25,7 +25,7 @@ final class Weights {
   private final int index;
   private final Pass pass;
 
-  /** GRU multiplies the last third of R by another vector than the rest, so it is packed apart. */
+  /** Whether GRU's last third of R meets another vector than the rest, and so is packed apart. */
   private final boolean split;
 
   private final @Nullable PackedWeights constant;
@@ -34,7 +34,10 @@ final class Weights {
     this.layer = layer;
     this.index = layer.kind.inputs().indexOf(input);
     this.pass = pass;
-    this.split = layer.kind == Kind.GRU && input == Input.R;
+    this.split =
+        layer.kind == Kind.GRU
+            && input == Input.R
+            && (pass == Pass.BACKWARD || !node.attributes().getFlag("linear_before_reset"));
     this.constant =
         node.constant(index) == null
             ? null

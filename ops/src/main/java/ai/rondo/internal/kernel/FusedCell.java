@@ -1,0 +1,68 @@
+package ai.rondo.internal.kernel;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A float cell's gates in one pass over all rows of a step, for one thread. The cells in {@code
+ * ops.recurrent} give the equations and the order of the blocks. Tiny states and deltas are flushed
+ * as by {@link ArrayKernels#flush}.
+ */
+public interface FusedCell {
+  /** Writes r ⊙ h for {@link CellForm#GRU_RESET}, between its two products. */
+  void reset(float[] memory, int rows, int statesAt, int sumsAt);
+
+  /** Replaces the states with those after a step whose sums are complete. */
+  void advance(float[] memory, int rows, int statesAt, int sumsAt);
+
+  /** Writes a step's deltas, and takes the gradients back through all but the product with R. */
+  void differentiate(
+      float[] memory,
+      int rows,
+      int statesAt,
+      int sumsAt,
+      int gradientsAt,
+      int deltasAt,
+      int deltasStride);
+
+  /**
+   * Takes several steps, products with R included, to the same bits as one at a time. The sums of
+   * all the steps follow each other, and hold the products with W.
+   *
+   * @param history where to write each step's h, or null
+   */
+  void run(
+      float[] memory,
+      int rows,
+      int statesAt,
+      int sumsAt,
+      int steps,
+      Recurrence r,
+      @Nullable History history);
+
+  /** Makes the fused cells of a back end. */
+  @FunctionalInterface
+  interface Factory {
+    /** Returns null if the back end has no fused form of the cell. */
+    @Nullable FusedCell create(CellLayout layout);
+  }
+
+  /**
+   * Rᵀ, which SRU lacks.
+   *
+   * @param candidate the last third, for {@link CellForm#GRU_RESET} alone
+   */
+  record Recurrence(@Nullable PackedMatrix gates, @Nullable PackedMatrix candidate) {}
+
+  /**
+   * The tensor that takes h: that of step t and row i goes to at + t · stepStride + i · rowStride.
+   */
+  interface History {
+    float[] array();
+
+    int at();
+
+    int stepStride();
+
+    int rowStride();
+  }
+}
