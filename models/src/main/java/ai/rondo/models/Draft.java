@@ -10,6 +10,8 @@ import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.network.NetworkGraph;
 import ai.rondo.internal.network.Weight;
 import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A network as far as it has been written: its latest value, and the outputs that it will have. */
 final class Draft {
+  /** Which way through time the features of the latest value have come. */
+  private enum Directions {
+    FORWARD,
+    /** The first half has come forward, and the second in reverse. */
+    HALVES,
+    MIXED
+  }
+
   private final NetworkGraph graph;
   private final SequenceLayout layout;
   private final Wire lengths;
@@ -24,6 +34,7 @@ final class Draft {
   private Wire value;
   private int width;
   private boolean isSequence = true;
+  private Directions directions = Directions.FORWARD;
 
   /** Starts from a time-first sequence of this many features. */
   Draft(NetworkGraph graph, SequenceLayout layout, boolean hasLengths, Wire value, int width) {
@@ -50,7 +61,8 @@ final class Draft {
   /** Returns the latest value for a layer that needs it to have steps. */
   Wire sequence(String layer) {
     if (!isSequence) {
-      throw new InvalidDataException(layer + " needs a sequence, but comes after lastStep()");
+      throw new InvalidDataException(
+          layer + " needs a sequence, but comes after lastStep() or summary()");
     }
     return value;
   }
@@ -64,6 +76,17 @@ final class Draft {
     width = nextWidth;
   }
 
+  void advanceByStack(Wire next, int nextWidth, int stackDirections) {
+    advance(next, nextWidth);
+    directions = stackDirections == 2 ? Directions.HALVES : Directions.FORWARD;
+  }
+
+  /** Advances by a layer in which each feature depends on all of the last layer's. */
+  private void mix(Wire next, int nextWidth) {
+    advance(next, nextWidth);
+    directions = directions == Directions.FORWARD ? directions : Directions.MIXED;
+  }
+
   void addLinear(Weight weight, @Nullable Weight bias) {
     String name = graph.nextName("linear");
     if (weight.columns() != width) {
@@ -73,12 +96,62 @@ final class Draft {
     Wire product =
         value.matMul(
             graph.weight(name + ".weight", List.of(weight), weight.rows(), width).transpose(1, 0));
-    advance(
+    mix(
         bias == null
             ? product
             : product.add(
                 graph.builder().constant(name + ".bias", bias.values().reshape(weight.rows()))),
         weight.rows());
+  }
+
+  void addCausalConvolution(int channels, int kernel, int dilation) {
+    Wire timeLast = sequence("a causal convolution").transpose(1, 2, 0);
+    String name = graph.nextName("conv");
+    int taps = Math.multiplyExact(width, kernel);
+    double bound = 1 / Math.sqrt(taps);
+    Weight weight = Weight.uniform(graph.random(), bound, channels, taps);
+    Weight bias = Weight.uniform(graph.random(), bound, channels, 1);
+    Wire result =
+        timeLast.apply(
+            "Conv",
+            Map.of(
+                "kernel_shape", Attribute.ints(kernel),
+                "dilations", Attribute.ints(dilation),
+                "pads", Attribute.ints((kernel - 1L) * dilation, 0)),
+            graph.weight(name + ".weight", List.of(weight), channels, width, kernel),
+            graph.builder().constant(name + ".bias", bias.values().reshape(channels)));
+    mix(result.transpose(2, 0, 1), channels);
+  }
+
+  void addLayerNorm() {
+    String name = graph.nextName("norm");
+    float[] ones = new float[width];
+    Arrays.fill(ones, 1);
+    mix(
+        value.apply(
+            "LayerNormalization",
+            graph.builder().constant(name + ".weight", Tensor.wrap(ones, width)),
+            graph.builder().constant(name + ".bias", Tensor.zeros(ElementType.FLOAT, width))),
+        width);
+  }
+
+  void addSoftmax() {
+    mix(value.apply("Softmax"), width);
+  }
+
+  void keepSummary() {
+    Wire steps = sequence("summary()");
+    if (directions == Directions.MIXED) {
+      throw new InvalidDataException(
+          "summary() comes after a layer that mixes the two directions, expected it right after the"
+              + " bidirectional stack");
+    }
+    keepLastStep();
+    if (directions == Directions.HALVES) {
+      Wire forward = graph.ops().slice(value, 1, 0, width / 2);
+      Wire reverse = graph.ops().slice(graph.ops().select(steps, 0), 1, width / 2, width);
+      value = graph.ops().concat(1, List.of(forward, reverse));
+    }
   }
 
   void keepLastStep() {

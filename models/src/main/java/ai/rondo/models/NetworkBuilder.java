@@ -89,8 +89,8 @@ public final class NetworkBuilder {
   /**
    * Holds the named weights as a direction and a gain for each row, joined by a WeightNorm node,
    * starting from the same values. The names are {@code embedding.weight}, {@code linear.weight},
-   * {@code linear2.weight} and so on; and {@code rnn.l0.W} and {@code rnn.l0.R} for the input and
-   * recurrent weights of the first stack's first layer.
+   * {@code linear2.weight}, {@code conv.weight} and so on; and {@code rnn.l0.W} and {@code
+   * rnn.l0.R} for the input and recurrent weights of the first stack's first layer.
    */
   public NetworkBuilder weightNorm(String... weights) {
     normalized.addAll(List.of(weights));
@@ -139,9 +139,63 @@ public final class NetworkBuilder {
             network.advance(network.graph().dropout(network.value(), ratio), network.width()));
   }
 
-  /** Keeps only each row's last step that is not padding, as [N,F]. */
+  /**
+   * Adds a convolution over time in which each step sees itself and the {@code kernel - 1} steps
+   * before it, with zeros before the first. Its weights and biases are seeded.
+   *
+   * @since 0.2.0
+   */
+  public NetworkBuilder causalConvolution(int channels, int kernel) {
+    return causalConvolution(channels, kernel, 1);
+  }
+
+  /**
+   * Adds a {@link #causalConvolution(int, int)} whose taps lie {@code dilation} steps apart.
+   *
+   * @since 0.2.0
+   */
+  public NetworkBuilder causalConvolution(int channels, int kernel, int dilation) {
+    positive("the number of channels", channels);
+    positive("the kernel size", kernel);
+    positive("the dilation", dilation);
+    return add(network -> network.addCausalConvolution(channels, kernel, dilation));
+  }
+
+  /**
+   * Brings each step's features to mean 0 and variance 1, then applies a trained gain and bias.
+   *
+   * @since 0.2.0
+   */
+  public NetworkBuilder layerNorm() {
+    return add(Draft::addLayerNorm);
+  }
+
+  /**
+   * Turns each step's features into probabilities that sum to 1.
+   *
+   * @since 0.2.0
+   */
+  public NetworkBuilder softmax() {
+    return add(Draft::addSoftmax);
+  }
+
+  /**
+   * Keeps only each row's last step that is not padding, as [N,F]. After a bidirectional stack, the
+   * reverse half of that has seen just one step; {@link #summary} is the choice there.
+   */
   public NetworkBuilder lastStep() {
     return add(Draft::keepLastStep);
+  }
+
+  /**
+   * Keeps what a stack knows of each whole row, as [N,F]: the forward direction's output at the
+   * last step that is not padding, joined with any reverse direction's at the first step. Only
+   * element-wise layers may come between a bidirectional stack and its summary.
+   *
+   * @since 0.2.0
+   */
+  public NetworkBuilder summary() {
+    return add(Draft::keepSummary);
   }
 
   /** Returns the model, ready to open, train or write. Stock onnxruntime runs it too. */

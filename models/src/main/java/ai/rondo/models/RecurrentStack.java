@@ -221,7 +221,7 @@ public final class RecurrentStack {
               mask == Mask.INPUT ? none : masks,
               activation);
     }
-    network.advance(x, writer.width());
+    network.advanceByStack(x, writer.width(), directions);
     if (finalStates) {
       writer.finalStates().forEach(network::addOutput);
     }
