@@ -17,6 +17,7 @@
     <module>native</module>
     <module>provider</module>
     <module>models</module>
+    <module>data</module>
     <module>conformance</module>
     <module>integrations/onnxruntime</module>
     <module>cli</module>

@@ -19,6 +19,11 @@
   <dependencies>
     <dependency>
       <groupId>ai.rondo</groupId>
+      <artifactId>rondo-data</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>ai.rondo</groupId>
       <artifactId>rondo-conformance</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -37,11 +42,6 @@
       <groupId>commons-cli</groupId>
       <artifactId>commons-cli</artifactId>
       <version>${commons-cli.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-      <version>1.14.1</version>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>

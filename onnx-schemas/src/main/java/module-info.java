@@ -11,11 +11,13 @@ module ai.rondo.onnx {
   exports ai.rondo.internal.file to
       ai.rondo.provider,
       ai.rondo.models,
+      ai.rondo.data,
       ai.rondo.conformance,
       ai.rondo.cli;
   exports ai.rondo.internal.graph to
       ai.rondo.provider,
       ai.rondo.models,
+      ai.rondo.data,
       ai.rondo.conformance,
       ai.rondo.cli,
       ai.rondo.onnxruntime;
@@ -33,6 +35,7 @@ module ai.rondo.onnx {
       ai.rondo.nativekernels,
       ai.rondo.provider,
       ai.rondo.models,
+      ai.rondo.data,
       ai.rondo.conformance,
       ai.rondo.cli,
       ai.rondo.onnxruntime;

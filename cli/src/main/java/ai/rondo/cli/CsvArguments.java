@@ -1,18 +1,17 @@
 package ai.rondo.cli;
 
-import ai.rondo.internal.csv.CsvOptions;
-import ai.rondo.internal.csv.DecimalMark;
+import ai.rondo.data.CsvOptions;
+import ai.rondo.data.Missing;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import org.apache.commons.cli.Option;
 
 /** The options of every verb that reads CSV. */
 final class CsvArguments {
-  static final List<Option> OPTIONS =
+  /** How a file is written. */
+  static final List<Option> SPELLING =
       List.of(
-          Verb.option(
-              "columns",
-              "A,B",
-              "the CSV columns to read, by name or number (default: all that hold numbers)"),
           Verb.option(
               "delimiter",
               "CHAR",
@@ -21,22 +20,56 @@ final class CsvArguments {
           Verb.option(
               "header", "yes|no", "whether the CSV has a row of names (default: detected)"));
 
+  /** Which of its cells are read, and in what order. */
+  static final List<Option> CONTENT =
+      List.of(
+          Verb.option(
+              "columns",
+              "A,B",
+              "the CSV columns to read, by name or number (default: all that hold numbers)"),
+          Verb.option(
+              "missing",
+              "refuse|fill|drop",
+              "for a missing value: stop, repeat the last one, or drop the row (default: refuse,"
+                  + " but fill for a model from --new)"),
+          Verb.option(
+              "date-column", "NAME|none", "the dates that order the rows (default: detected)"),
+          Verb.option(
+              "dates", "day-first|month-first", "how to read 01/02/2024 (default: detected)"));
+
+  static final List<Option> OPTIONS = Verb.join(CONTENT, SPELLING);
+
   private CsvArguments() {}
 
-  static CsvOptions parse(Arguments arguments) {
-    return new CsvOptions(
-        arguments.list("columns"),
-        arguments.text("delimiter").map(CsvArguments::delimiter),
-        arguments
-            .text("decimal")
-            .map(
-                given ->
-                    arguments.choice("decimal", "point", "comma").equals("point")
-                        ? DecimalMark.POINT
-                        : DecimalMark.COMMA),
-        arguments
-            .text("header")
-            .map(given -> arguments.choice("header", "yes", "no").equals("yes")));
+  static CsvOptions parse(Arguments arguments, Terminal terminal) {
+    String missing = arguments.choice("missing", "refuse", "fill", "drop");
+    CsvOptions options =
+        CsvOptions.defaults()
+            .withNotes(terminal::note)
+            .withColumns(arguments.list("columns"))
+            .withMissing(Missing.valueOf(missing.toUpperCase(Locale.ROOT)));
+    Optional<String> delimiter = arguments.text("delimiter");
+    if (delimiter.isPresent()) {
+      options = options.withDelimiter(delimiter(delimiter.get()));
+    }
+    if (arguments.has("decimal")) {
+      boolean point = arguments.choice("decimal", "point", "comma").equals("point");
+      options = options.withDecimalMark(point ? '.' : ',');
+    }
+    if (arguments.has("header")) {
+      options = options.withHeader(arguments.choice("header", "yes", "no").equals("yes"));
+    }
+    if (arguments.has("dates")) {
+      options =
+          options.withDayFirst(
+              arguments.choice("dates", "day-first", "month-first").equals("day-first"));
+    }
+    Optional<String> dates = arguments.text("date-column");
+    if (dates.isPresent()) {
+      options =
+          dates.get().equals("none") ? options.withoutDates() : options.withDateColumn(dates.get());
+    }
+    return options;
   }
 
   private static char delimiter(String text) {

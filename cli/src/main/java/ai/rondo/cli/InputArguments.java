@@ -3,9 +3,10 @@ package ai.rondo.cli;
 import ai.rondo.conformance.SeededInputs;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.csv.CsvOptions;
 import ai.rondo.internal.feed.InputFiles;
 import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.inspect.Scale;
+import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -45,9 +46,9 @@ final class InputArguments {
 
   /** Reads the inputs that are given as files. */
   static Map<String, Value> files(Model model, Arguments arguments, Terminal terminal) {
-    InputFiles reader = new InputFiles(CsvArguments.parse(arguments), terminal::note);
+    InputFiles reader = new InputFiles(CsvArguments.parse(arguments, terminal), terminal::note);
     Map<String, String> files = arguments.pairs("input");
-    if (!reader.csv().equals(CsvOptions.DETECT)
+    if (arguments.firstGiven(CsvArguments.OPTIONS).isPresent()
         && files.values().stream().map(Arguments::toPath).noneMatch(InputFiles::isCsv)) {
       throw new UsageException("a CSV option is given, but no input is a .csv file");
     }
@@ -62,6 +63,13 @@ final class InputArguments {
                     Arguments.toPath(file),
                     declared(model, name),
                     Optional.ofNullable(shapes.get(name)))));
+    files.forEach(
+        (name, file) -> {
+          if (InputFiles.isCsv(Arguments.toPath(file))
+              && values.get(name) instanceof Tensor table) {
+            Scale.checkInput(model, name, table, terminal::note);
+          }
+        });
     return values;
   }
 

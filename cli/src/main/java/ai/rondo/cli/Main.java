@@ -25,6 +25,7 @@ public final class Main {
           new InspectVerb(),
           new ConvertVerb(),
           new TrainVerb(),
+          new ForecastVerb(),
           new BenchVerb());
 
   private static final List<Option> COMMON =
@@ -39,7 +40,10 @@ public final class Main {
     // The library logs why it uses scalar kernels; show that as one line.
     System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "note: %5$s%n");
     System.exit(
-        run(List.of(args), new Terminal(utf8(FileDescriptor.out), utf8(FileDescriptor.err))));
+        run(
+            List.of(args),
+            new Terminal(
+                utf8(FileDescriptor.out), utf8(FileDescriptor.err), Progress::errorsGoToTerminal)));
   }
 
   static int run(List<String> args, Terminal terminal) {

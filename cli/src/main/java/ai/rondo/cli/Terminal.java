@@ -2,7 +2,9 @@ package ai.rondo.cli;
 
 import ai.rondo.internal.cases.Printable;
 import java.io.PrintStream;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /**
  * Where a verb writes: results to standard output, everything else to standard error. Each call
@@ -11,9 +13,14 @@ import java.util.List;
  *
  * @param out standard output
  * @param err standard error, which a progress bar may use directly
+ * @param isWatched whether standard error is a terminal, and so can show such a bar
  */
-record Terminal(PrintStream out, PrintStream err) {
+record Terminal(PrintStream out, PrintStream err, BooleanSupplier isWatched) {
   private static final int WIDEST_COLUMN = 60;
+
+  Terminal(PrintStream out, PrintStream err) {
+    this(out, err, () -> false);
+  }
 
   /** Prints a line of the result. */
   void print(String line) {
@@ -36,6 +43,11 @@ record Terminal(PrintStream out, PrintStream err) {
 
   /** Prints rows of cells in aligned columns. */
   void table(List<List<String>> rows) {
+    aligned(rows).forEach(out::println);
+  }
+
+  /** Returns the lines of a {@link #table}. */
+  static List<String> aligned(List<List<String>> rows) {
     List<List<String>> cells =
         rows.stream().map(row -> row.stream().map(Printable::of).toList()).toList();
     int[] widths = new int[cells.stream().mapToInt(List::size).max().orElse(0)];
@@ -44,6 +56,7 @@ record Terminal(PrintStream out, PrintStream err) {
         widths[i] = Math.max(widths[i], Math.min(row.get(i).length(), WIDEST_COLUMN));
       }
     }
+    List<String> lines = new ArrayList<>();
     for (List<String> row : cells) {
       StringBuilder line = new StringBuilder();
       for (int i = 0; i < row.size(); i++) {
@@ -51,7 +64,8 @@ record Terminal(PrintStream out, PrintStream err) {
             .append(row.get(i))
             .append(" ".repeat(Math.max(0, widths[i] - row.get(i).length())));
       }
-      out.println(line.toString().stripTrailing());
+      lines.add(line.toString().stripTrailing());
     }
+    return lines;
   }
 }

@@ -1,5 +1,6 @@
 package ai.rondo.cli;
 
+import ai.rondo.data.Forecaster;
 import ai.rondo.training.Loss;
 import ai.rondo.training.Optimizer;
 import ai.rondo.training.TrainingOptions;
@@ -15,21 +16,27 @@ final class TrainingArguments {
               Verb.option(
                   "padding", "LABEL", "cross-entropy: a label to ignore, besides negative ones"),
               Verb.option("optimizer", "NAME", "adam (default), adamw or sgd"),
-              Verb.option("learning-rate", "X", "the learning rate (default: 0.001)"),
+              Verb.option(
+                  "learning-rate", "X", "the learning rate (default: 0.001; with --new 0.005)"),
               Verb.option("momentum", "X", "sgd: the momentum (default: 0.9)"),
               Verb.option("weight-decay", "X", "adamw: the weight decay (default: 0.01)"),
-              Verb.option("clip", "NORM", "limit the norm of all gradients together"),
+              Verb.option(
+                  "clip",
+                  "NORM",
+                  "limit the norm of all gradients together (default: none; with --new 1)"),
               Verb.option("accumulate", "N", "update once for N batches"),
               Verb.option("freeze", "A,B*", "weights to leave as they are; * stands for any text"),
               Verb.option(
-                  "seed", "N", "the seed of the order of samples and of dropout (default: 0)")),
+                  "seed",
+                  "N",
+                  "the seed of the order of samples, of dropout and of new weights (default: 0)")),
           SessionArguments.OPTIONS);
 
   private TrainingArguments() {}
 
   static TrainingOptions parse(Arguments arguments) {
     return TrainingOptions.of(loss(arguments), optimizer(arguments))
-        .withClipNorm(arguments.real("clip", 0))
+        .withClipNorm(arguments.real("clip", arguments.has("new") ? Forecaster.CLIP_NORM : 0))
         .withAccumulation(arguments.integer("accumulate", 1, 1))
         .withFrozen(arguments.list("freeze"))
         .withSeed(arguments.integer("seed", 0, 0))
@@ -51,7 +58,8 @@ final class TrainingArguments {
     String name = arguments.choice("optimizer", "adam", "adamw", "sgd");
     onlyWith(name.equals("sgd"), arguments, "momentum", "--optimizer sgd");
     onlyWith(name.equals("adamw"), arguments, "weight-decay", "--optimizer adamw");
-    double rate = arguments.real("learning-rate", 1e-3);
+    double rate =
+        arguments.real("learning-rate", arguments.has("new") ? Forecaster.LEARNING_RATE : 1e-3);
     return switch (name) {
       case "sgd" -> Optimizer.sgd(rate, arguments.real("momentum", 0.9));
       case "adamw" -> Optimizer.adamW(rate, arguments.real("weight-decay", 0.01));

@@ -3,10 +3,10 @@ package ai.rondo.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.Session;
+import ai.rondo.data.Fit;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.fit.Epochs;
-import ai.rondo.internal.fit.LossChart;
+import ai.rondo.internal.chart.LossChart;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.models.NetworkBuilder;
@@ -45,6 +45,7 @@ class TrainVerbTest {
   }
 
   @TempDir Path folder;
+  private boolean watched;
 
   /** Runs a command line, in which {@code @} stands for the temporary folder. */
   private Result rondo(String line) {
@@ -57,7 +58,8 @@ class TrainVerbTest {
             words,
             new Terminal(
                 new PrintStream(out, true, StandardCharsets.UTF_8),
-                new PrintStream(err, true, StandardCharsets.UTF_8)));
+                new PrintStream(err, true, StandardCharsets.UTF_8),
+                () -> watched));
     return new Result(
         code, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
   }
@@ -147,12 +149,8 @@ class TrainVerbTest {
 
   @Test
   void theSavedForecasterPredictsTheRowAfterItsWindow() {
-    assertThat(
-            rondo(
-                    "train @m.onnx --csv @s.csv --window 4 --batch 8 --learning-rate 0.03 --output"
-                        + " @out.onnx")
-                .err)
-        .contains("epoch 10/10 100%");
+    rondo(
+        "train @m.onnx --csv @s.csv --window 4 --batch 8 --learning-rate 0.03 --output @out.onnx");
     float[] window = new float[8];
     for (int t = 0; t < 4; t++) {
       window[2 * t] = (float) Math.sin(t / 2.0);
@@ -164,6 +162,42 @@ class TrainVerbTest {
             .get("output")
             .toDoubleArray();
     assertThat(Math.hypot(next[0] - Math.sin(2), next[1] - Math.cos(2))).isLessThan(0.2);
+  }
+
+  @Test
+  void theProgressBarShowsOnlyOnATerminal() {
+    String command = "train @m.onnx --csv @s.csv --window 4 --epochs 1 --output @out.onnx";
+    assertThat(rondo(command).err).contains("note: predicting").doesNotContain("\r", "%");
+    watched = true;
+    assertThat(rondo(command).err).contains("epoch 1/1 100%");
+  }
+
+  @Test
+  void targetsComeFromCsvAsInputsDo() throws IOException {
+    write(NetworkBuilder.embedding(4, 4).layout(SequenceLayout.BATCH_FIRST).lastStep().linear(2));
+    StringBuilder tokens = new StringBuilder("first;second\n");
+    StringBuilder labels = new StringBuilder("date;label\n");
+    for (int row = 0; row < 20; row++) {
+      tokens.append(row % 3 + ";" + row % 4 + "\n");
+      labels.append("2024-01-" + (30 - row) + ";" + row % 4 / 2 + "\n");
+    }
+    Files.writeString(folder.resolve("x.csv"), tokens);
+    Files.writeString(folder.resolve("y.csv"), labels);
+    Result result =
+        rondo(
+            "train @m.onnx --input input=@x.csv --target @y.csv --delimiter ; --loss cross-entropy"
+                + " --learning-rate 0.2 --validation 0.2 --report --output @out.onnx");
+    assertThat(result.err).contains("y.csv: read as int64[20] for the target");
+    assertThat(result.out).contains("held-out accuracy 1.0");
+  }
+
+  @Test
+  void dataFarFromTheModelsScaleGetsAWarning() throws IOException {
+    String command = "train @m.onnx --csv @s.csv --window 2 --epochs 1 --output @out.onnx";
+    assertThat(rondo(command).err).doesNotContain("scale");
+    Files.writeString(folder.resolve("s.csv"), "a,b\n" + "410,530\n".repeat(9));
+    assertThat(rondo(command).err).contains("will saturate its GRU", "the targets are around 474");
+    assertThat(rondo("run @m.onnx --input input=@s.csv").err).contains("will saturate its GRU");
   }
 
   @Test
@@ -214,12 +248,11 @@ class TrainVerbTest {
 
   @Test
   void namesStayTextInTheCurve() throws Exception {
-    String svg =
-        LossChart.svg("</title><script>&\u001b", List.of(new Epochs.Losses(1, Double.NaN)));
+    Path file = folder.resolve("c.svg");
+    LossChart.of("</title><script>&\u001b", List.of(new Fit.Epoch(1, 1, Double.NaN))).write(file);
+    String svg = Files.readString(file);
     Document document =
-        DocumentBuilderFactory.newInstance()
-            .newDocumentBuilder()
-            .parse(Files.writeString(folder.resolve("c.svg"), svg).toFile());
+        DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(file.toFile());
     assertThat(document.getElementsByTagName("script").getLength()).isZero();
     assertThat(document.getElementsByTagName("polyline").getLength()).isOne();
     assertThat(svg).doesNotContain("NaN");

@@ -10,7 +10,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.cases.Draw;
-import ai.rondo.internal.cases.FreeAxes;
+import ai.rondo.internal.graph.FreeAxes;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;

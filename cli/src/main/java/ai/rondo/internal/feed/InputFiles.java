@@ -1,15 +1,12 @@
 package ai.rondo.internal.feed;
 
+import ai.rondo.data.CsvOptions;
+import ai.rondo.data.Table;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.csv.CsvOptions;
-import ai.rondo.internal.csv.CsvTable;
-import ai.rondo.internal.tensor.Casts;
-import ai.rondo.internal.tensor.DenseTensor;
-import ai.rondo.internal.tensor.Storage;
+import ai.rondo.internal.table.Tensors;
 import ai.rondo.io.TensorFiles;
-import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.nio.file.Path;
@@ -47,13 +44,13 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes) {
       return TensorFiles.read(file, input.type());
     }
     boolean text = isCsv(file);
-    Tensor found = text ? CsvTable.read(file, csv, notes).values() : TensorFiles.read(file);
+    Tensor found = text ? readTable(file, declared) : TensorFiles.read(file);
     try {
       Tensor shaped =
           found.reshape(
               shape.orElseGet(
                   () -> text ? TableShapes.fit(found.shape(), declared) : found.shape()));
-      Tensor converted = convert(shaped, declared.elementType());
+      Tensor converted = Tensors.convert(shaped, declared.elementType());
       if (text) {
         notes.accept(file + ": read as " + converted + " for input \"" + input.name() + "\"");
       } else if (converted.type() != found.type()) {
@@ -81,31 +78,31 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes) {
     }
   }
 
-  /** Converts a tensor. Rounding to a floating-point type is the only loss that it allows. */
-  public static Tensor convert(Tensor tensor, ElementType type) {
-    if (tensor.type() == type) {
-      return tensor;
+  /** Reads all samples of an input. */
+  public Tensor readSamples(Path file, ValueInfo input) {
+    if (read(file, input, Optional.empty()) instanceof Tensor array) {
+      return array;
     }
-    if (tensor.type() == ElementType.STRING || type == ElementType.STRING) {
-      throw new InvalidDataException("it holds " + tensor.type() + ", expected " + type);
+    throw new InvalidDataException(
+        "input " + input + " is no tensor, so it cannot be cut into batches");
+  }
+
+  /** Reads the target of an output. A table that doesn't take the output's shape keeps its own. */
+  public Tensor readTarget(Path file, ValueInfo output) {
+    if (!isCsv(file)) {
+      return TensorFiles.read(file);
     }
-    Tensor converted = tensor.cast(type);
-    Object before = DenseTensor.from(tensor).array();
-    Object after = DenseTensor.from(converted).array();
-    for (int i = 0; i < tensor.size(); i++) {
-      double was = Storage.get(tensor.type(), before, i);
-      double is = Storage.get(type, after, i);
-      if (type.isFloatingPoint() ? Double.isFinite(was) != Double.isFinite(is) : was != is) {
-        throw new InvalidDataException(
-            "element "
-                + i
-                + " is "
-                + Casts.describe(tensor, i)
-                + ", which "
-                + type
-                + " cannot hold");
-      }
-    }
-    return converted;
+    Tensor table = Table.read(file, csv).values();
+    Tensor target = table.reshape(TableShapes.fitTarget(table.shape(), output.type()));
+    notes.accept(file + ": read as " + target + " for the target");
+    return target;
+  }
+
+  /** Rows that are steps come in the order of their dates; those of a batch stay as they are. */
+  private Tensor readTable(Path file, ValueType.OfTensor declared) {
+    Table table = Table.read(file, csv);
+    return TableShapes.rowsAreSamples(table.columns().size(), declared)
+        ? table.values()
+        : table.series().get(0).values();
   }
 }

@@ -3,7 +3,7 @@ package ai.rondo.internal.feed;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.cases.FreeAxes;
+import ai.rondo.internal.graph.FreeAxes;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +12,25 @@ import java.util.stream.IntStream;
 /** Works out which shape a table of rows and columns stands for. */
 final class TableShapes {
   private TableShapes() {}
+
+  /** Returns whether each row of a table is a sample of the batch, and not a step in time. */
+  static boolean rowsAreSamples(int columns, ValueType.OfTensor type) {
+    List<Dimension> declared = type.shape();
+    return declared != null
+        && !declared.isEmpty()
+        && FreeAxes.isBatch(declared, 0)
+        && (declared.size() == 1 || columns > 1 || declared.get(1).size() == 1)
+        && declared.size() <= 2;
+  }
+
+  /** Fits a table to an output. Labels lack its axis of classes, and keep the table's own shape. */
+  static int[] fitTarget(int[] table, ValueType type) {
+    try {
+      return type instanceof ValueType.OfTensor tensor ? fit(table, tensor) : table;
+    } catch (InvalidDataException e) {
+      return table[1] == 1 ? new int[] {table[0]} : table;
+    }
+  }
 
   /**
    * Puts the columns on the last axis and the rows on the others. A single row or column is just a

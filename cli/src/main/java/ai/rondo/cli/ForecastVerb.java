@@ -1,0 +1,140 @@
+package ai.rondo.cli;
+
+import ai.rondo.data.Backtest;
+import ai.rondo.data.Backtest.Prediction;
+import ai.rondo.data.Forecaster;
+import ai.rondo.data.Series;
+import ai.rondo.data.Windowing;
+import ai.rondo.graph.Model;
+import ai.rondo.internal.chart.ForecastChart;
+import ai.rondo.internal.csv.CsvLine;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.inspect.Scale;
+import ai.rondo.io.ModelFiles;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.cli.Option;
+
+/** {@code rondo forecast}. */
+final class ForecastVerb implements Verb {
+  @Override
+  public String name() {
+    return "forecast";
+  }
+
+  @Override
+  public String synopsis() {
+    return "MODEL --csv FILE [--plot FILE] [--backtest] [options]";
+  }
+
+  @Override
+  public String summary() {
+    return "Predicts the rows that follow a time series, and prints them as CSV.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return Verb.join(
+        List.of(
+            Verb.option("plot", "FILE", "draw the history and the forecast as SVG"),
+            Verb.flag("backtest", "predict from every window, beside what really followed")),
+        SeriesData.OPTIONS,
+        CsvArguments.OPTIONS,
+        SessionArguments.OPTIONS);
+  }
+
+  @Override
+  public int run(Arguments arguments, Terminal terminal) {
+    Path source = arguments.paths("MODEL").get(0);
+    Path csv = arguments.path("csv").orElseThrow(() -> new UsageException("--csv is missing"));
+    Destinations.check(arguments, List.of(source, csv), "plot");
+    boolean backtest = arguments.has("backtest");
+    if (arguments.has("season") && !backtest) {
+      throw new UsageException("--season needs --backtest");
+    }
+    Model model = ModelFiles.read(source);
+    SeriesData data = SeriesData.forModel(model, arguments, terminal);
+    Windowing windowing = data.windowing();
+    Forecaster forecaster = Forecaster.of(model, windowing, SessionArguments.parse(arguments));
+    List<Prediction> predictions = new ArrayList<>();
+    if (backtest) {
+      Backtest result = forecaster.backtest(data.series());
+      predictions.addAll(result.predictions());
+      ErrorReport.ofForecasts(result, "windows, trained on or not", arguments, terminal::note);
+    } else {
+      data.series()
+          .forEach(
+              one -> predictions.add(new Prediction(one, one.rows(), forecaster.forecast(one))));
+    }
+    if (Windowing.of(model).isEmpty()) {
+      terminal.note(
+          "the model doesn't say what it was trained for, so it gets "
+              + windowing.window()
+              + " rows of "
+              + windowing.columns()
+              + " to predict "
+              + windowing.horizon()
+              + " of "
+              + windowing.targets());
+      String input = Inputs.required(model.graph()).get(0).name();
+      Scale.checkInput(
+          model, input, data.series().get(0).values(windowing.columns()), terminal::note);
+    }
+    Optional<Path> plot = arguments.path("plot");
+    if (plot.isPresent()) {
+      ForecastChart.of(windowing, predictions, terminal::note).write(plot.get());
+      terminal.note("wrote " + plot.get());
+    }
+    print(predictions, windowing, backtest, terminal);
+    return SUCCESS;
+  }
+
+  /** Prints each row's date, its series, what a backtest knows of it, and last the forecast. */
+  private static void print(
+      List<Prediction> predictions, Windowing windowing, boolean backtest, Terminal terminal) {
+    boolean named = !predictions.get(0).series().name().isEmpty();
+    List<String> header = new ArrayList<>();
+    header.add(
+        predictions.stream()
+            .flatMap(one -> one.series().dateColumn().stream())
+            .findFirst()
+            .orElse("step"));
+    if (named) {
+      header.add(windowing.seriesColumn());
+    }
+    if (backtest) {
+      header.add("ahead");
+      windowing.targets().forEach(name -> header.add("actual " + name));
+    }
+    header.addAll(windowing.targets());
+    terminal.print(CsvLine.of(header));
+    int width = windowing.targets().size();
+    Series current = null;
+    double[] actual = {};
+    for (Prediction prediction : predictions) {
+      Series series = prediction.series();
+      if (!series.equals(current)) {
+        current = series;
+        actual = series.values(windowing.targets()).toDoubleArray();
+      }
+      List<String> values = CsvLine.numbers(prediction.values());
+      for (int step = 0; step < windowing.horizon(); step++) {
+        int row = prediction.row() + step;
+        List<String> cells = new ArrayList<>(List.of(series.label(row)));
+        if (named) {
+          cells.add(series.name());
+        }
+        if (backtest) {
+          cells.add(Integer.toString(step + 1));
+          for (int column = 0; column < width; column++) {
+            cells.add(CsvLine.number(actual[row * width + column]));
+          }
+        }
+        cells.addAll(values.subList(step * width, (step + 1) * width));
+        terminal.print(CsvLine.of(cells));
+      }
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package ai.rondo.data;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.fit.ArrayDataset;
+import ai.rondo.internal.fit.BatchLayout;
+import ai.rondo.internal.fit.SequenceDataset;
+import ai.rondo.internal.fit.WindowDataset;
+import ai.rondo.internal.forecast.ScaleFreeNetwork;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.table.Tensors;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/**
+ * Makes data sets for one model, with their axes in the order that it declares. A floating-point
+ * input that gets no data, such as an initial state, is zeros. Each {@code with} method returns a
+ * copy.
+ *
+ * @since 0.2.0
+ */
+public final class Datasets {
+  private final Model model;
+  private final ValueInfo output;
+  private final Map<String, Integer> batchAxes;
+  private final Consumer<String> notes;
+
+  private Datasets(
+      Model model, ValueInfo output, Map<String, Integer> batchAxes, Consumer<String> notes) {
+    this.model = model;
+    this.output = output;
+    this.batchAxes = batchAxes;
+    this.notes = notes;
+  }
+
+  /** Starts on a model, with targets for its first output. */
+  public static Datasets of(Model model) {
+    if (model.graph().outputs().isEmpty()) {
+      throw new InvalidDataException("the model has no output to train on");
+    }
+    return new Datasets(model, model.graph().outputs().get(0), Map.of(), CsvOptions.LOG);
+  }
+
+  /** Lays the targets out for another value than the first output. */
+  public Datasets withOutput(ValueInfo value) {
+    return new Datasets(model, value, batchAxes, notes);
+  }
+
+  /** Names the axis of samples of an input, or of {@code "target"}, where the model doesn't. */
+  public Datasets withBatchAxis(String name, int axis) {
+    if (axis < 0) {
+      throw new InvalidDataException(
+          "the batch axis of \"" + name + "\" is " + axis + ", expected at least 0");
+    }
+    Map<String, Integer> axes = new HashMap<>(batchAxes);
+    axes.put(name, axis);
+    return new Datasets(model, output, axes, notes);
+  }
+
+  /** Sets who is told how the data is cut. */
+  public Datasets withNotes(Consumer<String> listener) {
+    return new Datasets(model, output, batchAxes, listener);
+  }
+
+  /**
+   * Returns the samples that lie along the batch axis of some arrays. An array of one element is
+   * the same for every batch.
+   */
+  public Dataset arrays(Map<String, Tensor> inputs, Tensor target) {
+    return new ArrayDataset(layout(), inputs, target, notes);
+  }
+
+  /**
+   * Returns sequences of any lengths for the model's first input. Each batch is padded to its
+   * longest, and the model's input of lengths is filled; padding counts for nothing in the loss.
+   *
+   * @param inputs each [steps, features], or [steps] for tokens
+   * @param targets one for each sequence, without a batch axis; it starts with an axis of steps if
+   *     the model has an output at every step
+   */
+  public Dataset sequences(List<Tensor> inputs, List<Tensor> targets) {
+    return new SequenceDataset(layout(), inputs, targets, notes);
+  }
+
+  /**
+   * Returns a window from each row of each series, for the model's first input. The target is the
+   * rows after it or, if the model has an output at every step, the window moved on by the horizon.
+   * Validation takes the end of each series, and training leaves out what reaches into that.
+   *
+   * <p>A network of {@link Forecaster#newModel} works in any units. For it, each column of each
+   * series is divided by its standard deviation, so that all weigh alike in the loss.
+   */
+  public Dataset windows(List<Series> series, Windowing windowing) {
+    windowing.requireWindows(series, notes);
+    boolean scaleFree = Windowing.of(model).isPresent();
+    return cut(series, windowing, scaleFree ? ScaleFreeNetwork::inUnitsOfSpread : table -> table);
+  }
+
+  /** Cuts windows from series whose tables have been through a function. */
+  WindowDataset cut(List<Series> series, Windowing windowing, UnaryOperator<Tensor> change) {
+    if (Windowing.of(model).isPresent()) {
+      series.forEach(Series::requireSoundDates);
+    }
+    return new WindowDataset(
+        layout(),
+        windowing.windows(series),
+        joined(series, windowing.columns(), change),
+        joined(series, windowing.targets(), change),
+        notes);
+  }
+
+  private static Tensor joined(
+      List<Series> series, List<String> columns, UnaryOperator<Tensor> change) {
+    List<Tensor> tables = series.stream().map(one -> change.apply(one.values(columns))).toList();
+    boolean alike = tables.stream().map(Tensor::type).distinct().count() == 1;
+    return Tensors.concatenate(
+        alike ? tables : tables.stream().map(table -> table.cast(ElementType.DOUBLE)).toList());
+  }
+
+  private BatchLayout layout() {
+    return new BatchLayout(Inputs.required(model.graph()), output, batchAxes);
+  }
+}

@@ -1,0 +1,214 @@
+package ai.rondo.data;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.NonFiniteLossException;
+import ai.rondo.graph.Model;
+import ai.rondo.internal.fit.FitNotes;
+import ai.rondo.training.Trainer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Takes a trainer over a data set, epoch by epoch. Some samples are held out for validation, and
+ * the others come in an order that only the seed and the epoch decide.
+ *
+ * @since 0.2.0
+ */
+public final class Fit {
+  /**
+   * The mean losses of one epoch.
+   *
+   * @param number the epoch's number, from 1
+   * @param training over its batches, each before its update
+   * @param validation over the held-out samples, after the epoch; NaN if there are none
+   */
+  public record Epoch(int number, double training, double validation) {}
+
+  /** Is told of progress, on the thread that runs the fit. */
+  @FunctionalInterface
+  public interface Listener {
+    /** Follows each epoch. */
+    void epochDone(Epoch epoch);
+
+    /** Follows each batch of an epoch: {@code done} of its {@code total} are through. */
+    default void batchDone(int epoch, int done, int total) {}
+  }
+
+  private static final int USUAL_BATCH = 32;
+
+  private final Trainer trainer;
+  private final Dataset data;
+  private final FitOptions options;
+  private final int batchSize;
+  private final Dataset.Split split;
+  private final List<Epoch> history = new ArrayList<>();
+  private Optional<Model> best = Optional.empty();
+
+  private Fit(Trainer trainer, Dataset data, FitOptions options) {
+    this.trainer = trainer;
+    this.data = data;
+    this.options = options;
+    batchSize = options.batchSize.orElse(data.fixedBatchSize().orElse(USUAL_BATCH));
+    int unit = data.fixedBatchSize().orElse(1);
+    if (data.fixedBatchSize().isPresent() && batchSize != unit) {
+      throw new InvalidDataException(
+          "--batch is "
+              + batchSize
+              + ", but the model takes batches of "
+              + unit
+              + "; --accumulate joins several");
+    }
+    split = data.split(unit * (int) Math.ceil(options.validationShare * data.size() / unit - 1e-9));
+    if (split.training().size() < unit) {
+      throw new InvalidDataException(
+          "of "
+              + data.size()
+              + " samples, "
+              + split.training().size()
+              + " are left for training, expected at least one batch");
+    }
+    if (split.validation().isEmpty() && (options.patience > 0 || options.keepsBest)) {
+      throw new InvalidDataException(
+          "no sample is held out, so there is no best epoch to keep or to stop after;"
+              + " give --validation a share above 0");
+    }
+  }
+
+  /**
+   * Splits the data. For a model with a fixed batch size, the held-out share is rounded up to whole
+   * batches, and each epoch leaves out a remainder.
+   */
+  public static Fit of(Trainer trainer, Dataset data, FitOptions options) {
+    return new Fit(trainer, data, options);
+  }
+
+  /** Returns the samples to learn from, and those that are held out. */
+  public Dataset.Split split() {
+    return split;
+  }
+
+  /** Returns the epochs so far, those before a checkpoint included. */
+  public List<Epoch> history() {
+    return List.copyOf(history);
+  }
+
+  /**
+   * Goes on from the options' checkpoint, which must be for the same split of the data.
+   *
+   * @throws InvalidDataException if it is damaged, or from another model, data set or options
+   */
+  public void resume() {
+    Path file =
+        options.checkpoint.orElseThrow(
+            () -> new InvalidDataException("the options name no checkpoint to resume from"));
+    FitNotes saved = FitNotes.read(file, trainer.restoreCheckpoint(file), sizes());
+    if (saved.history().size() > options.epochs) {
+      throw new InvalidDataException(
+          "--epochs is "
+              + options.epochs
+              + ", expected at least the checkpoint's "
+              + saved.history().size());
+    }
+    if (options.keepsBest && saved.best().isEmpty()) {
+      throw new InvalidDataException(
+          file + " is from a run without --keep-best, so it lacks the weights of the best epoch");
+    }
+    history.clear();
+    history.addAll(saved.history());
+    best = options.keepsBest ? saved.best() : Optional.empty();
+  }
+
+  /**
+   * Runs the remaining epochs, or until the patience is spent, and returns the {@link #model}.
+   *
+   * @throws NonFiniteLossException if training diverges; {@link #model} then has good weights
+   */
+  public Model run(Listener listener) {
+    while (history.size() < options.epochs && !isOutOfPatience()) {
+      Epoch epoch = runEpoch(history.size() + 1, listener);
+      history.add(epoch);
+      if (options.keepsBest && bestEpoch() == epoch.number()) {
+        best = Optional.of(trainer.model());
+      }
+      options.checkpoint.ifPresent(
+          file -> trainer.saveCheckpoint(file, new FitNotes(history, best).write(sizes())));
+      listener.epochDone(epoch);
+    }
+    return model();
+  }
+
+  /** Returns the model with the best epoch's weights if the options keep them, else the latest. */
+  public Model model() {
+    return best.orElseGet(trainer::model);
+  }
+
+  /** Returns the number of the epoch that {@link #model} comes from. */
+  public int keptEpoch() {
+    return best.isPresent() ? bestEpoch() : history.size();
+  }
+
+  /** Returns the held-out samples in batches, as validation takes them. */
+  public List<Batch> heldOutBatches() {
+    return batches(split.validation()).stream().map(data::batch).toList();
+  }
+
+  private Epoch runEpoch(int number, Listener listener) {
+    List<Integer> order = new ArrayList<>(split.training());
+    Collections.shuffle(order, new Random(((long) options.seed << 24) + number - 1));
+    List<int[]> batches = batches(order);
+    int[] done = {0};
+    double training =
+        mean(
+            batches,
+            batch -> {
+              double loss = batch.step(trainer);
+              listener.batchDone(number, ++done[0], batches.size());
+              return loss;
+            });
+    trainer.flush();
+    return new Epoch(
+        number, training, mean(batches(split.validation()), batch -> batch.evaluate(trainer)));
+  }
+
+  private boolean isOutOfPatience() {
+    return options.patience > 0 && history.size() - bestEpoch() >= options.patience;
+  }
+
+  /** Returns the first epoch with the least validation loss, or 0 before any. */
+  private int bestEpoch() {
+    return history.stream()
+        .min(Comparator.comparingDouble(Epoch::validation))
+        .map(Epoch::number)
+        .orElse(0);
+  }
+
+  private long[] sizes() {
+    return new long[] {split.training().size(), split.validation().size(), batchSize};
+  }
+
+  private double mean(List<int[]> batches, ToDoubleFunction<Batch> loss) {
+    double sum = 0;
+    int count = 0;
+    for (int[] batch : batches) {
+      sum += batch.length * loss.applyAsDouble(data.batch(batch));
+      count += batch.length;
+    }
+    return sum / count;
+  }
+
+  private List<int[]> batches(List<Integer> samples) {
+    List<int[]> batches = new ArrayList<>();
+    int end = samples.size() - samples.size() % data.fixedBatchSize().orElse(1);
+    for (long at = 0; at < end; at += batchSize) {
+      List<Integer> some = samples.subList((int) at, (int) Math.min(end, at + batchSize));
+      batches.add(some.stream().mapToInt(Integer::intValue).toArray());
+    }
+    return batches;
+  }
+}

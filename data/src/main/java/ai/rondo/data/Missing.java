@@ -1,0 +1,15 @@
+package ai.rondo.data;
+
+/**
+ * What becomes of a cell that is empty, or holds a placeholder such as {@code NA} or {@code ?}.
+ *
+ * @since 0.2.0
+ */
+public enum Missing {
+  /** It is an error that names the row and the column. */
+  REFUSE,
+  /** It takes the last known value of its column or, at the start, the first. */
+  FILL,
+  /** Its row is left out. */
+  DROP
+}

@@ -1,0 +1,146 @@
+package ai.rondo.internal.fit;
+
+import ai.rondo.data.Batch;
+import ai.rondo.data.Dataset;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Dimension;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.table.Tensors;
+import ai.rondo.tensor.Tensor;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Time series cut into windows, one starting at each row. The target is the rows after a window or,
+ * for a model with an output at every step, the window itself moved on by the horizon.
+ */
+public final class WindowDataset implements Dataset {
+  private final BatchLayout layout;
+  private final ValueInfo input;
+  private final Windows windows;
+  private final Tensor features;
+  private final Tensor targets;
+  private final SequenceAxes inputAxes;
+  private final SequenceAxes outputAxes;
+  private final boolean everyStep;
+
+  /**
+   * Cuts series for a model's first input.
+   *
+   * @param features the model's input, [rows, features], one series after another
+   * @param targets what it predicts, [rows, columns]
+   */
+  public WindowDataset(
+      BatchLayout layout,
+      Windows windows,
+      Tensor features,
+      Tensor targets,
+      Consumer<String> notes) {
+    if (layout.inputs().isEmpty()
+        || !(layout.inputs().get(0).type() instanceof ValueType.OfTensor)) {
+      throw new InvalidDataException(
+          "the model's inputs are " + layout.inputs() + ", expected first a tensor for the series");
+    }
+    this.layout = layout;
+    this.input = layout.inputs().get(0);
+    this.windows = windows;
+    this.features = layout.converted(input.name(), features);
+    this.targets = targets;
+    inputAxes = SequenceAxes.of(layout, input, features.shape()[1]);
+    outputAxes = SequenceAxes.of(layout, layout.output(), targets.shape()[1]);
+    // An output with a batch axis and another that is open, or a window long, follows the steps.
+    List<Dimension> output = BatchLayout.dimensions(layout.output());
+    everyStep =
+        output.size() == 3
+            && (!output.get(outputAxes.time()).isFixed()
+                || output.get(outputAxes.time()).size() == windows.window());
+    layout.noteZeros(Set.of(input.name()), notes);
+  }
+
+  @Override
+  public int size() {
+    return windows.size();
+  }
+
+  @Override
+  public OptionalInt fixedBatchSize() {
+    return layout.fixedBatch(input);
+  }
+
+  @Override
+  public Split split(int heldOut) {
+    return windows.split(heldOut, targetSteps() - 1);
+  }
+
+  @Override
+  public Batch batch(int[] samples) {
+    int[] starts = IntStream.of(samples).map(windows::start).toArray();
+    int offset = windows.window() + windows.horizon() - targetSteps();
+    Tensor target = cut(targets, outputAxes, starts, offset, targetSteps());
+    if (BatchLayout.dimensions(layout.output()).size() < 3) {
+      target = target.reshape(starts.length, target.size() / starts.length);
+    }
+    return new Batch(inputs(starts), target);
+  }
+
+  /** Returns the model's inputs for the windows that start at these rows. */
+  public Map<String, Tensor> inputs(int[] starts) {
+    Tensor x = cut(features, inputAxes, starts, 0, windows.window());
+    if (BatchLayout.dimensions(input).size() == 2 && features.shape()[1] == 1) {
+      x = x.reshape(x.shape()[0], x.size() / x.shape()[0]);
+    }
+    return layout.completed(Map.of(input.name(), x), starts.length);
+  }
+
+  /** Returns the rows that an output predicts beyond its windows, as [count, horizon, columns]. */
+  public double[] forecasts(Tensor output, int count) {
+    int horizon = windows.horizon();
+    int columns = targets.shape()[1];
+    int within = targetSteps() - horizon;
+    if (within < 0 || output.size() != (long) count * targetSteps() * columns) {
+      throw new InvalidDataException(
+          "the model gives "
+              + output
+              + " for "
+              + (count == 1 ? "one window" : count + " windows")
+              + ", expected "
+              + horizon
+              + " rows of "
+              + columns
+              + " columns for each; --horizon and --target-columns say what it was trained for");
+    }
+    int[] places =
+        outputAxes.places(
+            outputAxes.shape(count, targetSteps(), columns),
+            (sample, step, column) ->
+                step < within ? -1 : (sample * horizon + step - within) * columns + column);
+    double[] values = output.toDoubleArray();
+    double[] forecasts = new double[count * horizon * columns];
+    for (int i = 0; i < places.length; i++) {
+      if (places[i] >= 0) {
+        forecasts[places[i]] = values[i];
+      }
+    }
+    return forecasts;
+  }
+
+  private int targetSteps() {
+    return everyStep ? windows.window() : windows.horizon();
+  }
+
+  /** Returns {@code length} rows from {@code offset} into each window. */
+  private static Tensor cut(Tensor table, SequenceAxes axes, int[] starts, int offset, int length) {
+    int columns = table.shape()[1];
+    int[] shape = axes.shape(starts.length, length, columns);
+    return Tensors.gather(
+        table,
+        axes.places(
+            shape, (sample, step, column) -> (starts[sample] + offset + step) * columns + column),
+        shape);
+  }
+}

@@ -1,0 +1,175 @@
+package ai.rondo.internal.forecast;
+
+import ai.rondo.data.Windowing;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Metadata;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.models.NetworkBuilder;
+import ai.rondo.models.RecurrentStack;
+import ai.rondo.models.SequenceLayout;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Wraps a recurrent network so that it works in any units and at any level:
+ *
+ * <pre>
+ * m = mean of each column over the window
+ * s = its standard deviation, and a little more
+ * output = network((input − m) / s) · s + m
+ * </pre>
+ *
+ * <p>No constant in the graph comes from the data, so the same weights serve data in other units.
+ */
+public final class ScaleFreeNetwork {
+  /** In a constant window, this share of the mean keeps its rounding error from being magnified. */
+  private static final float RELATIVE_FLOOR = 1e-5f;
+
+  /** In a window of zeros, this keeps 0 from being divided by 0. */
+  private static final float ABSOLUTE_FLOOR = 1e-30f;
+
+  private static final String PREFIX = "scaling.";
+  private static final Map<String, Attribute> OVER_TIME = Map.of("axes", Attribute.ints(1));
+  private static final Map<String, Attribute> BY_COLUMN = Map.of("axis", Attribute.of(2));
+
+  private final List<Node> nodes = new ArrayList<>();
+  private final Map<String, Tensor> constants = new LinkedHashMap<>();
+
+  private ScaleFreeNetwork() {}
+
+  /** Returns the model, with seeded weights. */
+  public static Model build(RecurrentStack stack, Windowing windowing, long seed) {
+    if (!windowing.columns().containsAll(windowing.targets())) {
+      throw new InvalidDataException(
+          "the targets are "
+              + windowing.targets()
+              + ", expected some of the columns that the model sees, "
+              + windowing.columns());
+    }
+    Model network =
+        NetworkBuilder.features(windowing.columns().size())
+            .layout(SequenceLayout.BATCH_FIRST)
+            .recurrent(stack)
+            .summary()
+            .linear(Math.multiplyExact(windowing.horizon(), windowing.targets().size()))
+            .seed(seed)
+            .build();
+    Metadata metadata = network.metadata();
+    return network
+        .withGraph(new ScaleFreeNetwork().wrap(network.graph(), windowing))
+        .withMetadata(
+            new Metadata(
+                metadata.producerName(),
+                metadata.producerVersion(),
+                "Forecasts a time series, in the data's own units.",
+                Properties.write(windowing)));
+  }
+
+  /** Divides each column of a table by its standard deviation, or by its size if it is constant. */
+  public static Tensor inUnitsOfSpread(Tensor table) {
+    double[] values = table.toDoubleArray();
+    int width = table.shape()[1];
+    for (int column = 0; column < width; column++) {
+      int[] cells = IntStream.iterate(column, at -> at < values.length, at -> at + width).toArray();
+      double mean = IntStream.of(cells).mapToDouble(at -> values[at]).average().orElse(0);
+      double variance =
+          IntStream.of(cells).mapToDouble(at -> Math.pow(values[at] - mean, 2)).average().orElse(0);
+      double spread = Math.sqrt(variance) + RELATIVE_FLOOR * Math.abs(mean) + ABSOLUTE_FLOOR;
+      IntStream.of(cells).forEach(at -> values[at] /= spread);
+    }
+    return Tensor.wrap(values, table.shape());
+  }
+
+  private Graph wrap(Graph network, Windowing windowing) {
+    String mean = node("ReduceMean", "mean", OVER_TIME, "input");
+    String centred = node("Sub", "centred", "input", mean);
+    String variance =
+        node("ReduceMean", "variance", OVER_TIME, node("Mul", "squares", centred, centred));
+    String floor =
+        node(
+            "Add",
+            "floor",
+            node("Mul", "share", node("Abs", "level", mean), scalar("relative", RELATIVE_FLOOR)),
+            scalar("absolute", ABSOLUTE_FLOOR));
+    String spread = node("Add", "spread", node("Sqrt", "deviation", variance), floor);
+    Map<String, String> ports =
+        Map.of("input", node("Div", "input", centred, spread), "output", PREFIX + "output");
+    for (Node node : network.nodes()) {
+      nodes.add(
+          node.withInputs(renamed(node.inputs(), ports))
+              .withOutputs(renamed(node.outputs(), ports)));
+    }
+    int count = windowing.targets().size();
+    String targets =
+        constant(
+            "targets",
+            Tensor.wrap(
+                windowing.targets().stream().mapToLong(windowing.columns()::indexOf).toArray(),
+                count));
+    String shape = constant("shape", Tensor.of(new long[] {0, windowing.horizon(), count}, 3));
+    String changes =
+        node(
+            "Mul",
+            "changes",
+            node("Reshape", "steps", PREFIX + "output", shape),
+            node("Gather", "target_spread", BY_COLUMN, spread, targets));
+    nodes.add(
+        Node.of(
+            "Add",
+            List.of(changes, node("Gather", "target_mean", BY_COLUMN, mean, targets)),
+            List.of("output")));
+    constants.putAll(network.initializers());
+    return network
+        .withNodes(nodes)
+        .withInitializers(constants)
+        .withInputs(withFirst(network.inputs(), windowing.window(), windowing.columns().size()))
+        .withOutputs(withFirst(network.outputs(), windowing.horizon(), count));
+  }
+
+  /** Declares the first port as [N, steps, columns]. */
+  private static List<ValueInfo> withFirst(List<ValueInfo> ports, int steps, int columns) {
+    List<ValueInfo> all = new ArrayList<>(ports);
+    all.set(
+        0,
+        ValueInfo.tensor(
+            ports.get(0).name(),
+            ElementType.FLOAT,
+            "N",
+            Integer.toString(steps),
+            Integer.toString(columns)));
+    return all;
+  }
+
+  private static List<String> renamed(List<String> names, Map<String, String> changes) {
+    return names.stream().map(name -> changes.getOrDefault(name, name)).toList();
+  }
+
+  private String node(String operator, String result, String... inputs) {
+    return node(operator, result, Map.of(), inputs);
+  }
+
+  private String node(
+      String operator, String result, Map<String, Attribute> attributes, String... inputs) {
+    nodes.add(
+        Node.of(operator, List.of(inputs), List.of(PREFIX + result)).withAttributes(attributes));
+    return PREFIX + result;
+  }
+
+  private String scalar(String name, float value) {
+    return constant(name, Tensor.of(new float[] {value}));
+  }
+
+  private String constant(String name, Tensor value) {
+    constants.put(PREFIX + name, value);
+    return PREFIX + name;
+  }
+}
