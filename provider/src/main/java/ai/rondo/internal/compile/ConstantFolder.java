@@ -63,6 +63,14 @@ public final class ConstantFolder {
     return normalized.withGraph(Graphs.prune(folder.fold(Graphs.prune(normalized.graph()), true)));
   }
 
+  /** Runs one of a model's nodes on constants, and returns its outputs, or none if it cannot. */
+  public static Map<String, Tensor> evaluate(
+      Node node, Map<String, Tensor> inputs, Model model, Environment environment) {
+    ConstantFolder folder = new ConstantFolder(model, environment);
+    folder.constants.putAll(inputs);
+    return folder.evaluate(node, false);
+  }
+
   private Graph fold(Graph graph, boolean alwaysRuns) {
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
     constants.putAll(initializers);

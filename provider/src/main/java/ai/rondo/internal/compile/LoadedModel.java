@@ -36,6 +36,8 @@ public final class LoadedModel {
   private final Model source;
   private final Environment environment;
   private final Set<String> overridable = new HashSet<>();
+  private final SharedConstants constants;
+  private final Model folded;
   private final Program main;
   private final Map<Request, Program> variants = new LinkedHashMap<>();
 
@@ -48,7 +50,9 @@ public final class LoadedModel {
         overridable.add(input.name());
       }
     }
-    this.main = compile(new Request(Set.of(), null));
+    constants = new SharedConstants(source.graph());
+    folded = ConstantFolder.fold(source.withGraph(accepting(Set.of())), environment);
+    main = plan(folded, false);
   }
 
   /** Checks a model and compiles its main program. */
@@ -96,6 +100,16 @@ public final class LoadedModel {
     return source;
   }
 
+  /** Returns the source with its constants folded, as the main program runs it. */
+  public Model folded() {
+    return folded;
+  }
+
+  /** Compiles a rewrite of the folded model, which shares the session's constants. */
+  public Program compile(Model rewritten) {
+    return plan(ConstantFolder.fold(rewritten, environment), false);
+  }
+
   public Environment environment() {
     return environment;
   }
@@ -136,23 +150,33 @@ public final class LoadedModel {
   }
 
   private Program compile(Request request) {
-    Graph graph = source.graph();
-    List<ValueInfo> accepted = new ArrayList<>(graph.inputs());
-    accepted.removeIf(
-        input ->
-            overridable.contains(input.name()) && !request.overridden().contains(input.name()));
-    graph = graph.withInputs(accepted);
+    Graph graph = accepting(request.overridden());
     List<String> outputs = request.outputs();
     if (outputs != null) {
       graph = graph.withOutputs(declare(outputs));
     }
-    Model optimized = ConstantFolder.fold(source.withGraph(graph), environment);
+    return plan(ConstantFolder.fold(source.withGraph(graph), environment), outputs != null);
+  }
+
+  /** Returns the source's graph, in which only these of the initializers are still inputs. */
+  private Graph accepting(Set<String> overridden) {
+    List<ValueInfo> accepted = new ArrayList<>();
+    for (ValueInfo input : source.graph().inputs()) {
+      if (!overridable.contains(input.name()) || overridden.contains(input.name())) {
+        accepted.add(input);
+      }
+    }
+    return source.graph().withInputs(accepted);
+  }
+
+  /** Fuses and plans a folded model. A partial one needs only the inputs that it reads. */
+  private Program plan(Model optimized, boolean partial) {
     // A pattern's nodes mean what the standard says only if the user has replaced none of them.
-    graph =
-        environment.operators().replacesStandardOperators()
-            ? optimized.graph()
-            : Fusions.apply(optimized).graph();
-    if (outputs != null) {
+    Model fused =
+        environment.operators().replacesStandardOperators() ? optimized : Fusions.apply(optimized);
+    Graph graph = constants.share(fused.graph());
+    List<ValueInfo> accepted = graph.inputs();
+    if (partial) {
       List<ValueInfo> needed = new ArrayList<>(accepted);
       Set<String> read = Graphs.captures(graph.withInputs(List.of()).withInitializers(Map.of()));
       needed.removeIf(input -> !read.contains(input.name()));

@@ -73,6 +73,11 @@ public final class OperatorTable {
     return false;
   }
 
+  /** Returns whether one of the user's operators runs a node. */
+  public boolean isCustom(Node node, Map<String, Integer> opsets) {
+    return custom(node, opsets) != null;
+  }
+
   /** Returns the user's operator for a node, if there is one. */
   @Nullable CustomOperator custom(Node node, Map<String, Integer> opsets) {
     NavigableMap<Integer, CustomOperator> versions =
