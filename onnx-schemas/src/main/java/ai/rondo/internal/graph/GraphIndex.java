@@ -1,5 +1,6 @@
 package ai.rondo.internal.graph;
 
+import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
@@ -10,6 +11,7 @@ import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -115,6 +117,23 @@ public final class GraphIndex {
       origin = node.input(0);
     }
     return origin;
+  }
+
+  /** Returns whether a value is left out or is sure to be all zeros. */
+  public boolean isZero(String value) {
+    String origin = origin(value);
+    Node node = producers.get(origin);
+    Tensor elements = constant(origin);
+    if (node != null && node.operator().equals("ConstantOfShape")) {
+      if (!(node.attributes().get("value") instanceof Attribute.Constant fill)) {
+        return true;
+      }
+      elements = fill.value();
+    }
+    return value.isEmpty()
+        || (elements != null
+            && elements.type() != ElementType.STRING
+            && Arrays.stream(elements.toDoubleArray()).allMatch(element -> element == 0));
   }
 
   /**

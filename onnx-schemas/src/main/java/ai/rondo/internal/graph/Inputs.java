@@ -1,10 +1,13 @@
 package ai.rondo.internal.graph;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Looks up the inputs of a model. */
 public final class Inputs {
@@ -19,6 +22,11 @@ public final class Inputs {
       }
     }
     return required;
+  }
+
+  /** Returns the declared dimensions of a tensor, or null if not even its rank is declared. */
+  public static @Nullable List<Dimension> declaredShape(ValueInfo value) {
+    return value.type() instanceof ValueType.OfTensor tensor ? tensor.shape() : null;
   }
 
   /** Returns the input that a user named, or throws with the choices. */

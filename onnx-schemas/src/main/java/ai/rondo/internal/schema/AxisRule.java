@@ -13,7 +13,8 @@ public enum AxisRule {
 
   /**
    * Each element is computed from those at the same place in the broadcast inputs. If only some
-   * inputs are broadcast, {@code operands=0,1} lists them.
+   * inputs are broadcast, {@code operands=0,1} lists them, and {@code ignores=1} names one of which
+   * only the type is read.
    */
   ELEMENTWISE,
 
@@ -42,7 +43,10 @@ public enum AxisRule {
   /** The matrix product of inputs 0 and 1, or of those in {@code operands=0,3}. */
   MATMUL,
 
-  /** The convolution of input 0 with input 1, or of those in {@code operands=0,3}. */
+  /**
+   * The convolution of input 0 with input 1, or of those in {@code operands=0,3}. It pads with
+   * zeros, or with the input that {@code fill=2} gives.
+   */
   CONV,
 
   /**

@@ -1,0 +1,253 @@
+package ai.rondo.internal.axes;
+
+import static ai.rondo.internal.axes.Link.Plain.SAME;
+
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.compile.ConstantFolder;
+import ai.rondo.internal.compile.Environment;
+import ai.rondo.internal.graph.GraphIndex;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.graph.Recurrence;
+import ai.rondo.internal.schema.AxisRule;
+import ai.rondo.internal.schema.Description;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The symbolic axes of every value of a normalized model, which is best folded first. The branches
+ * of an If are followed as if they were part of the graph around them.
+ */
+public final class Axes {
+  private final Model model;
+  private final Environment environment;
+  private final Elements elements;
+  private final Map<String, Term> byName = new HashMap<>();
+  private final List<Term> terms = new ArrayList<>();
+
+  /**
+   * Analyses a model.
+   *
+   * @param shapes the sizes of inputs by name; an input without an entry has no known rank
+   * @param values the values to assume for some inputs
+   */
+  public Axes(
+      Model model,
+      Environment environment,
+      Map<String, List<Size>> shapes,
+      Map<String, Tensor> values) {
+    this.model = model;
+    this.environment = environment;
+    elements =
+        new Elements((node, inputs) -> ConstantFolder.evaluate(node, inputs, model, environment));
+    for (ValueInfo input : Inputs.required(model.graph())) {
+      Term term = define(new Term(input.name(), null, List.of()));
+      term.shape = shapes.get(input.name());
+      Tensor value = values.get(input.name());
+      term.isData = value == null;
+      if (value != null) {
+        Elements.setConstant(term, value);
+      }
+    }
+    visit(new GraphIndex(model), false);
+  }
+
+  /**
+   * Analyses a model as it declares its inputs. Dimensions with the same name are the same size.
+   */
+  public static Axes of(Model model, Environment environment) {
+    Map<String, Size> symbols = new HashMap<>();
+    Map<String, List<Size>> shapes = new HashMap<>();
+    for (ValueInfo input : model.graph().inputs()) {
+      List<Dimension> declared = Inputs.declaredShape(input);
+      if (declared != null) {
+        shapes.put(
+            input.name(), declared.stream().map(dimension -> sizeOf(dimension, symbols)).toList());
+      }
+    }
+    return new Axes(model, environment, shapes, Map.of());
+  }
+
+  private static Size sizeOf(Dimension dimension, Map<String, Size> symbols) {
+    if (dimension.isFixed()) {
+      return Size.of(dimension.size());
+    }
+    return dimension.symbol().isEmpty()
+        ? Size.unknown()
+        : symbols.computeIfAbsent(dimension.symbol(), name -> Size.unknown());
+  }
+
+  /** Returns the term of a value that the model defines. */
+  public Term term(String value) {
+    return Objects.requireNonNull(byName.get(value), value);
+  }
+
+  /** Returns the inputs and then the results of nodes, each after its operands. */
+  public List<Term> terms() {
+    return terms;
+  }
+
+  private void visit(GraphIndex index, boolean nested) {
+    index
+        .graph()
+        .initializers()
+        .forEach(
+            (name, value) -> {
+              Term term = new Term(name, null, List.of());
+              Elements.setConstant(term, value);
+              byName.put(name, term);
+            });
+    for (Node node : index.graph().nodes()) {
+      int first = terms.size();
+      if (Description.of(node).rule() == AxisRule.IF) {
+        visitIf(node, index);
+      } else {
+        visit(node, index);
+      }
+      terms.subList(first, terms.size()).forEach(term -> term.nested |= nested);
+    }
+  }
+
+  private void visit(Node node, GraphIndex index) {
+    List<@Nullable Term> operands = new ArrayList<>();
+    node.inputs().forEach(input -> operands.add(byName.get(input)));
+    for (Graph body : Graphs.subgraphs(node)) {
+      Graphs.captures(body).forEach(captured -> operands.add(byName.get(captured)));
+    }
+    Description.of(node).numbers("ignores").forEach(input -> operands.set(input, null));
+    for (int i = 0; i < node.outputs().size(); i++) {
+      // A recurrent node is of interest even if none of its outputs is.
+      if (!node.output(i).isEmpty() || Recurrence.isRecurrent(node)) {
+        Term term = define(new Term(node.output(i), node, operands));
+        try {
+          apply(new Site(term, i, index));
+        } catch (Site.Undecided
+            | IndexOutOfBoundsException
+            | IllegalArgumentException
+            | ArithmeticException e) {
+          // A node whose attributes contradict its inputs is undecided too: a run will refuse it.
+          term.decided = false;
+          term.shape = null;
+          term.elements = null;
+          term.links.clear();
+        }
+      }
+    }
+  }
+
+  private void apply(Site s) {
+    AxisRule rule =
+        environment.operators().isCustom(s.node, model.opsets())
+            ? AxisRule.OPAQUE
+            : s.description.rule();
+    boolean shaped = rule != AxisRule.OPAQUE && rule != AxisRule.MIXES;
+    switch (rule) {
+      case OPAQUE, IF -> s.result.decided = false;
+      case MIXES, SIZE -> {}
+      case ELEMENTWISE -> s.broadcast(s.operands(s.given()), 0);
+      case ALONG, FROM -> LayerRules.along(s, rule == AxisRule.FROM);
+      case LEADING -> LayerRules.leading(s);
+      case REDUCE -> LayerRules.reduce(s);
+      case MATMUL -> LayerRules.matMul(s);
+      case RECURRENT -> LayerRules.recurrent(s);
+      case BATCH_NORM -> LayerRules.batchNorm(s);
+      case EINSUM -> LayerRules.einsum(s);
+      case GEMM -> LayerRules.gemm(s);
+      case GLOBAL_POOL -> LayerRules.globalPool(s);
+      case SOFTMAX -> LayerRules.softmax(s);
+      case CONV -> WindowRules.conv(s);
+      case CONV_TRANSPOSE -> WindowRules.convTranspose(s);
+      case PAD -> WindowRules.pad(s);
+      case POOL -> WindowRules.pool(s);
+      case SLICE -> WindowRules.slice(s);
+      case CONCAT -> LayoutRules.concat(s);
+      case EXPAND -> LayoutRules.expand(s);
+      case FILL -> s.sizes(0).forEach(s::repeat);
+      case FLATTEN -> LayoutRules.flatten(s);
+      case GATHER -> LayoutRules.gather(s);
+      case GATHER_ELEMENTS -> LayoutRules.gatherElements(s);
+      case ONE_HOT -> LayoutRules.oneHot(s);
+      case RANGE -> LayoutRules.range(s);
+      case RESHAPE -> LayoutRules.reshape(s);
+      case SHAPE -> s.add(Size.of(LayoutRules.shapeElements(s).size()));
+      case SPLIT -> LayoutRules.split(s);
+      case SQUEEZE -> LayoutRules.squeeze(s);
+      case TILE -> LayoutRules.tile(s);
+      case TRANSPOSE -> LayoutRules.transpose(s);
+      case UNSQUEEZE -> LayoutRules.unsqueeze(s);
+    }
+    if (shaped) {
+      s.result.shape = s.axes;
+      elements.follow(s);
+    }
+  }
+
+  /** Each output's operands are the condition and that output of every branch that may be taken. */
+  private void visitIf(Node node, GraphIndex index) {
+    Term condition = term(node.input(0));
+    List<Size> truth = condition.elements;
+    List<Graph> branches = new ArrayList<>();
+    for (String name : List.of("then_branch", "else_branch")) {
+      boolean skipped =
+          truth != null && truth.size() == 1 && truth.get(0).is(name.equals("then_branch") ? 0 : 1);
+      if (!skipped && node.attributes().get(name) instanceof Attribute.Body body) {
+        branches.add(body.value());
+        visit(index.inside(body.value()), true);
+      }
+    }
+    for (int i = 0; i < node.outputs().size(); i++) {
+      List<@Nullable Term> operands = new ArrayList<>(List.of(condition));
+      for (Graph branch : branches) {
+        operands.add(term(branch.outputs().get(i).name()));
+      }
+      join(define(new Term(node.output(i), node, operands)), truth == null ? List.of() : truth);
+    }
+  }
+
+  private static void join(Term result, List<Size> condition) {
+    Term first = result.operand(1);
+    Term last = result.operand(result.operands.size() - 1);
+    result.decided =
+        first.shape != null && last.shape != null && first.shape.size() == last.shape.size();
+    if (!result.decided) {
+      return;
+    }
+    List<Size> shape = new ArrayList<>();
+    for (int axis = 0; axis < Site.known(first.shape).size(); axis++) {
+      Size size = first.size(axis);
+      Size other = last.size(axis);
+      shape.add(size.equals(other) ? size : Size.unknown(size, other, Size.product(condition)));
+      for (int operand = 1; operand < result.operands.size(); operand++) {
+        result.links.add(new Link(operand, axis, axis, SAME));
+      }
+    }
+    result.shape = shape;
+    if (result.operands.size() == 2) {
+      result.elements = first.elements;
+      result.constant = first.constant;
+    }
+  }
+
+  private Term define(Term term) {
+    for (Term operand : term.operands()) {
+      operand.readers.add(term);
+      term.isData |= operand.isData && !Nodes.readsShapeOnly(term.node());
+    }
+    if (!term.name.isEmpty()) {
+      byName.put(term.name, term);
+    }
+    terms.add(term);
+    return term;
+  }
+}

@@ -1,0 +1,65 @@
+package ai.rondo.internal.axes;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where one axis lies in other values, by following links both ways through all that depends
+ * on the inputs. It answers "which axis of this input is the time of that recurrent node?", and
+ * does not say whether positions along the axis stay apart, as {@link Trace} does.
+ */
+public final class Spread {
+  private final Map<Term, Place> places = new HashMap<>();
+  private final Deque<Term> pending = new ArrayDeque<>();
+
+  /** Spreads from an axis of a value, unless the value has been reached already. */
+  public void from(Term start, int axis) {
+    reach(start, Place.of(axis));
+    while (!pending.isEmpty()) {
+      Term term = pending.remove();
+      Place place = Objects.requireNonNull(places.get(term));
+      backward(term, place);
+      term.readers.forEach(reader -> forward(term, place, reader));
+    }
+  }
+
+  /** Returns where the axis lies in a value, or null if it did not reach it. */
+  public @Nullable Place placeIn(Term term) {
+    return places.get(term);
+  }
+
+  private void backward(Term term, Place place) {
+    if (term.regrouped) {
+      reach(term.operand(0), place.regrouped(term, term.operand(0)));
+    }
+    for (Link link : term.links) {
+      if (link.to() == place.axis() && link.effect() != Link.Plain.UNDECIDED) {
+        reach(term.operand(link.operand()), place.at(link.from()));
+      }
+    }
+  }
+
+  private void forward(Term term, Place place, Term reader) {
+    if (reader.regrouped && reader.operand(0).equals(term)) {
+      reach(reader, place.regrouped(term, reader));
+    }
+    for (Link link : reader.links) {
+      if (reader.operand(link.operand()).equals(term)
+          && link.from() == place.axis()
+          && link.to() != Link.DROPPED
+          && link.effect() != Link.Plain.LAST) {
+        reach(reader, place.at(link.to()));
+      }
+    }
+  }
+
+  private void reach(Term term, @Nullable Place place) {
+    if (place != null && term.isData && places.putIfAbsent(term, place) == null) {
+      pending.add(term);
+    }
+  }
+}

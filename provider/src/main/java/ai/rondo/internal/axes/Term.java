@@ -1,0 +1,107 @@
+package ai.rondo.internal.axes;
+
+import ai.rondo.graph.Node;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A value of a graph: its sizes, its elements if it is a few numbers, and how it is made. */
+public final class Term {
+  final String name;
+
+  /** The node that makes the value; null for an input or a constant. */
+  final @Nullable Node node;
+
+  /** What the node reads, with null for an omitted input. */
+  final List<@Nullable Term> operands;
+
+  final List<Link> links = new ArrayList<>();
+  final List<Term> readers = new ArrayList<>();
+
+  /** The operands that only give sizes, so that their whole effect shows in the shape and links. */
+  final Set<Integer> sizeOperands = new HashSet<>();
+
+  /** The axes along which the node merely repeats something. */
+  final Set<Integer> repeatedAxes = new HashSet<>();
+
+  /** The sizes; null while not even the rank is known. */
+  @Nullable List<Size> shape;
+
+  /** The elements, if there are few and they follow from sizes and constants. */
+  @Nullable List<Size> elements;
+
+  @Nullable Tensor constant;
+
+  /** Whether the links are complete. If not, nothing is known of what the node does. */
+  boolean decided = true;
+
+  /**
+   * Whether the elements are those of operand 0 in the same order, which takes the place of links.
+   */
+  boolean regrouped;
+
+  boolean isData;
+
+  boolean nested;
+
+  Term(String name, @Nullable Node node, List<@Nullable Term> operands) {
+    this.name = name;
+    this.node = node;
+    this.operands = operands;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** Returns whether a node makes the value, so that it is neither an input nor a constant. */
+  public boolean isComputed() {
+    return node != null;
+  }
+
+  /** Returns whether the value is made in a subgraph. */
+  public boolean isNested() {
+    return nested;
+  }
+
+  /** Returns the node that makes the value, which must not be an input or a constant. */
+  public Node node() {
+    return Objects.requireNonNull(node);
+  }
+
+  /** Returns an operand that is not omitted. */
+  public Term operand(int position) {
+    return Objects.requireNonNull(operands.get(position));
+  }
+
+  /** Returns the operands that are not omitted. */
+  public List<Term> operands() {
+    return operands.stream().flatMap(Stream::ofNullable).toList();
+  }
+
+  /** Returns the sizes, or null if not even the rank is known. */
+  public @Nullable List<Size> shape() {
+    return shape;
+  }
+
+  /** Returns the size of an axis that the value is known to have. */
+  public Size size(int axis) {
+    return Objects.requireNonNull(shape).get(axis);
+  }
+
+  public List<Link> links() {
+    return links;
+  }
+
+  /**
+   * Returns whether the value depends on the elements of an input, not just on shapes and weights.
+   */
+  public boolean isData() {
+    return isData;
+  }
+}

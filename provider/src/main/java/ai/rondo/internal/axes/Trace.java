@@ -1,0 +1,343 @@
+package ai.rondo.internal.axes;
+
+import static ai.rondo.internal.axes.Link.Plain.LAST;
+import static ai.rondo.internal.axes.Link.Plain.MIXED;
+import static ai.rondo.internal.axes.Link.Plain.SAME;
+import static ai.rondo.internal.axes.Link.Plain.STEPS;
+import static ai.rondo.internal.axes.Link.Plain.UNDECIDED;
+import static ai.rondo.internal.axes.Role.Plain.CONSTANT;
+import static ai.rondo.internal.axes.Role.Plain.LENGTH;
+import static ai.rondo.internal.axes.Role.Plain.ROW_LENGTHS;
+import static ai.rondo.internal.axes.Role.Plain.SUMMARY;
+import static ai.rondo.internal.axes.Role.Plain.UNKNOWN;
+
+import ai.rondo.graph.Node;
+import ai.rondo.internal.axes.Role.Frames;
+import ai.rondo.internal.graph.Recurrence;
+import ai.rondo.internal.schema.AxisRule;
+import ai.rondo.internal.schema.Description;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows one axis from the inputs to the outputs, and decides whether the model can be run on
+ * pieces of it. Each node is found sound, or found to mix positions, or left in doubt.
+ *
+ * <p>A sound node may still need something from the piece before: see {@link #carries}.
+ */
+public final class Trace {
+  private static final String MIXES =
+      "it mixes time steps, so its result depends on where a chunk ends";
+  private static final String COUNTS =
+      "it uses the length of the sequence or a position in it, and each chunk has its own";
+  private static final String LOOKS_AHEAD =
+      "its frames do not line up with the input's, so it needs frames from later chunks";
+
+  /** A node that cannot be run on pieces, and why, in the words for time. */
+  public static final class Mixing extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final transient Node node;
+
+    Mixing(Term term, String reason) {
+      super(reason, null, false, false);
+      node = term.node();
+    }
+
+    public Node node() {
+      return node;
+    }
+  }
+
+  /**
+   * A place where a piece needs something from the one before: a recurrent state, the frames that
+   * take the place of padding, or a last frame.
+   *
+   * @param term the node's result
+   * @param link what the node does to the axis
+   * @param frames the role of the linked operand
+   */
+  public record Carry(Term term, Link link, Frames frames) {}
+
+  private final Size length;
+  private final Spread guesses;
+  private final Map<Term, Role> roles = new HashMap<>();
+  private final List<Carry> carries = new ArrayList<>();
+  private @Nullable Term doubt;
+
+  /**
+   * Traces an axis.
+   *
+   * @param length the axis's length, a symbol or a constant
+   * @param inputs the role of each input that is not constant
+   * @param guesses where to take the axis up again behind a node in doubt
+   * @throws Mixing for the first node that is sure to mix positions
+   */
+  public Trace(Axes axes, Size length, Map<String, Role> inputs, Spread guesses) {
+    this.length = length;
+    this.guesses = guesses;
+    for (Term term : axes.terms()) {
+      roles.put(term, term.node == null ? inputs.getOrDefault(term.name, CONSTANT) : judge(term));
+    }
+  }
+
+  public Role role(Term term) {
+    return roles.getOrDefault(term, CONSTANT);
+  }
+
+  /** Returns what pieces must hand on, in the order of the nodes. */
+  public List<Carry> carries() {
+    return carries;
+  }
+
+  /** Returns the result of the first node that is neither sound nor mixing for sure, or null. */
+  public @Nullable Term doubt() {
+    return doubt;
+  }
+
+  /** Throws {@link Mixing} unless the pieces of an output make up the whole. */
+  public void checkOutput(Term output) {
+    if (role(output) == LENGTH) {
+      throw new Mixing(output, COUNTS);
+    }
+    if (role(output) instanceof Frames frames && !frames.isAligned()) {
+      throw new Mixing(output, LOOKS_AHEAD);
+    }
+  }
+
+  private Role judge(Term term) {
+    Role role = derive(term);
+    Place guess = guesses.placeIn(term);
+    boolean lost = role == UNKNOWN || (role == CONSTANT && guess != null);
+    if (lost && doubt == null) {
+      doubt = term;
+    }
+    return lost && guess != null ? Frames.at(guess) : role;
+  }
+
+  private Role derive(Term term) {
+    if (term.elements != null) {
+      return term.elements.stream().anyMatch(size -> size.dependsOn(length)) ? LENGTH : CONSTANT;
+    }
+    Set<Role> others = new HashSet<>();
+    Map<Integer, Frames> framed = new TreeMap<>();
+    for (int i = 0; i < term.operands.size(); i++) {
+      Role role = operandRole(term, i);
+      if (role instanceof Frames frames) {
+        framed.put(i, frames);
+      } else if (role != CONSTANT) {
+        others.add(role);
+      }
+    }
+    if (others.equals(Set.of(ROW_LENGTHS)) && framed.isEmpty() && RowLengths.passesOn(term)) {
+      return ROW_LENGTHS;
+    }
+    if (others.contains(UNKNOWN) || others.contains(ROW_LENGTHS)) {
+      return UNKNOWN;
+    }
+    if (!term.decided) {
+      return !framed.isEmpty() || others.contains(LENGTH)
+          ? UNKNOWN
+          : others.isEmpty() ? CONSTANT : SUMMARY;
+    }
+    if (others.contains(LENGTH)) {
+      if (!framed.isEmpty() || others.contains(SUMMARY)) {
+        throw new Mixing(term, COUNTS);
+      }
+      return LENGTH;
+    }
+    if (!framed.isEmpty() && others.contains(SUMMARY)) {
+      throw new Mixing(
+          term, "it combines each step with a value that depends on the whole sequence");
+    }
+    return withNewAxes(
+        term, !framed.isEmpty() ? merge(term, framed) : others.isEmpty() ? CONSTANT : SUMMARY);
+  }
+
+  /** Returns the role that an operand has for the elements of the result. */
+  private Role operandRole(Term term, int position) {
+    Term operand = term.operands.get(position);
+    Role role = operand == null ? CONSTANT : role(operand);
+    if (operand != null && term.decided && term.sizeOperands.contains(position)) {
+      return operand.elements != null || role == CONSTANT ? CONSTANT : UNKNOWN;
+    }
+    if (role == LENGTH && position == 0 && Description.of(term.node()).rule() == AxisRule.IF) {
+      return UNKNOWN;
+    }
+    // A node that steps along the axis has its lengths checked with its steps. It is carried even
+    // if
+    // an initial state is in doubt, as zeros shaped after a value of unknown rank are.
+    boolean steps =
+        position > 0
+            && Recurrence.isRecurrent(term.node())
+            && role(term.operand(0)) instanceof Frames frames
+            && frames.place().axis() == Recurrence.timeAxis(term.node());
+    return steps && (role == UNKNOWN || position == Recurrence.lengthsInput(term.node()))
+        ? CONSTANT
+        : role;
+  }
+
+  /** Accounts for the result's other axes whose sizes follow from the length. */
+  private Role withNewAxes(Term term, Role known) {
+    Role role = known;
+    for (int axis = 0; role != UNKNOWN && term.shape != null && axis < term.shape.size(); axis++) {
+      boolean traced = known instanceof Frames frames && frames.place().axis() == axis;
+      if (!traced && term.size(axis).dependsOn(length)) {
+        boolean repeated = term.repeatedAxes.contains(axis);
+        if (repeated && role != CONSTANT) {
+          throw new Mixing(
+              term,
+              role == SUMMARY
+                  ? "it gives each step a value that depends on the whole sequence"
+                  : MIXES);
+        }
+        Size lead = term.size(axis).minus(length);
+        role =
+            repeated && lead.isConstant() && lead.offset() >= 0
+                ? new Frames(Place.of(axis), lead.offset(), 0, true)
+                : UNKNOWN;
+      }
+    }
+    return role;
+  }
+
+  private Role merge(Term term, Map<Integer, Frames> framed) {
+    Role merged = UNKNOWN;
+    for (Map.Entry<Integer, Frames> operand : framed.entrySet()) {
+      Role role = follow(term, operand.getKey(), operand.getValue());
+      if (role == UNKNOWN) {
+        return UNKNOWN;
+      }
+      merged = merged == UNKNOWN ? role : merge(term, merged, role);
+    }
+    return merged instanceof Frames frames && meetsPositions(term, frames) ? UNKNOWN : merged;
+  }
+
+  private static Role merge(Term term, Role first, Role second) {
+    if (!(first instanceof Frames a && second instanceof Frames b)
+        || a.place().axis() != b.place().axis()
+        || a.lead() + a.trail() != b.lead() + b.trail()) {
+      throw new Mixing(term, MIXES);
+    }
+    return !a.place().equals(b.place())
+        ? UNKNOWN
+        : new Frames(
+            a.place(),
+            Math.min(a.lead(), b.lead()),
+            Math.max(a.trail(), b.trail()),
+            a.repeated() && b.repeated());
+  }
+
+  /**
+   * Returns whether an operand without frames runs along the axis, as a table of positions does.
+   */
+  private boolean meetsPositions(Term term, Frames frames) {
+    for (Link link : term.links) {
+      Term operand = term.operand(link.operand());
+      boolean oneFrame = length.is(1) && term.size(frames.place().axis()).is(1);
+      boolean along = role(operand) instanceof Frames own && own.place().axis() == link.from();
+      if (link.to() == frames.place().axis() && link.effect() == SAME && !along && !oneFrame) {
+        if (operand.constant != null) {
+          throw new Mixing(term, COUNTS);
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns what becomes of one operand's frames. */
+  private Role follow(Term term, int position, Frames frames) {
+    Term operand = term.operand(position);
+    Place place = frames.place();
+    if (term.regrouped && position == 0) {
+      Place moved = place.regrouped(operand, term);
+      Size before = place.length(operand);
+      boolean sound =
+          moved != null
+              && before != null
+              && before.equals(moved.length(term))
+              && (frames.isAligned() || moved.equals(place.at(moved.axis())));
+      return moved != null && sound ? frames.movedTo(moved) : UNKNOWN;
+    }
+    Link link =
+        term.links.stream()
+            .filter(given -> given.operand() == position && given.from() == place.axis())
+            .findFirst()
+            .orElse(new Link(position, place.axis(), Link.DROPPED, MIXED));
+    Link.Effect effect = link.effect();
+    if (effect == SAME) {
+      return frames.movedTo(place.at(link.to()));
+    }
+    // A sum of repeated zeros is harmless, and the last of one frame may go on as a frame.
+    if (effect == UNDECIDED
+        || (effect == MIXED && frames.repeated())
+        || (effect == LAST && operand.size(place.axis()).is(1))) {
+      return UNKNOWN;
+    }
+    if (effect == MIXED || (effect != LAST && !place.outer().is(1))) {
+      throw new Mixing(term, MIXES);
+    }
+    Carry carry = new Carry(term, link, frames);
+    if (effect instanceof Link.Window window) {
+      return slide(carry, window);
+    }
+    if (effect == STEPS) {
+      return step(carry);
+    }
+    if (frames.trail() != 0) {
+      throw new Mixing(term, LOOKS_AHEAD);
+    }
+    carries.add(carry);
+    return SUMMARY;
+  }
+
+  /** Cutting more from the end than was padded there delays the frames, which uses up some lead. */
+  private Role slide(Carry carry, Link.Window window) {
+    Frames frames = carry.frames();
+    long trail = frames.trail() + window.after();
+    long lead = frames.lead() + window.before() - (window.extent() - 1) + Math.min(trail, 0);
+    if (lead < 0) {
+      if (frames.repeated()) {
+        return UNKNOWN;
+      }
+      throw new Mixing(carry.term(), LOOKS_AHEAD);
+    }
+    if (window.before() > 0) {
+      if (carry.term().nested) {
+        throw new Mixing(carry.term(), "it needs past frames, and lies inside a subgraph");
+      }
+      carries.add(carry);
+    }
+    return new Frames(frames.place().at(carry.link().to()), lead, Math.max(trail, 0), false);
+  }
+
+  private Role step(Carry carry) {
+    Term term = carry.term();
+    if (!Recurrence.isForward(term.node())) {
+      throw new Mixing(
+          term,
+          "its direction is "
+              + Recurrence.direction(term.node())
+              + ", so each step needs the steps after it");
+    }
+    if (!carry.frames().isAligned()) {
+      throw new Mixing(term, LOOKS_AHEAD);
+    }
+    if (!RowLengths.countWithinChunk(term, this)) {
+      throw new Mixing(
+          term,
+          "its sequence_lens are computed or constant, so they need not count the steps of each"
+              + " chunk's rows");
+    }
+    carries.add(carry);
+    int axis = carry.link().to();
+    return axis == Link.DROPPED ? SUMMARY : Frames.at(carry.frames().place().at(axis));
+  }
+}
