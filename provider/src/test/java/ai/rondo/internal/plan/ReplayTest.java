@@ -20,6 +20,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /**
  * Replaying a recording, and resuming one after a guard fails, must give what a first run gives.
@@ -50,6 +51,48 @@ class ReplayTest {
       Map<String, Tensor> expected =
           Session.open(model).run(inputs, RunOptions.defaults().withOutputs(everything));
       assertThat(expected).containsAllEntriesOf(warm.run(inputs));
+    }
+  }
+
+  @Test
+  void aReplayedStepSeesNewValues() {
+    GraphBuilder graph = new GraphBuilder("replay", 22);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "9", "2"));
+    Wire s = graph.input(ValueInfo.tensor("s", FLOAT, "2"));
+    Wire zero = graph.constant("zero", Tensor.zeros(FLOAT, 2));
+    Wire one = graph.constant("one", Tensor.of(new float[] {1, 1}, 2));
+    Wire scaled =
+        x.add(one)
+            .mul(s)
+            .apply("BatchNormalization", Map.of("epsilon", Attribute.of(0f)), s, zero, zero, one);
+    graph.output(scaled.apply("ReduceSum"), ValueInfo.undeclared("y"));
+    Session session = Session.open(graph.buildModel());
+    for (int k = 1; k <= 3; k++) {
+      assertThat(
+              session
+                  .run(
+                      Map.of("x", Tensor.zeros(FLOAT, 9, 2), "s", Tensor.of(new float[] {k, k}, 2)))
+                  .get("y")
+                  .toFloatArray())
+          .containsExactly(18f * k * k);
+    }
+  }
+
+  @Test
+  void aReplayFollowsIndicesThatChange() {
+    GraphBuilder graph = new GraphBuilder("replay", 21);
+    Wire x = graph.input(ValueInfo.undeclared("x"));
+    Wire start = graph.input(ValueInfo.undeclared("start"));
+    graph.output(x.apply("Gather", start), ValueInfo.undeclared("one"));
+    graph.output(x.apply("Slice", start, start.add(graph.ints(3))), ValueInfo.undeclared("three"));
+    Session session = Session.open(graph.buildModel());
+    float[] data = {0, 1, 2, 3, 4, 5};
+    for (int i = 0; i < 6; i++) {
+      Map<String, Tensor> picked =
+          session.run(Map.of("x", Tensor.of(data, 6), "start", Tensor.of(new long[] {i}, 1)));
+      assertThat(picked.get("one").toFloatArray()).containsExactly(i);
+      assertThat(picked.get("three").toFloatArray())
+          .isEqualTo(Arrays.copyOfRange(data, i, Math.min(i + 3, 6)));
     }
   }
 

@@ -1,20 +1,16 @@
-package ai.rondo;
+package ai.rondo.internal.ops;
 
+import static ai.rondo.internal.ops.SingleNode.floats;
+import static ai.rondo.internal.ops.SingleNode.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.error.RondoException;
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.GraphBuilder;
-import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.ValueType;
-import ai.rondo.graph.Wire;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -149,25 +145,6 @@ class NumericOperatorsTest {
   }
 
   @Test
-  void aReplayedStepSeesNewValues() {
-    GraphBuilder graph = new GraphBuilder("replay", 22);
-    Wire x = graph.input(ValueInfo.tensor("x", ElementType.FLOAT, "9", "2"));
-    Wire s = graph.input(ValueInfo.tensor("s", ElementType.FLOAT, "2"));
-    Wire zero = graph.constant("zero", zeros(2));
-    Wire one = graph.constant("one", floats(1, 1));
-    Wire scaled =
-        x.add(one)
-            .mul(s)
-            .apply("BatchNormalization", Map.of("epsilon", Attribute.of(0f)), s, zero, zero, one);
-    graph.output(scaled.apply("ReduceSum"), ValueInfo.undeclared("y"));
-    Session session = Session.open(graph.buildModel());
-    for (int k = 1; k <= 3; k++) {
-      assertThat(session.run(Map.of("x", zeros(9, 2), "s", floats(k, k))).get("y").toFloatArray())
-          .containsExactly(18f * k * k);
-    }
-  }
-
-  @Test
   void badInputIsRefusedWithItsCause() {
     refused("do not broadcast", () -> run("Add", zeros(2, 3), zeros(2)));
     refused("division by zero", () -> run("Div", longs(1), longs(0)));
@@ -207,26 +184,9 @@ class NumericOperatorsTest {
 
   private static Tensor run(
       String operator, Map<String, Attribute> attributes, Tensor... operands) {
-    GraphBuilder graph = new GraphBuilder(operator, 22);
-    Map<String, Tensor> inputs = new HashMap<>();
-    List<Wire> wires = new ArrayList<>();
-    for (Tensor operand : operands) {
-      String name = "x" + wires.size();
-      inputs.put(name, operand);
-      wires.add(graph.input(ValueInfo.of(name, new ValueType.OfTensor(operand.type(), null))));
-    }
-    graph.output(
-        graph.op(operator, attributes, operator.equals("TopK") ? 2 : 1, wires).get(0),
-        ValueInfo.undeclared("y"));
-    return Session.open(graph.buildModel()).run(inputs).get("y");
-  }
-
-  private static Tensor longs(long... values) {
-    return Tensor.of(values, values.length);
-  }
-
-  private static Tensor floats(float... values) {
-    return Tensor.of(values, values.length);
+    return new SingleNode(operator, 22, attributes)
+        .withOutputs(operator.equals("TopK") ? 2 : 1)
+        .run(operands);
   }
 
   private static Tensor zeros(int... shape) {

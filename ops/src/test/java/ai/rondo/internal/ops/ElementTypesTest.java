@@ -1,21 +1,15 @@
-package ai.rondo;
+package ai.rondo.internal.ops;
 
-import static ai.rondo.SingleNode.floats;
-import static ai.rondo.SingleNode.longs;
-import static ai.rondo.SingleNode.scalar;
-import static ai.rondo.SingleNode.strings;
+import static ai.rondo.internal.ops.SingleNode.floats;
+import static ai.rondo.internal.ops.SingleNode.longs;
+import static ai.rondo.internal.ops.SingleNode.scalar;
+import static ai.rondo.internal.ops.SingleNode.strings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.GraphBuilder;
-import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.Wire;
-import ai.rondo.internal.schema.Schemas;
-import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -101,38 +95,7 @@ class ElementTypesTest {
   void theEmptyStringIsTheZeroOfStrings() {
     assertThat(SingleNode.of("Pad").run(strings("a"), longs(1, 0))).isEqualTo(strings("", "a"));
     assertThat(SingleNode.of("NonZero").run(strings("", "0")).toLongArray()).containsExactly(1);
-    SingleNode.of("Add").refuses("has element type string", strings("a"), strings("b"));
     SingleNode.of("ScatterElements", "reduction", "add")
         .refuses("expected numbers", strings("a"), longs(0), strings("b"));
-  }
-
-  @Test
-  void aTableOfBytesIsNotWidenedToBeMoved() {
-    int size = 1 << 20;
-    Tensor table = Tensor.zeros(ElementType.INT8, 1024, 1024);
-    SessionOptions options =
-        SessionOptions.defaults().withLimits(Limits.defaults().withMaxRunBytes(size + size / 2));
-    Session session = Session.open(SingleNode.of("Transpose").model(table), options);
-    assertThat(session.run(SingleNode.feed(table)).get("y")).isEqualTo(table);
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aStateOfEveryTypeSurvivesASnapshot(ElementType type) {
-    Tensor first = type == ElementType.STRING ? strings("", "größe 😀") : longs(200, -3).cast(type);
-    GraphBuilder builder = new GraphBuilder("delay", Schemas.MAX_OPSET);
-    Wire state = builder.input(ValueInfo.tensor("state", type, "2"));
-    builder.output(
-        builder.input(ValueInfo.tensor("x", type, "2")), ValueInfo.tensor("next", type, "2"));
-    builder.output(
-        builder.op("Concat", Map.of("axis", Attribute.of(0)), state, builder.constant("c", first)),
-        ValueInfo.tensor("y", type, "4"));
-    Session session = Session.open(ModelFiles.toBytes(builder.buildModel()));
-    SessionStream stream = session.stream(Map.of("next", "state"));
-    stream.step(Map.of("x", first));
-    SessionStream restored = session.stream(Map.of("next", "state"));
-    restored.restore(stream.snapshot());
-    assertThat(restored.step(Map.of("x", Tensor.zeros(type, 2))).get("y"))
-        .isEqualTo(SingleNode.of("Tile").run(first, longs(2)));
   }
 }

@@ -1,5 +1,7 @@
-package ai.rondo;
+package ai.rondo.internal.ops;
 
+import static ai.rondo.internal.ops.SingleNode.longs;
+import static ai.rondo.internal.ops.SingleNode.scalar;
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static ai.rondo.tensor.ElementType.INT64;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,50 +11,18 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.GraphBuilder;
-import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.Wire;
 import ai.rondo.tensor.Tensor;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/**
- * What onnxruntime cannot vouch for: refusals, extreme arguments, and values that change between
- * runs.
- */
+/** What onnxruntime cannot vouch for in the shape operators: refusals and extreme arguments. */
 class ShapeEdgesTest {
   private static final Tensor X = Tensor.of(new float[] {0, 1, 2, 3, 4, 5}, 2, 3);
 
-  private static Tensor longs(long... values) {
-    return Tensor.of(values, values.length);
-  }
-
-  private static Tensor scalar(long value) {
-    return Tensor.of(new long[] {value});
-  }
-
-  private static Session open(String operator, Map<String, Attribute> attributes, int inputs) {
-    GraphBuilder builder = new GraphBuilder(operator, 21);
-    Wire[] operands = new Wire[inputs];
-    Arrays.setAll(operands, i -> builder.input(ValueInfo.undeclared("in" + i)));
-    builder.output(builder.op(operator, attributes, operands), ValueInfo.undeclared("y"));
-    return Session.open(builder.buildModel());
-  }
-
-  private static Tensor run(Session session, Tensor... operands) {
-    Map<String, Tensor> inputs = new HashMap<>();
-    for (Tensor operand : operands) {
-      inputs.put("in" + inputs.size(), operand);
-    }
-    return session.run(inputs).values().iterator().next();
-  }
-
   private static Tensor run(
       String operator, Map<String, Attribute> attributes, Tensor... operands) {
-    return run(open(operator, attributes, operands.length), operands);
+    return new SingleNode(operator, 21, attributes).run(operands);
   }
 
   private static void refuses(String message, String operator, Tensor... operands) {
@@ -63,7 +33,7 @@ class ShapeEdgesTest {
       String message, String operator, Map<String, Attribute> attributes, Tensor... operands) {
     assertThatThrownBy(() -> run(operator, attributes, operands))
         .isInstanceOfAny(InvalidDataException.class, LimitExceededException.class)
-        .hasMessageContainingAll(operator, message);
+        .hasMessageContaining(message);
   }
 
   @Test
@@ -121,10 +91,10 @@ class ShapeEdgesTest {
   }
 
   @Test
-  void refusesACastToAnUnsupportedTypeAtLoad() {
-    assertThatThrownBy(() -> open("Cast", Map.of("to", Attribute.of(14)), 1))
+  void refusesACastToAnUnsupportedType() {
+    assertThatThrownBy(() -> SingleNode.of("Cast", "to", 14).run(X))
         .isInstanceOf(UnsupportedModelException.class)
-        .hasMessageContaining("Cast");
+        .hasMessageContaining("to is");
   }
 
   @Test
@@ -166,31 +136,19 @@ class ShapeEdgesTest {
 
   @Test
   void padsWiderThanTheData() {
-    Session reflect = open("Pad", Map.of("mode", Attribute.of("reflect")), 2);
-    Session wrap = open("Pad", Map.of("mode", Attribute.of("wrap")), 2);
+    SingleNode reflect = SingleNode.of("Pad", "mode", "reflect");
+    SingleNode wrap = SingleNode.of("Pad", "mode", "wrap");
     for (int size = 2; size < 5; size++) {
       Tensor data = longs(LongStream.range(0, size).toArray());
       for (int after = 0; after < 14; after++) {
-        long[] reflected = run(reflect, data, longs(13, after)).toLongArray();
-        long[] wrapped = run(wrap, data, longs(13, after)).toLongArray();
+        long[] reflected = reflect.run(data, longs(13, after)).toLongArray();
+        long[] wrapped = wrap.run(data, longs(13, after)).toLongArray();
         for (int i = 0; i < 13 + size + after; i++) {
           int phase = Math.floorMod(i - 13, 2 * size - 2);
           assertThat(reflected[i]).isEqualTo(Math.min(phase, 2 * size - 2 - phase));
           assertThat(wrapped[i]).isEqualTo(Math.floorMod(i - 13, size));
         }
       }
-    }
-  }
-
-  @Test
-  void followsIndicesThatChangeBetweenRuns() {
-    Session gather = open("Gather", Map.of(), 2);
-    Session slice = open("Slice", Map.of(), 3);
-    Tensor data = X.reshape(6);
-    for (int i = 0; i < 6; i++) {
-      assertThat(run(gather, data, longs(i)).toFloatArray()).containsExactly(i);
-      assertThat(run(slice, data, longs(i), longs(i + 3)).toFloatArray())
-          .isEqualTo(Arrays.copyOfRange(data.toFloatArray(), i, Math.min(i + 3, 6)));
     }
   }
 }

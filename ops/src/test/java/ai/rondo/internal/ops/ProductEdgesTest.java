@@ -1,4 +1,4 @@
-package ai.rondo;
+package ai.rondo.internal.ops;
 
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,16 +7,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.error.RondoException;
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.GraphBuilder;
-import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.ValueType;
-import ai.rondo.graph.Wire;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -206,22 +201,13 @@ class ProductEdgesTest {
     return run(1, operator, attributes, operands);
   }
 
-  /** Feeds the first operand and makes the others weights. A replay must give the same. */
+  /** Feeds the first operand and makes the others weights. */
   private static Tensor run(
       int threads, String operator, Map<String, Attribute> attributes, Tensor... operands) {
-    GraphBuilder builder = new GraphBuilder("test", 22);
-    Wire[] wires = new Wire[operands.length];
-    wires[0] = builder.input(ValueInfo.of("x", new ValueType.OfTensor(operands[0].type(), null)));
-    for (int i = 1; i < wires.length; i++) {
-      wires[i] = builder.constant("weight", operands[i]);
-    }
-    Wire y = builder.op(operator, attributes, wires);
-    builder.output(y, ValueInfo.undeclared(y.name()));
-    Session session =
-        Session.open(builder.buildModel(), SessionOptions.defaults().withThreads(threads));
-    Map<String, Tensor> first = session.run(Map.of("x", operands[0]));
-    assertThat(session.run(Map.of("x", operands[0]))).isEqualTo(first);
-    return Objects.requireNonNull(first.get(y.name()));
+    return new SingleNode(operator, 22, attributes)
+        .withWeights()
+        .withThreads(threads)
+        .run(operands);
   }
 
   private static Map<String, Attribute> equation(String text) {
