@@ -91,7 +91,7 @@ class GradientRulesTest {
     lacking.removeIf(
         operator ->
             operator.contains("::") || FLAT.contains(operator) || Rules.find(operator) != null);
-    assertThat(lacking).containsExactly("Loop", "Scan");
+    assertThat(lacking).isEmpty();
 
     Set<String> untested = Rules.operators();
     for (RuleCases.Case rule : RuleCases.all()) {

@@ -114,17 +114,11 @@ class GradientsTest {
   void aNodeWithoutARuleIsNamedOnlyIfItIsInTheWay() {
     Sketch s = new Sketch(13, 0);
     Wire x = s.given(doubles(1, 2));
-    GraphBuilder body = s.graph.subgraph("body");
-    body.output(body.input(ValueInfo.undeclared("item")).tanh(), ValueInfo.undeclared("result"));
-    Node scan =
-        Node.of("Scan", List.of(x.name()), List.of("scanned"))
-            .withName("decoder")
-            .withAttributes(
-                Map.of("body", Attribute.of(body.build()), "num_scan_inputs", Attribute.of(1)));
-    Model model = s.finish(List.of(s.graph.add(scan).get(0).mul(s.x(2))));
+    Node sum = Node.of("ai.rondo::SumTo", List.of(x.name(), s.ints(2).name()), List.of("sum"));
+    Model model = s.finish(List.of(s.graph.add(sum.withName("decoder")).get(0).tanh().mul(s.x(2))));
     assertThatThrownBy(() -> Gradients.of(model, List.of("y0"), List.of("x0")))
         .isInstanceOf(UnsupportedModelException.class)
-        .hasMessage("Scan \"decoder\": has no gradient rule");
+        .hasMessage("ai.rondo::SumTo \"decoder\": has no gradient rule");
     assertThat(
             Gradients.of(model, List.of("y0"), List.of("x1"))
                 .compute(s.inputs, Map.of("y0", doubles(1, 0)))

@@ -20,6 +20,7 @@ final class RuleCases {
     ArithmeticCases.addTo(table);
     MovementCases.addTo(table);
     LayerCases.addTo(table);
+    LoopCases.addTo(table);
     return table.cases;
   }
 

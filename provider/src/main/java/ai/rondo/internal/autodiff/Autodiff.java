@@ -13,6 +13,7 @@ import ai.rondo.graph.Wire;
 import ai.rondo.internal.autodiff.rules.Activity;
 import ai.rondo.internal.autodiff.rules.ReversePass;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.LoopInvariants;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Adds a backward pass to a normalized model: sorted, without functions, with unique names. */
@@ -82,12 +84,15 @@ public final class Autodiff {
           checkReal(value(source).name());
           builder.wire(name);
         });
-    ReversePass pass =
-        new ReversePass(
-            builder,
-            new Activity(model.graph(), gradientNames.keySet(), independent, builder.opset()));
+    Function<Graph, Activity> activity =
+        graph -> new Activity(graph, gradientNames.keySet(), independent, builder.opset());
+    Graph graph =
+        new LoopInvariants(
+                builder.opset(), builder::freshName, activity.apply(model.graph())::reaches)
+            .hoisted(model.graph());
+    ReversePass pass = new ReversePass(builder, activity.apply(graph));
     seeds.forEach(pass::accumulate);
-    Graph forward = pass.run(model.graph());
+    Graph forward = pass.run(graph);
     gradientNames.forEach(
         (source, name) ->
             builder.add(Node.of("Identity", List.of(pass.gradient(source).name()), List.of(name))));

@@ -2,18 +2,20 @@ package ai.rondo.internal.trainer;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Functions;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
-import ai.rondo.internal.graph.Names;
+import ai.rondo.internal.graph.Iteration;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Turns a model's Dropout nodes on or off, at every depth. */
@@ -36,30 +38,44 @@ public final class Dropouts {
     return nodes.stream()
         .map(
             node ->
-                node.operator().equals("Dropout")
-                        && node.inputs().size() > 2
-                        && !keep.contains(node.input(2))
+                isDropout(node) && node.inputs().size() > 2 && !keep.contains(node.input(2))
                     ? node.withInputs(node.inputs().subList(0, node.input(1).isEmpty() ? 1 : 2))
                     : Graphs.mapSubgraphs(node, subgraph -> off(subgraph, keep)))
         .toList();
   }
 
+  private static boolean isDropout(Node node) {
+    return node.operator().equals("Dropout");
+  }
+
   /** Makes each node of a normalized graph draw its own mask from a seed, an int64 value. */
-  static Graph on(Graph graph, String seed, Names names) {
+  static Graph on(Graph graph, String seed, GraphBuilder names) {
     return on(graph, seed, names, new AtomicLong());
   }
 
-  private static Graph on(Graph graph, String seed, Names names, AtomicLong streams) {
+  private static Graph on(Graph graph, String seed, GraphBuilder names, AtomicLong streams) {
     List<Node> nodes = new ArrayList<>();
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
     for (Node node : graph.nodes()) {
-      if (!node.operator().equals("Dropout")) {
+      Iteration loop = Iteration.of(node, names.opset()).orElse(null);
+      if (loop != null && Graphs.anyNode(loop.body().nodes(), Dropouts::isDropout)) {
+        // The seed goes from trip to trip, so that each has a mask of its own.
+        String own = names.freshName(seed);
+        String stride = names.freshName("seed_stride");
+        long distance = new SplittableRandom(streams.getAndIncrement()).nextLong();
+        initializers.put(stride, Tensor.of(new long[] {distance}));
+        Node next = Node.of("Add", List.of(own, stride), List.of(names.freshName(seed)));
+        nodes.add(
+            loop.withBody(on(loop.body(), own, names, streams)).carrying(seed, next, "").node());
+        continue;
+      }
+      if (!isDropout(node)) {
         nodes.add(Graphs.mapSubgraphs(node, subgraph -> on(subgraph, seed, names, streams)));
         continue;
       }
       String ratio = node.input(1);
       if (node.attributes().get("ratio") instanceof Attribute.Real given) {
-        ratio = names.fresh("ratio");
+        ratio = names.freshName("ratio");
         initializers.put(ratio, Tensor.of(new float[] {given.value()}));
       }
       nodes.add(

@@ -2,12 +2,15 @@ package ai.rondo.internal.trainer;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.autodiff.TiedStatistics;
 import ai.rondo.internal.compile.Normalizer;
 import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.LoopInvariants;
+import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,6 +32,7 @@ public final class ModelConstants {
   private final Map<String, Tensor> values = new LinkedHashMap<>();
   private final Set<String> nested = new HashSet<>();
   private final Model hoisted;
+  private final Graph unlooped;
 
   /** Finds the constants of a model. */
   public ModelConstants(Model given) {
@@ -50,6 +54,9 @@ public final class ModelConstants {
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
     initializers.putAll(values);
     hoisted = Normalizer.normalize(model.withGraph(graph.withInitializers(initializers)));
+    GraphBuilder names = Names.builderBeside(hoisted);
+    unlooped =
+        new LoopInvariants(names.opset(), names::freshName, loop -> true).hoisted(hoisted.graph());
   }
 
   /** Returns every constant by name, in the model's order. */
@@ -67,9 +74,23 @@ public final class ModelConstants {
     return hoisted;
   }
 
+  /** Returns that model's graph, in which loops read from outside what they would only pass on. */
+  Graph unlooped() {
+    return unlooped;
+  }
+
   /** Returns the names of the constants that are used as a layer's weights are. */
   public List<String> learned() {
-    Set<String> learned = WeightRoles.learned(hoisted.graph(), values);
+    return learnedIn(unlooped, /* throughScans= */ true);
+  }
+
+  /** Returns those of them that release 0.1.0 found, which followed no input into a body. */
+  List<String> learnedAsStored() {
+    return learnedIn(hoisted.graph(), /* throughScans= */ false);
+  }
+
+  private List<String> learnedIn(Graph graph, boolean throughScans) {
+    Set<String> learned = WeightRoles.learned(graph, values, throughScans);
     return values.keySet().stream().filter(learned::contains).toList();
   }
 

@@ -57,10 +57,11 @@ public final class ParameterChoice {
   private ParameterChoice(ModelConstants constants, Wishes wishes) {
     this.constants = constants;
     this.wishes = wishes;
-    graph = constants.hoisted().graph();
+    graph = constants.unlooped();
     uses = new WeightUses(graph);
     candidates = new LinkedHashMap<>(constants.values());
-    Set<String> eligible = new HashSet<>(constants.learned());
+    Set<String> eligible =
+        new HashSet<>(wishes.asStored() ? constants.learnedAsStored() : constants.learned());
     eligible.addAll(Objects.requireNonNullElse(wishes.named(), List.of()));
     candidates.keySet().retainAll(eligible);
   }

@@ -105,12 +105,10 @@ public final class TrainingGraph {
     predicting = returning(model.withGraph(Dropouts.off(graph, Set.of())), predicted);
     evaluating = returning(model.withGraph(Dropouts.off(withLosses, Set.of())), results);
 
-    Names names = new Names();
-    names.reserveAll(withLosses);
-    seed = names.fresh("dropout_seed");
-    parameters.forEach(name -> gradientNames.put(name, names.fresh("grad_" + name)));
+    seed = builder.freshName("dropout_seed");
+    parameters.forEach(name -> gradientNames.put(name, builder.freshName("grad_" + name)));
     Autodiff autodiff =
-        new Autodiff(model.withGraph(plusInput(Dropouts.on(withLosses, seed, names), seed)));
+        new Autodiff(model.withGraph(plusInput(Dropouts.on(withLosses, seed, builder), seed)));
     heads.forEach(head -> autodiff.seed(head.seeded(), autodiff.value(head.seed())));
     results.addAll(gradientNames.values());
     training = Session.open(returning(autodiff.differentiate(gradientNames), results), options);

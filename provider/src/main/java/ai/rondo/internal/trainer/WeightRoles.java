@@ -3,7 +3,9 @@ package ai.rondo.internal.trainer;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Iteration;
 import ai.rondo.internal.schema.Description;
+import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +23,7 @@ final class WeightRoles {
   private static final Set<String> ARITHMETIC = Set.of("Add", "Div", "Mul", "Sub");
 
   private final Map<String, Tensor> constants;
+  private final boolean throughScans;
   private final Set<String> learned = new HashSet<>();
   private final Set<String> states = new HashSet<>();
   private final Set<String> products = new HashSet<>();
@@ -28,14 +31,19 @@ final class WeightRoles {
   /** For each value that is only constants rearranged, those constants. */
   private final Map<String, Set<String>> origins = new HashMap<>();
 
-  private WeightRoles(Map<String, Tensor> constants) {
+  private WeightRoles(Map<String, Tensor> constants, boolean throughScans) {
+    this.throughScans = throughScans;
     this.constants = constants;
     constants.keySet().forEach(name -> origins.put(name, Set.of(name)));
   }
 
-  /** Returns which of the constants of a normalized graph are weights. */
-  static Set<String> learned(Graph graph, Map<String, Tensor> constants) {
-    WeightRoles roles = new WeightRoles(constants);
+  /**
+   * Returns which of the constants of a normalized graph are weights.
+   *
+   * @param throughScans whether the slices that a Scan takes of a constant stand for it
+   */
+  static Set<String> learned(Graph graph, Map<String, Tensor> constants, boolean throughScans) {
+    WeightRoles roles = new WeightRoles(constants, throughScans);
     roles.visit(graph);
     roles.learned.removeAll(roles.states);
     return roles.learned;
@@ -43,6 +51,10 @@ final class WeightRoles {
 
   private void visit(Graph graph) {
     for (Node node : graph.nodes()) {
+      Iteration.of(node, Schemas.MAX_OPSET).stream()
+          .flatMap(loop -> loop.scanned().stream())
+          .filter(input -> throughScans && origins.containsKey(input.whole()))
+          .forEach(input -> origins.put(input.slice(), originsOf(input.whole())));
       Graphs.subgraphs(node).forEach(this::visit);
       String operator = node.operator();
       Description.of(node).weights().forEach(input -> learned.addAll(originsOf(node.input(input))));

@@ -5,6 +5,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.control.ControlOperators;
 import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
 import ai.rondo.internal.ops.shape.ShapeOperators;
 import java.util.Arrays;
@@ -18,6 +19,7 @@ public final class BackwardOperators {
   /** Returns the factory of one of this package's operators, and otherwise null. */
   public static Operator.@Nullable Factory find(String operator) {
     return switch (operator) {
+      case "ai.rondo::AppendGrad" -> node -> Tapes::appendGrad;
       case "ai.rondo::ConcatGrad" -> ConcatGrad::create;
       case "ai.rondo::FillLike" -> Tracing::fillLike;
       case "ai.rondo::MatMulGrad" -> MatMulGrad::new;
@@ -25,12 +27,17 @@ public final class BackwardOperators {
       case "ai.rondo::ScatterAdd" -> Tracing::scatterAdd;
       case "ai.rondo::Seed" -> node -> BackwardOperators::seed;
       case "ai.rondo::SumTo" -> SumTo::new;
+      case "ai.rondo::TapeAppend" -> node -> Tapes::append;
+      case "ai.rondo::TapeJoin" -> node -> Tapes::join;
+      case "ai.rondo::TapeRead" -> node -> call -> Tapes.read(call, node.outputCount());
       // Standard operators that gradients need at opsets older than theirs.
       case "ai.rondo::CastLike" -> ShapeOperators.find("CastLike");
       case "ai.rondo::Equal" -> ElementwiseOperators.find("Equal");
       case "ai.rondo::Expand" -> ShapeOperators.find("Expand");
       case "ai.rondo::GatherElements" -> ShapeOperators.find("GatherElements");
       case "ai.rondo::Reshape" -> ShapeOperators.find("Reshape");
+      case "ai.rondo::SequenceEmpty" -> ControlOperators.find("SequenceEmpty");
+      case "ai.rondo::SequenceLength" -> ControlOperators.find("SequenceLength");
       case "ai.rondo::Where" -> ElementwiseOperators.find("Where");
       default -> null;
     };

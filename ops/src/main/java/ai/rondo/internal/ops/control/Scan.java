@@ -12,7 +12,6 @@ import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.operator.SubgraphRunner;
 import ai.rondo.internal.ops.layout.Elements;
-import ai.rondo.internal.ops.shape.Concat;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +59,10 @@ final class Scan implements Operator {
     for (int i = 0; i < outputs.length; i++) {
       outputs[i] = call.wants(i) ? call.lateOutput(i) : null;
     }
-    Pass pass = new Pass(body, call.context(), Concat.inputs(call), outputs);
+    Buffer[] inputs = new Buffer[inputCount()];
+    // A state may be a sequence, as the tape of a backward pass is.
+    Arrays.setAll(inputs, i -> i < stateCount ? call.tensorOrSequence(i) : call.input(i));
+    Pass pass = new Pass(body, call.context(), inputs, outputs);
     return () -> pass.run(pass.length());
   }
 

@@ -56,6 +56,15 @@ public final class Activity {
     return !value.isEmpty() && !isIndependent(value) && active.add(value);
   }
 
+  /** Marks a value as active if another is, and returns whether that is news. */
+  boolean follow(String source, String value) {
+    return isActive(source) && mark(value);
+  }
+
+  int opset() {
+    return opset;
+  }
+
   boolean isActive(String value) {
     return active.contains(value);
   }
@@ -65,7 +74,7 @@ public final class Activity {
   }
 
   /** Returns whether a node, or a subgraph of it, reads an active value. */
-  boolean reaches(Node node) {
+  public boolean reaches(Node node) {
     return !Collections.disjoint(active, Graphs.reads(node));
   }
 }

@@ -4,6 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
@@ -25,6 +26,7 @@ public final class Backward extends GradientEmitter {
   private final Map<String, Wire> incoming;
   private final BitSet owed = new BitSet();
   private final Map<Integer, Wire> gradients = new TreeMap<>();
+  private final List<Node> forward = new ArrayList<>();
   private Node node;
 
   private Backward(ReversePass pass, Node node, Schema schema, Map<String, Wire> incoming) {
@@ -36,13 +38,13 @@ public final class Backward extends GradientEmitter {
   }
 
   /**
-   * Emits one node's backward pass, and returns the node that must run in the forward pass: the
-   * original, or one that saves more.
+   * Emits one node's backward pass, and returns the nodes that must run in the forward pass: the
+   * original, or some that save more.
    *
    * @param incoming gradients by value name, among them at least one of the node's outputs'
    * @throws UnsupportedModelException if there is no rule for the node, or for an active input
    */
-  static Node run(ReversePass pass, Node node, Map<String, Wire> incoming) {
+  static List<Node> run(ReversePass pass, Node node, Map<String, Wire> incoming) {
     Rule rule = Rules.find(node.operator());
     Schema schema = Rules.schemaOf(node, pass.builder().opset()).orElse(null);
     if (rule == null || schema == null) {
@@ -66,7 +68,8 @@ public final class Backward extends GradientEmitter {
           node.label() + ": has no gradient rule for its input " + input);
     }
     b.gradients.forEach((input, gradient) -> pass.accumulate(node.input(input), gradient));
-    return b.node;
+    b.forward.add(b.node);
+    return b.forward;
   }
 
   /**
@@ -79,6 +82,24 @@ public final class Backward extends GradientEmitter {
   /** Has this node run in the forward pass, in place of the original. */
   void replaceForward(Node forward) {
     node = forward;
+  }
+
+  /** Has this node run in the forward pass, just before the original. */
+  void precedeForward(Node earlier) {
+    forward.add(earlier);
+  }
+
+  /** Emits a graph's nodes and constants, whose names are taken already. */
+  void addAll(Graph emitted) {
+    emitted
+        .initializers()
+        .forEach(
+            (name, value) ->
+                graph()
+                    .add(
+                        Node.of("Constant", List.of(), List.of(name))
+                            .withAttribute("value", Attribute.of(value))));
+    emitted.nodes().forEach(graph()::add);
   }
 
   Node node() {

@@ -8,11 +8,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.graph.Renaming;
-import ai.rondo.tensor.ElementType;
-import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +64,8 @@ final class IfRule implements Rule {
           backward.withAttribute(
               attribute,
               Attribute.of(
-                  readingSaved(Graphs.prune(pass.builder().build()), branch, saved, builder)));
+                  SavedValues.reading(
+                      Graphs.prune(pass.builder().build()), branch, saved, builder)));
     }
     List<Wire> gradients =
         builder.add(
@@ -92,40 +89,10 @@ final class IfRule implements Rule {
         "expected a " + attribute + " with " + node.outputs().size() + " outputs");
   }
 
-  /** Cuts a backward branch loose from its forward branch, and notes what that must save. */
-  private static Graph readingSaved(
-      Graph backward, Graph forward, Map<String, String> saved, GraphBuilder names) {
-    Set<String> local = Graphs.definitions(forward);
-    Map<String, String> renamed = new HashMap<>();
-    Map<String, Tensor> initializers = new LinkedHashMap<>(backward.initializers());
-    for (String value : Graphs.captures(backward)) {
-      if (local.contains(value)) {
-        String name = names.freshName(value);
-        renamed.put(value, name);
-        Tensor constant = forward.initializers().get(value);
-        if (constant != null) {
-          initializers.put(name, constant);
-        } else {
-          saved.put(value, name);
-        }
-      }
-    }
-    return Renaming.of(backward, renamed).withInitializers(initializers);
-  }
-
+  /** Returns a forward branch with an output for each saved value, empty for the other's. */
   private static Graph returning(Graph branch, Set<String> saved, GraphBuilder names) {
     Set<String> local = Graphs.definitions(branch);
-    List<ValueInfo> outputs = new ArrayList<>(branch.outputs());
-    List<Node> nodes = new ArrayList<>(branch.nodes());
-    for (String value : saved) {
-      List<String> name = List.of(names.freshName("saved"));
-      nodes.add(
-          local.contains(value)
-              ? Node.of("Identity", List.of(value), name)
-              : Node.of("Constant", List.of(), name)
-                  .withAttribute("value", Attribute.of(Tensor.zeros(ElementType.FLOAT, 0))));
-      outputs.add(ValueInfo.undeclared(name.get(0)));
-    }
-    return branch.withNodes(nodes).withOutputs(outputs);
+    List<String> values = saved.stream().map(value -> local.contains(value) ? value : "").toList();
+    return SavedValues.returning(branch, values, names);
   }
 }

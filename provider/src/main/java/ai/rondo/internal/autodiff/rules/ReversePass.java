@@ -69,7 +69,8 @@ public final class ReversePass {
         }
       }
       if (!incoming.isEmpty() && activity.reaches(node)) {
-        nodes.set(i, Backward.run(this, node, incoming));
+        nodes.remove(i);
+        nodes.addAll(i, Backward.run(this, node, incoming));
       }
     }
     return graph.withNodes(nodes);

@@ -20,6 +20,8 @@ public final class Rules {
 
   static {
     TABLE.put("If", new IfRule());
+    TABLE.put("Loop", new LoopRule());
+    TABLE.put("Scan", new LoopRule());
     ActivationRules.register(TABLE);
     ArithmeticRules.register(TABLE);
     LayerRules.register(TABLE);
