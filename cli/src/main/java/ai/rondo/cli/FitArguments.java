@@ -11,7 +11,10 @@ final class FitArguments {
       List.of(
           Verb.option(
               "epochs", "N", "the most passes over the data, in all (default: 10; with --new 200)"),
-          Verb.option("batch", "N", "the samples in a batch (default: 32)"),
+          Verb.option(
+              "batch",
+              "N",
+              "the samples in a batch (default: 32; with --new fewer for a short series)"),
           Verb.option(
               "validation",
               "SHARE",

@@ -17,7 +17,7 @@ final class TrainingArguments {
                   "padding", "LABEL", "cross-entropy: a label to ignore, besides negative ones"),
               Verb.option("optimizer", "NAME", "adam (default), adamw or sgd"),
               Verb.option(
-                  "learning-rate", "X", "the learning rate (default: 0.001; with --new 0.005)"),
+                  "learning-rate", "X", "the learning rate (default: 0.001; with --new 0.01)"),
               Verb.option("momentum", "X", "sgd: the momentum (default: 0.9)"),
               Verb.option("weight-decay", "X", "adamw: the weight decay (default: 0.01)"),
               Verb.option(

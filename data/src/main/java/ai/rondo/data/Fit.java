@@ -54,7 +54,11 @@ public final class Fit {
     this.trainer = trainer;
     this.data = data;
     this.options = options;
-    batchSize = options.batchSize.orElse(data.fixedBatchSize().orElse(USUAL_BATCH));
+    int usual =
+        options.leastBatches == 1
+            ? USUAL_BATCH
+            : Math.max(1, Math.min(USUAL_BATCH, data.size() / options.leastBatches));
+    batchSize = options.batchSize.orElse(data.fixedBatchSize().orElse(usual));
     int unit = data.fixedBatchSize().orElse(1);
     if (data.fixedBatchSize().isPresent() && batchSize != unit) {
       throw new InvalidDataException(

@@ -15,6 +15,7 @@ public final class FitOptions {
   int epochs = 10;
   OptionalInt batchSize = OptionalInt.empty();
   double validationShare = 0.1;
+  int leastBatches = 1;
   int seed;
   int patience;
   boolean keepsBest;
@@ -72,6 +73,11 @@ public final class FitOptions {
     return copy(options -> options.checkpoint = Optional.of(file));
   }
 
+  /** Unless a batch size is set, shrinks the batches of a small data set until it has this many. */
+  FitOptions withLeastBatches(int count) {
+    return copy(options -> options.leastBatches = count);
+  }
+
   private static int atLeast(int least, String what, int value) {
     if (value < least) {
       throw new InvalidDataException(what + " is " + value + ", expected at least " + least);
@@ -84,6 +90,7 @@ public final class FitOptions {
     copy.epochs = epochs;
     copy.batchSize = batchSize;
     copy.validationShare = validationShare;
+    copy.leastBatches = leastBatches;
     copy.seed = seed;
     copy.patience = patience;
     copy.keepsBest = keepsBest;

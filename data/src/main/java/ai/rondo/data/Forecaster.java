@@ -27,14 +27,22 @@ import java.util.stream.IntStream;
  */
 public final class Forecaster {
   /** Adam's learning rate for a new model. */
-  public static final double LEARNING_RATE = 0.005;
+  public static final double LEARNING_RATE = 0.01;
 
   /** The limit on the norm of a new model's gradients. */
   public static final double CLIP_NORM = 1;
 
-  /** How a new model is fitted: for up to 200 epochs, with a patience of 20, keeping the best. */
+  /**
+   * How a new model is fitted: for up to 200 epochs, with a patience of 20, keeping the best. A
+   * batch is a twelfth of the windows, and at most 32. With fewer updates to an epoch, the patience
+   * would run out on the plateau that comes before a network finds the season.
+   */
   public static final FitOptions FIT =
-      FitOptions.defaults().withEpochs(200).withPatience(20).withBestEpoch(true);
+      FitOptions.defaults()
+          .withEpochs(200)
+          .withPatience(20)
+          .withBestEpoch(true)
+          .withLeastBatches(12);
 
   private static final int WINDOWS_AT_ONCE = 256;
 
