@@ -3,6 +3,7 @@ package ai.rondo.cli;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.feed.OmittedStates;
 import ai.rondo.internal.feed.OutputFiles;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
@@ -57,8 +58,15 @@ final class RunVerb implements Verb {
     RunOptions options = runOptions(arguments);
     Model model = ModelFiles.read(arguments.paths("MODEL").get(0));
     Session session = Session.open(model, SessionArguments.parse(arguments));
-    Map<String, ? extends Value> outputs =
-        session.runValues(InputArguments.files(model, arguments, terminal), options);
+    Map<String, Value> inputs = InputArguments.files(model, arguments, terminal);
+    OmittedStates.zeros(model.graph(), inputs)
+        .forEach(
+            (name, zeros) -> {
+              terminal.note(
+                  "the initial state \"" + name + "\" is not given, so it is zeros: " + zeros);
+              inputs.put(name, zeros);
+            });
+    Map<String, ? extends Value> outputs = session.runValues(inputs, options);
     if (folder.isPresent()) {
       OutputFiles.write(outputs, folder.get(), format)
           .forEach((name, file) -> terminal.print(name + ": " + outputs.get(name) + " -> " + file));
