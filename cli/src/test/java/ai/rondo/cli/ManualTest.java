@@ -20,6 +20,7 @@ class ManualTest {
   private static final Path ROOT =
       Files.isDirectory(Path.of("docs")) ? Path.of(".") : Path.of("..");
   private static final Pattern EXAMPLE = Pattern.compile("(?s)```java\\R(.*?)```");
+  private static final Pattern IMPORT = Pattern.compile("(?m)^(import .*;)$");
   private static final Pattern LINK = Pattern.compile("]\\((?!\\w+:)([^)\\s]+)\\)");
   private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)");
 
@@ -52,10 +53,15 @@ class ManualTest {
   @MethodSource("pages")
   void eachJavaExampleIsAnExcerptOfTestedCode(Path page) throws IOException {
     assertThat(matches(EXAMPLE, page))
-        .filteredOn(
-            example -> testedCode.stream().noneMatch(code -> code.contains(unindented(example))))
+        .filteredOn(example -> testedCode.stream().noneMatch(code -> holds(code, example)))
         .as("examples that no test holds")
         .isEmpty();
+  }
+
+  /** Returns whether a file has each of an example's imports, and the rest of it in one piece. */
+  private static boolean holds(String code, String example) {
+    return IMPORT.matcher(example).results().map(match -> match.group(1)).allMatch(code::contains)
+        && code.contains(unindented(IMPORT.matcher(example).replaceAll("").strip()));
   }
 
   @ParameterizedTest
