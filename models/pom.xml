@@ -27,5 +27,26 @@
       <artifactId>gson</artifactId>
       <version>2.15.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.jhdf</groupId>
+      <artifactId>jhdf</artifactId>
+      <version>0.9.4</version>
+      <!-- Compressed arrays are refused, so these are never used. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.ning</groupId>
+          <artifactId>compress-lzf</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>net.razorvine</groupId>
+      <artifactId>pickle</artifactId>
+      <version>1.5</version>
+    </dependency>
   </dependencies>
 </project>

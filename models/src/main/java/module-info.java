@@ -1,8 +1,11 @@
 /** Network builders, weight importers and conversions. */
-@SuppressWarnings("module") // The modules that share the internals are built after this one.
+// The modules that share the internals are built after this one, and two libraries are plain jars.
+@SuppressWarnings({"module", "requires-automatic"})
 module ai.rondo.models {
   requires transitive ai.rondo.provider;
   requires com.google.gson;
+  requires io.jhdf;
+  requires pickle;
   requires ai.rondo.ops;
 
   exports ai.rondo.models;

@@ -14,6 +14,8 @@ module ai.rondo.onnx {
       ai.rondo.data,
       ai.rondo.conformance,
       ai.rondo.cli;
+  exports ai.rondo.internal.npy to
+      ai.rondo.models;
   exports ai.rondo.internal.graph to
       ai.rondo.provider,
       ai.rondo.models,

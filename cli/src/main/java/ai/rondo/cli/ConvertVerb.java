@@ -48,7 +48,7 @@ final class ConvertVerb implements Verb {
 
   @Override
   public String summary() {
-    return "Imports a .safetensors state dict, or rewrites a model and compares the two.";
+    return "Imports a PyTorch, NumPy or Keras file, or rewrites a model and compares the two.";
   }
 
   @Override

@@ -3,10 +3,12 @@ package ai.rondo.cli;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.models.Activation;
+import ai.rondo.models.KerasImporter;
 import ai.rondo.models.StateDictImporter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.apache.commons.cli.Option;
 
 /** The options of {@code rondo convert} that make a model from another library's file. */
@@ -16,32 +18,80 @@ final class ImportArguments {
           Verb.option(
               "prefix",
               "PATH",
-              "import: the module's path in a larger checkpoint, such as encoder.rnn"),
-          Verb.flag("batch-first", "import: sequences are [N,T,F]"),
+              "state dict: the module's path in a larger checkpoint, such as encoder.rnn"),
+          Verb.option("embedding", "PATH", "state dict: the nn.Embedding before the module"),
+          Verb.option("head", "PATH", "state dict: the nn.Linear after the module"),
+          Verb.flag("last-step", "state dict: keep only the last step of the output"),
+          Verb.flag("batch-first", "state dict: sequences are [N,T,F]"),
           Verb.option(
               "activation",
               "NAME",
-              "import: tanh (default) or relu for an RNN; identity (default) or tanh for an SRU"),
-          Verb.flag("bidirectional", "import: an SRU has two directions"));
+              "state dict: tanh (default) or relu for an RNN; identity (default) or tanh for an"
+                  + " SRU"),
+          Verb.flag("bidirectional", "state dict: an SRU has two directions"));
+
+  private static final Pattern SOURCE_NAME =
+      Pattern.compile("(?i)\\.(safetensors|pth?|npz|keras|h5|hdf5)$");
+
+  /** The key of a tensor that one of PyTorch's optimisers keeps for a parameter. */
+  private static final Pattern OPTIMIZER_STATE = Pattern.compile("\\bstate\\.\\d+\\.\\w+$");
 
   private ImportArguments() {}
 
+  /** Returns whether a file is one to import, by its content or else by its name. */
   static boolean isSource(Path file) {
-    return isNameOfSource(file);
+    return StateDictImporter.recognizes(file)
+        || KerasImporter.recognizes(file)
+        || isNameOfSource(file);
+  }
+
+  /** Returns whether a file's name is that of one to import, which a slip must not overwrite. */
+  static boolean isNameOfSource(Path file) {
+    return SOURCE_NAME.matcher(file.toString()).find();
   }
 
   static void refuseAll(Arguments arguments) {
-    arguments.refuse(OPTIONS, "needs IN to be a .safetensors file");
+    arguments.refuse(OPTIONS, "needs IN to be a state dict: a .pt, .safetensors or .npz file");
   }
 
-  static boolean isNameOfSource(Path file) {
-    return file.toString().toLowerCase(Locale.ROOT).endsWith(".safetensors");
-  }
-
+  /** Imports a file, and says what was found and what was left out. */
   static Model read(Path file, Arguments arguments, Terminal terminal) {
+    if (!KerasImporter.recognizes(file)) {
+      return readStateDict(file, arguments, terminal);
+    }
+    refuseAll(arguments);
+    KerasImporter.Result result = KerasImporter.read(file);
+    terminal.print("imported a " + result.model().metadata().description());
+    result.notes().forEach(terminal::note);
+    return result.model();
+  }
+
+  private static Model readStateDict(Path file, Arguments arguments, Terminal terminal) {
+    StateDictImporter.Result result = importer(arguments).read(file);
+    terminal.print("imported a " + result.model().metadata().description());
+    result.unusedKeys().stream()
+        .map(key -> OPTIMIZER_STATE.matcher(key).replaceFirst("state.*"))
+        .distinct()
+        .forEach(key -> terminal.print("unused key: " + key));
+    suggest("embedding", "an embedding before the module", result.likelyEmbeddings(), terminal);
+    suggest("head", "a linear layer after the module", result.likelyHeads(), terminal);
+    noteDefaults(result.model(), arguments, terminal);
+    return result.model();
+  }
+
+  private static void suggest(String flag, String role, List<String> paths, Terminal terminal) {
+    for (String path : paths) {
+      terminal.note(path + " fits as " + role + "; add it with --" + flag + " " + path);
+    }
+  }
+
+  private static StateDictImporter importer(Arguments arguments) {
     StateDictImporter importer = StateDictImporter.defaults();
-    if (arguments.has("prefix")) {
-      importer = importer.withPrefix(arguments.text("prefix").orElseThrow());
+    importer = arguments.text("prefix").map(importer::withPrefix).orElse(importer);
+    importer = arguments.text("embedding").map(importer::withEmbedding).orElse(importer);
+    importer = arguments.text("head").map(importer::withHead).orElse(importer);
+    if (arguments.has("last-step")) {
+      importer = importer.withLastStep();
     }
     if (arguments.has("batch-first")) {
       importer = importer.withBatchFirst();
@@ -57,11 +107,7 @@ final class ImportArguments {
                       .choice("activation", "tanh", "relu", "identity")
                       .toUpperCase(Locale.ROOT)));
     }
-    StateDictImporter.Result result = importer.read(file);
-    terminal.print("imported a " + result.model().metadata().description());
-    result.unusedKeys().forEach(key -> terminal.print("unused key: " + key));
-    noteDefaults(result.model(), arguments, terminal);
-    return result.model();
+    return importer;
   }
 
   /** A wrong default for what the keys don't tell gives a model that runs, and is wrong. */

@@ -12,6 +12,7 @@ import ai.rondo.internal.onnx.TensorCodec;
 import ai.rondo.internal.tensor.ElementBytes;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.models.Conversions;
+import ai.rondo.models.KerasImporter;
 import ai.rondo.models.RecurrentStack;
 import ai.rondo.models.StateDictImporter;
 import ai.rondo.tensor.ElementType;
@@ -68,6 +69,10 @@ record Format(List<byte[]> samples, Predicate<byte[]> accepts) {
               bytes -> TensorCodec.decodeSequence(bytes, TENSOR.type()),
               TensorCodec::encode);
       case "safetensors" -> safetensors(folder.resolve(name));
+      case "torch" ->
+          saved(folder, StateDictImporter.defaults()::read, "small.pt", "small_legacy.pt");
+      case "npz" -> saved(folder, StateDictImporter.defaults()::read, "small.npz");
+      case "keras" -> saved(folder, KerasImporter::read, "small.keras", "small.h5");
       case "snapshot" -> snapshot();
       case "checkpoint" -> checkpoint(folder.resolve(name));
       default -> throw new IllegalArgumentException("there is no format " + name);
@@ -116,6 +121,17 @@ record Format(List<byte[]> samples, Predicate<byte[]> accepts) {
                 "rnn_lst.0.weight_v=3,8 rnn_lst.0.weight_g=3,1 rnn_lst.0.bias=4"
                     + " rnn_lst.0.scale_x=1")),
         bytes -> attempt(() -> StateDictImporter.defaults().read(write(file, bytes))).isPresent());
+  }
+
+  /**
+   * The samples are what the other libraries saved; those that are not archives have no checksum.
+   */
+  private static Format saved(Path folder, Function<Path, ?> reader, String... samples) {
+    return new Format(
+        Arrays.stream(samples)
+            .map(name -> FileBytes.read(Format.class.getResourceAsStream(name), name, 1 << 20))
+            .toList(),
+        bytes -> attempt(() -> reader.apply(write(folder.resolve("saved"), bytes))).isPresent());
   }
 
   private static byte[] stateDict(String shapes) {

@@ -16,7 +16,19 @@ class MutatedFilesTest {
   private static final byte[] SYNTAX = "0123456789-,:[]{}()\"'e".getBytes(StandardCharsets.UTF_8);
 
   @ParameterizedTest
-  @ValueSource(strings = {"onnx", "npy", "pb", "sequence", "safetensors", "snapshot", "checkpoint"})
+  @ValueSource(
+      strings = {
+        "onnx",
+        "npy",
+        "pb",
+        "sequence",
+        "safetensors",
+        "torch",
+        "npz",
+        "keras",
+        "snapshot",
+        "checkpoint"
+      })
   void damagedFilesAreReadOrRefused(String name, @TempDir Path folder) {
     Format format = Format.named(name, folder);
     assertThat(format.samples()).allMatch(format.accepts());

@@ -8,19 +8,27 @@ import ai.rondo.graph.Model;
 import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.network.Cell;
 import ai.rondo.internal.network.LayerParameters;
-import ai.rondo.internal.weights.RecurrentModules;
-import ai.rondo.internal.weights.Safetensors;
-import ai.rondo.internal.weights.StateDict;
+import ai.rondo.internal.pytorch.OuterLayers;
+import ai.rondo.internal.pytorch.RecurrentModules;
+import ai.rondo.internal.pytorch.StateDict;
+import ai.rondo.internal.weights.FileKind;
+import ai.rondo.internal.weights.WeightFile;
+import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a model from a {@code .safetensors} state dict of PyTorch's nn.RNN, nn.GRU or nn.LSTM, or
- * of the sru package's SRU. The kind, sizes, layers and directions come from the keys and shapes,
- * and the methods here say the rest. It is immutable: each {@code with} method returns a copy.
+ * Makes a model from a state dict of PyTorch's nn.RNN, nn.GRU or nn.LSTM, of their cells, or of the
+ * sru package's SRU. It may be in a file from {@code torch.save}, alone or within a checkpoint, or
+ * in a safetensors or {@code .npz} file. The kind, sizes, layers and directions come from the keys
+ * and shapes, and the methods here say the rest. It is immutable: each {@code with} method returns
+ * a copy.
+ *
+ * <p>A module's path may leave out its first parts, such as {@code state_dict.module}.
  *
  * <p>The model is float and has the module's signature for any T and N: the inputs {@code input},
  * {@code h0} and {@code c0} and the outputs {@code output}, {@code hn} and {@code cn}, as far as
@@ -31,10 +39,18 @@ public final class StateDictImporter {
   public static final class Result {
     private final Model model;
     private final List<String> unusedKeys;
+    private final List<String> likelyEmbeddings;
+    private final List<String> likelyHeads;
 
-    private Result(Model model, List<String> unusedKeys) {
+    private Result(
+        Model model,
+        List<String> unusedKeys,
+        List<String> likelyEmbeddings,
+        List<String> likelyHeads) {
       this.model = model;
       this.unusedKeys = unusedKeys;
+      this.likelyEmbeddings = likelyEmbeddings;
+      this.likelyHeads = likelyHeads;
     }
 
     /**
@@ -49,59 +65,124 @@ public final class StateDictImporter {
     public List<String> unusedKeys() {
       return unusedKeys;
     }
+
+    /**
+     * Returns the paths of unused modules that would fit {@link #withEmbedding}, if none was given.
+     *
+     * @since 0.2.0
+     */
+    public List<String> likelyEmbeddings() {
+      return likelyEmbeddings;
+    }
+
+    /**
+     * Returns the paths of unused modules that would fit {@link #withHead}, if none was given.
+     *
+     * @since 0.2.0
+     */
+    public List<String> likelyHeads() {
+      return likelyHeads;
+    }
   }
 
-  private final @Nullable String prefix;
-  private final @Nullable Activation activation;
-  private final SequenceLayout layout;
-  private final boolean bidirectional;
+  private @Nullable String prefix;
+  private @Nullable String embedding;
+  private @Nullable String head;
+  private @Nullable Activation activation;
+  private SequenceLayout layout = SequenceLayout.TIME_FIRST;
+  private boolean bidirectional;
+  private boolean lastStep;
 
-  private StateDictImporter(
-      @Nullable String prefix,
-      @Nullable Activation activation,
-      SequenceLayout layout,
-      boolean bidirectional) {
-    this.prefix = prefix;
-    this.activation = activation;
-    this.layout = layout;
-    this.bidirectional = bidirectional;
+  private StateDictImporter() {}
+
+  private StateDictImporter changed(Consumer<StateDictImporter> change) {
+    StateDictImporter copy = new StateDictImporter();
+    copy.prefix = prefix;
+    copy.embedding = embedding;
+    copy.head = head;
+    copy.activation = activation;
+    copy.layout = layout;
+    copy.bidirectional = bidirectional;
+    copy.lastStep = lastStep;
+    change.accept(copy);
+    return copy;
+  }
+
+  /**
+   * Returns whether a file is in a format that holds a state dict, whatever its name.
+   *
+   * @since 0.2.0
+   */
+  public static boolean recognizes(Path path) {
+    return switch (FileKind.of(path)) {
+      case SAFETENSORS, TORCH_ARCHIVE, TORCH_STREAM, NUMPY_ARCHIVE -> true;
+      case KERAS_ARCHIVE, HDF5, OTHER -> false;
+    };
   }
 
   /** Returns an importer that assumes the modules' own defaults. */
   public static StateDictImporter defaults() {
-    return new StateDictImporter(null, null, SequenceLayout.TIME_FIRST, false);
+    return new StateDictImporter();
   }
 
   /** Chooses a module of a larger checkpoint, such as {@code encoder.rnn}, if it has several. */
   public StateDictImporter withPrefix(String path) {
-    return new StateDictImporter(path, activation, layout, bidirectional);
+    return changed(copy -> copy.prefix = path);
   }
 
   /** Says that the module was made with {@code batch_first=True}. */
   public StateDictImporter withBatchFirst() {
-    return new StateDictImporter(prefix, activation, SequenceLayout.BATCH_FIRST, bidirectional);
+    return changed(copy -> copy.layout = SequenceLayout.BATCH_FIRST);
   }
 
   /** Sets the activation of an RNN (tanh by default) or an SRU (the identity by default). */
   public StateDictImporter withActivation(Activation function) {
-    return new StateDictImporter(prefix, function, layout, bidirectional);
+    return changed(copy -> copy.activation = function);
   }
 
   /** Says that the module is bidirectional, which an SRU's shapes don't tell. */
   public StateDictImporter withBothDirections() {
-    return new StateDictImporter(prefix, activation, layout, true);
+    return changed(copy -> copy.bidirectional = true);
   }
 
   /**
-   * Reads a file whose weights are float32, float16 or bfloat16.
+   * Puts the nn.Embedding at this path before the module, so that the input is int64 tokens.
+   *
+   * @since 0.2.0
+   */
+  public StateDictImporter withEmbedding(String path) {
+    return changed(copy -> copy.embedding = path);
+  }
+
+  /**
+   * Applies the nn.Linear at this path to the module's output.
+   *
+   * @since 0.2.0
+   */
+  public StateDictImporter withHead(String path) {
+    return changed(copy -> copy.head = path);
+  }
+
+  /**
+   * Keeps only the last step of the output, as {@code output[-1]} does.
+   *
+   * @since 0.2.0
+   */
+  public StateDictImporter withLastStep() {
+    return changed(copy -> copy.lastStep = true);
+  }
+
+  /**
+   * Reads a file whose weights are float32, float64, float16 or bfloat16. Nothing that a pickle
+   * names is loaded or run.
    *
    * @throws InvalidDataException if the file is damaged, or keys are missing or don't fit together
-   * @throws UnsupportedModelException for what has no form in ONNX, such as LSTM projections
+   * @throws UnsupportedModelException for what has no form in ONNX, or a whole pickled module
    * @throws LimitExceededException if the weights would take more than a quarter of the heap
    */
   public Result read(Path path) {
-    try (Safetensors file = Safetensors.open(path, FileBytes.defaultLimit())) {
-      StateDict keys = new StateDict(file, prefix);
+    try (WeightFile file = WeightFile.open(path, FileBytes.defaultLimit())) {
+      StateDict keys = StateDict.ofRecurrentModule(file, prefix);
       List<LayerParameters> layers = RecurrentModules.read(keys, bidirectional);
       LayerParameters first = layers.get(0);
       Activation function =
@@ -112,8 +193,9 @@ public final class StateDictImporter {
               .withActivation(function)
               .withInitialStates()
               .withFinalStates();
-      Model model =
-          NetworkBuilder.features(first.inputSize()).layout(layout).recurrent(stack).build();
+      OuterLayers outer =
+          new OuterLayers(keys, first.inputSize(), first.directions() * first.hidden());
+      Model model = build(stack, first.inputSize(), outer);
       String description =
           layers.size()
               + "-layer "
@@ -121,13 +203,37 @@ public final class StateDictImporter {
               + " with "
               + function.name().toLowerCase(Locale.ROOT)
               + (layout == SequenceLayout.BATCH_FIRST ? ", batch first" : "")
-              + (keys.prefix().isEmpty() ? "" : ", from " + keys.prefix());
+              + (keys.prefix().isEmpty() ? "" : ", from " + keys.prefix())
+              + (embedding == null ? "" : ", after the embedding " + embedding)
+              + (head == null ? "" : ", before the head " + head);
       Metadata built = model.metadata();
       return new Result(
           model.withMetadata(
               new Metadata(
                   built.producerName(), built.producerVersion(), description, file.metadata())),
-          keys.unused());
+          keys.unused(),
+          embedding == null ? outer.likelyEmbeddings() : List.of(),
+          head == null ? outer.likelyHeads() : List.of());
     }
+  }
+
+  private Model build(RecurrentStack stack, int inputSize, OuterLayers outer) {
+    NetworkBuilder network =
+        embedding == null
+            ? NetworkBuilder.features(inputSize)
+            : NetworkBuilder.embedding(outer.embedding(embedding));
+    network.layout(layout).recurrent(stack);
+    if (lastStep) {
+      network.lastStep();
+    }
+    if (head == null) {
+      return network.build();
+    }
+    OuterLayers.Linear linear = outer.head(head);
+    Tensor bias = linear.bias();
+    return (bias == null
+            ? network.linearWithoutBias(linear.weight())
+            : network.linear(linear.weight(), bias))
+        .build();
   }
 }

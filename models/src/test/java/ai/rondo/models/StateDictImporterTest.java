@@ -188,6 +188,10 @@ class StateDictImporterTest {
                     .containsEntry("skip_scale", Attribute.of(1.5f))
                     .containsEntry("activation", Attribute.of("Identity")));
 
+    add("ln_lst.0.a", 2);
+    assertThatThrownBy(this::read)
+        .isInstanceOf(UnsupportedModelException.class)
+        .hasMessageContainingAll("ln_lst.0.a", "layer normalisation");
     add("rnn_lst.0.layer_norm.weight", 2);
     assertThatThrownBy(this::read)
         .isInstanceOf(UnsupportedModelException.class)
@@ -208,6 +212,31 @@ class StateDictImporterTest {
     assertThatThrownBy(this::read)
         .isInstanceOf(UnsupportedModelException.class)
         .hasMessageContainingAll(key, reason);
+  }
+
+  @Test
+  void choosesACellOnlyWhenAskedIfThereIsAWholeModule() throws IOException {
+    addGru("encoder.", "_l0", 3);
+    addGru("decoder.", "", 5);
+    assertThat(read().metadata().description()).endsWith("from encoder");
+    assertThat(read(StateDictImporter.defaults().withPrefix("decoder"), encode("F32")).unusedKeys())
+        .hasSize(4)
+        .allMatch(key -> key.startsWith("encoder."));
+  }
+
+  @Test
+  void takesTheHeadFromTheSameCopyOfANetwork() throws IOException {
+    for (String copy : List.of("model.", "model_ema.")) {
+      addGru(copy + "rnn.", "_l0", 3);
+      add(copy + "fc.weight", 1, 2);
+    }
+    StateDictImporter importer =
+        StateDictImporter.defaults().withPrefix("model.rnn").withHead("fc");
+    assertThat(read(importer, encode("F32")).unusedKeys())
+        .hasSize(5)
+        .allMatch(key -> key.startsWith("model_ema."));
+    add("model.fc.lora_A", 1, 2);
+    assertThatThrownBy(() -> read(importer, encode("F32"))).hasMessageContaining("model.fc.lora_A");
   }
 
   @Test

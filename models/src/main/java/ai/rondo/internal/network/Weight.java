@@ -107,6 +107,25 @@ public record Weight(Tensor values, @Nullable Tensor gains) {
     return new Weight(values, Tensor.wrap(norms, norms.length, 1));
   }
 
+  /** Returns the matrix itself, with any weight normalisation computed. */
+  public Tensor plain() {
+    if (gains == null) {
+      return values;
+    }
+    float[] factors = gains.toFloatArray();
+    float[] result = values.toFloatArray();
+    int run = gainAxis() == 0 ? result.length / factors.length : 1;
+    double[] squares = new double[factors.length];
+    for (int i = 0; i < result.length; i++) {
+      squares[i / run % factors.length] += (double) result[i] * result[i];
+    }
+    for (int i = 0; i < result.length; i++) {
+      int slice = i / run % factors.length;
+      result[i] = (float) (result[i] * factors[slice] / Math.sqrt(squares[slice]));
+    }
+    return Tensor.wrap(result, values.shape());
+  }
+
   /** Returns the axis that the gains run along. */
   public int gainAxis() {
     return gains != null && gains.shape().length == 2 && gains.shape()[0] != rows() ? 1 : 0;

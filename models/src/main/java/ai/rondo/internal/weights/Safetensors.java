@@ -3,11 +3,7 @@ package ai.rondo.internal.weights;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.file.FileBytes;
-import ai.rondo.internal.file.Lookalikes;
-import ai.rondo.internal.tensor.ElementBytes;
-import ai.rondo.internal.tensor.Float16;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.io.EOFException;
 import java.io.IOException;
@@ -18,43 +14,35 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
  * An open safetensors file. Only the tensors that are asked for are read, so it may be of any size.
  */
-public final class Safetensors implements AutoCloseable {
-  private static final int HEAD_BYTES = 256;
+final class Safetensors implements WeightFile {
   private static final long MAX_HEADER_BYTES = 100_000_000;
 
   /** A parsed header takes this many times its size. */
   private static final int HEADER_GROWTH = 16;
 
-  /** A weight is held this many times on its way into a file. */
-  private static final int COPIES = 2;
-
   private final Path path;
   private final SeekableByteChannel channel;
   private final long dataStart;
   private final SafetensorsHeader header;
-  private long bytesLeft;
+  private final Allowance memory;
 
-  private Safetensors(Path path, SeekableByteChannel channel, long maxBytes) throws IOException {
+  private Safetensors(Path path, SeekableByteChannel channel, Allowance memory) throws IOException {
     this.path = path;
     this.channel = channel;
-    this.bytesLeft = maxBytes;
+    this.memory = memory;
     long size = channel.size();
-    ByteBuffer head = read(0, (int) Math.min(size, HEAD_BYTES));
-    long length = size > Long.BYTES && head.get(Long.BYTES) == '{' ? head.getLong(0) : -1;
+    long length = read(0, Long.BYTES).getLong();
     if (length < 0 || length > MAX_HEADER_BYTES) {
-      byte[] start = new byte[head.remaining()];
-      head.get(start);
       throw new InvalidDataException(
-          path
-              + " "
-              + Lookalikes.describe(start).orElse("has no safetensors header")
-              + " (expected a safetensors file)");
+          path + " claims a header of " + length + " bytes, expected at most " + MAX_HEADER_BYTES);
     }
     dataStart = Long.BYTES + length;
     if (dataStart > size) {
@@ -65,7 +53,7 @@ public final class Safetensors implements AutoCloseable {
               + " bytes, and its header alone needs "
               + dataStart);
     }
-    FileBytes.checkSize("the header of " + path, length, maxBytes / HEADER_GROWTH);
+    FileBytes.checkSize("the header of " + path, length, memory.left() / HEADER_GROWTH);
     try {
       header =
           new SafetensorsHeader(
@@ -76,12 +64,11 @@ public final class Safetensors implements AutoCloseable {
     }
   }
 
-  /** Opens a file, from which tensors that need at most {@code maxBytes} of memory may be read. */
-  public static Safetensors open(Path path, long maxBytes) {
+  static Safetensors open(Path path, Allowance memory) {
     try {
       SeekableByteChannel channel = Files.newByteChannel(path);
       try {
-        return new Safetensors(path, channel, maxBytes);
+        return new Safetensors(path, channel, memory);
       } catch (IOException | RuntimeException e) {
         channel.close();
         throw e;
@@ -91,35 +78,40 @@ public final class Safetensors implements AutoCloseable {
     }
   }
 
-  /** Returns the names of the tensors, sorted. */
+  @Override
   public Set<String> names() {
     return Collections.unmodifiableSet(header.entries().keySet());
   }
 
-  /** Returns the file's free-form keys and values. */
+  @Override
   public Map<String, String> metadata() {
     return Collections.unmodifiableMap(header.metadata());
   }
 
-  /** Reads a float32, float16 or bfloat16 tensor as float, which is exact. */
+  @Override
+  public List<Long> shape(String name) {
+    return entry(name).shape();
+  }
+
+  @Override
   public Tensor floats(String name) {
-    SafetensorsHeader.Entry entry = header.entries().get(name);
-    if (entry == null) {
-      throw new InvalidDataException("\"" + name + "\" is missing from " + path);
-    }
-    int width =
+    SafetensorsHeader.Entry entry = entry(name);
+    FloatFormat format =
         switch (entry.dtype()) {
-          case "F32" -> Float.BYTES;
-          case "F16", "BF16" -> Short.BYTES;
+          case "F32", "F64", "F16", "BF16" -> FloatFormat.valueOf(entry.dtype());
           default ->
               throw new UnsupportedModelException(
-                  "\"" + name + "\" has the type " + entry.dtype() + ", expected F32, F16 or BF16");
+                  "\""
+                      + name
+                      + "\" has the type "
+                      + entry.dtype()
+                      + ", expected F32, F64, F16 or BF16");
         };
     long length = entry.end() - entry.begin();
     double needed =
         entry.shape().stream()
             .mapToDouble(size -> size < 0 ? Double.NaN : (double) size)
-            .reduce(width, (a, b) -> a * b);
+            .reduce(format.bytes(), (a, b) -> a * b);
     if (needed != (double) length) {
       throw new InvalidDataException(
           "\""
@@ -130,28 +122,18 @@ public final class Safetensors implements AutoCloseable {
               + entry.dtype()
               + entry.shape());
     }
-    long memory = length / width * Float.BYTES;
-    FileBytes.checkSize("\"" + name + "\" as float", memory, bytesLeft / COPIES);
-    bytesLeft -= COPIES * memory;
+    FileBytes.checkSize("\"" + name + "\"", length, memory.left());
+    memory.spendOnWeight(name, (int) length / format.bytes());
     int[] shape = entry.shape().stream().mapToInt(Shapes::dimension).toArray();
     try {
-      return decode(entry.dtype(), shape, read(dataStart + entry.begin(), (int) length));
+      return Tensor.wrap(format.getAll(name, read(dataStart + entry.begin(), (int) length)), shape);
     } catch (IOException e) {
       throw FileBytes.failure("read", path, e);
     }
   }
 
-  private static Tensor decode(String dtype, int[] shape, ByteBuffer bytes) {
-    if (dtype.equals("F32")) {
-      return ElementBytes.decode(ElementType.FLOAT, shape, bytes);
-    }
-    float[] values = new float[Shapes.size(shape)];
-    boolean half = dtype.equals("F16");
-    for (int i = 0; i < values.length; i++) {
-      short bits = bytes.getShort();
-      values[i] = half ? Float16.fromBits(bits) : Float.intBitsToFloat(bits << Short.SIZE);
-    }
-    return Tensor.wrap(values, shape);
+  private SafetensorsHeader.Entry entry(String name) {
+    return Objects.requireNonNull(header.entries().get(name));
   }
 
   private ByteBuffer read(long position, int length) throws IOException {

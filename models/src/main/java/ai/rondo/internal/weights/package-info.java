@@ -1,4 +1,4 @@
-/** Reads safetensors files, and finds recurrent layers in the state dicts that they hold. */
+/** Reads the untrusted files in which other libraries keep weights, within limits. */
 @NullMarked
 package ai.rondo.internal.weights;
 

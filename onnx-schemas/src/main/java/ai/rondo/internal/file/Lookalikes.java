@@ -7,7 +7,7 @@ import java.util.Optional;
 /** Recognises the files that people mistake for a model or a tensor. */
 public final class Lookalikes {
   private static final int HEAD_BYTES = 256;
-  private static final String EXPORT = "; export the model to ONNX first";
+  private static final String CONVERT = "; `rondo convert` makes a model of those";
 
   private Lookalikes() {}
 
@@ -30,14 +30,13 @@ public final class Lookalikes {
       description = "is a web page (HTML or XML); download the raw file instead";
     } else if (head.startsWith("PK\3\4")) {
       description =
-          "is a zip archive, such as a PyTorch checkpoint, a Keras model or an .npz file; unpack it"
-              + " or export it to ONNX first";
+          "is a zip archive, such as a PyTorch checkpoint, a Keras model or an .npz file" + CONVERT;
     } else if (head.length() > 1 && bytes[0] == (byte) 0x80 && bytes[1] >= 2 && bytes[1] <= 5) {
-      description = "is a Python pickle, such as an old PyTorch checkpoint" + EXPORT;
+      description = "is a Python pickle, such as an old PyTorch checkpoint" + CONVERT;
     } else if (head.startsWith("\211HDF")) {
-      description = "is an HDF5 file, such as a Keras model" + EXPORT;
+      description = "is an HDF5 file, such as a Keras model" + CONVERT;
     } else if (head.startsWith("TFL3", 4)) {
-      description = "is a TensorFlow Lite model" + EXPORT;
+      description = "is a TensorFlow Lite model; export the model to ONNX first";
     } else if (head.startsWith("ORTM", 4)) {
       description = "is in onnxruntime's own .ort format; use the .onnx file that it was made from";
     } else if (head.startsWith("\37\213")) {

@@ -75,6 +75,11 @@ public final class NpyCodec {
         : widen(type, shape, data, code);
   }
 
+  /** Returns the shape of an array from the start of its file, which must hold the header. */
+  public static List<Integer> shape(byte[] start) {
+    return readHeader(ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN)).shape();
+  }
+
   /** Encodes a tensor. NumPy has no bfloat16, so that becomes float32, which holds it exactly. */
   public static byte[] encode(Tensor tensor) {
     if (tensor.type() == ElementType.BFLOAT16) {

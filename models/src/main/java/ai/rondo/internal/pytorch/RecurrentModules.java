@@ -1,5 +1,6 @@
-package ai.rondo.internal.weights;
+package ai.rondo.internal.pytorch;
 
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.network.LayerParameters;
 import ai.rondo.internal.network.Weight;
 import ai.rondo.tensor.Tensor;
@@ -8,6 +9,10 @@ import java.util.List;
 
 /** Reads the layers of PyTorch's recurrent modules and of the sru package. */
 public final class RecurrentModules {
+  static final String REPARAMETRISED =
+      "weight_norm is the only reparametrisation that can be imported; remove this one before"
+          + " saving";
+
   private static final String SRU_LAYER = "rnn_lst\\.\\d+\\.";
 
   private RecurrentModules() {}
@@ -19,19 +24,33 @@ public final class RecurrentModules {
    * @param bidirectional whether the module is known to be; only sru's keys don't tell
    */
   public static List<LayerParameters> read(StateDict keys, boolean bidirectional) {
-    return keys.hasKeysUnder("rnn_lst.")
-        ? sru(keys, bidirectional ? 2 : 1)
+    if (keys.hasKeysUnder("rnn_lst.")) {
+      return sru(keys, bidirectional ? 2 : 1);
+    }
+    keys.refuse(
+        "parametrizations\\.\\w+\\.(original$|\\d)|(weight|bias)_\\w+_(orig|mask|raw)$",
+        REPARAMETRISED);
+    return keys.hasWeight("", "weight_ih") && !keys.hasWeight("", "weight_ih_l0")
+        ? List.of(cell(keys, bidirectional))
         : pytorch(keys, bidirectional);
+  }
+
+  /** Reads an RNNCell, GRUCell or LSTMCell, which is one direction of one layer. */
+  private static LayerParameters cell(StateDict keys, boolean bidirectional) {
+    if (bidirectional) {
+      throw new InvalidDataException(
+          "the module is a single cell (weight_ih, weight_hh), which has only one direction");
+    }
+    LayerParameters layer = direction(keys, "");
+    keys.refuse(
+        "(parametrizations\\.)?(weight|bias)_(ih|hh|ch|hr)", "no place for that in " + layer);
+    return layer;
   }
 
   private static List<LayerParameters> pytorch(StateDict keys, boolean bidirectional) {
     keys.refuse(
         "(parametrizations\\.)?weight_hr_l",
         "LSTM projections (proj_size) have no form in ONNX's LSTM");
-    keys.refuse(
-        "parametrizations\\.\\w+\\.(original$|\\d)|(weight|bias)_\\w+_(orig|mask|raw)$",
-        "weight_norm is the only reparametrisation that can be imported; remove this one before"
-            + " saving");
     boolean reverse = bidirectional || keys.hasWeight("", "weight_ih_l0_reverse");
     List<LayerParameters> layers = new ArrayList<>();
     do {
@@ -54,7 +73,7 @@ public final class RecurrentModules {
     Weight recurrent = keys.takeWeight("", "weight_hh" + suffix);
     // PyTorch gives biases to every layer or to none.
     List<Tensor> biases =
-        keys.hasKeysUnder("bias_ih_l") || keys.hasKeysUnder("bias_hh_l")
+        keys.hasKeysUnder("bias_ih") || keys.hasKeysUnder("bias_hh")
             ? List.of(keys.take("bias_ih" + suffix), keys.take("bias_hh" + suffix))
             : List.of();
     return keys.inLayer("*" + suffix, () -> LayerParameters.fromPyTorch(input, recurrent, biases));
@@ -65,7 +84,8 @@ public final class RecurrentModules {
         SRU_LAYER + "(weight_proj|transform_module|custom_m)|input_to_hidden\\.",
         "projections and custom transforms have no form in the SRU operator");
     keys.refuse(
-        SRU_LAYER + "\\w*layer_norm", "layer normalisation has no form in the SRU operator");
+        SRU_LAYER + "\\w*layer_norm|ln_lst\\.",
+        "layer normalisation has no form in the SRU operator");
     List<LayerParameters> layers = new ArrayList<>();
     do {
       layers.add(sruLayer(keys, "rnn_lst." + layers.size() + ".", directions));

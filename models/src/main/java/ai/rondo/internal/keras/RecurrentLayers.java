@@ -1,0 +1,198 @@
+package ai.rondo.internal.keras;
+
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.network.Weight;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Writes SimpleRNN, GRU, LSTM and Bidirectional as ONNX's recurrent nodes. */
+final class RecurrentLayers {
+  /**
+   * What one direction gives, with its steps in the order of the input's.
+   *
+   * @param steps [T,N,H], packed if there is a mask
+   * @param last the final state, [N,H]
+   */
+  private record Results(Wire steps, Wire last) {}
+
+  private final Network network;
+  private final GraphBuilder builder;
+  private final Signal input;
+  private final Wire x;
+  private final Wire lengths;
+
+  private RecurrentLayers(Network network, Config layer, Signal signal) {
+    this.network = network;
+    this.builder = network.builder();
+    this.input = Layers.sequence(layer, signal).arranged(Signal.TIME_FIRST);
+    StepMask mask = input.mask();
+    this.x = mask == null ? input.wire() : mask.pack(input.wire(), input.width());
+    this.lengths = mask == null ? builder.wire("") : mask.lengths();
+  }
+
+  static Signal single(Network network, Config layer, Variables weights, Signal signal) {
+    return new RecurrentLayers(network, layer, signal).single(layer, weights);
+  }
+
+  static Signal bidirectional(Network network, Config layer, Variables weights, Signal signal) {
+    return new RecurrentLayers(network, layer, signal).bidirectional(layer, weights);
+  }
+
+  private Signal single(Config layer, Variables weights) {
+    boolean sequences = layer.flag("return_sequences", false);
+    boolean zeros = layer.flag("zero_output_for_mask", false);
+    Direction direction = read(layer, layer.flag("go_backwards", false), weights);
+    Results results = run(layer.name(), List.of(direction)).get(0);
+    int units = direction.kind().units();
+    if (sequences) {
+      // Keras leaves the results in the order in which it computed them, and the mask as it was.
+      return input.with(flipIf(direction.backwards(), steps(results, direction, zeros)), units);
+    }
+    StepMask mask = input.mask();
+    return Signal.vectors(
+        zeros && mask != null
+            ? mask.zeroWhereSkipped(results.last, direction.backwards() ? 0 : -1)
+            : results.last,
+        units);
+  }
+
+  private Signal bidirectional(Config wrapper, Variables weights) {
+    Config first = wrapper.inner("layer");
+    Config second = wrapper.has("backward_layer") ? wrapper.inner("backward_layer") : first;
+    boolean swapped = first.flag("go_backwards", false);
+    boolean sequences = first.flag("return_sequences", false);
+    if (second.flag("return_sequences", false) != sequences
+        || (!second.equals(first) && second.flag("go_backwards", false) == swapped)) {
+      throw wrapper.invalid("its two layers do not fit together");
+    }
+    if (second.flag("trainable", true) != first.flag("trainable", true)) {
+      throw wrapper.unsupported("only one direction is trainable, which can reorder its weights");
+    }
+    // The wrapper overrides the layers' own setting. Keras 2 outside TensorFlow knows neither that
+    // nor time_major, and repeats the result before a skipped step.
+    boolean zeros = network.isKeras3() || first.has("time_major");
+    for (Config layer : List.of(first, second)) {
+      layer.flag("zero_output_for_mask", false);
+      if (layer.flag("time_major", false)) {
+        throw layer.refusal("time_major");
+      }
+    }
+    List<Direction> both = List.of(read(first, swapped, weights), read(second, !swapped, weights));
+    network.finish(first);
+    network.finish(second);
+
+    List<Results> results = new ArrayList<>();
+    if (!swapped && both.get(0).kind().equals(both.get(1).kind())) {
+      results.addAll(run(wrapper.name(), both));
+    } else {
+      results.addAll(run(wrapper.name(), both.subList(0, 1)));
+      results.addAll(run(wrapper.name() + ".backward", both.subList(1, 2)));
+    }
+    List<Signal> halves = new ArrayList<>();
+    for (int i = 0; i < 2; i++) {
+      int units = both.get(i).kind().units();
+      halves.add(
+          sequences
+              ? input.with(flipIf(swapped, steps(results.get(i), both.get(i), zeros)), units)
+              : Signal.vectors(results.get(i).last, units));
+    }
+    return merge(wrapper, halves.get(0), halves.get(1));
+  }
+
+  private Signal merge(Config wrapper, Signal a, Signal b) {
+    String mode = wrapper.text("merge_mode", "");
+    if (mode.equals("concat")) {
+      Map<String, Attribute> features = Map.of("axis", Attribute.of(a.axes().length() - 1));
+      return a.with(a.wire().apply("Concat", features, b.wire()), a.width() + b.width());
+    }
+    if (a.width() != b.width()) {
+      throw wrapper.invalid("its directions differ in size, so only concat can merge them");
+    }
+    return a.with(
+        switch (mode) {
+          case "sum" -> a.wire().add(b.wire());
+          case "mul" -> a.wire().mul(b.wire());
+          case "ave" ->
+              a.wire().add(b.wire()).mul(builder.constant("half", Tensor.of(new float[] {0.5f})));
+          default -> throw wrapper.refusal("merge_mode");
+        });
+  }
+
+  private Direction read(Config layer, boolean backwards, Variables weights) {
+    return Direction.read(layer, backwards, input.width(), weights, network.activations());
+  }
+
+  /** Adds one node, for one direction or for a forward and a backward one of the same kind. */
+  private List<Results> run(String name, List<Direction> directions) {
+    Direction first = directions.get(0);
+    int count = directions.size();
+    int sums = first.w().rows();
+    Wire w = join(name + ".W", directions, d -> List.of(d.w()), count, sums, input.width());
+    Wire r = join(name + ".R", directions, d -> List.of(d.r()), count, sums, first.kind().units());
+    Wire b =
+        first.kind().bias()
+            ? join(name + ".B", directions, Direction::b, count, 2 * sums)
+            : builder.wire("");
+    Map<String, Attribute> attributes = first.kind().attributes(count);
+    if (count == 2 || first.backwards()) {
+      attributes.put("direction", Attribute.of(count == 2 ? "bidirectional" : "reverse"));
+    }
+    List<Wire> outputs =
+        builder.add(
+            Node.of(
+                    first.kind().cell().name(),
+                    List.of(x.name(), w.name(), r.name(), b.name(), lengths.name()),
+                    List.of(builder.freshName(name + ".Y"), builder.freshName(name + ".Y_h")))
+                .withName(name)
+                .withAttributes(attributes));
+    List<Results> results = new ArrayList<>();
+    for (int d = 0; d < count; d++) {
+      results.add(
+          new Results(select(outputs.get(0), 1, d, count), select(outputs.get(1), 0, d, count)));
+    }
+    return results;
+  }
+
+  private Wire join(
+      String name,
+      List<Direction> directions,
+      Function<Direction, List<Weight>> part,
+      int... shape) {
+    return builder.constant(
+        name,
+        Weight.join(directions.stream().flatMap(d -> part.apply(d).stream()).toList(), shape));
+  }
+
+  private Wire select(Wire value, int axis, int index, int count) {
+    return count == 1
+        ? value.squeeze(axis)
+        : value.apply(
+            "Gather",
+            Map.of("axis", Attribute.of(axis)),
+            builder.constant("direction", Tensor.of(new long[] {index})));
+  }
+
+  private Wire steps(Results results, Direction direction, boolean zeros) {
+    StepMask mask = input.mask();
+    return mask == null
+        ? results.steps
+        : mask.unpack(results.steps, direction.kind().units(), direction.backwards(), !zeros);
+  }
+
+  private Wire flipIf(boolean flip, Wire sequence) {
+    return flip
+        ? sequence.apply(
+            "Slice",
+            builder.ints(-1),
+            builder.ints(Long.MIN_VALUE),
+            builder.ints(0),
+            builder.ints(-1))
+        : sequence;
+  }
+}

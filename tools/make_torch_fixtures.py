@@ -1,0 +1,96 @@
+"""Writes the PyTorch files that the importer's tests read, with what PyTorch computes from them.
+
+Run it from the project's root. NAME.npz holds a model's inputs and outputs under their names.
+"""
+
+import argparse
+import collections
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+FOLDER = Path("models/src/test/resources/ai/rondo/models/torch")
+FUZZ = Path("conformance/src/test/resources/ai/rondo/fuzz")
+
+
+class Tagger(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embed = nn.Embedding(6, 3)
+        self.rnn = nn.GRU(3, 2, bidirectional=True, batch_first=True)
+        self.fc = nn.utils.parametrizations.weight_norm(nn.Linear(4, 5))
+
+    def forward(self, tokens):
+        steps, hn = self.rnn(self.embed(tokens))
+        return self.fc(steps), hn
+
+
+def record(name, **values):
+    np.savez(FOLDER / f"{name}.npz", **{key: v.detach().numpy() for key, v in values.items()})
+
+
+def as_views(weights):
+    """Returns the tensors as column-major views into one storage, none of them at its start."""
+    flat = torch.cat([torch.zeros(3), *[value.t().flatten() for value in weights.values()]])
+    parts = flat.split([3, *[value.numel() for value in weights.values()]])[1:]
+    return {
+        key: part.view(value.t().shape).t() for (key, value), part in zip(weights.items(), parts)
+    }
+
+
+torch.manual_seed(1)
+FOLDER.mkdir(parents=True, exist_ok=True)
+
+tagger = Tagger()
+tokens = torch.randint(6, (2, 5))
+optimizer = torch.optim.Adam(tagger.parameters(), 0.1)
+tagger(tokens)[0].sum().backward()
+optimizer.step()
+checkpoint = {
+    "epoch": 3,
+    "args": argparse.Namespace(rate=0.1, folder=Path("runs")),
+    "losses": [np.float64(0.5), np.arange(3), 2**70, b"bytes", {1, 2}, frozenset([3])],
+    "counts": collections.defaultdict(int, a=1),
+    "model": nn.DataParallel(tagger).state_dict(),
+    "optimizer": optimizer.state_dict(),
+}
+torch.save(checkpoint, FOLDER / "tagger.pt")
+torch.save(checkpoint, FOLDER / "tagger_protocol5.pt", pickle_protocol=5)
+torch.save(checkpoint, FOLDER / "tagger_legacy.pt", _use_new_zipfile_serialization=False)
+output, hn = tagger(tokens)
+record("tagger", input=tokens, h0=torch.zeros_like(hn), output=output, hn=hn)
+
+x = torch.randn(5, 2, 3)
+cell = nn.LSTMCell(3, 2)
+for parameter in cell.parameters():
+    # Every floating-point type holds these values exactly.
+    parameter.data = (parameter.data * 64).round() / 64
+weights = cell.state_dict()
+torch.save(as_views(weights), FOLDER / "cell_views.pt")
+torch.save(dict(cell.named_parameters()), FOLDER / "cell_parameters.pt")
+types = [torch.float64, torch.float16, torch.bfloat16, torch.float32]
+torch.save({key: weights[key].to(t) for key, t in zip(weights, types)}, FOLDER / "cell_types.pt")
+arrays = {key: np.asfortranarray(value.double().numpy()) for key, value in weights.items()}
+np.savez_compressed(FOLDER / "cell_arrays.npz", **arrays)
+h0, c0 = torch.randn(2, 1, 2, 2)
+states = [(h0[0], c0[0])]
+for step in x:
+    states.append(cell(step, states[-1]))
+hs, cs = (torch.stack(values) for values in zip(*states[1:]))
+record("cell", input=x, h0=h0, c0=c0, output=hs, hn=hs[-1:], cn=cs[-1:])
+
+projected = nn.LSTM(3, 4, num_layers=2, bidirectional=True, proj_size=2)
+torch.save(projected.state_dict(), FOLDER / "projected.pt")
+h0, c0 = torch.randn(4, 2, 2), torch.randn(4, 2, 4)
+output, (hn, cn) = projected(x, (h0, c0))
+record("projected", input=x, h0=h0, c0=c0, output=output, hn=hn, cn=cn)
+
+torch.save(cell, FOLDER / "whole.pt")
+torch.save({"model": cell}, FOLDER / "whole_legacy.pt", _use_new_zipfile_serialization=False)
+torch.jit.script(nn.Linear(1, 1)).save(FOLDER / "script.pt")
+
+torch.save({"model": as_views(weights)}, FUZZ / "small.pt")
+torch.save(weights, FUZZ / "small_legacy.pt", _use_new_zipfile_serialization=False)
+np.savez(FUZZ / "small.npz", **arrays)
