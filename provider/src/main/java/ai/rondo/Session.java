@@ -82,7 +82,10 @@ public final class Session {
     return new Session(LoadedModel.load(model, options.environment()));
   }
 
-  /** Returns the inputs that must be fed. An input that has an initializer may be fed as well. */
+  /**
+   * Returns the inputs that must be fed. An input that has an initializer may be fed as well, and
+   * one that is {@linkplain ValueInfo#isOptional optional} may be left out.
+   */
   public List<ValueInfo> inputs() {
     return model.main().inputs();
   }

@@ -37,7 +37,8 @@ class OperatorsPageTest {
     Set<String> operators = new TreeSet<>(Schemas.operators());
     assertThat(operators)
         .filteredOn(operator -> BuiltInOperators.find(operator) == null)
-        .containsExactlyInAnyOrderElementsOf(OperatorTable.COMPILED_AWAY);
+        .containsExactlyElementsOf(
+            operators.stream().filter(OperatorTable::needsNoFactory).toList());
     operators.removeIf(operator -> operator.startsWith("ai.rondo::"));
     assertThat(table)
         .isEqualTo(

@@ -48,7 +48,8 @@ final class InspectVerb implements Verb {
             Verb.option(
                 "top",
                 "N",
-                "list only the N nodes with the most FLOPs (default: all that have any)")),
+                "list only the N nodes with the most FLOPs (default: all that have any)"),
+            Verb.flag("strict", "exit with 1 if anything is unsupported")),
         InputArguments.SEEDED);
   }
 
@@ -63,7 +64,7 @@ final class InspectVerb implements Verb {
     } catch (UnsupportedModelException e) {
       terminal.print("unsupported");
       e.problems().forEach(problem -> terminal.print("  " + problem));
-      return SUCCESS;
+      return arguments.has("strict") ? MISMATCH : SUCCESS;
     }
     terminal.print("unsupported: nothing");
     SeededInputs source = InputArguments.seeded(model, arguments, terminal);
@@ -150,7 +151,9 @@ final class InspectVerb implements Verb {
   }
 
   private static List<List<String>> signature(List<ValueInfo> values) {
-    return values.stream().map(value -> List.of(value.name(), value.type().toString())).toList();
+    return values.stream()
+        .map(value -> List.of(value.name(), (value.isOptional() ? "optional " : "") + value.type()))
+        .toList();
   }
 
   private static String shorten(String text) {

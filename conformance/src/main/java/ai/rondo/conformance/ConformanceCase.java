@@ -5,6 +5,7 @@ import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.cases.Randomness;
 import ai.rondo.io.ModelFiles;
@@ -99,8 +100,18 @@ public final class ConformanceCase {
               "the output of " + random.get().label() + " is random");
         }
         Map<String, Value> expected = CaseFiles.outputs(dataSet, model.graph());
+        Map<String, ? extends Value> actual = instance.run(inputs);
+        for (ValueInfo output : model.graph().outputs()) {
+          if (actual.containsKey(output.name()) && !expected.containsKey(output.name())) {
+            return Optional.of(
+                dataSet.getFileName()
+                    + ", output \""
+                    + output.name()
+                    + "\": expected an empty optional");
+          }
+        }
         for (Map.Entry<String, Comparison> output :
-            tolerance.compare(instance.run(inputs), expected).entrySet()) {
+            tolerance.compare(actual, expected).entrySet()) {
           if (!output.getValue().matches()) {
             return output
                 .getValue()

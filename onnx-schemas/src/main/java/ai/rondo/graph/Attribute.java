@@ -51,7 +51,7 @@ public sealed interface Attribute {
    */
   record Reference(String name, int onnxType) implements Attribute {}
 
-  /** Something that Rondo keeps but cannot use, such as a sparse tensor. */
+  /** Something that Rondo keeps but cannot use, such as a list of graphs. */
   record Unsupported(String description, Extras extras) implements Attribute {}
 
   /** Returns an integer attribute. */

@@ -1,5 +1,6 @@
 package ai.rondo.graph;
 
+import ai.rondo.internal.onnx.TypeCodec;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,8 +35,27 @@ public record ValueInfo(String name, ValueType type, Extras extras) {
     return of(name, new ValueType.Undeclared());
   }
 
+  /**
+   * Returns whether the value is declared as an optional of its type. Such an input may be left
+   * out, and such an output is missing from a run's results when it is empty.
+   *
+   * @since 0.2.0
+   */
+  public boolean isOptional() {
+    return TypeCodec.isOptional(extras);
+  }
+
+  /**
+   * Returns a copy that is declared as an optional of this type.
+   *
+   * @since 0.2.0
+   */
+  public ValueInfo asOptional() {
+    return new ValueInfo(name, type, TypeCodec.markedOptional(extras));
+  }
+
   @Override
   public String toString() {
-    return name + ": " + type;
+    return name + (isOptional() ? ": optional " : ": ") + type;
   }
 }

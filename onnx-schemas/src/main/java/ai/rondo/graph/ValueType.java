@@ -40,7 +40,7 @@ public sealed interface ValueType {
     }
   }
 
-  /** A type that Rondo keeps but cannot run, such as a map or a tensor of strings. */
+  /** A type that Rondo keeps but cannot run, such as a map or a tensor of complex numbers. */
   record Unsupported(String description, Extras extras) implements ValueType {
     @Override
     public String toString() {

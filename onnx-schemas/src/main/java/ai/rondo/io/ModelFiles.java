@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes ONNX models. A model that is read and written again keeps what Rondo does not
- * use, such as documentation strings.
+ * use, such as documentation strings. Sparse initializers and constants become dense.
  *
  * <p>Reading throws {@link InvalidModelException} for damaged data, {@link FileAccessException} if
  * a file cannot be read, and {@link LimitExceededException} if the encoded model, or its tensors in
@@ -28,20 +28,17 @@ public final class ModelFiles {
 
   private ModelFiles() {}
 
-  /** Reads a file. Its external data, if any, must be in the same folder or below it. */
+  /**
+   * Reads a file. Its external data, if any, must be in the same folder or below it. If the file is
+   * a link, as in a Hugging Face cache, the data may be a link into the folder that it leads to.
+   */
   public static Model read(Path path) {
     return read(path, FileBytes.defaultLimit());
   }
 
-  /**
-   * Reads a file within a limit. Its external data, if any, must be in the same folder or below it.
-   */
+  /** Reads a file as {@link #read(Path)} does, within a limit. */
   public static Model read(Path path, long maxBytes) {
-    return decode(
-        FileBytes.read(path, maxBytes),
-        path.toString(),
-        path.toAbsolutePath().getParent(),
-        maxBytes);
+    return decode(FileBytes.read(path, maxBytes), path.toString(), path, maxBytes);
   }
 
   /** Decodes a model that has no external data. The array is not kept. */
@@ -81,9 +78,9 @@ public final class ModelFiles {
     return ModelWriter.write(model);
   }
 
-  private static Model decode(byte[] bytes, String name, @Nullable Path folder, long maxBytes) {
+  private static Model decode(byte[] bytes, String name, @Nullable Path file, long maxBytes) {
     try {
-      return ModelReader.read(bytes, folder, maxBytes);
+      return ModelReader.read(bytes, file, maxBytes);
     } catch (InvalidDataException e) {
       throw new InvalidModelException(
           name

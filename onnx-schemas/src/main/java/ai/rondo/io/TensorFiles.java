@@ -14,6 +14,7 @@ import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * Reads and writes values as NumPy's {@code .npy} and ONNX's {@code .pb} files.
@@ -59,6 +60,21 @@ public final class TensorFiles {
       throw new LimitExceededException(path + ": " + e.getMessage(), e);
     } catch (OutOfMemoryError e) {
       throw FileBytes.outOfMemory(path.toString(), e);
+    }
+  }
+
+  /**
+   * Reads an ONNX {@code OptionalProto}, as the backend tests hold one for an optional value.
+   *
+   * @param element the declared type of what the optional holds
+   * @since 0.2.0
+   */
+  public static Optional<Value> readOptional(Path path, ValueType element) {
+    try {
+      return TensorCodec.decodeOptional(FileBytes.read(path), element);
+    } catch (InvalidDataException e) {
+      throw new InvalidDataException(
+          path + " cannot be read as an optional (.pb): " + e.getMessage(), e);
     }
   }
 

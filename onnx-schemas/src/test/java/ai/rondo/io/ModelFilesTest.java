@@ -73,7 +73,7 @@ class ModelFilesTest {
     assertThat(model.graph().extras().unsupported())
         .containsExactly(
             "initializer \"words\" is a tensor of strings that are not UTF-8",
-            "initializer \"few\" is a sparse tensor");
+            "initializer \"few\" is a sparse tensor of an unsupported type");
     assertThat(model.functions().get(0).nodes().get(0).attributes())
         .containsEntry("alpha", new Attribute.Reference("f", 1));
     assertThat(model.metadata())

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.Session;
+import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.autodiff.rules.Rules;
 import ai.rondo.internal.compile.OperatorTable;
+import ai.rondo.internal.schema.Description;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -85,15 +87,32 @@ class GradientRulesTest {
   }
 
   @Test
+  void operatorsThatHaveOnlyFloatMatchLongerDifferences() {
+    Sketch sketch = new Sketch(17, 1);
+    Wire x = sketch.op("Cast to=1", sketch.x(4, 2));
+    Wire scaled =
+        sketch
+            .x(4, 2)
+            .apply(
+                "ai.onnx.ml::Scaler",
+                Map.of("offset", Attribute.reals(1, 2), "scale", Attribute.reals(3, -0.5f)));
+    check(sketch, sketch.finish(List.of(sketch.op("Celu alpha=0.6", x), scaled)), 1e-3, 1e-3);
+  }
+
+  @Test
   void everyDifferentiableOperatorHasARuleAndEveryRuleACase() {
     Set<String> lacking = new TreeSet<>(Schemas.operators());
     lacking.removeAll(OperatorTable.COMPILED_AWAY);
     lacking.removeIf(
         operator ->
-            operator.contains("::") || FLAT.contains(operator) || Rules.find(operator) != null);
+            operator.contains("::")
+                || FLAT.contains(operator)
+                || Description.all().get(operator).isFlat()
+                || Rules.find(operator) != null);
     assertThat(lacking).isEmpty();
 
     Set<String> untested = Rules.operators();
+    untested.removeAll(Set.of("Celu", "ai.onnx.ml::Scaler"));
     for (RuleCases.Case rule : RuleCases.all()) {
       Sketch sketch = new Sketch(rule.lastOpset(), 0);
       sketch

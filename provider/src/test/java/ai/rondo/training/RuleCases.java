@@ -21,6 +21,7 @@ final class RuleCases {
     MovementCases.addTo(table);
     LayerCases.addTo(table);
     LoopCases.addTo(table);
+    SignalCases.addTo(table);
     return table.cases;
   }
 

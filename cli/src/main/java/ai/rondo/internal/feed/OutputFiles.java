@@ -2,12 +2,11 @@ package ai.rondo.internal.feed;
 
 import ai.rondo.error.FileAccessException;
 import ai.rondo.internal.file.AtomicFile;
-import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.io.IOException;
-import java.lang.reflect.Array;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,12 +72,12 @@ public final class OutputFiles {
   public static Stream<String> rows(Tensor tensor, int count, String separator) {
     int[] shape = tensor.shape();
     int width = shape.length == 0 ? 1 : Math.max(1, shape[shape.length - 1]);
-    Object values = DenseTensor.from(tensor).array();
+
     return IntStream.iterate(0, start -> start < count, start -> start + width)
         .mapToObj(
             start ->
                 IntStream.range(start, Math.min(count, start + width))
-                    .mapToObj(i -> Array.get(values, i).toString())
+                    .mapToObj(i -> Casts.describe(tensor, i))
                     .collect(Collectors.joining(separator)));
   }
 

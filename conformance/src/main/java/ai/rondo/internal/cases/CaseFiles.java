@@ -84,8 +84,13 @@ public final class CaseFiles {
         throw new UnsupportedModelException(
             role + " \"" + info.name() + "\" has the type " + info.type());
       }
-      values.put(
-          info.name(), TensorFiles.read(dataSet.resolve(role + "_" + i + ".pb"), info.type()));
+      Path file = dataSet.resolve(role + "_" + i + ".pb");
+      if (info.isOptional()) {
+        TensorFiles.readOptional(file, info.type())
+            .ifPresent(value -> values.put(info.name(), value));
+      } else {
+        values.put(info.name(), TensorFiles.read(file, info.type()));
+      }
     }
     Path surplus = dataSet.resolve(role + "_" + declared.size() + ".pb");
     if (Files.exists(surplus)) {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code AttributeProto}. */
@@ -68,6 +69,22 @@ final class AttributeReader {
       }
     }
     return attributes;
+  }
+
+  /**
+   * Returns the dense {@code value} for a Constant's {@code sparse_value}, if Rondo has its type.
+   */
+  static Optional<Map<String, Attribute>> densified(
+      MessageReader attribute, String owner, TensorSource source) {
+    for (MessageReader in = attribute.rewound(); in.next(); ) {
+      if (in.field() == AttributeProto.SPARSE_TENSOR) {
+        SparseReader tensor = new SparseReader(in.message(), source);
+        if (tensor.isSupported()) {
+          return Optional.of(Map.of("value", Attribute.of(tensor.decode("the value of " + owner))));
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   private void readValue() {

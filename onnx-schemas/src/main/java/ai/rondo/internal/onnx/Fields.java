@@ -84,6 +84,7 @@ final class Fields {
     static final int STRINGS = 9;
     static final int TYPE = 20;
     static final int REF_ATTR_NAME = 21;
+    static final int SPARSE_TENSOR = 22;
 
     private AttributeProto() {}
   }
@@ -128,6 +129,8 @@ final class Fields {
 
   static final class SparseTensorProto {
     static final int VALUES = 1;
+    static final int INDICES = 2;
+    static final int DIMS = 3;
 
     private SparseTensorProto() {}
   }
@@ -138,6 +141,15 @@ final class Fields {
     static final int TENSOR_VALUES = 3;
 
     private SequenceProto() {}
+  }
+
+  static final class OptionalProto {
+    static final int NAME = 1;
+    static final int ELEM_TYPE = 2;
+    static final int TENSOR_VALUE = 3;
+    static final int SEQUENCE_VALUE = 5;
+
+    private OptionalProto() {}
   }
 
   static final class ValueInfoProto {

@@ -12,7 +12,6 @@ import ai.rondo.internal.onnx.Fields.FunctionProto;
 import ai.rondo.internal.onnx.Fields.GraphProto;
 import ai.rondo.internal.onnx.Fields.ModelProto;
 import ai.rondo.internal.onnx.Fields.NodeProto;
-import ai.rondo.internal.onnx.Fields.SparseTensorProto;
 import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,11 +32,11 @@ public final class ModelReader {
   /**
    * Decodes a model, or throws {@link InvalidDataException}.
    *
-   * @param folder where external data may be, or null to refuse it
+   * @param file the model's path, beside which external data may be, or null to refuse that
    * @param maxBytes the most memory that the tensors may take
    */
-  public static Model read(byte[] bytes, @Nullable Path folder, long maxBytes) {
-    TensorSource source = new TensorSource(folder, maxBytes);
+  public static Model read(byte[] bytes, @Nullable Path file, long maxBytes) {
+    TensorSource source = new TensorSource(file, maxBytes);
     MessageReader in = new MessageReader(bytes);
     long irVersion = 0;
     String producerName = "";
@@ -108,8 +108,14 @@ public final class ModelReader {
           }
         }
         case GraphProto.SPARSE_INITIALIZER -> {
-          unsupported.add(label(sparseName(in.message(), source)) + " is a sparse tensor");
-          in.keep();
+          SparseReader tensor = new SparseReader(in.message(), source);
+          String label = label(tensor.name());
+          if (!tensor.isSupported()) {
+            unsupported.add(label + " is a sparse tensor of an unsupported type");
+            in.keep();
+          } else if (initializers.put(tensor.name(), tensor.decode(label)) != null) {
+            throw new InvalidDataException(label + " is defined twice");
+          }
         }
         default -> in.keep();
       }
@@ -119,15 +125,6 @@ public final class ModelReader {
 
   private static String label(String initializer) {
     return "initializer \"" + initializer + "\"";
-  }
-
-  private static String sparseName(MessageReader in, TensorSource source) {
-    while (in.next()) {
-      if (in.field() == SparseTensorProto.VALUES) {
-        return new TensorReader(in.message(), source).name();
-      }
-    }
-    return "";
   }
 
   private static Node readNode(MessageReader in, TensorSource source) {
@@ -157,6 +154,9 @@ public final class ModelReader {
     Map<String, RawFields> children = new HashMap<>();
     Map<String, Attribute> values =
         AttributeReader.readAll(attributes, node.label(), source, children);
+    if (node.operator().equals("Constant") && values.keySet().equals(Set.of("sparse_value"))) {
+      values = AttributeReader.densified(attributes.get(0), node.label(), source).orElse(values);
+    }
     return new Node(
         name, domain, opType, overload, inputs, outputs, values, in.extras(children, List.of()));
   }

@@ -1,7 +1,9 @@
 package ai.rondo.internal.onnx;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.ValueType;
 import ai.rondo.internal.file.FileBytes;
+import ai.rondo.internal.onnx.Fields.OptionalProto;
 import ai.rondo.internal.onnx.Fields.SequenceProto;
 import ai.rondo.internal.onnx.Fields.TensorProto;
 import ai.rondo.internal.tensor.ElementBytes;
@@ -13,6 +15,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Tensors and sequences as {@code TensorProto} and {@code SequenceProto} bytes. Damaged bytes raise
@@ -46,6 +49,23 @@ public final class TensorCodec {
       }
     }
     return new TensorSequence(tensors.isEmpty() ? typeIfEmpty : tensors.get(0).type(), tensors);
+  }
+
+  /** Decodes an {@code OptionalProto} whose element, if it has one, is of the declared kind. */
+  public static Optional<Value> decodeOptional(byte[] bytes, ValueType element) {
+    Value value = null;
+    for (MessageReader in = new MessageReader(bytes); in.next(); ) {
+      if (in.field() == OptionalProto.TENSOR_VALUE) {
+        value = decode(in.bytes().toByteArray());
+      } else if (in.field() == OptionalProto.SEQUENCE_VALUE
+          && element instanceof ValueType.OfSequence sequence) {
+        value = decodeSequence(in.bytes().toByteArray(), sequence.element().elementType());
+      } else if (in.field() != OptionalProto.NAME && in.field() != OptionalProto.ELEM_TYPE) {
+        throw new InvalidDataException(
+            "the data is not an optional " + element + ": it has field " + in.field());
+      }
+    }
+    return Optional.ofNullable(value);
   }
 
   /** Encodes a tensor as a {@code TensorProto}, or a sequence as a {@code SequenceProto}. */

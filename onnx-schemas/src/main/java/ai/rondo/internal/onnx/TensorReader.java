@@ -142,7 +142,7 @@ final class TensorReader {
     if (type == null) {
       throw new InvalidDataException(label + " has no element type");
     }
-    long count = count(label);
+    long count = count(label, dims);
     if (type == ElementType.STRING) {
       return decodeStrings(label, count);
     }
@@ -167,7 +167,7 @@ final class TensorReader {
               + (varints ? " values" : " bytes")
               + (count > Shapes.MAX_SIZE ? "" : ", expected " + expected));
     }
-    int[] shape = shape(label, count);
+    int[] shape = shape(label, dims);
     source.reserve(label, count * Storage.of(type).bytes());
     if (varints) {
       return fromVarints(type, shape);
@@ -194,7 +194,7 @@ final class TensorReader {
               + strings
               + " values");
     }
-    int[] shape = shape(label, count);
+    int[] shape = shape(label, dims);
     source.reserve(label, stringBytes);
     String[] values = new String[(int) count];
     MessageReader fields = in.rewound();
@@ -207,7 +207,7 @@ final class TensorReader {
   }
 
   /** Counts the elements, stopping just above what an array holds. */
-  private long count(String label) {
+  private static long count(String label, List<Long> dims) {
     long tooMany = Shapes.MAX_SIZE + 1L;
     long count = 1;
     for (long dim : dims) {
@@ -219,7 +219,9 @@ final class TensorReader {
     return count;
   }
 
-  private int[] shape(String label, long count) {
+  /** Narrows a tensor's dimensions, if an array can hold it. */
+  static int[] shape(String label, List<Long> dims) {
+    long count = count(label, dims);
     int[] shape = new int[dims.size()];
     for (int axis = 0; axis < shape.length; axis++) {
       long dim = dims.get(axis);

@@ -11,18 +11,19 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the tensors of one file may draw on: an amount of memory, and the files in one folder. */
+/** What the tensors of one file may draw on: an amount of memory, and the files beside it. */
 final class TensorSource {
   private static final int CHUNK_BYTES = 1 << 20;
 
-  private final @Nullable Path folder;
+  private final @Nullable Path model;
   private final long maxBytes;
   private long used;
 
-  TensorSource(@Nullable Path folder, long maxBytes) {
-    this.folder = folder;
+  TensorSource(@Nullable Path model, long maxBytes) {
+    this.model = model;
     this.maxBytes = maxBytes;
   }
 
@@ -83,7 +84,8 @@ final class TensorSource {
   }
 
   private Path resolve(String subject, String location) throws IOException {
-    if (folder == null) {
+    Path folder = model == null ? null : model.toAbsolutePath().getParent();
+    if (model == null || folder == null) {
       throw new InvalidDataException(
           subject + ", which can only be found if the model is opened by its path");
     }
@@ -96,7 +98,8 @@ final class TensorSource {
     }
     Path file = root.resolve(relative).normalize();
     // The name is judged first, so that a message never tells whether some other file exists.
-    if (!staysBelow(relative) || (Files.exists(file) && !file.toRealPath().startsWith(root))) {
+    if (!staysBelow(relative)
+        || (Files.exists(file) && !isBeside(file.toRealPath(), root, model))) {
       throw new InvalidDataException(
           subject + ", which is outside the model's folder or is reached from outside it");
     }
@@ -104,6 +107,15 @@ final class TensorSource {
       throw new FileAccessException(subject + ", but there is no such file in " + root);
     }
     return file.toRealPath();
+  }
+
+  /**
+   * In a Hugging Face cache the model and its data are both links into one flat folder, so the
+   * folder of the model's real path is allowed too, but none below that.
+   */
+  private static boolean isBeside(Path realFile, Path root, Path model) throws IOException {
+    return realFile.startsWith(root)
+        || Objects.equals(realFile.getParent(), model.toRealPath().getParent());
   }
 
   /** Even a path that leads back in is refused, or a model could test guesses at where it lies. */

@@ -1,6 +1,7 @@
 package ai.rondo.internal.onnx;
 
 import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Extras;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.onnx.Fields.DimensionProto;
@@ -12,6 +13,7 @@ import ai.rondo.internal.onnx.Fields.ValueInfoProto;
 import ai.rondo.tensor.ElementType;
 import com.google.protobuf.ByteString;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +25,9 @@ import java.util.Optional;
 public final class TypeCodec {
   /** The child that holds a type as it was encoded, if it has details such as denotations. */
   private static final String ORIGINAL = "type";
+
+  /** The child whose presence says that the declared type is that of an optional's element. */
+  private static final String OPTIONAL = "optional";
 
   private static final List<String> ELEMENT_NAMES =
       List.of(
@@ -55,6 +60,7 @@ public final class TypeCodec {
           "int2");
 
   private boolean lossy;
+  private boolean optional;
 
   private TypeCodec() {}
 
@@ -65,7 +71,21 @@ public final class TypeCodec {
         : "element type " + code;
   }
 
+  /** Returns whether the extras of a value mark it as an optional. */
+  public static boolean isOptional(Extras extras) {
+    return RawFields.of(extras).children().containsKey(OPTIONAL);
+  }
+
+  /** Returns the extras of a value with that mark. */
+  public static Extras markedOptional(Extras extras) {
+    RawFields raw = RawFields.of(extras);
+    Map<String, RawFields> children = new HashMap<>(raw.children());
+    children.put(OPTIONAL, RawFields.NONE);
+    return new RawFields(raw.fields(), Map.copyOf(children), raw.unsupported());
+  }
+
   static ValueInfo read(MessageReader in) {
+    boolean optional = false;
     String name = "";
     ValueType type = new ValueType.Undeclared();
     Map<String, RawFields> children = Map.of();
@@ -74,17 +94,19 @@ public final class TypeCodec {
         case ValueInfoProto.NAME -> name = in.name();
         case ValueInfoProto.TYPE -> {
           TypeCodec codec = new TypeCodec();
-          type = codec.readType(in.message());
+          type = codec.readType(in.message(), true);
+          optional = codec.optional;
           boolean exact = !codec.lossy && !(type instanceof ValueType.Undeclared);
           children = exact ? Map.of() : Map.of(ORIGINAL, RawFields.copyOf(in.bytes()));
         }
         default -> in.keep();
       }
     }
-    return new ValueInfo(name, type, in.extras(children, List.of()));
+    ValueInfo value = new ValueInfo(name, type, in.extras(children, List.of()));
+    return optional ? value.asOptional() : value;
   }
 
-  private ValueType readType(MessageReader in) {
+  private ValueType readType(MessageReader in, boolean outermost) {
     ValueType type = new ValueType.Undeclared();
     while (in.next()) {
       switch (in.field()) {
@@ -92,7 +114,8 @@ public final class TypeCodec {
         case TypeProto.SEQUENCE_TYPE -> type = readSequenceType(in);
         case TypeProto.MAP_TYPE -> type = unsupported("map", in);
         case TypeProto.SPARSE_TENSOR_TYPE -> type = unsupported("sparse tensor", in);
-        case TypeProto.OPTIONAL_TYPE -> type = unsupported("optional", in);
+        case TypeProto.OPTIONAL_TYPE ->
+            type = outermost ? readOptionalType(in) : unsupported("optional", in);
         case TypeProto.OPAQUE_TYPE -> type = unsupported("opaque", in);
         default -> lossy = true;
       }
@@ -100,18 +123,30 @@ public final class TypeCodec {
     return type;
   }
 
+  private ValueType readOptionalType(MessageReader parent) {
+    ValueType element = readElementType(parent);
+    optional = !(element instanceof ValueType.Unsupported);
+    return optional ? element : unsupported("optional " + element, parent);
+  }
+
   private ValueType readSequenceType(MessageReader parent) {
+    ValueType element = readElementType(parent);
+    return element instanceof ValueType.OfTensor tensor
+        ? new ValueType.OfSequence(tensor)
+        : unsupported("sequence of " + element, parent);
+  }
+
+  /** Reads what a sequence or an optional holds, which both give in the same field. */
+  private ValueType readElementType(MessageReader parent) {
     ValueType element = new ValueType.Undeclared();
     for (MessageReader in = parent.message(); in.next(); ) {
       if (in.field() == SequenceTypeProto.ELEM_TYPE) {
-        element = readType(in.message());
+        element = readType(in.message(), false);
       } else {
         lossy = true;
       }
     }
-    return element instanceof ValueType.OfTensor tensor
-        ? new ValueType.OfSequence(tensor)
-        : unsupported("sequence of " + element, parent);
+    return element;
   }
 
   private ValueType readTensorType(MessageReader parent) {
@@ -167,13 +202,26 @@ public final class TypeCodec {
     MessageWriter out = new MessageWriter();
     out.text(ValueInfoProto.NAME, value.name());
     ByteString original = RawFields.of(value.extras()).child(ORIGINAL).fields();
+    TypeCodec codec = new TypeCodec();
     boolean unchanged =
-        new TypeCodec().readType(new MessageReader(original.toByteArray())).equals(value.type());
-    ByteString type = unchanged ? original : writeType(value.type());
+        codec.readType(new MessageReader(original.toByteArray()), true).equals(value.type())
+            && codec.optional == value.isOptional();
+    ByteString type =
+        unchanged
+            ? original
+            : value.isOptional() ? writeOptional(value.type()) : writeType(value.type());
     if (!type.isEmpty() || RawFields.of(value.extras()).children().containsKey(ORIGINAL)) {
       out.bytes(ValueInfoProto.TYPE, type);
     }
     return out.finish(value.extras());
+  }
+
+  private static ByteString writeOptional(ValueType element) {
+    MessageWriter inner = new MessageWriter();
+    inner.bytes(SequenceTypeProto.ELEM_TYPE, writeType(element));
+    MessageWriter out = new MessageWriter();
+    out.bytes(TypeProto.OPTIONAL_TYPE, inner.finish());
+    return out.finish();
   }
 
   private static ByteString writeType(ValueType type) {

@@ -24,7 +24,7 @@ public final class Schemas {
   public static final int MAX_OPSET = 27;
 
   private static final Map<String, List<String>> LINES =
-      index("standard.txt", "onnxruntime.txt", "rondo.txt");
+      index("onnxruntime.txt", "standard.txt", "rondo.txt");
   private static final Map<String, List<Schema>> PARSED = new ConcurrentHashMap<>();
 
   private Schemas() {}

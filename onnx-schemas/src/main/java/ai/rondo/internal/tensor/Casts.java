@@ -68,13 +68,13 @@ public final class Casts {
     }
   }
 
-  /** Returns one element as a message shows it: in full, and in quotes if it is a string. */
+  /** Returns one element in full, as CSV holds it: a string is quoted, with its quotes doubled. */
   public static String describe(Tensor tensor, int index) {
     Object array = DenseTensor.from(tensor).array();
     return switch (Storage.of(tensor.type())) {
       case FLOATS, DOUBLES -> String.valueOf(java.lang.reflect.Array.get(array, index));
       case LONGS, BYTES -> Long.toString(integer(tensor.type(), array, index));
-      case STRINGS -> '"' + ((String[]) array)[index] + '"';
+      case STRINGS -> '"' + ((String[]) array)[index].replace("\"", "\"\"") + '"';
     };
   }
 

@@ -89,7 +89,7 @@ public enum Storage {
   }
 
   /** Returns the nearest value of a type that is held in {@code float[]}. */
-  static float round(ElementType type, double value) {
+  public static float round(ElementType type, double value) {
     return switch (type) {
       case FLOAT -> (float) value;
       case FLOAT16 -> Float16.round(value);

@@ -80,6 +80,16 @@ public final class Attributes {
     return has(name) ? get(name, Attribute.Reals.class).values() : List.of();
   }
 
+  /** Returns a list of floats as an array; empty if it is absent. */
+  public float[] getFloatArray(String name) {
+    List<Float> values = getFloats(name);
+    float[] array = new float[values.size()];
+    for (int i = 0; i < array.length; i++) {
+      array[i] = values.get(i);
+    }
+    return array;
+  }
+
   /** Returns a list of strings; empty if it is absent. */
   public List<String> getStrings(String name) {
     return has(name) ? get(name, Attribute.Texts.class).values() : List.of();

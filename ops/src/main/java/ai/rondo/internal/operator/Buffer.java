@@ -1,6 +1,7 @@
 package ai.rondo.internal.operator;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
@@ -115,9 +116,15 @@ public final class Buffer {
     return sequence != null;
   }
 
+  /** Returns whether this is an optional that holds nothing, which also counts as a sequence. */
+  public boolean isAbsent() {
+    return Absent.is(sequence);
+  }
+
   public TensorSequence sequence() {
-    if (sequence == null) {
-      throw new InvalidDataException("found the tensor " + this + ", expected a sequence");
+    if (sequence == null || isAbsent()) {
+      throw new InvalidDataException(
+          "found the " + (sequence == null ? "tensor " : "") + this + ", expected a sequence");
     }
     return sequence;
   }
@@ -147,6 +154,11 @@ public final class Buffer {
     }
   }
 
+  /** Sets the elements to zeros. It allocates, so it is not for steps. */
+  public void clear() {
+    System.arraycopy(Storage.of(type).allocate(size), 0, array(), 0, size);
+  }
+
   /** Returns a copy that outlives the run. */
   public Tensor toTensor() {
     return new DenseTensor(type, shape, Casts.converted(type, memory.array, type, size));
@@ -167,6 +179,9 @@ public final class Buffer {
   /** Describes the buffer for messages: {@code float[1,12,3]}. */
   @Override
   public String toString() {
+    if (isAbsent()) {
+      return "missing optional";
+    }
     return sequence != null ? "sequence of " + type : type + Shapes.format(shape);
   }
 }

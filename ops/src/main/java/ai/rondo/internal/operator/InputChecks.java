@@ -19,6 +19,18 @@ public final class InputChecks {
     return buffer;
   }
 
+  /** Returns an input of one element that decides shapes; see {@link Call#valueOf}. */
+  public static long integer(Call call, int input, String name) {
+    scalar(name, call.input(input));
+    return call.longsOf(input)[0];
+  }
+
+  /** Returns an input of one element that decides shapes; see {@link Call#valueOf}. */
+  public static double real(Call call, int input, String name) {
+    scalar(name, call.input(input));
+    return call.valueOf(input).toDoubleArray()[0];
+  }
+
   /** Resolves an index that may count from the end of an axis of this size. */
   public static int index(long index, int size) {
     if (index < -size || index >= size) {

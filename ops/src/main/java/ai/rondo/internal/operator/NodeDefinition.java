@@ -1,8 +1,11 @@
 package ai.rondo.internal.operator;
 
+import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,21 @@ public interface NodeDefinition {
    */
   Attributes attributes();
 
+  /**
+   * Returns the element type that an attribute names, which the first output must be able to have.
+   */
+  default ElementType outputType(String attribute) {
+    ElementType type = InputChecks.elementType(attribute, attributes().getLong(attribute));
+    if (!outputTypes().contains(type)) {
+      throw new InvalidModelException(
+          attribute + " is " + type + ", expected one of " + outputTypes());
+    }
+    return type;
+  }
+
+  /** Returns the element types that the schema allows the first output. */
+  Set<ElementType> outputTypes();
+
   /** Returns the number of inputs, omitted ones included. */
   int inputCount();
 
@@ -24,6 +42,9 @@ public interface NodeDefinition {
 
   /** Returns whether an input is given. */
   boolean has(int input);
+
+  /** Returns whether an output has a name, whether or not anything uses it. */
+  boolean names(int output);
 
   /** Returns whether anything uses an output. */
   boolean wants(int output);

@@ -14,6 +14,12 @@ public interface SubgraphRunner {
   /** Runs the body on the bound inputs, whose shapes may differ from run to run. */
   void run();
 
+  /**
+   * Runs the body only to learn its outputs' types and shapes. A step that refuses its data, such
+   * as a Gather from an input with no steps, gives zeros instead.
+   */
+  void rehearse();
+
   /** Returns an output. It is valid until the next run, and may share memory with an input. */
   Buffer output(int output);
 

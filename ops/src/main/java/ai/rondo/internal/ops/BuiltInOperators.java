@@ -7,11 +7,15 @@ import ai.rondo.internal.ops.backward.BackwardOperators;
 import ai.rondo.internal.ops.control.ControlOperators;
 import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
 import ai.rondo.internal.ops.learning.LearningOperators;
+import ai.rondo.internal.ops.ml.MlOperators;
 import ai.rondo.internal.ops.normalize.NormalizeOperators;
 import ai.rondo.internal.ops.product.ProductOperators;
+import ai.rondo.internal.ops.random.RandomOperators;
 import ai.rondo.internal.ops.recurrent.RecurrentOperators;
 import ai.rondo.internal.ops.reduce.ReduceOperators;
+import ai.rondo.internal.ops.resize.Resize;
 import ai.rondo.internal.ops.shape.ShapeOperators;
+import ai.rondo.internal.ops.signal.SignalOperators;
 import ai.rondo.internal.ops.weightnorm.WeightNormOperators;
 import ai.rondo.internal.ops.window.WindowOperators;
 import java.util.List;
@@ -36,7 +40,11 @@ public final class BuiltInOperators {
           name -> WidenedBytes.around(WindowOperators.find(name), Overflow.CLAMP),
           ControlOperators::find,
           LearningOperators::find,
-          BackwardOperators::find);
+          BackwardOperators::find,
+          SignalOperators::find,
+          Resize::find,
+          RandomOperators::find,
+          MlOperators::find);
 
   private BuiltInOperators() {}
 

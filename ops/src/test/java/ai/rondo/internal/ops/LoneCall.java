@@ -18,6 +18,7 @@ import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -94,6 +95,16 @@ final class LoneCall implements NodeDefinition, Call, RunContext {
   @Override
   public boolean has(int input) {
     return input < operands.length && operands[input] != null;
+  }
+
+  @Override
+  public Set<ElementType> outputTypes() {
+    return schema.outputs().get(0).types();
+  }
+
+  @Override
+  public boolean names(int output) {
+    return wants(output);
   }
 
   @Override

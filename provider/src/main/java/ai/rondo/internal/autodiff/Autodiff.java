@@ -15,6 +15,7 @@ import ai.rondo.internal.autodiff.rules.ReversePass;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.LoopInvariants;
 import ai.rondo.internal.graph.Names;
+import ai.rondo.internal.lower.Lowerings;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Collection;
@@ -35,8 +36,8 @@ public final class Autodiff {
   private final Set<String> independent = new HashSet<>();
 
   /** Starts a backward pass over a model. */
-  public Autodiff(Model model) {
-    this.model = model;
+  public Autodiff(Model normalized) {
+    model = Lowerings.apply(normalized, node -> true);
     builder = Names.builderBeside(model);
     defined = Graphs.definitions(model.graph());
     independent.addAll(TiedStatistics.in(model.graph()).keySet());

@@ -133,7 +133,7 @@ public final class ConstantFolder {
     }
     if (bytesLeft <= 0
         || environment.operators().schema(node, model.opsets()) == null
-        || OperatorTable.COMPILED_AWAY.contains(node.operator())) {
+        || OperatorTable.needsNoFactory(node.operator())) {
       return Map.of();
     }
     Limits limits = environment.limits();

@@ -8,6 +8,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.GradientNodes;
 import ai.rondo.internal.fuse.Fusions;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.lower.Lowerings;
 import ai.rondo.internal.plan.Failures;
 import ai.rondo.internal.plan.Plan;
 import ai.rondo.internal.plan.Program;
@@ -72,11 +73,14 @@ public final class LoadedModel {
     try {
       Model normalized = Normalizer.normalize(model, environment.operators(), environment.limits());
       SchemaCheck.check(normalized.graph(), normalized.opsets(), environment.operators());
-      Model source = normalized;
+      Model source =
+          Lowerings.apply(
+              normalized,
+              node -> environment.operators().schema(node, normalized.opsets()) != null);
       if (normalized.opsets().containsKey(GradientNodes.DOMAIN)) {
         source =
             GradientNodes.expand(
-                normalized,
+                source,
                 expanded ->
                     Normalizer.normalize(expanded, environment.operators(), environment.limits()));
       }
@@ -95,7 +99,10 @@ public final class LoadedModel {
     return written;
   }
 
-  /** Returns the normalized model, with its Gradient nodes expanded and nothing folded. */
+  /**
+   * Returns the normalized model, with its fusions written out, its Gradient nodes expanded and
+   * nothing folded.
+   */
   public Model source() {
     return source;
   }

@@ -14,10 +14,12 @@ import ai.rondo.internal.plan.Failures;
 import ai.rondo.internal.plan.InputTypes;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -101,6 +103,11 @@ final class LoadedNode implements NodeDefinition {
   }
 
   @Override
+  public Set<ElementType> outputTypes() {
+    return Objects.requireNonNull(schema).outputs().get(0).types();
+  }
+
+  @Override
   public int inputCount() {
     return node.inputs().size();
   }
@@ -116,8 +123,13 @@ final class LoadedNode implements NodeDefinition {
   }
 
   @Override
+  public boolean names(int output) {
+    return !node.output(output).isEmpty();
+  }
+
+  @Override
   public boolean wants(int output) {
-    return !node.output(output).isEmpty() && used.test(node.output(output));
+    return names(output) && used.test(node.output(output));
   }
 
   @Override

@@ -166,13 +166,14 @@ public final class Normalizer {
     return resolved;
   }
 
-  private void node(Node node, Scope scope, Target target) {
-    LocalFunction function = functions.calledBy(node, scope.opsets());
+  private void node(Node written, Scope scope, Target target) {
+    LocalFunction function = functions.calledBy(written, scope.opsets());
     if (function != null) {
-      inline(node, function, scope, target);
+      inline(written, function, scope, target);
       return;
     }
-    Schema schema = operators.schema(node, scope.opsets());
+    Schema schema = operators.schema(written, scope.opsets());
+    Node node = schema == null ? written : IdleAttributes.removedFrom(written);
     if (!inlining.isEmpty()) {
       adoptOpset(node, schema, scope);
     }
@@ -253,7 +254,8 @@ public final class Normalizer {
 
   private static Map<String, Attribute> arguments(Node call, LocalFunction function) {
     for (String name : call.attributes().keySet()) {
-      if (!function.attributeNames().contains(name)
+      if (!IdleAttributes.isNote(name)
+          && !function.attributeNames().contains(name)
           && !function.attributeDefaults().containsKey(name)) {
         throw new InvalidModelException(
             call.label() + ": unknown attribute " + name + "; the function does not declare it");

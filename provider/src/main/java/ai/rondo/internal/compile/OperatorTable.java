@@ -3,6 +3,7 @@ package ai.rondo.internal.compile;
 import ai.rondo.CustomOperator;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.lower.Lowerings;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import java.util.HashMap;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class OperatorTable {
   public static final OperatorTable BUILT_IN = new OperatorTable(Map.of());
 
-  /** Operators that the compiler turns into something else, so that they need no factory. */
+  /** The operators that are part of a graph's structure. */
   public static final Set<String> COMPILED_AWAY =
       Set.of("Constant", "If", "ai.onnx.preview.training::Gradient");
 
@@ -24,6 +25,11 @@ public final class OperatorTable {
 
   private OperatorTable(Map<String, NavigableMap<Integer, CustomOperator>> custom) {
     this.custom = custom;
+  }
+
+  /** Returns whether the compiler turns a built-in operator into something else. */
+  public static boolean needsNoFactory(String operator) {
+    return COMPILED_AWAY.contains(operator) || Lowerings.covers(operator);
   }
 
   /** Returns a copy that has one more of the user's operators. */

@@ -10,6 +10,8 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.schema.Schemas;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,10 +27,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds everything in a model that Rondo lacks, so that one error can list it all. */
 final class SupportCheck {
-  private static final Set<String> VERSION_ONE_DOMAINS =
-      Set.of("ai.rondo", "ai.onnx.preview.training");
+  private static final Map<String, Integer> NEWEST_OPSETS =
+      Map.of(
+          "",
+          Schemas.MAX_OPSET,
+          "ai.onnx.ml",
+          5,
+          "ai.onnx.preview.training",
+          1,
+          "ai.rondo",
+          1,
+          "com.microsoft",
+          1);
 
   private final Environment environment;
+
+  private final String upgradeAdvice;
   private final LocalFunctions functions;
   private final Set<String> problems = new LinkedHashSet<>();
   private final Map<String, List<Node>> unknownOperators = new LinkedHashMap<>();
@@ -38,6 +52,7 @@ final class SupportCheck {
 
   SupportCheck(Model model, Environment environment) {
     this.environment = environment;
+    this.upgradeAdvice = upgradeAdvice(model);
     this.functions = new LocalFunctions(model, environment.operators());
     visit(model.graph(), model.opsets());
     for (LocalFunction function = unvisited.poll(); function != null; function = unvisited.poll()) {
@@ -91,7 +106,8 @@ final class SupportCheck {
         unvisited.add(function);
       }
       for (Map.Entry<String, Attribute> entry : node.attributes().entrySet()) {
-        if (entry.getValue() instanceof Attribute.Unsupported value) {
+        if (entry.getValue() instanceof Attribute.Unsupported value
+            && !IdleAttributes.contains(node, entry.getKey())) {
           problems.add(
               node.label()
                   + ": attribute "
@@ -115,21 +131,22 @@ final class SupportCheck {
       String operator =
           node.operator() + (inOtherOpsets ? " at opset " + opsets.get(node.domain()) : "");
       unknownOperators.computeIfAbsent(operator, key -> new ArrayList<>()).add(node);
-    } else if (!OperatorTable.COMPILED_AWAY.contains(node.operator())) {
-      trials.add(() -> tryOperator(node, opsets));
+    } else if (!OperatorTable.needsNoFactory(node.operator())) {
+      trials.add(() -> tryOperator(IdleAttributes.removedFrom(node), opsets));
     }
   }
 
   private boolean checkOpset(Node node, @Nullable Integer opset) {
     String domain = node.domain();
-    if (!domain.isEmpty() && !VERSION_ONE_DOMAINS.contains(domain)) {
+    Integer newest = NEWEST_OPSETS.get(domain);
+    if (newest == null) {
       return true;
     }
     if (opset == null) {
       throw new InvalidModelException(
           node.label() + ": the model imports no opset for the domain \"" + domain + "\"");
     }
-    int newest = domain.isEmpty() ? Schemas.MAX_OPSET : 1;
+
     String name = "opset " + opset + (domain.isEmpty() ? "" : " of " + domain);
     if (opset > newest) {
       problems.add(
@@ -144,11 +161,19 @@ final class SupportCheck {
           name
               + " is older than "
               + Schemas.MIN_OPSET
-              + "; upgrade the model with onnx.version_converter.convert_version, or export it"
-              + " again");
+              + "; export the model again, or upgrade it "
+              + upgradeAdvice);
       return false;
     }
     return true;
+  }
+
+  private static String upgradeAdvice(Model model) {
+    boolean old = model.opsets().getOrDefault("", Schemas.MAX_OPSET) < Schemas.MIN_OPSET;
+    return old && Graphs.allNodes(model.graph()).stream().anyMatch(Recurrence::isStandard)
+        ? "as \"Older opsets\" in docs/operators.md shows, since onnx.version_converter alone"
+            + " cannot upgrade RNN, GRU or LSTM"
+        : "with onnx.version_converter.convert_version";
   }
 
   private void tryOperator(Node node, Map<String, Integer> opsets) {

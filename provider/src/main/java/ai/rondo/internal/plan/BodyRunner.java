@@ -1,5 +1,6 @@
 package ai.rondo.internal.plan;
 
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.SubgraphRunner;
 import java.util.ArrayList;
@@ -11,11 +12,14 @@ final class BodyRunner implements SubgraphRunner {
   private final Buffer[] captures;
   private final int firstCapture;
   private final Ledger ledger;
+  private final RunControl control;
   private final List<Buffer> spares = new ArrayList<>();
+  private long flops;
 
   BodyRunner(Plan plan, Buffer[] captures, Ledger outer, RunControl control) {
     this.ledger = outer.childForBody();
     this.workspace = new Workspace(plan, ledger, control);
+    this.control = control;
     this.captures = captures;
     this.firstCapture = plan.inputs.length - captures.length;
   }
@@ -36,6 +40,37 @@ final class BodyRunner implements SubgraphRunner {
       workspace.bind(firstCapture + i, captures[i]);
     }
     workspace.execute(false);
+    if (control.countsFlops) {
+      flops += workspace.takeFlops();
+    }
+  }
+
+  @Override
+  public void rehearse() {
+    boolean outer = control.rehearses;
+    long counted = flops;
+    control.rehearses = true;
+    workspace.discardRecording();
+    try {
+      run();
+    } catch (InvalidDataException e) {
+      throw new InvalidDataException(
+          "there are no iterations, and the body neither declares the types of its outputs nor runs"
+              + " without data: "
+              + e.getMessage(),
+          e);
+    } finally {
+      control.rehearses = outer;
+      flops = counted;
+      workspace.discardRecording();
+    }
+  }
+
+  /** Returns the operations of the runs that were counted, and starts from zero again. */
+  long takeFlops() {
+    long counted = flops;
+    flops = 0;
+    return counted;
   }
 
   @Override

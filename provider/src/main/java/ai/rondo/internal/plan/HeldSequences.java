@@ -10,7 +10,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** Keeps the tensors of one run's sequences from living on in an idle workspace. */
+/**
+ * Keeps one run's strings, and the tensors of its sequences, from living on in an idle workspace.
+ */
 final class HeldSequences {
   private static final Map<ElementType, TensorSequence> EMPTY =
       Arrays.stream(ElementType.values())
@@ -18,7 +20,10 @@ final class HeldSequences {
 
   private HeldSequences() {}
 
-  /** Empties those of the buffers that are sequences. Each keeps its type, as guards expect. */
+  /**
+   * Empties those of the buffers that are sequences or strings. Each keeps its type, as guards
+   * expect.
+   */
   static void forget(List<Buffer> buffers) {
     for (int i = 0; i < buffers.size(); i++) {
       forget(buffers.get(i));
@@ -28,6 +33,8 @@ final class HeldSequences {
   static void forget(Buffer buffer) {
     if (buffer.isSequence()) {
       buffer.assign(Objects.requireNonNull(EMPTY.get(buffer.type())));
+    } else if (buffer.array() instanceof String[] strings) {
+      Arrays.fill(strings, "");
     }
   }
 
@@ -36,7 +43,7 @@ final class HeldSequences {
    * the lists that extend it, and would thus keep what a later run appends.
    */
   static void detach(Buffer buffer) {
-    if (buffer.isSequence()) {
+    if (buffer.isSequence() && !buffer.isAbsent()) {
       buffer.assign(
           new TensorSequence(buffer.type(), new ArrayList<>(buffer.sequence().tensors())));
     }

@@ -4,6 +4,7 @@ import ai.rondo.Limits;
 import ai.rondo.NodeProfile;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.tensor.Absent;
 import ai.rondo.tensor.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -76,6 +77,9 @@ public final class Program {
       for (int i = 0; i < outputs().size(); i++) {
         String name = outputs().get(i).name();
         Value value = workspace.output(i).toValue();
+        if (Absent.is(value)) {
+          continue;
+        }
         if (!kind.isInstance(value)) {
           throw new InvalidDataException(
               "output \"" + name + "\" is a sequence; call runValues for it");

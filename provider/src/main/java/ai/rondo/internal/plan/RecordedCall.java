@@ -25,6 +25,7 @@ final class RecordedCall implements Call {
   private final Arena arena;
   private final RunControl control;
   private final List<Buffer.Memory> borrowed = new ArrayList<>();
+  private final List<Buffer> computed = new ArrayList<>(1);
   private final List<Buffer> toNarrow = new ArrayList<>(0);
   private @Nullable Buffer overwritten;
 
@@ -61,7 +62,7 @@ final class RecordedCall implements Call {
     try {
       step = narrowing(extending(instruction.operator.prepare(this)), toNarrow);
       control.chargeTo(fixed ? entry.ledger : outer);
-      step.run();
+      runFirst(step);
     } finally {
       control.chargeTo(outer);
     }
@@ -73,6 +74,19 @@ final class RecordedCall implements Call {
     }
     for (Buffer.Memory memory : borrowed) {
       arena.release(memory);
+    }
+  }
+
+  private void runFirst(Step step) {
+    try {
+      step.run();
+    } catch (InvalidDataException e) {
+      if (!control.rehearses || !entry.lateOutputs.isEmpty()) {
+        throw e;
+      }
+      for (Buffer output : computed) {
+        output.clear();
+      }
     }
   }
 
@@ -162,6 +176,7 @@ final class RecordedCall implements Call {
   @Override
   public Buffer output(int output, ElementType type, int... shape) {
     Buffer buffer = fixed ? retained(type, shape) : scratch(type, shape);
+    computed.add(buffer);
     if (Storage.isNarrow(type)) {
       toNarrow.add(buffer);
     }
@@ -193,7 +208,7 @@ final class RecordedCall implements Call {
   @Override
   public Buffer lateOutput(int output) {
     Buffer buffer = growable(entry.ledger);
-    (wants(output) ? entry.lateOutputs : entry.unusedOutputs).add(buffer);
+    (wants(output) ? entry.lateOutputs : entry.unguarded).add(buffer);
     return define(output, buffer);
   }
 
@@ -212,7 +227,11 @@ final class RecordedCall implements Call {
   public Buffer scratch(ElementType type, int... shape) {
     Buffer.Memory memory = arena.borrow(type, Shapes.size(shape), entry.pc);
     borrowed.add(memory);
-    return new Buffer(type, shape, memory);
+    Buffer buffer = new Buffer(type, shape, memory);
+    if (type == ElementType.STRING) {
+      entry.unguarded.add(buffer);
+    }
+    return buffer;
   }
 
   @Override

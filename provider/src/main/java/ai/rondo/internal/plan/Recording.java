@@ -28,8 +28,10 @@ final class Recording {
     /** The outputs whose shapes only the step knows. */
     final List<Buffer> lateOutputs = new ArrayList<>(0);
 
-    /** The late outputs that nothing reads, and so need no guard. */
-    final List<Buffer> unusedOutputs = new ArrayList<>(0);
+    /**
+     * What may hold a run's data and needs no guard: late outputs that nothing reads, and strings.
+     */
+    final List<Buffer> unguarded = new ArrayList<>(0);
 
     final List<BodyRunner> bodies = new ArrayList<>(0);
 
@@ -41,6 +43,13 @@ final class Recording {
       this.pc = pc;
       this.label = label;
       this.ledger = ledger;
+    }
+
+    /**
+     * Returns the step's operations, with those that its bodies have counted since the last call.
+     */
+    long takeFlops() {
+      return flops + bodies.stream().mapToLong(BodyRunner::takeFlops).sum();
     }
 
     /** Guards the shapes that the late outputs have now, for which what follows is recorded. */
@@ -55,17 +64,17 @@ final class Recording {
     void keepResults() {
       lateOutputs.forEach(HeldSequences::detach);
       lateOutputs.clear();
-      unusedOutputs.clear();
+      unguarded.clear();
       bodies.clear();
     }
 
     private boolean mayHoldRunData() {
-      return !lateOutputs.isEmpty() || !unusedOutputs.isEmpty() || !bodies.isEmpty();
+      return !lateOutputs.isEmpty() || !unguarded.isEmpty() || !bodies.isEmpty();
     }
 
     private void letGo() {
       HeldSequences.forget(lateOutputs);
-      HeldSequences.forget(unusedOutputs);
+      HeldSequences.forget(unguarded);
       for (int i = 0; i < bodies.size(); i++) {
         bodies.get(i).letGo();
       }

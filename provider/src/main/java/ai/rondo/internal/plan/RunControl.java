@@ -16,6 +16,12 @@ public final class RunControl implements RunContext {
   /** Where a charge goes: to the run, or to the entry that keeps the memory between runs. */
   private Ledger charged;
 
+  /** Whether a body is being run only for the shapes of its outputs. */
+  boolean rehearses;
+
+  /** Whether bodies add up their operations, as they do for a profile. */
+  boolean countsFlops;
+
   private @Nullable Thread caller;
   private long timeoutNanos = NO_TIMEOUT;
   private long startNanos;

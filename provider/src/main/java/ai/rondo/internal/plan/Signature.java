@@ -5,6 +5,7 @@ import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.TensorSequence;
@@ -32,16 +33,20 @@ public record Signature(List<ValueInfo> inputs, List<ValueInfo> accepted, List<V
   /** Returns the fed values in the order of the inputs. */
   Value[] arrange(Map<String, ? extends Value> fed) {
     Value[] values = new Value[inputs.size()];
+    int given = values.length;
     for (int i = 0; i < values.length; i++) {
       Value value = fed.get(inputs.get(i).name());
-      if (value == null) {
+      if (value == null && inputs.get(i).isOptional()) {
+        value = Absent.VALUE;
+        given--;
+      } else if (value == null) {
         rejectUnknown(fed.keySet());
         throw new InvalidDataException(
             "input \"" + inputs.get(i).name() + "\" is missing; expected " + inputs.get(i).type());
       }
       values[i] = value;
     }
-    if (fed.size() != values.length) {
+    if (fed.size() != given) {
       rejectUnknown(fed.keySet());
     }
     return values;
@@ -66,7 +71,7 @@ public record Signature(List<ValueInfo> inputs, List<ValueInfo> accepted, List<V
 
   /** Holds one value against an input's declaration. */
   public static void check(ValueInfo input, Value value) {
-    if (!fits(value, input.type())) {
+    if (!Absent.is(value) && !fits(value, input.type())) {
       String found = value instanceof Tensor ? value.toString() : "a sequence of " + value.type();
       throw new InvalidDataException(
           "input \"" + input.name() + "\" is " + found + ", expected " + input.type());

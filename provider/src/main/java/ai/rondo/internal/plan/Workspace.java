@@ -80,7 +80,7 @@ public final class Workspace {
 
   void bind(int input, Buffer value) {
     if (value.isSequence()) {
-      bindSequence(input, value.sequence());
+      bindSequence(input, (TensorSequence) value.toValue());
     } else {
       bindTensor(input, value.type(), value.shape(), value.array());
     }
@@ -209,9 +209,24 @@ public final class Workspace {
     return recorded;
   }
 
+  /** Makes the next run record from the start. */
+  void discardRecording() {
+    recorded = false;
+  }
+
+  /** Returns the operations of the last run; see {@link Recording.Entry#takeFlops}. */
+  long takeFlops() {
+    return recording.entries().stream().mapToLong(Recording.Entry::takeFlops).sum();
+  }
+
   /** Times the steps over several replays of the bound inputs. */
   List<NodeProfile> profile(int runs) {
-    run(RunControl.NO_TIMEOUT);
+    control.countsFlops = true;
+    try {
+      run(RunControl.NO_TIMEOUT);
+    } finally {
+      control.countsFlops = false;
+    }
     recording.entries().forEach(entry -> entry.nanos = 0);
     for (int run = 0; run < runs; run++) {
       run(RunControl.NO_TIMEOUT, true);
@@ -226,7 +241,7 @@ public final class Workspace {
                 .collect(Collectors.joining(", "));
         profiles.add(
             new NodeProfile(
-                apply.name, apply.operatorName, outputs, entry.flops, entry.nanos / runs));
+                apply.name, apply.operatorName, outputs, entry.takeFlops(), entry.nanos / runs));
       }
     }
     return profiles;

@@ -7,6 +7,7 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.control.ControlOperators;
 import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
+import ai.rondo.internal.ops.product.ProductOperators;
 import ai.rondo.internal.ops.shape.ShapeOperators;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,9 @@ public final class BackwardOperators {
       case "ai.rondo::TapeAppend" -> node -> Tapes::append;
       case "ai.rondo::TapeJoin" -> node -> Tapes::join;
       case "ai.rondo::TapeRead" -> node -> call -> Tapes.read(call, node.outputCount());
-      // Standard operators that gradients need at opsets older than theirs.
+      // Standard operators that gradients and lowerings need at opsets older than theirs.
       case "ai.rondo::CastLike" -> ShapeOperators.find("CastLike");
+      case "ai.rondo::Einsum" -> ProductOperators.find("Einsum");
       case "ai.rondo::Equal" -> ElementwiseOperators.find("Equal");
       case "ai.rondo::Expand" -> ShapeOperators.find("Expand");
       case "ai.rondo::GatherElements" -> ShapeOperators.find("GatherElements");

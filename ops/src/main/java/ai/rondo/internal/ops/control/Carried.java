@@ -43,13 +43,13 @@ final class Carried {
     }
   }
 
-  /** Runs the body once on copies of the current values, and leaves those as they are. */
+  /** Rehearses the body on copies of the current values, and leaves those as they are. */
   static void trial(SubgraphRunner body, Carried[] values) {
     for (Carried value : values) {
       value.other().assign(value.current);
       body.donate(value.input, value.other());
     }
-    body.run();
+    body.rehearse();
   }
 
   private Buffer other() {

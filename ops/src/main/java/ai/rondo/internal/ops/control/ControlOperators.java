@@ -13,9 +13,13 @@ public final class ControlOperators {
       case "Loop" -> Loop::create;
       case "Scan" -> Scan::new;
       case "ConcatFromSequence" -> Sequences::concat;
+      case "Optional" -> node -> Optionals::make;
+      case "OptionalGetElement" -> node -> Optionals::element;
+      case "OptionalHasElement" -> node -> Optionals::hasElement;
       case "SequenceAt" -> node -> Sequences::at;
       case "SequenceConstruct" -> node -> Sequences::construct;
       case "SequenceEmpty" -> Sequences::empty;
+      case "SequenceErase" -> node -> Sequences::erase;
       case "SequenceInsert" -> node -> Sequences::insert;
       case "SequenceLength" -> node -> Sequences::length;
       case "SplitToSequence" -> Sequences::split;

@@ -94,6 +94,18 @@ final class Sequences {
     };
   }
 
+  static Step erase(Call call) {
+    Buffer input = call.tensorOrSequence(0);
+    Buffer position = call.has(1) ? InputChecks.scalar("position", call.input(1)) : null;
+    Buffer output = call.lateOutput(0);
+    return () -> {
+      List<Tensor> tensors = new ArrayList<>(input.sequence().tensors());
+      tensors.remove(
+          InputChecks.index(position == null ? -1 : position.longs()[0], tensors.size()));
+      output.assign(new TensorSequence(input.type(), tensors));
+    };
+  }
+
   static Operator concat(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     boolean stack = node.attributes().getFlag("new_axis");

@@ -8,9 +8,15 @@ import ai.rondo.internal.tensor.Storage;
 /** The elementary functions of one element. */
 enum Elementary implements Mapping, Operator.Factory {
   ABS,
+  ACOS,
+  ACOSH,
+  ASIN,
+  ASINH,
   ATAN,
+  ATANH,
   CEIL,
   COS,
+  COSH,
   EXP,
   FLOOR,
   LOG,
@@ -19,7 +25,12 @@ enum Elementary implements Mapping, Operator.Factory {
   ROUND,
   SIGN,
   SIN,
-  SQRT;
+  SINH,
+  SQRT,
+  TAN;
+
+  /** Beyond this, adding 1 to a square changes nothing, and the square may overflow. */
+  private static final double HUGE = 0x1p28;
 
   @Override
   public Operator create(NodeDefinition node) {
@@ -50,7 +61,20 @@ enum Elementary implements Mapping, Operator.Factory {
 
   private double withoutKernel(double x) {
     return switch (this) {
+      case ACOS -> Math.acos(x);
+      case ACOSH ->
+          x < 1
+              ? Double.NaN
+              : x > HUGE
+                  ? Math.log(x) + Math.log(2)
+                  : Math.log1p(x - 1 + Math.sqrt((x - 1) * (x + 1)));
+      case ASIN -> Math.asin(x);
+      case ASINH -> Math.copySign(asinh(Math.abs(x)), x);
       case ATAN -> Math.atan(x);
+      case ATANH -> (Math.log1p(x) - Math.log1p(-x)) / 2;
+      case COSH -> Math.cosh(x);
+      case SINH -> Math.sinh(x);
+      case TAN -> Math.tan(x);
       case CEIL -> Math.ceil(x);
       case COS -> Math.cos(x);
       case FLOOR -> Math.floor(x);
@@ -60,5 +84,11 @@ enum Elementary implements Mapping, Operator.Factory {
       case ABS, EXP, LOG, NEG, RECIPROCAL, SQRT ->
           throw new IllegalStateException(this + " has a loop of its own");
     };
+  }
+
+  private static double asinh(double x) {
+    return x > HUGE
+        ? Math.log(x) + Math.log(2)
+        : Math.log1p(x + x * x / (1 + Math.sqrt(1 + x * x)));
   }
 }

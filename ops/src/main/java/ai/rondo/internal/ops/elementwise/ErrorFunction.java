@@ -67,7 +67,9 @@ final class ErrorFunction {
   }
 
   static Operator gelu(NodeDefinition node) {
-    boolean exact = node.attributes().getChoice("approximate", "none", "tanh").equals("none");
+    boolean exact =
+        !node.attributes().has("approximate")
+            || node.attributes().getChoice("approximate", "none", "tanh").equals("none");
     Mapping gelu =
         (kernels, x, y, n) -> {
           if (exact && x instanceof double[] in && y instanceof double[] out) {

@@ -8,6 +8,7 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.random.SplitMix;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -60,7 +61,7 @@ final class Dropout {
     long stream = node.attributes().getLong("stream");
     return call -> {
       Buffer seed = InputChecks.scalar("seed", call.input(2));
-      return drop(call, () -> draw(seed.longs()[0], stream));
+      return drop(call, () -> SplitMix.bits(seed.longs()[0], stream));
     };
   }
 
@@ -75,23 +76,15 @@ final class Dropout {
     double scale = 1 / (1 - ratio);
     call.flops(x.size());
     return () -> {
-      long seed = draw(seeds.getAsLong(), 0);
+      long seed = SplitMix.bits(seeds.getAsLong(), 0);
       for (int i = 0; i < x.size(); i++) {
-        boolean kept = (draw(seed, i) >>> 11) * 0x1p-53 >= ratio;
+        boolean kept = SplitMix.uniform(seed, i) >= ratio;
         Storage.set(y.array(), i, kept ? scale * Storage.get(x.array(), i) : 0);
         if (mask != null) {
           mask.longs()[i] = kept ? 1 : 0;
         }
       }
     };
-  }
-
-  /** Returns element {@code index} of the SplitMix64 sequence that starts at a seed. */
-  private static long draw(long seed, long index) {
-    long bits = seed + (index + 1) * 0x9E3779B97F4A7C15L;
-    bits = (bits ^ (bits >>> 30)) * 0xBF58476D1CE4E5B9L;
-    bits = (bits ^ (bits >>> 27)) * 0x94D049BB133111EBL;
-    return bits ^ (bits >>> 31);
   }
 
   private static double number(String name, Tensor scalar) {

@@ -37,7 +37,8 @@ final class BatchNormalization implements Operator {
     training = attributes.getFlag("training_mode");
     spatial = !attributes.has("spatial") || attributes.getFlag("spatial");
     for (int output = 1; output < node.outputCount() && !training; output++) {
-      if (node.version() < 14) {
+      // Exporters leave empty names in the place of these outputs.
+      if (node.version() < 14 && node.names(output)) {
         throw new UnsupportedModelException(
             "has the outputs of training mode, which needs opset 14 or later");
       }

@@ -10,20 +10,26 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Operand;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Standardises over all axes from a given one on, then scales and shifts each element. */
+/**
+ * Standardises over all axes from a given one on, then scales and shifts each element. Without
+ * centring it is RMSNormalization, whose result has the type of the scale.
+ */
 final class LayerNormalization implements Operator {
   private final Backend backend;
+  private final boolean centers;
   private final long axisAttribute;
   private final float epsilon;
   private final ElementType stashType;
 
-  LayerNormalization(NodeDefinition node) {
+  LayerNormalization(NodeDefinition node, boolean centers) {
+    this.centers = centers;
     backend = node.backend();
     axisAttribute = node.attributes().getLong("axis");
     epsilon = node.attributes().getFloat("epsilon");
@@ -37,6 +43,20 @@ final class LayerNormalization implements Operator {
   @Override
   public Step prepare(Call call) {
     Buffer x = call.input(0);
+    ElementType type = call.input(1).type();
+    if (Storage.of(type) == Storage.of(x.type())) {
+      return prepare(call, x);
+    }
+    Buffer converted =
+        call.scratch(type == ElementType.DOUBLE ? type : ElementType.FLOAT, x.shape());
+    Step step = prepare(call, converted);
+    return () -> {
+      Casts.convert(x.type(), x.array(), converted.type(), converted.array(), x.size());
+      step.run();
+    };
+  }
+
+  private Step prepare(Call call, Buffer x) {
     int axis = Shapes.axis(axisAttribute, x.rank());
     int length = Shapes.size(x.shape(), axis, x.rank());
     boolean shared =
@@ -49,13 +69,15 @@ final class LayerNormalization implements Operator {
     Operand scale = Operand.expanded(call, 1, parameterShape);
     Operand bias = call.has(2) ? Operand.expanded(call, 2, parameterShape) : null;
 
-    Buffer y = call.output(0, x.type(), x.shape());
+    Buffer y = call.output(0, call.input(1).type(), x.shape());
     int[] statisticShape = x.shape().clone();
     Arrays.fill(statisticShape, axis, x.rank(), 1);
-    Buffer mean = call.wants(1) ? call.output(1, stashType, statisticShape) : null;
-    Buffer inverse = call.wants(2) ? call.output(2, stashType, statisticShape) : null;
+    int inverseOutput = centers ? 2 : 1;
+    Buffer mean = centers && call.wants(1) ? call.output(1, stashType, statisticShape) : null;
+    Buffer inverse =
+        call.wants(inverseOutput) ? call.output(inverseOutput, stashType, statisticShape) : null;
     int rows = length == 0 && mean == null && inverse == null ? 0 : Shapes.size(statisticShape);
-    call.flops(7L * x.size());
+    call.flops((centers ? 7L : 4L) * x.size());
     ArrayKernels<Object> kernels = backend.arrays(x.type());
     Moments moments = new Moments(kernels);
     return () -> {
@@ -65,9 +87,13 @@ final class LayerNormalization implements Operator {
       for (int row = 0, at = 0, from = 0;
           row < rows;
           row++, at += length, from += parameterStride) {
-        moments.center(x.array(), out, at, length);
+        if (centers) {
+          moments.center(x.array(), out, at, length);
+        } else {
+          moments.aroundZero(x.array(), at, length);
+        }
         double factor = moments.inverseDeviation(epsilon);
-        kernels.affine(factor, 0, out, at, out, at, length);
+        kernels.affine(factor, 0, centers ? out : x.array(), at, out, at, length);
         if (biases == null) {
           kernels.multiply(out, at, scales, from, out, at, length);
         } else {

@@ -36,6 +36,12 @@ final class Moments {
     variance = squares / count;
   }
 
+  /** Measures one run of x as if its mean were zero. */
+  void aroundZero(Object x, int at, int length) {
+    mean = 0;
+    variance = kernels.dot(x, at, x, at, length) / length;
+  }
+
   double mean() {
     return mean;
   }

@@ -11,9 +11,15 @@ public final class NormalizeOperators {
   public static Operator.@Nullable Factory find(String operator) {
     return switch (operator) {
       case "BatchNormalization" -> BatchNormalization::new;
+      case "GroupNormalization" -> GroupNormalization::new;
+      case "Hardmax" -> Rescalings::hardmax;
       case "InstanceNormalization" -> InstanceNormalization::new;
-      case "LayerNormalization" -> LayerNormalization::new;
+      case "LayerNormalization" -> node -> new LayerNormalization(node, /* centers= */ true);
       case "LogSoftmax" -> node -> new Softmax(node, /* logarithmic= */ true);
+      case "LpNormalization" -> Rescalings::byNorm;
+      case "MeanVarianceNormalization" -> Rescalings::byMoments;
+      case "RMSNormalization", "SimplifiedLayerNormalization" ->
+          node -> new LayerNormalization(node, /* centers= */ false);
       case "Softmax" -> node -> new Softmax(node, /* logarithmic= */ false);
       default -> null;
     };

@@ -15,6 +15,7 @@ public final class ReduceOperators {
       case "CumSum" -> CumSum::new;
       case "ReduceL1" -> Reduce.of(Reduction.L1);
       case "ReduceL2" -> Reduce.of(Reduction.L2);
+      case "ReduceLogSum" -> Reduce.of(Reduction.LOG_SUM);
       case "ReduceLogSumExp" -> Reduce.of(Reduction.LOG_SUM_EXP);
       case "ReduceMax" -> Reduce.of(Reduction.MAX);
       case "ReduceMean" -> Reduce.of(Reduction.MEAN);

@@ -9,6 +9,7 @@ import ai.rondo.tensor.ElementType;
 enum Reduction {
   L1,
   L2,
+  LOG_SUM,
   LOG_SUM_EXP,
   MAX,
   MEAN,
@@ -20,6 +21,7 @@ enum Reduction {
   double ofReals(ArrayKernels<Object> kernels, Object x, int at, int n) {
     return switch (this) {
       case L2 -> Math.sqrt(kernels.dot(x, at, x, at, n));
+      case LOG_SUM -> Math.log(kernels.sum(x, at, n));
       case LOG_SUM_EXP -> logSumExp(x, at, n, kernels.largest(x, at, n));
       case MAX -> kernels.largest(x, at, n);
       case MEAN -> kernels.sum(x, at, n) / n;
@@ -41,7 +43,7 @@ enum Reduction {
             case MAX, LOG_SUM_EXP -> Math.max(result, x[i]);
             case MIN -> Math.min(result, x[i]);
             case PRODUCT -> result * x[i];
-            case MEAN, SUM -> result + x[i];
+            case LOG_SUM, MEAN, SUM -> result + x[i];
             case L2, SUM_SQUARE -> result + x[i] * x[i];
           };
     }
@@ -49,9 +51,14 @@ enum Reduction {
       throw new InvalidDataException(
           "integer division by zero: the mean is over 0 elements, expected at least 1");
     }
+    if (this == LOG_SUM && result <= 0) {
+      throw new InvalidDataException(
+          "the sum is " + result + ", whose logarithm no integer can hold");
+    }
     return switch (this) {
       case L2 -> (long) Math.sqrt(squares);
       case LOG_SUM_EXP -> n <= 1 ? result : (long) logSumExp(x, at, n, (double) result);
+      case LOG_SUM -> (long) Math.log((double) result);
       case MEAN -> result / n;
       default -> result;
     };

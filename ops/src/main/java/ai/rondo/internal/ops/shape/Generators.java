@@ -135,6 +135,28 @@ final class Generators {
     };
   }
 
+  static Operator eyeLike(NodeDefinition node) {
+    ElementType named = node.attributes().has("dtype") ? node.outputType("dtype") : null;
+    long diagonal = node.attributes().getLong("k");
+    return call -> {
+      call.readsShapesOnly();
+      Buffer like = call.input(0);
+      if (like.rank() != 2) {
+        throw new InvalidDataException("input is " + like + ", expected rank 2");
+      }
+      int columns = like.dim(1);
+      Buffer output = call.output(0, named == null ? like.type() : named, like.shape());
+      return () -> {
+        Elements.clear(output.array(), 0, output.size());
+        for (int row = 0; row < output.dim(0); row++) {
+          if (diagonal >= -row && diagonal < columns - row) {
+            Storage.set(output.array(), row * columns + row + (int) diagonal, 1);
+          }
+        }
+      };
+    };
+  }
+
   static Step nonZero(Call call) {
     Buffer input = call.input(0);
     Buffer output = call.lateOutput(0);

@@ -12,9 +12,12 @@ public final class ShapeOperators {
     return switch (operator) {
       case "Cast" -> Cast::cast;
       case "CastLike" -> Cast::castLike;
+      case "Compress" -> Compress::new;
       case "Concat" -> Concat::create;
       case "ConstantOfShape" -> Generators::constantOfShape;
+      case "DepthToSpace" -> Blocks::depthToSpace;
       case "Expand" -> node -> Rearrangements::expand;
+      case "EyeLike" -> Generators::eyeLike;
       case "Flatten" -> Views::flatten;
       case "Gather" -> Gather::slices;
       case "GatherElements" -> Gather::elements;
@@ -31,6 +34,7 @@ public final class ShapeOperators {
       case "Shape" -> Generators::shape;
       case "Size" -> node -> Generators::size;
       case "Slice" -> Slice::create;
+      case "SpaceToDepth" -> Blocks::spaceToDepth;
       case "Split" -> Split::create;
       case "Squeeze" -> Views::squeeze;
       case "Tile" -> node -> Rearrangements::tile;

@@ -25,6 +25,19 @@ final class ActivationRules {
         rules,
         "HardSigmoid",
         (b, x, y, dy) -> b.onlyWhere(b.between(y, 0, 1), b.scale(dy, alpha(b))));
+    add(
+        rules,
+        "Celu",
+        (b, x, y, dy) -> b.where(b.above(x, 0), dy, dy.mul(b.shift(b.scale(y, 1 / alpha(b)), 1))));
+    add(
+        rules,
+        "Shrink",
+        (b, x, y, dy) ->
+            b.onlyWhere(b.above(x.apply("Abs"), b.attributes().getFloat("lambd")), dy));
+    add(rules, "Mish", ActivationRules::mish);
+    add(rules, "Swish", ActivationRules::swish);
+    add(rules, "com.microsoft::QuickGelu", ActivationRules::swish);
+    add(rules, "com.microsoft::Gelu", (b, x, y, dy) -> dy.mul(gelu(b, x)));
     add(rules, "Selu", ActivationRules::selu);
     add(rules, "HardSwish", ActivationRules::hardSwish);
     add(rules, "Gelu", (b, x, y, dy) -> dy.mul(gelu(b, x)));
@@ -57,6 +70,16 @@ final class ActivationRules {
     return dy.mul(b.where(b.above(x, 0), b.scalar(gamma, y), b.shift(y, gamma * alpha(b))));
   }
 
+  private static Wire mish(Backward b, Wire x, Wire y, Wire dy) {
+    Wire gate = x.apply("Softplus").tanh();
+    return dy.mul(gate.add(x.mul(x.sigmoid()).mul(b.oneMinus(square(gate)))));
+  }
+
+  private static Wire swish(Backward b, Wire x, Wire y, Wire dy) {
+    Wire gate = b.scale(x, alpha(b)).sigmoid();
+    return dy.mul(gate.add(b.scale(y, alpha(b)).mul(b.oneMinus(gate))));
+  }
+
   private static Wire hardSwish(Backward b, Wire x, Wire y, Wire dy) {
     Wire ramp = dy.mul(b.shift(b.scale(x, 1.0 / 3), 0.5));
     return b.where(b.between(x, -3, 3), ramp, b.onlyWhere(b.above(x, 0), dy));
@@ -66,7 +89,8 @@ final class ActivationRules {
   private static Wire gelu(Backward b, Wire x) {
     Wire odd;
     Wire density;
-    if (b.attributes().getString("approximate").equals("tanh")) {
+    if (b.attributes().has("approximate")
+        && b.attributes().getString("approximate").equals("tanh")) {
       double k = Math.sqrt(2 / Math.PI);
       odd = x.mul(b.shift(b.scale(square(x), k * GELU_CUBIC), k)).tanh();
       density =

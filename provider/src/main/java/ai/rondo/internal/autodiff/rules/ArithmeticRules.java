@@ -2,6 +2,7 @@ package ai.rondo.internal.autodiff.rules;
 
 import static ai.rondo.internal.autodiff.rules.Unary.add;
 
+import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,18 @@ final class ArithmeticRules {
         rules,
         "Erf",
         (b, x, y, dy) -> b.scale(dy.mul(b.neg(x.mul(x)).apply("Exp")), 2 / Math.sqrt(Math.PI)));
+    add(rules, "Tan", (b, x, y, dy) -> dy.mul(b.shift(y.mul(y), 1)));
+    add(rules, "Asin", (b, x, y, dy) -> dy.div(b.oneMinus(x.mul(x)).apply("Sqrt")));
+    add(rules, "Acos", (b, x, y, dy) -> b.neg(dy.div(b.oneMinus(x.mul(x)).apply("Sqrt"))));
+    add(rules, "Sinh", (b, x, y, dy) -> dy.mul(x.apply("Cosh")));
+    add(rules, "Cosh", (b, x, y, dy) -> dy.mul(x.apply("Sinh")));
+    add(rules, "Asinh", (b, x, y, dy) -> dy.div(b.shift(x.mul(x), 1).apply("Sqrt")));
+    add(rules, "Acosh", (b, x, y, dy) -> dy.div(b.shift(x.mul(x), -1).apply("Sqrt")));
+    add(rules, "Atanh", (b, x, y, dy) -> dy.div(b.oneMinus(x.mul(x))));
+    add(
+        rules,
+        "ai.onnx.ml::Scaler",
+        (b, x, y, dy) -> b.castLike(dy.apply("ai.onnx.ml::Scaler", scaleOnly(b)), x));
     add(rules, "Reciprocal", (b, x, y, dy) -> b.neg(dy.mul(y).mul(y)));
     // 0 at 0, as for a norm: otherwise the magnitude of a silent signal would give NaN.
     add(rules, "Sqrt", (b, x, y, dy) -> b.exceptWhere(b.isZero(y), dy.div(y.add(y))));
@@ -114,5 +127,10 @@ final class ArithmeticRules {
   private static void where(Backward b) {
     b.giveSummed(1, () -> b.onlyWhere(b.x(0), b.dy(0)));
     b.giveSummed(2, () -> b.exceptWhere(b.x(0), b.dy(0)));
+  }
+
+  private static Map<String, Attribute> scaleOnly(Backward b) {
+    Attribute scale = b.node().attributes().get("scale");
+    return scale == null ? Map.of() : Map.of("scale", scale);
   }
 }

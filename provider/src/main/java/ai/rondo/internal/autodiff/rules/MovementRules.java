@@ -32,14 +32,20 @@ final class MovementRules {
         List.of(
             "Slice",
             "Tile",
+            "Compress",
+            "DepthToSpace",
+            "SpaceToDepth",
             "GatherElements",
             "GatherND",
             "SequenceAt",
+            "SequenceErase",
             "SplitToSequence",
             "ConcatFromSequence")) {
       add(rules, operator, (b, x, y, dy) -> b.scatterAdd(dy, b.again(b.positions(x)), x));
     }
-    add(rules, "Identity", (b, x, y, dy) -> dy);
+    for (String operator : List.of("Identity", "Optional", "OptionalGetElement")) {
+      add(rules, operator, (b, x, y, dy) -> dy);
+    }
     add(rules, "Expand", (b, x, y, dy) -> b.sumLike(dy, x));
     add(rules, "Trilu", (b, x, y, dy) -> b.again(dy));
     add(rules, "ReverseSequence", (b, x, y, dy) -> b.again(dy));

@@ -3,8 +3,9 @@ package ai.rondo.internal.autodiff.rules;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
-/** The rules of batch, instance and layer normalisation. */
+/** The rules of the normalisations. */
 final class NormalizationRules {
   private NormalizationRules() {}
 
@@ -12,6 +13,11 @@ final class NormalizationRules {
     rules.put("BatchNormalization", NormalizationRules::batch);
     rules.put("InstanceNormalization", NormalizationRules::instance);
     rules.put("LayerNormalization", NormalizationRules::layer);
+    rules.put("GroupNormalization", NormalizationRules::group);
+    rules.put("RMSNormalization", NormalizationRules::rootMeanSquare);
+    rules.put("SimplifiedLayerNormalization", NormalizationRules::rootMeanSquare);
+    Unary.add(rules, "LpNormalization", NormalizationRules::byNorm);
+    Unary.add(rules, "MeanVarianceNormalization", NormalizationRules::byMoments);
   }
 
   /** Returns the shape [C, 1, …, 1], which broadcasts one value per channel over x [N, C, …]. */
@@ -30,11 +36,81 @@ final class NormalizationRules {
     giveScaleAndBias(b, b.dy(0), moments.standardized(), channels);
   }
 
+  /**
+   * Works on X as [N, groups, rest], and applies the parameters to it as [N, their count, rest].
+   */
+  private static void group(Backward b) {
+    long groups = b.attributes().getLong("num_groups");
+    long parameters = b.opset() < 21 ? groups : 0;
+    Wire x = b.x(0).reshape(0, groups, -1);
+    Moments moments = Moments.of(b, x, b.concat(0, b.dimension(x, 0), b.graph().ints(groups, 1)));
+    Wire dy = b.dy(0).reshape(0, parameters, -1);
+    Wire scale = b.x(1).reshape(-1, 1);
+    b.give(
+        0,
+        () ->
+            b.reshape(
+                moments.throughStandardized(dy.mul(scale).reshape(0, groups, -1)),
+                b.shape(b.x(0))));
+    b.give(
+        1,
+        () -> b.sumLike(dy.mul(b.reshape(moments.standardized(), b.shape(dy))), scale).reshape(-1));
+    b.give(2, () -> b.sumLike(dy, scale).reshape(-1));
+  }
+
+  private static void rootMeanSquare(Backward b) {
+    Wire x = b.x(0);
+    Wire shape = rowShape(b);
+    Wire squares = b.sumTo(x.mul(x), shape);
+    Wire share = b.fraction(squares, x);
+    Wire inverse = inverseDeviation(b, squares.mul(share));
+    Wire unit = x.mul(inverse);
+    Wire dy = b.hasDy(0) ? b.castLike(b.dy(0), x) : b.fill(0, x);
+    b.give(
+        0,
+        () -> {
+          Wire g = dy.mul(b.castLike(b.x(1), x));
+          Wire along = b.sumTo(g.mul(unit), shape);
+          along = b.hasDy(1) ? along.add(b.castLike(b.dy(1), x).mul(inverse)) : along;
+          return inverse.mul(g.sub(unit.mul(along.mul(share))));
+        });
+    b.giveSummed(1, () -> b.castLike(dy.mul(unit), b.x(1)));
+  }
+
+  private static Wire byNorm(Backward b, Wire x, Wire y, Wire dy) {
+    long axis = b.attributes().getLong("axis");
+    boolean euclidean = b.attributes().getLong("p") == 2;
+    Wire norm = b.reduce(euclidean ? "ReduceL2" : "ReduceL1", x, axis);
+    Wire along = b.sumAlong(dy.mul(y), axis);
+    return b.exceptWhere(
+        b.isZero(norm), dy.sub(euclidean ? y.mul(along) : b.timesSign(along, x)).div(norm));
+  }
+
+  private static Wire byMoments(Backward b, Wire x, Wire y, Wire dy) {
+    long[] axes = b.attributes().getLongs("axes");
+    UnaryOperator<Wire> mean = values -> b.reduce("ReduceMean", values, axes);
+    Wire centred = x.sub(mean.apply(x));
+    Wire deviation = mean.apply(centred.mul(centred)).apply("Sqrt");
+    Wire along = b.exceptWhere(b.isZero(deviation), mean.apply(dy.mul(y)).div(deviation));
+    return dy.sub(mean.apply(dy)).div(b.shift(deviation, 1e-9)).sub(y.mul(along));
+  }
+
+  /** Returns the shape of X with 1 for each axis from the attribute {@code axis} on. */
+  private static Wire rowShape(Backward b) {
+    Wire x = b.x(0);
+    long axis = b.attributes().getLong("axis");
+    if (b.opset() < 15) {
+      Wire shape = b.shape(x);
+      return b.concat(
+          0, b.slice(shape, 0, 0, axis), b.fill(1, b.slice(shape, 0, axis, Long.MAX_VALUE)));
+    }
+    Wire ones = b.fill(1, x.apply("Shape", Map.of("start", Attribute.of(axis))));
+    return b.concat(0, x.apply("Shape", Map.of("end", Attribute.of(axis))), ones);
+  }
+
   private static void layer(Backward b) {
     Wire x = b.x(0);
-    Attribute axis = Attribute.of(b.attributes().getLong("axis"));
-    Wire ones = b.fill(1, x.apply("Shape", Map.of("start", axis)));
-    Moments moments = Moments.of(b, b.concat(0, x.apply("Shape", Map.of("end", axis)), ones));
+    Moments moments = Moments.of(b, rowShape(b));
     Wire dy = b.hasDy(0) ? b.dy(0) : b.fill(0, x);
     b.give(
         0,
@@ -124,9 +200,13 @@ final class NormalizationRules {
   private record Moments(
       Backward b, Wire shape, Wire share, Wire centred, Wire inverse, Wire standardized) {
     static Moments of(Backward b, Wire shape) {
-      Wire sum = b.sumTo(b.x(0), shape);
-      Wire share = b.fraction(sum, b.x(0));
-      Wire centred = b.x(0).sub(sum.mul(share));
+      return of(b, b.x(0), shape);
+    }
+
+    static Moments of(Backward b, Wire x, Wire shape) {
+      Wire sum = b.sumTo(x, shape);
+      Wire share = b.fraction(sum, x);
+      Wire centred = x.sub(sum.mul(share));
       Wire inverse = inverseDeviation(b, b.sumTo(centred.mul(centred), shape).mul(share));
       return new Moments(b, shape, share, centred, inverse, centred.mul(inverse));
     }

@@ -14,6 +14,7 @@ final class ReductionRules {
     add(rules, "ReduceL1", (b, x, y, dy) -> b.timesSign(dy, x));
     add(rules, "ReduceL2", (b, x, y, dy) -> x.mul(b.exceptWhere(b.isZero(y), dy.div(y))));
     add(rules, "ReduceSumSquare", (b, x, y, dy) -> x.mul(dy.add(dy)));
+    add(rules, "ReduceLogSum", (b, x, y, dy) -> b.expand(dy.div(y.apply("Exp")), b.shape(x)));
     add(rules, "ReduceLogSumExp", (b, x, y, dy) -> dy.mul(x.sub(y).apply("Exp")));
     add(rules, "ReduceMax", ReductionRules::extreme);
     add(rules, "ReduceMin", ReductionRules::extreme);

@@ -30,6 +30,7 @@ public final class Rules {
     NormalizationRules.register(TABLE);
     RecurrentRules.register(TABLE);
     ReductionRules.register(TABLE);
+    SamplingRules.register(TABLE);
   }
 
   private Rules() {}

@@ -1,4 +1,4 @@
-package ai.rondo.internal.ops.reduce;
+package ai.rondo.internal.ops.layout;
 
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Shapes;
@@ -10,9 +10,9 @@ import ai.rondo.internal.tensor.Shapes;
  * @param length the elements in each
  * @param stride the distance between neighbours in a line
  */
-record Lines(int count, int length, int stride) {
+public record Lines(int count, int length, int stride) {
   /** Returns the lines along an axis; none if the tensor is empty. */
-  static Lines along(int axis, Buffer x) {
+  public static Lines along(int axis, Buffer x) {
     return x.size() == 0
         ? new Lines(0, x.dim(axis), 1)
         : new Lines(
@@ -20,7 +20,7 @@ record Lines(int count, int length, int stride) {
   }
 
   /** Returns the index of a line's first element. */
-  int start(int line) {
+  public int start(int line) {
     return line / stride * length * stride + line % stride;
   }
 }

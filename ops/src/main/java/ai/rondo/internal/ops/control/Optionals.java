@@ -1,0 +1,43 @@
+package ai.rondo.internal.ops.control;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Absent;
+import ai.rondo.tensor.ElementType;
+
+/** The operators on optionals, each of which is its element or else {@link Absent}. */
+final class Optionals {
+  private Optionals() {}
+
+  static Step make(Call call) {
+    if (call.has(0)) {
+      return element(call);
+    }
+    Buffer output = call.lateOutput(0);
+    return () -> output.assign(Absent.VALUE);
+  }
+
+  static Step element(Call call) {
+    Buffer input = call.tensorOrSequence(0);
+    if (!input.isSequence()) {
+      call.view(0, input, input.shape());
+      return Step.NONE;
+    }
+    Buffer output = call.lateOutput(0);
+    return () -> {
+      if (input.isAbsent()) {
+        throw new InvalidDataException(
+            "the optional is empty, expected an element; test it with OptionalHasElement");
+      }
+      output.assign(input);
+    };
+  }
+
+  static Step hasElement(Call call) {
+    Buffer input = call.has(0) ? call.tensorOrSequence(0) : null;
+    Buffer output = call.output(0, ElementType.BOOL);
+    return () -> output.longs()[0] = input == null || input.isAbsent() ? 0 : 1;
+  }
+}

@@ -1,0 +1,53 @@
+package ai.rondo.internal.ops.ml;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.tensor.ElementType;
+import java.util.List;
+
+/**
+ * Y = (X − offset) · scale, in float. Each attribute has one value, or one for each feature along
+ * the last axis.
+ */
+final class Scaler implements Operator {
+  private final float[] offset;
+  private final float[] scale;
+
+  Scaler(NodeDefinition node) {
+    Attributes attributes = node.attributes();
+    offset = attributes.has("offset") ? attributes.getFloatArray("offset") : new float[] {0};
+    scale = attributes.has("scale") ? attributes.getFloatArray("scale") : new float[] {1};
+  }
+
+  @Override
+  public Step prepare(Call call) {
+    Buffer x = call.input(0);
+    int features = x.rank() == 0 ? 1 : x.dim(x.rank() - 1);
+    for (float[] values : List.of(offset, scale)) {
+      if (values.length != 1 && values.length != features) {
+        throw new InvalidDataException(
+            "offset has "
+                + offset.length
+                + " values and scale "
+                + scale.length
+                + ", expected 1 or one for each of the "
+                + features
+                + " features of "
+                + x);
+      }
+    }
+    Buffer y = call.output(0, ElementType.FLOAT, x.shape());
+    call.flops(2L * x.size());
+    return () -> {
+      float[] out = y.floats();
+      for (int i = 0; i < y.size(); i++) {
+        out[i] = (float) ((x.get(i) - offset[i % offset.length]) * scale[i % scale.length]);
+      }
+    };
+  }
+}

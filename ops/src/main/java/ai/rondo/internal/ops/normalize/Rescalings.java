@@ -1,0 +1,119 @@
+package ai.rondo.internal.ops.normalize;
+
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.InputChecks;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.ops.layout.Elements;
+import ai.rondo.internal.ops.layout.Lines;
+import ai.rondo.internal.ops.layout.StridedCopy;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** The normalisations that have no parameters, and Hardmax. */
+final class Rescalings {
+  /** What ONNX's definition of MeanVarianceNormalization adds to the deviation. */
+  private static final double LEAST_DEVIATION = 1e-9;
+
+  private Rescalings() {}
+
+  /** LpNormalization: divides each line by its norm. A line of zeros stays zeros. */
+  static Operator byNorm(NodeDefinition node) {
+    long axis = node.attributes().getLong("axis");
+    long p = node.attributes().getLong("p");
+    if (p != 1 && p != 2) {
+      throw new InvalidModelException("p is " + p + ", expected 1 or 2");
+    }
+    return call -> {
+      Buffer x = call.input(0);
+      Lines lines = Lines.along(Shapes.axis(axis, x.rank()), x);
+      Buffer y = call.output(0, x.type(), x.shape());
+      call.flops(3L * x.size());
+      return () -> {
+        for (int line = 0; line < lines.count(); line++) {
+          double sum = 0;
+          for (int i = 0, at = lines.start(line); i < lines.length(); i++, at += lines.stride()) {
+            sum += p == 1 ? Math.abs(x.get(at)) : x.get(at) * x.get(at);
+          }
+          double norm = p == 1 ? sum : Math.sqrt(sum);
+          for (int i = 0, at = lines.start(line); i < lines.length(); i++, at += lines.stride()) {
+            Storage.set(y.array(), at, norm == 0 ? 0 : x.get(at) / norm);
+          }
+        }
+      };
+    };
+  }
+
+  /** MeanVarianceNormalization: standardises over any axes, which it moves to the end for that. */
+  static Operator byMoments(NodeDefinition node) {
+    long[] givenAxes = node.attributes().getLongs("axes");
+    Backend backend = node.backend();
+    return call -> {
+      Buffer x = call.input(0);
+      int[] axes =
+          givenAxes.length == 0
+              ? IntStream.range(0, x.rank()).toArray()
+              : InputChecks.axes(givenAxes, x.rank());
+      IntStream kept =
+          IntStream.range(0, x.rank())
+              .filter(axis -> Arrays.stream(axes).noneMatch(a -> a == axis));
+      int[] order = IntStream.concat(kept, Arrays.stream(axes)).toArray();
+      int[] ownStrides = Shapes.strides(x.shape());
+      int[] box = Arrays.stream(order).map(x::dim).toArray();
+      int[] strides = Arrays.stream(order).map(axis -> ownStrides[axis]).toArray();
+      int length = Shapes.size(box, x.rank() - axes.length, x.rank());
+      StridedCopy gather = StridedCopy.packing(box, strides);
+      StridedCopy scatter = StridedCopy.unpacking(box, strides);
+      Buffer runs = call.scratch(x.type(), box);
+      Buffer y = call.output(0, x.type(), x.shape());
+      call.flops(5L * x.size());
+      ArrayKernels<Object> kernels = backend.arrays(x.type());
+      Moments moments = new Moments(kernels);
+      return () -> {
+        Object values = runs.array();
+        gather.run(x.array(), 0, values, 0);
+        for (int at = 0; at < runs.size(); at += length) {
+          moments.center(values, values, at, length);
+          kernels.divideBy(
+              Math.sqrt(moments.variance()) + LEAST_DEVIATION, values, at, values, at, length);
+        }
+        scatter.run(values, 0, y.array(), 0);
+      };
+    };
+  }
+
+  /**
+   * Hardmax: 1 where ArgMax points, so at the first NaN or else at the first of the largest. Before
+   * version 13 it covers all axes from the given one on.
+   */
+  static Operator hardmax(NodeDefinition node) {
+    long givenAxis = node.attributes().getLong("axis");
+    boolean flattens = node.version() < 13;
+    return call -> {
+      Buffer x = call.input(0);
+      int axis = Shapes.axis(givenAxis, x.rank());
+      int tail = Shapes.size(x.shape(), axis, x.rank());
+      Lines lines =
+          flattens && x.size() > 0 ? new Lines(x.size() / tail, tail, 1) : Lines.along(axis, x);
+      Buffer y = call.output(0, x.type(), x.shape());
+      call.flops(x.size());
+      return () -> {
+        Elements.clear(y.array(), 0, y.size());
+        for (int line = 0; line < lines.count(); line++) {
+          int best = lines.start(line);
+          for (int i = 0, at = best;
+              i < lines.length() && !Double.isNaN(x.get(best));
+              i++, at += lines.stride()) {
+            best = x.get(at) <= x.get(best) ? best : at;
+          }
+          Storage.set(y.array(), best, 1);
+        }
+      };
+    };
+  }
+}

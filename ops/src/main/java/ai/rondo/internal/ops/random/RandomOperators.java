@@ -1,0 +1,20 @@
+package ai.rondo.internal.ops.random;
+
+import ai.rondo.internal.operator.Operator;
+import org.jspecify.annotations.Nullable;
+
+/** The registry lines of this package. */
+public final class RandomOperators {
+  private RandomOperators() {}
+
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "Bernoulli" -> Draws::bernoulli;
+      case "Multinomial" -> Draws::multinomial;
+      case "RandomNormal", "RandomNormalLike" -> Draws::normal;
+      case "RandomUniform", "RandomUniformLike" -> Draws::uniform;
+      default -> null;
+    };
+  }
+}

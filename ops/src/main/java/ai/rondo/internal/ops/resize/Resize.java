@@ -1,0 +1,155 @@
+package ai.rondo.internal.ops.resize;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.InputChecks;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Dimensions;
+import ai.rondo.internal.ops.layout.Elements;
+import ai.rondo.internal.tensor.Casts;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Resize and its gradient: one {@link AxisPass} for each axis that changes. */
+public final class Resize {
+  private static final int GRADIENT = 4;
+
+  private final Interpolation interpolation;
+  private final Targets targets;
+  private final Tensor extrapolation;
+
+  private Resize(NodeDefinition node) {
+    Attributes attributes = node.attributes();
+    interpolation = new Interpolation(attributes);
+    targets = new Targets(node, interpolation.crops());
+    extrapolation =
+        Tensor.of(
+            new float[] {
+              attributes.has("extrapolation_value") ? attributes.getFloat("extrapolation_value") : 0
+            });
+  }
+
+  /** Returns the factory of one of this package's operators, and otherwise null. */
+  public static Operator.@Nullable Factory find(String operator) {
+    return switch (operator) {
+      case "Resize" -> node -> new Resize(node)::forward;
+      case "ai.rondo::ResizeGrad" -> node -> new Resize(node)::gradient;
+      default -> null;
+    };
+  }
+
+  private Step forward(Call call) {
+    Buffer x = call.input(0);
+    List<Stretch> stretches = targets.of(call);
+    if (stretches.isEmpty()) {
+      call.view(0, x, x.shape());
+      return Step.NONE;
+    }
+    if (!interpolation.copies()
+        && (x.type() == ElementType.STRING || x.type() == ElementType.BOOL)) {
+      throw new InvalidDataException("X is " + x + ", expected numbers to interpolate between");
+    }
+    int[][] shapes = shapes(x, stretches);
+    Buffer y = call.output(0, x.type(), shapes[stretches.size()]);
+    if (y.size() == 0) {
+      return Step.NONE;
+    }
+    if (interpolation.copies() || x.type().isFloatingPoint()) {
+      return forward(call, stretches, x, y);
+    }
+    Buffer wideX = call.scratch(ElementType.DOUBLE, x.shape());
+    Buffer wideY = call.scratch(ElementType.DOUBLE, y.shape());
+    Step resize = forward(call, stretches, wideX, wideY);
+    return () -> {
+      Casts.convert(x.type(), x.array(), ElementType.DOUBLE, wideX.array(), x.size());
+      resize.run();
+      roundInto(wideY.doubles(), y);
+    };
+  }
+
+  private Step forward(Call call, List<Stretch> stretches, Buffer x, Buffer y) {
+    Buffer[] stages = stages(call, stretches, x, y);
+    AxisPass[] passes = passes(call, stretches, stages);
+    Object outside =
+        DenseTensor.from(
+                x.type() == ElementType.STRING
+                    ? Tensor.zeros(x.type())
+                    : extrapolation.cast(x.type()))
+            .array();
+    return () -> {
+      for (int i = 0; i < passes.length; i++) {
+        passes[i].forward(stages[i].array(), stages[i + 1].array(), outside);
+      }
+    };
+  }
+
+  /** {@code ai.rondo::ResizeGrad}: takes the four inputs of Resize and then dY, and gives dX. */
+  private Step gradient(Call call) {
+    Buffer x = call.input(0);
+    List<Stretch> stretches = targets.of(call);
+    Buffer dy =
+        InputChecks.shaped("dY", call.input(GRADIENT), shapes(x, stretches)[stretches.size()]);
+    if (stretches.isEmpty()) {
+      call.view(0, dy, dy.shape());
+      return Step.NONE;
+    }
+    Buffer dx = call.output(0, x.type(), x.shape());
+    if (dy.size() == 0) {
+      return () -> Elements.clear(dx.array(), 0, dx.size());
+    }
+    Buffer[] stages = stages(call, stretches, dx, dy);
+    AxisPass[] passes = passes(call, stretches, stages);
+    return () -> {
+      for (int i = passes.length - 1; i >= 0; i--) {
+        passes[i].backward(stages[i + 1].array(), stages[i].array());
+      }
+    };
+  }
+
+  /** Returns the shape before each stretch, and after the last. */
+  private static int[][] shapes(Buffer x, List<Stretch> stretches) {
+    int[][] shapes = new int[stretches.size() + 1][];
+    shapes[0] = x.shape();
+    for (int i = 0; i < stretches.size(); i++) {
+      shapes[i + 1] = Dimensions.with(shapes[i], stretches.get(i).axis(), stretches.get(i).to());
+    }
+    return shapes;
+  }
+
+  /** Returns the two ends, with working memory between them. */
+  private static Buffer[] stages(Call call, List<Stretch> stretches, Buffer first, Buffer last) {
+    int[][] shapes = shapes(first, stretches);
+    Buffer[] stages = new Buffer[shapes.length];
+    Arrays.setAll(
+        stages,
+        i -> i == 0 ? first : i == stretches.size() ? last : call.scratch(first.type(), shapes[i]));
+    return stages;
+  }
+
+  private AxisPass[] passes(Call call, List<Stretch> stretches, Buffer[] stages) {
+    AxisPass[] passes = new AxisPass[stretches.size()];
+    Arrays.setAll(
+        passes, i -> new AxisPass(call, interpolation, stretches.get(i), stages[i].shape()));
+    return passes;
+  }
+
+  /** Rounds to the nearest integer that the type has, since a cubic can overshoot its range. */
+  private static void roundInto(double[] values, Buffer y) {
+    boolean unsigned = y.type() == ElementType.UINT8 || y.type() == ElementType.UINT16;
+    double count = Math.scalb(1.0, Byte.SIZE * y.type().bytes());
+    double lowest = unsigned ? 0 : -count / 2;
+    for (int i = 0; i < y.size(); i++) {
+      Storage.set(
+          y.array(), i, Math.max(lowest, Math.min(Math.rint(values[i]), lowest + count - 1)));
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package ai.rondo.internal.lower;
+
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Patch;
+import ai.rondo.internal.schema.Schemas;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The table of lowerings. */
+public final class Lowerings {
+  private static final String DOMAIN = "com.microsoft";
+
+  private Lowerings() {}
+
+  /** Returns whether an operator is written out at load, and so has no factory. */
+  public static boolean covers(String operator) {
+    return find(operator) != null;
+  }
+
+  private static @Nullable Lowering find(String operator) {
+    return switch (operator) {
+      case "com.microsoft::BiasGelu" -> FloatFusions::biasGelu;
+      case "com.microsoft::FusedConv" -> FloatFusions::conv;
+      case "com.microsoft::FusedGemm" -> FloatFusions::gemm;
+      case "com.microsoft::FusedMatMul" -> FloatFusions::matMul;
+      case "com.microsoft::SkipLayerNormalization" -> FloatFusions::skipLayerNormalization;
+      default -> null;
+    };
+  }
+
+  /**
+   * Writes out the nodes of a normalized model, at every depth.
+   *
+   * @param builtIn tells the nodes that Rondo runs from those that the user's operators do
+   */
+  public static Model apply(Model model, Predicate<Node> builtIn) {
+    if (!model.opsets().containsKey(DOMAIN)) {
+      return model;
+    }
+    Set<String> domains = new TreeSet<>();
+    Model lowered =
+        Patch.apply(
+            model,
+            (node, patch) -> {
+              Lowering lowering = find(node.operator());
+              if (lowering == null || !builtIn.test(node)) {
+                return null;
+              }
+              List<Node> nodes = new Site(node, patch).replacement(lowering);
+              nodes.forEach(added -> domains.add(added.domain()));
+              return nodes;
+            });
+    domains.removeAll(model.opsets().keySet());
+    for (String domain : domains) {
+      lowered = lowered.withOpset(domain, domain.isEmpty() ? Schemas.MAX_OPSET : 1);
+    }
+    return lowered;
+  }
+}

@@ -1,0 +1,108 @@
+package ai.rondo.internal.lower;
+
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Emitter;
+import ai.rondo.internal.graph.Patch;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.schema.Schemas;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a {@link Lowering} sees of a node, and where it emits the nodes that take its place. */
+final class Site extends Emitter {
+  private final Node node;
+  private final Patch patch;
+  private final Attributes attributes;
+
+  Site(Node node, Patch patch) {
+    super(
+        new GraphBuilder(
+            node.opType(),
+            patch.index().opset("") == 0 ? Schemas.MAX_OPSET : patch.index().opset("")));
+    this.node = node;
+    this.patch = patch;
+    attributes =
+        new Attributes(node.attributes(), Schemas.versions(node.operator()).get(0).attributes());
+    node.inputs().forEach(graph()::wire);
+  }
+
+  Node node() {
+    return node;
+  }
+
+  /** Returns the node's attributes, with the schema's defaults. */
+  Attributes attributes() {
+    return attributes;
+  }
+
+  /** Returns those of these attributes that the node gives, for another node to take over. */
+  Map<String, Attribute> given(String... names) {
+    Map<String, Attribute> given = new HashMap<>(node.attributes());
+    given.keySet().retainAll(List.of(names));
+    return given;
+  }
+
+  boolean has(int input) {
+    return !node.input(input).isEmpty();
+  }
+
+  /** Returns an input, or the wire of an omitted one. */
+  Wire x(int input) {
+    return graph().wire(node.input(input));
+  }
+
+  /** Returns the rank of an input that is a constant, and otherwise −1. */
+  int constantRank(int input) {
+    Tensor constant = patch.index().constant(node.input(input));
+    return constant == null ? -1 : constant.shape().length;
+  }
+
+  /** Returns a scalar of an input's element type: a constant, if that type can be told. */
+  Wire scalarLike(double value, int input) {
+    ElementType type = patch.index().elementType(node.input(input));
+    return type == null ? scalar(value, x(input)) : scalar(value, type);
+  }
+
+  /** Runs the lowering, and gives what it emitted names that suit the whole model. */
+  List<Node> replacement(Lowering lowering) {
+    List<Wire> results;
+    try {
+      results = lowering.write(this);
+    } catch (UnsupportedModelException e) {
+      throw new UnsupportedModelException(node.label() + ": " + e.getMessage());
+    } catch (InvalidModelException e) {
+      throw new InvalidModelException(node.label() + ": " + e.getMessage(), e);
+    }
+    Graph written = graph().build();
+    Map<String, String> names = new HashMap<>();
+    written.initializers().forEach((name, value) -> names.put(name, patch.constant(name, value)));
+    for (int i = 0; i < results.size(); i++) {
+      if (!node.output(i).isEmpty()) {
+        names.put(results.get(i).name(), node.output(i));
+      }
+    }
+    String stem = node.name().isEmpty() ? node.output(0) : node.name();
+    List<Node> nodes = new ArrayList<>();
+    for (Node part : written.nodes()) {
+      List<String> inputs =
+          part.inputs().stream().map(name -> names.getOrDefault(name, name)).toList();
+      List<String> outputs =
+          part.outputs().stream()
+              .map(
+                  name -> names.computeIfAbsent(name, local -> patch.freshName(stem + "/" + local)))
+              .toList();
+      nodes.add(part.withInputs(inputs).withOutputs(outputs).withName(stem + "/" + part.output(0)));
+    }
+    return nodes;
+  }
+}
