@@ -11,6 +11,8 @@ module ai.rondo.ops {
 
   uses ai.rondo.internal.kernel.KernelExtension;
 
+  exports ai.rondo.internal.kernel.scalar to
+      ai.rondo.nativekernels;
   exports ai.rondo.internal.kernel to
       ai.rondo.nativekernels,
       ai.rondo.provider;

@@ -12,11 +12,15 @@ final class NativeProvider implements KernelProvider {
   private final Library library;
   private final KernelProvider java;
   private final MatrixKernels matrix;
+  private final ArrayKernels<float[]> arrays;
+  private final WindowKernels<float[]> windows;
 
   NativeProvider(Library library, KernelProvider java) {
     this.library = library;
     this.java = java;
     this.matrix = new NativeMatrixKernels(library);
+    this.arrays = new NativeArrayKernels(java.arrays());
+    this.windows = new NativeWindowKernels(library, java.windows());
   }
 
   @Override
@@ -35,12 +39,12 @@ final class NativeProvider implements KernelProvider {
 
   @Override
   public ArrayKernels<float[]> arrays() {
-    return java.arrays();
+    return arrays;
   }
 
   @Override
   public WindowKernels<float[]> windows() {
-    return java.windows();
+    return windows;
   }
 
   @Override

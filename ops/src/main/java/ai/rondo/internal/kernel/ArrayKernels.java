@@ -87,4 +87,20 @@ public interface ArrayKernels<A> {
 
   /** Returns Σ a ⊙ b. */
   double dot(A a, int aAt, A b, int bAt, int n);
+
+  /** y[j · yStride + i] = x[i · xStride + j] for rows i and columns j, between different arrays. */
+  void transpose(int rows, int columns, A x, int xAt, int xStride, A y, int yAt, int yStride);
+
+  /** Returns whether these kernels work on several elements at once. */
+  default boolean isVectorized() {
+    return false;
+  }
+
+  /**
+   * Returns the kernels for many runs of this length, which may be ones that cost less per call.
+   * Their sums, and their exponential and its relatives, may differ in the last bits.
+   */
+  default ArrayKernels<A> forRunsOf(int n) {
+    return this;
+  }
 }

@@ -13,6 +13,8 @@ public final class Segments {
   private int end;
   private int sourcePlane;
   private int targetPlane;
+  private int sourceEnd;
+  private int targetEnd;
 
   /**
    * Makes an empty list.
@@ -31,6 +33,8 @@ public final class Segments {
   /** Empties the list, and sets the sizes of the planes that the next runs lie in. */
   public void clear(int newSourcePlane, int newTargetPlane) {
     end = 0;
+    sourceEnd = 0;
+    targetEnd = 0;
     sourcePlane = newSourcePlane;
     targetPlane = newTargetPlane;
   }
@@ -45,6 +49,8 @@ public final class Segments {
       throw new IndexOutOfBoundsException(
           "a run of " + count + " from " + from + " to " + to + " leaves its planes");
     }
+    sourceEnd = Math.max(sourceEnd, from + (count - 1) * step + 1);
+    targetEnd = Math.max(targetEnd, to + count);
     if (end > 0
         && table[end - 3] + (long) table[end - 1] * step == from
         && table[end - 2] + table[end - 1] == to) {
@@ -76,5 +82,15 @@ public final class Segments {
 
   public int targetPlane() {
     return targetPlane;
+  }
+
+  /** Returns an index in a source plane from which on no run reads. */
+  public int sourceEnd() {
+    return sourceEnd;
+  }
+
+  /** Returns an index in a target plane from which on no run writes. */
+  public int targetEnd() {
+    return targetEnd;
   }
 }

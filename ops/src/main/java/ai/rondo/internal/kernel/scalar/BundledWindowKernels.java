@@ -20,6 +20,15 @@ abstract class BundledWindowKernels<A> implements WindowKernels<A> {
   protected abstract void bundle(
       int[] offsets, int n, int used, A w, int wAt, A bias, int biasAt, A x, int xAt, A y, int yAt);
 
+  /** Computes the rows of consecutive filters of one group, whose bundles are a stride apart. */
+  protected void bundles(
+      int[] offsets, int n, int count, A w, int wAt, int stride, A bias, int biasAt, A x, int xAt, A y, int yAt) {
+    for (int f = 0; f < count; f += FilterBank.BUNDLE, wAt += stride) {
+      int used = Math.min(FilterBank.BUNDLE, count - f);
+      bundle(offsets, n, used, w, wAt, bias, biasAt + f, x, xAt, y, yAt + f * n);
+    }
+  }
+
   @Override
   public void copy(Segments runs, int planes, A x, int xAt, A y, int yAt) {
     int[] table = runs.table();
@@ -48,23 +57,19 @@ abstract class BundledWindowKernels<A> implements WindowKernels<A> {
     int[] offsets = stencil.offsets();
     int filters = bank.filters();
     int group = first / filters % bank.groups();
-    int filter = first % filters;
-    for (int row = 0; row < count; ) {
-      int used = Math.min(FilterBank.BUNDLE, filters - filter);
+    int stride = bank.depth() * bank.width();
+    for (int row = 0, filter = first % filters; row < count; filter = 0) {
+      int some = Math.min(count - row, filters - filter);
       int wAt = bank.start(group, filter);
       int biasAt = group * filters + filter;
       if (filters == 1) {
         single(offsets, n, w, wAt, bias, biasAt, x, xAt, y, yAt + row * n);
       } else {
-        bundle(offsets, n, used, w, wAt, bias, biasAt, x, xAt, y, yAt + row * n);
+        bundles(offsets, n, some, w, wAt, stride, bias, biasAt, x, xAt, y, yAt + row * n);
       }
-      row += used;
-      filter += used;
-      if (filter == filters) {
-        filter = 0;
-        group = group + 1 == bank.groups() ? 0 : group + 1;
-        xAt += stencil.groupSize();
-      }
+      row += some;
+      group = group + 1 == bank.groups() ? 0 : group + 1;
+      xAt += stencil.groupSize();
     }
   }
 }

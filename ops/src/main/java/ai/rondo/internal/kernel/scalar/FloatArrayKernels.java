@@ -5,6 +5,8 @@ import java.util.Arrays;
 
 /** Plain loops over floats. The vector kernels fall back on them for runs shorter than a vector. */
 public class FloatArrayKernels implements ArrayKernels<float[]> {
+  private static final int STRIP = 64;
+
   @Override
   public void fill(double value, float[] y, int yAt, int n) {
     Arrays.fill(y, yAt, yAt + n, (float) value);
@@ -198,5 +200,32 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
       sum += (double) a[aAt + i] * b[bAt + i];
     }
     return sum;
+  }
+
+  /** Moves four rows at a time, through strips of columns whose lines of y stay cached. */
+  @Override
+  public void transpose(int rows, int columns, float[] x, int xAt, int xStride, float[] y, int yAt, int yStride) {
+    for (int j = 0, width; j < columns; j += width) {
+      width = Math.min(STRIP, columns - j);
+      int i = 0;
+      for (; i < rows - 3; i += 4) {
+        transposeFour(width, x, xAt + i * xStride + j, xStride, y, yAt + j * yStride + i, yStride);
+      }
+      for (; i < rows; i++) {
+        for (int k = j; k < j + width; k++) {
+          y[yAt + k * yStride + i] = x[xAt + i * xStride + k];
+        }
+      }
+    }
+  }
+
+  private static void transposeFour(
+      int columns, float[] x, int xAt, int xStride, float[] y, int yAt, int yStride) {
+    for (int j = xAt, to = yAt; j < xAt + columns; j++, to += yStride) {
+      y[to] = x[j];
+      y[to + 1] = x[j + xStride];
+      y[to + 2] = x[j + 2 * xStride];
+      y[to + 3] = x[j + 3 * xStride];
+    }
   }
 }

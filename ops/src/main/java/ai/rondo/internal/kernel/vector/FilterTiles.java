@@ -7,9 +7,11 @@ import static jdk.incubator.vector.FloatVector.fromArray;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * The register tiles of a convolution: a bundle of filters by some vectors of positions. A sum is
- * named by its filter and its vector. The rows of y are {@code n} apart. Filters beyond those that
- * are {@code used} store to the last used row, before that row's own filter does.
+ * The register tiles of a convolution: a bundle of filters by some vectors of positions. Each adds
+ * the taps from {@code tap} up to {@code end} to y, or to the bias if they are the first.
+ *
+ * <p>A sum is named by its filter and its vector. The rows of y are {@code n} apart. Filters beyond
+ * those that are {@code used} share the last used row, and store there before its own filter does.
  */
 final class FilterTiles {
   private static final VectorSpecies<Float> F = Species.FLOATS;
@@ -18,38 +20,27 @@ final class FilterTiles {
   private FilterTiles() {}
 
   /** The tile for 32 registers. */
-  static void fourVectors(
-      int[] offsets,
-      int n,
-      int used,
-      float[] w,
-      int wAt,
-      float[] bias,
-      int biasAt,
-      float[] x,
-      int xAt,
-      float[] y,
-      int yAt) {
+  static void fourVectors(int[] offsets, int tap, int end, int used, float[] w, int wAt, float[] bias, int biasAt, float[] x, int xAt, float[] y, int yAt, int n) {
     int f1 = Math.min(1, used - 1);
     int f2 = Math.min(2, used - 1);
     int f3 = used - 1;
-    var y00 = broadcast(F, bias[biasAt]);
-    var y10 = broadcast(F, bias[biasAt + f1]);
-    var y20 = broadcast(F, bias[biasAt + f2]);
-    var y30 = broadcast(F, bias[biasAt + f3]);
-    var y01 = y00;
-    var y02 = y00;
-    var y03 = y00;
-    var y11 = y10;
-    var y12 = y10;
-    var y13 = y10;
-    var y21 = y20;
-    var y22 = y20;
-    var y23 = y20;
-    var y31 = y30;
-    var y32 = y30;
-    var y33 = y30;
-    for (int k = 0; k < offsets.length; k++) {
+    var y00 = tap > 0 ? fromArray(F, y, yAt) : broadcast(F, bias[biasAt]);
+    var y01 = tap > 0 ? fromArray(F, y, yAt + L) : y00;
+    var y02 = tap > 0 ? fromArray(F, y, yAt + 2 * L) : y00;
+    var y03 = tap > 0 ? fromArray(F, y, yAt + 3 * L) : y00;
+    var y10 = tap > 0 ? fromArray(F, y, yAt + f1 * n) : broadcast(F, bias[biasAt + f1]);
+    var y11 = tap > 0 ? fromArray(F, y, yAt + f1 * n + L) : y10;
+    var y12 = tap > 0 ? fromArray(F, y, yAt + f1 * n + 2 * L) : y10;
+    var y13 = tap > 0 ? fromArray(F, y, yAt + f1 * n + 3 * L) : y10;
+    var y20 = tap > 0 ? fromArray(F, y, yAt + f2 * n) : broadcast(F, bias[biasAt + f2]);
+    var y21 = tap > 0 ? fromArray(F, y, yAt + f2 * n + L) : y20;
+    var y22 = tap > 0 ? fromArray(F, y, yAt + f2 * n + 2 * L) : y20;
+    var y23 = tap > 0 ? fromArray(F, y, yAt + f2 * n + 3 * L) : y20;
+    var y30 = tap > 0 ? fromArray(F, y, yAt + f3 * n) : broadcast(F, bias[biasAt + f3]);
+    var y31 = tap > 0 ? fromArray(F, y, yAt + f3 * n + L) : y30;
+    var y32 = tap > 0 ? fromArray(F, y, yAt + f3 * n + 2 * L) : y30;
+    var y33 = tap > 0 ? fromArray(F, y, yAt + f3 * n + 3 * L) : y30;
+    for (int k = tap; k < end; k++) {
       int from = xAt + offsets[k];
       int at = wAt + BUNDLE * k;
       var x0 = fromArray(F, x, from);
@@ -95,33 +86,20 @@ final class FilterTiles {
     y03.intoArray(y, yAt + 3 * L);
   }
 
-  /**
-   * The tile for 16 registers. The compiler keeps all four weights in them, so three vectors spill.
-   */
-  static void twoVectors(
-      int[] offsets,
-      int n,
-      int used,
-      float[] w,
-      int wAt,
-      float[] bias,
-      int biasAt,
-      float[] x,
-      int xAt,
-      float[] y,
-      int yAt) {
+  /** The tile for 16 registers. The compiler keeps all four weights in them, so three vectors spill. */
+  static void twoVectors(int[] offsets, int tap, int end, int used, float[] w, int wAt, float[] bias, int biasAt, float[] x, int xAt, float[] y, int yAt, int n) {
     int f1 = Math.min(1, used - 1);
     int f2 = Math.min(2, used - 1);
     int f3 = used - 1;
-    var y00 = broadcast(F, bias[biasAt]);
-    var y10 = broadcast(F, bias[biasAt + f1]);
-    var y20 = broadcast(F, bias[biasAt + f2]);
-    var y30 = broadcast(F, bias[biasAt + f3]);
-    var y01 = y00;
-    var y11 = y10;
-    var y21 = y20;
-    var y31 = y30;
-    for (int k = 0; k < offsets.length; k++) {
+    var y00 = tap > 0 ? fromArray(F, y, yAt) : broadcast(F, bias[biasAt]);
+    var y01 = tap > 0 ? fromArray(F, y, yAt + L) : y00;
+    var y10 = tap > 0 ? fromArray(F, y, yAt + f1 * n) : broadcast(F, bias[biasAt + f1]);
+    var y11 = tap > 0 ? fromArray(F, y, yAt + f1 * n + L) : y10;
+    var y20 = tap > 0 ? fromArray(F, y, yAt + f2 * n) : broadcast(F, bias[biasAt + f2]);
+    var y21 = tap > 0 ? fromArray(F, y, yAt + f2 * n + L) : y20;
+    var y30 = tap > 0 ? fromArray(F, y, yAt + f3 * n) : broadcast(F, bias[biasAt + f3]);
+    var y31 = tap > 0 ? fromArray(F, y, yAt + f3 * n + L) : y30;
+    for (int k = tap; k < end; k++) {
       int from = xAt + offsets[k];
       int at = wAt + BUNDLE * k;
       var x0 = fromArray(F, x, from);
@@ -150,26 +128,15 @@ final class FilterTiles {
   }
 
   /** The tile for the end of a row. */
-  static void oneVector(
-      int[] offsets,
-      int n,
-      int used,
-      float[] w,
-      int wAt,
-      float[] bias,
-      int biasAt,
-      float[] x,
-      int xAt,
-      float[] y,
-      int yAt) {
+  static void oneVector(int[] offsets, int tap, int end, int used, float[] w, int wAt, float[] bias, int biasAt, float[] x, int xAt, float[] y, int yAt, int n) {
     int f1 = Math.min(1, used - 1);
     int f2 = Math.min(2, used - 1);
     int f3 = used - 1;
-    var y00 = broadcast(F, bias[biasAt]);
-    var y10 = broadcast(F, bias[biasAt + f1]);
-    var y20 = broadcast(F, bias[biasAt + f2]);
-    var y30 = broadcast(F, bias[biasAt + f3]);
-    for (int k = 0; k < offsets.length; k++) {
+    var y00 = tap > 0 ? fromArray(F, y, yAt) : broadcast(F, bias[biasAt]);
+    var y10 = tap > 0 ? fromArray(F, y, yAt + f1 * n) : broadcast(F, bias[biasAt + f1]);
+    var y20 = tap > 0 ? fromArray(F, y, yAt + f2 * n) : broadcast(F, bias[biasAt + f2]);
+    var y30 = tap > 0 ? fromArray(F, y, yAt + f3 * n) : broadcast(F, bias[biasAt + f3]);
+    for (int k = tap; k < end; k++) {
       int from = xAt + offsets[k];
       int at = wAt + BUNDLE * k;
       var x0 = fromArray(F, x, from);

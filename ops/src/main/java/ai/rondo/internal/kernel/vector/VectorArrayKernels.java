@@ -188,4 +188,9 @@ public final class VectorArrayKernels extends VectorPairKernels {
     return VectorReductions.dot(a, aAt, b, bAt, whole)
         + super.dot(a, aAt + whole, b, bAt + whole, n - whole);
   }
+
+  @Override
+  public boolean isVectorized() {
+    return true;
+  }
 }

@@ -1,5 +1,9 @@
 package ai.rondo.internal.kernel.vector;
 
+import static ai.rondo.internal.kernel.vector.FilterTiles.fourVectors;
+import static ai.rondo.internal.kernel.vector.FilterTiles.twoVectors;
+import static ai.rondo.internal.kernel.vector.FilterTiles.oneVector;
+import static ai.rondo.internal.kernel.FilterBank.BUNDLE;
 import static ai.rondo.internal.kernel.vector.Species.FLOATS;
 import static ai.rondo.internal.kernel.vector.Species.LANES;
 import static jdk.incubator.vector.FloatVector.broadcast;
@@ -14,8 +18,11 @@ import jdk.incubator.vector.VectorShuffle;
 
 /** The window kernels on the Vector API, for processors with fused multiply-add. */
 public final class VectorWindowKernels extends FloatWindowKernels {
-  /** AVX-512 and NEON have 32 vector registers, and AVX2 has 16. */
-  private static final boolean MANY_REGISTERS = LANES != 8;
+  /** The vectors in a tile. AVX-512 and NEON have 32 registers, and AVX2 has 16. */
+  private static final int WIDEST = LANES == 8 ? 2 : 4;
+
+  /** The taps in a band. What a tile reads of them stays cached for the next bundle. */
+  private static final int BAND = 24 * 1024 / (WIDEST * LANES * Float.BYTES + 64);
 
   private static final int LONG_RUN = 12 * LANES;
 
@@ -126,28 +133,28 @@ public final class VectorWindowKernels extends FloatWindowKernels {
     }
   }
 
+  /** Takes all bundles through one tile's positions, a band of taps at a time. */
   @Override
-  protected void bundle(
-      int[] offsets,
-      int n,
-      int used,
-      float[] w,
-      int wAt,
-      float[] bias,
-      int biasAt,
-      float[] x,
-      int xAt,
-      float[] y,
-      int yAt) {
-    int i = 0;
-    for (; MANY_REGISTERS && n - i >= 4 * LANES; i += 4 * LANES) {
-      FilterTiles.fourVectors(offsets, n, used, w, wAt, bias, biasAt, x, xAt + i, y, yAt + i);
-    }
-    for (; n - i >= 2 * LANES; i += 2 * LANES) {
-      FilterTiles.twoVectors(offsets, n, used, w, wAt, bias, biasAt, x, xAt + i, y, yAt + i);
-    }
-    if (i < n) {
-      FilterTiles.oneVector(offsets, n, used, w, wAt, bias, biasAt, x, xAt + i, y, yAt + i);
+  protected void bundles(
+      int[] offsets, int n, int count, float[] w, int wAt, int stride, float[] bias, int biasAt, float[] x, int xAt, float[] y, int yAt) {
+    for (int i = 0, vectors; i < n; i += vectors * LANES) {
+      vectors = Math.min(WIDEST, Integer.highestOneBit((n - i) / LANES));
+      int tap = 0;
+      do {
+        int end = offsets.length - tap < BAND + BAND / 4 ? offsets.length : tap + BAND;
+        for (int f = 0, at = wAt; f < count; f += BUNDLE, at += stride) {
+          int used = Math.min(BUNDLE, count - f);
+          int to = yAt + f * n + i;
+          if (vectors == 4) {
+            fourVectors(offsets, tap, end, used, w, at, bias, biasAt + f, x, xAt + i, y, to, n);
+          } else if (vectors == 2) {
+            twoVectors(offsets, tap, end, used, w, at, bias, biasAt + f, x, xAt + i, y, to, n);
+          } else {
+            oneVector(offsets, tap, end, used, w, at, bias, biasAt + f, x, xAt + i, y, to, n);
+          }
+        }
+        tap = end;
+      } while (tap < offsets.length);
     }
   }
 

@@ -40,6 +40,14 @@ abstract class SlidingStep extends SplitStep {
   /** The most multiply-adds between checks for cancellation: some milliseconds. */
   private static final int CALL_WORK = 1 << 25;
 
+  /** The most weights for one call, which rereads them from the second-level cache. */
+  private static final int WEIGHT_ELEMENTS = 1 << 16;
+
+  /** Filters with more weights than this go so many to a call, to share what they read. */
+  private static final int SHALLOW = 32;
+
+  private static final int DEEP_FILTERS = 32;
+
   private static final int SHORTEST_BLOCK = 96;
 
   /** The operations of the vector product in the time that one element is moved. */
@@ -81,8 +89,9 @@ abstract class SlidingStep extends SplitStep {
     }
     groups = slide.y().size() / window.positions() / filters;
     int run = tiling.longestRun();
-    long callRows =
-        Math.min(RESULT_ELEMENTS / run, CALL_WORK / (1 + (long) run * stencil.offsets().length));
+    long depth = stencil.offsets().length + 1L;
+    int rows = Math.max(RESULT_ELEMENTS / run, depth > SHALLOW && filters > 1 ? DEEP_FILTERS : 1);
+    long callRows = Math.min(rows, Math.min(CALL_WORK / run, WEIGHT_ELEMENTS) / depth);
     long fitting = Math.min(callRows / filters, 2 * RESULT_ELEMENTS / (1 + stencil.groupSize()));
     pieceGroups = (int) Math.max(1, Math.min(fitting, ceilDiv(groups, tasks())));
     int wantedParts = pieceGroups > 1 ? 1 : ceilDiv(ceilDiv(tasks(), groups), tiling.blocks());

@@ -1,0 +1,114 @@
+package ai.rondo.internal.jni;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import ai.rondo.internal.kernel.FilterBank;
+import ai.rondo.internal.kernel.Segments;
+import ai.rondo.internal.kernel.Stencil;
+import ai.rondo.internal.kernel.WindowKernels;
+import java.util.Random;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+
+class NativeWindowTest {
+  private static final WindowKernels<float[]> SCALAR = Native.SCALAR.windows();
+
+  private final WindowKernels<float[]> kernels = Native.kernels().windows();
+  private final Random random = new Random(1);
+
+  private float[] floats(long length) {
+    return Native.floats(random, (int) length, 1);
+  }
+
+  private Stencil stencil(int taps) {
+    return new Stencil(random.ints(taps, 0, 50).toArray(), 61);
+  }
+
+  @Test
+  void sumsAgreeWithTheScalarOnes() {
+    int[] depths = {0, 1, 9, 330};
+    int[] counts = {1, 2, 3, 4, 9};
+    for (int vectors = 1; vectors <= 15; vectors++) {
+      for (int filters : counts) {
+        int n = vectors * kernels.lanes();
+        int taps = depths[(vectors + filters) % depths.length];
+        Stencil stencil = stencil(taps);
+        FilterBank bank = new FilterBank(2, filters, taps + 2, 2);
+        float[] w = floats(bank.size());
+        float[] bias = floats(2L * filters);
+        float[] x = floats(1 + 61 + stencil.reach() + n);
+        float[] actual = floats(3 + 2L * filters * n);
+        float[] expected = actual.clone();
+        kernels.correlate(stencil, n, bank, filters, 2 * filters, w, bias, x, 1, actual, 3);
+        SCALAR.correlate(stencil, n, bank, filters, 2 * filters, w, bias, x, 1, expected, 3);
+        assertThat(actual).as("%s on %d", bank, n).containsExactly(expected, within(3e-5f));
+      }
+    }
+  }
+
+  @Test
+  void maximaAgreeWithTheScalarOnes() {
+    for (int vectors = 1; vectors <= 9; vectors++) {
+      int n = vectors * kernels.lanes();
+      Stencil stencil = stencil(1 + vectors % 4);
+      float[] x = floats(1 + 61 + stencil.reach() + n);
+      x[1 + stencil.reach()] = Float.NaN;
+      float[] actual = floats(3 + 2L * n);
+      float[] expected = actual.clone();
+      kernels.largest(stencil, n, 2, x, 1, actual, 3);
+      SCALAR.largest(stencil, n, 2, x, 1, expected, 3);
+      assertThat(actual).isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void copiesAgreeWithTheScalarOnes() {
+    for (int step = 1; step <= 3; step++) {
+      for (int count = 1; count < 40; count++) {
+        Segments runs = new Segments(2, step);
+        runs.clear(6 + (count - 1) * step, 4 + count);
+        runs.add(0, 1, 1);
+        runs.add(5, 4, count);
+        float[] x = floats(1 + 2L * runs.sourcePlane());
+        float[] actual = floats(2 + 2L * runs.targetPlane());
+        float[] expected = actual.clone();
+        kernels.copy(runs, 2, x, 1, actual, 2);
+        SCALAR.copy(runs, 2, x, 1, expected, 2);
+        assertThat(actual).as("%d elements, %d apart", count, step).isEqualTo(expected);
+      }
+    }
+  }
+
+  @Test
+  void noCallReachesBeyondItsArrays() {
+    int n = kernels.lanes();
+    Stencil stencil = new Stencil(new int[] {0, 3}, 10);
+    FilterBank bank = new FilterBank(1, 2, 2, 0);
+    float[] w = new float[8];
+    float[] bias = new float[2];
+    float[] x = new float[3 + n];
+    float[] y = new float[2 * n];
+    kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 0, y, 0);
+    Segments runs = new Segments(1, 1);
+    runs.clear(n, n);
+    runs.add(0, 0, n);
+    ThrowingCallable[] calls = {
+      () -> kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 1, y, 0),
+      () -> kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 0, y, 1),
+      () -> kernels.correlate(stencil, n, bank, 0, 2, new float[7], bias, x, 0, y, 0),
+      () -> kernels.correlate(stencil, n, bank, 0, 2, w, new float[1], x, 0, y, 0),
+      () -> kernels.correlate(stencil, n, bank, 1, 1, w, bias, x, 0, y, 0),
+      () -> kernels.correlate(stencil, n, new FilterBank(1, 2, 2, 1), 0, 2, w, bias, x, 0, y, 0),
+      () -> kernels.correlate(stencil, n - 1, bank, 0, 2, w, bias, x, 0, y, 0),
+      () -> kernels.largest(stencil, n, 2, x, 0, y, 0),
+      () -> kernels.largest(stencil, n, 1, x, -1, y, 0),
+      () -> kernels.copy(runs, 2, x, 0, y, 0),
+      () -> kernels.copy(runs, 1, x, 0, y, n + 1),
+    };
+    for (ThrowingCallable call : calls) {
+      assertThatThrownBy(call).isInstanceOf(IndexOutOfBoundsException.class);
+    }
+  }
+}
