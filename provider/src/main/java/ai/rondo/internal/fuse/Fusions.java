@@ -12,11 +12,16 @@ import org.jspecify.annotations.Nullable;
  * fused away. Only floats are fused, so that nodes of other types round as they are written.
  */
 public final class Fusions implements Patch.Rewrite {
+  private boolean foundHardSwish;
+
   private Fusions() {}
 
   /** Returns the fused model. It may use standard operators that are newer than its opset. */
   public static Model apply(Model model) {
-    return Patch.apply(model, new Fusions());
+    Fusions fusions = new Fusions();
+    Model fused = Patch.apply(model, fusions);
+    // A HardSwish can join the convolution before it only once its spelled-out form is gone.
+    return fusions.foundHardSwish ? Patch.apply(fused, fusions) : fused;
   }
 
   /** This is a switch, so that a fresh JVM loads only the fusions that its model could use. */
@@ -25,14 +30,34 @@ public final class Fusions implements Patch.Rewrite {
     Node fused =
         switch (node.operator()) {
           case "BatchNormalization" -> ConvolutionFusion.withBatchNormalization(node, patch);
-          case "Div" -> {
-            Node hardSwish = HardSwishFusion.fuse(node, patch.index());
-            yield hardSwish != null ? hardSwish : LayerNormFusion.standardization(node, patch);
-          }
-          case "Mul" -> LayerNormFusion.withScale(node, patch.index());
-          case "Add" -> LayerNormFusion.withShift(node, patch.index());
+          case "Add" -> sum(node, patch);
+          case "Mul" -> product(node, patch);
+          case "Div" -> quotient(node, patch);
+          case "Relu", "LeakyRelu", "Clip", "HardSigmoid", "HardSwish", "Sigmoid", "Tanh" ->
+              EpilogueFusion.withActivation(node, patch.index());
           default -> null;
         };
-    return fused == null ? null : List.of(fused);
+    if (fused == null) {
+      return null;
+    }
+    foundHardSwish |= fused.operator().equals("HardSwish");
+    return List.of(fused);
+  }
+
+  private static @Nullable Node sum(Node add, Patch patch) {
+    Node fused = LayerNormFusion.withShift(add, patch.index());
+    fused = fused != null ? fused : EpilogueFusion.withBias(add, patch.index());
+    return fused != null ? fused : ConvolutionFusion.withArithmetic(add, patch);
+  }
+
+  private static @Nullable Node product(Node mul, Patch patch) {
+    Node fused = LayerNormFusion.withScale(mul, patch.index());
+    fused = fused != null ? fused : HardSwishFusion.fuseGated(mul, patch.index());
+    return fused != null ? fused : ConvolutionFusion.withArithmetic(mul, patch);
+  }
+
+  private static @Nullable Node quotient(Node div, Patch patch) {
+    Node fused = HardSwishFusion.fuse(div, patch.index());
+    return fused != null ? fused : LayerNormFusion.standardization(div, patch);
   }
 }

@@ -1,5 +1,11 @@
 package ai.rondo.internal.fuse;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import ai.rondo.error.RondoException;
+import ai.rondo.internal.operator.FusedAttributes;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.Arguments;
+import java.util.ArrayList;
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -75,6 +81,95 @@ class FusionsTest {
   void aValueThatIsReadElsewhereStays() {
     Wire convolved = x.apply("Conv", weights(6, 4, 1));
     assertFusesTo(batchNorm(convolved).add(convolved), "Conv", "BatchNormalization", "Add");
+  }
+
+  private Wire layer(String operator) {
+    return switch (operator) {
+      case "Conv" -> x.apply("Conv", weights(6, 4, 2), weights(6));
+      case "ConvTranspose" ->
+          x.apply(operator, Map.of("strides", Attribute.ints(3)), weights(4, 6, 2), weights(6));
+      case "Gemm" -> x.apply("Flatten").apply("Gemm", weights(20, 6), weights(2, 1));
+      default -> x.apply("MatMul", weights(5, 6)).add(weights(6));
+    };
+  }
+
+  static List<Arguments> layersAndActivations() {
+    List<Arguments> pairs = new ArrayList<>();
+    for (String layer : List.of("Conv", "ConvTranspose", "Gemm", "MatMul")) {
+      for (String activation : List.of("Relu", "LeakyRelu", "HardSigmoid", "Sigmoid", "Tanh")) {
+        pairs.add(Arguments.of(layer, activation));
+      }
+    }
+    return pairs;
+  }
+
+  @ParameterizedTest
+  @MethodSource("layersAndActivations")
+  void anActivationJoinsItsLayer(String layer, String activation) {
+    String[] left = layer.equals("Gemm") ? new String[] {"Flatten", layer} : new String[] {layer};
+    assertFusesTo(layer(layer).apply(activation), left);
+  }
+
+  @Test
+  void aClipWithConstantLimitsJoinsItsLayer() {
+    assertFusesTo(layer("MatMul").apply("Clip", scalar(-1), scalar(2)), "MatMul");
+  }
+
+  @Test
+  void aClipWithAComputedLimitStays() {
+    Wire least = x.apply("ReduceMin", Map.of("keepdims", Attribute.of(0)));
+    assertFusesTo(layer("Conv").apply("Clip", least), "ReduceMin", "Conv", "Clip");
+  }
+
+  @Test
+  void nothingJoinsAConvolutionAfterItsActivation() {
+    Wire rectified = layer("Conv").apply("Relu");
+    assertFusesTo(batchNorm(rectified), "Conv", "BatchNormalization");
+  }
+
+  @Test
+  void nothingJoinsAProductAfterItsActivation() {
+    Wire rectified = x.apply("MatMul", weights(5, 6)).apply("Relu");
+    assertFusesTo(rectified.add(weights(6)), "MatMul", "Add");
+  }
+
+  @Test
+  void aSecondActivationStays() {
+    assertFusesTo(layer("Conv").apply("Relu").apply("Tanh"), "Conv", "Tanh");
+  }
+
+  @Test
+  void constantsByChannelJoinTheConvolution() {
+    Wire scaled = weights(1, 6, 1).mul(layer("Conv")).add(weights(6, 1)).add(scalar(2));
+    assertFusesTo(scaled.apply("Relu"), "Conv");
+  }
+
+  @Test
+  void aConstantAlongAnotherAxisStays() {
+    assertFusesTo(x.apply("Conv", weights(5, 4, 1)).add(weights(5)), "Conv", "Add");
+  }
+
+  @Test
+  void aConstantOfHigherRankStays() {
+    assertFusesTo(layer("Conv").mul(weights(1, 1, 1, 1)), "Conv", "Mul");
+  }
+
+  @Test
+  void aGatedHardSwishJoinsTheConvolution() {
+    Wire convolved = layer("Conv");
+    Wire gate = convolved.apply("HardSigmoid", Map.of("alpha", Attribute.of(1f / 6)));
+    assertFusesTo(convolved.mul(gate), "Conv");
+  }
+
+  @Test
+  void aFileCannotAskForAFusedActivation() {
+    Wire y = x.apply("MatMul", weights(5, 6));
+    builder.output(y, ValueInfo.undeclared(y.name()));
+    Model model = builder.buildModel();
+    Node product = model.graph().nodes().get(0).withAttribute(FusedAttributes.ACTIVATION, Attribute.of("Tanh"));
+    assertThatThrownBy(() -> Session.open(model.withGraph(model.graph().withNodes(List.of(product)))))
+        .isInstanceOf(RondoException.class)
+        .hasMessageContaining(FusedAttributes.ACTIVATION);
   }
 
   private Wire swish(float ceiling) {

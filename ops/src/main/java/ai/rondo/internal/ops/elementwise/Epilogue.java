@@ -1,5 +1,9 @@
 package ai.rondo.internal.ops.elementwise;
 
+import org.jspecify.annotations.Nullable;
+import ai.rondo.internal.operator.FusedAttributes;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.kernel.ArrayKernels;
 
 /**
@@ -28,6 +32,39 @@ public final class Epilogue {
     this.kind = kind;
     this.alpha = alpha;
     this.beta = beta;
+  }
+
+  /** Returns the activation that was fused into a node, if any was. */
+  public static Epilogue of(Attributes attributes) {
+    if (!attributes.has(FusedAttributes.ACTIVATION)) {
+      return NONE;
+    }
+    String operator = attributes.getString(FusedAttributes.ACTIVATION);
+    Kind kind =
+        switch (operator) {
+          case "Clip" -> Kind.CLIP;
+          case "LeakyRelu" -> Kind.LEAKY_RELU;
+          case "HardSigmoid" -> Kind.HARD_SIGMOID;
+          case "HardSwish" -> Kind.HARD_SWISH;
+          case "Sigmoid" -> Kind.SIGMOID;
+          case "Tanh" -> Kind.TANH;
+          default -> throw new IllegalArgumentException(operator + " cannot be fused");
+        };
+    return new Epilogue(
+        kind, attributes.getFloat(FusedAttributes.ALPHA), attributes.getFloat(FusedAttributes.BETA));
+  }
+
+  public boolean isNone() {
+    return kind == Kind.NONE;
+  }
+
+  /** Returns the activation in the form that a matrix product applies by itself, if it has one. */
+  public @Nullable Rectifier rectifier() {
+    return switch (kind) {
+      case CLIP -> new Rectifier(1, alpha, beta);
+      case LEAKY_RELU -> new Rectifier(alpha, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY);
+      default -> null;
+    };
   }
 
   /** Replaces a run of results by their activations. */

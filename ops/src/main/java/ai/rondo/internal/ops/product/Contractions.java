@@ -84,7 +84,7 @@ final class Contractions {
             transposed);
     int[] axes = order(batch, rows, columns);
     Buffer result = call.scratch(a.buffer.type(), pick(sizes, axes));
-    steps.add(Product.plan(call, backend, left, right, null, null, result));
+    steps.add(Product.plan(call, backend, left, right, null, null, null, result));
     flops += Product.flops(left, result);
     return new Term(result, axes, result.shape());
   }

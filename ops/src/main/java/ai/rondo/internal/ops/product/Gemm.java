@@ -1,5 +1,7 @@
 package ai.rondo.internal.ops.product;
 
+import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
@@ -24,6 +26,7 @@ final class Gemm implements Operator {
   private final float alpha;
   private final float beta;
   private final @Nullable List<PackedMatrix> packed;
+  private final Epilogue epilogue;
 
   Gemm(NodeDefinition node) {
     Attributes attributes = node.attributes();
@@ -33,6 +36,7 @@ final class Gemm implements Operator {
     alpha = attributes.getFloat("alpha");
     beta = attributes.getFloat("beta");
     packed = Matrices.packConstant(node, transposeB);
+    epilogue = Epilogue.of(attributes);
   }
 
   @Override
@@ -43,29 +47,23 @@ final class Gemm implements Operator {
     }
     Matrices a = Matrices.of(call.input(0), transposeA);
     Matrices b = Matrices.of(call.input(1), transposeB);
-    return affine(
-        call,
-        backend,
-        a,
-        b,
-        packed,
-        call.optionalInput(2),
-        alpha,
-        beta,
-        new int[] {a.rows(), b.columns()});
+    Finish finish = new Finish(alpha, beta, call.optionalInput(2), epilogue);
+    return affine(call, backend, a, b, packed, finish, new int[] {a.rows(), b.columns()});
   }
 
-  /** Declares an output of this shape, and plans it as alpha · A·B + beta · C. */
+  /** What becomes of a product P: epilogue(alpha · P + beta · C). */
+  record Finish(float alpha, float beta, @Nullable Buffer c, Epilogue epilogue) {}
+
+  /** Declares an output of this shape, and plans it as the finished A·B. */
   static Step affine(
       Call call,
       Backend backend,
       Matrices a,
       Matrices b,
       @Nullable List<PackedMatrix> packed,
-      @Nullable Buffer c,
-      float alpha,
-      float beta,
+      Finish finish,
       int[] shape) {
+    Buffer c = finish.c();
     if (a.columns() != b.rows()) {
       throw new InvalidDataException(
           "A is "
@@ -83,26 +81,40 @@ final class Gemm implements Operator {
     }
     Buffer y = call.output(0, a.buffer().type(), shape);
     call.flops(Product.flops(a, y));
-    Buffer addend = beta == 0 ? null : c;
-    Product.Start start =
-        addend != null && alpha == 1 && beta == 1 ? asStart(addend, y, b.columns()) : null;
-    Step product = Product.plan(call, backend, a, b, packed, start, y);
-    if (start != null || (addend == null && alpha == 1)) {
-      return product;
+    Buffer addend = finish.beta() == 0 ? null : c;
+    boolean unscaled = finish.alpha() == 1 && (addend == null || finish.beta() == 1);
+    Product.Start start = addend != null && unscaled ? asStart(addend, y, b.columns()) : null;
+    boolean summed = unscaled && (addend == null || start != null);
+    Epilogue epilogue = finish.epilogue();
+    Rectifier rectifier = summed ? epilogue.rectifier() : null;
+    Step product = Product.plan(call, backend, a, b, packed, start, rectifier, y);
+    Step sum = summed ? product : scaled(call, backend, product, finish, y);
+    if (rectifier != null || epilogue.isNone()) {
+      return sum;
     }
-    if (addend == null) {
+    ArrayKernels<Object> arrays = backend.arrays(y.type());
+    return () -> {
+      sum.run();
+      epilogue.apply(arrays, y.array(), 0, y.size());
+    };
+  }
+
+  /** Follows a product by its factor and its addend. */
+  private static Step scaled(Call call, Backend backend, Step product, Finish finish, Buffer y) {
+    Buffer addend = finish.c();
+    if (addend == null || finish.beta() == 0) {
       return () -> {
         product.run();
-        combine(backend, alpha, y, 0, y);
+        combine(backend, finish.alpha(), y, 0, y);
       };
     }
-    Buffer expanded = call.scratch(y.type(), shape);
+    Buffer expanded = call.scratch(y.type(), y.shape());
     StridedCopy expand =
-        StridedCopy.packing(shape, Shapes.broadcastStrides(addend.shape(), shape.length));
+        StridedCopy.packing(y.shape(), Shapes.broadcastStrides(addend.shape(), y.rank()));
     return () -> {
       product.run();
       expand.run(addend.array(), 0, expanded.array(), 0);
-      combine(backend, alpha, y, beta, expanded);
+      combine(backend, finish.alpha(), y, finish.beta(), expanded);
     };
   }
 

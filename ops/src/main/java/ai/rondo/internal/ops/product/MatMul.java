@@ -1,5 +1,8 @@
 package ai.rondo.internal.ops.product;
 
+import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.operator.FusedAttributes;
+import ai.rondo.internal.operator.Attributes;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.PackedMatrix;
@@ -17,10 +20,17 @@ import org.jspecify.annotations.Nullable;
 final class MatMul implements Operator {
   private final Backend backend;
   private final @Nullable List<PackedMatrix> packed;
+  private final Gemm.Finish finish;
 
   MatMul(NodeDefinition node) {
     backend = node.backend();
     packed = Matrices.packConstant(node, false);
+    Attributes attributes = node.attributes();
+    Buffer bias =
+        attributes.has(FusedAttributes.BIAS)
+            ? Buffer.over(attributes.getTensor(FusedAttributes.BIAS))
+            : null;
+    finish = new Gemm.Finish(1, 1, bias, Epilogue.of(attributes));
   }
 
   @Override
@@ -44,6 +54,6 @@ final class MatMul implements Operator {
     if (right.rank() > 1) {
       shape[rank++] = b.columns();
     }
-    return Gemm.affine(call, backend, a, b, packed, null, 1, 1, Arrays.copyOf(shape, rank));
+    return Gemm.affine(call, backend, a, b, packed, finish, Arrays.copyOf(shape, rank));
   }
 }

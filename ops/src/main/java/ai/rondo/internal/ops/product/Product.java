@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.product;
 
+import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
@@ -33,6 +34,7 @@ final class Product extends SplitStep {
   private final Matrices b;
   private final @Nullable List<PackedMatrix> packed;
   private final @Nullable Start start;
+  private final @Nullable Rectifier rectifier;
   private final Buffer c;
   private final int[] batch;
   private final int[] aStrides;
@@ -55,12 +57,14 @@ final class Product extends SplitStep {
       Matrices b,
       @Nullable List<PackedMatrix> packed,
       @Nullable Start start,
+      @Nullable Rectifier rectifier,
       Buffer c) {
     super(call, backend.workers(), flops(a, c));
     this.a = a;
     this.b = b;
     this.packed = packed;
     this.start = start;
+    this.rectifier = rectifier;
     this.c = c;
     // Against a single B, the whole stack of A is one tall matrix.
     boolean tall = b.count() == 1 && !a.transposed();
@@ -106,8 +110,9 @@ final class Product extends SplitStep {
       Matrices b,
       @Nullable List<PackedMatrix> packed,
       @Nullable Start start,
+      @Nullable Rectifier rectifier,
       Buffer c) {
-    return c.size() == 0 ? Step.NONE : new Product(call, backend, a, b, packed, start, c);
+    return c.size() == 0 ? Step.NONE : new Product(call, backend, a, b, packed, start, rectifier, c);
   }
 
   static long flops(Matrices a, Buffer c) {
@@ -143,6 +148,7 @@ final class Product extends SplitStep {
             a.rowStride(),
             a.columnStride())
         .result(c.array(), cRow * columns + column, columns)
+        .rectify(rectifier)
         .columnRange(packed != null ? column : 0, width)
         .multiply(Math.min(blockRows, rows - row), right);
   }

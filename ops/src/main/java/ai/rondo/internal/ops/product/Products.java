@@ -23,7 +23,7 @@ public final class Products {
       Buffer c) {
     Matrices left = Matrices.of(a, transposedA);
     call.flops(Product.flops(left, c));
-    return Product.plan(call, backend, left, Matrices.of(b, transposedB), null, null, c);
+    return Product.plan(call, backend, left, Matrices.of(b, transposedB), null, null, null, c);
   }
 
   /** Returns a buffer's elements under another shape of the same size. */

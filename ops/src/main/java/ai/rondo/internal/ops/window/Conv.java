@@ -27,7 +27,7 @@ final class Conv implements Operator {
   private final @Nullable List<Filters> constant;
 
   /** Reads the attributes of a node, whose second input is W. */
-  private Conv(NodeDefinition node, boolean transposed, Epilogue epilogue, boolean packs) {
+  private Conv(NodeDefinition node, boolean transposed, boolean packs) {
     long group = node.attributes().getLong("group");
     if (group < 1 || group > Shapes.MAX_SIZE) {
       throw new InvalidModelException("group is " + group + ", expected 1 to " + Shapes.MAX_SIZE);
@@ -36,24 +36,24 @@ final class Conv implements Operator {
     attributes = new WindowAttributes(node.attributes());
     groups = (int) group;
     this.transposed = transposed;
-    this.epilogue = epilogue;
+    epilogue = Epilogue.of(node.attributes());
     Tensor w = packs ? node.constant(1) : null;
     constant = w == null ? null : node.packed(1, packingKey(w.shape().length - 2), this::pack);
   }
 
   static Operator forward(NodeDefinition node) {
-    return new Conv(node, /* transposed= */ false, Epilogue.NONE, /* packs= */ true);
+    return new Conv(node, /* transposed= */ false, /* packs= */ true);
   }
 
   static Operator transposed(NodeDefinition node) {
-    return new Conv(node, /* transposed= */ true, Epilogue.NONE, /* packs= */ true);
+    return new Conv(node, /* transposed= */ true, /* packs= */ true);
   }
 
   /**
    * Returns the convolution that takes dY to dX for a gradient node, which keeps its W as it is.
    */
   static Conv adjoint(NodeDefinition gradient, boolean transposed) {
-    return new Conv(gradient, !transposed, Epilogue.NONE, /* packs= */ false);
+    return new Conv(gradient, !transposed, /* packs= */ false);
   }
 
   /** Returns all that the packed form depends on, besides W. */

@@ -1,0 +1,21 @@
+package ai.rondo.internal.operator;
+
+/**
+ * The attributes by which a convolution or a product takes over the nodes after it. They are added
+ * once a model has been held against its schemas, which refuse them in a file.
+ */
+public final class FusedAttributes {
+  /** The operator to apply to the results: Clip, LeakyRelu, HardSigmoid, HardSwish, Sigmoid or Tanh. */
+  public static final String ACTIVATION = "fused activation";
+
+  /** The activation's alpha, or Clip's lower limit. */
+  public static final String ALPHA = "fused alpha";
+
+  /** The activation's beta, or Clip's upper limit. */
+  public static final String BETA = "fused beta";
+
+  /** The tensor [columns] that MatMul's sums start from. */
+  public static final String BIAS = "fused bias";
+
+  private FusedAttributes() {}
+}
