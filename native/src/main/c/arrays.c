@@ -5,7 +5,20 @@
 #include "lanes.h"
 
 // These are in the order of the enums in NativeArrayCalls.
-enum unary { AFFINE, DIVIDE_BY, LEAK, CLAMP, ABS, FLUSH, HARD_SWISH, SQRT, SIGMOID, TANH, EXP, LOG };
+enum unary {
+  AFFINE,
+  DIVIDE_BY,
+  LEAK,
+  CLAMP,
+  ABS,
+  FLUSH,
+  HARD_SWISH,
+  SQRT,
+  SIGMOID,
+  TANH,
+  EXP,
+  LOG
+};
 enum binary { ADD, SUBTRACT, MULTIPLY, DIVIDE, RECTIFY, MAXIMUM, MINIMUM, ADD_SCALED };
 
 #define LN2_HIGH 0x1.63p-1f
@@ -14,12 +27,13 @@ enum binary { ADD, SUBTRACT, MULTIPLY, DIVIDE, RECTIFY, MAXIMUM, MINIMUM, ADD_SC
 #define INFINITE __builtin_inff()
 
 // Sets y[i] to an expression of the vectors that AT loads, for i below n.
-#define EACH(expression)                                            \
-  {                                                                 \
-    ptrdiff_t i = 0; _Pragma("GCC unroll 4")                                             \
-    for (const int left = LANES; n - i >= LANES; i += LANES) store_upto(y + i, expression, left); \
-    const int left = n - i;                                         \
-    if (left > 0) store_part(y + i, expression, left);              \
+#define EACH(expression)                                                             \
+  {                                                                                  \
+    ptrdiff_t i = 0;                                                                 \
+    _Pragma("GCC unroll 4") for (const int left = LANES; n - i >= LANES; i += LANES) \
+        store_upto(y + i, expression, left);                                         \
+    const int left = n - i;                                                          \
+    if (left > 0) store_part(y + i, expression, left);                               \
   }
 #define AT(array) load_upto(array + i, left)
 
@@ -64,31 +78,51 @@ INLINE vec hard_swish(vec x) { return x * at_most(at_least(x * (1.0f / 6) + 0.5f
 
 static void unary(enum unary kind, float p, float q, const float *x, float *y, int n) {
   switch (kind) {
-    case AFFINE: EACH(p * AT(x) + q) break;
-    case DIVIDE_BY: EACH(AT(x) / p) break;
-    case LEAK: EACH(leak(AT(x), splat(p))) break;
-    case CLAMP: EACH(at_most(at_least(AT(x), p), q)) break;
-    case ABS: EACH(magnitude(AT(x))) break;
-    case FLUSH: EACH(flush(AT(x))) break;
-    case HARD_SWISH: EACH(hard_swish(AT(x))) break;
-    case SQRT: EACH(square_root(AT(x))) break;
-    case SIGMOID: EACH(sigmoid(AT(x))) break;
-    case TANH: EACH(hyperbolic_tangent(AT(x))) break;
-    case EXP: EACH(exponential(AT(x))) break;
-    case LOG: EACH(logarithm(AT(x))) break;
+    case AFFINE:
+      EACH(p * AT(x) + q) break;
+    case DIVIDE_BY:
+      EACH(AT(x) / p) break;
+    case LEAK:
+      EACH(leak(AT(x), splat(p))) break;
+    case CLAMP:
+      EACH(at_most(at_least(AT(x), p), q)) break;
+    case ABS:
+      EACH(magnitude(AT(x))) break;
+    case FLUSH:
+      EACH(flush(AT(x))) break;
+    case HARD_SWISH:
+      EACH(hard_swish(AT(x))) break;
+    case SQRT:
+      EACH(square_root(AT(x))) break;
+    case SIGMOID:
+      EACH(sigmoid(AT(x))) break;
+    case TANH:
+      EACH(hyperbolic_tangent(AT(x))) break;
+    case EXP:
+      EACH(exponential(AT(x))) break;
+    case LOG:
+      EACH(logarithm(AT(x))) break;
   }
 }
 
 static void binary(enum binary kind, float p, const float *a, const float *b, float *y, int n) {
   switch (kind) {
-    case ADD: EACH(AT(a) + AT(b)) break;
-    case SUBTRACT: EACH(AT(a) - AT(b)) break;
-    case MULTIPLY: EACH(AT(a) * AT(b)) break;
-    case DIVIDE: EACH(AT(a) / AT(b)) break;
-    case RECTIFY: EACH(leak(AT(a), AT(b))) break;
-    case MAXIMUM: EACH(larger(AT(a), AT(b))) break;
-    case MINIMUM: EACH(smaller(AT(a), AT(b))) break;
-    case ADD_SCALED: EACH(p * AT(a) + AT(b)) break;
+    case ADD:
+      EACH(AT(a) + AT(b)) break;
+    case SUBTRACT:
+      EACH(AT(a) - AT(b)) break;
+    case MULTIPLY:
+      EACH(AT(a) * AT(b)) break;
+    case DIVIDE:
+      EACH(AT(a) / AT(b)) break;
+    case RECTIFY:
+      EACH(leak(AT(a), AT(b))) break;
+    case MAXIMUM:
+      EACH(larger(AT(a), AT(b))) break;
+    case MINIMUM:
+      EACH(smaller(AT(a), AT(b))) break;
+    case ADD_SCALED:
+      EACH(p * AT(a) + AT(b)) break;
   }
 }
 
@@ -97,8 +131,8 @@ INLINE const float *operand(struct pins *pins, jarray array, const float *result
   return elements + at;
 }
 
-NATIVE(void, NativeArrayCalls, unary, jint kind, jfloat p, jfloat q, jarray x, jint x_at,
-       jarray y, jint y_at, jint n) {
+NATIVE(void, NativeArrayCalls, unary, jint kind, jfloat p, jfloat q, jarray x, jint x_at, jarray y,
+       jint y_at, jint n) {
   struct pins pins = no_pins(env);
   float *results = pin(&pins, y);
   const float *from = operand(&pins, x, results, x_at);
@@ -207,7 +241,8 @@ typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 #ifdef __clang__
 #define SHUFFLE __builtin_shufflevector
 #else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (int __attribute__((vector_size(16)))){__VA_ARGS__})
+#define SHUFFLE(a, b, ...) \
+  __builtin_shuffle(a, b, (int __attribute__((vector_size(16)))){__VA_ARGS__})
 #endif
 
 // Moves bands of 16 rows, so that each line of y is written whole. The last quads overlap.
@@ -222,7 +257,8 @@ static void transpose(int rows, int columns, const float *x, ptrdiff_t x_row, fl
         UNROLLED
         for (int k = 0; k < 4; k++) q[k] = *(const quad *)(x + (i + k) * x_row + j);
         const quad low01 = SHUFFLE(q[0], q[1], 0, 4, 1, 5), low23 = SHUFFLE(q[2], q[3], 0, 4, 1, 5);
-        const quad high01 = SHUFFLE(q[0], q[1], 2, 6, 3, 7), high23 = SHUFFLE(q[2], q[3], 2, 6, 3, 7);
+        const quad high01 = SHUFFLE(q[0], q[1], 2, 6, 3, 7),
+                   high23 = SHUFFLE(q[2], q[3], 2, 6, 3, 7);
         float *to = y + j * y_row + i;
         *(quad *)to = SHUFFLE(low01, low23, 0, 1, 4, 5);
         *(quad *)(to + y_row) = SHUFFLE(low01, low23, 2, 3, 6, 7);
@@ -234,8 +270,8 @@ static void transpose(int rows, int columns, const float *x, ptrdiff_t x_row, fl
 }
 
 // Takes at least four rows and columns.
-NATIVE(void, NativeArrayCalls, swapAxes, jint rows, jint columns, jarray x, jint x_at,
-       jint x_row, jarray y, jint y_at, jint y_row) {
+NATIVE(void, NativeArrayCalls, swapAxes, jint rows, jint columns, jarray x, jint x_at, jint x_row,
+       jarray y, jint y_at, jint y_row) {
   struct pins pins = no_pins(env);
   const float *from = pin(&pins, x);
   float *to = pin(&pins, y);

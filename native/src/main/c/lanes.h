@@ -34,7 +34,8 @@ INLINE vec pick(vec a, vec b, ivec from) {
 #ifdef __clang__
   vec picked = a;
   UNROLLED
-  for (int lane = 0; lane < LANES; lane++) picked[lane] = (from[lane] < LANES ? a : b)[from[lane] % LANES];
+  for (int lane = 0; lane < LANES; lane++)
+    picked[lane] = (from[lane] < LANES ? a : b)[from[lane] % LANES];
   return picked;
 #else
   return __builtin_shuffle(a, b, from);

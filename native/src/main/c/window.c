@@ -107,7 +107,8 @@ NATIVE(void, NativeWindowKernels, correlate, jarray offsets, jint taps, jint gro
   g.bundle_length = (ptrdiff_t)depth * width;
   g.x = (const float *)pin(&pins, x) + x_at;
   g.y = (float *)pin(&pins, y) + y_at;
-  for (int group = first / filters % groups, f = first % filters; count > 0 && !pins.failed; f = 0) {
+  for (int group = first / filters % groups, f = first % filters; count > 0 && !pins.failed;
+       f = 0) {
     g.filters = lesser(count, filters - f);
     g.w = weights + (group * group_bundles + f / BUNDLE) * g.bundle_length + skipped * width;
     g.bias = biases + group * filters + f;
@@ -149,7 +150,8 @@ NATIVE(void, NativeWindowKernels, largest, jarray offsets, jint taps, jint group
   float *to = (float *)pin(&pins, y) + y_at;
   for (int group = 0; group < groups && !pins.failed; group++, from += group_size, to += n) {
     int i = 0;
-    for (; n - i >= WIDEST * LANES; i += WIDEST * LANES) largest(offset, taps, from + i, to + i, WIDEST);
+    for (; n - i >= WIDEST * LANES; i += WIDEST * LANES)
+      largest(offset, taps, from + i, to + i, WIDEST);
     for (; i < n; i += LANES) largest(offset, taps, from + i, to + i, 1);
   }
   unpin(&pins);

@@ -9,10 +9,32 @@ import org.jspecify.annotations.Nullable;
 /** Checks the calls of arrays.c, and cuts long runs into short calls. */
 abstract class NativeArrayCalls extends FloatArrayKernels {
   /** The functions of one element and up to two numbers, in the order that C has. */
-  enum Unary { AFFINE, DIVIDE_BY, LEAK, CLAMP, ABS, FLUSH, HARD_SWISH, SQRT, SIGMOID, TANH, EXP, LOG }
+  enum Unary {
+    AFFINE,
+    DIVIDE_BY,
+    LEAK,
+    CLAMP,
+    ABS,
+    FLUSH,
+    HARD_SWISH,
+    SQRT,
+    SIGMOID,
+    TANH,
+    EXP,
+    LOG
+  }
 
   /** The functions of two elements and up to one number, likewise. */
-  enum Binary { ADD, SUBTRACT, MULTIPLY, DIVIDE, RECTIFY, MAXIMUM, MINIMUM, ADD_SCALED }
+  enum Binary {
+    ADD,
+    SUBTRACT,
+    MULTIPLY,
+    DIVIDE,
+    RECTIFY,
+    MAXIMUM,
+    MINIMUM,
+    ADD_SCALED
+  }
 
   /** The floats in the widest vector of any variant. */
   static final int WIDEST_VECTOR = 16;
@@ -44,12 +66,29 @@ abstract class NativeArrayCalls extends FloatArrayKernels {
     Objects.checkFromIndexSize(yAt, n, y.length);
     for (int i = 0, some; i < n; i += some) {
       some = Math.min(CALL_ELEMENTS, n - i);
-      binary(kind.ordinal(), (float) p, unless(a, y), aAt + i, unless(b, y), bAt + i, y, yAt + i, some);
+      binary(
+          kind.ordinal(),
+          (float) p,
+          unless(a, y),
+          aAt + i,
+          unless(b, y),
+          bAt + i,
+          y,
+          yAt + i,
+          some);
     }
   }
 
   private static native void binary(
-      int kind, float p, float @Nullable [] a, int aAt, float @Nullable [] b, int bAt, float[] y, int yAt, int n);
+      int kind,
+      float p,
+      float @Nullable [] a,
+      int aAt,
+      float @Nullable [] b,
+      int bAt,
+      float[] y,
+      int yAt,
+      int n);
 
   static void polynomial(double[] c, float[] x, int xAt, float[] y, int yAt, int n) {
     Objects.checkIndex(0, c.length);
@@ -102,7 +141,15 @@ abstract class NativeArrayCalls extends FloatArrayKernels {
       int i = (int) Math.min(row, rows - QUAD);
       for (long column = 0; column < columns; column += SQUARE) {
         int j = (int) Math.min(column, columns - QUAD);
-        swapAxes(Math.min(SQUARE, rows - i), Math.min(SQUARE, columns - j), x, xAt + i * xStride + j, xStride, y, yAt + j * yStride + i, yStride);
+        swapAxes(
+            Math.min(SQUARE, rows - i),
+            Math.min(SQUARE, columns - j),
+            x,
+            xAt + i * xStride + j,
+            xStride,
+            y,
+            yAt + j * yStride + i,
+            yStride);
       }
     }
   }

@@ -104,7 +104,8 @@ final class NativeArrayKernels extends NativeArrayCalls {
 
   /** Takes two passes, unless the first would overwrite c. */
   @Override
-  public void multiplyAdd(float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
+  public void multiplyAdd(
+      float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
     if (n < 2 * SHORT || unless(c, y) == null) {
       java.multiplyAdd(a, aAt, b, bAt, c, cAt, y, yAt, n);
     } else {
@@ -230,12 +231,12 @@ final class NativeArrayKernels extends NativeArrayCalls {
   }
 
   @Override
-  public void transpose(int rows, int columns, float[] x, int xAt, int xStride, float[] y, int yAt, int yStride) {
+  public void transpose(
+      int rows, int columns, float[] x, int xAt, int xStride, float[] y, int yAt, int yStride) {
     if (rows < QUAD || columns < QUAD || (long) rows * columns < 2 * SHORT) {
       super.transpose(rows, columns, x, xAt, xStride, y, yAt, yStride);
     } else {
       swap(rows, columns, x, xAt, xStride, y, yAt, yStride);
     }
   }
-
 }

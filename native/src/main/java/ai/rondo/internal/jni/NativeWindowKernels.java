@@ -6,7 +6,9 @@ import ai.rondo.internal.kernel.Stencil;
 import ai.rondo.internal.kernel.WindowKernels;
 import java.util.Objects;
 
-/** Checks the calls of window.c. Its callers work on blocks that stay cached, so calls are short. */
+/**
+ * Checks the calls of window.c. Its callers work on blocks that stay cached, so calls are short.
+ */
 final class NativeWindowKernels implements WindowKernels<float[]> {
   private final int lanes;
   private final WindowKernels<float[]> java;
@@ -35,7 +37,8 @@ final class NativeWindowKernels implements WindowKernels<float[]> {
     for (int plane = 0, some; plane < planes; plane += some) {
       some = Math.min(planes - plane, Ranges.CALL_ELEMENTS / runs.targetEnd());
       int from = xAt + plane * xPlane;
-      copy(runs.table(), count, runs.step(), some, x, from, xPlane, y, yAt + plane * yPlane, yPlane);
+      copy(
+          runs.table(), count, runs.step(), some, x, from, xPlane, y, yAt + plane * yPlane, yPlane);
     }
   }
 

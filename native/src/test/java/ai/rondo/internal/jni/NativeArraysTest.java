@@ -55,7 +55,9 @@ class NativeArraysTest {
   private final ArrayKernels<float[]> kernels = Native.kernels().arrays();
   private final Random random = new Random(1);
 
-  /** Returns ordinary floats, among which two arrays of one length pair the odd ones differently. */
+  /**
+   * Returns ordinary floats, among which two arrays of one length pair the odd ones differently.
+   */
   private float[] mixed(int length, int turn) {
     float[] values = Native.floats(random, length, 8);
     for (int i = 1; i < length; i += 2) {

@@ -5,7 +5,9 @@ package ai.rondo.internal.operator;
  * once a model has been held against its schemas, which refuse them in a file.
  */
 public final class FusedAttributes {
-  /** The operator to apply to the results: Clip, LeakyRelu, HardSigmoid, HardSwish, Sigmoid or Tanh. */
+  /**
+   * The operator to apply to the results: Clip, LeakyRelu, HardSigmoid, HardSwish, Sigmoid or Tanh.
+   */
   public static final String ACTIVATION = "fused activation";
 
   /** The activation's alpha, or Clip's lower limit. */

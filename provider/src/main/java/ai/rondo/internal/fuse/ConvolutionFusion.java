@@ -1,7 +1,7 @@
 package ai.rondo.internal.fuse;
 
-import static ai.rondo.internal.graph.Pattern.commutative;
 import static ai.rondo.internal.graph.Pattern.any;
+import static ai.rondo.internal.graph.Pattern.commutative;
 import static ai.rondo.internal.graph.Pattern.either;
 import static ai.rondo.internal.graph.Pattern.floats;
 import static ai.rondo.internal.graph.Pattern.op;

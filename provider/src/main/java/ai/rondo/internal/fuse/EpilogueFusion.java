@@ -80,7 +80,8 @@ final class EpilogueFusion {
       if (!isActivated(layer) && !Float.isNaN(alpha) && !Float.isNaN(beta)) {
         return layer
             .withAttribute(
-                FusedAttributes.ACTIVATION, Attribute.of(operator.equals("Relu") ? "Clip" : operator))
+                FusedAttributes.ACTIVATION,
+                Attribute.of(operator.equals("Relu") ? "Clip" : operator))
             .withAttribute(FusedAttributes.ALPHA, Attribute.of(alpha))
             .withAttribute(FusedAttributes.BETA, Attribute.of(beta))
             .withOutputs(activation.outputs());

@@ -14,8 +14,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds x · Clip(x + 3, 0, 6) / 6 and x · HardSigmoid(x), which is how opsets before 14 spell {@code
- * HardSwish}.
+ * Finds x · Clip(x + 3, 0, 6) / 6 and x · HardSigmoid(x), which is how opsets before 14 spell
+ * {@code HardSwish}.
  */
 final class HardSwishFusion {
   private static final Pattern X = any();

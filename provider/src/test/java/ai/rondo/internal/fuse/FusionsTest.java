@@ -1,31 +1,31 @@
 package ai.rondo.internal.fuse;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import ai.rondo.error.RondoException;
-import ai.rondo.internal.operator.FusedAttributes;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.ArrayList;
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
+import ai.rondo.error.RondoException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class FusionsTest {
   private final Random random = new Random(1);
@@ -166,8 +166,14 @@ class FusionsTest {
     Wire y = x.apply("MatMul", weights(5, 6));
     builder.output(y, ValueInfo.undeclared(y.name()));
     Model model = builder.buildModel();
-    Node product = model.graph().nodes().get(0).withAttribute(FusedAttributes.ACTIVATION, Attribute.of("Tanh"));
-    assertThatThrownBy(() -> Session.open(model.withGraph(model.graph().withNodes(List.of(product)))))
+    Node product =
+        model
+            .graph()
+            .nodes()
+            .get(0)
+            .withAttribute(FusedAttributes.ACTIVATION, Attribute.of("Tanh"));
+    assertThatThrownBy(
+            () -> Session.open(model.withGraph(model.graph().withNodes(List.of(product)))))
         .isInstanceOf(RondoException.class)
         .hasMessageContaining(FusedAttributes.ACTIVATION);
   }

@@ -22,7 +22,18 @@ abstract class BundledWindowKernels<A> implements WindowKernels<A> {
 
   /** Computes the rows of consecutive filters of one group, whose bundles are a stride apart. */
   protected void bundles(
-      int[] offsets, int n, int count, A w, int wAt, int stride, A bias, int biasAt, A x, int xAt, A y, int yAt) {
+      int[] offsets,
+      int n,
+      int count,
+      A w,
+      int wAt,
+      int stride,
+      A bias,
+      int biasAt,
+      A x,
+      int xAt,
+      A y,
+      int yAt) {
     for (int f = 0; f < count; f += FilterBank.BUNDLE, wAt += stride) {
       int used = Math.min(FilterBank.BUNDLE, count - f);
       bundle(offsets, n, used, w, wAt, bias, biasAt + f, x, xAt, y, yAt + f * n);

@@ -204,7 +204,8 @@ public final class DoubleArrayKernels implements ArrayKernels<double[]> {
   }
 
   @Override
-  public void transpose(int rows, int columns, double[] x, int xAt, int xStride, double[] y, int yAt, int yStride) {
+  public void transpose(
+      int rows, int columns, double[] x, int xAt, int xStride, double[] y, int yAt, int yStride) {
     for (int j = 0; j < columns; j++) {
       for (int i = 0; i < rows; i++) {
         y[yAt + j * yStride + i] = x[xAt + i * xStride + j];

@@ -204,7 +204,8 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
 
   /** Moves four rows at a time, through strips of columns whose lines of y stay cached. */
   @Override
-  public void transpose(int rows, int columns, float[] x, int xAt, int xStride, float[] y, int yAt, int yStride) {
+  public void transpose(
+      int rows, int columns, float[] x, int xAt, int xStride, float[] y, int yAt, int yStride) {
     for (int j = 0, width; j < columns; j += width) {
       width = Math.min(STRIP, columns - j);
       int i = 0;

@@ -20,7 +20,20 @@ final class FilterTiles {
   private FilterTiles() {}
 
   /** The tile for 32 registers. */
-  static void fourVectors(int[] offsets, int tap, int end, int used, float[] w, int wAt, float[] bias, int biasAt, float[] x, int xAt, float[] y, int yAt, int n) {
+  static void fourVectors(
+      int[] offsets,
+      int tap,
+      int end,
+      int used,
+      float[] w,
+      int wAt,
+      float[] bias,
+      int biasAt,
+      float[] x,
+      int xAt,
+      float[] y,
+      int yAt,
+      int n) {
     int f1 = Math.min(1, used - 1);
     int f2 = Math.min(2, used - 1);
     int f3 = used - 1;
@@ -86,8 +99,23 @@ final class FilterTiles {
     y03.intoArray(y, yAt + 3 * L);
   }
 
-  /** The tile for 16 registers. The compiler keeps all four weights in them, so three vectors spill. */
-  static void twoVectors(int[] offsets, int tap, int end, int used, float[] w, int wAt, float[] bias, int biasAt, float[] x, int xAt, float[] y, int yAt, int n) {
+  /**
+   * The tile for 16 registers. The compiler keeps all four weights in them, so three vectors spill.
+   */
+  static void twoVectors(
+      int[] offsets,
+      int tap,
+      int end,
+      int used,
+      float[] w,
+      int wAt,
+      float[] bias,
+      int biasAt,
+      float[] x,
+      int xAt,
+      float[] y,
+      int yAt,
+      int n) {
     int f1 = Math.min(1, used - 1);
     int f2 = Math.min(2, used - 1);
     int f3 = used - 1;
@@ -128,7 +156,20 @@ final class FilterTiles {
   }
 
   /** The tile for the end of a row. */
-  static void oneVector(int[] offsets, int tap, int end, int used, float[] w, int wAt, float[] bias, int biasAt, float[] x, int xAt, float[] y, int yAt, int n) {
+  static void oneVector(
+      int[] offsets,
+      int tap,
+      int end,
+      int used,
+      float[] w,
+      int wAt,
+      float[] bias,
+      int biasAt,
+      float[] x,
+      int xAt,
+      float[] y,
+      int yAt,
+      int n) {
     int f1 = Math.min(1, used - 1);
     int f2 = Math.min(2, used - 1);
     int f3 = used - 1;

@@ -1,9 +1,9 @@
 package ai.rondo.internal.kernel.vector;
 
-import static ai.rondo.internal.kernel.vector.FilterTiles.fourVectors;
-import static ai.rondo.internal.kernel.vector.FilterTiles.twoVectors;
-import static ai.rondo.internal.kernel.vector.FilterTiles.oneVector;
 import static ai.rondo.internal.kernel.FilterBank.BUNDLE;
+import static ai.rondo.internal.kernel.vector.FilterTiles.fourVectors;
+import static ai.rondo.internal.kernel.vector.FilterTiles.oneVector;
+import static ai.rondo.internal.kernel.vector.FilterTiles.twoVectors;
 import static ai.rondo.internal.kernel.vector.Species.FLOATS;
 import static ai.rondo.internal.kernel.vector.Species.LANES;
 import static jdk.incubator.vector.FloatVector.broadcast;
@@ -136,7 +136,18 @@ public final class VectorWindowKernels extends FloatWindowKernels {
   /** Takes all bundles through one tile's positions, a band of taps at a time. */
   @Override
   protected void bundles(
-      int[] offsets, int n, int count, float[] w, int wAt, int stride, float[] bias, int biasAt, float[] x, int xAt, float[] y, int yAt) {
+      int[] offsets,
+      int n,
+      int count,
+      float[] w,
+      int wAt,
+      int stride,
+      float[] bias,
+      int biasAt,
+      float[] x,
+      int xAt,
+      float[] y,
+      int yAt) {
     for (int i = 0, vectors; i < n; i += vectors * LANES) {
       vectors = Math.min(WIDEST, Integer.highestOneBit((n - i) / LANES));
       int tap = 0;

@@ -47,7 +47,13 @@ final class ActivationOperators {
   }
 
   static Operator softsign(NodeDefinition node) {
-    return plain(Curve.SOFTSIGN, 0).operator(node);
+    Mapping mapping =
+        (kernels, x, y, n) -> {
+          kernels.abs(x, 0, y, 0, n);
+          kernels.affine(1, 1, y, 0, y, 0, n);
+          kernels.divide(x, 0, y, 0, y, 0, n);
+        };
+    return mapping.operator(node);
   }
 
   static Operator thresholdedRelu(NodeDefinition node) {

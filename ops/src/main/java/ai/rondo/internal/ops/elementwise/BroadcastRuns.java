@@ -35,11 +35,11 @@ final class BroadcastRuns implements Step {
       Buffer y,
       int runAxis) {
     this.operation = operation;
-    this.kernels = kernels;
     this.a = a;
     this.b = b;
     this.y = y;
     length = Shapes.size(y.shape(), runAxis, y.rank());
+    this.kernels = runAxis == 0 ? kernels : kernels.forRunsOf(length);
     aRepeats = sizeFrom(runAxis, a, y) < length;
     bRepeats = sizeFrom(runAxis, b, y) < length;
     aStarts = starts(a, y, runAxis);

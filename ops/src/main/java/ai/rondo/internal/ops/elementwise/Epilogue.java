@@ -1,10 +1,10 @@
 package ai.rondo.internal.ops.elementwise;
 
-import org.jspecify.annotations.Nullable;
-import ai.rondo.internal.operator.FusedAttributes;
-import ai.rondo.internal.operator.Attributes;
-import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Rectifier;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.operator.FusedAttributes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An activation that a convolution or a product applies to its results while they are cached. It
@@ -51,7 +51,9 @@ public final class Epilogue {
           default -> throw new IllegalArgumentException(operator + " cannot be fused");
         };
     return new Epilogue(
-        kind, attributes.getFloat(FusedAttributes.ALPHA), attributes.getFloat(FusedAttributes.BETA));
+        kind,
+        attributes.getFloat(FusedAttributes.ALPHA),
+        attributes.getFloat(FusedAttributes.BETA));
   }
 
   public boolean isNone() {

@@ -1,5 +1,7 @@
 package ai.rondo.internal.ops.elementwise;
 
+import static java.lang.Float.floatToRawIntBits;
+
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
@@ -56,9 +58,11 @@ final class Where {
       long[] condition, int conditionAt, Object x, int xAt, Object y, int yAt, int n) {
     if (x instanceof float[] in && y instanceof float[] out) {
       for (int i = 0; i < n; i++) {
-        if (condition[conditionAt + i] != 0) {
-          out[yAt + i] = in[xAt + i];
-        }
+        // A branch would be mispredicted on masks that follow the data.
+        int mask = -(int) condition[conditionAt + i];
+        int bits =
+            (floatToRawIntBits(in[xAt + i]) & mask) | (floatToRawIntBits(out[yAt + i]) & ~mask);
+        out[yAt + i] = Float.intBitsToFloat(bits);
       }
     } else {
       for (int i = 0; i < n; i++) {

@@ -1,6 +1,9 @@
 package ai.rondo.internal.ops.layout;
 
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
@@ -16,6 +19,9 @@ public final class StridedCopy {
   /** The width of the strips in which a large transpose moves, so that both ends stay cached. */
   private static final int BLOCK = 64;
 
+  /** The fewest rows and columns that are worth a call to transpose. */
+  private static final int SQUARE = 4;
+
   private record Axis(int count, int from, int to) {
     boolean isContiguous() {
       return from == 1 && to == 1;
@@ -24,6 +30,9 @@ public final class StridedCopy {
 
   private static final Axis SINGLE = new Axis(1, 1, 1);
 
+  private static final ArrayKernels<float[]> PLAIN = new FloatArrayKernels();
+
+  private final ArrayKernels<float[]> floats;
   private final Axis[] outer;
   private final Axis rows;
   private final Axis columns;
@@ -40,6 +49,19 @@ public final class StridedCopy {
     columns = take(axes, innermost(axes));
     rows = take(axes, closest(axes));
     outer = axes.toArray(new Axis[0]);
+    floats = PLAIN;
+  }
+
+  private StridedCopy(StridedCopy plan, ArrayKernels<float[]> floats) {
+    this.outer = plan.outer;
+    this.rows = plan.rows;
+    this.columns = plan.columns;
+    this.floats = floats;
+  }
+
+  /** Returns the same copy, with floats transposed by a session's kernels. */
+  public StridedCopy on(Backend backend) {
+    return new StridedCopy(this, backend.provider().arrays());
   }
 
   /** Plans a copy into a dense array of the box's shape. */
@@ -92,7 +114,9 @@ public final class StridedCopy {
 
   private void copyPlane(Object source, int from, Object target, int to) {
     int count = columns.count;
-    if (count >= Runs.LONG_RUN && columns.isContiguous()) {
+    if (source instanceof float[] x && columns.from != 0) {
+      copyFloats(x, from, (float[]) target, to);
+    } else if (count >= Runs.LONG_RUN && columns.isContiguous()) {
       for (int row = 0; row < rows.count; row++) {
         Elements.copy(source, from + row * rows.from, target, to + row * rows.to, count);
       }
@@ -110,6 +134,37 @@ public final class StridedCopy {
             to + first * columns.to,
             Math.min(width, count - first));
       }
+    }
+  }
+
+  private void copyFloats(float[] x, int from, float[] y, int to) {
+    boolean square = rows.count >= SQUARE && columns.count >= SQUARE;
+    if (columns.isContiguous() && columns.count >= Runs.LONG_RUN) {
+      for (int row = 0; row < rows.count; row++) {
+        System.arraycopy(x, from + row * rows.from, y, to + row * rows.to, columns.count);
+      }
+    } else if (square && rows.from == 1 && columns.to == 1) {
+      floats.transpose(columns.count, rows.count, x, from, columns.from, y, to, rows.to);
+    } else if (square && columns.from == 1 && rows.to == 1) {
+      floats.transpose(rows.count, columns.count, x, from, rows.from, y, to, columns.to);
+    } else if (rows.count == 2) {
+      copyPairs(x, from, y, to);
+    } else {
+      for (int row = 0; row < rows.count; row++, from += rows.from, to += rows.to) {
+        Runs.copy(x, from, columns.from, y, to, columns.to, columns.count);
+      }
+    }
+  }
+
+  /** Copies both rows in one pass, as for the two parts of complex numbers. */
+  private void copyPairs(float[] x, int from, float[] y, int to) {
+    int fromStep = columns.from;
+    int toStep = columns.to;
+    int fromSecond = rows.from;
+    int toSecond = rows.to;
+    for (int left = columns.count; left > 0; left--, from += fromStep, to += toStep) {
+      y[to] = x[from];
+      y[to + toSecond] = x[from + fromSecond];
     }
   }
 

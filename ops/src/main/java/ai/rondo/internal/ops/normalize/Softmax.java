@@ -46,8 +46,8 @@ final class Softmax implements Operator {
     }
     int[] box = {size / length / inner, inner, length};
     int[] strides = {length * inner, 1, inner};
-    StridedCopy gather = StridedCopy.packing(box, strides);
-    StridedCopy scatter = StridedCopy.unpacking(box, strides);
+    StridedCopy gather = StridedCopy.packing(box, strides).on(backend);
+    StridedCopy scatter = StridedCopy.unpacking(box, strides).on(backend);
     Buffer lines = call.scratch(x.type(), box);
     return () -> {
       gather.run(x.array(), 0, y.array(), 0);
@@ -57,20 +57,21 @@ final class Softmax implements Operator {
   }
 
   private void compute(ArrayKernels<Object> kernels, Object x, Object y, int size, int length) {
+    ArrayKernels<Object> byLine = kernels.forRunsOf(length);
     int block = Math.max(1, BLOCK / length) * length;
     for (int start = 0, end; start < size; start = end) {
       end = start + Math.min(block, size - start);
       for (int at = start; at < end; at += length) {
-        subtractLargest(kernels, x, y, at, length);
+        subtractLargest(byLine, x, y, at, length);
       }
       kernels.exp(y, start, y, start, end - start);
       for (int at = start; at < end; at += length) {
-        double sum = kernels.sum(y, at, length);
+        double sum = byLine.sum(y, at, length);
         if (logarithmic) {
-          subtractLargest(kernels, x, y, at, length);
-          kernels.affine(1, -Math.log(sum), y, at, y, at, length);
+          subtractLargest(byLine, x, y, at, length);
+          byLine.affine(1, -Math.log(sum), y, at, y, at, length);
         } else {
-          kernels.affine(1 / sum, 0, y, at, y, at, length);
+          byLine.affine(1 / sum, 0, y, at, y, at, length);
         }
       }
     }

@@ -1,16 +1,16 @@
 package ai.rondo.internal.ops.product;
 
-import ai.rondo.internal.ops.elementwise.Epilogue;
-import ai.rondo.internal.operator.FusedAttributes;
-import ai.rondo.internal.operator.Attributes;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.elementwise.Epilogue;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 import java.util.List;

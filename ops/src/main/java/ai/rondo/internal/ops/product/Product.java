@@ -1,10 +1,10 @@
 package ai.rondo.internal.ops.product;
 
-import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
@@ -112,7 +112,9 @@ final class Product extends SplitStep {
       @Nullable Start start,
       @Nullable Rectifier rectifier,
       Buffer c) {
-    return c.size() == 0 ? Step.NONE : new Product(call, backend, a, b, packed, start, rectifier, c);
+    return c.size() == 0
+        ? Step.NONE
+        : new Product(call, backend, a, b, packed, start, rectifier, c);
   }
 
   static long flops(Matrices a, Buffer c) {

@@ -9,7 +9,6 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Operand;
-import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 
@@ -17,9 +16,6 @@ import java.util.Arrays;
  * The Reduce operators, whose axes are an attribute in older versions and an input in newer ones.
  */
 final class Reduce implements Operator {
-  /** Rows this long are summed as they lie, which is quicker than transposing them. */
-  private static final int LONG_ROW = 16;
-
   private final Reduction reduction;
   private final Backend backend;
   private final long[] axesAttribute;
@@ -74,14 +70,11 @@ final class Reduce implements Operator {
         }
       };
     }
-    ArrayKernels<Object> kernels = backend.arrays(x.type());
-    int row =
-        n > 1 && (reduction == Reduction.SUM || reduction == Reduction.MEAN)
-            ? rowLength(x, reduced)
-            : 0;
-    if (row >= LONG_ROW) {
-      return () -> addRows(kernels, x.array(), n, row, y);
+    Step inOrder = OrderedFold.plan(backend, reduction, x, reduced, y);
+    if (inOrder != null) {
+      return inOrder;
     }
+    ArrayKernels<Object> kernels = backend.arrays(x.type()).forRunsOf(n);
     Operand runs = Operand.withAxesLast(call, x, reduced);
     return () -> {
       Object in = runs.fetch();
@@ -90,34 +83,5 @@ final class Reduce implements Operator {
         Storage.set(out, i, reduction.ofReals(kernels, in, i * n, n));
       }
     };
-  }
-
-  /** Returns the size of the axes after the reduced ones, or 0 if those aren't side by side. */
-  private static int rowLength(Buffer x, boolean[] reduced) {
-    int end = x.rank();
-    while (!reduced[end - 1]) {
-      end--;
-    }
-    for (int axis = 1; axis < end; axis++) {
-      if (reduced[axis - 1] && !reduced[axis]) {
-        return 0;
-      }
-    }
-    return Shapes.size(x.shape(), end, x.rank());
-  }
-
-  /** Sums each block of n rows, of which there are at least two. */
-  private void addRows(ArrayKernels<Object> kernels, Object x, int n, int row, Buffer y) {
-    Object out = y.array();
-    for (int to = 0; to < y.size(); to += row) {
-      int from = to * n;
-      kernels.add(x, from, x, from + row, out, to, row);
-      for (int i = 2; i < n; i++) {
-        kernels.add(out, to, x, from + i * row, out, to, row);
-      }
-    }
-    if (reduction == Reduction.MEAN) {
-      kernels.affine(1.0 / n, 0, out, 0, out, 0, y.size());
-    }
   }
 }

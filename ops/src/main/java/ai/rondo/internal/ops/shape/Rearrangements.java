@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -18,6 +19,7 @@ final class Rearrangements {
 
   static Operator transpose(NodeDefinition node) {
     long[] perm = node.attributes().getLongs("perm");
+    Backend backend = node.backend();
     return call -> {
       Buffer input = call.input(0);
       int rank = input.rank();
@@ -34,7 +36,8 @@ final class Rearrangements {
         shape[axis] = input.dim(source);
         strides[axis] = inputStrides[source];
       }
-      return StridedCopy.toOutput(call, 0, shape, input, 0, StridedCopy.packing(shape, strides));
+      StridedCopy copy = StridedCopy.packing(shape, strides).on(backend);
+      return StridedCopy.toOutput(call, 0, shape, input, 0, copy);
     };
   }
 

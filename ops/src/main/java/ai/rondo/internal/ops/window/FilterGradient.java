@@ -44,12 +44,14 @@ final class FilterGradient {
     Step gather = () -> regroup.run(features.array(), 0, byFilter.array(), 0);
     if (filters < FEW_FILTERS) {
       call.flops(2L * dw.size() * columns);
-      return new Steps(List.of(unfold, gather, () -> dots(arrays, patches, byFilter, dw)));
+      return new Steps(
+          List.of(unfold, gather, () -> dots(arrays.forRunsOf(columns), patches, byFilter, dw)));
     }
     // The features are the smaller operand, so they are the one to pack.
     Buffer byTap = call.scratch(dw.type(), groups, depth, filters);
     Step product = Products.plan(call, backend, patches, false, byFilter, true, byTap);
-    StridedCopy swap = StridedCopy.packing(dw.shape(), new int[] {depth * filters, 1, filters});
+    StridedCopy swap =
+        StridedCopy.packing(dw.shape(), new int[] {depth * filters, 1, filters}).on(backend);
     return new Steps(
         List.of(unfold, gather, product, () -> swap.run(byTap.array(), 0, dw.array(), 0)));
   }

@@ -37,7 +37,7 @@ final class GlobalPools {
       Arrays.fill(shape, 2, shape.length, 1);
       int plane = Shapes.size(x.shape(), 2, x.rank());
       Buffer y = call.output(0, x.type(), shape);
-      ArrayKernels<Object> arrays = backend.arrays(x.type());
+      ArrayKernels<Object> arrays = backend.arrays(x.type()).forRunsOf(plane);
       call.flops(x.size());
       return () -> {
         for (int i = 0; i < y.size(); i++) {

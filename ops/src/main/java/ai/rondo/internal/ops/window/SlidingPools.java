@@ -56,6 +56,7 @@ final class SlidingPools {
         };
     Buffer divisors = call.retained(result.type(), window.positions());
     boolean whole = listDivisors(window, countsPadding, divisors);
+    ArrayKernels<Object> byPlane = division.forRunsOf(divisors.size());
     return () -> {
       sum.run();
       Object y = result.array();
@@ -64,7 +65,7 @@ final class SlidingPools {
         return;
       }
       for (int at = 0; at < result.size(); at += divisors.size()) {
-        division.divide(y, at, divisors.array(), 0, y, at, divisors.size());
+        byPlane.divide(y, at, divisors.array(), 0, y, at, divisors.size());
       }
     };
   }
