@@ -7,6 +7,10 @@
 #define WIDEST 8
 #define CACHE_LINE 64
 
+// A tile of 512-bit vectors reads B faster than the last-level cache supplies it. With narrower
+// ones the processor's own prefetching keeps up, and the instruction costs a tenth of the speed.
+#define PREFETCHES (LANES >= 16)
+
 // Where a tile lies in C, and what it fetches into the cache for a later one: a line per step.
 struct place {
   int row, column;
@@ -46,7 +50,7 @@ INLINE void tile(const struct product *p, struct place at, int rows, int vectors
   const char *end = b + (ptrdiff_t)p->depth * PANEL * size;
 #pragma GCC unroll 2
   for (; b != end; b += PANEL * size, a += a_depth, at.ahead += CACHE_LINE) {
-    if (rows > 2) __builtin_prefetch(at.ahead, 0, 2);
+    if (PREFETCHES && rows > 2) __builtin_prefetch(at.ahead, 0, 2);
     vec weights[WIDEST];
     UNROLLED
     for (int v = 0; v < vectors; v++) {
@@ -103,7 +107,7 @@ static void rectify_strip(const struct product *p, int column, int end) {
   }
 }
 
-// Takes all rows down one strip, in tiles of nearly equal height. Between them they fetch the next
+// Takes all rows down one strip, in tiles of nearly equal height. Between them they may fetch the next
 // strip, so that the first tile there doesn't wait for memory.
 static void strip(const struct product *p, int column, int vectors, int count) {
   const ptrdiff_t size = p->b.halves ? sizeof(half) : sizeof(float);
