@@ -14,6 +14,8 @@
   <properties>
     <javadoc.hidden>none</javadoc.hidden>
     <module.name>ai.rondo.nativekernels</module.name>
+    <!-- Empty for this machine's architecture, or "all" for x86-64 and aarch64. -->
+    <native.variants></native.variants>
   </properties>
 
   <dependencies>
@@ -65,10 +67,7 @@
                 </goals>
                 <configuration>
                   <executable>sh</executable>
-                  <arguments>
-                    <argument>${project.basedir}/build</argument>
-                    <argument>${project.build.outputDirectory}</argument>
-                  </arguments>
+                  <commandlineArgs>build "${project.build.outputDirectory}" ${native.variants}</commandlineArgs>
                   <environmentVariables>
                     <JAVA_HOME>${java.home}</JAVA_HOME>
                   </environmentVariables>

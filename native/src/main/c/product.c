@@ -107,8 +107,8 @@ static void rectify_strip(const struct product *p, int column, int end) {
   }
 }
 
-// Takes all rows down one strip, in tiles of nearly equal height. Between them they may fetch the next
-// strip, so that the first tile there doesn't wait for memory.
+// Takes all rows down one strip, in tiles of nearly equal height. Between them they may fetch the
+// next strip, so that the first tile there doesn't wait for memory.
 static void strip(const struct product *p, int column, int vectors, int count) {
   const ptrdiff_t size = p->b.halves ? sizeof(half) : sizeof(float);
   const ptrdiff_t bytes = vectors / 2 * p->b.length * size;

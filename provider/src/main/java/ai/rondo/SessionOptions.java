@@ -12,18 +12,25 @@ public final class SessionOptions {
       new SessionOptions(
           Runtime.getRuntime().availableProcessors(),
           true,
+          false,
           Limits.defaults(),
           OperatorTable.BUILT_IN);
 
   private final int threads;
   private final boolean vectorKernels;
+  private final boolean float16Weights;
   private final Limits limits;
   private final OperatorTable operators;
 
   private SessionOptions(
-      int threads, boolean vectorKernels, Limits limits, OperatorTable operators) {
+      int threads,
+      boolean vectorKernels,
+      boolean float16Weights,
+      Limits limits,
+      OperatorTable operators) {
     this.threads = threads;
     this.vectorKernels = vectorKernels;
+    this.float16Weights = float16Weights;
     this.limits = limits;
     this.operators = operators;
   }
@@ -38,17 +45,31 @@ public final class SessionOptions {
     if (threads < 1) {
       throw new InvalidDataException("threads is " + threads + ", expected at least 1");
     }
-    return new SessionOptions(threads, vectorKernels, limits, operators);
+    return new SessionOptions(threads, vectorKernels, float16Weights, limits, operators);
   }
 
-  /** Sets whether the vector kernels are used where the JVM has them. */
+  /** Sets whether the native or vector kernels are used where the JVM has them. */
   public SessionOptions withVectorKernels(boolean allowed) {
-    return new SessionOptions(threads, allowed, limits, operators);
+    return new SessionOptions(threads, allowed, float16Weights, limits, operators);
+  }
+
+  /**
+   * Sets whether large constant weights are rounded to float16: W and R of recurrent nodes, and a B
+   * of 64 columns or more in MatMul and Gemm. Sums stay in float. It is off by default.
+   *
+   * <p>With {@code rondo-native} those weights then take half the memory, which speeds up large
+   * layers on few rows. The Java kernels use the same rounded values, and gain nothing. A tensor
+   * with a value beyond float16's range is not rounded.
+   *
+   * @since 0.2.0
+   */
+  public SessionOptions withFloat16Weights(boolean rounded) {
+    return new SessionOptions(threads, vectorKernels, rounded, limits, operators);
   }
 
   /** Sets the limits. */
   public SessionOptions withLimits(Limits limits) {
-    return new SessionOptions(threads, vectorKernels, limits, operators);
+    return new SessionOptions(threads, vectorKernels, float16Weights, limits, operators);
   }
 
   /**
@@ -58,7 +79,11 @@ public final class SessionOptions {
   public SessionOptions withOperator(
       String domain, String name, int version, CustomOperator operator) {
     return new SessionOptions(
-        threads, vectorKernels, limits, operators.with(domain, name, version, operator));
+        threads,
+        vectorKernels,
+        float16Weights,
+        limits,
+        operators.with(domain, name, version, operator));
   }
 
   /** Returns the most threads that one run uses. */
@@ -73,6 +98,9 @@ public final class SessionOptions {
 
   Environment environment() {
     return new Environment(
-        operators, Backends.create(vectorKernels, threads), limits, new PackCache());
+        operators,
+        Backends.create(vectorKernels, threads).withFloat16Weights(float16Weights),
+        limits,
+        new PackCache());
   }
 }

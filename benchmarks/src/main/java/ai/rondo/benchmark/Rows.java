@@ -71,6 +71,7 @@ final class Rows {
       layer("layer", new Layer(cell, 100, 16, 128), SMALL_BATCH);
       layer("layer", new Layer(cell, 64, 32, 512), LARGE_BATCH);
     }
+    float16(new Layer("LSTM", 100, 1, 512));
     layer("layer", new Layer("RNN", 100, 1, 64), LIGHT_CELL);
     layer("layer", new Layer("RNN", 100, 16, 128), LIGHT_CELL);
     layer("layer", new Layer("SRU", 100, 1, 256), LIGHT_CELL);
@@ -98,6 +99,18 @@ final class Rows {
       rows.add(
           new Row(id, layer.title(), against, targets, () -> new Work(layer).againstOnnxRuntime()));
     }
+  }
+
+  private void float16(Layer layer) {
+    rows.add(
+        new Row(
+            "float16/" + layer.id(),
+            layer.title() + ", float16 weights",
+            ONNXRUNTIME,
+            new Targets(2, 0),
+            () ->
+                new Work(layer).with(Work.ONE_THREAD.withFloat16Weights(true)).againstOnnxRuntime(),
+            Trait.NATIVE_ONLY));
   }
 
   private void training(Layer layer, Targets targets, String python) {

@@ -78,8 +78,10 @@ final class ConformanceVerb implements Verb {
     if (name.equals("rondo")) {
       return Engine.rondo(SessionArguments.parse(arguments));
     }
-    if (arguments.has("scalar")) {
-      throw new UsageException("--scalar needs --engine rondo");
+    for (String flag : List.of("scalar", "float16-weights")) {
+      if (arguments.has(flag)) {
+        throw new UsageException("--" + flag + " needs --engine rondo");
+      }
     }
     int threads = arguments.integer("threads", 1, 1);
     // If onnxruntime cannot start, say so once and not for every case.

@@ -9,12 +9,15 @@ final class SessionArguments {
   static final List<Option> OPTIONS =
       List.of(
           Verb.option("threads", "N", "the most threads that one run may use"),
-          Verb.flag("scalar", "use the scalar kernels and not the vector ones"));
+          Verb.flag("scalar", "use the scalar kernels and not the vector ones"),
+          Verb.flag(
+              "float16-weights", "round large weights to float16, which speeds up large layers"));
 
   private SessionArguments() {}
 
   static SessionOptions parse(Arguments arguments) {
-    SessionOptions options = SessionOptions.defaults();
+    SessionOptions options =
+        SessionOptions.defaults().withFloat16Weights(arguments.has("float16-weights"));
     if (arguments.has("threads")) {
       options = options.withThreads(arguments.integer("threads", 1, 1));
     }

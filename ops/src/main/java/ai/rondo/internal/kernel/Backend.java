@@ -4,15 +4,17 @@ import ai.rondo.internal.kernel.scalar.DoubleArrayKernels;
 import ai.rondo.internal.kernel.scalar.DoubleWindowKernels;
 import ai.rondo.internal.kernel.scalar.ScalarGateKernel;
 import ai.rondo.internal.kernel.scalar.WideMatrixKernels;
+import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.ElementType;
 
 /**
  * The kernels and the threads that a session computes with.
  *
  * @param provider the float kernels; other types always get scalar ones
+ * @param float16Weights whether the constant weights of products are rounded to float16
  */
 @SuppressWarnings("unchecked") // Callers pass the arrays of the type that they asked for.
-public record Backend(KernelProvider provider, Workers workers) {
+public record Backend(KernelProvider provider, Workers workers, boolean float16Weights) {
   private static final MatrixKernels DOUBLE_MATRIX = new WideMatrixKernels(ElementType.DOUBLE);
   private static final MatrixKernels LONG_MATRIX = new WideMatrixKernels(ElementType.INT64);
   private static final ArrayKernels<?> DOUBLE_ARRAYS = new DoubleArrayKernels();
@@ -44,6 +46,29 @@ public record Backend(KernelProvider provider, Workers workers) {
   /** Returns the gate arithmetic of recurrent cells for a floating-point type. */
   public GateKernel<Object> gates(ElementType type) {
     return (GateKernel<Object>) (type == ElementType.DOUBLE ? DOUBLE_GATES : provider.gates());
+  }
+
+  /**
+   * Returns the constant weights of a product as the session keeps them. Rounding is done here, so
+   * that every back end gets the same values. A tensor that float16 would overflow is left as it
+   * is.
+   */
+  public DenseTensor stored(DenseTensor weights) {
+    if (!float16Weights || weights.type() != ElementType.FLOAT) {
+      return weights;
+    }
+    DenseTensor rounded = DenseTensor.from(weights.cast(ElementType.FLOAT16));
+    for (float value : (float[]) rounded.array()) {
+      if (Float.isInfinite(value)) {
+        return weights;
+      }
+    }
+    return rounded;
+  }
+
+  /** Returns this backend, set to round weights or not. */
+  public Backend withFloat16Weights(boolean rounds) {
+    return new Backend(provider, workers, rounds);
   }
 
   /** Says which kernels these are, such as {@code vector, 256 bits, FMA}. */

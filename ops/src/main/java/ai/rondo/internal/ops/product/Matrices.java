@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.product;
 
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Buffer;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // A group of arguments, never compared.
 record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean transposed) {
+  /** From so many columns on, every back end packs a constant, and so all may round it alike. */
+  private static final int ALWAYS_PACKED = 64;
+
   /** Views a buffer of rank 2 or more, whose last two axes are swapped if it is transposed. */
   static Matrices of(Buffer buffer, boolean transposed) {
     int rank = buffer.rank();
@@ -84,7 +88,14 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
         > bytes * (2L * constant.size() + 16_384)) {
       return null;
     }
+    Backend backend = node.backend();
     return node.packed(
-        1, transposed ? "transposed panels" : "panels", tensor -> b.packAll(kernels));
+        1,
+        transposed ? "transposed panels" : "panels",
+        tensor ->
+            of(
+                    Buffer.over(b.columns >= ALWAYS_PACKED ? backend.stored(tensor) : tensor),
+                    transposed)
+                .packAll(kernels));
   }
 }

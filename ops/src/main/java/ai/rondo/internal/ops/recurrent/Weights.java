@@ -68,7 +68,7 @@ final class Weights {
   }
 
   private PackedWeights packConstant(DenseTensor tensor) {
-    Buffer source = Buffer.over(tensor);
+    Buffer source = Buffer.over(layer.backend.stored(tensor));
     MatrixKernels kernels = layer.backend.matrix(source.type());
     return layOut(source, (depth, columns) -> kernels.constant(source.type(), depth, columns))
         .pack(source);

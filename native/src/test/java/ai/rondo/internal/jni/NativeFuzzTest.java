@@ -1,0 +1,207 @@
+package ai.rondo.internal.jni;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.CellForm;
+import ai.rondo.internal.kernel.CellLayout;
+import ai.rondo.internal.kernel.FusedCell;
+import ai.rondo.internal.kernel.KernelProvider;
+import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.kernel.Rectifier;
+import ai.rondo.tensor.ElementType;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Random;
+import java.util.function.IntConsumer;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Calls the kernels with random sizes, offsets and strides, some of them wild, and finds for each
+ * call the shortest array that Java lets through. Under the guard pages of {@code guard.c}, a check
+ * that is one element too lenient then stops the VM.
+ *
+ * <p>{@code -Drondo.fuzz.trials} and {@code -Drondo.fuzz.seed} make it longer, and different.
+ */
+class NativeFuzzTest {
+  private static final int TRIALS = Integer.getInteger("rondo.fuzz.trials", 150);
+  private static final int LONGEST = 1 << 13;
+  private static final int[] WILD = {-1, -40, Integer.MIN_VALUE, Integer.MAX_VALUE, 1 << 30};
+
+  private final KernelProvider kernels = Native.kernels();
+  private final MatrixKernels matrix = kernels.matrix();
+  private final Random random = new Random(Long.getLong("rondo.fuzz.seed", 1));
+
+  /**
+   * One call, with all its numbers drawn, that takes its memory from an array of a given length.
+   */
+  private interface Trial {
+    IntConsumer draw();
+  }
+
+  @Test
+  void products() {
+    fuzz(
+        () -> {
+          PackedMatrix b = weights(random.nextBoolean(), random.nextInt(12), random.nextInt(140));
+          int[] n = numbers(7, 40);
+          int rows = number(14);
+          int skipped = random.nextInt(4) == 0 ? matrix.columnUnit() : 0;
+          int columns = number(b.columns() + 3);
+          boolean byRow = random.nextBoolean();
+          Rectifier f = random.nextBoolean() ? new Rectifier(0, 0, 1) : null;
+          Multiplier multiplier = matrix.multiplier(1, 1, Native.SCRATCH);
+          return length -> {
+            float[] m = new float[length];
+            (byRow ? multiplier.startByRow(m, n[0]) : multiplier.start(m, n[0], n[1]))
+                .left(m, n[2], n[3], n[4])
+                .result(m, n[5], n[6])
+                .rectify(f)
+                .columnRange(skipped, columns)
+                .multiply(rows, b);
+          };
+        });
+  }
+
+  @Test
+  void packing() {
+    fuzz(
+        () -> {
+          PackedMatrix b = weights(random.nextBoolean(), random.nextInt(70), random.nextInt(70));
+          int[] n = numbers(3, 40);
+          n[1 + random.nextInt(2)] = 1;
+          return length -> b.pack(new float[length], n[0], n[1], n[2]);
+        });
+  }
+
+  @Test
+  void cells() {
+    fuzz(
+        () -> {
+          CellForm form = CellForm.values()[random.nextInt(CellForm.values().length)];
+          int hidden = 1 + random.nextInt(40);
+          int[] n = numbers(10, 300);
+          FusedCell cell =
+              kernels.cells().create(new CellLayout(form, hidden, n[0], n[1], n[2], n[3], n[4]));
+          int rows = number(4);
+          int steps = number(4);
+          int kind = random.nextInt(4);
+          FusedCell.Recurrence r = recurrence(form, hidden);
+          int[] y = numbers(3, 900);
+          return length -> {
+            float[] m = new float[length];
+            switch (kind) {
+              case 0 -> cell.advance(m, rows, n[5], n[6]);
+              case 1 -> cell.reset(m, rows, n[5], n[6]);
+              case 2 -> cell.differentiate(m, rows, n[5], n[6], n[7], n[8], n[9]);
+              default -> cell.run(m, rows, n[5], n[6], steps, r, new Target(m, y[0], y[1], y[2]));
+            }
+          };
+        });
+  }
+
+  @Test
+  void arrays() {
+    Method[] methods = ArrayKernels.class.getMethods();
+    Arrays.sort(methods, Comparator.comparing(Method::toString));
+    fuzz(
+        () -> {
+          Method method = methods[random.nextInt(methods.length)];
+          Class<?>[] types = method.getParameterTypes();
+          int[] n = numbers(types.length, 700);
+          return length -> {
+            float[] m = new float[length];
+            Object[] arguments = new Object[types.length];
+            Arrays.setAll(arguments, i -> argument(types[i], n[i], m));
+            invoke(method, arguments);
+          };
+        });
+  }
+
+  private static Object argument(Class<?> type, int number, float[] memory) {
+    if (type == int.class) {
+      return number;
+    }
+    if (type == double.class) {
+      return 0.5;
+    }
+    if (type == Rectifier.class) {
+      return new Rectifier(0, 0, 1);
+    }
+    return type == double[].class ? new double[] {1, 2} : memory;
+  }
+
+  private void invoke(Method method, Object[] arguments) {
+    try {
+      method.invoke(kernels.arrays(), arguments);
+    } catch (InvocationTargetException e) {
+      throw (RuntimeException) e.getCause();
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(method.getName(), e);
+    }
+  }
+
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Target(
+      @Override float[] array, @Override int at, @Override int stepStride, @Override int rowStride)
+      implements FusedCell.History {}
+
+  private void fuzz(Trial trial) {
+    int accepted = 0;
+    for (int i = 0; i < TRIALS; i++) {
+      IntConsumer call = trial.draw();
+      if (!passes(call, LONGEST)) {
+        continue;
+      }
+      accepted++;
+      for (int refused = -1, passed = LONGEST; passed - refused > 1; ) {
+        int length = (refused + passed) / 2;
+        if (passes(call, length)) {
+          passed = length;
+        } else {
+          refused = length;
+        }
+      }
+    }
+    assertThat(accepted).as("calls that Java let through").isStrictlyBetween(TRIALS / 4, TRIALS);
+  }
+
+  private static boolean passes(IntConsumer call, int length) {
+    try {
+      call.accept(length);
+      return true;
+    } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
+      return false;
+    }
+  }
+
+  private FusedCell.Recurrence recurrence(CellForm form, int hidden) {
+    boolean halves = random.nextBoolean();
+    return switch (form) {
+      case SRU_TANH, SRU_IDENTITY -> new FusedCell.Recurrence(null, null);
+      case GRU_RESET ->
+          new FusedCell.Recurrence(
+              weights(halves, hidden, 2 * hidden), weights(halves, hidden, hidden));
+      case GRU_LINEAR -> new FusedCell.Recurrence(weights(halves, hidden, 3 * hidden), null);
+      default -> new FusedCell.Recurrence(weights(halves, hidden, form.sums * hidden), null);
+    };
+  }
+
+  private PackedMatrix weights(boolean halves, int depth, int columns) {
+    return matrix.constant(halves ? ElementType.FLOAT16 : ElementType.FLOAT, depth, columns);
+  }
+
+  private int[] numbers(int count, int bound) {
+    int[] numbers = new int[count];
+    Arrays.setAll(numbers, i -> number(bound));
+    return numbers;
+  }
+
+  private int number(int bound) {
+    return random.nextInt(40) == 0 ? WILD[random.nextInt(WILD.length)] : random.nextInt(bound);
+  }
+}
