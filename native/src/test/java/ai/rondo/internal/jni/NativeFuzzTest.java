@@ -16,6 +16,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Random;
 import java.util.function.IntConsumer;
 import org.junit.jupiter.api.Test;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.Test;
 class NativeFuzzTest {
   private static final int TRIALS = Integer.getInteger("rondo.fuzz.trials", 150);
   private static final int LONGEST = 1 << 13;
+  private static final List<CellForm> FORMS = List.of(CellForm.values());
   private static final int[] WILD = {-1, -40, Integer.MIN_VALUE, Integer.MAX_VALUE, 1 << 30};
 
   private final KernelProvider kernels = Native.kernels();
@@ -82,7 +84,7 @@ class NativeFuzzTest {
   void cells() {
     fuzz(
         () -> {
-          CellForm form = CellForm.values()[random.nextInt(CellForm.values().length)];
+          CellForm form = FORMS.get(random.nextInt(FORMS.size()));
           int hidden = 1 + random.nextInt(40);
           int[] n = numbers(10, 300);
           FusedCell cell =
