@@ -15,7 +15,7 @@ import org.apache.commons.cli.Option;
 /** {@code rondo convert}. */
 final class ConvertVerb implements Verb {
   private static final Option PORTABLE =
-      Verb.flag("portable", "lower SRU, WeightNorm and layout=1 to what any runtime runs");
+      Verb.flag("portable", "lower ai.rondo nodes and layout=1 to what any runtime runs");
 
   private static final List<Option> REWRITES =
       List.of(

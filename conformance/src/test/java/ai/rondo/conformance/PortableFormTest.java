@@ -130,6 +130,33 @@ class PortableFormTest {
           random.nextInt(3));
     }
 
+    void projectedLstm(int steps, int batch) {
+      String direction = List.of("forward", "reverse", "bidirectional").get(random.nextInt(3));
+      int d = direction.equals("bidirectional") ? 2 : 1;
+      int h = 1 + random.nextInt(19);
+      int p = 1 + random.nextInt(h);
+      int size = 1 + random.nextInt(20);
+      boolean batchFirst = random.nextBoolean();
+      node(
+          "ai.rondo::ProjectedLSTM",
+          Map.of(
+              "hidden_size", Attribute.of(h),
+              "proj_size", Attribute.of(p),
+              "direction", Attribute.of(direction),
+              "layout", Attribute.of(batchFirst ? 1 : 0)),
+          List.of(
+              batchFirst ? operand(batch, steps, size) : operand(steps, batch, size),
+              operand(d, 4 * h, size),
+              operand(d, 4 * h, p),
+              sometimes(() -> operand(d, 8 * h)),
+              sometimes(() -> given(Tensor.of(random.ints(batch, 0, steps + 1).toArray(), batch))),
+              sometimes(() -> batchFirst ? operand(batch, d, p) : operand(d, batch, p)),
+              sometimes(() -> batchFirst ? operand(batch, d, h) : operand(d, batch, h)),
+              operand(d, p, h)),
+          3,
+          random.nextInt(3));
+    }
+
     void assertAgrees() {
       Model model = builder.buildModel();
       Tolerance tolerance =
@@ -151,6 +178,13 @@ class PortableFormTest {
     for (int node = 0; node < 2; node++) {
       draw.sru(1 + draw.random.nextInt(7), 1 + draw.random.nextInt(4));
     }
+    draw.assertAgrees();
+  }
+
+  @Property(tries = 60, seed = "9", shrinking = ShrinkingMode.OFF)
+  void projectedLstm(@ForAll long seed) {
+    Draw draw = new Draw(seed);
+    draw.projectedLstm(1 + draw.random.nextInt(7), 1 + draw.random.nextInt(4));
     draw.assertAgrees();
   }
 

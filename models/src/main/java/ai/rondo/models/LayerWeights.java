@@ -39,7 +39,30 @@ public final class LayerWeights {
   private static LayerWeights pytorch(Tensor input, Tensor recurrent, List<Tensor> biases) {
     return new LayerWeights(
         LayerParameters.fromPyTorch(
-            Weight.of("weight_ih", input), Weight.of("weight_hh", recurrent), biases));
+            Weight.of("weight_ih", input), Weight.of("weight_hh", recurrent), biases, null));
+  }
+
+  /**
+   * Takes one direction of an nn.LSTM with {@code proj_size} P.
+   *
+   * @param input {@code weight_ih}, [4H,I]
+   * @param recurrent {@code weight_hh}, [4H,P]
+   * @param projection {@code weight_hr}, [P,H]
+   * @param biases {@code bias_ih} and {@code bias_hh}, each [4H], or neither
+   * @since 0.2.0
+   */
+  public static LayerWeights pytorchProjected(
+      Tensor input, Tensor recurrent, Tensor projection, Tensor... biases) {
+    if (biases.length != 0 && biases.length != 2) {
+      throw new InvalidDataException(
+          "the number of biases is " + biases.length + ", expected bias_ih and bias_hh, or neither");
+    }
+    return new LayerWeights(
+        LayerParameters.fromPyTorch(
+            Weight.of("weight_ih", input),
+            Weight.of("weight_hh", recurrent),
+            List.of(biases),
+            Weight.of("weight_hr", projection)));
   }
 
   /** Takes the weight [I,3H] and bias [2H] of ND4J's {@code sruCell}, where I = H. */

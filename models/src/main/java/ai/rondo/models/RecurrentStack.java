@@ -39,6 +39,7 @@ public final class RecurrentStack {
   private final List<LayerParameters> trained;
   private int layers = 1;
   private int directions = 1;
+  private int projected;
   private boolean bias = true;
   private float dropout;
   private String activation = "";
@@ -57,6 +58,7 @@ public final class RecurrentStack {
     this(other.cell, other.hidden, other.trained);
     layers = other.layers;
     directions = other.directions;
+    projected = other.projected;
     bias = other.bias;
     dropout = other.dropout;
     activation = other.activation;
@@ -95,6 +97,7 @@ public final class RecurrentStack {
             first.cell(), first.hidden(), layers.stream().map(LayerWeights::parameters).toList());
     stack.layers = layers.size();
     stack.directions = first.directions();
+    stack.projected = first.projected();
     return stack;
   }
 
@@ -111,6 +114,26 @@ public final class RecurrentStack {
     requireSeeded("the number of directions");
     RecurrentStack copy = new RecurrentStack(this);
     copy.directions = 2;
+    return copy;
+  }
+
+  /**
+   * Projects an LSTM's output from H down to this size P, as PyTorch's {@code proj_size} does. The
+   * output is then [T,N,D·P] and h is [L·D,N,P], while c stays H wide.
+   *
+   * @since 0.2.0
+   */
+  public RecurrentStack withProjection(int size) {
+    requireSeeded("whether there is a projection");
+    if (cell != Cell.LSTM) {
+      throw new InvalidDataException("only LSTM has a projection, and this is " + cell);
+    }
+    if (size < 1 || size > hidden) {
+      throw new InvalidDataException(
+          "the projection's size is " + size + ", expected 1 to the hidden size " + hidden);
+    }
+    RecurrentStack copy = new RecurrentStack(this);
+    copy.projected = size;
     return copy;
   }
 
@@ -233,12 +256,12 @@ public final class RecurrentStack {
   private List<LayerParameters> parameters(int inputSize, Random random) {
     List<LayerParameters> all = new ArrayList<>();
     for (int layer = 0; layer < layers; layer++) {
-      int size = layer == 0 ? inputSize : directions * hidden;
+      int size = layer == 0 ? inputSize : directions * all.get(0).outputSize();
       LayerParameters next =
           trained.isEmpty()
-              ? LayerParameters.random(random, cell, directions, size, hidden, bias)
+              ? LayerParameters.random(random, cell, directions, size, hidden, projected, bias)
               : trained.get(layer);
-      String expected = LayerParameters.describe(cell, directions, size, hidden);
+      String expected = LayerParameters.describe(cell, directions, size, hidden, projected);
       if (!next.toString().equals(expected)) {
         throw new InvalidDataException(
             "layer " + layer + " has the weights of " + next + ", expected " + expected);

@@ -194,7 +194,7 @@ public final class StateDictImporter {
               .withInitialStates()
               .withFinalStates();
       OuterLayers outer =
-          new OuterLayers(keys, first.inputSize(), first.directions() * first.hidden());
+          new OuterLayers(keys, first.inputSize(), first.directions() * first.outputSize());
       Model model = build(stack, first.inputSize(), outer);
       String description =
           layers.size()

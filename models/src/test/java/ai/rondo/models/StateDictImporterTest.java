@@ -200,7 +200,7 @@ class StateDictImporterTest {
 
   @ParameterizedTest
   @CsvSource({
-    "weight_hr_l0, projections",
+    "weight_hr_l1, no place",
     "weight_ih_l2, no place",
     "weight_hh_l0_reverse, no place",
     "weight_hh_l0_orig, reparametrisation",

@@ -94,6 +94,13 @@ class TorchFilesTest {
   }
 
   @Test
+  void importsProjections() throws IOException {
+    Model model = PLAIN.read(FOLDER.resolve("projected.pt")).model();
+    assertComputes(model, "projected");
+    assertComputes(Conversions.portable(model), "projected");
+  }
+
+  @Test
   void keepsTheLastStep() throws IOException {
     Map<String, Tensor> values = SavedFiles.arrays(FOLDER.resolve("cell.npz"));
     Model model = PLAIN.withLastStep().read(FOLDER.resolve("cell_views.pt")).model();

@@ -192,6 +192,21 @@ final class LayerCases {
                 s.x(2, 2, 2),
                 s.x(2, 6)));
     table.many(
+        "ProjectedLSTM",
+        7,
+        s ->
+            s.op(
+                "ai.rondo::ProjectedLSTM proj_size=1" + both,
+                3,
+                s.x(3, 2, 4),
+                s.x(2, 8, 4),
+                s.x(2, 8, 1),
+                s.x(2, 16),
+                lengths.apply(s),
+                s.x(2, 2, 1),
+                s.x(2, 2, 2),
+                s.x(2, 1, 2)));
+    table.many(
         "SRU",
         7,
         s ->

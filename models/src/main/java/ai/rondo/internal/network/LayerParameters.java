@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param r the recurrent weights, [D·k·H, H] in all
  * @param b the biases
  * @param v SRU's weights from the cell state to the gates
+ * @param wp an LSTM's projection, [D·P, H] in all, with which R has P columns in place of H
  */
 public record LayerParameters(
     Cell cell,
@@ -30,11 +31,28 @@ public record LayerParameters(
     List<Weight> r,
     List<Weight> b,
     List<Weight> v,
+    List<Weight> wp,
     float skipScale) {
-  /** Takes one direction of nn.RNN, nn.GRU or nn.LSTM, with both its biases or neither. */
-  public static LayerParameters fromPyTorch(Weight input, Weight recurrent, List<Tensor> biases) {
+  /**
+   * Takes one direction of nn.RNN, nn.GRU or nn.LSTM, with both its biases or neither.
+   *
+   * @param projection {@code weight_hr}, if it is an LSTM with {@code proj_size}
+   */
+  public static LayerParameters fromPyTorch(
+      Weight input, Weight recurrent, List<Tensor> biases, @Nullable Weight projection) {
     int rows = recurrent.rows();
-    int hidden = recurrent.columns();
+    int hidden = (projection == null ? recurrent : projection).columns();
+    if (projection != null
+        && (rows != 4L * hidden
+            || projection.rows() != recurrent.columns()
+            || projection.rows() > hidden)) {
+      throw new InvalidDataException(
+          "weight_hh is "
+              + recurrent.values()
+              + " and weight_hr is "
+              + projection.values()
+              + ", expected [4H,P] and [P,H] for an LSTM's projection to at most H");
+    }
     Cell cell =
         Cell.withGates(rows % hidden == 0 ? rows / hidden : 0)
             .orElseThrow(
@@ -60,6 +78,7 @@ public record LayerParameters(
         List.of(inOrder.apply(recurrent)),
         b,
         List.of(),
+        Stream.ofNullable(projection).toList(),
         1);
   }
 
@@ -81,6 +100,7 @@ public record LayerParameters(
         List.of(weight),
         List.of(),
         List.of(Weight.column("the bias", bias, 2 * hidden)),
+        List.of(),
         List.of(),
         1);
   }
@@ -135,14 +155,17 @@ public record LayerParameters(
         List.of(),
         gates.apply("the bias", bias),
         cellWeights == null ? List.of() : gates.apply("weight_c", cellWeights),
+        List.of(),
         blocks == 3 ? scale : 1);
   }
 
   /**
    * Draws a layer as PyTorch does, and SRU so that each sum starts with the variance of an input.
+   *
+   * @param projected the size that an LSTM projects its output to, or 0
    */
   public static LayerParameters random(
-      Random random, Cell cell, int directions, int inputSize, int hidden, boolean bias) {
+      Random random, Cell cell, int directions, int inputSize, int hidden, int projected, boolean bias) {
     if (cell == Cell.SRU) {
       long width = (long) directions * hidden;
       int gates = Shapes.dimension(2 * width);
@@ -161,6 +184,7 @@ public record LayerParameters(
           List.of(),
           bias ? List.of(zeros) : List.of(),
           List.of(Weight.uniform(random, 1 / Math.sqrt(hidden), gates, 1)),
+          List.of(),
           1);
     }
     double bound = 1 / Math.sqrt(hidden);
@@ -170,9 +194,10 @@ public record LayerParameters(
         directions,
         hidden,
         List.of(Weight.uniform(random, bound, rows, inputSize)),
-        List.of(Weight.uniform(random, bound, rows, hidden)),
+        List.of(Weight.uniform(random, bound, rows, projected == 0 ? hidden : projected)),
         bias ? List.of(Weight.uniform(random, bound, rows, 2)) : List.of(),
         List.of(),
+        projected == 0 ? List.of() : List.of(Weight.uniform(random, bound, Shapes.dimension((long) directions * projected), hidden)),
         1);
   }
 
@@ -204,6 +229,7 @@ public record LayerParameters(
         both(r, reverse.r),
         both(b, reverse.b),
         both(v, reverse.v),
+        both(wp, reverse.wp),
         skipScale);
   }
 
@@ -215,19 +241,30 @@ public record LayerParameters(
     return w.get(0).columns();
   }
 
+  /** Returns the size that an LSTM projects its output to, or 0 if it does not. */
+  public int projected() {
+    return wp.isEmpty() ? 0 : r.get(0).columns();
+  }
+
+  /** Returns the size of one direction's output. */
+  public int outputSize() {
+    return wp.isEmpty() ? hidden : projected();
+  }
+
   /** Describes a layer's kind and sizes. */
-  public static String describe(Cell cell, int directions, int inputSize, int hidden) {
+  public static String describe(Cell cell, int directions, int inputSize, int hidden, int projected) {
     return (directions == 2 ? "bidirectional " : "")
         + cell
         + "(input "
         + inputSize
         + ", hidden "
         + hidden
+        + (projected == 0 ? "" : ", projected to " + projected)
         + ")";
   }
 
   @Override
   public String toString() {
-    return describe(cell, directions, inputSize(), hidden);
+    return describe(cell, directions, inputSize(), hidden, projected());
   }
 }

@@ -24,6 +24,7 @@ public final class StackWriter {
   private final Cell cell;
   private final int directions;
   private final int hidden;
+  private final int outputSize;
   private final List<Wire> initialStates = new ArrayList<>();
   private final List<List<Wire>> results = new ArrayList<>();
 
@@ -37,11 +38,12 @@ public final class StackWriter {
     this.cell = layers.get(0).cell();
     this.directions = layers.get(0).directions();
     this.hidden = layers.get(0).hidden();
+    this.outputSize = layers.get(0).outputSize();
   }
 
   /** Returns the size of the last axis of each layer's output. */
   public int width() {
-    return directions * hidden;
+    return directions * outputSize;
   }
 
   /** Returns the name of one of this stack's inputs or outputs; only the first stack's are bare. */
@@ -69,7 +71,7 @@ public final class StackWriter {
             List.of(
                 x, graph.weight(prefix + ".W", layer.w(), directions, rows, layer.inputSize())));
     if (cell != Cell.SRU) {
-      inputs.add(graph.weight(prefix + ".R", layer.r(), directions, rows, hidden));
+      inputs.add(graph.weight(prefix + ".R", layer.r(), directions, rows, outputSize));
     }
     inputs.add(perDirection(prefix + ".B", layer.b()));
     inputs.add(lengths);
@@ -79,6 +81,9 @@ public final class StackWriter {
     }
     if (cell == Cell.SRU) {
       inputs.addAll(List.of(perDirection(prefix + ".V", layer.v()), mask));
+    }
+    if (layer.projected() != 0) {
+      inputs.add(graph.weight(prefix + ".Wp", layer.wp(), directions, outputSize, hidden));
     }
     while (inputs.get(inputs.size() - 1).name().isEmpty()) {
       inputs.remove(inputs.size() - 1);
@@ -91,7 +96,7 @@ public final class StackWriter {
     results.add(
         builder.add(
             Node.of(
-                    cell == Cell.SRU ? "ai.rondo::SRU" : cell.name(),
+                    operator(layer),
                     inputs.stream().map(Wire::name).toList(),
                     outputs)
                 .withName(prefix)
@@ -120,9 +125,19 @@ public final class StackWriter {
     return sideBySide(results.get(results.size() - 1).get(2));
   }
 
+  private String operator(LayerParameters layer) {
+    if (layer.projected() != 0) {
+      return "ai.rondo::ProjectedLSTM";
+    }
+    return cell == Cell.SRU ? "ai.rondo::SRU" : cell.name();
+  }
+
   private Map<String, Attribute> attributes(LayerParameters layer, String activation) {
     Map<String, Attribute> attributes = new TreeMap<>();
     attributes.put("hidden_size", Attribute.of(hidden));
+    if (layer.projected() != 0) {
+      attributes.put("proj_size", Attribute.of(outputSize));
+    }
     if (directions == 2) {
       attributes.put("direction", Attribute.of("bidirectional"));
     }
@@ -166,11 +181,12 @@ public final class StackWriter {
   /** The sru package holds states as [L,N,D·H], and PyTorch as [L·D,N,H]. */
   private ValueInfo stateInfo(String port) {
     int count = cell == Cell.SRU ? layers.size() : layers.size() * directions;
+    int size = port.startsWith("h") ? outputSize : hidden;
     return ValueInfo.tensor(
         portName(port),
         ElementType.FLOAT,
         Integer.toString(count),
         "N",
-        Integer.toString(cell == Cell.SRU ? width() : hidden));
+        Integer.toString(cell == Cell.SRU ? width() : size));
   }
 }

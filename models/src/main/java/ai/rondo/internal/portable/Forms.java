@@ -32,21 +32,21 @@ final class Forms {
   /** Returns whether the node's operator has a form. */
   static boolean exists(Node node) {
     return node.domain().equals(DOMAIN)
-        && (node.opType().equals("SRU") || node.opType().equals("WeightNorm"));
+        && List.of("SRU", "ProjectedLSTM", "WeightNorm").contains(node.opType());
   }
 
-  /** Returns the form of an SRU or WeightNorm node, after checking its attributes. */
+  /** Returns the form of a node that has one, after checking its attributes. */
   static Form of(Node node, GraphIndex index) {
     Schema schema = Schemas.find(DOMAIN, node.opType(), 1).orElseThrow();
     schema.checkArity(node);
-    boolean sru = node.opType().equals("SRU");
-    Set<Integer> integerInputs = sru ? Set.of(Recurrence.lengthsInput(node)) : Set.of();
+    boolean recurrent = Recurrence.isRecurrent(node);
+    Set<Integer> integerInputs = recurrent ? Set.of(Recurrence.lengthsInput(node)) : Set.of();
     Optional<ElementType> known =
         Stream.concat(node.inputs().stream(), node.outputs().stream())
             .flatMap(name -> Stream.ofNullable(index.elementType(name)))
             .filter(ElementType::isFloatingPoint)
             .findFirst();
-    if (sru && known.isEmpty()) {
+    if (recurrent && known.isEmpty()) {
       throw new UnsupportedModelException(
           node.label()
               + ": the portable form needs a floating-point element type, and none is known for its"
@@ -56,10 +56,13 @@ final class Forms {
     boolean half = Storage.isHalf(type);
     Attributes attributes = new Attributes(node.attributes(), schema.attributes());
     try {
+      ElementType wide = half ? ElementType.FLOAT : type;
       Form form =
-          sru
-              ? SruForm.of(node, attributes, index, half ? ElementType.FLOAT : type)
-              : new WeightNormForm(attributes.getLong("axis"));
+          switch (node.opType()) {
+            case "SRU" -> SruForm.of(node, attributes, index, wide);
+            case "ProjectedLSTM" -> ProjectedLstmForm.of(attributes, wide);
+            default -> new WeightNormForm(attributes.getLong("axis"));
+          };
       if (!attributes.unread().isEmpty()) {
         throw new InvalidModelException(
             "has no attribute " + String.join(" or ", attributes.unread()));

@@ -60,7 +60,7 @@ public final class PortableForms {
     if (!Forms.exists(node)) {
       if (node.domain().equals(Forms.DOMAIN)) {
         throw new UnsupportedModelException(
-            node.label() + ": has no form in standard ONNX; SRU and WeightNorm do");
+            node.label() + ": has no form in standard ONNX; SRU, ProjectedLSTM and WeightNorm do");
       }
       return List.of(node);
     }
@@ -85,7 +85,7 @@ public final class PortableForms {
     return nodes;
   }
 
-  /** Returns the model with one function for each configuration of SRU and WeightNorm in it. */
+  /** Returns the model with one function for each configuration of a node that has a form. */
   public static Model attach(Model source) {
     Model model = prepare(source, Forms::exists);
     Map<Configuration, LocalFunction> functions = new LinkedHashMap<>();

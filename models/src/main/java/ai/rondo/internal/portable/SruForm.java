@@ -25,15 +25,8 @@ import java.util.Optional;
  * SRU as one MatMul and one Scan per direction. Only the cell state is computed inside the Scan.
  * Nothing depends on the number of steps, the batch size or the number of blocks in W.
  */
-record SruForm(
-    ElementType type,
-    int hidden,
-    String direction,
-    boolean batchFirst,
-    boolean tanh,
-    float skipScale)
+record SruForm(ScanPass.Walk walk, int hidden, boolean tanh, float skipScale)
     implements Form {
-  private static final int X = 0;
   private static final int W = 1;
   private static final int B = 2;
   private static final int LENGTHS = 3;
@@ -43,26 +36,14 @@ record SruForm(
 
   /** Reads a node's configuration. */
   static SruForm of(Node node, Attributes attributes, GraphIndex index, ElementType type) {
-    String direction = attributes.getChoice("direction", "forward", "reverse", "bidirectional");
+    ScanPass.Walk walk = ScanPass.Walk.of(attributes, type);
     long hidden =
         attributes.has("hidden_size")
             ? attributes.getLong("hidden_size")
-            : hiddenSize(node, index, directions(direction));
-    if (hidden <= 0 || hidden > Integer.MAX_VALUE) {
-      throw new InvalidModelException("hidden_size is " + hidden + ", expected a positive size");
-    }
+            : hiddenSize(node, index, walk.directions());
     boolean tanh = attributes.getChoice("activation", "Tanh", "Identity").equals("Tanh");
     return new SruForm(
-        type,
-        (int) hidden,
-        direction,
-        attributes.getFlag("layout"),
-        tanh,
-        attributes.getFloat("skip_scale"));
-  }
-
-  private static int directions(String direction) {
-    return direction.equals("bidirectional") ? 2 : 1;
+        walk, ScanPass.size("hidden_size", hidden), tanh, attributes.getFloat("skip_scale"));
   }
 
   private static long hiddenSize(Node node, GraphIndex index, int directions) {
@@ -99,155 +80,56 @@ record SruForm(
 
   @Override
   public List<Wire> write(GraphBuilder builder, List<Wire> inputs) {
-    Emitter ops = new Emitter(builder);
-    Wire x = batchFirst ? inputs.get(X).transpose(1, 0, 2) : inputs.get(X);
-    List<List<Wire>> passes = new ArrayList<>();
-    for (int d = 0; d < directions(direction); d++) {
-      passes.add(new Pass(this, builder, inputs, x, d).write());
-    }
-    Wire y = ops.concat(1, passes.stream().map(pass -> pass.get(0).unsqueeze(1)).toList());
-    Wire last = ops.concat(0, passes.stream().map(pass -> pass.get(1).unsqueeze(0)).toList());
-    Wire cells = ops.concat(1, passes.stream().map(pass -> pass.get(2).unsqueeze(1)).toList());
-    return batchFirst
-        ? List.of(y.transpose(2, 0, 1, 3), last.transpose(1, 0, 2), cells.transpose(2, 0, 1, 3))
-        : List.of(y, last, cells);
+    return ScanPass.writeAll(walk, builder, inputs, LENGTHS, this::direction, true, false, true);
   }
 
-  /** One direction, on time-first data. */
-  private static final class Pass {
-    private final SruForm form;
-    private final GraphBuilder builder;
-    private final Emitter ops;
-    private final List<Wire> inputs;
-    private final Wire x;
-    private final int d;
+  /** Returns Y [T,N,H], Y_c [N,H] and C [T,N,H]. */
+  private List<Wire> direction(ScanPass pass) {
+    Wire u = pass.x.matMul(pass.weight(W).transpose(1, 0));
+    ScanPass.Body body = pass.new Body();
+    Wire c = body.state(pass.initial(INITIAL_C, hidden), hidden);
+    Wire candidate = body.slice(block(pass, u, 2, 0), hidden);
+    Wire forget = body.slice(biased(pass, u, 0), hidden);
+    Wire f = (pass.has(V) ? forget.add(c.mul(gateBlock(pass, V, 0))) : forget).sigmoid();
+    Wire next = mix(pass, body.graph, f, c, candidate);
+    // With V, the reset gate needs the state before each step too.
+    List<Wire> scanned = body.scan(List.of(next), pass.has(V) ? List.of(next, c) : List.of(next));
 
-    Pass(SruForm form, GraphBuilder builder, List<Wire> inputs, Wire x, int d) {
-      this.form = form;
-      this.builder = builder;
-      this.ops = new Emitter(builder);
-      this.inputs = inputs;
-      this.x = x;
-      this.d = d;
+    Wire cells = scanned.get(1);
+    Wire reset = biased(pass, u, 1);
+    Wire r = (pass.has(V) ? reset.add(gateBlock(pass, V, 1).mul(scanned.get(2))) : reset).sigmoid();
+    Wire kept = tanh ? cells.tanh() : cells;
+    if (pass.has(MASK)) {
+      kept = kept.mul(block(pass, pass.input(MASK), 1, pass.d));
     }
+    Wire y = mix(pass, pass.builder, r, kept, skip(pass, u));
+    return List.of(
+        pass.withoutPadding(y), pass.finalState(scanned.get(0)), pass.withoutPadding(cells));
+  }
 
-    /** Returns Y [T,N,H], Y_c [N,H] and C [T,N,H]. */
-    List<Wire> write() {
-      Wire u = x.matMul(ops.select(inputs.get(W), d).transpose(1, 0));
-      List<Wire> steps = new ArrayList<>(List.of(block(u, 2, 0), biased(u, 0)));
-      if (has(LENGTHS)) {
-        steps.add(ops.indices(x).unsqueeze(1, 2).apply("Less", lengths()));
-      }
-      List<Wire> scanned = scan(steps);
-      Wire cells = scanned.get(1);
-      Wire reset = biased(u, 1);
-      Wire r = (has(V) ? reset.add(gateBlock(V, 1).mul(scanned.get(2))) : reset).sigmoid();
-      Wire kept = form.tanh ? cells.tanh() : cells;
-      if (has(MASK)) {
-        kept = kept.mul(block(inputs.get(MASK), 1, d));
-      }
-      Wire y = mix(builder, r, kept, skip(u));
-      Wire zero = ops.scalar(0, form.type);
-      Wire started =
-          ops.scalar(0, ElementType.INT64)
-              .apply("Less", has(LENGTHS) ? lengths() : ops.dimension(x, 0));
-      Wire last = started.apply("Where", scanned.get(0), zero);
-      return has(LENGTHS)
-          ? List.of(
-              steps.get(2).apply("Where", y, zero), last, steps.get(2).apply("Where", cells, zero))
-          : List.of(y, last, cells);
-    }
+  /** Returns gate · a + (1 − gate) · b. */
+  private static Wire mix(ScanPass pass, GraphBuilder graph, Wire gate, Wire a, Wire b) {
+    return gate.mul(a).add(graph.op("Sub", pass.number(1), gate).mul(b));
+  }
 
-    /**
-     * Returns the last cell state, the state after each step and, if V needs it, the state before.
-     * Padding leaves the state alone, so a reverse pass starts at each row's own end.
-     */
-    private List<Wire> scan(List<Wire> steps) {
-      GraphBuilder body = builder.subgraph("sru_step");
-      Wire c = input(body, "c", form.type);
-      Wire candidate = input(body, "candidate", form.type);
-      Wire forget = input(body, "forget", form.type);
-      Wire f = (has(V) ? forget.add(c.mul(gateBlock(V, 0))) : forget).sigmoid();
-      Wire next = mix(body, f, c, candidate);
-      if (has(LENGTHS)) {
-        next = input(body, "valid", ElementType.BOOL).apply("Where", next, c);
-      }
-      List<Wire> results = new ArrayList<>(List.of(next, next.apply("Identity")));
-      if (has(V)) {
-        results.add(c.apply("Identity"));
-      }
-      results.forEach(result -> body.output(result, ValueInfo.of(result.name(), rows(form.type))));
+  /** The first H columns of u's fourth block, which is empty if W has three, and then of x. */
+  private Wire skip(ScanPass pass, Wire u) {
+    Wire own = block(pass, pass.x, 2, pass.d);
+    Wire scaled = skipScale == 1 ? own : own.mul(pass.number(skipScale));
+    return block(pass, pass.ops.concat(2, List.of(block(pass, u, 2, 3), scaled)), 2, 0);
+  }
 
-      long backward = d == 1 || form.direction.equals("reverse") ? 1 : 0;
-      List<Wire> operands = new ArrayList<>(steps);
-      operands.add(0, initialCell());
-      return builder.op(
-          "Scan",
-          Map.of(
-              "body",
-              Attribute.of(body.build()),
-              "num_scan_inputs",
-              Attribute.of(steps.size()),
-              "scan_input_directions",
-              new Attribute.Ints(Collections.nCopies(steps.size(), backward)),
-              "scan_output_directions",
-              new Attribute.Ints(Collections.nCopies(results.size() - 1, backward))),
-          results.size(),
-          operands);
-    }
+  /** Gate 0 is forget and gate 1 is reset. */
+  private Wire biased(ScanPass pass, Wire u, int gate) {
+    Wire sum = block(pass, u, 2, gate + 1);
+    return pass.has(B) ? sum.add(gateBlock(pass, B, gate)) : sum;
+  }
 
-    /** Returns gate · a + (1 − gate) · b. */
-    private Wire mix(GraphBuilder graph, Wire gate, Wire a, Wire b) {
-      return gate.mul(a).add(graph.op("Sub", ops.scalar(1, form.type), gate).mul(b));
-    }
+  private Wire gateBlock(ScanPass pass, int input, int gate) {
+    return block(pass, pass.weight(input), 0, gate);
+  }
 
-    /** The first H columns of u's fourth block, which is empty if W has three, and then of x. */
-    private Wire skip(Wire u) {
-      Wire own = block(x, 2, d);
-      Wire scaled = form.skipScale == 1 ? own : own.mul(ops.scalar(form.skipScale, form.type));
-      return block(ops.concat(2, List.of(block(u, 2, 3), scaled)), 2, 0);
-    }
-
-    private Wire initialCell() {
-      if (has(INITIAL_C)) {
-        Wire states = inputs.get(INITIAL_C);
-        return ops.select(form.batchFirst ? states.transpose(1, 0, 2) : states, d);
-      }
-      return ops.filled(
-          ops.concat(0, List.of(ops.dimension(x, 1), builder.ints(form.hidden))), 0, form.type);
-    }
-
-    private Wire lengths() {
-      return ops.cast(inputs.get(LENGTHS), ElementType.INT64).unsqueeze(1);
-    }
-
-    /** Gate 0 is forget and gate 1 is reset. */
-    private Wire biased(Wire u, int gate) {
-      Wire sum = block(u, 2, gate + 1);
-      return has(B) ? sum.add(gateBlock(B, gate)) : sum;
-    }
-
-    private Wire gateBlock(int input, int gate) {
-      return block(ops.select(inputs.get(input), d), 0, gate);
-    }
-
-    private Wire block(Wire value, int axis, long index) {
-      return ops.slice(value, axis, index * form.hidden, (index + 1) * form.hidden);
-    }
-
-    private boolean has(int input) {
-      return !inputs.get(input).name().isEmpty();
-    }
-
-    private Wire input(GraphBuilder body, String name, ElementType type) {
-      return body.input(ValueInfo.of(body.freshName(name), rows(type)));
-    }
-
-    /** onnxruntime needs the rank of a step's values: [N,H], or [N,1] for the flags. */
-    private ValueType rows(ElementType type) {
-      return new ValueType.OfTensor(
-          type,
-          List.of(Dimension.of(""), Dimension.of(type == ElementType.BOOL ? 1 : form.hidden)));
-    }
+  private Wire block(ScanPass pass, Wire value, int axis, long index) {
+    return pass.ops.slice(value, axis, index * hidden, (index + 1) * hidden);
   }
 }

@@ -48,9 +48,6 @@ public final class RecurrentModules {
   }
 
   private static List<LayerParameters> pytorch(StateDict keys, boolean bidirectional) {
-    keys.refuse(
-        "(parametrizations\\.)?weight_hr_l",
-        "LSTM projections (proj_size) have no form in ONNX's LSTM");
     boolean reverse = bidirectional || keys.hasWeight("", "weight_ih_l0_reverse");
     List<LayerParameters> layers = new ArrayList<>();
     do {
@@ -63,7 +60,7 @@ public final class RecurrentModules {
               : forward);
     } while (keys.hasWeight("", "weight_ih_l" + layers.size()));
     keys.refuse(
-        "(parametrizations\\.)?(weight|bias)_(ih|hh)_l\\d",
+        "(parametrizations\\.)?(weight|bias)_(ih|hh|hr)_l\\d",
         "no place for that in " + layers.size() + " layers that begin with " + layers.get(0));
     return layers;
   }
@@ -71,12 +68,14 @@ public final class RecurrentModules {
   private static LayerParameters direction(StateDict keys, String suffix) {
     Weight input = keys.takeWeight("", "weight_ih" + suffix);
     Weight recurrent = keys.takeWeight("", "weight_hh" + suffix);
+    Weight projection =
+        keys.hasWeight("", "weight_hr" + suffix) ? keys.takeWeight("", "weight_hr" + suffix) : null;
     // PyTorch gives biases to every layer or to none.
     List<Tensor> biases =
         keys.hasKeysUnder("bias_ih") || keys.hasKeysUnder("bias_hh")
             ? List.of(keys.take("bias_ih" + suffix), keys.take("bias_hh" + suffix))
             : List.of();
-    return keys.inLayer("*" + suffix, () -> LayerParameters.fromPyTorch(input, recurrent, biases));
+    return keys.inLayer("*" + suffix, () -> LayerParameters.fromPyTorch(input, recurrent, biases, projection));
   }
 
   private static List<LayerParameters> sru(StateDict keys, int directions) {

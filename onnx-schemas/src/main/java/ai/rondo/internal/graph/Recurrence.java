@@ -29,6 +29,12 @@ public final class Recurrence {
     return Description.of(node).words("states");
   }
 
+  /** Returns the attribute that gives a state's size. That of the first is also the size of Y. */
+  public static String sizeAttribute(Node node, int state) {
+    List<String> sizes = Description.of(node).words("sizes");
+    return sizes.isEmpty() ? "hidden_size" : sizes.get(state);
+  }
+
   /** Returns the position of a state's initial value among the inputs. */
   public static int initialInput(Node node, int state) {
     return lengthsInput(node) + 1 + state;

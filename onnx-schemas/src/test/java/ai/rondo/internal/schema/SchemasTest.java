@@ -57,7 +57,7 @@ class SchemasTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"RNN", "GRU", "LSTM", "ai.rondo::SRU"})
+  @ValueSource(strings = {"RNN", "GRU", "LSTM", "ai.rondo::ProjectedLSTM", "ai.rondo::SRU"})
   void trainingOperatorsFollowTheirOperator(String operator) {
     List<Schema> versions = Schemas.versions(operator);
     Schema plain = versions.get(versions.size() - 1);

@@ -168,7 +168,7 @@ final class LayerRules {
     if (time == 0) {
       rows(s, time, states);
     }
-    s.add(hiddenSize(s));
+    s.add(stateSize(s, s.output >= 1 && s.output <= states ? s.output - 1 : 0));
   }
 
   private static void rows(Site s, int time, int states) {
@@ -183,8 +183,8 @@ final class LayerRules {
   }
 
   /** Input 2 is R, [D,gates·H,H], or SRU's B, [D,2H]. */
-  private static Size hiddenSize(Site s) {
-    long given = Nodes.integer(s.node, "hidden_size", -1);
+  private static Size stateSize(Site s, int state) {
+    long given = Nodes.integer(s.node, Recurrence.sizeAttribute(s.node, state), -1);
     if (given >= 0) {
       return Size.of(given);
     }

@@ -77,7 +77,7 @@ final class BackwardLoop implements Runnable {
             track.locate(port.tensor(), step, row),
             m,
             at,
-            track.vectors.size);
+            track.sizeOf(port.state()));
       }
     }
   }

@@ -71,6 +71,11 @@ abstract class Cell {
                 .create(track.layout(form, peepholes, biasAt));
   }
 
+  /** Returns whether a step is only the products with R and the {@link #fused} cell. */
+  boolean fusesRuns() {
+    return true;
+  }
+
   /** Returns the offset of a block of H values. */
   final int block(int index) {
     return index * v.size;

@@ -71,7 +71,7 @@ final class ForwardLoop implements Runnable {
             track.locate(source, 0, row),
             states.array(),
             states.at(row) + track.offsetOf(state),
-            track.vectors.size);
+            track.sizeOf(state));
       }
     }
   }

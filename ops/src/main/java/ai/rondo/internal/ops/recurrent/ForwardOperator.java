@@ -9,17 +9,19 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** RNN, GRU, LSTM and SRU, and their twins with one more output, the {@link Tape}. */
+/** The recurrent operators, and their twins with one more output, the {@link Tape}. */
 final class ForwardOperator implements Operator {
   private final Layer layer;
   private final Weights w;
   private final @Nullable Weights r;
+  private final @Nullable Weights wp;
   private final boolean saves;
 
   ForwardOperator(Kind kind, NodeDefinition node) {
     layer = new Layer(kind, node);
     w = new Weights(layer, node, Input.W, Weights.Pass.FORWARD);
-    r = Weights.recurrence(layer, node, Weights.Pass.FORWARD);
+    r = Weights.ifAny(layer, node, Input.R, Weights.Pass.FORWARD);
+    wp = Weights.ifAny(layer, node, Input.WP, Weights.Pass.FORWARD);
     saves = node.outputCount() > kind.outputs().size();
   }
 
@@ -34,8 +36,9 @@ final class ForwardOperator implements Operator {
             : null;
     PackedWeights packedW = w.bind(call, operands.frame);
     PackedWeights packedR = r == null ? null : r.bind(call, operands.frame);
+    operands.bindOutputProjection(wp, call);
 
-    long flops = operands.flopsOf(Input.W) + operands.flopsOf(Input.R);
+    long flops = operands.flopsOf(Input.W) + operands.flopsOf(Input.R) + operands.flopsOf(Input.WP);
     call.flops(flops);
     int tasks = layer.backend.workers().tasksFor(flops);
     List<ForwardLoop> loops = new ArrayList<>();
@@ -54,6 +57,7 @@ final class ForwardOperator implements Operator {
       if (packedR != null) {
         packedR.refresh();
       }
+      operands.refreshOutputProjection();
       jobs.runAll();
     };
   }

@@ -28,7 +28,7 @@ final class FusedRun implements FusedCell.History {
   static @Nullable FusedRun plan(Cell cell, Port[] outputs) {
     Track track = cell.track;
     FusedCell fused = cell.fused;
-    if (fused == null) {
+    if (fused == null || !cell.fusesRuns()) {
       return null;
     }
     Strided y = null;

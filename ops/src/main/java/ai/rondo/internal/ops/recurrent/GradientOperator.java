@@ -9,13 +9,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * RNNGrad, GRUGrad, LSTMGrad and SRUGrad. The inputs are the forward operator's, its {@link Tape},
+ * LSTMGrad and its kin. The inputs are the forward operator's, its {@link Tape},
  * and a gradient for each of its outputs. The outputs are a gradient for each of its inputs.
  */
 final class GradientOperator implements Operator {
   private final Layer layer;
   private final @Nullable Weights w;
   private final @Nullable Weights r;
+  private final @Nullable Weights wp;
 
   GradientOperator(Kind kind, NodeDefinition node) {
     layer = new Layer(kind, node);
@@ -31,7 +32,8 @@ final class GradientOperator implements Operator {
       }
     }
     w = node.wants(0) ? new Weights(layer, node, Input.W, Weights.Pass.BACKWARD) : null;
-    r = Weights.recurrence(layer, node, Weights.Pass.BACKWARD);
+    r = Weights.ifAny(layer, node, Input.R, Weights.Pass.BACKWARD);
+    wp = Weights.ifAny(layer, node, Input.WP, Weights.Pass.BACKWARD);
   }
 
   @Override
@@ -39,6 +41,7 @@ final class GradientOperator implements Operator {
     Operands operands = new Operands(layer, call);
     PackedWeights packedW = w != null && call.wants(0) ? w.bind(call, operands.frame) : null;
     PackedWeights packedR = r == null ? null : r.bind(call, operands.frame);
+    operands.bindOutputProjection(wp, call);
     return new GradientStep(operands, packedW, packedR, call);
   }
 }

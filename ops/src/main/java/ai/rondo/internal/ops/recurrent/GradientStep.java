@@ -55,6 +55,7 @@ final class GradientStep implements Step {
 
     long flops =
         operands.flopsOf(Input.R) * (gradients.containsKey(Input.R) ? 2 : 1)
+            + operands.flopsOf(Input.WP) * (gradients.containsKey(Input.WP) ? 2 : 1)
             + operands.flopsOf(Input.W) * ((x == null ? 0 : 1) + (dx == null ? 0 : 1));
     call.flops(flops);
     Workers workers = operands.layer.backend.workers();
@@ -70,6 +71,7 @@ final class GradientStep implements Step {
     if (r != null) {
       r.refresh();
     }
+    operands.refreshOutputProjection();
     loops.runAll();
     if (w != null) {
       w.refresh();

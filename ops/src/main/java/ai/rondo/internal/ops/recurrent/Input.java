@@ -10,6 +10,7 @@ enum Input {
   INITIAL_H("initial_h"),
   INITIAL_C("initial_c"),
   P("P"),
+  WP("Wp"),
   V("V"),
   MASK("mask");
 

@@ -9,16 +9,18 @@ import static ai.rondo.internal.ops.recurrent.Input.P;
 import static ai.rondo.internal.ops.recurrent.Input.R;
 import static ai.rondo.internal.ops.recurrent.Input.V;
 import static ai.rondo.internal.ops.recurrent.Input.W;
+import static ai.rondo.internal.ops.recurrent.Input.WP;
 import static ai.rondo.internal.ops.recurrent.Input.X;
 
 import ai.rondo.internal.operator.Attributes;
 import java.util.List;
 
-/** The four recurrent operators: what the driver needs to know of each. */
+/** The recurrent operators: what the driver needs to know of each. */
 enum Kind {
   RNN(1, 1),
   GRU(3, 6),
   LSTM(4, 4),
+  PROJECTED_LSTM(4, 4),
   SRU(4, 4);
 
   /** The blocks of H rows in W. An SRU may leave out its last. */
@@ -37,6 +39,7 @@ enum Kind {
     return switch (this) {
       case RNN, GRU -> List.of(X, W, R, B, LENGTHS, INITIAL_H);
       case LSTM -> List.of(X, W, R, B, LENGTHS, INITIAL_H, INITIAL_C, P);
+      case PROJECTED_LSTM -> List.of(X, W, R, B, LENGTHS, INITIAL_H, INITIAL_C, WP);
       case SRU -> List.of(X, W, B, LENGTHS, INITIAL_C, V, MASK);
     };
   }
@@ -45,7 +48,7 @@ enum Kind {
   List<Output> outputs() {
     return switch (this) {
       case RNN, GRU -> List.of(Output.Y, Output.Y_H);
-      case LSTM -> List.of(Output.Y, Output.Y_H, Output.Y_C);
+      case LSTM, PROJECTED_LSTM -> List.of(Output.Y, Output.Y_H, Output.Y_C);
       case SRU -> List.of(Output.Y, Output.Y_C, Output.C);
     };
   }
@@ -54,7 +57,7 @@ enum Kind {
   State[] states() {
     return switch (this) {
       case RNN, GRU -> new State[] {State.HIDDEN};
-      case LSTM -> new State[] {State.HIDDEN, State.CELL};
+      case LSTM, PROJECTED_LSTM -> new State[] {State.HIDDEN, State.CELL};
       case SRU -> State.values();
     };
   }
@@ -65,6 +68,7 @@ enum Kind {
       case RNN -> RnnCell.parse(attributes, directions);
       case GRU -> GruCell.parse(attributes, directions);
       case LSTM -> LstmCell.parse(attributes, directions);
+      case PROJECTED_LSTM -> ProjectedLstmCell::new;
       case SRU -> SruCell.parse(attributes);
     };
   }

@@ -24,6 +24,9 @@ final class Layer {
   /** The {@code hidden_size} attribute, or {@link Sizes#UNKNOWN}. */
   final int declaredHidden;
 
+  /** The {@code proj_size} attribute, or {@link Sizes#UNKNOWN} if there is no projection. */
+  final int projectedSize;
+
   final Cell.Factory cells;
   private final boolean reverse;
 
@@ -36,7 +39,8 @@ final class Layer {
     directions = direction.equals("bidirectional") ? 2 : 1;
     reverse = direction.equals("reverse");
     batchFirst = attributes.getFlag("layout");
-    declaredHidden = attributes.has("hidden_size") ? hiddenSize(attributes) : Sizes.UNKNOWN;
+    declaredHidden = size(attributes, "hidden_size");
+    projectedSize = size(attributes, "proj_size");
     cells = kind.parseCell(attributes, directions);
     checkConstants(node);
   }
@@ -46,11 +50,13 @@ final class Layer {
     return reverse || direction == 1;
   }
 
-  private static int hiddenSize(Attributes attributes) {
-    long size = attributes.getLong("hidden_size");
+  private static int size(Attributes attributes, String name) {
+    if (!attributes.has(name)) {
+      return Sizes.UNKNOWN;
+    }
+    long size = attributes.getLong(name);
     if (size < 1 || size > Shapes.MAX_SIZE) {
-      throw new InvalidModelException(
-          "hidden_size is " + size + ", expected 1 to " + Shapes.MAX_SIZE);
+      throw new InvalidModelException(name + " is " + size + ", expected 1 to " + Shapes.MAX_SIZE);
     }
     return (int) size;
   }

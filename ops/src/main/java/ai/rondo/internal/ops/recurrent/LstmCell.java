@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * h' = o ⊙ squash(c')
  * </pre>
  */
-final class LstmCell extends Cell {
+sealed class LstmCell extends Cell permits ProjectedLstmCell {
   // The blocks of the sums, of the deltas and, but for the last, of the peepholes.
   private static final int I = 0;
   private static final int O = 1;
@@ -47,7 +47,7 @@ final class LstmCell extends Cell {
   private int o;
   private int squashed;
 
-  private LstmCell(Track track, List<Activation> activations, boolean inputForget) {
+  LstmCell(Track track, List<Activation> activations, boolean inputForget) {
     super(track, formOf(activations, inputForget));
     this.gate = activations.get(0);
     this.candidate = activations.get(1);

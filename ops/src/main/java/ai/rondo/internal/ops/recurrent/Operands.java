@@ -32,6 +32,7 @@ final class Operands {
   final Scratch scratch;
 
   private final Map<Input, Buffer> inputs = new EnumMap<>(Input.class);
+  private @Nullable PackedWeights outputProjection;
 
   Operands(Layer layer, Call call) {
     List<Input> formal = layer.kind.inputs();
@@ -53,6 +54,22 @@ final class Operands {
     context = call.context();
     matrix = layer.backend.matrix(type);
     scratch = frame.scratch(call);
+  }
+
+  /** Packs Wp for the cells that are made after this, if the node has it. */
+  void bindOutputProjection(@Nullable Weights wp, Call call) {
+    outputProjection = wp == null ? null : wp.bind(call, frame);
+  }
+
+  /** Packs this run's Wp, if there is one and it can differ from the last run's. */
+  void refreshOutputProjection() {
+    if (outputProjection != null) {
+      outputProjection.refresh();
+    }
+  }
+
+  Projection.Source outputProjection() {
+    return Objects.requireNonNull(outputProjection);
   }
 
   /** Returns a multiplier for one thread's products of up to so many rows. */
@@ -84,7 +101,7 @@ final class Operands {
     int t = sizes.steps;
     int d = layer.directions;
     int n = sizes.batch;
-    int h = sizes.hidden;
+    int h = sizes.of(output.state);
     if (output.everyStep) {
       return layer.batchFirst ? new int[] {n, t, d, h} : new int[] {t, d, n, h};
     }
@@ -115,7 +132,7 @@ final class Operands {
         : new Strided(buffer, 0, other, row);
   }
 
-  /** Returns the floating-point operations of a product, over all steps, with W or with R. */
+  /** Returns the floating-point operations of a product, over all steps, with W, R or Wp. */
   long flopsOf(Input weights) {
     Buffer matrix = inputs.get(weights);
     return matrix == null ? 0 : (long) (2.0 * sizes.steps * sizes.batch * matrix.size());

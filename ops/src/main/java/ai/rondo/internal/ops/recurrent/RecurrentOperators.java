@@ -13,10 +13,13 @@ public final class RecurrentOperators {
       case "RNN", "ai.rondo::RNNForward" -> node -> new ForwardOperator(Kind.RNN, node);
       case "GRU", "ai.rondo::GRUForward" -> node -> new ForwardOperator(Kind.GRU, node);
       case "LSTM", "ai.rondo::LSTMForward" -> node -> new ForwardOperator(Kind.LSTM, node);
+      case "ai.rondo::ProjectedLSTM", "ai.rondo::ProjectedLSTMForward" ->
+ node -> new ForwardOperator(Kind.PROJECTED_LSTM, node);
       case "ai.rondo::SRU", "ai.rondo::SRUForward" -> node -> new ForwardOperator(Kind.SRU, node);
       case "ai.rondo::RNNGrad" -> node -> new GradientOperator(Kind.RNN, node);
       case "ai.rondo::GRUGrad" -> node -> new GradientOperator(Kind.GRU, node);
       case "ai.rondo::LSTMGrad" -> node -> new GradientOperator(Kind.LSTM, node);
+      case "ai.rondo::ProjectedLSTMGrad" -> node -> new GradientOperator(Kind.PROJECTED_LSTM, node);
       case "ai.rondo::SRUGrad" -> node -> new GradientOperator(Kind.SRU, node);
       default -> null;
     };

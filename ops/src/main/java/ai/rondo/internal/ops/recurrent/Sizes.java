@@ -24,6 +24,9 @@ final class Sizes {
   /** H. */
   final int hidden;
 
+  /** The size of h: P with a projection, and otherwise H. */
+  final int output;
+
   /** The blocks of H rows in W. */
   final int gates;
 
@@ -38,13 +41,23 @@ final class Sizes {
     features = either(dim(Input.W, 3, 2), dim(Input.X, 3, 2));
     hidden =
         either(layer.declaredHidden, layer.kind == Kind.SRU ? hiddenOfSru() : dim(Input.R, 3, 2));
+    output = either(layer.projectedSize, hidden);
     gates = layer.kind == Kind.SRU && dim(Input.W, 3, 1) == 3L * hidden ? 3 : layer.kind.gates;
+  }
+
+  /** Returns the number of elements in one row's state. */
+  int of(State state) {
+    return state == State.HIDDEN ? output : hidden;
   }
 
   /** Throws {@link InvalidDataException} unless the inputs' shapes fit each other. */
   void check() {
     if (hidden == 0) {
       throw new InvalidDataException("the weights make hidden_size 0, expected at least 1");
+    }
+    if (output > hidden) {
+      throw new InvalidDataException(
+          "proj_size is " + output + ", expected at most hidden_size, which is " + hidden);
     }
     for (Map.Entry<Input, Buffer> input : inputs.entrySet()) {
       check(input.getKey(), input.getValue());
@@ -66,17 +79,20 @@ final class Sizes {
     Axis t = new Axis(steps, "T");
     Axis n = new Axis(batch, "N");
     Axis i = new Axis(features, "I");
+    Axis h = new Axis(output, "H");
     boolean batchFirst = layer.batchFirst;
     List<Axis> expected =
         switch (input) {
           case X -> batchFirst ? List.of(n, t, i) : List.of(t, n, i);
           case W -> List.of(d, blocks(gates), i);
-          case R -> List.of(d, blocks(gates), blocks(1));
+          case R -> List.of(d, blocks(gates), h);
           case B -> List.of(d, blocks(layer.kind == Kind.SRU ? 2 : 2 * gates));
           case LENGTHS -> List.of(n);
-          case INITIAL_H, INITIAL_C ->
+          case INITIAL_H -> batchFirst ? List.of(n, d, h) : List.of(d, n, h);
+          case INITIAL_C ->
               batchFirst ? List.of(n, d, blocks(1)) : List.of(d, n, blocks(1));
           case P -> List.of(d, blocks(3));
+          case WP -> List.of(d, h, blocks(1));
           case V -> List.of(d, blocks(2));
           case MASK -> List.of(n, blocks(layer.directions));
         };
@@ -102,7 +118,8 @@ final class Sizes {
     if (input == Input.LENGTHS) {
       return ", one length for each batch row";
     }
-    return hidden == UNKNOWN ? "" : " for hidden_size " + hidden;
+    String projection = layer.projectedSize == UNKNOWN ? "" : " and proj_size " + output;
+    return hidden == UNKNOWN ? "" : " for hidden_size " + hidden + projection;
   }
 
   /** An SRU has no R, so H comes from any input that shows it, or from W if only one k fits. */

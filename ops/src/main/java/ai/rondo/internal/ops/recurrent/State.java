@@ -1,6 +1,6 @@
 package ai.rondo.internal.ops.recurrent;
 
-/** The vectors of H elements that a batch row carries from step to step. */
+/** The vectors that a batch row carries from step to step. */
 enum State {
   HIDDEN(Input.INITIAL_H, 0),
   CELL(Input.INITIAL_C, 0),

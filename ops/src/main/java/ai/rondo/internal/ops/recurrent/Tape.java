@@ -10,7 +10,6 @@ import ai.rondo.internal.tensor.Shapes;
 final class Tape {
   private final Operands operands;
   private final Buffer buffer;
-  private final int hidden;
   private final int sumsLength;
 
   /** The distance between positions. */
@@ -19,8 +18,7 @@ final class Tape {
   Tape(Operands operands, Buffer buffer) {
     this.operands = operands;
     this.buffer = buffer;
-    this.hidden = operands.sizes.hidden;
-    this.sumsLength = operands.layer.kind.sums * hidden;
+    this.sumsLength = operands.layer.kind.sums * operands.sizes.hidden;
     this.width = buffer.dim(2);
   }
 
@@ -30,7 +28,7 @@ final class Tape {
     return new int[] {
       operands.layer.directions,
       Shapes.dimension((long) sizes.steps * sizes.batch),
-      Shapes.dimension((long) (kind.states().length + kind.sums) * sizes.hidden)
+      Shapes.dimension(sizes.output + (kind.states().length - 1L + kind.sums) * sizes.hidden)
     };
   }
 
@@ -56,8 +54,8 @@ final class Tape {
     for (int row = 0; row < rows; row++, at += sumsLength) {
       for (State state : track.carried) {
         System.arraycopy(
-            states.array(), states.at(row) + track.offsetOf(state), array(), at, hidden);
-        at += hidden;
+            states.array(), states.at(row) + track.offsetOf(state), array(), at, track.sizeOf(state));
+        at += track.sizeOf(state);
       }
       System.arraycopy(sums.array(), sums.at(row), array(), at, sumsLength);
     }
@@ -68,8 +66,8 @@ final class Tape {
     for (int row = 0; row < rows; row++, at += sumsLength) {
       for (State state : track.carried) {
         System.arraycopy(
-            array(), at, states.array(), states.at(row) + track.offsetOf(state), hidden);
-        at += hidden;
+            array(), at, states.array(), states.at(row) + track.offsetOf(state), track.sizeOf(state));
+        at += track.sizeOf(state);
       }
       System.arraycopy(array(), at, sums.array(), sums.at(row), sumsLength);
     }

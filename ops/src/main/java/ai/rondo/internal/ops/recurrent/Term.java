@@ -7,7 +7,7 @@ package ai.rondo.internal.ops.recurrent;
  * @param weight the input whose gradient this is part of
  * @param firstBlock where the part starts within a direction of that input, in blocks of H rows
  * @param firstDelta the first block of the deltas
- * @param blocks how many blocks
+ * @param blocks how many blocks. That of Wp has only P rows
  */
 record Term(Input weight, int firstBlock, int firstDelta, int blocks, Factor factor) {
   /** What the deltas are multiplied by, as an outer product. */

@@ -166,6 +166,11 @@ final class Track {
     return state.ordinal() * stateStride;
   }
 
+  /** Returns the number of elements in one row's state. */
+  int sizeOf(State state) {
+    return operands.sizes.of(state);
+  }
+
   /** Returns the steps of the longest row. */
   int steps() {
     return rows == 0 ? 0 : operands.schedule.length(firstRank);
@@ -194,7 +199,7 @@ final class Track {
           states.at(row) + offsetOf(state),
           tensor.array(),
           locate(tensor, step, row),
-          vectors.size);
+          sizeOf(state));
     }
   }
 

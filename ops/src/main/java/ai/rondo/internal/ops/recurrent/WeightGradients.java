@@ -66,8 +66,9 @@ final class WeightGradients implements Runnable {
 
   private Share share(Term term, Buffer gradient, int task, int tasks) {
     int hidden = operands.sizes.hidden;
-    int first = Track.share(term.blocks() * hidden, task, tasks);
-    int rows = Track.share(term.blocks() * hidden, task + 1, tasks) - first;
+    int height = term.weight() == Input.WP ? operands.sizes.output : term.blocks() * hidden;
+    int first = Track.share(height, task, tasks);
+    int rows = Track.share(height, task + 1, tasks) - first;
     int columns = term.factor() == Term.Factor.ONE ? 1 : gradient.dim(2);
     int firstRow = deltas.direction() * gradient.dim(1) + term.firstBlock() * hidden + first;
     return new Share(

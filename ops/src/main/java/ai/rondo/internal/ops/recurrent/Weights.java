@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A node's W or R, packed at load if it is constant, and otherwise by the step that uses it. */
+/** A node's W, R or Wp, packed at load if it is constant, and otherwise by the step that uses it. */
 final class Weights {
   /** Which side of the matrix a product meets. */
   enum Pass {
@@ -44,9 +44,9 @@ final class Weights {
             : node.packed(index, List.of(pass, split), this::packConstant);
   }
 
-  /** Returns a node's R, or null if it has none. */
-  static @Nullable Weights recurrence(Layer layer, NodeDefinition node, Pass pass) {
-    return layer.kind.inputs().contains(Input.R) ? new Weights(layer, node, Input.R, pass) : null;
+  /** Returns a node's R or Wp, or null if its operator has no such input. */
+  static @Nullable Weights ifAny(Layer layer, NodeDefinition node, Input input, Pass pass) {
+    return layer.kind.inputs().contains(input) ? new Weights(layer, node, input, pass) : null;
   }
 
   /**

@@ -13,6 +13,7 @@ final class RecurrentRules {
     add(rules, "RNN", "ai.rondo::RNN", 6, 2);
     add(rules, "GRU", "ai.rondo::GRU", 6, 2);
     add(rules, "LSTM", "ai.rondo::LSTM", 8, 3);
+    add(rules, "ai.rondo::ProjectedLSTM", "ai.rondo::ProjectedLSTM", 8, 3);
     add(rules, "ai.rondo::SRU", "ai.rondo::SRU", 7, 3);
     rules.put(
         "ai.rondo::WeightNorm",
