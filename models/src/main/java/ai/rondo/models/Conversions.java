@@ -15,9 +15,9 @@ public final class Conversions {
   private Conversions() {}
 
   /**
-   * Returns the model in standard ONNX, for any runtime: SRU and ProjectedLSTM become MatMul and Scan, WeightNorm
-   * becomes ReduceL2, Div and Mul, and a recurrent node with {@code layout=1} gets Transposes
-   * around it. A model with any of the three at opset 7 or 8 is raised to opset 9.
+   * Returns the model in standard ONNX, for any runtime: SRU and ProjectedLSTM become MatMul and
+   * Scan, WeightNorm becomes ReduceL2, Div and Mul, and a recurrent node with {@code layout=1} gets
+   * Transposes around it. A model with any of the three at opset 7 or 8 is raised to opset 9.
    *
    * @throws UnsupportedModelException if it has a node with no such form, such as {@code LSTMGrad}
    */
@@ -26,9 +26,10 @@ public final class Conversions {
   }
 
   /**
-   * Returns the model with its SRU, ProjectedLSTM and WeightNorm nodes kept, and their portable forms added as
-   * model-local functions. Rondo runs its own kernels for them, and onnxruntime runs the functions.
-   * Call this last, before writing such a model; forms from an earlier call are replaced.
+   * Returns the model with its SRU, ProjectedLSTM and WeightNorm nodes kept, and their portable
+   * forms added as model-local functions. Rondo runs its own kernels for them, and onnxruntime runs
+   * the functions. Call this last, before writing such a model; forms from an earlier call are
+   * replaced.
    */
   public static Model withPortableFunctions(Model model) {
     return PortableForms.attach(model);

@@ -55,7 +55,9 @@ public final class LayerWeights {
       Tensor input, Tensor recurrent, Tensor projection, Tensor... biases) {
     if (biases.length != 0 && biases.length != 2) {
       throw new InvalidDataException(
-          "the number of biases is " + biases.length + ", expected bias_ih and bias_hh, or neither");
+          "the number of biases is "
+              + biases.length
+              + ", expected bias_ih and bias_hh, or neither");
     }
     return new LayerWeights(
         LayerParameters.fromPyTorch(

@@ -25,7 +25,10 @@ class ProjectionTest {
     return NetworkBuilder.features(3)
         .lengths()
         .recurrent(
-            RecurrentStack.lstm(hidden).withProjection(projected).withLayers(2).withBothDirections())
+            RecurrentStack.lstm(hidden)
+                .withProjection(projected)
+                .withLayers(2)
+                .withBothDirections())
         .build();
   }
 
@@ -62,7 +65,8 @@ class ProjectionTest {
 
   @Test
   void refusesSizesThatDoNotFit() {
-    assertThatThrownBy(() -> RecurrentStack.gru(4).withProjection(2)).hasMessageContaining("only LSTM");
+    assertThatThrownBy(() -> RecurrentStack.gru(4).withProjection(2))
+        .hasMessageContaining("only LSTM");
     assertThatThrownBy(() -> RecurrentStack.lstm(4).withProjection(5)).hasMessageContaining("1 to");
     assertThatThrownBy(
             () ->

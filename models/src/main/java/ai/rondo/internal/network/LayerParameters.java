@@ -165,7 +165,13 @@ public record LayerParameters(
    * @param projected the size that an LSTM projects its output to, or 0
    */
   public static LayerParameters random(
-      Random random, Cell cell, int directions, int inputSize, int hidden, int projected, boolean bias) {
+      Random random,
+      Cell cell,
+      int directions,
+      int inputSize,
+      int hidden,
+      int projected,
+      boolean bias) {
     if (cell == Cell.SRU) {
       long width = (long) directions * hidden;
       int gates = Shapes.dimension(2 * width);
@@ -197,7 +203,11 @@ public record LayerParameters(
         List.of(Weight.uniform(random, bound, rows, projected == 0 ? hidden : projected)),
         bias ? List.of(Weight.uniform(random, bound, rows, 2)) : List.of(),
         List.of(),
-        projected == 0 ? List.of() : List.of(Weight.uniform(random, bound, Shapes.dimension((long) directions * projected), hidden)),
+        projected == 0
+            ? List.of()
+            : List.of(
+                Weight.uniform(
+                    random, bound, Shapes.dimension((long) directions * projected), hidden)),
         1);
   }
 
@@ -252,7 +262,8 @@ public record LayerParameters(
   }
 
   /** Describes a layer's kind and sizes. */
-  public static String describe(Cell cell, int directions, int inputSize, int hidden, int projected) {
+  public static String describe(
+      Cell cell, int directions, int inputSize, int hidden, int projected) {
     return (directions == 2 ? "bidirectional " : "")
         + cell
         + "(input "

@@ -95,10 +95,7 @@ public final class StackWriter {
     }
     results.add(
         builder.add(
-            Node.of(
-                    operator(layer),
-                    inputs.stream().map(Wire::name).toList(),
-                    outputs)
+            Node.of(operator(layer), inputs.stream().map(Wire::name).toList(), outputs)
                 .withName(prefix)
                 .withAttributes(attributes(layer, activation))));
     return sideBySide(results.get(index).get(0));

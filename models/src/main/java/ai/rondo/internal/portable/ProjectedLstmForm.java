@@ -1,13 +1,11 @@
 package ai.rondo.internal.portable;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.tensor.ElementType;
 import java.util.List;
-import java.util.Map;
 
 /** ProjectedLSTM as one MatMul for all the inputs and one Scan, in each direction. */
 record ProjectedLstmForm(ScanPass.Walk walk, int hidden, int projected) implements Form {
@@ -43,7 +41,8 @@ record ProjectedLstmForm(ScanPass.Walk walk, int hidden, int projected) implemen
     Wire started = pass.x.matMul(pass.weight(W).transpose(1, 0));
     if (pass.has(B)) {
       Wire b = pass.weight(B);
-      started = started.add(pass.ops.slice(b, 0, 0, sums).add(pass.ops.slice(b, 0, sums, 2L * sums)));
+      started =
+          started.add(pass.ops.slice(b, 0, 0, sums).add(pass.ops.slice(b, 0, sums, 2L * sums)));
     }
     ScanPass.Body body = pass.new Body();
     Wire h = body.state(pass.initial(INITIAL_H, projected), projected);

@@ -123,7 +123,8 @@ final class ScanPass {
     if (has(input)) {
       return ops.select(walk.batchFirst ? input(input).transpose(1, 0, 2) : input(input), d);
     }
-    return ops.filled(ops.concat(0, List.of(ops.dimension(x, 1), builder.ints(size))), 0, walk.type);
+    return ops.filled(
+        ops.concat(0, List.of(ops.dimension(x, 1), builder.ints(size))), 0, walk.type);
   }
 
   /** Returns results [T,N,size] with zeros in the padding. */

@@ -2,31 +2,21 @@ package ai.rondo.internal.portable;
 
 import static ai.rondo.internal.portable.RecurrentNodes.fixedSize;
 
-import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.graph.Attribute;
-import ai.rondo.graph.Dimension;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
-import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
-import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.tensor.ElementType;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
  * SRU as one MatMul and one Scan per direction. Only the cell state is computed inside the Scan.
  * Nothing depends on the number of steps, the batch size or the number of blocks in W.
  */
-record SruForm(ScanPass.Walk walk, int hidden, boolean tanh, float skipScale)
-    implements Form {
+record SruForm(ScanPass.Walk walk, int hidden, boolean tanh, float skipScale) implements Form {
   private static final int W = 1;
   private static final int B = 2;
   private static final int LENGTHS = 3;

@@ -75,7 +75,8 @@ public final class RecurrentModules {
         keys.hasKeysUnder("bias_ih") || keys.hasKeysUnder("bias_hh")
             ? List.of(keys.take("bias_ih" + suffix), keys.take("bias_hh" + suffix))
             : List.of();
-    return keys.inLayer("*" + suffix, () -> LayerParameters.fromPyTorch(input, recurrent, biases, projection));
+    return keys.inLayer(
+        "*" + suffix, () -> LayerParameters.fromPyTorch(input, recurrent, biases, projection));
   }
 
   private static List<LayerParameters> sru(StateDict keys, int directions) {

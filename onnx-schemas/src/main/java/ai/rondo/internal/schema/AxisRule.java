@@ -51,7 +51,8 @@ public enum AxisRule {
 
   /**
    * A pass over a sequence, laid out as that of LSTM. {@code lengths=4} is the position of {@code
-   * sequence_lens}, which the initial states follow, and {@code states=h,c} names the states. If {@code hidden_size} is not the size of each, {@code sizes} names the attributes that are.
+   * sequence_lens}, which the initial states follow, and {@code states=h,c} names the states. If
+   * {@code hidden_size} is not the size of each, {@code sizes} names the attributes that are.
    */
   RECURRENT,
 

@@ -14,7 +14,7 @@ public final class RecurrentOperators {
       case "GRU", "ai.rondo::GRUForward" -> node -> new ForwardOperator(Kind.GRU, node);
       case "LSTM", "ai.rondo::LSTMForward" -> node -> new ForwardOperator(Kind.LSTM, node);
       case "ai.rondo::ProjectedLSTM", "ai.rondo::ProjectedLSTMForward" ->
- node -> new ForwardOperator(Kind.PROJECTED_LSTM, node);
+          node -> new ForwardOperator(Kind.PROJECTED_LSTM, node);
       case "ai.rondo::SRU", "ai.rondo::SRUForward" -> node -> new ForwardOperator(Kind.SRU, node);
       case "ai.rondo::RNNGrad" -> node -> new GradientOperator(Kind.RNN, node);
       case "ai.rondo::GRUGrad" -> node -> new GradientOperator(Kind.GRU, node);

@@ -89,8 +89,7 @@ final class Sizes {
           case B -> List.of(d, blocks(layer.kind == Kind.SRU ? 2 : 2 * gates));
           case LENGTHS -> List.of(n);
           case INITIAL_H -> batchFirst ? List.of(n, d, h) : List.of(d, n, h);
-          case INITIAL_C ->
-              batchFirst ? List.of(n, d, blocks(1)) : List.of(d, n, blocks(1));
+          case INITIAL_C -> batchFirst ? List.of(n, d, blocks(1)) : List.of(d, n, blocks(1));
           case P -> List.of(d, blocks(3));
           case WP -> List.of(d, h, blocks(1));
           case V -> List.of(d, blocks(2));

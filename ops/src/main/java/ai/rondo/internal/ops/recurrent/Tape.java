@@ -54,7 +54,11 @@ final class Tape {
     for (int row = 0; row < rows; row++, at += sumsLength) {
       for (State state : track.carried) {
         System.arraycopy(
-            states.array(), states.at(row) + track.offsetOf(state), array(), at, track.sizeOf(state));
+            states.array(),
+            states.at(row) + track.offsetOf(state),
+            array(),
+            at,
+            track.sizeOf(state));
         at += track.sizeOf(state);
       }
       System.arraycopy(sums.array(), sums.at(row), array(), at, sumsLength);
@@ -66,7 +70,11 @@ final class Tape {
     for (int row = 0; row < rows; row++, at += sumsLength) {
       for (State state : track.carried) {
         System.arraycopy(
-            array(), at, states.array(), states.at(row) + track.offsetOf(state), track.sizeOf(state));
+            array(),
+            at,
+            states.array(),
+            states.at(row) + track.offsetOf(state),
+            track.sizeOf(state));
         at += track.sizeOf(state);
       }
       System.arraycopy(array(), at, sums.array(), sums.at(row), sumsLength);

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A node's W, R or Wp, packed at load if it is constant, and otherwise by the step that uses it. */
+/**
+ * A node's W, R or Wp, packed at load if it is constant, and otherwise by the step that uses it.
+ */
 final class Weights {
   /** Which side of the matrix a product meets. */
   enum Pass {

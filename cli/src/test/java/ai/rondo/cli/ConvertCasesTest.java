@@ -1,0 +1,93 @@
+package ai.rondo.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Runs {@code rondo convert} on each acceptance case of a group, and {@code rondo conformance} on
+ * the results, all in one JVM. It runs with {@code -Drondo.cases=FOLDER}.
+ */
+@EnabledIfSystemProperty(named = "rondo.cases", matches = ".+")
+class ConvertCasesTest {
+  @ParameterizedTest
+  @CsvSource({
+    "convert, rondo, ''",
+    "convert, onnxruntime, ''",
+    "import, rondo, ''",
+    "import, onnxruntime, ''",
+    "import, onnxruntime, --portable",
+    "custom, onnxruntime, --portable"
+  })
+  void everyConvertedCasePasses(String group, String engine, String flags, @TempDir Path results)
+      throws IOException {
+    // onnxruntime has no kernels for some of the portable forms in other types than float32.
+    List<Path> cases =
+        children(Path.of(System.getProperty("rondo.cases"), group)).stream()
+            .filter(Files::isDirectory)
+            .filter(
+                folder -> !group.equals("custom") || !folder.toString().matches(".*_float(16|64)"))
+            .toList();
+    for (Path folder : cases) {
+      convert(folder, results.resolve(folder.getFileName()), flags);
+    }
+
+    assertThat(cases).isNotEmpty();
+    assertThat(
+            rondo(List.of("conformance", "--quiet", "--engine", engine, results.toString()))
+                .lines())
+        .endsWith(cases.size() + " passed, 0 failed, 0 skipped");
+  }
+
+  /** Makes a case of the converted model, with the data of the original. */
+  private static void convert(Path folder, Path result, String flags) throws IOException {
+    Files.createDirectory(result);
+    List<String> words = new ArrayList<>(List.of("convert"));
+    String given = "";
+    for (Path file : children(folder)) {
+      String name = file.getFileName().toString();
+      if (name.equals("model.onnx") || name.startsWith("weights.")) {
+        words.addAll(List.of(file.toString(), result.resolve("model.onnx").toString()));
+      } else if (name.equals("flags.txt")) {
+        given = Files.readString(file);
+      } else if (Files.isDirectory(file)) {
+        Path copy = Files.createDirectory(result.resolve(name));
+        for (Path tensor : children(file)) {
+          Files.copy(tensor, copy.resolve(tensor.getFileName()));
+        }
+      } else {
+        Files.copy(file, result.resolve(name));
+      }
+    }
+    Stream.of((given + " " + flags).split("\\s+"))
+        .filter(word -> !word.isEmpty())
+        .forEach(words::add);
+    rondo(words);
+  }
+
+  private static String rondo(List<String> words) {
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    PrintStream stream = new PrintStream(printed, true, UTF_8);
+    int code = Main.run(words, new Terminal(stream, stream));
+    assertThat(code).as("%s%n%s", words, printed.toString(UTF_8)).isZero();
+    return printed.toString(UTF_8);
+  }
+
+  private static List<Path> children(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.sorted().toList();
+    }
+  }
+}
