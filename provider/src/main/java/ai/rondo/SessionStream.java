@@ -5,6 +5,7 @@ import ai.rondo.internal.stream.StreamState;
 import ai.rondo.tensor.Tensor;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /**
  * One sequence that is fed to a model a frame or a chunk at a time, with the state carried from
@@ -44,6 +45,16 @@ public final class SessionStream {
    */
   public void step(Map<String, Tensor> inputs, Map<String, Tensor> outputs) {
     state.step(inputs, outputs, null);
+  }
+
+  /**
+   * Returns the number of steps that every chunk must have, if the model can take no other. It is
+   * empty for a stream of declared pairs, where Rondo does not look for time.
+   *
+   * @since 0.2.0
+   */
+  public OptionalLong fixedLength() {
+    return state.fixedLength();
   }
 
   /** Goes back to the initial state. The next step may have another batch size. */

@@ -20,6 +20,7 @@ class StreamedNetworksTest {
         RecurrentStack.rnn(4),
         RecurrentStack.gru(4),
         RecurrentStack.lstm(4),
+        RecurrentStack.lstm(4).withProjection(3),
         RecurrentStack.sru(4));
   }
 

@@ -34,7 +34,7 @@ public final class Spread {
 
   private void backward(Term term, Place place) {
     if (term.regrouped) {
-      reach(term.operand(0), place.regrouped(term, term.operand(0)));
+      reach(term.operand(0), regrouped(place, term, term.operand(0)));
     }
     for (Link link : term.links) {
       if (link.to() == place.axis() && link.effect() != Link.Plain.UNDECIDED) {
@@ -45,7 +45,7 @@ public final class Spread {
 
   private void forward(Term term, Place place, Term reader) {
     if (reader.regrouped && reader.operand(0).equals(term)) {
-      reach(reader, place.regrouped(term, reader));
+      reach(reader, regrouped(place, term, reader));
     }
     for (Link link : reader.links) {
       if (reader.operand(link.operand()).equals(term)
@@ -55,6 +55,13 @@ public final class Spread {
         reach(reader, place.at(link.to()));
       }
     }
+  }
+
+  /** Where the sizes prove nothing, the one axis of the same open size is the best guess. */
+  private static @Nullable Place regrouped(Place place, Term source, Term target) {
+    Place proven = place.regrouped(source, target);
+    int same = target.soleAxis(source.size(place.axis()));
+    return proven != null || same < 0 ? proven : place.at(same);
   }
 
   private void reach(Term term, @Nullable Place place) {

@@ -3,6 +3,7 @@ package ai.rondo.internal.axes;
 import ai.rondo.graph.Node;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -92,6 +93,13 @@ public final class Term {
   /** Returns the size of an axis that the value is known to have. */
   public Size size(int axis) {
     return Objects.requireNonNull(shape).get(axis);
+  }
+
+  /** Returns the one axis that has this open size, or else −1. */
+  public int soleAxis(Size size) {
+    return shape != null && !size.isConstant() && Collections.frequency(shape, size) == 1
+        ? shape.indexOf(size)
+        : -1;
   }
 
   public List<Link> links() {

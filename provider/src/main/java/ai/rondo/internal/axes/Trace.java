@@ -35,9 +35,9 @@ public final class Trace {
   private static final String MIXES =
       "it mixes time steps, so its result depends on where a chunk ends";
   private static final String COUNTS =
-      "it uses the length of the sequence or a position in it, and each chunk has its own";
+      "it mixes time steps with their positions or their number, and each chunk has its own";
   private static final String LOOKS_AHEAD =
-      "its frames do not line up with the input's, so it needs frames from later chunks";
+      "it mixes time steps with later ones, which a chunk does not have yet";
 
   /** A node that cannot be run on pieces, and why, in the words for time. */
   public static final class Mixing extends RuntimeException {
@@ -153,8 +153,7 @@ public final class Trace {
       return LENGTH;
     }
     if (!framed.isEmpty() && others.contains(SUMMARY)) {
-      throw new Mixing(
-          term, "it combines each step with a value that depends on the whole sequence");
+      throw new Mixing(term, "it mixes each step with a value that depends on the whole sequence");
     }
     return withNewAxes(
         term, !framed.isEmpty() ? merge(term, framed) : others.isEmpty() ? CONSTANT : SUMMARY);

@@ -112,6 +112,13 @@ public final class LoadedModel {
     return folded;
   }
 
+  /** Returns the source folded for calls that feed these names, which may include initializers. */
+  public Model folded(Set<String> fed) {
+    return Collections.disjoint(overridable, fed)
+        ? folded
+        : ConstantFolder.fold(source.withGraph(accepting(fed)), environment);
+  }
+
   /** Compiles a rewrite of the folded model, which shares the session's constants. */
   public Program compile(Model rewritten) {
     return plan(ConstantFolder.fold(rewritten, environment), false);

@@ -72,19 +72,24 @@ public final class Fingerprint {
     return hash.finish();
   }
 
-  /** Returns the digest of the model and of which hidden states are carried. */
+  /** Returns the digest of the model and of which recurrent states are carried. */
   byte[] with(List<HiddenState> states) {
     Hash hash = new Hash().bytes(whole).text("hidden");
-    inStoredOrder(states).forEach(state -> hash.bytes(digestOf(state)));
+    inStoredOrder(states).stream()
+        .filter(HiddenState::isRecurrent)
+        .forEach(state -> hash.bytes(digestOf(state)));
     return hash.finish();
   }
 
   /**
-   * Sorts hidden states by their digests. Two that tie are computed alike, so either order serves.
+   * Sorts hidden states, the recurrent ones first, by their digests. Two that tie are computed
+   * alike, so either order serves.
    */
   public List<HiddenState> inStoredOrder(List<HiddenState> states) {
     return states.stream()
-        .sorted(Comparator.<HiddenState, byte[]>comparing(this::digestOf, Arrays::compareUnsigned))
+        .sorted(
+            Comparator.comparing((HiddenState state) -> !state.isRecurrent())
+                .thenComparing(this::digestOf, Arrays::compareUnsigned))
         .toList();
   }
 

@@ -20,7 +20,7 @@ import java.nio.ByteBuffer;
  * </pre>
  *
  * <p>Declared states come in the order of their inputs' names, hidden ones in that of {@link
- * Fingerprint#inStoredOrder}.
+ * Fingerprint#inStoredOrder}. Release 0.1.0 wrote only the recurrent ones among those.
  */
 final class Snapshots {
   private static final Envelope ENVELOPE = new Envelope("snapshot", 0x524E4453, 1);
@@ -57,23 +57,26 @@ final class Snapshots {
     return in.slice().limit(Fingerprint.BYTES).equals(ByteBuffer.wrap(fingerprint));
   }
 
-  /** Returns the states of a snapshot that has this fingerprint: either so many, or none. */
-  static DenseTensor[] read(byte[] snapshot, byte[] fingerprint, int count) {
+  /**
+   * Returns the states of a snapshot that has this fingerprint: all, or none, or the recurrent ones
+   * that come first.
+   */
+  static DenseTensor[] read(byte[] snapshot, byte[] fingerprint, int count, int recurrent) {
     if (!isFrom(snapshot, fingerprint)) {
       throw new InvalidDataException(
           "the snapshot is from a different model, or from a stream that carries other states");
     }
     ByteBuffer in = ENVELOPE.open(snapshot);
     try {
-      return readStates(in.position(in.position() + Fingerprint.BYTES), count);
+      return readStates(in.position(in.position() + Fingerprint.BYTES), count, recurrent);
     } catch (BufferUnderflowException e) {
       throw new InvalidDataException("the snapshot is damaged: it ends too early", e);
     }
   }
 
-  private static DenseTensor[] readStates(ByteBuffer in, int expected) {
+  private static DenseTensor[] readStates(ByteBuffer in, int expected, int recurrent) {
     int count = in.getInt();
-    if (count != 0 && count != expected) {
+    if (count != 0 && count != expected && count != recurrent) {
       throw ENVELOPE.damaged("it has " + count + " states, expected " + expected);
     }
     DenseTensor[] states = new DenseTensor[count];

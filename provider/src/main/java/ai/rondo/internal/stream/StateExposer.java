@@ -1,219 +1,236 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.Limits;
-import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
-import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.axes.Link;
+import ai.rondo.internal.axes.Place;
+import ai.rondo.internal.axes.Role.Frames;
+import ai.rondo.internal.axes.Term;
+import ai.rondo.internal.axes.Trace.Carry;
+import ai.rondo.internal.compile.ConstantFolder;
+import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.Normalizer;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.graph.Names;
-import ai.rondo.tensor.ElementType;
+import ai.rondo.internal.graph.Recurrence;
+import ai.rondo.internal.graph.Renaming;
+import ai.rondo.internal.lower.Lowerings;
+import ai.rondo.internal.stream.StateWriter.Use;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
- * Turns the states of a model's forward recurrent nodes into inputs and outputs, so that a sequence
- * can be fed in chunks.
+ * Turns all that a model's nodes need from earlier chunks into inputs and outputs, which follow the
+ * model's own. {@link RecurrentStates} and {@link FrameStates} give their names and shapes.
  *
- * <p>The K-th such node gets the input {@code state_h_K} and the output {@code state_h_K_out}, and
- * likewise {@code state_c_K}, each [1,batch,H] or, for {@code layout=1}, [batch,1,H]. They follow
- * the model's own inputs and outputs. A stream starts from zeros. Where the node has an initial
- * state of its own, an empty state, one of batch 0, selects that instead.
+ * <p>The analysis reads the folded model. Folding keeps the names of values, so the model that is
+ * rewritten may be the unfolded one, in which weights can still be trained.
  */
 public final class StateExposer {
-  /** The opset that brought Where, which keeps the state of a row that has no steps in a chunk. */
-  private static final int WHERE_OPSET = 9;
-
   /**
    * A rewritten model.
    *
    * @param model the model
    * @param outputToInput the state pairs, in the order of the nodes
    * @param states where each state comes from
+   * @param proven whether the analysis shows that chunks equal the whole; if not, they must be
+   *     tried
    */
-  public record Exposed(Model model, Map<String, String> outputToInput, List<HiddenState> states) {
-    /** Returns, by input name, the states of batch 0 that start a self-starting model. */
-    public Map<String, Tensor> emptyStates() {
+  public record Exposed(
+      Model model, Map<String, String> outputToInput, List<HiddenState> states, boolean proven) {
+    /** Returns, by input name, the first states of a model that needs to know no batch size. */
+    public Map<String, Tensor> emptyStates(Limits limits) {
       Map<String, Tensor> empty = new LinkedHashMap<>();
-      Set<String> inputs = Set.copyOf(outputToInput.values());
       for (ValueInfo input : model.graph().inputs()) {
-        if (inputs.contains(input.name())) {
+        if (outputToInput.containsValue(input.name())) {
           empty.put(
-              input.name(),
-              ZeroStates.zeros(input, Map.of(), 0, Limits.defaults(), /* bytesLeft= */ 0));
+              input.name(), ZeroStates.zeros(input, Map.of(), 0, limits, limits.maxRunBytes()));
         }
       }
       return empty;
     }
   }
 
-  private final Origins origins;
-  private final GraphBuilder builder;
+  private final Timeline timeline;
+  private final StateWriter out;
 
-  private final boolean selfStarting;
-  private final Map<String, String> outputToInput = new LinkedHashMap<>();
-  private final List<HiddenState> hidden = new ArrayList<>();
+  /** What is still to be carried, by the name of the node's first output that has one. */
+  private final Map<String, Carry> pending = new LinkedHashMap<>();
 
-  private StateExposer(Model model, Origins origins, boolean selfStarting) {
-    this.origins = origins;
-    this.selfStarting = selfStarting;
-    builder = Names.builderBeside(model);
+  private int recurrentNodes;
+  private int paddingNodes;
+  private int pickingNodes;
+
+  private StateExposer(Model model, Timeline timeline, Use use) {
+    this.timeline = timeline;
+    out = new StateWriter(model, timeline, use);
+    boolean keepsLast = (use == Use.STREAM || use == Use.IDLE) && timeline.knowsEmptyChunks();
+    Set<Term> restorable = keepsLast ? madeFromStates() : Set.of();
+    for (Carry carry : timeline.trace.carries()) {
+      if (carry.link().effect() != Link.Plain.LAST
+          || (keepsLast && !restorable.contains(carry.term().operand(0)))) {
+        pending.put(key(carry.term().node()), carry);
+      }
+    }
   }
 
   /**
-   * Returns the model, normalized, with its states exposed.
+   * Returns the model, normalized, with its states exposed for any runtime.
    *
    * @throws UnsupportedModelException naming the node, if the model cannot be streamed
    */
   public static Model expose(Model model) {
-    return rewrite(Normalizer.normalize(model), false).model();
+    Model normalized = lowered(Normalizer.normalize(model));
+    Timeline timeline = Timeline.of(ConstantFolder.fold(normalized), Environment.plain());
+    if (timeline.doubt() != null) {
+      ChunkProbe.checkForFile(normalized, timeline);
+    }
+    return rewrite(normalized, timeline, Use.FILE).model();
   }
 
-  /**
-   * Rewrites a normalized model. If it is to be self-starting, an empty state starts every node, so
-   * that the batch size need not be known, and a chunk of no steps leaves the states as they are.
-   */
-  public static Exposed rewrite(Model model, boolean selfStarting) {
+  /** Rewrites a normalized model for truncated backpropagation, with nothing folded. */
+  public static Exposed forTraining(Model normalized) {
+    Model model = lowered(normalized);
+    return rewrite(
+        model, Timeline.of(ConstantFolder.fold(model), Environment.plain()), Use.TRAINING);
+  }
+
+  /** Returns the time axis of each input that has one, if a model is sure to take any length. */
+  public static Map<String, Integer> timeAxes(Model model) {
+    Timeline timeline =
+        Timeline.of(ConstantFolder.fold(lowered(Normalizer.normalize(model))), Environment.plain());
+    Map<String, Integer> axes = new HashMap<>();
+    if (timeline.fixedLength().isEmpty() && !timeline.inputs.steps().isConstant()) {
+      timeline.inputs.places().forEach((name, place) -> axes.put(name, place.axis()));
+    }
+    return axes;
+  }
+
+  private static Model lowered(Model normalized) {
+    return Lowerings.apply(normalized, node -> true);
+  }
+
+  static Exposed rewrite(Model model, Timeline timeline, Use use) {
+    return new StateExposer(model, timeline, use).rewrite(model);
+  }
+
+  private Exposed rewrite(Model model) {
     Graph graph = model.graph();
-    Origins origins = new Origins(graph);
-    List<RecurrentNode> carried = StreamCheck.nodesToCarry(model, origins);
-    StateExposer exposer = new StateExposer(model, origins, selfStarting);
-    int next = 0;
+    Map<String, String> standIns = out.use == Use.IDLE ? standInFrames(graph) : Map.of();
     for (Node node : graph.nodes()) {
+      add(standIns.isEmpty() ? node : Renaming.of(node, standIns));
+    }
+    if (!pending.isEmpty()) {
+      throw Refusals.of(
+          pending.values().iterator().next().term().node(),
+          "it lies inside an If; fold the model's constants first");
+    }
+    Graph own = graph.withNodes(List.of());
+    if (out.use == Use.IDLE) {
+      own = own.withOutputs(graph.outputs().stream().map(this::withoutFrames).toList());
+    }
+    if (out.use == Use.STREAM || out.use == Use.IDLE) {
+      own = own.withInputs(graph.inputs().stream().map(this::opened).toList());
+    }
+    Graph exposed = Graphs.prune(Graphs.joined(own, out.graph().build()));
+    Model result = model.withOpset("", out.opset()).withGraph(exposed);
+    if (Graphs.anyNode(exposed.nodes(), node -> node.domain().equals("ai.rondo"))) {
+      result = result.withOpset("ai.rondo", 1);
+    }
+    return new Exposed(result, out.outputToInput, out.states, timeline.doubt() == null);
+  }
 
-      if (next < carried.size() && carried.get(next).node().equals(node)) {
-        exposer.carry(carried.get(next), next);
-        next++;
-      } else {
-        exposer.builder.add(node);
+  private void add(Node node) {
+    Carry carry = pending.remove(key(node));
+    if (carry == null) {
+      out.graph().add(node);
+    } else if (carry.link().effect() instanceof Link.Window window) {
+      new FrameStates(out, node, carry).exposePast(paddingNodes++, window.before());
+    } else if (carry.link().effect() == Link.Plain.LAST) {
+      new FrameStates(out, node, carry).exposeLast(pickingNodes++);
+    } else {
+      new RecurrentStates(out, node, carry.term()).expose(recurrentNodes++);
+    }
+  }
+
+  /** Returns the values whose last frame follows from recurrent states, and so need not be kept. */
+  private Set<Term> madeFromStates() {
+    Map<Term, Carry> carries = new HashMap<>();
+    timeline.trace.carries().forEach(carry -> carries.put(carry.term(), carry));
+    Set<Term> made = new HashSet<>();
+    for (Term term : timeline.axes.terms()) {
+      boolean fromStates =
+          carries.containsKey(term)
+              ? Recurrence.isRecurrent(term.node()) && RecurrentStates.endsInState(term.node())
+              : term.isComputed()
+                  && term.operands().stream()
+                      .allMatch(
+                          operand ->
+                              made.contains(operand)
+                                  || !(timeline.trace.role(operand) instanceof Frames));
+      if (fromStates) {
+        made.add(term);
       }
     }
-    Graph exposed = Graphs.joined(graph.withNodes(List.of()), exposer.builder.build());
-    return new Exposed(
-        model.withOpset("", exposer.builder.opset()).withGraph(Graphs.prune(exposed)),
-        exposer.outputToInput,
-        exposer.hidden);
+    return made;
   }
 
-  private void carry(RecurrentNode recurrent, int index) {
-    Node node = recurrent.node();
-    int count = recurrent.states().size();
-    List<String> inputs = padded(node.inputs(), recurrent.initialInput(count));
-    List<String> outputs = padded(node.outputs(), 1 + count);
-    List<ValueInfo> states = new ArrayList<>();
-    for (int i = 0; i < count; i++) {
-      ValueInfo state =
-          declare(recurrent, builder.freshName("state_" + recurrent.states().get(i) + "_" + index));
-      states.add(state);
-      hidden.add(new HiddenState(node, 1 + i, state.name()));
-      inputs.set(recurrent.initialInput(i), initial(recurrent, i, builder.input(state)).name());
-      outputs.set(1 + i, builder.freshName(state.name() + "_last"));
-    }
-    // A model-local function that stood for the node no longer fits its inputs and outputs.
-    builder.add(
-        new Node(
-            node.name(),
-            node.domain(),
-            node.opType(),
-            "",
-            inputs,
-            outputs,
-            node.attributes(),
-            node.extras()));
-    for (int i = 0; i < count; i++) {
-      Wire last =
-          keptIfIdle(
-              recurrent,
-              builder.wire(outputs.get(1 + i)),
-              builder.wire(inputs.get(recurrent.initialInput(i))));
-      if (!node.output(1 + i).isEmpty()) {
-        builder.add(Node.of("Identity", List.of(last.name()), List.of(node.output(1 + i))));
+  /** Many nodes cannot run on nothing, so an empty chunk runs as one frame of zeros. */
+  private Map<String, String> standInFrames(Graph graph) {
+    Map<String, String> standIns = new HashMap<>();
+    for (ValueInfo input : graph.inputs()) {
+      Term term = timeline.axes.term(input.name());
+      if (timeline.trace.role(term) instanceof Frames frames
+          && input.type() instanceof ValueType.OfTensor type) {
+        Place place = frames.place();
+        Wire frame =
+            out.zerosLike(
+                out.graph().wire(input.name()),
+                type.elementType(),
+                Objects.requireNonNull(term.shape()).size(),
+                place.axis(),
+                place.outer().times(place.inner()).offset());
+        standIns.put(input.name(), frame.name());
       }
-      String output = builder.freshName(states.get(i).name() + "_out");
-      builder.output(last, ValueInfo.of(output, states.get(i).type()));
-      outputToInput.put(output, states.get(i).name());
     }
+    return standIns;
   }
 
-  private ValueInfo declare(RecurrentNode recurrent, String name) {
-    List<Dimension> shape =
-        new ArrayList<>(List.of(Dimension.of(1), Dimension.of(recurrent.hiddenSize(origins))));
-    shape.add(1 - recurrent.timeAxis(), Dimension.of("state_batch"));
-    return ValueInfo.of(name, new ValueType.OfTensor(recurrent.type(origins), shape));
+  private ValueInfo withoutFrames(ValueInfo output) {
+    return timeline.trace.role(timeline.axes.term(output.name())) instanceof Frames frames
+        ? ValueInfo.undeclared(
+            out.slice(out.graph().wire(output.name()), frames.place().axis(), 0, 0).name())
+        : output;
   }
 
-  private Wire initial(RecurrentNode recurrent, int state, Wire carried) {
-    String own = recurrent.node().input(recurrent.initialInput(state));
-    if (!selfStarting && origins.isZero(own)) {
-      return carried;
+  /** Opens an input's time axis if the model fixes it without need. */
+  private ValueInfo opened(ValueInfo input) {
+    Place place = timeline.inputs.places().get(input.name());
+    if (place == null
+        || timeline.fixedLength().isPresent()
+        || !(input.type() instanceof ValueType.OfTensor type)
+        || type.shape() == null
+        || !type.shape().get(place.axis()).isFixed()) {
+      return input;
     }
-    return ifNotEmpty(carried, carried, own.isEmpty() ? zeros(recurrent) : builder.wire(own));
+    List<Dimension> shape = new ArrayList<>(type.shape());
+    shape.set(place.axis(), Dimension.of("time"));
+    return ValueInfo.of(input.name(), new ValueType.OfTensor(type.elementType(), shape));
   }
 
-  private Wire zeros(RecurrentNode recurrent) {
-    int batchAxis = 1 - recurrent.timeAxis();
-    List<Wire> sizes =
-        new ArrayList<>(List.of(builder.ints(1), builder.ints(recurrent.hiddenSize(origins))));
-    sizes.add(
-        batchAxis,
-        builder
-            .wire(recurrent.node().input(0))
-            .apply("Shape")
-            .apply("Gather", builder.ints(batchAxis)));
-    Wire shape = builder.op("Concat", Map.of("axis", Attribute.of(0)), 1, sizes).get(0);
-    return builder
-        .constant("zero", Tensor.zeros(recurrent.type(origins), 1, 1, 1))
-        .apply("Tile", shape);
-  }
-
-  /** A node zeroes the final state of a row without steps, where a stream must keep it. */
-  private Wire keptIfIdle(RecurrentNode recurrent, Wire last, Wire initial) {
-    if (recurrent.lengths().isEmpty()) {
-      return selfStarting
-          ? ifNotEmpty(builder.wire(recurrent.node().input(0)), last, initial)
-          : last;
-    }
-    if (builder.opset() < WHERE_OPSET) {
-      throw StreamCheck.refusal(
-          recurrent.node(), "with sequence_lens, that needs opset " + WHERE_OPSET + " or later");
-    }
-    Wire active = isPositive(builder.wire(recurrent.lengths()));
-    return (recurrent.timeAxis() == 0 ? active.reshape(1, -1, 1) : active.reshape(-1, 1, 1))
-        .apply("Where", last, initial);
-  }
-
-  /** The condition depends on a shape alone, so a session settles it once and not on every step. */
-  private Wire ifNotEmpty(Wire tested, Wire then, Wire otherwise) {
-    return isPositive(tested.apply("Size"))
-        .apply("If", Map.of("then_branch", branch(then), "else_branch", branch(otherwise)));
-  }
-
-  private Attribute branch(Wire value) {
-    GraphBuilder branch = builder.subgraph("choice");
-    Wire result = branch.op("Identity", value);
-    branch.output(result, ValueInfo.undeclared(result.name()));
-    return Attribute.of(branch.build());
-  }
-
-  private static Wire isPositive(Wire count) {
-    return count.apply("Cast", Map.of("to", Attribute.of(ElementType.BOOL.onnxCode())));
-  }
-
-  private static List<String> padded(List<String> names, int size) {
-    List<String> padded = new ArrayList<>(names);
-    padded.addAll(Collections.nCopies(Math.max(size - names.size(), 0), ""));
-    return padded;
+  private static String key(Node node) {
+    return node.outputs().stream().filter(name -> !name.isEmpty()).findFirst().orElse("");
   }
 }

@@ -11,10 +11,13 @@ import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -25,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StreamPlan {
   final Program program;
+
+  /** The model that the program runs, before its nodes were fused. */
+  final Model graph;
 
   /** By state: its position among the program's inputs, and among its outputs. */
   final int[] stateInputs;
@@ -42,15 +48,20 @@ public final class StreamPlan {
 
   private final LoadedModel model;
   private final List<HiddenState> hidden;
+  private final @Nullable HiddenSteps steps;
   private volatile @Nullable Stored stored;
 
   private StreamPlan(
       LoadedModel model,
       Program program,
+      Model graph,
       Map<String, String> inputToOutput,
       Map<String, Tensor> defaults,
-      List<HiddenState> hidden) {
+      List<HiddenState> hidden,
+      @Nullable HiddenSteps steps) {
     this.model = model;
+    this.graph = graph;
+    this.steps = steps;
     this.program = program;
     this.hidden = hidden;
     List<String> inputs = Graphs.names(program.inputs());
@@ -65,13 +76,19 @@ public final class StreamPlan {
     this.defaults = inputToOutput.keySet().stream().map(defaults::get).toArray(DenseTensor[]::new);
   }
 
-  /** Plans streams that carry the states of the model's forward recurrent nodes. */
-  static StreamPlan ofHiddenState(LoadedModel model) {
-    StateExposer.Exposed exposed = StateExposer.rewrite(model.source(), true);
-    Program program = LoadedModel.load(exposed.model(), model.environment()).main();
+  /** Plans streams of a model whose hidden states have been exposed. */
+  static StreamPlan of(
+      LoadedModel model, Program program, StateExposer.Exposed exposed, HiddenSteps steps) {
     Map<String, String> inputToOutput = new LinkedHashMap<>();
     exposed.outputToInput().forEach((output, input) -> inputToOutput.put(input, output));
-    return new StreamPlan(model, program, inputToOutput, exposed.emptyStates(), exposed.states());
+    return new StreamPlan(
+        model,
+        program,
+        exposed.model(),
+        inputToOutput,
+        exposed.emptyStates(model.environment().limits()),
+        exposed.states(),
+        steps);
   }
 
   /** Plans streams that feed these outputs back to these inputs. */
@@ -87,13 +104,47 @@ public final class StreamPlan {
                 "input \"" + input + "\" is paired with more than one output");
           }
         });
-    StreamCheck.checkPairs(graph, inputToOutput.keySet());
+    Refusals.checkPairs(model.source(), inputToOutput.keySet());
     return new StreamPlan(
         model,
         model.programFor(inputToOutput.keySet(), null),
+        model.folded(inputToOutput.keySet()),
         inputToOutput,
         graph.initializers(),
-        List.of());
+        List.of(),
+        null);
+  }
+
+  static void warn(String message) {
+    System.getLogger("ai.rondo").log(System.Logger.Level.WARNING, message);
+  }
+
+  /** Returns the program for a step on these inputs and states. An empty chunk may have its own. */
+  Program programFor(Value[] arguments, boolean started) {
+    if (steps == null || !steps.isEmpty(arguments)) {
+      return program;
+    }
+    if (started) {
+      steps.checkLastFrames(arguments);
+    }
+    return steps.idleProgram();
+  }
+
+  /**
+   * Throws if a stream that starts with these inputs is found to differ from the whole sequence.
+   */
+  void checkFirstStep(Value[] arguments) {
+    if (steps != null) {
+      steps.checkFirstStep(arguments);
+    }
+  }
+
+  boolean isConfirmed() {
+    return steps == null || steps.isConfirmed();
+  }
+
+  OptionalLong fixedLength() {
+    return steps == null ? OptionalLong.empty() : steps.fixedLength();
   }
 
   static void requireAmong(String role, String name, List<String> names) {
@@ -151,12 +202,21 @@ public final class StreamPlan {
       // Release 0.1.0 digested a model after it had expanded its Gradient nodes.
       form = new Stored(this, model.source());
     }
-    DenseTensor[] ordered = Snapshots.read(snapshot, form.fingerprint, stateInputs.length);
-    DenseTensor[] states = new DenseTensor[ordered.length];
-    for (int i = 0; i < ordered.length; i++) {
+    int recurrent = (int) hidden.stream().filter(HiddenState::isRecurrent).count();
+    DenseTensor[] ordered =
+        Snapshots.read(snapshot, form.fingerprint, stateInputs.length, recurrent);
+    DenseTensor[] states = new DenseTensor[ordered.length == 0 ? 0 : stateInputs.length];
+    for (int i = 0; i < states.length; i++) {
       int state = form.order.get(i);
-      Signature.check(state(state), ordered[i]);
-      states[state] = ordered[i];
+      states[state] =
+          i < ordered.length ? ordered[i] : copyOf(Objects.requireNonNull(defaults[state]));
+      Signature.check(state(state), states[state]);
+    }
+    if (ordered.length < states.length
+        && hidden.stream().anyMatch(state -> state.output() == HiddenState.PAST)) {
+      warn(
+          "The snapshot is from release 0.1.0, which kept no past frames, so the next few frames"
+              + " are computed as if padding came before them");
     }
     return states;
   }

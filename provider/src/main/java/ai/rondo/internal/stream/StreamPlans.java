@@ -1,8 +1,10 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.compile.LoadedModel;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +18,31 @@ public final class StreamPlans {
   private final LoadedModel model;
   private final Map<Map<String, String>, StreamPlan> paired = new HashMap<>();
   private @Nullable StreamPlan hidden;
+  private @Nullable List<String> refusal;
 
   public StreamPlans(LoadedModel model) {
     this.model = model;
   }
 
-  /** Returns the plan that carries the states of the forward recurrent nodes. */
+  /** Returns the plan that carries what the nodes need from earlier chunks. */
   public synchronized StreamPlan hiddenState() {
     if (hidden == null) {
-      hidden = StreamPlan.ofHiddenState(model);
+      if (refusal != null) {
+        throw new UnsupportedModelException(refusal);
+      }
+      try {
+        hidden = HiddenSteps.plan(model);
+      } catch (UnsupportedModelException e) {
+        refusal = e.problems();
+        throw e;
+      }
+      long steps = hidden.fixedLength().orElse(0);
+      if (steps > 1) {
+        StreamPlan.warn(
+            "The model's time axis is fixed, so every chunk of its streams must have "
+                + steps
+                + " steps; export it with a dynamic time axis to feed chunks of any length");
+      }
     }
     return hidden;
   }

@@ -4,6 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.Failures;
+import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.RunControl;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.plan.Workspace;
@@ -13,6 +14,7 @@ import ai.rondo.tensor.Value;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +59,8 @@ public final class StreamState {
       for (int i = 0; i < current.length; i++) {
         arguments[plan.stateInputs[i]] = current[i];
       }
-      Workspace workspace = plan.program.acquire(arguments);
+      Program program = plan.programFor(arguments, states.length > 0);
+      Workspace workspace = program.acquire(arguments);
       try {
         workspace.run(RunControl.NO_TIMEOUT);
         checkBuffers(workspace, buffers);
@@ -65,13 +68,18 @@ public final class StreamState {
         deliver(workspace, buffers, copies);
         commit(workspace, current);
       } finally {
-        plan.program.release(workspace);
+        program.release(workspace);
       }
     } catch (OutOfMemoryError e) {
       throw Failures.at("the stream's step", e);
     } finally {
       Arrays.fill(arguments, null);
     }
+  }
+
+  /** Returns the only number of steps that a chunk may have, if there is just one. */
+  public OptionalLong fixedLength() {
+    return plan.fixedLength();
   }
 
   /** Goes back to before the first step. */

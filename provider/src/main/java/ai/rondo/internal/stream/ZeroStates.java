@@ -6,6 +6,7 @@ import ai.rondo.error.LimitExceededException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.RunControl;
 import ai.rondo.internal.plan.Signature;
@@ -28,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  * Sizes the zeros that a stream starts from, where the model declares a state with open dimensions.
  *
  * <p>A symbol takes the size that it has in the first step's inputs. Real files often name nothing,
- * or use one symbol for different sizes, so 1 and the inputs' other open dimensions are tried too.
- * A guess stands if the model runs on it and returns states of the same shapes.
+ * or use one symbol for different sizes, so 1, the inputs' other open dimensions and their first
+ * two, where a fixed batch lies, are tried too. A guess stands if the model runs on it and returns
+ * states of the same shapes.
  */
 final class ZeroStates {
   /** Sizes for symbols, and one for every other open dimension. */
@@ -41,6 +43,7 @@ final class ZeroStates {
    * Returns a first value for every state, given those that are known and the first step's inputs.
    */
   static DenseTensor[] complete(StreamPlan plan, @Nullable DenseTensor[] known, Value[] arguments) {
+    plan.checkFirstStep(arguments);
     InvalidDataException failure = null;
     for (Guess guess : guesses(plan, arguments)) {
       DenseTensor[] states = new DenseTensor[known.length];
@@ -71,7 +74,7 @@ final class ZeroStates {
   /** Returns zeros of a declared type. */
   static DenseTensor zeros(
       ValueInfo state, Map<String, Integer> symbols, int other, Limits limits, long bytesLeft) {
-    List<Dimension> declared = Origins.declaredShape(state);
+    List<Dimension> declared = Inputs.declaredShape(state);
     if (!(state.type() instanceof ValueType.OfTensor tensor) || declared == null) {
       throw new InvalidDataException(
           "state \""
@@ -107,7 +110,7 @@ final class ZeroStates {
     for (int input : plan.fedInputs) {
       ValueInfo info = plan.program.inputs().get(input);
       Signature.check(info, arguments[input]);
-      List<Dimension> declared = Origins.declaredShape(info);
+      List<Dimension> declared = Inputs.declaredShape(info);
       int[] shape = ((Tensor) arguments[input]).shape();
       for (int axis = 0; axis < shape.length; axis++) {
         Dimension size =
@@ -116,6 +119,11 @@ final class ZeroStates {
           sizes.add(shape[axis]);
           symbols.putIfAbsent(size.symbol(), shape[axis]);
         }
+      }
+    }
+    for (int input : plan.fedInputs) {
+      if (arguments[input] instanceof Tensor tensor) {
+        Arrays.stream(tensor.shape()).limit(2).forEach(sizes::add);
       }
     }
     symbols.remove("");
@@ -149,7 +157,7 @@ final class ZeroStates {
   }
 
   private static boolean isOpen(ValueInfo state) {
-    List<Dimension> declared = Origins.declaredShape(state);
+    List<Dimension> declared = Inputs.declaredShape(state);
     return declared == null || !declared.stream().allMatch(Dimension::isFixed);
   }
 }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.trainer;
 
+import ai.rondo.Limits;
 import ai.rondo.Session;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.stream.Fingerprint;
@@ -26,10 +27,13 @@ public record CarriedState(
     Map<String, String> outputToInput,
     List<HiddenState> hidden,
     UnaryOperator<Map<String, Tensor>> start) {
-  /** Exposes the states of a normalized model's forward recurrent nodes. */
+  /**
+   * Exposes what a normalized model's nodes need from earlier chunks. The session is that model's.
+   */
   public static CarriedState hidden(Model model) {
-    StateExposer.Exposed exposed = StateExposer.rewrite(model, true);
-    Map<String, Tensor> empty = exposed.emptyStates();
+    StateExposer.Exposed exposed = StateExposer.forTraining(model);
+    Map<String, Tensor> empty = exposed.emptyStates(Limits.defaults());
+
     return new CarriedState(
         exposed.model(), exposed.outputToInput(), exposed.states(), inputs -> empty);
   }

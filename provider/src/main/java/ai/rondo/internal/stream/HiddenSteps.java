@@ -1,0 +1,123 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.axes.Place;
+import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.plan.Program;
+import ai.rondo.internal.plan.Signature;
+import ai.rondo.internal.stream.StateExposer.Exposed;
+import ai.rondo.internal.stream.StateWriter.Use;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** What streams of hidden state need beyond their program: for empty chunks, and for trials. */
+final class HiddenSteps {
+  private final LoadedModel model;
+  private final Timeline timeline;
+  private final Exposed exposed;
+  private final @Nullable ChunkProbe probe;
+
+  /**
+   * The position of each input that has a time axis, and that axis; none if empty chunks run as
+   * others do.
+   */
+  private final int[] timeInputs;
+
+  private final int[] timeAxes;
+  private @Nullable Program idle;
+
+  private HiddenSteps(
+      LoadedModel model, Timeline timeline, Exposed exposed, @Nullable ChunkProbe probe) {
+    this.model = model;
+    this.timeline = timeline;
+    this.exposed = exposed;
+    this.probe = probe;
+    Map<String, Place> places = timeline.knowsEmptyChunks() ? timeline.inputs.places() : Map.of();
+    timeInputs =
+        places.keySet().stream()
+            .mapToInt(Graphs.names(exposed.model().graph().inputs())::indexOf)
+            .toArray();
+    timeAxes = places.values().stream().mapToInt(Place::axis).toArray();
+  }
+
+  /** Plans streams that carry whatever a model's nodes need from earlier chunks. */
+  static StreamPlan plan(LoadedModel model) {
+    Timeline timeline = Timeline.of(model.folded(), model.environment());
+    Exposed exposed = StateExposer.rewrite(model.folded(), timeline, Use.STREAM);
+    Program program = model.compile(exposed.model());
+    StreamPlan unchecked =
+        StreamPlan.of(model, program, exposed, new HiddenSteps(model, timeline, exposed, null));
+    if (timeline.doubt() == null) {
+      return unchecked;
+    }
+    ChunkProbe probe = new ChunkProbe(model, timeline, () -> new StreamState(unchecked, Map.of()));
+    probe.checkDeclared();
+    return StreamPlan.of(model, program, exposed, new HiddenSteps(model, timeline, exposed, probe));
+  }
+
+  OptionalLong fixedLength() {
+    return timeline.fixedLength();
+  }
+
+  /** Returns whether the analysis or a trial has shown that chunks equal the whole. */
+  boolean isConfirmed() {
+    return probe == null || probe.hasPassed();
+  }
+
+  /** Tries chunks of these sizes against the whole, if the model needs that and has not passed. */
+  void checkFirstStep(Value[] arguments) {
+    if (probe != null) {
+      Map<String, Tensor> inputs = new HashMap<>();
+      List<ValueInfo> declared = model.main().inputs();
+      for (int i = 0; i < declared.size(); i++) {
+        Signature.check(declared.get(i), arguments[i]);
+        if (arguments[i] instanceof Tensor tensor) {
+          inputs.put(declared.get(i).name(), tensor);
+        }
+      }
+      probe.checkFirstStep(inputs);
+    }
+  }
+
+  /** Returns whether these are the inputs of a chunk that must run on {@link #idleProgram}. */
+  boolean isEmpty(Value[] arguments) {
+    for (int i = 0; i < timeInputs.length; i++) {
+      if (!(arguments[timeInputs[i]] instanceof DenseTensor input)
+          || timeAxes[i] >= input.dims().length
+          || input.dims()[timeAxes[i]] > 0) {
+        return false;
+      }
+    }
+    return timeInputs.length > 0;
+  }
+
+  /** Returns the program for an empty chunk, which is compiled when the first one comes. */
+  synchronized Program idleProgram() {
+    if (idle == null) {
+      idle = model.compile(StateExposer.rewrite(model.folded(), timeline, Use.IDLE).model());
+    }
+    return idle;
+  }
+
+  /** Throws if a stream that has started lacks a last frame, which an empty chunk gives again. */
+  void checkLastFrames(Value[] arguments) {
+    List<HiddenState> states = exposed.states();
+    for (int i = 0; i < states.size(); i++) {
+      Tensor state = (Tensor) arguments[arguments.length - states.size() + i];
+      if (states.get(i).output() == HiddenState.LAST && state.size() == 0) {
+        throw new InvalidDataException(
+            "the chunk is empty, and the restored snapshot does not hold the last step that "
+                + states.get(i).node().label()
+                + " takes; feed at least one step first");
+      }
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.GraphIndex;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Recurrence;
+import java.util.Collection;
+
+/** Words the refusal of a stream, and makes the two checks that need no analysis of axes. */
+final class Refusals {
+  static final String USE_PAIRS =
+      "if the model has inputs and outputs for its state, name them as pairs";
+  static final String RUN_WHOLE = "run the whole sequence at once or, " + USE_PAIRS;
+
+  private Refusals() {}
+
+  static UnsupportedModelException of(Node node, String reason) {
+    return new UnsupportedModelException(
+        node.label() + " cannot be streamed: " + reason + "; " + RUN_WHOLE);
+  }
+
+  /** Refuses a recurrent node in a subgraph, whose state no input of the model could reach. */
+  static void checkNesting(Graph graph) {
+    for (Node outermost : graph.nodes()) {
+      for (Graph subgraph : Graphs.subgraphs(outermost)) {
+        for (Node inner : Graphs.allNodes(subgraph)) {
+          if (Recurrence.isRecurrent(inner)) {
+            throw of(inner, "it lies inside " + outermost.label());
+          }
+        }
+      }
+    }
+  }
+
+  /** Refuses pairs that would hand a backward pass the state of the chunk before. */
+  static void checkPairs(Model model, Collection<String> stateInputs) {
+    GraphIndex index = new GraphIndex(model);
+    for (Node node : model.graph().nodes()) {
+      if (Recurrence.isRecurrent(node)
+          && !Recurrence.isForward(node)
+          && stateInputs.contains(index.origin(node.input(Recurrence.initialInput(node, 0))))) {
+        throw new UnsupportedModelException(
+            node.label()
+                + " cannot be streamed: its direction is "
+                + Recurrence.direction(node)
+                + ", so each step needs the steps after it; run the whole sequence at once");
+      }
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.internal.axes.Axes;
+import ai.rondo.internal.axes.Link;
+import ai.rondo.internal.axes.Place;
+import ai.rondo.internal.axes.RowLengths;
+import ai.rondo.internal.axes.Size;
+import ai.rondo.internal.axes.Spread;
+import ai.rondo.internal.axes.Term;
+import ai.rondo.internal.graph.Recurrence;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where time lies in a model's inputs. Time is the axis along which its forward recurrent nodes
+ * step or, if it has none, the one that it pads in front.
+ *
+ * @param places the place of time in each input that has it, as far as links lead there
+ * @param steps the length of time at the first node that defines it
+ * @param lengths the inputs that give {@code sequence_lens}
+ */
+record TimeInputs(Map<String, Place> places, Size steps, Set<String> lengths) {
+  /** A value that defines time, and its axis. */
+  private record Seed(Term term, int axis) {
+    Size size() {
+      return term.size(axis);
+    }
+  }
+
+  /** Returns null if no node defines time. */
+  static @Nullable TimeInputs in(Axes axes) {
+    List<Seed> seeds = seeds(axes);
+    if (seeds.isEmpty()) {
+      return null;
+    }
+    Spread spread = spread(axes);
+    List<Term> inputs = axes.terms().stream().filter(term -> !term.isComputed()).toList();
+    Map<String, Place> places = new LinkedHashMap<>();
+    Set<Size> symbols = new HashSet<>();
+    for (Term input : inputs) {
+      Place place = spread.placeIn(input);
+      if (place != null) {
+        places.put(input.name(), place);
+        if (input.soleAxis(input.size(place.axis())) >= 0) {
+          symbols.add(input.size(place.axis()));
+        }
+      }
+    }
+    // An input that names a dimension as time is named is cut into chunks too, wherever it leads.
+    for (Term input : inputs) {
+      for (Size symbol : symbols) {
+        if (input.soleAxis(symbol) >= 0) {
+          places.putIfAbsent(input.name(), Place.of(input.soleAxis(symbol)));
+        }
+      }
+    }
+    Set<String> lengths =
+        recurrentTerms(axes)
+            .flatMap(term -> Stream.ofNullable(RowLengths.fedTo(term)))
+            .map(Term::name)
+            .collect(Collectors.toSet());
+    places.keySet().removeAll(lengths);
+    return new TimeInputs(places, seeds.get(0).size(), lengths);
+  }
+
+  /** Returns where time lies in every value that links lead to. */
+  static Spread spread(Axes axes) {
+    Spread spread = new Spread();
+    seeds(axes).forEach(seed -> spread.from(seed.term, seed.axis));
+    return spread;
+  }
+
+  /** Returns the outputs of recurrent nodes whose input has a rank that fits. */
+  static Stream<Term> recurrentTerms(Axes axes) {
+    return axes.terms().stream()
+        .filter(
+            term ->
+                term.isComputed() && Recurrence.isRecurrent(term.node()) && term.shape() != null);
+  }
+
+  /** An earlier seed wins where two disagree, as an open axis does over the bands of a spectrum. */
+  private static List<Seed> seeds(Axes axes) {
+    List<Seed> seeds = new ArrayList<>(stepped(axes, true));
+    seeds.sort(Comparator.comparing(seed -> seed.size().isConstant()));
+    if (seeds.isEmpty()) {
+      for (Term term : axes.terms()) {
+        for (Link link : term.links()) {
+          if (link.effect() instanceof Link.Window window && window.before() > 0 && term.isData()) {
+            seeds.add(new Seed(term.operand(link.operand()), link.from()));
+          }
+        }
+      }
+      seeds.removeIf(seed -> seed.size().isConstant());
+    }
+    seeds.addAll(stepped(axes, false));
+    return seeds;
+  }
+
+  private static List<Seed> stepped(Axes axes, boolean forward) {
+    return recurrentTerms(axes)
+        .filter(term -> Recurrence.isForward(term.node()) == forward)
+        .map(term -> new Seed(term.operand(0), Recurrence.timeAxis(term.node())))
+        .toList();
+  }
+}

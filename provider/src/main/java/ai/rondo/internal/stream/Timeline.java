@@ -1,0 +1,189 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.axes.Axes;
+import ai.rondo.internal.axes.Link;
+import ai.rondo.internal.axes.Place;
+import ai.rondo.internal.axes.Role;
+import ai.rondo.internal.axes.Role.Frames;
+import ai.rondo.internal.axes.Size;
+import ai.rondo.internal.axes.Term;
+import ai.rondo.internal.axes.Trace;
+import ai.rondo.internal.axes.Trace.Carry;
+import ai.rondo.internal.compile.Environment;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.graph.Recurrence;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** What becomes of time in a model that can be streamed, or that nothing is known against. */
+final class Timeline {
+  final Model folded;
+  final TimeInputs inputs;
+  final Axes axes;
+  final Trace trace;
+
+  /** The length of time: a symbol, or a constant if the model can take no other. */
+  private final Size length;
+
+  private Timeline(
+      Model folded, Environment environment, Axes declared, TimeInputs inputs, Size length) {
+    this.folded = folded;
+    this.inputs = inputs;
+    this.length = length;
+    Map<String, Role> roles = new HashMap<>();
+    inputs.lengths().forEach(name -> roles.put(name, Role.Plain.ROW_LENGTHS));
+    inputs.places().forEach((name, place) -> roles.put(name, new Frames(place, 0, 0, false)));
+    axes =
+        length.isConstant() ? declared : new Axes(folded, environment, shapes(declared), Map.of());
+    try {
+      trace = new Trace(axes, length, roles, TimeInputs.spread(axes));
+      folded.graph().outputs().forEach(output -> trace.checkOutput(axes.term(output.name())));
+    } catch (Trace.Mixing e) {
+      throw Refusals.of(e.node(), String.valueOf(e.getMessage()));
+    }
+    checkCarries();
+    checkSteps();
+    folded.graph().outputs().forEach(output -> checkOrder(axes.term(output.name())));
+  }
+
+  /**
+   * Analyses a folded model.
+   *
+   * @throws UnsupportedModelException naming the node, if chunks are sure to differ from the whole
+   */
+  static Timeline of(Model folded, Environment environment) {
+    Refusals.checkNesting(folded.graph());
+    Axes declared = Axes.of(folded, environment);
+    TimeInputs inputs = TimeInputs.in(declared);
+    if (inputs == null) {
+      throw nothingToCarry();
+    }
+    if (!inputs.steps().isConstant()) {
+      return new Timeline(folded, environment, declared, inputs, Size.unknown());
+    }
+    Timeline fixed = new Timeline(folded, environment, declared, inputs, inputs.steps());
+    try {
+      // An export often fixes the length that its example had, and nothing in it needs that length.
+      Timeline open = new Timeline(folded, environment, declared, inputs, Size.unknown());
+      return open.trace.doubt() == null ? open : fixed;
+    } catch (UnsupportedModelException needsItsLength) {
+      return fixed;
+    }
+  }
+
+  /** Returns the only number of steps that the model can take, if there is just one. */
+  OptionalLong fixedLength() {
+    return length.isConstant() ? OptionalLong.of(length.offset()) : OptionalLong.empty();
+  }
+
+  /**
+   * Returns the value at which the analysis lost time, so that chunks must be tried against the
+   * whole. A model of one fixed length has no longer whole that its chunks could differ from.
+   */
+  @Nullable Term doubt() {
+    return length.isConstant() ? null : trace.doubt();
+  }
+
+  /** Returns whether the analysis knows what every output is for a chunk without steps. */
+  boolean knowsEmptyChunks() {
+    return !length.isConstant()
+        && trace.doubt() == null
+        && trace.carries().stream().noneMatch(carry -> carry.term().isNested());
+  }
+
+  /** Returns the name that an input gives to a dimension of this size, or else none. */
+  Dimension dimension(Size size) {
+    if (size.isConstant()) {
+      return Dimension.of(size.offset());
+    }
+    for (ValueInfo input : Inputs.required(folded.graph())) {
+      List<Dimension> declared = Inputs.declaredShape(input);
+      List<Size> shape = axes.term(input.name()).shape();
+      if (declared != null && shape != null && shape.contains(size)) {
+        return Dimension.of(declared.get(shape.indexOf(size)).symbol());
+      }
+    }
+    return Dimension.of("");
+  }
+
+  private Map<String, List<Size>> shapes(Axes declared) {
+    Map<String, List<Size>> shapes = new HashMap<>();
+    for (ValueInfo input : Inputs.required(folded.graph())) {
+      List<Size> known = declared.term(input.name()).shape();
+      Place place = inputs.places().get(input.name());
+      if (known != null) {
+        List<Size> shape = new ArrayList<>(known);
+        if (place != null) {
+          shape.set(place.axis(), length.times(place.outer()).times(place.inner()));
+        }
+        shapes.put(input.name(), shape);
+      }
+    }
+    return shapes;
+  }
+
+  private void checkCarries() {
+    if (trace.carries().stream().allMatch(carry -> carry.link().effect() == Link.Plain.LAST)) {
+      throw nothingToCarry();
+    }
+    for (Carry carry : trace.carries()) {
+      if (carry.link().effect() instanceof Link.Window && !inputs.lengths().isEmpty()) {
+        throw Refusals.of(
+            carry.term().node(),
+            "it needs each row's past frames, and with sequence_lens a chunk may end in padding");
+      }
+    }
+  }
+
+  /** A forward node may step across time only along a fixed axis, when time is known to be open. */
+  private void checkSteps() {
+    for (Term term : TimeInputs.recurrentTerms(axes).toList()) {
+      Term x = term.operand(0);
+      int stepped = Recurrence.timeAxis(term.node());
+      boolean across = trace.role(x) instanceof Frames frames && frames.place().axis() != stepped;
+      boolean clear =
+          !inputs.steps().isConstant() && x.size(stepped).isConstant() && !x.size(stepped).is(1);
+      if (across && !clear && Recurrence.isForward(term.node())) {
+        throw Refusals.of(
+            term.node(), "it steps along another axis than the recurrent node before it");
+      }
+    }
+  }
+
+  /**
+   * An output may list the frames row by row, as a head on flattened rows does, but no other way.
+   */
+  private void checkOrder(Term output) {
+    if (output.isComputed()
+        && trace.role(output) instanceof Frames frames
+        && !frames.place().outer().is(1)) {
+      boolean byRow =
+          TimeInputs.recurrentTerms(axes)
+              .anyMatch(
+                  term ->
+                      term.operand(0)
+                          .size(1 - Recurrence.timeAxis(term.node()))
+                          .equals(frames.place().outer()));
+      if (!byRow) {
+        throw Refusals.of(
+            output.node(),
+            "it interleaves time with another axis, so the outputs of chunks cannot be joined");
+      }
+    }
+  }
+
+  private static UnsupportedModelException nothingToCarry() {
+    return new UnsupportedModelException(
+        "the model has no forward RNN, GRU, LSTM or SRU node, and no causal convolution, whose"
+            + " state could be carried; "
+            + Refusals.USE_PAIRS);
+  }
+}
