@@ -215,8 +215,8 @@ public final class Loss {
   }
 
   /** Returns this loss of one of a model's values. */
-  Criterion of(String output) {
-    return new Criterion(output, factor, attributes, terms == null ? null : terms::build);
+  Criterion of(String output, boolean masked) {
+    return new Criterion(output, factor, attributes, masked, terms == null ? null : terms::build);
   }
 
   /** Names the loss. Checkpoints hold this text, so it must never change. */

@@ -54,8 +54,11 @@ final class Setup {
       throw new InvalidDataException("the model has no output to train on");
     }
     List<Criterion> criteria = new ArrayList<>();
-    criteria.add(options.loss.of(options.output != null ? options.output : outputs.get(0)));
-    options.addedLosses.forEach(added -> criteria.add(added.getValue().of(added.getKey())));
+    String first = options.output != null ? options.output : outputs.get(0);
+    criteria.add(options.loss.of(first, options.lengthsMask));
+    for (Map.Entry<String, Loss> added : options.addedLosses) {
+      criteria.add(added.getValue().of(added.getKey(), options.lengthsMask));
+    }
     trainedValues = criteria.stream().map(Criterion::output).distinct().toList();
     TrainedValues.check(model, trainedValues);
 
@@ -82,12 +85,13 @@ final class Setup {
             weights.initial(), options.optimizer.rule(), options.optimizer.learningRate());
 
     List<String> warnings = new ArrayList<>(choice.warnings());
+    warnings.addAll(graph.warnings());
     if (asStored) {
       warnings.add(
           "the checkpoint's run tied no copies and froze weights by their own names alone,"
               + " so it goes on that way");
     }
-    plan = new WeightPlan(choice, warnings);
+    plan = new WeightPlan(choice, graph.lengths(), warnings);
   }
 
   /** Returns a batch, after checking that it has a target for each trained value. */

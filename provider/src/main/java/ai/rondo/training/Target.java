@@ -4,6 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.trainer.Expected;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.util.Optional;
 
 /**
  * What an output should have been for one batch, and how much each part of that counts. It is
@@ -69,6 +70,30 @@ public final class Target {
             expected.weights(),
             expected.lengths(),
             integers("label counts", counts)));
+  }
+
+  /** Returns what the output should have been. */
+  public Tensor values() {
+    return expected.values();
+  }
+
+  /** Returns the weights, unless all terms count alike. */
+  public Optional<Tensor> weights() {
+    return unlessScalar(expected.weights());
+  }
+
+  /** Returns the lengths, if they were given. */
+  public Optional<Tensor> lengths() {
+    return unlessScalar(expected.lengths());
+  }
+
+  /** Returns the label counts, if they were given. */
+  public Optional<Tensor> labelCounts() {
+    return unlessScalar(expected.labelCounts());
+  }
+
+  private static Optional<Tensor> unlessScalar(Tensor tensor) {
+    return Optional.of(tensor).filter(given -> given.shape().length > 0);
   }
 
   private static Tensor integers(String meaning, Tensor given) {

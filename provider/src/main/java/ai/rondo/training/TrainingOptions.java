@@ -25,6 +25,7 @@ public final class TrainingOptions {
   List<Map.Entry<String, Loss>> addedLosses = List.of();
   boolean tying = true;
   boolean keepPadding;
+  boolean lengthsMask = true;
   double clipNorm;
   int accumulation = 1;
   long seed;
@@ -93,6 +94,16 @@ public final class TrainingOptions {
     return copy(options -> options.keepPadding = true);
   }
 
+  /**
+   * Counts every step of an output. By default, the lengths that a model gives a recurrent layer
+   * mask the losses of the values that have that layer's steps.
+   *
+   * @since 0.2.0
+   */
+  public TrainingOptions withLengthsIgnored() {
+    return copy(options -> options.lengthsMask = false);
+  }
+
   /** Scales the gradients down whenever their joint L2 norm exceeds this; 0 turns that off. */
   public TrainingOptions withClipNorm(double norm) {
     return copy(options -> options.clipNorm = Optimizer.notNegative("the clipping norm", norm));
@@ -151,6 +162,7 @@ public final class TrainingOptions {
     copy.addedLosses = addedLosses;
     copy.tying = tying;
     copy.keepPadding = keepPadding;
+    copy.lengthsMask = lengthsMask;
     copy.clipNorm = clipNorm;
     copy.accumulation = accumulation;
     copy.seed = seed;
@@ -182,6 +194,7 @@ public final class TrainingOptions {
         + seed
         + "; state "
         + (hiddenState ? "hidden" : pairs.toString())
-        + (keepPadding ? "; padding rows kept" : "");
+        + (keepPadding ? "; padding rows kept" : "")
+        + (lengthsMask ? "" : "; lengths ignored");
   }
 }

@@ -5,11 +5,13 @@ import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.trainer.ParameterChoice;
 import ai.rondo.internal.trainer.Weight;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /**
- * What training does with each of a model's weights. ONNX doesn't mark weights, so Rondo goes by
- * how constants are used, and this shows what it made of them.
+ * What training does with each of a model's weights, and with its lengths. ONNX doesn't mark
+ * weights, so Rondo goes by how constants are used, and this shows what it made of them.
  *
  * @since 0.2.0
  */
@@ -62,9 +64,11 @@ public final class WeightPlan {
   }
 
   private final List<Entry> entries;
+  private final Map<String, String> lengths;
   private final List<String> warnings;
 
-  WeightPlan(ParameterChoice choice, List<String> warnings) {
+  WeightPlan(ParameterChoice choice, Map<String, String> lengths, List<String> warnings) {
+    this.lengths = Collections.unmodifiableMap(lengths);
     entries = choice.weights().stream().map(Entry::new).toList();
     this.warnings = List.copyOf(warnings);
   }
@@ -77,12 +81,20 @@ public final class WeightPlan {
     ParameterChoice choice =
         ParameterChoice.of(
             model, Graphs.names(model.graph().outputs()), ParameterChoice.Wishes.DEFAULT);
-    return new WeightPlan(choice, choice.warnings());
+    return new WeightPlan(choice, Map.of(), choice.warnings());
   }
 
   /** Returns the weights that the trained outputs depend on, in the model's order. */
   public List<Entry> entries() {
     return entries;
+  }
+
+  /**
+   * Returns, for each trained value whose loss the model's own lengths mask, the input or other
+   * value that holds them. Only a trainer's plan has any.
+   */
+  public Map<String, String> lengths() {
+    return lengths;
   }
 
   /**

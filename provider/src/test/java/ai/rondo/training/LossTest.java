@@ -70,7 +70,7 @@ class LossTest {
     assertThatThrownBy(() -> check(Loss.crossEntropy(), "Identity", labels, 0))
         .hasMessage(
             "the loss of \"y0\": the target is int64[2], expected [3] for the output double[3,2];"
-                + " it fits if the class axis is set to 0");
+                + " it fits if the class axis is set to 0 (withClassAxis, --class-axis)");
   }
 
   @Test

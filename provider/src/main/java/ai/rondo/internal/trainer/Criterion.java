@@ -12,10 +12,15 @@ import org.jspecify.annotations.Nullable;
  * @param output the value
  * @param factor the loss's weight in the sum of all losses
  * @param attributes those of its Objective node that the caller chose
+ * @param masked whether the model's own lengths mask it
  * @param formula writes the terms of a loss that is not built in
  */
 public record Criterion(
-    String output, double factor, Map<String, Attribute> attributes, @Nullable Formula formula) {
+    String output,
+    double factor,
+    Map<String, Attribute> attributes,
+    boolean masked,
+    @Nullable Formula formula) {
   /** The {@code kind} of cross-entropy. */
   public static final String CROSS_ENTROPY = "classes";
 

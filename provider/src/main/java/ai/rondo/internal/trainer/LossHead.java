@@ -4,6 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -27,13 +29,15 @@ final class LossHead {
   private final List<String> inputs;
 
   private final Node objective;
+  private final Optional<String> lengths;
+  private final Optional<String> unusedLengths;
 
   /**
-   * Adds a loss beside a graph.
+   * Adds a loss beside a normalized model.
    *
    * @param mean whether its gradient is to be that of the mean of its terms, and not of their sum
    */
-  LossHead(GraphBuilder builder, Graph graph, Criterion criterion, boolean mean) {
+  LossHead(GraphBuilder builder, Model model, Criterion criterion, boolean mean) {
     this.criterion = criterion;
     inputs =
         Stream.of("target", "weights", "lengths", "label_counts", "scale")
@@ -49,9 +53,21 @@ final class LossHead {
       operands.set(0, terms.name());
       operands.set(1, criterion.output());
     } else if (criterion.is(Criterion.CROSS_ENTROPY) || criterion.is(Criterion.CTC)) {
-      attributes.putAll(scoresOf(graph, criterion.output(), builder.opset()));
+      attributes.putAll(scoresOf(model.graph(), criterion.output(), builder.opset()));
     }
     attributes.putAll(criterion.attributes());
+    OutputSteps steps = OutputSteps.of(model, criterion.output());
+    Integer time = steps.timeAxis();
+    Integer batch = steps.batchAxis();
+    if (time != null
+        && attributes.putIfAbsent("time_axis", Attribute.of(time)) == null
+        && batch != null) {
+      attributes.put("batch_axis", Attribute.of(batch));
+    }
+    Optional<String> own = Optional.ofNullable(steps.lengths()).filter(any -> criterion.masked());
+    lengths = own.filter(any -> attributes.containsKey("time_axis"));
+    unusedLengths = own.filter(any -> lengths.isEmpty());
+    lengths.ifPresent(operands::add);
     String totals = builder.freshName("loss");
     objective =
         Node.of("ai.rondo::Objective", operands, List.of(totals, builder.freshName("d_loss")))
@@ -82,6 +98,23 @@ final class LossHead {
 
   Criterion criterion() {
     return criterion;
+  }
+
+  /** Returns the model's own lengths, if they mask this loss. */
+  Optional<String> lengths() {
+    return lengths;
+  }
+
+  /** Warns if the model has lengths that should mask this loss, but cannot. */
+  Optional<String> warning() {
+    return unusedLengths.map(
+        name ->
+            "the lengths \""
+                + name
+                + "\" do not mask "
+                + place()
+                + ", as its axis of steps is unclear; if it has padding, give a mask or set the"
+                + " time axis (withTimeAxis, --time-axis)");
   }
 
   /** Returns the value that the backward pass starts from. */

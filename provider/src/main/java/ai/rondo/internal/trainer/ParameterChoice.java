@@ -172,7 +172,11 @@ public final class ParameterChoice {
             wishes.keepPadding() ? padding : List.of()));
     if (!frozen && wishes.named() == null && looks.containsKey(name)) {
       warnings.add(
-          "\"" + name + "\" looks like " + looks.get(name) + ", but is trained; freeze it if so");
+          "\""
+              + name
+              + "\" looks like "
+              + looks.get(name)
+              + ", but is trained; if it is fixed, freeze it (withFrozen, --freeze)");
     }
     if (!frozen && !wishes.keepPadding() && !padding.isEmpty()) {
       warnings.add(
@@ -180,7 +184,8 @@ public final class ParameterChoice {
               + some(padding.get(0).rows())
               + " of \""
               + padding.get(0).table()
-              + "\" look like padding, but are trained; keep padding rows if so");
+              + "\" look like padding, but are trained; keep them zero if so (withPaddingRowsKept,"
+              + " --keep-padding-rows)");
     }
   }
 

@@ -23,7 +23,13 @@ public final class TrainedValues {
   /** Refuses a value that the model lacks, or that holds no floating-point numbers. */
   public static void check(Model model, List<String> values) {
     for (String value : values) {
-      new Autodiff(model).value(value);
+      if (!Graphs.definitions(model.graph()).contains(value)) {
+        throw new InvalidDataException(
+            "the model has no output or other value \""
+                + value
+                + "\" to train on; its outputs are "
+                + model.graph().outputs());
+      }
       if (Autodiff.declaredType(model.graph(), value) instanceof ValueType.OfTensor tensor
           && !tensor.elementType().isFloatingPoint()) {
         throw new InvalidDataException(
@@ -33,7 +39,8 @@ public final class TrainedValues {
                 + tensor
                 + ", which has no gradient; train on "
                 + suggestion(Normalizer.normalize(model).graph(), value)
-                    .orElse("a floating-point value that it is computed from"));
+                    .orElse("a floating-point value that it is computed from")
+                + " (withOutput, --of)");
       }
     }
   }

@@ -96,7 +96,7 @@ public final class TrainingGraph {
     List<String> results = new ArrayList<>(statePairs.keySet());
     GraphBuilder builder = Names.builderBeside(model);
     for (Criterion criterion : criteria) {
-      LossHead head = new LossHead(builder, model.graph(), criterion, joint);
+      LossHead head = new LossHead(builder, model, criterion, joint);
       heads.add(head);
       predicted.add(criterion.output());
       results.add(head.totals());
@@ -135,6 +135,19 @@ public final class TrainingGraph {
   private static Model returning(Model model, Collection<String> outputs) {
     return model.withGraph(
         model.graph().withOutputs(outputs.stream().map(ValueInfo::undeclared).toList()));
+  }
+
+  /** Returns the model's own lengths for each trained value whose loss they mask. */
+  public Map<String, String> lengths() {
+    Map<String, String> lengths = new LinkedHashMap<>();
+    heads.forEach(
+        head -> head.lengths().ifPresent(name -> lengths.put(head.criterion().output(), name)));
+    return lengths;
+  }
+
+  /** Returns what the user should know about the losses. */
+  public List<String> warnings() {
+    return heads.stream().flatMap(head -> head.warning().stream()).distinct().toList();
   }
 
   /** Returns the number of parts that a batch's gradients come in, each from a pass of its own. */

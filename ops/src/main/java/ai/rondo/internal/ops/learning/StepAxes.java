@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 /**
  * Where an output has its rows and its steps.
  *
- * @param batch the axis of rows
+ * @param batch the axis of rows; for a single row without an axis, that of steps
  * @param time the axis of steps
  */
 record StepAxes(int batch, int time) {
@@ -19,11 +19,14 @@ record StepAxes(int batch, int time) {
    */
   static StepAxes of(Buffer output, int classAxis, int rows, LossSettings settings) {
     int[] free = IntStream.range(0, output.rank()).filter(axis -> axis != classAxis).toArray();
+    Long givenTime = settings.timeAxis();
+    if (rows == 1 && givenTime != null && settings.batchAxis() == null && free.length == 1) {
+      return new StepAxes(free[0], free[0]);
+    }
     if (free.length < 2) {
       throw new InvalidDataException(
           "the output is " + output + ", expected an axis of rows and one of steps for lengths");
     }
-    Long givenTime = settings.timeAxis();
     Long givenBatch = settings.batchAxis();
     int time;
     if (givenTime != null) {
@@ -32,7 +35,8 @@ record StepAxes(int batch, int time) {
       throw new InvalidDataException(
           "the output "
               + output
-              + " has as many steps as rows, so they cannot be told apart; set the time axis");
+              + " has as many steps as rows, so they cannot be told apart; set the time axis"
+              + " (withTimeAxis, --time-axis)");
     } else {
       time = output.dim(free[0]) == rows ? free[1] : free[0];
     }

@@ -60,15 +60,15 @@ final class TermWeights {
       return new TermWeights(call, operands.weights(), shape, null);
     }
     Buffer output = operands.prediction();
-    StepAxes axes = StepAxes.of(output, classAxis, lengths.size(), settings);
-    if (settings.kind() == LossSettings.Kind.GIVEN) {
-      checkKept(output, operands.target(), Math.max(axes.batch(), axes.time()));
-    }
     int[] terms = output.shape().clone();
     if (classAxis >= 0) {
       terms[classAxis] = 1;
     }
     int[] strides = Shapes.strides(terms);
+    StepAxes axes = StepAxes.of(output, classAxis, lengths.size(), settings);
+    if (settings.kind() == LossSettings.Kind.GIVEN) {
+      checkKept(output, operands.target(), Math.max(axes.batch(), axes.time()));
+    }
     Padding padding =
         new Padding(lengths, strides[axes.batch()], strides[axes.time()], terms[axes.time()]);
     return new TermWeights(call, operands.weights(), shape, padding);
