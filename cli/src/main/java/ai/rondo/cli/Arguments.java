@@ -75,6 +75,13 @@ final class Arguments {
             });
   }
 
+  /** Refuses an option unless the choice that it goes with was made. */
+  void onlyWith(boolean chosen, String option, String choice) {
+    if (!chosen && has(option)) {
+      throw new UsageException("--" + option + " needs " + choice);
+    }
+  }
+
   /** Returns every value of an option that may be repeated. */
   List<String> all(String option) {
     String[] values = line.getOptionValues(option);
@@ -133,15 +140,15 @@ final class Arguments {
 
   /** Returns a finite number that is not negative. */
   double real(String option, double fallback) {
-    Optional<String> value = text(option);
-    if (value.isEmpty()) {
-      return fallback;
+    return text(option).map(value -> toReal(option, value)).orElse(fallback);
+  }
+
+  static double toReal(String option, String value) {
+    if (!value.matches("(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?")
+        || Double.isInfinite(Double.parseDouble(value))) {
+      throw bad(option, value, "a number that is not negative, such as 0.5 or 1e-3");
     }
-    if (!value.get().matches("(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?")
-        || Double.isInfinite(Double.parseDouble(value.get()))) {
-      throw bad(option, value.get(), "a number that is not negative, such as 0.5 or 1e-3");
-    }
-    return Double.parseDouble(value.get());
+    return Double.parseDouble(value);
   }
 
   /** Returns a time that is given in seconds. */

@@ -14,6 +14,7 @@ import ai.rondo.internal.inspect.Census;
 import ai.rondo.internal.inspect.FullGradient;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Value;
+import ai.rondo.training.WeightPlan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,7 +39,7 @@ final class InspectVerb implements Verb {
 
   @Override
   public String summary() {
-    return "Shows a model's signature, operators, parameters, FLOPs and everything unsupported.";
+    return "Shows a model's signature, operators, weights, FLOPs and everything unsupported.";
   }
 
   @Override
@@ -67,6 +68,7 @@ final class InspectVerb implements Verb {
       return arguments.has("strict") ? MISMATCH : SUCCESS;
     }
     terminal.print("unsupported: nothing");
+    printWeights(model, terminal);
     SeededInputs source = InputArguments.seeded(model, arguments, terminal);
     try {
       Map<String, Value> inputs =
@@ -119,6 +121,14 @@ final class InspectVerb implements Verb {
             + " ("
             + grouped(census.bytes())
             + " bytes of tensors)");
+  }
+
+  private static void printWeights(Model model, Terminal terminal) {
+    WeightPlan plan = WeightPlan.of(model);
+    if (!plan.entries().isEmpty()) {
+      WeightListing.lines(plan).forEach(terminal::print);
+      plan.warnings().forEach(warning -> terminal.print("  warning: " + warning));
+    }
   }
 
   private static void printFlops(

@@ -6,7 +6,6 @@ import ai.rondo.data.Dataset;
 import ai.rondo.data.Fit;
 import ai.rondo.data.FitOptions;
 import ai.rondo.data.Forecaster;
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
@@ -16,6 +15,7 @@ import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Trainer;
 import ai.rondo.training.TrainingOptions;
+import ai.rondo.training.WeightPlan;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,7 +47,6 @@ final class TrainVerb implements Verb {
     return Verb.join(
         List.of(
             Verb.option("output", "FILE", "where to write the trained model"),
-            Verb.option("of", "NAME", "the model's output to train (default: its first)"),
             Verb.option("curve", "FILE", "draw the losses as SVG"),
             Verb.flag("report", "give the held-out error in the data's units, as --new does")),
         NewModelArguments.OPTIONS,
@@ -62,11 +61,15 @@ final class TrainVerb implements Verb {
     Path destination =
         arguments.path("output").orElseThrow(() -> new UsageException("--output is missing"));
     FitOptions fitOptions = FitArguments.parse(arguments);
-    checkDestinations(source, destination, arguments);
-    TrainingOptions options = TrainingArguments.parse(arguments);
+    List<LossArguments> losses = LossArguments.parse(arguments);
+    checkDestinations(source, destination, TrainingData.files(arguments, losses), arguments);
+    TrainingOptions options = TrainingArguments.parse(arguments, losses);
+    if (arguments.has("report")) {
+      losses.get(0).checkReport();
+    }
     Model model;
     Optional<SeriesData> series;
-    boolean isSeries = TrainingData.isSeries(arguments);
+    boolean isSeries = TrainingData.isSeries(arguments, losses);
     if (source.isEmpty()) {
       series = Optional.of(SeriesData.forNewModel(arguments, terminal));
       model = NewModelArguments.build(series.get().windowing(), arguments);
@@ -77,9 +80,9 @@ final class TrainVerb implements Verb {
               ? Optional.of(SeriesData.forModel(model, arguments, terminal))
               : Optional.empty();
     }
-    ValueInfo output = trainedOutput(model, arguments);
-    Trainer trainer = Trainer.of(model, options.withOutput(output.name()));
-    Dataset data = TrainingData.read(model, output, series, arguments, terminal);
+    Trainer trainer = Trainer.of(model, options);
+    ValueInfo output = losses.get(0).valueOf(model);
+    Dataset data = TrainingData.read(model, losses, series, arguments, terminal);
     Fit fit = Fit.of(trainer, data, fitOptions);
     if (arguments.has("report") && fit.split().validation().isEmpty()) {
       throw new UsageException(
@@ -104,26 +107,13 @@ final class TrainVerb implements Verb {
   }
 
   /** Only the result may replace the model. */
-  private static void checkDestinations(List<Path> model, Path result, Arguments arguments) {
-    List<Path> taken = new ArrayList<>(TrainingData.files(arguments));
+  private static void checkDestinations(
+      List<Path> model, Path result, List<Path> data, Arguments arguments) {
+    List<Path> taken = new ArrayList<>(data);
     Destinations.check(arguments, taken, "output");
     taken.add(result);
     taken.addAll(model);
     Destinations.check(arguments, taken, "curve", "checkpoint");
-  }
-
-  private static ValueInfo trainedOutput(Model model, Arguments arguments) {
-    Optional<String> name = arguments.text("of");
-    return model.graph().outputs().stream()
-        .filter(output -> name.map(output.name()::equals).orElse(true))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new InvalidDataException(
-                    "the model has no output"
-                        + name.map(given -> " \"" + given + "\"").orElse("")
-                        + "; its outputs are "
-                        + model.graph().outputs()));
   }
 
   /** Resumes if asked, and says what is about to happen. */
@@ -145,6 +135,22 @@ final class TrainVerb implements Verb {
           .filter(Files::exists)
           .ifPresent(file -> terminal.note(file + " will be replaced; --resume goes on from it"));
     }
+    WeightPlan plan = trainer.plan();
+    if (!NewModelArguments.isAsked(arguments)) {
+      WeightListing.lines(plan).forEach(terminal.err()::println);
+      plan.warnings().forEach(terminal::note);
+    }
+    plan.lengths()
+        .forEach(
+            (value, lengths) ->
+                terminal.note(
+                    "the loss of \""
+                        + value
+                        + "\" counts only the steps within the lengths \""
+                        + lengths
+                        + (arguments.has("report")
+                            ? "\"; --report skips only NaN and negative labels"
+                            : "\"")));
     terminal.print(
         String.format(
             Locale.ROOT,

@@ -1,7 +1,6 @@
 package ai.rondo.cli;
 
 import ai.rondo.data.Forecaster;
-import ai.rondo.training.Loss;
 import ai.rondo.training.Optimizer;
 import ai.rondo.training.TrainingOptions;
 import java.util.List;
@@ -11,10 +10,8 @@ import org.apache.commons.cli.Option;
 final class TrainingArguments {
   static final List<Option> OPTIONS =
       Verb.join(
+          LossArguments.OPTIONS,
           List.of(
-              Verb.option("loss", "NAME", "mse (default), cross-entropy, bce, or bce-logits"),
-              Verb.option(
-                  "padding", "LABEL", "cross-entropy: a label to ignore, besides negative ones"),
               Verb.option("optimizer", "NAME", "adam (default), adamw or sgd"),
               Verb.option(
                   "learning-rate", "X", "the learning rate (default: 0.001; with --new 0.01)"),
@@ -25,7 +22,13 @@ final class TrainingArguments {
                   "NORM",
                   "limit the norm of all gradients together (default: none; with --new 1)"),
               Verb.option("accumulate", "N", "update once for N batches"),
-              Verb.option("freeze", "A,B*", "weights to leave as they are; * stands for any text"),
+              Verb.option(
+                  "freeze",
+                  "A,B*",
+                  "weights or modules to leave as they are; * stands for any text"),
+              Verb.flag("no-tying", "train equal copies of a weight apart"),
+              Verb.flag("keep-padding-rows", "keep an embedding's all-zero rows zero"),
+              Verb.flag("ignore-lengths", "count the steps past the model's own lengths too"),
               Verb.option(
                   "seed",
                   "N",
@@ -34,8 +37,16 @@ final class TrainingArguments {
 
   private TrainingArguments() {}
 
-  static TrainingOptions parse(Arguments arguments) {
-    return TrainingOptions.of(loss(arguments), optimizer(arguments))
+  static TrainingOptions parse(Arguments arguments, List<LossArguments> losses) {
+    TrainingOptions options = TrainingOptions.of(losses.get(0).loss(), optimizer(arguments));
+    options = losses.get(0).name().map(options::withOutput).orElse(options);
+    for (LossArguments added : losses.subList(1, losses.size())) {
+      options = options.withAddedLoss(added.name().orElseThrow(), added.loss());
+    }
+    options = arguments.has("keep-padding-rows") ? options.withPaddingRowsKept() : options;
+    options = arguments.has("ignore-lengths") ? options.withLengthsIgnored() : options;
+    return options
+        .withTying(!arguments.has("no-tying"))
         .withClipNorm(arguments.real("clip", arguments.has("new") ? Forecaster.CLIP_NORM : 0))
         .withAccumulation(arguments.integer("accumulate", 1, 1))
         .withFrozen(arguments.list("freeze"))
@@ -43,21 +54,10 @@ final class TrainingArguments {
         .withSessionOptions(SessionArguments.parse(arguments));
   }
 
-  private static Loss loss(Arguments arguments) {
-    String name = arguments.choice("loss", "mse", "cross-entropy", "bce", "bce-logits");
-    onlyWith(name.equals("cross-entropy"), arguments, "padding", "--loss cross-entropy");
-    return switch (name) {
-      case "mse" -> Loss.meanSquaredError();
-      case "bce" -> Loss.binaryCrossEntropy();
-      case "bce-logits" -> Loss.binaryCrossEntropyWithLogits();
-      default -> Loss.crossEntropy(arguments.integer("padding", -1, Integer.MIN_VALUE));
-    };
-  }
-
   private static Optimizer optimizer(Arguments arguments) {
     String name = arguments.choice("optimizer", "adam", "adamw", "sgd");
-    onlyWith(name.equals("sgd"), arguments, "momentum", "--optimizer sgd");
-    onlyWith(name.equals("adamw"), arguments, "weight-decay", "--optimizer adamw");
+    arguments.onlyWith(name.equals("sgd"), "momentum", "--optimizer sgd");
+    arguments.onlyWith(name.equals("adamw"), "weight-decay", "--optimizer adamw");
     double rate =
         arguments.real("learning-rate", arguments.has("new") ? Forecaster.LEARNING_RATE : 1e-3);
     return switch (name) {
@@ -65,11 +65,5 @@ final class TrainingArguments {
       case "adamw" -> Optimizer.adamW(rate, arguments.real("weight-decay", 0.01));
       default -> Optimizer.adam(rate);
     };
-  }
-
-  private static void onlyWith(boolean chosen, Arguments arguments, String option, String choice) {
-    if (!chosen && arguments.has(option)) {
-      throw new UsageException("--" + option + " needs " + choice);
-    }
   }
 }

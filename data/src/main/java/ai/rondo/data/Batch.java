@@ -1,6 +1,8 @@
 package ai.rondo.data;
 
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.training.Target;
 import ai.rondo.training.Trainer;
 import java.util.Map;
 
@@ -11,12 +13,31 @@ import java.util.Map;
  */
 public final class Batch {
   private final Map<String, Tensor> inputs;
-  private final Tensor target;
+  private final Target first;
+
+  /** The targets by the name of their value, or none if the trainer has only one loss. */
+  private final Map<String, Target> named;
 
   /** Pairs the model's inputs with what its output should be. */
   public Batch(Map<String, Tensor> inputs, Tensor target) {
+    this(inputs, Target.of(target));
+  }
+
+  /** Pairs the model's inputs with a target that may have masks, weights or lengths. */
+  public Batch(Map<String, Tensor> inputs, Target target) {
     this.inputs = Map.copyOf(inputs);
-    this.target = target;
+    first = target;
+    named = Map.of();
+  }
+
+  /** Pairs the model's inputs with a target for each trained value, by name. */
+  public Batch(Map<String, Tensor> inputs, Map<String, Target> targets) {
+    if (targets.isEmpty()) {
+      throw new InvalidDataException("the batch has no target, expected at least one");
+    }
+    this.inputs = Map.copyOf(inputs);
+    first = targets.values().iterator().next();
+    named = Map.copyOf(targets);
   }
 
   /** Returns the model's inputs. */
@@ -24,18 +45,18 @@ public final class Batch {
     return inputs;
   }
 
-  /** Returns what the model's output should be. */
+  /** Returns what the model's output, or the first of several, should be. */
   public Tensor target() {
-    return target;
+    return first.values();
   }
 
   /** Lets a trainer learn from the batch, and returns the loss. */
   double step(Trainer trainer) {
-    return trainer.step(inputs, target);
+    return named.isEmpty() ? trainer.step(inputs, first) : trainer.step(inputs, named);
   }
 
   /** Returns the loss under a trainer's current weights. */
   double evaluate(Trainer trainer) {
-    return trainer.evaluate(inputs, target);
+    return named.isEmpty() ? trainer.evaluate(inputs, first) : trainer.evaluate(inputs, named);
   }
 }

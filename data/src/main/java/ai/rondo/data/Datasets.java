@@ -12,11 +12,15 @@ import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.table.Tensors;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.training.Target;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Makes data sets for one model, with their axes in the order that it declares. A floating-point
@@ -52,7 +56,10 @@ public final class Datasets {
     return new Datasets(model, value, batchAxes, notes);
   }
 
-  /** Names the axis of samples of an input, or of {@code "target"}, where the model doesn't. */
+  /**
+   * Names the axis of samples of an input, of {@code "target"} or of one of several targets, where
+   * the model doesn't.
+   */
   public Datasets withBatchAxis(String name, int axis) {
     if (axis < 0) {
       throw new InvalidDataException(
@@ -73,7 +80,17 @@ public final class Datasets {
    * the same for every batch.
    */
   public Dataset arrays(Map<String, Tensor> inputs, Tensor target) {
-    return new ArrayDataset(layout(), inputs, target, notes);
+    return arrays(inputs, Map.of(output.name(), Target.of(target)));
+  }
+
+  /**
+   * As {@link #arrays(Map, Tensor)}, with a target for each trained value, by name. Its weights,
+   * lengths and label counts are cut with it; weights [N] are one for each sample, on any axis.
+   */
+  public Dataset arrays(Map<String, Tensor> inputs, Map<String, Target> targets) {
+    Map<BatchLayout, Target> laidOut = new LinkedHashMap<>();
+    targets.forEach((name, target) -> laidOut.put(layout(name, targets.keySet()), target));
+    return new ArrayDataset(inputs, laidOut, notes);
   }
 
   /**
@@ -125,5 +142,21 @@ public final class Datasets {
 
   private BatchLayout layout() {
     return new BatchLayout(Inputs.required(model.graph()), output, batchAxes);
+  }
+
+  /** Returns the layout for one of several trained values, whose axes may be given by name. */
+  private BatchLayout layout(String name, Set<String> trained) {
+    Map<String, Integer> axes = new HashMap<>(batchAxes);
+    axes.keySet().removeAll(trained);
+    if (!name.equals(output.name())) {
+      axes.remove(BatchLayout.TARGET);
+    }
+    axes.computeIfAbsent(BatchLayout.TARGET, key -> batchAxes.get(name));
+    ValueInfo value =
+        Stream.concat(Stream.of(output), model.graph().outputs().stream())
+            .filter(declared -> declared.name().equals(name))
+            .findFirst()
+            .orElse(ValueInfo.undeclared(name));
+    return new BatchLayout(Inputs.required(model.graph()), value, axes);
   }
 }

@@ -6,6 +6,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.table.Tensors;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.training.Target;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,26 +18,33 @@ public final class ArrayDataset implements Dataset {
   private final BatchLayout layout;
   private final Map<String, Tensor> inputs = new LinkedHashMap<>();
   private final Map<String, Integer> axes = new HashMap<>();
-  private final Tensor target;
-  private final int targetAxis;
+  private final Map<String, TargetArrays> targets = new LinkedHashMap<>();
   private final int size;
 
   /**
-   * Pairs inputs with a target.
+   * Pairs inputs with targets.
    *
+   * @param targets each under the layout of the value that it is for
    * @param notes is told how each array is read
    */
   public ArrayDataset(
-      BatchLayout layout, Map<String, Tensor> inputs, Tensor target, Consumer<String> notes) {
-    this.layout = layout;
+      Map<String, Tensor> inputs, Map<BatchLayout, Target> targets, Consumer<String> notes) {
+    layout =
+        targets.keySet().stream()
+            .findFirst()
+            .orElseThrow(
+                () -> new InvalidDataException("there is no target, expected at least one"));
     inputs.forEach((name, array) -> this.inputs.put(name, layout.converted(name, array)));
-    this.target = target;
-    if (target.shape().length == 0) {
-      throw new InvalidDataException("the target is " + target + ", expected an axis of samples");
+    targets.forEach(
+        (own, target) -> {
+          String name = own.output().name();
+          String title = targets.size() == 1 ? "the target" : "the target of \"" + name + "\"";
+          this.targets.put(name, new TargetArrays(own, target, title));
+        });
+    size = this.targets.values().iterator().next().size();
+    for (TargetArrays target : this.targets.values()) {
+      checkCount(target.describe(), target.size(), notes);
     }
-    targetAxis = layout.axis(layout.output(), target.shape());
-    size = target.shape()[targetAxis];
-    notes.accept("the target " + target + " has " + size + " samples along axis " + targetAxis);
     inputs.forEach(
         (name, array) -> {
           ValueInfo input = layout.input(name);
@@ -47,14 +55,18 @@ public final class ArrayDataset implements Dataset {
           int count = array.shape().length == 0 ? 1 : array.shape()[axis];
           String found =
               "input \"" + name + "\" " + array + " has " + count + " samples along axis " + axis;
-          if (count != size) {
-            throw new InvalidDataException(
-                found + ", expected the target's " + size + "; --batch-axis names another axis");
-          }
-          notes.accept(found);
+          checkCount(found, count, notes);
           axes.put(name, axis);
         });
     layout.noteZeros(inputs.keySet(), notes);
+  }
+
+  private void checkCount(String found, int count, Consumer<String> notes) {
+    if (count != size) {
+      throw new InvalidDataException(
+          found + ", expected the target's " + size + "; --batch-axis names another axis");
+    }
+    notes.accept(found);
   }
 
   @Override
@@ -68,8 +80,13 @@ public final class ArrayDataset implements Dataset {
     axes.forEach(
         (name, axis) ->
             cut.computeIfPresent(name, (key, array) -> Tensors.take(array, axis, samples)));
-    return new Batch(
-        layout.completed(cut, samples.length), Tensors.take(target, targetAxis, samples));
+    Map<String, Tensor> fed = layout.completed(cut, samples.length);
+    Map<String, Target> wanted = new LinkedHashMap<>();
+    targets.forEach((name, target) -> wanted.put(name, target.of(samples)));
+    // A lone target goes to whichever value the trainer is for.
+    return wanted.size() == 1
+        ? new Batch(fed, wanted.values().iterator().next())
+        : new Batch(fed, wanted);
   }
 
   @Override
