@@ -3,6 +3,7 @@ package ai.rondo.internal.jni;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.FusedCell;
 import ai.rondo.internal.kernel.GateKernel;
+import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.WindowKernels;
@@ -35,6 +36,11 @@ final class NativeProvider implements KernelProvider {
   @Override
   public MatrixKernels matrix() {
     return matrix;
+  }
+
+  @Override
+  public IntegerKernels integers() {
+    return new NativeIntegerKernels(library);
   }
 
   @Override

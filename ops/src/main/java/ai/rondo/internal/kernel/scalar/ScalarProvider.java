@@ -3,6 +3,7 @@ package ai.rondo.internal.kernel.scalar;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.FusedCell;
 import ai.rondo.internal.kernel.GateKernel;
+import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.WindowKernels;
@@ -22,6 +23,11 @@ public class ScalarProvider implements KernelProvider {
   @Override
   public MatrixKernels matrix() {
     return MATRIX;
+  }
+
+  @Override
+  public IntegerKernels integers() {
+    return new ScalarIntegerKernels();
   }
 
   @Override

@@ -2,6 +2,7 @@ package ai.rondo.internal.kernel.vector;
 
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.GateKernel;
+import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.kernel.scalar.ScalarProvider;
@@ -22,6 +23,11 @@ public final class VectorProvider extends ScalarProvider {
   @Override
   public MatrixKernels matrix() {
     return Species.FMA ? MATRIX : super.matrix();
+  }
+
+  @Override
+  public IntegerKernels integers() {
+    return Species.FMA ? new VectorIntegerKernels() : super.integers();
   }
 
   @Override

@@ -1,0 +1,147 @@
+package ai.rondo.internal.kernel;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Computes S = (A − a's zero)·(B − b's zeros) + biases in int32 for one thread, without allocating.
+ * The result is S itself, or the floats start + S ⊙ (factor · b's scales). Name the operands, then
+ * multiply:
+ *
+ * <pre>
+ * multiplier.left(x, 0, depth).quantizedBy(scale, zero).result(y, 0, columns, scale).multiply(rows, b, terms);
+ * </pre>
+ *
+ * <p>Each product forgets all that was named, so no caller's array is kept.
+ */
+public abstract class ByteMultiplier {
+  /** Adding this to a float within ±2²² and taking it away again rounds half to even. */
+  public static final float ROUNDER = 0x1.8p23f;
+
+  private static final Object NOTHING = new byte[0];
+  private static final int WHOLE = -1;
+
+  // The product under way. A is a byte[], or a float[] to quantise; C is a long[] or a float[].
+  protected Object a = NOTHING;
+  protected int aAt;
+  protected int aStride;
+  protected float aScale;
+
+  /** What turns A's bytes into unsigned ones when XORed: 0x80 or 0. */
+  protected int aFlip;
+
+  /** A's zero point, as an unsigned byte. */
+  protected int aZero;
+
+  protected float @Nullable [] start;
+  protected int startAt;
+  protected int startStride;
+  protected Object c = NOTHING;
+  protected int cAt;
+  protected int cStride;
+  protected float factor;
+  protected int rows;
+  protected int firstColumn;
+  protected int columns = WHOLE;
+
+  /**
+   * Names A, stored row by row: bytes with a {@link #zero}, or floats to be {@link #quantizedBy}.
+   */
+  public final ByteMultiplier left(Object array, int at, int rowStride) {
+    a = array;
+    aAt = at;
+    aStride = rowStride;
+    return this;
+  }
+
+  /** Names the zero point of A's bytes, which are signed or not. */
+  public final ByteMultiplier zero(boolean signed, int zero) {
+    aFlip = signed ? 0x80 : 0;
+    aZero = (zero ^ aFlip) & 0xFF;
+    return this;
+  }
+
+  /** Names how A's floats become unsigned bytes. What a NaN becomes is left open. */
+  public final ByteMultiplier quantizedBy(float scale, int zero) {
+    aScale = scale;
+    return zero(false, zero);
+  }
+
+  /** Names what a float result starts from: zero if null, a row if the stride is 0, or C itself. */
+  public final ByteMultiplier start(float @Nullable [] array, int at, int rowStride) {
+    start = array;
+    startAt = at;
+    startStride = rowStride;
+    return this;
+  }
+
+  /** Names C for the sums themselves. */
+  public final ByteMultiplier result(long[] array, int at, int rowStride) {
+    return into(array, at, rowStride);
+  }
+
+  /** Names C for the scaled sums. */
+  public final ByteMultiplier result(float[] array, int at, int rowStride, float scale) {
+    factor = scale;
+    return into(array, at, rowStride);
+  }
+
+  private ByteMultiplier into(Object array, int at, int rowStride) {
+    c = array;
+    cAt = at;
+    cStride = rowStride;
+    return this;
+  }
+
+  /** Takes only some columns of B, from a multiple of the unit on, for as many columns of C. */
+  public final ByteMultiplier columnRange(int first, int count) {
+    firstColumn = first;
+    columns = count;
+    return this;
+  }
+
+  /** Computes so many rows of C. */
+  public final void multiply(int rowCount, ByteMatrix b, ColumnTerms terms) {
+    try {
+      rows = rowCount;
+      columns = columns == WHOLE ? b.columns() : columns;
+      Objects.checkFromIndexSize(firstColumn, columns, b.columns());
+      if (firstColumn % b.width() != 0 || terms.scalesAt() != b.paddedColumns()) {
+        throw new IllegalArgumentException("the columns or their terms don't fit B's panels");
+      }
+      if (rows > 0 && columns > 0) {
+        compute(b, terms);
+      }
+    } finally {
+      a = NOTHING;
+      c = NOTHING;
+      start = null;
+      firstColumn = 0;
+      columns = WHOLE;
+    }
+  }
+
+  /** Computes the product under way. */
+  protected abstract void compute(ByteMatrix b, ColumnTerms terms);
+
+  /** Returns element (i, k) of A, less its zero point. */
+  protected final int centered(int i, int k) {
+    int at = aAt + i * aStride + k;
+    return a instanceof byte[] bytes
+        ? ((bytes[at] ^ aFlip) & 0xFF) - aZero
+        : (int) Math.rint(Math.min(Math.max(((float[]) a)[at] / aScale, -aZero), 255 - aZero));
+  }
+
+  /** Writes element (i, j) of C, given its sum without the bias. */
+  protected final void finish(int i, int j, int sum, ColumnTerms terms) {
+    int[] biases = terms.biases();
+    int whole = biases == null ? sum : sum + biases[firstColumn + j];
+    int at = cAt + i * cStride + j;
+    if (c instanceof float[] floats) {
+      float scale = factor * terms.floats()[terms.scalesAt() + firstColumn + j];
+      floats[at] = whole * scale + (start == null ? 0 : start[startAt + i * startStride + j]);
+    } else {
+      ((long[]) c)[at] = whole;
+    }
+  }
+}
