@@ -10,6 +10,7 @@ import ai.rondo.internal.ops.learning.LearningOperators;
 import ai.rondo.internal.ops.ml.MlOperators;
 import ai.rondo.internal.ops.normalize.NormalizeOperators;
 import ai.rondo.internal.ops.product.ProductOperators;
+import ai.rondo.internal.ops.quantized.QuantizedOperators;
 import ai.rondo.internal.ops.random.RandomOperators;
 import ai.rondo.internal.ops.recurrent.RecurrentOperators;
 import ai.rondo.internal.ops.reduce.ReduceOperators;
@@ -41,6 +42,7 @@ public final class BuiltInOperators {
           ControlOperators::find,
           LearningOperators::find,
           BackwardOperators::find,
+          QuantizedOperators::find,
           SignalOperators::find,
           Resize::find,
           RandomOperators::find,

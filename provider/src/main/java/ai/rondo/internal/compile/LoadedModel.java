@@ -7,6 +7,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.GradientNodes;
 import ai.rondo.internal.fuse.Fusions;
+import ai.rondo.internal.fuse.IntegerFusions;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.lower.Lowerings;
 import ai.rondo.internal.plan.Failures;
@@ -52,7 +53,7 @@ public final class LoadedModel {
       }
     }
     constants = new SharedConstants(source.graph());
-    folded = ConstantFolder.fold(source.withGraph(accepting(Set.of())), environment);
+    folded = fold(accepting(Set.of()));
     main = plan(folded, false);
   }
 
@@ -114,9 +115,7 @@ public final class LoadedModel {
 
   /** Returns the source folded for calls that feed these names, which may include initializers. */
   public Model folded(Set<String> fed) {
-    return Collections.disjoint(overridable, fed)
-        ? folded
-        : ConstantFolder.fold(source.withGraph(accepting(fed)), environment);
+    return Collections.disjoint(overridable, fed) ? folded : fold(accepting(fed));
   }
 
   /** Compiles a rewrite of the folded model, which shares the session's constants. */
@@ -169,7 +168,15 @@ public final class LoadedModel {
     if (outputs != null) {
       graph = graph.withOutputs(declare(outputs));
     }
-    return plan(ConstantFolder.fold(source.withGraph(graph), environment), outputs != null);
+    return plan(fold(graph), outputs != null);
+  }
+
+  /** Folds a form of the source's graph, once its quantised products no longer need floats. */
+  private Model fold(Graph graph) {
+    Model model = source.withGraph(graph);
+    return ConstantFolder.fold(
+        environment.operators().replacesStandardOperators() ? model : IntegerFusions.apply(model),
+        environment);
   }
 
   /** Returns the source's graph, in which only these of the initializers are still inputs. */

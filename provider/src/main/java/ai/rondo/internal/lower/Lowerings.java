@@ -27,6 +27,12 @@ public final class Lowerings {
       case "com.microsoft::FusedConv" -> FloatFusions::conv;
       case "com.microsoft::FusedGemm" -> FloatFusions::gemm;
       case "com.microsoft::FusedMatMul" -> FloatFusions::matMul;
+      case "com.microsoft::QLinearAdd" -> site -> QuantizedFusions.binary(site, "Add");
+      case "com.microsoft::QLinearConcat" -> QuantizedFusions::concat;
+      case "com.microsoft::QLinearLeakyRelu" -> site -> QuantizedFusions.unary(site, "LeakyRelu");
+      case "com.microsoft::QLinearMul" -> site -> QuantizedFusions.binary(site, "Mul");
+      case "com.microsoft::QLinearSigmoid" -> site -> QuantizedFusions.unary(site, "Sigmoid");
+      case "com.microsoft::QLinearSoftmax" -> QuantizedFusions::softmax;
       case "com.microsoft::SkipLayerNormalization" -> FloatFusions::skipLayerNormalization;
       default -> null;
     };

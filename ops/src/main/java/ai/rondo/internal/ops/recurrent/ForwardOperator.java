@@ -11,18 +11,44 @@ import org.jspecify.annotations.Nullable;
 
 /** The recurrent operators, and their twins with one more output, the {@link Tape}. */
 final class ForwardOperator implements Operator {
+  /** A node's W or R. */
+  interface Binder {
+    /** Returns the weights for one step. */
+    Projection.Source bind(Call call, Operands operands);
+  }
+
   private final Layer layer;
-  private final Weights w;
-  private final @Nullable Weights r;
+  private final Binder w;
+  private final @Nullable Binder r;
   private final @Nullable Weights wp;
   private final boolean saves;
 
-  ForwardOperator(Kind kind, NodeDefinition node) {
-    layer = new Layer(kind, node);
-    w = new Weights(layer, node, Input.W, Weights.Pass.FORWARD);
-    r = Weights.ifAny(layer, node, Input.R, Weights.Pass.FORWARD);
+  private ForwardOperator(Layer layer, Binder w, @Nullable Binder r, NodeDefinition node) {
+    this.layer = layer;
+    this.w = w;
+    this.r = r;
     wp = Weights.ifAny(layer, node, Input.WP, Weights.Pass.FORWARD);
-    saves = node.outputCount() > kind.outputs().size();
+    saves = node.outputCount() > layer.kind.outputs().size();
+  }
+
+  static Operator of(Kind kind, NodeDefinition node) {
+    Layer layer = new Layer(kind, node);
+    Weights w = new Weights(layer, node, Input.W, Weights.Pass.FORWARD);
+    Weights r = Weights.ifAny(layer, node, Input.R, Weights.Pass.FORWARD);
+    return new ForwardOperator(layer, binder(w), r == null ? null : binder(r), node);
+  }
+
+  /** Returns DynamicQuantizeLSTM, which is LSTM but for its two products. */
+  static Operator quantized(NodeDefinition node) {
+    return new ForwardOperator(
+        new Layer(Kind.LSTM, node, /* quantized= */ true),
+        new QuantizedWeights(node, Input.W),
+        new QuantizedWeights(node, Input.R),
+        node);
+  }
+
+  private static Binder binder(Weights weights) {
+    return (call, operands) -> weights.bind(call, operands.frame);
   }
 
   @Override
@@ -34,8 +60,8 @@ final class ForwardOperator implements Operator {
         saves && call.wants(saved)
             ? new Tape(operands, call.output(saved, operands.wideType(), Tape.shape(operands)))
             : null;
-    PackedWeights packedW = w.bind(call, operands.frame);
-    PackedWeights packedR = r == null ? null : r.bind(call, operands.frame);
+    Projection.Source packedW = w.bind(call, operands);
+    Projection.Source packedR = r == null ? null : r.bind(call, operands);
     operands.bindOutputProjection(wp, call);
 
     long flops = operands.flopsOf(Input.W) + operands.flopsOf(Input.R) + operands.flopsOf(Input.WP);

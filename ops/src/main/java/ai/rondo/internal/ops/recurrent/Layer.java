@@ -27,14 +27,25 @@ final class Layer {
   /** The {@code proj_size} attribute, or {@link Sizes#UNKNOWN} if there is no projection. */
   final int projectedSize;
 
+  /**
+   * Whether W and R are bytes, with their last two axes swapped. Their products quantise all rows
+   * of a step together, so those stay on one track, and in reverse they all start at once.
+   */
+  final boolean quantized;
+
   final Cell.Factory cells;
   private final boolean reverse;
 
-  /** Parses the attributes, and checks the shapes of the inputs that are known at load. */
   Layer(Kind kind, NodeDefinition node) {
+    this(kind, node, /* quantized= */ false);
+  }
+
+  /** Parses the attributes, and checks the shapes of the inputs that are known at load. */
+  Layer(Kind kind, NodeDefinition node, boolean quantized) {
     Attributes attributes = node.attributes();
     String direction = attributes.getChoice("direction", "forward", "reverse", "bidirectional");
     this.kind = kind;
+    this.quantized = quantized;
     backend = node.backend();
     directions = direction.equals("bidirectional") ? 2 : 1;
     reverse = direction.equals("reverse");

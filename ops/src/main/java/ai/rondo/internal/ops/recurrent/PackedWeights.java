@@ -47,7 +47,8 @@ final class PackedWeights implements Projection.Source {
   }
 
   /** Packs the weights of this run, if they can differ from the last one's. */
-  void refresh() {
+  @Override
+  public void refresh() {
     if (changing != null) {
       pack(changing);
     }

@@ -10,6 +10,9 @@ interface Projection {
     /** Returns the matrices of each direction. */
     int parts();
 
+    /** Reads whatever may differ from the last run, once the schedule is up to date. */
+    void refresh();
+
     /**
      * Returns the product with one matrix of a track's direction.
      *

@@ -10,12 +10,13 @@ public final class RecurrentOperators {
   /** Returns the factory of one of this package's operators, and otherwise null. */
   public static Operator.@Nullable Factory find(String operator) {
     return switch (operator) {
-      case "RNN", "ai.rondo::RNNForward" -> node -> new ForwardOperator(Kind.RNN, node);
-      case "GRU", "ai.rondo::GRUForward" -> node -> new ForwardOperator(Kind.GRU, node);
-      case "LSTM", "ai.rondo::LSTMForward" -> node -> new ForwardOperator(Kind.LSTM, node);
+      case "RNN", "ai.rondo::RNNForward" -> node -> ForwardOperator.of(Kind.RNN, node);
+      case "GRU", "ai.rondo::GRUForward" -> node -> ForwardOperator.of(Kind.GRU, node);
+      case "LSTM", "ai.rondo::LSTMForward" -> node -> ForwardOperator.of(Kind.LSTM, node);
       case "ai.rondo::ProjectedLSTM", "ai.rondo::ProjectedLSTMForward" ->
-          node -> new ForwardOperator(Kind.PROJECTED_LSTM, node);
-      case "ai.rondo::SRU", "ai.rondo::SRUForward" -> node -> new ForwardOperator(Kind.SRU, node);
+          node -> ForwardOperator.of(Kind.PROJECTED_LSTM, node);
+      case "ai.rondo::SRU", "ai.rondo::SRUForward" -> node -> ForwardOperator.of(Kind.SRU, node);
+      case "com.microsoft::DynamicQuantizeLSTM" -> ForwardOperator::quantized;
       case "ai.rondo::RNNGrad" -> node -> new GradientOperator(Kind.RNN, node);
       case "ai.rondo::GRUGrad" -> node -> new GradientOperator(Kind.GRU, node);
       case "ai.rondo::LSTMGrad" -> node -> new GradientOperator(Kind.LSTM, node);

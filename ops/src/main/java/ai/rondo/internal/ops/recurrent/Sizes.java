@@ -38,9 +38,12 @@ final class Sizes {
     this.inputs = inputs;
     steps = dim(Input.X, 3, layer.batchFirst ? 1 : 0);
     batch = dim(Input.X, 3, layer.batchFirst ? 0 : 1);
-    features = either(dim(Input.W, 3, 2), dim(Input.X, 3, 2));
+    int depthAxis = layer.quantized ? 1 : 2;
+    features = either(dim(Input.W, 3, depthAxis), dim(Input.X, 3, 2));
     hidden =
-        either(layer.declaredHidden, layer.kind == Kind.SRU ? hiddenOfSru() : dim(Input.R, 3, 2));
+        either(
+            layer.declaredHidden,
+            layer.kind == Kind.SRU ? hiddenOfSru() : dim(Input.R, 3, depthAxis));
     output = either(layer.projectedSize, hidden);
     gates = layer.kind == Kind.SRU && dim(Input.W, 3, 1) == 3L * hidden ? 3 : layer.kind.gates;
   }
@@ -84,8 +87,8 @@ final class Sizes {
     List<Axis> expected =
         switch (input) {
           case X -> batchFirst ? List.of(n, t, i) : List.of(t, n, i);
-          case W -> List.of(d, blocks(gates), i);
-          case R -> List.of(d, blocks(gates), h);
+          case W -> weights(d, i);
+          case R -> weights(d, h);
           case B -> List.of(d, blocks(layer.kind == Kind.SRU ? 2 : 2 * gates));
           case LENGTHS -> List.of(n);
           case INITIAL_H -> batchFirst ? List.of(n, d, h) : List.of(d, n, h);
@@ -108,6 +111,12 @@ final class Sizes {
               + expected.toString().replace(" ", "")
               + reason(input));
     }
+  }
+
+  private List<Axis> weights(Axis directions, Axis depth) {
+    return layer.quantized
+        ? List.of(directions, depth, blocks(gates))
+        : List.of(directions, blocks(gates), depth);
   }
 
   private String reason(Input input) {

@@ -52,6 +52,9 @@ final class Track {
   private final List<Projection> recurrence = new ArrayList<>();
   private final int stateStride;
 
+  /** Whether step k is each row's k-th from its own end, not the same time in all rows. */
+  private final boolean countsFromEnds;
+
   private Track(
       Operands operands,
       Projection.@Nullable Source r,
@@ -64,6 +67,7 @@ final class Track {
     this.direction = direction;
     this.firstRank = firstRank;
     this.rows = rows;
+    this.countsFromEnds = operands.layer.quantized && operands.layer.isReversed(direction);
     this.blockSteps = Math.max(1, Math.min(operands.sizes.steps, BLOCK_ROWS / Math.max(1, rows)));
     this.multipliers = new Multiplier[threads];
     Arrays.setAll(multipliers, thread -> operands.multiplier(blockSteps * rows));
@@ -82,7 +86,7 @@ final class Track {
   static List<Track> split(Operands operands, Projection.@Nullable Source r, int tasks) {
     int batch = operands.sizes.batch;
     int directions = operands.layer.directions;
-    int threads = Math.max(1, tasks / directions);
+    int threads = operands.layer.quantized ? 1 : Math.max(1, tasks / directions);
     Buffer recurrence = operands.find(Input.R);
     boolean large = recurrence != null && recurrence.size() / directions >= LARGE_RECURRENCE;
     int groups = Math.max(1, Math.min(batch, large ? threads / THREADS_PER_TRACK : threads));
@@ -178,7 +182,7 @@ final class Track {
 
   /** Returns the time step that comes at an index of this direction's walk. */
   int stepAt(int index) {
-    return operands.layer.isReversed(direction) ? steps() - 1 - index : index;
+    return operands.layer.isReversed(direction) && !countsFromEnds ? steps() - 1 - index : index;
   }
 
   /** Returns how many of this track's rows take part in a step. */
@@ -188,7 +192,8 @@ final class Track {
 
   /** Returns where a row's vector lies in a tensor. */
   int locate(Strided tensor, int step, int row) {
-    return tensor.at(step, direction, operands.schedule.row(firstRank + row));
+    int time = countsFromEnds ? operands.schedule.length(firstRank + row) - 1 - step : step;
+    return tensor.at(time, direction, operands.schedule.row(firstRank + row));
   }
 
   /** Copies a state of the first so many rows to their place in a tensor. */

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.window;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -28,17 +29,28 @@ final class Conv implements Operator {
 
   /** Reads the attributes of a node, whose second input is W. */
   private Conv(NodeDefinition node, boolean transposed, boolean packs) {
-    long group = node.attributes().getLong("group");
-    if (group < 1 || group > Shapes.MAX_SIZE) {
-      throw new InvalidModelException("group is " + group + ", expected 1 to " + Shapes.MAX_SIZE);
-    }
+    groups = groups(node.attributes());
     backend = node.backend();
     attributes = new WindowAttributes(node.attributes());
-    groups = (int) group;
     this.transposed = transposed;
     epilogue = Epilogue.of(node.attributes());
     Tensor w = packs ? node.constant(1) : null;
     constant = w == null ? null : node.packed(1, packingKey(w.shape().length - 2), this::pack);
+  }
+
+  static int groups(Attributes attributes) {
+    long group = attributes.getLong("group");
+    if (group < 1 || group > Shapes.MAX_SIZE) {
+      throw new InvalidModelException("group is " + group + ", expected 1 to " + Shapes.MAX_SIZE);
+    }
+    return (int) group;
+  }
+
+  static void checkChannels(Buffer x, long expected, Buffer w, int groups) {
+    if (x.dim(1) != expected) {
+      throw new InvalidDataException(
+          "X is " + x + ", expected " + expected + " channels for W " + w + " and group " + groups);
+    }
   }
 
   static Operator forward(NodeDefinition node) {
@@ -88,11 +100,7 @@ final class Conv implements Operator {
     FilterView.check(w.shape(), groups);
     int[] kernel = Arrays.copyOfRange(w.shape(), 2, w.rank());
     Window window = transposed ? attributes.transposed(x, kernel) : attributes.forward(x, kernel);
-    long inputs = transposed ? w.dim(0) : (long) w.dim(1) * groups;
-    if (x.dim(1) != inputs) {
-      throw new InvalidDataException(
-          "X is " + x + ", expected " + inputs + " channels for W " + w + " and group " + groups);
-    }
+    checkChannels(x, transposed ? w.dim(0) : (long) w.dim(1) * groups, w, groups);
     int outputs = transposed ? Shapes.dimension((long) w.dim(1) * groups) : w.dim(0);
     if (bias != null && (bias.rank() != 1 || bias.size() != outputs)) {
       throw new InvalidDataException("B is " + bias + ", expected [" + outputs + "] for W " + w);

@@ -1,0 +1,43 @@
+package ai.rondo.internal.ops.quantized;
+
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.internal.kernel.ByteMultiplier;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.tensor.ElementType;
+
+/** The integers that a quantised type has, from the lowest to the highest. */
+record Levels(int lowest, int highest) {
+  static Levels of(ElementType type) {
+    return switch (type) {
+      case INT8 -> new Levels(Byte.MIN_VALUE, Byte.MAX_VALUE);
+      case UINT8 -> new Levels(0, 0xFF);
+      case INT16 -> new Levels(Short.MIN_VALUE, Short.MAX_VALUE);
+      case UINT16 -> new Levels(0, 0xFFFF);
+      case FLOAT, DOUBLE, FLOAT16, BFLOAT16, INT32, INT64, BOOL, STRING ->
+          throw new UnsupportedModelException(
+              "the quantised type is " + type + ", expected int8, uint8, int16 or uint16");
+    };
+  }
+
+  /** Rounds x / scale half to even, adds the zero point and clamps. NaN gives the lowest level. */
+  int round(float quotient, int zero) {
+    float above = quotient > lowest - zero ? quotient : (float) (lowest - zero);
+    float within = above < highest - zero ? above : (float) (highest - zero);
+    float rounder = ByteMultiplier.ROUNDER;
+    return Float.floatToRawIntBits(within + rounder) - Float.floatToRawIntBits(rounder) + zero;
+  }
+
+  /** Quantises {@code n} floats that lie {@code step} apart into a run of Y. */
+  void quantize(float[] x, int from, int step, float scale, int zero, Buffer y, int to, int n) {
+    if (y.array() instanceof byte[] bytes) {
+      for (int i = 0; i < n; i++) {
+        bytes[to + i] = (byte) round(x[from + i * step] / scale, zero);
+      }
+    } else {
+      long[] longs = y.longs();
+      for (int i = 0; i < n; i++) {
+        longs[to + i] = round(x[from + i * step] / scale, zero);
+      }
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package ai.rondo.internal.ops.quantized;
+
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.kernel.IntegerKernels;
+import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.InputChecks;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Dimensions;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import org.jspecify.annotations.Nullable;
+
+/** QuantizeLinear and DequantizeLinear, by tensor, axis or block, and DynamicQuantizeLinear. */
+final class LinearQuantization {
+  /** What is done to consecutive elements that share a scale and a zero point. */
+  @FunctionalInterface
+  private interface Run {
+    void apply(int at, int n, float scale, int zero);
+  }
+
+  private final long axis;
+  private final long blockSize;
+  private final @Nullable ElementType outputType;
+
+  private LinearQuantization(Attributes attributes) {
+    axis = attributes.getLong("axis", 1);
+    blockSize = attributes.getLong("block_size", 0);
+    outputType = typeOf(attributes, "output_dtype");
+    if (blockSize < 0 || blockSize > Shapes.MAX_SIZE) {
+      throw new InvalidModelException(
+          "block_size is " + blockSize + ", expected 0 to " + Shapes.MAX_SIZE);
+    }
+  }
+
+  static Operator quantize(NodeDefinition node) {
+    LinearQuantization shared = new LinearQuantization(node.attributes());
+    ElementType precision = typeOf(node.attributes(), "precision");
+    // It concerns only the 8-bit floats.
+    node.attributes().acceptWithoutEffect("saturate");
+    return call -> shared.planQuantize(call, precision != null ? precision : call.input(1).type());
+  }
+
+  static Operator dequantize(NodeDefinition node) {
+    return new LinearQuantization(node.attributes())::planDequantize;
+  }
+
+  static Operator dynamic(NodeDefinition node) {
+    IntegerKernels kernels = node.backend().provider().integers();
+    Levels levels = Levels.of(ElementType.UINT8);
+    return call -> {
+      Buffer x = call.input(0);
+      Buffer y = call.output(0, ElementType.UINT8, x.shape());
+      Buffer scale = call.output(1, ElementType.FLOAT);
+      Buffer zero = call.output(2, ElementType.UINT8);
+      DynamicRange range = new DynamicRange(kernels);
+      return () -> {
+        range.clear().include(x.floats(), 0, x.size());
+        levels.quantize(x.floats(), 0, 1, range.scale(), range.zero(), y, 0, x.size());
+        scale.floats()[0] = range.scale();
+        zero.bytes()[0] = (byte) range.zero();
+      };
+    };
+  }
+
+  private Step planQuantize(Call call, ElementType precision) {
+    Buffer x = call.input(0);
+    ElementType type =
+        call.has(2) ? call.input(2).type() : outputType != null ? outputType : ElementType.UINT8;
+    if (outputType != null && outputType != type) {
+      throw new InvalidDataException(
+          "output_dtype is " + outputType + ", expected the zero point's " + type);
+    }
+    Levels levels = Levels.of(type);
+    Buffer y = call.output(0, type, x.shape());
+    if (x.type().isFloatingPoint() && !Storage.isHalf(precision)) {
+      return forEachRun(
+          call, (at, n, scale, zero) -> levels.quantize(x.floats(), at, 1, scale, zero, y, at, n));
+    }
+    Buffer quotients = call.scratch(ElementType.FLOAT, x.size());
+    Step divide =
+        forEachRun(
+            call,
+            (at, n, scale, zero) -> {
+              for (int i = at; i < at + n; i++) {
+                quotients.floats()[i] = (float) x.get(i) / scale;
+              }
+            });
+    Step round =
+        forEachRun(
+            call,
+            (at, n, scale, zero) -> levels.quantize(quotients.floats(), at, 1, 1, zero, y, at, n));
+    return () -> {
+      divide.run();
+      if (Storage.isHalf(precision)) {
+        Storage.narrow(precision, quotients.array(), x.size());
+      }
+      round.run();
+    };
+  }
+
+  private Step planDequantize(Call call) {
+    Buffer x = call.input(0);
+    ElementType type = outputType != null ? outputType : call.input(1).type();
+    if (Storage.of(type) != Storage.FLOATS) {
+      throw new InvalidDataException(
+          "the result would be " + type + ", expected float, float16 or bfloat16");
+    }
+    Buffer y = call.output(0, type, x.shape());
+    int mask = x.type() == ElementType.UINT8 ? 0xFF : -1;
+    return forEachRun(
+        call,
+        (at, n, scale, zero) -> {
+          float[] floats = y.floats();
+          if (x.array() instanceof byte[] bytes) {
+            for (int i = at; i < at + n; i++) {
+              floats[i] = ((bytes[i] & mask) - zero) * scale;
+            }
+          } else {
+            long[] longs = x.longs();
+            for (int i = at; i < at + n; i++) {
+              floats[i] = (float) (longs[i] - zero) * scale;
+            }
+          }
+        });
+  }
+
+  /** Checks the scales and zero points against X, and returns the step that walks its runs. */
+  private Step forEachRun(Call call, Run run) {
+    Buffer x = call.input(0);
+    Buffer scales = call.input(1);
+    Buffer zeros = call.optionalInput(2);
+    if (zeros != null && (zeros.size() != 1 || scales.size() != 1)) {
+      InputChecks.shaped("the zero point", zeros, scales.shape());
+    }
+    if (scales.size() == 1 && scales.rank() <= 1) {
+      return () ->
+          run.apply(0, x.size(), (float) scales.get(0), zeros == null ? 0 : (int) zeros.get(0));
+    }
+    int along = Shapes.axis(axis, x.rank());
+    int length = x.dim(along);
+    int inner = Shapes.size(x.shape(), along + 1, x.rank());
+    int blocks = blockSize == 0 ? length : (int) ((length + blockSize - 1) / blockSize);
+    InputChecks.shaped(
+        "the scale",
+        scales,
+        blockSize == 0 ? new int[] {length} : Dimensions.with(x.shape(), along, blocks));
+    int n = blockSize == 0 ? inner : 1;
+    return () -> {
+      for (int at = 0; at < x.size(); at += n) {
+        int line = at / inner;
+        int index =
+            blockSize == 0
+                ? line % length
+                : (line / length * blocks + (int) (line % length / blockSize)) * inner + at % inner;
+        run.apply(at, n, (float) scales.get(index), zeros == null ? 0 : (int) zeros.get(index));
+      }
+    };
+  }
+
+  private static @Nullable ElementType typeOf(Attributes attributes, String name) {
+    long code = attributes.getLong(name, 0);
+    return code == 0 ? null : InputChecks.elementType(name, code);
+  }
+}

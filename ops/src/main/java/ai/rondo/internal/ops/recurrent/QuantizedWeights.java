@@ -1,0 +1,138 @@
+package ai.rondo.internal.ops.recurrent;
+
+import ai.rondo.internal.kernel.ByteMultiplier;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.ops.quantized.ByteWeights;
+import ai.rondo.internal.ops.quantized.DynamicRange;
+import ai.rondo.internal.ops.quantized.Lines;
+import ai.rondo.internal.ops.quantized.Scales;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * DynamicQuantizeLSTM's W or R, whose products quantise their other operand first. X has one range
+ * for the whole run, and h has one for each step and direction, over the whole batch.
+ */
+final class QuantizedWeights implements ForwardOperator.Binder {
+  /** The position of W_scale, which W_zero_point, R_scale and R_zero_point follow. */
+  private static final int FIRST_SCALE = 8;
+
+  private final Input input;
+  private final ByteWeights weights;
+
+  QuantizedWeights(NodeDefinition node, Input input) {
+    this.input = input;
+    weights = new ByteWeights(node, Kind.LSTM.inputs().indexOf(input), ByteWeights.Stack::of);
+  }
+
+  @Override
+  public Projection.Source bind(Call call, Operands operands) {
+    int position = FIRST_SCALE + (input == Input.W ? 0 : 2);
+    ByteWeights.Stack stack = weights.stack(call);
+    Scales scales =
+        new Scales(
+            Lines.ofEachMatrix(call, position, input + "_scale", stack.count(), stack.columns()),
+            Lines.ofEachMatrix(
+                call, position + 1, input + "_zero_point", stack.count(), stack.columns()));
+    return new Bound(operands, weights.bind(call, scales, null), call.wants(0));
+  }
+
+  private final class Bound implements Projection.Source {
+    private final Operands operands;
+    private final ByteWeights.Bound matrices;
+    private final boolean givesY;
+    private final DynamicRange inputRange = new DynamicRange(weights.kernels);
+    private final List<Product> products = new ArrayList<>();
+
+    Bound(Operands operands, ByteWeights.Bound matrices, boolean givesY) {
+      this.operands = operands;
+      this.matrices = matrices;
+      this.givesY = givesY;
+    }
+
+    @Override
+    public int parts() {
+      return 1;
+    }
+
+    @Override
+    public void refresh() {
+      matrices.refresh();
+      for (int i = 0; i < products.size(); i++) {
+        products.get(i).rangedRows = operands.sizes.batch;
+      }
+      if (input == Input.W) {
+        measureInputs();
+      }
+    }
+
+    @Override
+    public Projection projection(Track track, int part, boolean everyStep) {
+      Product product = new Product(track, everyStep ? track.rows : track.blockSteps * track.rows);
+      products.add(product);
+      return product;
+    }
+
+    /** Padding up to the longest row counts, as in onnxruntime, unless it is not finite. */
+    private void measureInputs() {
+      Sizes sizes = operands.sizes;
+      float[] x = operands.get(Input.X).floats();
+      int steps = sizes.batch == 0 ? 0 : operands.schedule.length(0);
+      inputRange.clear().include(x, 0, steps * sizes.batch * sizes.features);
+      if (Float.isFinite(inputRange.scale()) || !operands.schedule.hasPadding()) {
+        return;
+      }
+      inputRange.clear();
+      for (int rank = 0; rank < sizes.batch; rank++) {
+        for (int step = 0; step < operands.schedule.length(rank); step++) {
+          inputRange.include(
+              x,
+              (step * sizes.batch + operands.schedule.row(rank)) * sizes.features,
+              sizes.features);
+        }
+      }
+    }
+
+    /** One direction's product. */
+    private final class Product implements Projection {
+      private final int direction;
+      private final ByteMultiplier multiplier;
+      private final DynamicRange range =
+          input == Input.W ? inputRange : new DynamicRange(weights.kernels);
+
+      /**
+       * The rows whose h enters the next range. As in onnxruntime, a row that has ended enters one
+       * more or, if Y is not asked for, all that follow.
+       */
+      private int rangedRows;
+
+      Product(Track track, int rows) {
+        direction = track.direction;
+        multiplier =
+            weights.kernels.multiplier(
+                rows, matrices.stack.depth(), matrices.stack.columns(), operands.scratch);
+      }
+
+      @Override
+      public void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
+        if (input == Input.R) {
+          range.clear();
+          for (int row = 0; row < rangedRows; row++) {
+            range.include(a.floats(), a.at(row) + from, matrices.stack.depth());
+          }
+          rangedRows = givesY ? rows : rangedRows;
+        }
+        if (start != null) {
+          multiplier.start(start.floats(), start.at(0) + to, start.stride);
+        }
+        multiplier
+            .left(a.array(), a.at(0) + from, a.stride)
+            .quantizedBy(range.scale(), range.zero())
+            .result(c.floats(), c.at(0) + to, c.stride, range.scale())
+            .multiply(rows, matrices.matrix(direction), matrices.terms(direction));
+      }
+    }
+  }
+}
