@@ -8,6 +8,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.models.Conversions;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -95,6 +96,28 @@ record Layer(String cell, int steps, int batch, int hidden, int directions) {
           output, ValueInfo.of(output.name(), new ValueType.OfTensor(ElementType.FLOAT, null)));
     }
     return builder.buildModel();
+  }
+
+  /**
+   * Returns the model with int8 weights. They keep to seven bits, which is the form that
+   * onnxruntime runs fastest, and in which its sums don't saturate.
+   */
+  Model quantizedModel() {
+    Model unsigned = Conversions.quantize(model());
+    Map<String, Tensor> weights = new LinkedHashMap<>(unsigned.graph().initializers());
+    weights.replaceAll(
+        (name, value) -> {
+          if (value.type() == ElementType.UINT8) {
+            long[] halves = Arrays.stream(value.toLongArray()).map(q -> (q - 128) / 2).toArray();
+            return Tensor.of(halves, value.shape()).cast(ElementType.INT8);
+          }
+          double factor = name.endsWith("_scale") ? 2 : 1;
+          return Tensor.of(
+                  Arrays.stream(value.toDoubleArray()).map(x -> factor * x).toArray(),
+                  value.shape())
+              .cast(value.type());
+        });
+    return unsigned.withGraph(unsigned.graph().withInitializers(weights));
   }
 
   /**

@@ -33,6 +33,8 @@ final class Rows {
     Rows all = new Rows();
     all.layers();
     all.oddSizes();
+    all.int8(new Layer("LSTM", 100, 1, 256));
+    all.int8(new Layer("LSTM", 100, 16, 128));
     all.rows.addAll(ModelRows.of(models));
     Layer batch = new Layer("LSTM", 100, 16, 128);
     all.rows.add(
@@ -111,6 +113,24 @@ final class Rows {
             () ->
                 new Work(layer).with(Work.ONE_THREAD.withFloat16Weights(true)).againstOnnxRuntime(),
             Trait.NATIVE_ONLY));
+  }
+
+  private void int8(Layer layer) {
+    String work = layer.title() + ", int8";
+    rows.add(
+        new Row(
+            "int8/" + layer.id(),
+            work,
+            ONNXRUNTIME,
+            new Targets(1.1, 0),
+            () -> Work.quantized(layer).againstOnnxRuntime()));
+    rows.add(
+        new Row(
+            "int8/float-" + layer.id(),
+            work,
+            "Rondo in float",
+            new Targets(0, 0.8),
+            () -> new Duel(Work.quantized(layer).rondo(), new Work(layer).rondo())));
   }
 
   private void training(Layer layer, Targets targets, String python) {

@@ -30,6 +30,11 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
     this(layer.model(), layer.inputs(), ONE_THREAD, CrossCheck.DEFAULT_TOLERANCE);
   }
 
+  /** A last bit may tip a quantised h over to the next level, which the later steps then show. */
+  static Work quantized(Layer layer) {
+    return new Work(layer.quantizedModel(), layer.inputs(), ONE_THREAD, new Tolerance(0, 5e-3));
+  }
+
   Work with(SessionOptions other) {
     return new Work(model, inputs, other, tolerance);
   }

@@ -17,13 +17,17 @@ final class ConvertVerb implements Verb {
   private static final Option PORTABLE =
       Verb.flag("portable", "lower ai.rondo nodes and layout=1 to what any runtime runs");
 
+  private static final Option QUANTIZE =
+      Verb.flag("quantize", "store weights as bytes, for onnxruntime too, and report the error");
+
   private static final List<Option> REWRITES =
       List.of(
           Verb.flag(
               "streaming", "expose the states of forward recurrent nodes as inputs and outputs"),
           Verb.flag("fuse", "turn PyTorch's ReduceL2, Div and Mul into WeightNorm"),
           PORTABLE,
-          Verb.flag("fold", "compute what depends on constants alone"));
+          Verb.flag("fold", "compute what depends on constants alone"),
+          QUANTIZE);
 
   private static final Option GRADIENTS =
       Verb.flag(
@@ -80,6 +84,7 @@ final class ConvertVerb implements Verb {
     if (arguments.has("gradients")) {
       arguments.refuse(
           List.of(PORTABLE), "cannot go with --gradients, whose nodes have no standard form");
+      arguments.refuse(List.of(QUANTIZE), "cannot go with --gradients, since rounding has none");
     } else {
       arguments.refuse(GRADIENT_CHOICES, "needs --gradients");
     }
@@ -94,6 +99,12 @@ final class ConvertVerb implements Verb {
         && !RewriteReport.print(before, exposed, ModelFiles.read(bytes), arguments, terminal)) {
       terminal.print("the outputs differ, so " + paths.get(1) + " is not written");
       return MISMATCH;
+    }
+    if (arguments.has("quantize")) {
+      Model quantized = Conversions.quantize(after);
+      bytes = ModelFiles.toBytes(quantized);
+      QuantizeReport.print(after, ModelFiles.read(bytes), arguments, terminal);
+      after = quantized;
     }
     if (arguments.has("gradients")) {
       after = withGradients(after, arguments);

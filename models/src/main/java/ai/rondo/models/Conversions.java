@@ -4,6 +4,7 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.compile.ConstantFolder;
 import ai.rondo.internal.portable.PortableForms;
+import ai.rondo.internal.rewrite.DynamicQuantizer;
 import ai.rondo.internal.rewrite.WeightNormFusion;
 import ai.rondo.internal.stream.StateExposer;
 
@@ -51,6 +52,19 @@ public final class Conversions {
    */
   public static Model foldConstants(Model model) {
     return withPortableFunctions(ConstantFolder.fold(model));
+  }
+
+  /**
+   * Returns the model, {@linkplain #portable portable} and {@linkplain #foldConstants folded}, with
+   * its float weights stored as bytes, which changes its results a little. LSTM, MatMul and Gemm
+   * quantise their inputs as they run, with onnxruntime's operators; an embedding's rows are
+   * widened as they are looked up; and the weights of GRU and RNN are widened at load.
+   *
+   * @throws UnsupportedModelException if the model has no portable form
+   * @since 0.2.0
+   */
+  public static Model quantize(Model model) {
+    return DynamicQuantizer.quantize(ConstantFolder.fold(portable(model)));
   }
 
   /**
