@@ -9,7 +9,11 @@ import ai.rondo.Session;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.onnx.RawFields;
 import ai.rondo.tensor.Tensor;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -126,6 +130,34 @@ class WeightPlanTest {
         trainer.parameters(),
         Map.of("first", doubles(0.4, 0), "second", doubles(0.2, 0), "third", doubles(0.1, 0)));
     Probe.assertClose(Session.open(trainer.model()).run(s.inputs), Map.of("y0", doubles(2.1, 0)));
+  }
+
+  /** Adds a bias as PyTorch's dynamo exporter does: the module is in the node's metadata. */
+  private static Wire biased(Sketch s, Wire x, Wire bias, String module) throws IOException {
+    ByteString.Output entry = ByteString.newOutput();
+    CodedOutputStream out = CodedOutputStream.newInstance(entry);
+    out.writeString(1, "pkg.torch.onnx.name_scopes");
+    out.writeString(2, "['', 'net', '" + module + "', 'linear_3']");
+    out.flush();
+    // Field 9 of a node, and the length of its content.
+    ByteString field = ByteString.copyFrom(new byte[] {9 << 3 | 2, (byte) entry.size()});
+    RawFields extras = new RawFields(field.concat(entry.toByteString()), Map.of(), List.of());
+    List<String> inputs = List.of(x.name(), bias.name());
+    List<String> outputs = List.of(s.graph.freshName("sum"));
+    return s.graph.add(new Node("node", "", "Add", "", inputs, outputs, Map.of(), extras)).get(0);
+  }
+
+  @Test
+  void metadataTellsModulesApart() throws IOException {
+    Sketch s = new Sketch(17, 0);
+    Wire zeros = s.graph.constant("val_1", doubles(0, 0));
+    Wire y = s.x(2);
+    for (String module : List.of("net.cell", "net.cell", "net.head")) {
+      y = biased(s, y, zeros, module);
+    }
+    Trainer trainer = Trainer.of(s.finish(List.of(y)), SGD.withFrozen(List.of("net.cell.*")));
+    assertThat(listing(trainer.plan()))
+        .containsExactly("val_1[2] frozen", "net.head.bias[2] trained");
   }
 
   @Test

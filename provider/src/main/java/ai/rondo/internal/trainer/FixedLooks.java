@@ -23,10 +23,13 @@ import java.util.Set;
  */
 final class FixedLooks {
   /** Shorter lines than this may have a pattern by chance. */
-  private static final int LEAST_LINE = 8;
+  private static final int LEAST_LINE = 7;
 
   /** How far a symmetric line may be off, as a share of its largest element. */
   private static final double TOLERANCE = 1e-3;
+
+  /** What rounding leaves in a line that should be zero, as a share of the largest of all. */
+  private static final double ROUNDING = 1e-9;
 
   private static final Set<String> SCALING = Set.of("Add", "Div", "Mul", "Sub");
 
@@ -76,11 +79,12 @@ final class FixedLooks {
         continue;
       }
       double[] all = lines.toDoubleArray();
+      double noise = ROUNDING * largest(all);
       boolean symmetric = true;
       boolean banded = rank == 2;
       for (int at = 0; at < all.length && (symmetric || banded); at += length) {
         double[] line = Arrays.copyOfRange(all, at, at + length);
-        symmetric &= isSymmetric(line);
+        symmetric &= isSymmetric(line, noise);
         banded &= isBand(line);
       }
       if (symmetric || banded) {
@@ -94,8 +98,8 @@ final class FixedLooks {
    * Returns whether a line is even or odd about its middle, as windows and windowed sinusoids are.
    * A periodic one leaves its first element out of that.
    */
-  private static boolean isSymmetric(double[] line) {
-    double bound = TOLERANCE * Arrays.stream(line).map(Math::abs).max().orElse(0) + 1e-7;
+  private static boolean isSymmetric(double[] line, double noise) {
+    double bound = TOLERANCE * largest(line) + noise;
     for (int first = 0; first <= 1; first++) {
       for (int sign = -1; sign <= 1; sign += 2) {
         int low = first;
@@ -110,6 +114,10 @@ final class FixedLooks {
       }
     }
     return false;
+  }
+
+  private static double largest(double[] values) {
+    return Arrays.stream(values).map(Math::abs).max().orElse(0);
   }
 
   /** Returns whether a line is zero but for positive numbers within one stretch of half of it. */
