@@ -31,6 +31,8 @@ final class LoopCases {
     cases.many("Loop whose state grows", 7, LoopCases::growing);
     cases.many("Loop that appends to a sequence", 11, s -> appending(s, false));
     cases.many("Loop that reads what it appends", 11, s -> appending(s, true));
+    cases.many("Loop that joins its results", 7, s -> collecting(s, STEPS, "Concat"));
+    cases.many("Loop that overwrites its results", 11, s -> collecting(s, STEPS, "ScatterND"));
     cases.many("Scan along any axis, either way", 9, LoopCases::scanning);
   }
 
@@ -122,6 +124,21 @@ final class LoopCases {
     Wire start = s.op("SequenceConstruct", s.x(1, 2));
     Wire all = loop(s.graph, s.integer(STEPS), body, 1, start).get(0);
     return List.of(s.op("ConcatFromSequence axis=0", all));
+  }
+
+  /** Each trip puts its state in front of the earlier ones, or into row t / 2 of a buffer. */
+  static List<Wire> collecting(Sketch s, int trips, String writer) {
+    Wire w = s.x(2, 2);
+    Body body =
+        (in, v) -> {
+          Wire h = v.get(2).matMul(w).tanh();
+          Wire all =
+              writer.equals("Concat")
+                  ? h.apply(writer, Map.of("axis", Attribute.of(0)), v.get(3))
+                  : v.get(3).apply(writer, v.get(0).div(s.integer(2)).reshape(1, 1), h);
+          return List.of(v.get(1), h, all);
+        };
+    return loop(s.graph, s.integer(trips), body, 2, s.x(1, 2), s.x(trips, 2)).subList(1, 2);
   }
 
   private static List<Wire> scanning(Sketch s) {

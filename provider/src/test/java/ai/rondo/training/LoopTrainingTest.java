@@ -3,6 +3,9 @@ package ai.rondo.training;
 import static ai.rondo.training.Nets.doubles;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.rondo.Limits;
+import ai.rondo.Session;
+import ai.rondo.SessionOptions;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.GraphBuilder;
@@ -38,6 +41,20 @@ class LoopTrainingTest {
           .flatMap(Graphs::allNodes)
           .map(Node::opType)
           .doesNotContain("ScatterAdd", "Positions", "Slice");
+    }
+  }
+
+  /** A tape of all results so far, on each of 2,000 trips, would take 64 MB or more. */
+  @Test
+  void collectedResultsAreNotSavedOnEveryTrip() {
+    SessionOptions small =
+        SessionOptions.defaults().withLimits(Limits.defaults().withMaxRunBytes(8 << 20));
+    for (String writer : List.of("Concat", "ScatterND")) {
+      Sketch s = new Sketch(17, 0);
+      Model model = s.finish(LoopCases.collecting(s, 2000, writer));
+      Map<String, Tensor> seeds = Session.open(model).run(s.inputs);
+      assertThat(Gradients.of(model, List.of("y0"), List.of("x0"), small).compute(s.inputs, seeds))
+          .containsOnlyKeys("x0");
     }
   }
 

@@ -97,23 +97,26 @@ public record Iteration(Node node, Graph body, int carriedCount) {
   /**
    * Returns the iteration with one more carried value, after the others.
    *
-   * @param step the body's node that computes it, from its own first input
+   * @param before the body's name for it at the start of a trip
+   * @param after the body's name for it at the end, which the body must define
    * @param last its name after the last trip, or {@code ""}
    */
-  public Iteration carrying(String initial, Node step, String last) {
+  public Iteration carrying(String initial, String before, String after, String last) {
     int input = firstInput() + carriedCount;
+    int output = firstBodyOutput() + carriedCount;
     Graph grown =
-        body.withNodes(inserted(body.nodes(), body.nodes().size(), step))
-            .withInputs(inserted(body.inputs(), input, ValueInfo.undeclared(step.input(0))))
-            .withOutputs(
-                inserted(
-                    body.outputs(),
-                    firstBodyOutput() + carriedCount,
-                    ValueInfo.undeclared(step.output(0))));
+        body.withInputs(inserted(body.inputs(), input, ValueInfo.undeclared(before)))
+            .withOutputs(inserted(body.outputs(), output, ValueInfo.undeclared(after)));
     Node wider =
         node.withInputs(inserted(padded(node.inputs(), input), input, initial))
             .withOutputs(inserted(padded(node.outputs(), carriedCount), carriedCount, last));
     return new Iteration(wider, body, carriedCount + 1).withBody(grown);
+  }
+
+  /** As the other {@code carrying}, given a new node that computes it from its first input. */
+  public Iteration carrying(String initial, Node step, String last) {
+    return withBody(body.withNodes(inserted(body.nodes(), body.nodes().size(), step)))
+        .carrying(initial, step.input(0), step.output(0), last);
   }
 
   /** Returns the iteration with a name for a carried value after the last trip. */

@@ -20,7 +20,6 @@ public final class BackwardOperators {
   /** Returns the factory of one of this package's operators, and otherwise null. */
   public static Operator.@Nullable Factory find(String operator) {
     return switch (operator) {
-      case "ai.rondo::AppendGrad" -> node -> Tapes::appendGrad;
       case "ai.rondo::ConcatGrad" -> ConcatGrad::create;
       case "ai.rondo::FillLike" -> Tracing::fillLike;
       case "ai.rondo::MatMulGrad" -> MatMulGrad::new;

@@ -9,7 +9,6 @@ import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.AppendedList;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.TensorSequence;
@@ -89,41 +88,6 @@ final class Tapes {
     };
   }
 
-  /**
-   * AppendGrad(dSequence, sequence, count): the gradient of a sequence without its last {@code
-   * count} tensors, and a sequence of the gradients of those.
-   */
-  static Step appendGrad(Call call) {
-    Buffer gradient = call.input(0);
-    Buffer sequence = call.tensorOrSequence(1);
-    Buffer count = InputChecks.scalar("count", call.input(2));
-    Buffer head = call.lateOutput(0);
-    Buffer tail = call.lateOutput(1);
-    RunContext context = call.context();
-    return () -> {
-      List<Tensor> tensors = sequence.sequence().tensors();
-      int first = InputChecks.index(tensors.size() - count.longs()[0], tensors.size() + 1);
-      if (gradient.size() != sizeOf(tensors)) {
-        throw new InvalidDataException(
-            "the gradient is " + gradient + ", expected " + sizeOf(tensors) + " elements");
-      }
-      context.charge(
-          (long) gradient.size() * Storage.of(gradient.type()).bytes()
-              + (long) tensors.size() * TENSOR_OVERHEAD);
-      int at = sizeOf(tensors.subList(0, first));
-      head.resize(gradient.type(), new int[] {at});
-      System.arraycopy(gradient.array(), 0, head.array(), 0, at);
-      List<Tensor> parts = new ArrayList<>();
-      for (Tensor tensor : tensors.subList(first, tensors.size())) {
-        Tensor part = Tensor.zeros(gradient.type(), tensor.shape());
-        System.arraycopy(gradient.array(), at, DenseTensor.from(part).array(), 0, part.size());
-        parts.add(part);
-        at += part.size();
-      }
-      tail.assign(new TensorSequence(gradient.type(), parts));
-    };
-  }
-
   private static List<Tensor> entries(Buffer tape) {
     if (tape.type() != ElementType.UINT8) {
       throw new InvalidDataException("the tape is " + tape + ", expected a sequence of uint8");
@@ -131,13 +95,9 @@ final class Tapes {
     return tape.sequence().tensors();
   }
 
-  private static int sizeOf(List<Tensor> tensors) {
-    return Shapes.dimension(tensors.stream().mapToLong(Tensor::size).sum());
-  }
-
   /** A branch that was not taken gives an empty tensor, which may be of another type. */
   private static void concatenate(List<Tensor> parts, ElementType type, Buffer whole) {
-    whole.resize(type, new int[] {sizeOf(parts)});
+    whole.resize(type, new int[] {Shapes.dimension(parts.stream().mapToLong(Tensor::size).sum())});
     int at = 0;
     for (Tensor part : parts) {
       System.arraycopy(

@@ -14,7 +14,6 @@ import ai.rondo.internal.graph.Iteration.Sliced;
 import ai.rondo.internal.graph.LoopInvariants;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,8 +30,8 @@ import java.util.function.Consumer;
  * backward body needs, so the tape's length is also the number of trips that were made. The
  * backward loop carries the gradients of the carried values, and the sums of those of the values
  * from outside. Where a trip touches only some slices of such a value, it logs their gradients on a
- * tape of their own, and they are put in place once, after the loop. So time and memory are linear
- * in the trips.
+ * tape of their own, and they are put in place once, after the loop. {@link Collected} does the
+ * like for results that pile up. So time and memory are linear in the trips.
  */
 final class BackwardTrips {
   /**
@@ -72,17 +71,24 @@ final class BackwardTrips {
   }
 
   void emit() {
-    Map<Carried, String> gradientsAfter = new LinkedHashMap<>();
-    for (Carried value : moving()) {
-      if (!seedAppended(value)) {
-        String name = outer.freshName("d_" + value.after());
-        pass.accumulate(value.after(), inner.wire(name));
-        gradientsAfter.put(value, name);
-      }
-    }
+    List<String> seeded = new ArrayList<>();
     for (Sliced output : forward.stacked()) {
       if (b.hasDy(output.position())) {
         pass.accumulate(output.slice(), sliceOf(b.dy(output.position()), output));
+        seeded.add(output.slice());
+      }
+    }
+    List<Carried> moving = moving(seeded);
+    moving.forEach(value -> seeded.add(value.after()));
+    Map<Carried, String> gradientsAfter = new LinkedHashMap<>();
+    for (Carried value : moving) {
+      Optional<Collected> collected = Collected.of(forward, value, seeded);
+      if (collected.isPresent() && b.hasDy(value.output())) {
+        forward = collected.get().seed(b, pass, forward);
+      } else {
+        String name = outer.freshName("d_" + value.after());
+        pass.accumulate(value.after(), inner.wire(name));
+        gradientsAfter.put(value, name);
       }
     }
     List<String> sources = Graphs.captures(forward.body()).stream().filter(pass::isActive).toList();
@@ -98,11 +104,8 @@ final class BackwardTrips {
   }
 
   /** Returns the active carried values that a seeded output depends on. */
-  private List<Carried> moving() {
-    Set<String> needed = new HashSet<>();
-    forward.stacked().stream()
-        .filter(output -> b.hasDy(output.position()))
-        .forEach(output -> needed.add(output.slice()));
+  private List<Carried> moving(List<String> seededSlices) {
+    Set<String> needed = new HashSet<>(seededSlices);
     List<Carried> moving = List.of();
     for (int known = -1; moving.size() > known; ) {
       known = moving.size();
@@ -119,29 +122,6 @@ final class BackwardTrips {
     return moving;
   }
 
-  /**
-   * Seeds the tensor that each trip appends to a carried sequence, if that is all it does with it.
-   * Carrying the whole sequence's gradient would take quadratic time.
-   */
-  private boolean seedAppended(Carried value) {
-    Optional<Node> append =
-        Optional.ofNullable(Graphs.producers(forward.body()).get(value.after()))
-            .filter(node -> node.operator().equals("SequenceInsert") && node.input(2).isEmpty())
-            .filter(node -> node.input(0).equals(value.before()));
-    List<String> reads = Graphs.names(forward.body().outputs());
-    forward.body().nodes().forEach(node -> reads.addAll(Graphs.reads(node)));
-    if (append.isEmpty()
-        || Collections.frequency(reads, value.before()) > 1
-        || Collections.frequency(reads, value.after()) > 1) {
-      return false;
-    }
-    List<Wire> operands = List.of(b.dy(value.output()), b.y(value.output()), trips);
-    List<Wire> parts = outer.op("ai.rondo::AppendGrad", Map.of(), 2, operands);
-    b.give(value.input(), () -> parts.get(0));
-    pass.accumulate(append.get().input(1), within(parts.get(1)).apply("SequenceAt", trip));
-    return true;
-  }
-
   private void carryGradient(Carried value, String gradientAfter) {
     if (forward.node().output(value.output()).isEmpty()) {
       forward = forward.naming(value, outer.freshName("last"));
@@ -156,9 +136,10 @@ final class BackwardTrips {
   }
 
   private void logSlices(Sliced input) {
-    if (b.needs(input.position())) {
+    if (pass.isActive(input.whole())) {
       Wire positions =
-          b.x(input.position())
+          outer
+              .wire(input.whole())
               .apply("ai.rondo::Positions", Map.of("axis", Attribute.of(input.axis())));
       Summands.Piece piece =
           new Summands.Piece(pass.gradient(input.slice()).name(), sliceOf(positions, input).name());
