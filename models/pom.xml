@@ -43,6 +43,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- jhdf has no module descriptor, so this module's must require what jhdf needs. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <version>3.19.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.17</version>
+    </dependency>
     <dependency>
       <groupId>net.razorvine</groupId>
       <artifactId>pickle</artifactId>

@@ -5,6 +5,8 @@ module ai.rondo.models {
   requires transitive ai.rondo.provider;
   requires com.google.gson;
   requires io.jhdf;
+  requires org.apache.commons.lang3;
+  requires org.slf4j;
   requires pickle;
   requires ai.rondo.ops;
 

@@ -1,10 +1,13 @@
 package ai.rondo.cli;
 
+import ai.rondo.error.RondoException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.io.ModelFiles;
 import ai.rondo.models.Activation;
 import ai.rondo.models.KerasImporter;
 import ai.rondo.models.StateDictImporter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -38,16 +41,28 @@ final class ImportArguments {
 
   private ImportArguments() {}
 
-  /** Returns whether a file is one to import, by its content or else by its name. */
+  /** Returns whether a file is one to import, or is named like one and is not an ONNX model. */
   static boolean isSource(Path file) {
     return StateDictImporter.recognizes(file)
         || KerasImporter.recognizes(file)
-        || isNameOfSource(file);
+        || (SOURCE_NAME.matcher(file.toString()).find() && !isOnnx(file));
   }
 
-  /** Returns whether a file's name is that of one to import, which a slip must not overwrite. */
+  /** Returns whether OUT looks like a file to import, as when IN and OUT are swapped. */
   static boolean isNameOfSource(Path file) {
-    return SOURCE_NAME.matcher(file.toString()).find();
+    return file.toString().toLowerCase(Locale.ROOT).endsWith(".safetensors")
+        || (Files.isRegularFile(file)
+            && SOURCE_NAME.matcher(file.toString()).find()
+            && !isOnnx(file));
+  }
+
+  private static boolean isOnnx(Path file) {
+    try {
+      ModelFiles.read(file);
+      return true;
+    } catch (RondoException e) {
+      return false;
+    }
   }
 
   static void refuseAll(Arguments arguments) {

@@ -90,11 +90,19 @@ class ImportedFilesTest {
   void refusesWhatDoesNotFitTheFile() throws IOException {
     Path keras = SAVED.resolve("keras2/last.h5");
     assertThat(rondo(2, "convert", keras, model, "--head", "fc")).contains("--head", "state dict");
-    assertThat(rondo(2, "convert", keras, folder.resolve("other.pt"))).contains("OUT is");
+    Path checkpoint = Files.copy(SAVED.resolve("torch/tagger.pt"), folder.resolve("tagger.pt"));
+    assertThat(rondo(2, "convert", keras, checkpoint)).contains("OUT is");
     assertThat(rondo(2, "run", keras)).contains("rondo convert");
     Path pointer = Files.writeString(folder.resolve("a.h5"), "version https://git-lfs.github.com/");
     assertThat(rondo(2, "convert", pointer, model)).contains("git lfs pull");
     assertThat(model).doesNotExist();
+  }
+
+  @Test
+  void anOnnxModelMayHaveTheNameOfACheckpoint() {
+    Path misnamed = folder.resolve("exported.pt");
+    rondo(0, "convert", SAVED.resolve("keras2/stack.h5"), misnamed);
+    assertThat(rondo(0, "convert", misnamed, misnamed, "--fold")).doesNotContain("imported");
   }
 
   @Test

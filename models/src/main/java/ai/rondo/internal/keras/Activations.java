@@ -1,9 +1,9 @@
 package ai.rondo.internal.keras;
 
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Wire;
-import ai.rondo.tensor.Tensor;
+import ai.rondo.internal.graph.Emitter;
+import ai.rondo.tensor.ElementType;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +17,11 @@ final class Activations {
     }
   }
 
-  private final GraphBuilder builder;
+  private final Emitter ops;
   private final boolean keras3;
 
-  Activations(GraphBuilder builder, boolean keras3) {
-    this.builder = builder;
+  Activations(Emitter ops, boolean keras3) {
+    this.ops = ops;
     this.keras3 = keras3;
   }
 
@@ -74,6 +74,6 @@ final class Activations {
   }
 
   private Wire number(double value) {
-    return builder.constant("scalar", Tensor.of(new float[] {(float) value}));
+    return ops.scalar(value, ElementType.FLOAT);
   }
 }

@@ -83,10 +83,10 @@ final class Layers {
   private static Signal masking(Network network, Config layer, Variables weights, Signal signal) {
     Signal x = sequence(layer, signal).arranged(Signal.TIME_FIRST);
     float value = layer.number("mask_value", 0);
-    Wire equal = StepMask.cast(x.wire().apply("Equal", network.number(value)), ElementType.FLOAT);
+    Wire equal =
+        network.ops().cast(x.wire().apply("Equal", network.number(value)), ElementType.FLOAT);
     Wire skipped =
-        StepMask.cast(
-            equal.apply("ReduceMin", Map.of("axes", Attribute.ints(2))), ElementType.BOOL);
+        network.ops().cast(network.ops().reduce("ReduceMin", equal, 2), ElementType.BOOL);
     Wire zeroed = value == 0 ? x.wire() : skipped.apply("Where", network.number(0), x.wire());
     return new Signal(
         zeroed, x.axes(), x.width(), x.steps(), network.mask(skipped.squeeze(2), value));
@@ -233,10 +233,6 @@ final class Layers {
       return network.weight(layer, name, weights, x.width());
     }
     // It is computed, and not stored, so that training does not take it for a weight.
-    return network
-        .builder()
-        .ints(x.width())
-        .apply(
-            "ConstantOfShape", Map.of("value", Attribute.of(Tensor.of(new float[] {neutral}, 1))));
+    return network.ops().filled(network.builder().ints(x.width()), neutral, ElementType.FLOAT);
   }
 }

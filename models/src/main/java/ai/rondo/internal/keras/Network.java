@@ -5,6 +5,7 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Emitter;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import com.google.gson.JsonElement;
@@ -20,6 +21,7 @@ public final class Network {
   private static final int OPSET = 17;
 
   private final GraphBuilder builder = new GraphBuilder("network", OPSET);
+  private final Emitter ops = new Emitter(builder);
   private final KerasFile file;
   private final Activations activations;
   private final List<String> types = new ArrayList<>();
@@ -30,7 +32,7 @@ public final class Network {
   /** Starts on a file. */
   public Network(KerasFile file) {
     this.file = file;
-    this.activations = new Activations(builder, file.isKeras3());
+    this.activations = new Activations(ops, file.isKeras3());
   }
 
   /** Returns the model, with the input {@code input} and the output {@code output}. */
@@ -113,6 +115,10 @@ public final class Network {
     return builder;
   }
 
+  Emitter ops() {
+    return ops;
+  }
+
   Activations activations() {
     return activations;
   }
@@ -123,7 +129,7 @@ public final class Network {
 
   /** Returns the mask that the current layer makes by comparing its input with a value. */
   StepMask mask(Wire skipped, float value) {
-    return new StepMask(builder, new Chain.MaskSource(previous, value), skipped);
+    return new StepMask(ops, new Chain.MaskSource(previous, value), skipped);
   }
 
   /** Adds a layer's next weight as it is. */
@@ -136,7 +142,7 @@ public final class Network {
   }
 
   Wire number(float value) {
-    return builder.constant("scalar", Tensor.of(new float[] {value}));
+    return ops.scalar(value, ElementType.FLOAT);
   }
 
   void note(String text) {

@@ -5,7 +5,7 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.network.Weight;
-import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -108,8 +108,8 @@ final class RecurrentLayers {
   private Signal merge(Config wrapper, Signal a, Signal b) {
     String mode = wrapper.text("merge_mode", "");
     if (mode.equals("concat")) {
-      Map<String, Attribute> features = Map.of("axis", Attribute.of(a.axes().length() - 1));
-      return a.with(a.wire().apply("Concat", features, b.wire()), a.width() + b.width());
+      Wire both = network.ops().concat(a.axes().length() - 1, a.wire(), b.wire());
+      return a.with(both, a.width() + b.width());
     }
     if (a.width() != b.width()) {
       throw wrapper.invalid("its directions differ in size, so only concat can merge them");
@@ -118,8 +118,7 @@ final class RecurrentLayers {
         switch (mode) {
           case "sum" -> a.wire().add(b.wire());
           case "mul" -> a.wire().mul(b.wire());
-          case "ave" ->
-              a.wire().add(b.wire()).mul(builder.constant("half", Tensor.of(new float[] {0.5f})));
+          case "ave" -> a.wire().add(b.wire()).mul(network.number(0.5f));
           default -> throw wrapper.refusal("merge_mode");
         });
   }
@@ -175,7 +174,7 @@ final class RecurrentLayers {
         : value.apply(
             "Gather",
             Map.of("axis", Attribute.of(axis)),
-            builder.constant("direction", Tensor.of(new long[] {index})));
+            network.ops().scalar(index, ElementType.INT64));
   }
 
   private Wire steps(Results results, Direction direction, boolean zeros) {

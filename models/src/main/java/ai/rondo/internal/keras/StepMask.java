@@ -1,10 +1,9 @@
 package ai.rondo.internal.keras;
 
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Emitter;
 import ai.rondo.tensor.ElementType;
-import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 
@@ -14,21 +13,17 @@ import java.util.Map;
  * counts as its lengths, and its results are spread out again.
  */
 final class StepMask {
-  private final GraphBuilder builder;
+  private final Emitter ops;
   private final Chain.MaskSource source;
 
   /** 1 for each step that is kept and 0 for the others, as int64 [T,N]. */
   private final Wire kept;
 
   /** Starts from bool [T,N], which is true for the steps to skip. */
-  StepMask(GraphBuilder builder, Chain.MaskSource source, Wire skipped) {
-    this.builder = builder;
+  StepMask(Emitter ops, Chain.MaskSource source, Wire skipped) {
+    this.ops = ops;
     this.source = source;
-    this.kept = cast(skipped.apply("Not"), ElementType.INT64);
-  }
-
-  static Wire cast(Wire value, ElementType type) {
-    return value.apply("Cast", Map.of("to", Attribute.of(type.onnxCode())));
+    this.kept = ops.cast(skipped.apply("Not"), ElementType.INT64);
   }
 
   Chain.MaskSource source() {
@@ -37,15 +32,15 @@ final class StepMask {
 
   /** Returns the number of kept steps in each row, as int32 [N]. */
   Wire lengths() {
-    return cast(
-        kept.apply("ReduceSum", Map.of("keepdims", Attribute.of(0)), builder.ints(0)),
-        ElementType.INT32);
+    return ops.cast(ops.sumAlong(kept, 0).squeeze(0), ElementType.INT32);
   }
 
   /** Moves the kept steps of [T,N,width] to the front. TopK keeps equal elements in order. */
   Wire pack(Wire sequence, int width) {
     Wire order =
-        builder.op("TopK", Map.of("axis", Attribute.of(0)), 2, List.of(kept, size(0))).get(1);
+        ops.graph()
+            .op("TopK", Map.of("axis", Attribute.of(0)), 2, List.of(kept, ops.dimension(kept, 0)))
+            .get(1);
     return pick(sequence, width, order);
   }
 
@@ -66,20 +61,17 @@ final class StepMask {
 
   /** Returns vectors [N,F] with zeros in the rows that skip this step. */
   Wire zeroWhereSkipped(Wire vectors, int step) {
-    return vectors.mul(cast(kept.apply("Gather", scalar(step)), ElementType.FLOAT).unsqueeze(1));
+    return vectors.mul(ops.cast(ops.select(kept, step), ElementType.FLOAT).unsqueeze(1));
   }
 
   /** Takes step {@code positions[t,n]} of row n. */
   private Wire pick(Wire sequence, int width, Wire positions) {
-    Wire rows = builder.op("Range", scalar(0), size(1).squeeze(0), scalar(1));
-    return sequence.reshape(-1, width).apply("Gather", positions.mul(size(1)).add(rows));
+    Wire batch = ops.dimension(kept, 1);
+    Wire rows = ops.graph().op("Range", scalar(0), batch.squeeze(0), scalar(1));
+    return sequence.reshape(-1, width).apply("Gather", positions.mul(batch).add(rows));
   }
 
-  private Wire size(int axis) {
-    return kept.apply("Shape").apply("Gather", builder.ints(axis));
-  }
-
-  private Wire scalar(long value) {
-    return builder.constant("scalar", Tensor.of(new long[] {value}));
+  private Wire scalar(int value) {
+    return ops.scalar(value, ElementType.INT64);
   }
 }

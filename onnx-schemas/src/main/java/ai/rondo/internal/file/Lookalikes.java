@@ -7,7 +7,6 @@ import java.util.Optional;
 /** Recognises the files that people mistake for a model or a tensor. */
 public final class Lookalikes {
   private static final int HEAD_BYTES = 256;
-  private static final String CONVERT = "; `rondo convert` makes a model of those";
 
   private Lookalikes() {}
 
@@ -30,11 +29,15 @@ public final class Lookalikes {
       description = "is a web page (HTML or XML); download the raw file instead";
     } else if (head.startsWith("PK\3\4")) {
       description =
-          "is a zip archive, such as a PyTorch checkpoint, a Keras model or an .npz file" + CONVERT;
+          "is a zip archive; `rondo convert` makes a model of one that PyTorch, Keras or NumPy"
+              + " saved, and any other must be unpacked";
     } else if (head.length() > 1 && bytes[0] == (byte) 0x80 && bytes[1] >= 2 && bytes[1] <= 5) {
-      description = "is a Python pickle, such as an old PyTorch checkpoint" + CONVERT;
+      description =
+          "is a Python pickle; `rondo convert` makes a model of one from torch.save, and of no"
+              + " other";
     } else if (head.startsWith("\211HDF")) {
-      description = "is an HDF5 file, such as a Keras model" + CONVERT;
+      description =
+          "is an HDF5 file, such as a Keras model; `rondo convert` makes an ONNX model of those";
     } else if (head.startsWith("TFL3", 4)) {
       description = "is a TensorFlow Lite model; export the model to ONNX first";
     } else if (head.startsWith("ORTM", 4)) {
