@@ -7,11 +7,14 @@
 #define WIDEST 8
 #define CACHE_LINE 64
 
-// A tile of 512-bit vectors reads B faster than the last-level cache supplies it. With narrower
-// ones the processor's own prefetching keeps up, and the instruction costs a tenth of the speed.
-#define PREFETCHES (LANES >= 16)
+// A tile of 512-bit vectors reads B faster than any outer cache supplies it, so each of its steps
+// fetches a line of the next strip. Narrower tiles would lose a tenth of their speed that way. They
+// fetch only from a distant B, so many lines for so many steps.
+#define FETCHES_EACH_STEP (LANES >= 16)
+#define BURST_LINES 8
+#define BURST_STEPS 32
 
-// Where a tile lies in C, and what it fetches into the cache for a later one: a line per step.
+// Where a tile lies in C, and the part of the next strip that it fetches.
 struct place {
   int row, column;
   const char *ahead;
@@ -26,6 +29,39 @@ INLINE void store_sums(float *row, int v, int vectors, int columns, vec sums) {
   store_upto(row + v * LANES, sums, vectors > 2 ? LANES : columns - v * LANES);
 }
 
+// Asks for a line to be brought into the second-level cache, and moves on. No address can fault.
+INLINE void fetch(const char **line) {
+  __builtin_prefetch(*line, 0, 2);
+  *line += CACHE_LINE;
+}
+
+// A column of A and a row of B, with their strides.
+struct cursor {
+  const float *a;
+  ptrdiff_t a_row, a_depth;
+  const char *b;
+  ptrdiff_t panel;
+};
+
+// Adds the outer product of the cursor's column and row to the sums, and moves it on.
+INLINE void step(vec sums[][WIDEST], struct cursor *at, int rows, int vectors, bool halves) {
+  const ptrdiff_t size = halves ? sizeof(half) : sizeof(float);
+  vec weights[WIDEST];
+  UNROLLED
+  for (int v = 0; v < vectors; v++) {
+    const void *from = at->b + (v / 2 * at->panel + v % 2 * LANES) * size;
+    weights[v] = halves ? load_halves(from) : load(from);
+  }
+  UNROLLED
+  for (int i = 0; i < rows; i++) {
+    vec x = splat(at->a[i * at->a_row]);
+    UNROLLED
+    for (int v = 0; v < vectors; v++) sums[i][v] = fused(x, weights[v], sums[i][v]);
+  }
+  at->a += at->a_depth;
+  at->b += PANEL * size;
+}
+
 // Computes `rows` by `vectors` of C. Those two and `halves` are constants wherever this is inlined.
 INLINE void tile(const struct product *p, struct place at, int rows, int vectors, bool halves) {
   const int columns = p->columns - at.column;
@@ -37,32 +73,32 @@ INLINE void tile(const struct product *p, struct place at, int rows, int vectors
       UNROLLED
       for (int v = 0; v < vectors; v++) sums[i][v] = splat(start == NULL ? 0 : *start);
     } else {
+      start += at.column;
       UNROLLED
-      for (int v = 0; v < vectors; v++)
-        sums[i][v] = load_sums(start + at.column, v, vectors, columns);
+      for (int v = 0; v < vectors; v++) {
+        sums[i][v] = load_sums(start, v, vectors, columns);
+        // The rows are too far apart for the processor to foresee the next strip's.
+        if (rows > 2 && (v + 1) * sizeof(vec) % CACHE_LINE == 0)
+          __builtin_prefetch(start + (vectors + v + 1) * LANES - 1);
+      }
     }
   }
 
-  const ptrdiff_t a_row = p->a_row, a_depth = p->a_depth, next = p->b.length;
   const ptrdiff_t size = halves ? sizeof(half) : sizeof(float);
-  const float *a = p->a + at.row * a_row;
-  const char *b = (const char *)p->b.first + at.column / PANEL * next * size;
-  const char *end = b + (ptrdiff_t)p->depth * PANEL * size;
+  struct cursor cursor = {p->a + at.row * p->a_row, p->a_row, p->a_depth,
+                          (const char *)p->b.first + at.column / PANEL * p->b.length * size,
+                          p->b.length};
+  int left = p->depth;
+  for (; !FETCHES_EACH_STEP && rows > 2 && p->distant && left >= BURST_STEPS; left -= BURST_STEPS) {
+    UNROLLED
+    for (int line = 0; line < BURST_LINES; line++) fetch(&at.ahead);
 #pragma GCC unroll 2
-  for (; b != end; b += PANEL * size, a += a_depth, at.ahead += CACHE_LINE) {
-    if (PREFETCHES && rows > 2) __builtin_prefetch(at.ahead, 0, 2);
-    vec weights[WIDEST];
-    UNROLLED
-    for (int v = 0; v < vectors; v++) {
-      const void *from = b + (v / 2 * next + v % 2 * LANES) * size;
-      weights[v] = halves ? load_halves(from) : load(from);
-    }
-    UNROLLED
-    for (int i = 0; i < rows; i++) {
-      vec x = splat(a[i * a_row]);
-      UNROLLED
-      for (int v = 0; v < vectors; v++) sums[i][v] = fused(x, weights[v], sums[i][v]);
-    }
+    for (int k = 0; k < BURST_STEPS; k++) step(sums, &cursor, rows, vectors, halves);
+  }
+#pragma GCC unroll 2
+  for (const char *end = cursor.b + size * PANEL * left; cursor.b != end;) {
+    if (FETCHES_EACH_STEP && rows > 2) fetch(&at.ahead);
+    step(sums, &cursor, rows, vectors, halves);
   }
 
   float *c = p->c + at.row * p->c_row + at.column;
@@ -114,10 +150,12 @@ static void strip(const struct product *p, int column, int vectors, int count) {
   const ptrdiff_t bytes = vectors / 2 * p->b.length * size;
   const char *next = (const char *)p->b.first + column / PANEL * p->b.length * size + bytes;
   const int height = count == 1 ? p->rows : p->rows / count, taller = p->rows - height * count;
+  const ptrdiff_t share = (ptrdiff_t)p->depth *
+                          (FETCHES_EACH_STEP ? CACHE_LINE : CACHE_LINE * BURST_LINES / BURST_STEPS);
   ptrdiff_t fetched = 0;
-  for (int t = 0, row = 0; t < count; t++, fetched += (ptrdiff_t)p->depth * CACHE_LINE) {
+  for (int t = 0, row = 0; t < count; t++, fetched += share) {
     int rows = height + (t < taller);
-    struct place at = {row, column, fetched < bytes ? next + fetched : next};
+    struct place at = {row, column, fetched < bytes ? next + fetched : next - bytes};
     tiles[vectors / 4][rows - 1](p, at);
     row += rows;
   }
@@ -142,8 +180,9 @@ void multiply(const struct product *p) {
 // for zeros.
 NATIVE(void, NativeMultiplier, multiply, jint rows, jint depth, jint columns, jarray a, jint a_at,
        jint a_row, jint a_depth, jarray b, jint b_origin, jint b_index, jint panel_length,
-       jboolean halves, jarray start, jint start_at, jint start_row, jboolean start_by_row,
-       jarray c, jint c_at, jint c_row, jboolean rectifies, jfloat slope, jfloat low, jfloat high) {
+       jboolean halves, jboolean distant, jarray start, jint start_at, jint start_row,
+       jboolean start_by_row, jarray c, jint c_at, jint c_row, jboolean rectifies, jfloat slope,
+       jfloat low, jfloat high) {
   struct pins pins = no_pins(env);
   float *result = pin(&pins, c);
   const float *left = a == NULL ? result : pin(&pins, a);
@@ -158,6 +197,7 @@ NATIVE(void, NativeMultiplier, multiply, jint rows, jint depth, jint columns, ja
         .a_row = a_row,
         .a_depth = a_depth,
         .b = panels_at(right + b_origin, b_index, panel_length, halves),
+        .distant = distant,
         .start = start_at < 0 ? NULL : first + start_at,
         .start_row = start_row,
         .start_by_row = start_by_row,

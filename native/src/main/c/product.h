@@ -18,6 +18,7 @@ struct product {
   const float *a;
   ptrdiff_t a_row, a_depth;
   struct panels b;
+  bool distant;        // Whether B is worth fetching ahead, from beyond the core's own caches.
   const float *start;  // NULL for zeros. It may be C.
   ptrdiff_t start_row;
   bool start_by_row;  // Whether a row's sums all start from its first value.

@@ -16,6 +16,12 @@ final class NativeMultiplier extends Multiplier {
   /** With the two above, this makes a block about {@link Ranges#CALL_WORK}. */
   private static final int BLOCK_COLUMNS = 512;
 
+  /** The elements of B from which it lies beyond a core's own caches. */
+private static final int DISTANT = 3 << 17;
+
+/** With more rows than this, the wait for a distant B is a small part of the time. */
+private static final int MOST_WAITING_ROWS = 64;
+
   @Override
   protected void compute(Panels b, int index) {
     Ranges.checkMatrix(((float[]) a).length, aAt, rows, aRowStride, depth, aDepthStride);
@@ -55,6 +61,7 @@ final class NativeMultiplier extends Multiplier {
         index,
         b.panelLength(),
         b.halves,
+rows <= MOST_WAITING_ROWS && (long) b.depth() * b.columns() >= DISTANT,
         first ? unlessC(start) : null,
         first ? from : at,
         first ? startRowStride : cStride,
@@ -85,7 +92,7 @@ final class NativeMultiplier extends Multiplier {
       int origin,
       int index,
       int panelLength,
-      boolean halves,
+      boolean halves, boolean distant,
       float @Nullable [] start,
       int startAt,
       int startStride,
