@@ -17,10 +17,10 @@ final class NativeMultiplier extends Multiplier {
   private static final int BLOCK_COLUMNS = 512;
 
   /** The elements of B from which it lies beyond a core's own caches. */
-private static final int DISTANT = 3 << 17;
+  private static final int DISTANT = 3 << 17;
 
-/** With more rows than this, the wait for a distant B is a small part of the time. */
-private static final int MOST_WAITING_ROWS = 64;
+  /** With more rows than this, the wait for a distant B is a small part of the time. */
+  private static final int MOST_WAITING_ROWS = 64;
 
   @Override
   protected void compute(Panels b, int index) {
@@ -61,7 +61,7 @@ private static final int MOST_WAITING_ROWS = 64;
         index,
         b.panelLength(),
         b.halves,
-rows <= MOST_WAITING_ROWS && (long) b.depth() * b.columns() >= DISTANT,
+        rows <= MOST_WAITING_ROWS && (long) b.depth() * b.columns() >= DISTANT,
         first ? unlessC(start) : null,
         first ? from : at,
         first ? startRowStride : cStride,
@@ -92,7 +92,8 @@ rows <= MOST_WAITING_ROWS && (long) b.depth() * b.columns() >= DISTANT,
       int origin,
       int index,
       int panelLength,
-      boolean halves, boolean distant,
+      boolean halves,
+      boolean distant,
       float @Nullable [] start,
       int startAt,
       int startStride,

@@ -1,6 +1,7 @@
 package ai.rondo.internal.kernel.vector;
 
 import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
 
 /**
  * The layout of a multiplier's copy of a block of A. Its rows are a constant distance apart, so a
@@ -12,6 +13,8 @@ final class Stage {
 
   /** An odd number of cache lines, so that the rows spread over all the cache's sets. */
   static final int STRIDE = DEPTH + 16;
+
+  private static final FloatArrayKernels PLAIN = new FloatArrayKernels();
 
   private Stage() {}
 
@@ -26,9 +29,14 @@ final class Stage {
    */
   static void fill(
       float[] stage, Object a, int at, int rowStride, int depthStride, int rows, int depth) {
-    for (int i = 0; i <= rows; i++) {
-      Runs.copy(
-          a, at + Math.min(i, rows - 1) * rowStride, depthStride, stage, i * STRIDE, 1, depth);
+    if (rowStride == 1 && depthStride != 1) {
+      PLAIN.transpose(
+          /* rows= */ depth, /* columns= */ rows, (float[]) a, at, depthStride, stage, 0, STRIDE);
+    } else {
+      for (int i = 0; i < rows; i++) {
+        Runs.copy(a, at + i * rowStride, depthStride, stage, i * STRIDE, 1, depth);
+      }
     }
+    System.arraycopy(stage, (rows - 1) * STRIDE, stage, rows * STRIDE, depth);
   }
 }

@@ -1,5 +1,7 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.ArrayKernels;
+
 /**
  * The time loop of one {@link Track}, walked back: it finds the deltas and the states' gradients.
  */
@@ -67,10 +69,11 @@ final class BackwardLoop implements Runnable {
   /** Adds the gradients of the outputs for every step, or of those for the last. */
   private void addIncoming(boolean everyStep, int step, int rows) {
     Object m = gradients.array();
+    ArrayKernels<Object> arrays = track.operands.arrays.forRunsOf(track.vectors.size);
     for (Port port : incoming) {
       for (int row = 0; port.everyStep() == everyStep && row < rows; row++) {
         int at = gradients.at(row) + track.offsetOf(port.state());
-        track.operands.arrays.add(
+        arrays.add(
             m,
             at,
             port.tensor().array(),

@@ -30,7 +30,7 @@ final class Vectors {
 
   Vectors(Frame frame, Operands operands, int size, int capacity) {
     this.frame = frame;
-    this.kernels = operands.arrays;
+    this.kernels = operands.arrays.forRunsOf(size);
     this.gates = operands.layer.backend.gates(operands.type);
     this.size = size;
     this.width = Frame.roundUp(size, gates.lanes());

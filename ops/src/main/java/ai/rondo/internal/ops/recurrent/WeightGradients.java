@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Buffer;
@@ -100,9 +101,10 @@ final class WeightGradients implements Runnable {
     Object sums = share.gradient.array();
     switch (share.factor) {
       case ONE -> {
+        ArrayKernels<Object> arrays = operands.arrays.forRunsOf(share.rows);
         for (int position = first; position < first + depth; position++) {
           int from = source.at(position) + share.from;
-          operands.arrays.add(sums, share.to, m, from, sums, share.to, share.rows);
+          arrays.add(sums, share.to, m, from, sums, share.to, share.rows);
         }
         return;
       }
