@@ -10,5 +10,6 @@ module ai.rondo.provider {
       ai.rondo.models,
       ai.rondo.conformance;
   exports ai.rondo.internal.stream to
-      ai.rondo.models;
+      ai.rondo.models,
+      ai.rondo.cli;
 }

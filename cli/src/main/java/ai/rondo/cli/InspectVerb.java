@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import org.apache.commons.cli.Option;
 
@@ -68,6 +69,7 @@ final class InspectVerb implements Verb {
       return arguments.has("strict") ? MISMATCH : SUCCESS;
     }
     terminal.print("unsupported: nothing");
+    terminal.print("streams: " + streaming(session));
     printWeights(model, terminal);
     SeededInputs source = InputArguments.seeded(model, arguments, terminal);
     try {
@@ -81,6 +83,17 @@ final class InspectVerb implements Verb {
       terminal.print("FLOPs: unknown; " + String.valueOf(e.getMessage()).replace("\n", ": "));
     }
     return SUCCESS;
+  }
+
+  private static String streaming(Session session) {
+    try {
+      OptionalLong steps = session.stream().fixedLength();
+      return steps.isPresent()
+          ? "yes, but its time axis is fixed, so only in chunks of " + steps.getAsLong()
+          : "yes, in chunks of any length";
+    } catch (RondoException e) {
+      return "no; " + String.valueOf(e.getMessage()).replace("\n", ": ");
+    }
   }
 
   private static void printContents(Model model, Terminal terminal) {

@@ -9,8 +9,14 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.cases.StartingStates;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.stream.Chunks;
+import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Tells what a rewrite changed: in the nodes, and in the outputs on seeded inputs. */
 final class RewriteReport {
@@ -41,15 +47,61 @@ final class RewriteReport {
       String.valueOf(e.getMessage()).lines().forEach(terminal::note);
       return true;
     }
-    Map<String, Value> actual =
-        Session.open(after)
-            .runValues(StartingStates.add(inputs, original, exposed), RunOptions.defaults());
+    Session rewritten = Session.open(after);
+    Map<String, Tensor> states = StartingStates.of(inputs, original, exposed);
+    Map<String, Value> started = new LinkedHashMap<>(inputs);
+    started.putAll(states);
+    Map<String, Value> actual = rewritten.runValues(started, RunOptions.defaults());
     Map<String, Comparison> outputs = Comparisons.tolerance(before).compare(actual, expected);
     printNodes(before, after, terminal);
     InputArguments.print(inputs, arguments, terminal);
     terminal.print("outputs, after against before");
     Comparisons.print(outputs, actual, "difference", terminal);
-    return Comparisons.noteRandomness(before, inputs, terminal) || Comparisons.allMatch(outputs);
+    boolean chunksMatch =
+        states.isEmpty() || printChunks(before, rewritten, states, inputs, expected, terminal);
+    return Comparisons.noteRandomness(before, inputs, terminal)
+        || (Comparisons.allMatch(outputs) && chunksMatch);
+  }
+
+  /** Feeds the inputs to the streaming model in chunks, and returns whether they give the whole. */
+  private static boolean printChunks(
+      Model before,
+      Session streaming,
+      Map<String, Tensor> states,
+      Map<String, Value> values,
+      Map<String, Value> expected,
+      Terminal terminal) {
+    Chunks chunks = Chunks.of(before);
+    Map<String, Tensor> inputs = tensors(values);
+    Map<String, Tensor> whole = tensors(expected);
+    if (chunks == null
+        || inputs.size() + whole.size() < values.size() + expected.size()
+        || chunks.steps(inputs) < 2) {
+      terminal.note(
+          "the outputs are not compared in chunks, since these inputs cannot be cut along time");
+      return true;
+    }
+    int steps = chunks.steps(inputs);
+    int[] sizes = IntStream.of(1, (steps - 1) / 2, steps / 2).filter(size -> size > 0).toArray();
+    Map<String, String> pairs =
+        states.keySet().stream().collect(Collectors.toMap(state -> state + "_out", state -> state));
+    Map<String, Tensor> actual =
+        chunks.run(streaming.stream(pairs, states)::step, inputs, sizes, whole);
+    Map<String, Comparison> outputs = Comparisons.tolerance(before).compare(actual, whole);
+    terminal.print("outputs, in chunks of " + Arrays.toString(sizes) + " steps against the whole");
+    Comparisons.print(outputs, actual, "difference", terminal);
+    return Comparisons.allMatch(outputs);
+  }
+
+  private static Map<String, Tensor> tensors(Map<String, Value> values) {
+    Map<String, Tensor> tensors = new LinkedHashMap<>();
+    values.forEach(
+        (name, value) -> {
+          if (value instanceof Tensor tensor) {
+            tensors.put(name, tensor);
+          }
+        });
+    return tensors;
   }
 
   private static void printNodes(Model before, Model after, Terminal terminal) {

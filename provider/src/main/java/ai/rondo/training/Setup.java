@@ -71,7 +71,7 @@ final class Setup {
     Model hoisted = choice.constants().hoisted();
     carried =
         options.hiddenState
-            ? CarriedState.hidden(hoisted)
+            ? CarriedState.hidden(hoisted, original)
             : CarriedState.paired(hoisted, options.statePairs, original);
     graph =
         new TrainingGraph(
@@ -111,6 +111,10 @@ final class Setup {
   /** Returns the carried states before a sequence's first chunk. */
   Map<String, Tensor> startState(Map<String, Tensor> inputs) {
     return carried.start().apply(inputs);
+  }
+
+  Map<String, Tensor> nextState(Progress at, Map<String, Tensor> inputs) {
+    return carried.resume(at.state(), inputs);
   }
 
   Map<String, Tensor> predict(Progress at, Map<String, Tensor> inputs) {

@@ -95,8 +95,7 @@ public final class Trainer {
    */
   public double step(Map<String, Tensor> inputs, Map<String, Target> targets) {
     Batch batch = setup.batch(inputs, targets);
-    Map<String, Tensor> state =
-        progress.state().isEmpty() ? setup.startState(inputs) : progress.state();
+    Map<String, Tensor> state = setup.nextState(progress, inputs);
     Outcome outcome = differentiate(progress, state, batch);
     Optional<String> problem = outcome.problem();
     if (problem.isPresent()) {

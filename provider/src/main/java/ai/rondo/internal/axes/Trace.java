@@ -13,6 +13,7 @@ import static ai.rondo.internal.axes.Role.Plain.UNKNOWN;
 
 import ai.rondo.graph.Node;
 import ai.rondo.internal.axes.Role.Frames;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
@@ -112,9 +113,21 @@ public final class Trace {
   }
 
   private Role judge(Term term) {
-    Role role = derive(term);
+    Role role;
+    try {
+      role = derive(term);
+    } catch (Mixing e) {
+      if (term.readers.isEmpty()
+          || !term.readers.stream().allMatch(reader -> Nodes.readsShapeOnly(reader.node()))) {
+        throw e;
+      }
+      // Only the shape is used, as it is for zeros like the first frame.
+      role = UNKNOWN;
+    }
     Place guess = guesses.placeIn(term);
-    boolean lost = role == UNKNOWN || (role == CONSTANT && guess != null);
+    // Rows that a Reshape strings into one sequence are harmless only if there is just one.
+boolean strung = term.regrouped && guess != null && guess.outer().is(1) && role instanceof Frames frames && !frames.place().outer().isConstant();
+boolean lost = role == UNKNOWN || (role == CONSTANT && guess != null) || strung;
     if (lost && doubt == null) {
       doubt = term;
     }
@@ -147,7 +160,8 @@ public final class Trace {
           : others.isEmpty() ? CONSTANT : SUMMARY;
     }
     if (others.contains(LENGTH)) {
-      if (!framed.isEmpty() || others.contains(SUMMARY)) {
+      // Repeated values and positions make up the indices of an assignment to a slice.
+      if (!framed.values().stream().allMatch(Frames::repeated) || others.contains(SUMMARY)) {
         throw new Mixing(term, COUNTS);
       }
       return LENGTH;

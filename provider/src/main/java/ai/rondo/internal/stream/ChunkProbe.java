@@ -167,7 +167,7 @@ final class ChunkProbe {
     List<Map<String, Integer>> candidates = new ArrayList<>();
     for (Map<String, Integer> choice : OpenAxes.choices(unplaced, sample)) {
       Map<String, Integer> axes = new HashMap<>(choice);
-      timeline.inputs.places().forEach((name, place) -> axes.put(name, place.axis()));
+      axes.putAll(timeline.inputs.axes());
       if (!axes.isEmpty()) {
         candidates.add(axes);
       }
@@ -233,9 +233,12 @@ final class ChunkProbe {
     }
     for (String name : timeline.inputs.lengths()) {
       Tensor given = Objects.requireNonNull(sample.get(name));
-      long[] full = new long[given.size()];
-      Arrays.fill(full, steps);
-      inputs.put(name, Tensor.wrap(full, given.shape()).cast(given.type()));
+      // Every second row ends early, so that some chunks have no steps for it.
+      long[] lengths = new long[given.size()];
+      for (int row = 0; row < lengths.length; row++) {
+        lengths[row] = row % 2 == 0 ? steps : steps / 2;
+      }
+      inputs.put(name, Tensor.wrap(lengths, given.shape()).cast(given.type()));
     }
     return inputs;
   }

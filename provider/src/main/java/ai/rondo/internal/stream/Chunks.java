@@ -1,5 +1,7 @@
 package ai.rondo.internal.stream;
 
+import ai.rondo.graph.Model;
+import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
@@ -14,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds a sequence in chunks, and puts the results together for comparison with the whole. */
 public final class Chunks {
@@ -26,9 +29,30 @@ public final class Chunks {
    * @param timeAxes the time axis of each input that has one
    * @param lengths the inputs that hold the number of steps of each row
    */
-  public Chunks(Map<String, Integer> timeAxes, Set<String> lengths) {
+  Chunks(Map<String, Integer> timeAxes, Set<String> lengths) {
     this.timeAxes = timeAxes;
     this.lengths = lengths;
+  }
+
+  /**
+   * Returns how a model's inputs are cut; null if its time is fixed, or is found only by a trial.
+   */
+  public static @Nullable Chunks of(Model model) {
+    TimeInputs inputs = StateExposer.timelineOf(model).inputs;
+    boolean plain =
+        inputs.places().values().stream().allMatch(place -> place.equals(Place.of(place.axis())));
+    return inputs.steps().isConstant() || inputs.places().isEmpty() || !plain
+        ? null
+        : new Chunks(inputs.axes(), inputs.lengths());
+  }
+
+  /** Returns the number of steps in the shortest of the inputs that have a time axis. */
+  public int steps(Map<String, Tensor> inputs) {
+    return timeAxes.entrySet().stream()
+        .mapToInt(
+            time -> Objects.requireNonNull(inputs.get(time.getKey())).shape()[time.getValue()])
+        .min()
+        .orElse(0);
   }
 
   /**
@@ -109,14 +133,7 @@ public final class Chunks {
             chunk.put(name, piece);
           }
         });
-    int unit =
-        timeAxes.entrySet().stream()
-            .mapToInt(
-                time ->
-                    Objects.requireNonNull(inputs.get(time.getKey())).shape()[time.getValue()]
-                        / total)
-            .min()
-            .orElse(1);
+    int unit = steps(inputs) / total;
     for (String name : lengths) {
       Tensor given = Objects.requireNonNull(inputs.get(name));
       long[] left =

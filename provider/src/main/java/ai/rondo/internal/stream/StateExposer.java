@@ -93,7 +93,7 @@ public final class StateExposer {
    */
   public static Model expose(Model model) {
     Model normalized = lowered(Normalizer.normalize(model));
-    Timeline timeline = Timeline.of(ConstantFolder.fold(normalized), Environment.plain());
+    Timeline timeline = timelineOf(normalized);
     if (timeline.doubt() != null) {
       ChunkProbe.checkForFile(normalized, timeline);
     }
@@ -103,19 +103,12 @@ public final class StateExposer {
   /** Rewrites a normalized model for truncated backpropagation, with nothing folded. */
   public static Exposed forTraining(Model normalized) {
     Model model = lowered(normalized);
-    return rewrite(
-        model, Timeline.of(ConstantFolder.fold(model), Environment.plain()), Use.TRAINING);
+    return rewrite(model, timelineOf(model), Use.TRAINING);
   }
 
-  /** Returns the time axis of each input that has one, if a model is sure to take any length. */
-  public static Map<String, Integer> timeAxes(Model model) {
-    Timeline timeline =
-        Timeline.of(ConstantFolder.fold(lowered(Normalizer.normalize(model))), Environment.plain());
-    Map<String, Integer> axes = new HashMap<>();
-    if (timeline.fixedLength().isEmpty() && !timeline.inputs.steps().isConstant()) {
-      timeline.inputs.places().forEach((name, place) -> axes.put(name, place.axis()));
-    }
-    return axes;
+  static Timeline timelineOf(Model model) {
+    return Timeline.of(
+        ConstantFolder.fold(lowered(Normalizer.normalize(model))), Environment.plain());
   }
 
   private static Model lowered(Model normalized) {

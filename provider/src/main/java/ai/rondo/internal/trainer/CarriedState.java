@@ -27,15 +27,29 @@ public record CarriedState(
     Map<String, String> outputToInput,
     List<HiddenState> hidden,
     UnaryOperator<Map<String, Tensor>> start) {
+  /** What the stored names of past frames start with. */
+  static final String FRAMES = "frames/";
+
   /**
    * Exposes what a normalized model's nodes need from earlier chunks. The session is that model's.
    */
-  public static CarriedState hidden(Model model) {
+  public static CarriedState hidden(Model model, Session session) {
     StateExposer.Exposed exposed = StateExposer.forTraining(model);
     Map<String, Tensor> empty = exposed.emptyStates(Limits.defaults());
-
+    // What the analysis could not decide, a stream tries: when it is made, and at its first step.
+    if (!exposed.proven()) {
+      session.stream();
+    }
     return new CarriedState(
-        exposed.model(), exposed.outputToInput(), exposed.states(), inputs -> empty);
+        exposed.model(),
+        exposed.outputToInput(),
+        exposed.states(),
+        inputs -> {
+          if (!exposed.proven()) {
+            session.stream().step(inputs);
+          }
+          return empty;
+        });
   }
 
   /** Carries the states that a model exposes itself, if any. The session is that model's. */
@@ -74,6 +88,16 @@ public record CarriedState(
         });
   }
 
+  /** Returns the states for a chunk: those carried so far, and first ones for any that are not. */
+  public Map<String, Tensor> resume(Map<String, Tensor> carried, Map<String, Tensor> inputs) {
+    if (carried.size() == outputToInput.size()) {
+      return carried;
+    }
+    Map<String, Tensor> states = new HashMap<>(start.apply(inputs));
+    states.putAll(carried);
+    return states;
+  }
+
   /**
    * Returns, for each input that takes a state, the name that a checkpoint gives it: the input's
    * own if the model's file has it, and otherwise a number.
@@ -84,7 +108,7 @@ public record CarriedState(
       outputToInput.values().forEach(input -> keys.put(input, input));
     }
     for (HiddenState state : fingerprint.inStoredOrder(hidden)) {
-      keys.put(state.input(), Integer.toString(keys.size()));
+      keys.put(state.input(), (state.isRecurrent() ? "" : FRAMES) + keys.size());
     }
     return keys;
   }

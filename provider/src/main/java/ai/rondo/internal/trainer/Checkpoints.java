@@ -14,10 +14,10 @@ import ai.rondo.tensor.Tensor;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -37,7 +37,7 @@ import java.util.stream.IntStream;
  *     terms               double [K]: the pending terms' weights, in place of their count, if that
  *                         is no whole number or K losses are accumulated apart
  *     sum1/P, …           the pending gradients of the losses after the first
- *     state/S             each carried state, by input name or, if hidden, by number
+ *     state/S             each carried state, by input name or, if hidden, by number (frames/K for past frames)
  *     note/N              whatever the caller added
  * int32 CRC-32 of all the above
  * </pre>
@@ -95,13 +95,11 @@ public final class Checkpoints {
       String prefix = sumPrefix(i);
       shares.get(i).sums().forEach((name, sum) -> tensors.put(prefix + name, sum));
     }
-    if (!progress.state().isEmpty()) {
-      content
-          .stateKeys()
-          .forEach(
-              (input, key) ->
-                  tensors.put("state/" + key, Objects.requireNonNull(progress.state().get(input))));
-    }
+    content
+        .stateKeys()
+        .forEach(
+            (input, key) ->
+                tensors.compute("state/" + key, (name, none) -> progress.state().get(input)));
     new TreeMap<>(content.notes()).forEach((name, note) -> tensors.put("note/" + name, note));
 
     Graph graph = new Graph("checkpoint", List.of(), List.of(), tensors, List.of(), Extras.none());
@@ -221,11 +219,14 @@ public final class Checkpoints {
     if (stored.isEmpty()) {
       return states;
     }
-    if (!stored.keySet().equals(Set.copyOf(stateKeys.values()))) {
+    // Release 0.1.0 carried no past frames.
+    Set<String> expected = new HashSet<>(stateKeys.values());
+    expected.removeIf(key -> key.startsWith(CarriedState.FRAMES) && !stored.containsKey(key));
+    if (!stored.keySet().equals(expected)) {
       throw ENVELOPE.damaged(
           "it has the states " + stored.keySet() + ", expected " + stateKeys.values());
     }
-    stateKeys.forEach((input, key) -> states.put(input, stored.get(key)));
+    stateKeys.forEach((input, key) -> states.compute(input, (name, none) -> stored.get(key)));
     return states;
   }
 
