@@ -22,8 +22,7 @@ final class ConvertVerb implements Verb {
 
   private static final List<Option> REWRITES =
       List.of(
-          Verb.flag(
-              "streaming", "expose the states of forward recurrent nodes as inputs and outputs"),
+          Verb.flag("streaming", "expose recurrent states and past frames as inputs and outputs"),
           Verb.flag("fuse", "turn PyTorch's ReduceL2, Div and Mul into WeightNorm"),
           PORTABLE,
           Verb.flag("fold", "compute what depends on constants alone"),

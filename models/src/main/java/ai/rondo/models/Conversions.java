@@ -71,7 +71,9 @@ public final class Conversions {
    * Returns the model with the states of its forward recurrent nodes as further inputs and outputs,
    * so that any runtime can feed it a sequence in chunks. The K-th such node, from 0, gets the
    * input {@code state_h_K} and the output {@code state_h_K_out}, and likewise {@code state_c_K}.
-   * Each is [1,N,H], or [N,1,H] for {@code layout=1}. Start from zeros, and feed each output back.
+   * Each is [1,N,H], or [N,1,H] for {@code layout=1}. The K-th node that pads time in front, as a
+   * causal convolution does, gets {@code state_past_K} and, unless it pads with zeros, {@code
+   * state_seen_K}. Start from zeros, and feed each output back.
    *
    * @throws UnsupportedModelException naming the node, if the model cannot be streamed
    */

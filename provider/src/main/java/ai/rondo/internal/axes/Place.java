@@ -44,10 +44,12 @@ public record Place(int axis, Size outer, Size inner) {
       Size left = inside.over(to.get(at));
       if (left == null) {
         Size outside = before.times(outer).over(Size.product(to.subList(0, at)));
-        if (outside != null) { return new Place(at, outside, inside); }
-// What lies outside doesn't divide, so the place holds only if the sizes leave no other.
-boolean fits = !to.get(at).isConstant() && from.get(axis).over(to.get(at)) != null;
-return fits ? new Place(at, Size.ONE, inside) : null;
+        if (outside != null) {
+          return new Place(at, outside, inside);
+        }
+        // What lies outside doesn't divide, so the place holds only if the sizes leave no other.
+        boolean fits = !to.get(at).isConstant() && from.get(axis).over(to.get(at)) != null;
+        return fits ? new Place(at, Size.ONE, inside) : null;
       }
       inside = left;
     }

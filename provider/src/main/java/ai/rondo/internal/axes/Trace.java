@@ -126,8 +126,13 @@ public final class Trace {
     }
     Place guess = guesses.placeIn(term);
     // Rows that a Reshape strings into one sequence are harmless only if there is just one.
-boolean strung = term.regrouped && guess != null && guess.outer().is(1) && role instanceof Frames frames && !frames.place().outer().isConstant();
-boolean lost = role == UNKNOWN || (role == CONSTANT && guess != null) || strung;
+    boolean strung =
+        term.regrouped
+            && guess != null
+            && guess.outer().is(1)
+            && role instanceof Frames frames
+            && !frames.place().outer().isConstant();
+    boolean lost = role == UNKNOWN || (role == CONSTANT && guess != null) || strung;
     if (lost && doubt == null) {
       doubt = term;
     }
