@@ -75,8 +75,10 @@ final class ErrorReport {
   }
 
   private static String rounded(double value) {
-    return Double.isFinite(value)
-        ? BigDecimal.valueOf(value).round(DIGITS).toPlainString()
-        : Double.toString(value);
+    if (!Double.isFinite(value)) {
+      return Double.toString(value);
+    }
+    BigDecimal digits = BigDecimal.valueOf(value).round(DIGITS);
+    return digits.scale() < 0 ? digits.toPlainString() : digits.toString();
   }
 }

@@ -36,6 +36,7 @@ class ArchitectureTest {
           new String[] {"ai.rondo.internal.compile"},
           new String[] {"ai.rondo.internal.stream", "ai.rondo.training"},
           new String[] {"ai.rondo.models"},
+          new String[] {"ai.rondo.data"},
           new String[] {"ai.rondo.conformance"},
           new String[] {"ai.rondo.cli"});
 

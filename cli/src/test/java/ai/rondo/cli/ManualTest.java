@@ -28,6 +28,7 @@ class ManualTest {
   private static final List<String> TESTED =
       List.of(
           "conformance/src/test",
+          "data/src/test",
           "integrations/flink/src/test",
           "integrations/onnxruntime/src/test",
           "examples/application/src");

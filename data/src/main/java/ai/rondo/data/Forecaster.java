@@ -34,8 +34,8 @@ public final class Forecaster {
 
   /**
    * How a new model is fitted: for up to 200 epochs, with a patience of 20, keeping the best. A
-   * batch is a twelfth of the windows, and at most 32. With fewer updates to an epoch, the patience
-   * would run out on the plateau that comes before a network finds the season.
+   * batch is a twelfth of the windows, and at most 32. With fewer updates to an epoch, a short
+   * series would be stopped before it had been learned.
    */
   public static final FitOptions FIT =
       FitOptions.defaults()

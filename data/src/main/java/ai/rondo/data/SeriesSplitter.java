@@ -121,7 +121,8 @@ record SeriesSplitter(
             + (mixed
                 ? ", so the rows are not one series; --series "
                     + separator(dates, rows)
-                    + " separates them, and --date-column none takes them as they stand"
+                    + " separates them for train and forecast, and --date-column none takes them as"
+                    + " they stand"
                 : "; each row counts as a step");
     notes.accept(note);
     return mixed ? Optional.of(note) : Optional.empty();

@@ -184,8 +184,15 @@ public final class Table {
                             ? layout.title(column)
                             : "\"" + layout.title(column) + "\"")
                         + " is left out as "
-                        + (Columns.isBlank(layout, column) ? "empty" : "dates or labels")
+                        + reasonToLeaveOut(column)
                         + "; --columns chooses"));
+  }
+
+  private String reasonToLeaveOut(int column) {
+    if (Columns.isBlank(layout, column)) {
+      return "empty";
+    }
+    return Columns.isCounter(layout, column) ? "a count of the rows" : "dates or labels";
   }
 
   private Optional<DateColumn> dateColumn() {

@@ -4,6 +4,7 @@ import static ai.rondo.models.Fixtures.assertClose;
 import static ai.rondo.models.Fixtures.operators;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.Session;
 import ai.rondo.error.InvalidDataException;
@@ -31,6 +32,59 @@ class NetworkBuilderTest {
         .recurrent(RecurrentStack.gru(5).withoutBias().withFinalStates())
         .lastStep()
         .linear(2);
+  }
+
+  private static float[] output(NetworkBuilder network, float[] input, int... shape) {
+    return Session.open(network.build())
+        .run(Map.of("input", Tensor.of(input, shape)))
+        .get("output")
+        .toFloatArray();
+  }
+
+  @Test
+  void aSummaryJoinsBothFinalStates() {
+    RecurrentStack stack = RecurrentStack.gru(3).withBothDirections().withFinalStates();
+    Map<String, Tensor> outputs =
+        run(
+            NetworkBuilder.embedding(11, 4)
+                .layout(SequenceLayout.BATCH_FIRST)
+                .lengths()
+                .recurrent(stack)
+                .summary(),
+            new long[] {1, 2, 3, 4, 5, 6, 0, 0},
+            4,
+            2);
+    float[] states = outputs.get("hn").toFloatArray();
+    float[] joined = new float[12];
+    for (int i = 0; i < 12; i++) {
+      joined[i] = states[i % 6 / 3 * 6 + i / 6 * 3 + i % 3];
+    }
+    assertThat(outputs.get("output")).isEqualTo(Tensor.of(joined, 2, 6));
+    assertThatThrownBy(
+            () -> NetworkBuilder.features(1).recurrent(stack).linear(4).summary().build())
+        .hasMessageContaining("mixes the two directions");
+  }
+
+  @Test
+  void aCausalConvolutionSeesOnlyThePast() {
+    NetworkBuilder network = NetworkBuilder.features(1).causalConvolution(1, 2, 3);
+    Map<String, Tensor> weights = network.build().graph().initializers();
+    float[] taps = weights.get("conv.weight").toFloatArray();
+    float bias = weights.get("conv.bias").toFloatArray()[0];
+    assertThat(output(network, new float[] {0, 1, 0, 0, 0}, 5, 1, 1))
+        .containsExactly(bias, bias + taps[1], bias, bias, bias + taps[0]);
+  }
+
+  @Test
+  void normalisationAndSoftmaxWorkOnEachStepsFeatures() {
+    float[] twoSteps = {1, 50, 3, 10};
+    NetworkBuilder network =
+        NetworkBuilder.features(2).layout(SequenceLayout.TIME_LAST).layerNorm();
+    assertThat(output(network, twoSteps, 1, 2, 2))
+        .containsExactly(new float[] {-1, 1, 1, -1}, within(1e-4f));
+    float high = (float) Fixtures.sigmoid(2);
+    assertThat(output(network.softmax(), twoSteps, 1, 2, 2))
+        .containsExactly(new float[] {1 - high, high, high, 1 - high}, within(1e-4f));
   }
 
   private static Map<String, Tensor> run(NetworkBuilder network, long[] tokens, int... lengths) {

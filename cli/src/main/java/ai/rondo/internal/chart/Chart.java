@@ -124,7 +124,7 @@ public final class Chart {
       double most = range.getCount() == 0 ? 0 : range.getMax();
       // A flat line still needs some room, and more than rounding would take away.
       double margin = most > least ? (most - least) / 20 : 0.5;
-      margin = Math.max(margin, Math.abs(most) * 1e-6);
+      margin = Math.max(margin, Math.abs(most) * 1e-4);
       low = least - margin;
       high = most + margin;
     }
@@ -160,7 +160,7 @@ public final class Chart {
             y(level) + 4,
             "end",
             GREY,
-            plain.length() * LETTER_WIDTH <= LEFT ? plain : value.stripTrailingZeros().toString());
+            plain.length() * LETTER_WIDTH < LEFT ? plain : value.stripTrailingZeros().toString());
       }
     }
 

@@ -36,8 +36,8 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
     }
     boolean unnamed = hints.header().equals(Optional.of(false));
     // A row of units looks like data if it has a dash for a column without a unit.
-    for (int i = Math.max(start - 1, 1); !unnamed && i <= start && i < rows.size(); i++) {
-      if (Units.areUnder(rows.get(i - 1), rows.get(i), width)) {
+    for (int i = Math.max(start - 1, 1); !unnamed && i <= start && i + 1 < rows.size(); i++) {
+      if (Units.areUnder(rows.get(i - 1), rows.get(i), rows.get(i + 1), width)) {
         notes.accept("row " + rows.remove(i).number() + " is left out as units");
         start = i;
         break;

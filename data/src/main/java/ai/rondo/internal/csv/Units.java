@@ -16,14 +16,20 @@ final class Units {
 
   private Units() {}
 
-  /** Returns whether one row gives units for the names in another. */
-  static boolean areUnder(Row names, Row units, int width) {
+  /** Returns whether the row between some names and some data gives their units. */
+  static boolean areUnder(Row names, Row units, Row data, int width) {
+    // Dashes alone could be missing values, unless the row also lacks the date that data has.
+    boolean dashes =
+        units.cells().stream().allMatch(cell -> cell.matches("-?"))
+            && !Cell.isNumber(data.cell(0))
+            && !Cell.isMissing(data.cell(0));
     return names.cells().size() >= Math.max(width, units.cells().size())
         && !names.hasNumber()
         && !units.hasNumber()
         && !units.isComment()
-        && units.cells().stream()
-            .anyMatch(cell -> UNIT.matcher(cell).matches() && !Cell.isMissing(cell))
+        && (dashes
+            || units.cells().stream()
+                .anyMatch(cell -> UNIT.matcher(cell).matches() && !Cell.isMissing(cell)))
         && units.cells().stream()
             .allMatch(cell -> cell.length() <= LONGEST_OTHER_UNIT || UNIT.matcher(cell).matches());
   }

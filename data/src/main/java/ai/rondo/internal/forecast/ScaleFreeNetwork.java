@@ -25,8 +25,12 @@ import java.util.stream.IntStream;
  * <pre>
  * m = mean of each column over the window
  * s = its standard deviation, and a little more
- * output = network((input − m) / s) · s + m
+ * z = (input − m) / s
+ * output = (network(z) + A · z) · s + m
  * </pre>
+ *
+ * <p>A is [horizon, window], serves every target, and starts by repeating the last value. It learns
+ * to copy a season, which a recurrent layer is slow to learn, and leaves the network the rest.
  *
  * <p>No constant in the graph comes from the data, so the same weights serve data in other units.
  */
@@ -95,14 +99,11 @@ public final class ScaleFreeNetwork {
     String variance =
         node("ReduceMean", "variance", OVER_TIME, node("Mul", "squares", centred, centred));
     String floor =
-        node(
-            "Add",
-            "floor",
-            node("Mul", "share", node("Abs", "level", mean), scalar("relative", RELATIVE_FLOOR)),
-            scalar("absolute", ABSOLUTE_FLOOR));
+        node("Mul", "floor", node("Abs", "level", mean), scalar("share", RELATIVE_FLOOR));
     String spread = node("Add", "spread", node("Sqrt", "deviation", variance), floor);
-    Map<String, String> ports =
-        Map.of("input", node("Div", "input", centred, spread), "output", PREFIX + "output");
+    String divisor = node("Add", "divisor", spread, scalar("least", ABSOLUTE_FLOOR));
+    String scaled = node("Div", "input", centred, divisor);
+    Map<String, String> ports = Map.of("input", scaled, "output", PREFIX + "output");
     for (Node node : network.nodes()) {
       nodes.add(
           node.withInputs(renamed(node.inputs(), ports))
@@ -116,11 +117,18 @@ public final class ScaleFreeNetwork {
                 windowing.targets().stream().mapToLong(windowing.columns()::indexOf).toArray(),
                 count));
     String shape = constant("shape", Tensor.of(new long[] {0, windowing.horizon(), count}, 3));
+    constants.put("shortcut.weight", repeatingTheLast(windowing));
+    String shortcut =
+        node(
+            "MatMul",
+            "shortcut",
+            "shortcut.weight",
+            node("Gather", "past", BY_COLUMN, scaled, targets));
     String changes =
         node(
             "Mul",
             "changes",
-            node("Reshape", "steps", PREFIX + "output", shape),
+            node("Add", "sum", node("Reshape", "steps", PREFIX + "output", shape), shortcut),
             node("Gather", "target_spread", BY_COLUMN, spread, targets));
     nodes.add(
         Node.of(
@@ -133,6 +141,14 @@ public final class ScaleFreeNetwork {
         .withInitializers(constants)
         .withInputs(withFirst(network.inputs(), windowing.window(), windowing.columns().size()))
         .withOutputs(withFirst(network.outputs(), windowing.horizon(), count));
+  }
+
+  private static Tensor repeatingTheLast(Windowing windowing) {
+    float[] weights = new float[Math.multiplyExact(windowing.horizon(), windowing.window())];
+    for (int step = 1; step <= windowing.horizon(); step++) {
+      weights[step * windowing.window() - 1] = 1;
+    }
+    return Tensor.wrap(weights, windowing.horizon(), windowing.window());
   }
 
   /** Declares the first port as [N, steps, columns]. */

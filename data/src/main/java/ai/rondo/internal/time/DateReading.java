@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -25,6 +26,11 @@ public record DateReading(Optional<Dates> dates, Optional<String> doubt) {
 
   private static final int DIGITS_OF_SECONDS = 10;
 
+  /** Spreadsheets count days; these are the counts from 1927 to 2064. */
+  private static final Pattern SERIAL = Pattern.compile("[1-5]\\d{4}");
+
+  private static final LocalDateTime SERIAL_START = LocalDateTime.of(1899, 12, 30, 0, 0);
+
   /**
    * Reads every cell in one format.
    *
@@ -37,6 +43,13 @@ public record DateReading(Optional<Dates> dates, Optional<String> doubt) {
       return certain(
           Dates.of(
               column.name(), cells.stream().map(DateReading::unixTime).toList(), DateFormat.DAYS));
+    }
+    if (column.name().equalsIgnoreCase("date")
+        && cells.stream().allMatch(SERIAL.asMatchPredicate())) {
+      notes.accept("the dates are read as a spreadsheet's count of days");
+      return certain(
+          Dates.of(
+              column.name(), cells.stream().map(DateReading::serial).toList(), DateFormat.DAYS));
     }
     // Those who part their dates with points put the day first.
     boolean dotted = cells.get(0).matches("\\d\\d?\\.\\d\\d?\\..*");
@@ -120,6 +133,10 @@ public record DateReading(Optional<Dates> dates, Optional<String> doubt) {
     long millis = Long.parseLong(cell) * (cell.length() > DIGITS_OF_SECONDS ? 1 : 1000);
     return new Stamp(
         LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC), ZoneOffset.UTC);
+  }
+
+  private static Stamp serial(String cell) {
+    return new Stamp(SERIAL_START.plusDays(Long.parseLong(cell)), null);
   }
 
   private static String at(Layout layout, DateColumn column, int row, String problem) {

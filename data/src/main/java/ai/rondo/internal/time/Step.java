@@ -43,12 +43,12 @@ public record Step(String name, UnaryOperator<LocalDateTime> after, int season) 
     if (months > 0) {
       int season = 12 % months == 0 ? (int) (12 / months) : 1;
       String name = months % 12 == 0 ? count(months / 12, "year") : count(months, "month");
-      candidates.add(new Step(name, date -> date.plusMonths(months), season));
       candidates.add(
           new Step(
               name,
               date -> date.plusMonths(months).with(TemporalAdjusters.lastDayOfMonth()),
               season));
+      candidates.add(new Step(name, date -> date.plusMonths(months), season));
     }
     Duration length = commonest(distinct, Duration::between);
     candidates.add(new Step(name(length), date -> date.plus(length), season(length)));
