@@ -96,6 +96,10 @@ public final class SessionOptions {
     return limits;
   }
 
+  boolean vectorKernels() {
+    return vectorKernels;
+  }
+
   Environment environment() {
     return new Environment(
         operators,

@@ -1,5 +1,10 @@
 package ai.rondo.internal.jni;
 
+import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
+import java.nio.file.FileAlreadyExistsException;
+import java.util.EnumSet;
 import ai.rondo.internal.kernel.VmOptions;
 import java.io.IOException;
 import java.io.InputStream;
@@ -101,7 +106,7 @@ final class Library {
         throw new UnsupportedOperationException(
             "its jar has no " + name + ".so: build it on Linux, with a C compiler for that target");
       }
-      Path copy = Files.createTempFile("rondo-" + name + "-", ".so").toAbsolutePath();
+      Path copy = newPrivateFile("rondo-" + name + "-");
       try {
         try (OutputStream file = Files.newOutputStream(copy)) {
           packed.transferTo(file);
@@ -123,6 +128,21 @@ final class Library {
               + "): set java.io.tmpdir to one that"
               + " can be written and is not mounted noexec",
           e);
+    }
+  }
+
+  /**
+   * Creates a temporary file that no other user can open. {@link Files#createTempFile} would start
+   * the security providers for its name, which takes a fresh JVM tens of milliseconds, so it serves
+   * only if the name is taken.
+   */
+  private static Path newPrivateFile(String prefix) throws IOException {
+    Path file = Path.of(System.getProperty("java.io.tmpdir"), prefix + System.nanoTime() + ".so");
+    try {
+      return Files.createFile(file, asFileAttribute(EnumSet.of(OWNER_READ, OWNER_WRITE)))
+          .toAbsolutePath();
+    } catch (FileAlreadyExistsException e) {
+      return Files.createTempFile(prefix, ".so").toAbsolutePath();
     }
   }
 

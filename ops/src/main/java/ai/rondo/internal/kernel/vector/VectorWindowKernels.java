@@ -26,6 +26,8 @@ public final class VectorWindowKernels extends FloatWindowKernels {
 
   private static final int LONG_RUN = 12 * LANES;
 
+  /** Making these takes a fresh JVM tens of milliseconds, so it waits until they are needed. */
+  private static final class EverySecond {
   private static final VectorMask<Float> ODD_LANES =
       VectorMask.fromLong(FLOATS, 0xAAAA_AAAA_AAAA_AAAAL);
 
@@ -38,6 +40,8 @@ public final class VectorWindowKernels extends FloatWindowKernels {
       sources[lane] = 2 * lane % LANES + 2 * lane / LANES;
     }
     return VectorShuffle.fromValues(FLOATS, sources);
+  }
+
   }
 
   @Override
@@ -83,8 +87,8 @@ public final class VectorWindowKernels extends FloatWindowKernels {
   private static void copyEverySecond(float[] x, int from, float[] y, int to, int count) {
     for (int at = 0, last = count - LANES; ; at = Math.min(at + LANES, last)) {
       fromArray(FLOATS, x, from + 2 * at)
-          .blend(fromArray(FLOATS, x, from + 2 * at + LANES - 1), ODD_LANES)
-          .rearrange(UNZIP)
+          .blend(fromArray(FLOATS, x, from + 2 * at + LANES - 1), EverySecond.ODD_LANES)
+          .rearrange(EverySecond.UNZIP)
           .intoArray(y, to + at);
       if (at == last) {
         return;
