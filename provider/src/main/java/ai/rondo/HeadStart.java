@@ -2,16 +2,16 @@ package ai.rondo;
 
 import ai.rondo.error.RondoException;
 import ai.rondo.graph.Extras;
-import ai.rondo.tensor.ElementType;
-import java.util.function.Supplier;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /**
  * Shortens the first opening of a model in a JVM, most of which is spent on loading classes. While

@@ -7,6 +7,7 @@ import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.kernel.WarmUp;
 import ai.rondo.internal.stream.StreamPlans;
 import ai.rondo.internal.stream.StreamState;
 import ai.rondo.io.ModelFiles;
@@ -32,8 +33,6 @@ import java.util.Map;
  * InvalidDataException} for inputs that don't fit. A failed run leaves the session as it was.
  */
 public final class Session {
-  private static final Duration WARM_UP = Duration.ofSeconds(2);
-
   private final LoadedModel model;
   private final StreamPlans streams;
 
@@ -49,7 +48,9 @@ public final class Session {
 
   /** Opens a model file, with any external data beside it. */
   public static Session open(Path file, SessionOptions options) {
-    return open(ModelFiles.read(file, options.limits().maxModelBytes()), options);
+    return HeadStart.open(
+        options.vectorKernels(),
+        () -> open(ModelFiles.read(file, options.limits().maxModelBytes()), options));
   }
 
   /** Opens a model from the bytes of its file. */
@@ -59,7 +60,9 @@ public final class Session {
 
   /** Opens a model from the bytes of its file. */
   public static Session open(byte[] bytes, SessionOptions options) {
-    return open(ModelFiles.read(bytes, options.limits().maxModelBytes()), options);
+    return HeadStart.open(
+        options.vectorKernels(),
+        () -> open(ModelFiles.read(bytes, options.limits().maxModelBytes()), options));
   }
 
   /** Opens a model from a stream, which is read to its end and left open. */
@@ -69,7 +72,9 @@ public final class Session {
 
   /** Opens a model from a stream, which is read to its end and left open. */
   public static Session open(InputStream in, SessionOptions options) {
-    return open(ModelFiles.read(in, options.limits().maxModelBytes()), options);
+    return HeadStart.open(
+        options.vectorKernels(),
+        () -> open(ModelFiles.read(in, options.limits().maxModelBytes()), options));
   }
 
   /** Opens a model that was built or read before. */
@@ -157,19 +162,16 @@ public final class Session {
   }
 
   /**
-   * Runs the model on these inputs for two seconds, so that the JVM compiles its kernels before
-   * real work arrives. Until then, vector kernels are far slower than they will be.
+   * Runs the model on these inputs until the JVM has compiled its code, so that real work arrives
+   * at full speed. That takes a few seconds. After 20 seconds it gives up, and logs a warning.
    */
   public void warmUp(Map<String, ? extends Value> inputs) {
-    warmUp(inputs, WARM_UP);
+    WarmUp.untilCompiled(() -> runValues(inputs, RunOptions.defaults()));
   }
 
-  /** Runs the model on these inputs at least once, and again until the time is up. */
+  /** As {@link #warmUp(Map)}, but after the first run it starts none once this time is up. */
   public void warmUp(Map<String, ? extends Value> inputs, Duration time) {
-    long start = System.nanoTime();
-    do {
-      runValues(inputs, RunOptions.defaults());
-    } while (time.compareTo(Duration.ofNanos(System.nanoTime() - start)) > 0);
+    WarmUp.untilCompiled(() -> runValues(inputs, RunOptions.defaults()), time);
   }
 
   /**

@@ -1,8 +1,11 @@
 package ai.rondo;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.WarmUp;
+import ai.rondo.internal.stream.Practice;
 import ai.rondo.internal.stream.StreamState;
 import ai.rondo.tensor.Tensor;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -55,6 +58,27 @@ public final class SessionStream {
    */
   public OptionalLong fixedLength() {
     return state.fixedLength();
+  }
+
+  /**
+   * Steps copies of this stream until the JVM has compiled the code, as {@link Session#warmUp(Map)}
+   * does, and within the same 20 seconds. This stream stays where it is. Other streams of the
+   * session gain as much.
+   *
+   * @param inputs a typical chunk: every input of the model but those that carry state
+   * @since 0.2.0
+   */
+  public void warmUp(Map<String, Tensor> inputs) {
+    WarmUp.untilCompiled(new Practice(state, inputs));
+  }
+
+  /**
+   * As {@link #warmUp(Map)}, but after the first steps it starts none once this time is up.
+   *
+   * @since 0.2.0
+   */
+  public void warmUp(Map<String, Tensor> inputs, Duration time) {
+    WarmUp.untilCompiled(new Practice(state, inputs), time);
   }
 
   /** Goes back to the initial state. The next step may have another batch size. */

@@ -18,6 +18,7 @@ import ai.rondo.tensor.Tensor;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -89,6 +90,14 @@ class SessionStreamTest {
     assertThat(step(copy, "total", 1, 0)).containsExactly(4, 4);
     stream.reset();
     assertThat(step(stream, "total", 1)).containsExactly(2);
+  }
+
+  @Test
+  void warmingUpNeedsNoStateAndLeavesTheStreamWhereItWas() {
+    SessionStream stream = session.stream(PAIRS);
+    assertThat(step(stream, "total", 1, 2)).containsExactly(2, 4);
+    stream.warmUp(ids(2, 2), Duration.ofMillis(50));
+    assertThat(step(stream, "total", 3, 3)).containsExactly(8, 10);
   }
 
   @Test

@@ -140,4 +140,14 @@ public abstract class Multiplier {
     }
     start(c, cAt, cStride);
   }
+
+  /** Applies the activation, if there is one, to each element of C. */
+  protected final void rectifyResult() {
+    for (int i = 0; rectifier != null && i < rows; i++) {
+      float[] sums = (float[]) c;
+      for (int at = cAt + i * cStride, end = at + columns; at < end; at++) {
+        sums[at] = rectifier.of(sums[at]);
+      }
+    }
+  }
 }

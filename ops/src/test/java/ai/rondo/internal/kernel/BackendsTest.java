@@ -75,6 +75,7 @@ class BackendsTest {
     private Forked() {}
 
     public static void main(String[] args) {
+      Rehearsal.forced = true;
       Backend backend = Backends.create(true, 1);
       if (backend.description().startsWith("vector")) {
         new MatrixKernelsTest().vectorFloats();

@@ -58,11 +58,7 @@ final class FloatMatrixKernels extends PanelKernels {
           }
         }
       }
-      for (int i = 0; rectifier != null && i < rows; i++) {
-        for (int at = cAt + i * cStride, end = at + columns; at < end; at++) {
-          sums[at] = rectifier.of(sums[at]);
-        }
-      }
+      rectifyResult();
     }
 
     private void addBlocks(UnpackedBlock unpacked, Panels b, int bAt, int column, int width) {

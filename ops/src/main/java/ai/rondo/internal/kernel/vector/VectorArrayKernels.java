@@ -11,9 +11,17 @@ import jdk.incubator.vector.FloatVector;
 
 /** The element-wise kernels on the Vector API. Those of one operand are written like the others. */
 public final class VectorArrayKernels extends VectorPairKernels {
+  public VectorArrayKernels() {
+    this(/* waits= */ true);
+  }
+
+  VectorArrayKernels(boolean waits) {
+    super(waits);
+  }
+
   @Override
   public void leak(double slope, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.LEAK, n)) {
       super.leak(slope, x, xAt, y, yAt, n);
       return;
     }
@@ -28,7 +36,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void abs(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.ABS, n)) {
       super.abs(x, xAt, y, yAt, n);
       return;
     }
@@ -41,7 +49,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void affine(double scale, double shift, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.AFFINE, n)) {
       super.affine(scale, shift, x, xAt, y, yAt, n);
       return;
     }
@@ -56,7 +64,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
   @Override
   public void clamp(double low, double high, float[] x, int xAt, float[] y, int yAt, int n) {
     // Blending is several times quicker than Java's max and min, but would ignore a limit of NaN.
-    if (n < LANES || Double.isNaN(low) || Double.isNaN(high)) {
+    if (isPlain(Loop.CLAMP, n) || Double.isNaN(low) || Double.isNaN(high)) {
       super.clamp(low, high, x, xAt, y, yAt, n);
       return;
     }
@@ -75,7 +83,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void hardSwish(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.HARD_SWISH, n)) {
       super.hardSwish(x, xAt, y, yAt, n);
       return;
     }
@@ -92,7 +100,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void divideBy(double divisor, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.DIVIDE_BY, n)) {
       super.divideBy(divisor, x, xAt, y, yAt, n);
       return;
     }
@@ -106,7 +114,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void flush(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.FLUSH, n)) {
       super.flush(x, xAt, y, yAt, n);
       return;
     }
@@ -119,7 +127,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void sqrt(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.SQRT, n)) {
       super.sqrt(x, xAt, y, yAt, n);
       return;
     }
@@ -133,7 +141,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void oddPolynomial(double[] c, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.ODD_POLYNOMIAL, n)) {
       super.oddPolynomial(c, x, xAt, y, yAt, n);
       return;
     }

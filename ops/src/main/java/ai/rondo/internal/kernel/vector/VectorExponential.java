@@ -22,6 +22,7 @@ import static jdk.incubator.vector.VectorOperators.ASHR;
 import static jdk.incubator.vector.VectorOperators.GT;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 
+import ai.rondo.internal.kernel.Rehearsal;
 import ai.rondo.internal.kernel.scalar.FloatMath;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
@@ -226,17 +227,32 @@ enum VectorExponential {
   private static final int ROUNDER_BITS = Float.floatToRawIntBits(ROUNDER);
   private static final float LN2 = LN2_HIGH + LN2_LOW;
 
+  @SuppressWarnings("ImmutableEnumChecker") // It changes which loop runs, and no result.
+  private final Rehearsal rehearsal =
+      new Rehearsal() {
+        @Override
+        protected Runnable trial(boolean vector) {
+          float[] x = samples(16 * LANES);
+          float[] y = new float[x.length];
+          return vector ? () -> loop(x, 0, y, 0, x.length) : () -> oneByOne(x, 0, y, 0, x.length);
+        }
+      };
+
   /** Computes a run of at least one vector. */
   abstract void loop(float[] x, int xAt, float[] y, int yAt, int n);
 
-  /** Computes one element, to the same bits as a lane, for runs shorter than a vector. */
+  /** Computes one element, to the same bits as a lane, for short runs and a cold JVM. */
   abstract float of(float x);
 
   final void apply(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n >= LANES) {
+    if (n >= LANES && rehearsal.isOver()) {
       loop(x, xAt, y, yAt, n);
-      return;
+    } else {
+      oneByOne(x, xAt, y, yAt, n);
     }
+  }
+
+  private void oneByOne(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = of(x[xAt + i]);
     }

@@ -6,18 +6,27 @@ import static ai.rondo.internal.kernel.vector.Species.LANES;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 
-import ai.rondo.internal.kernel.GateKernel;
 import jdk.incubator.vector.FloatVector;
 
 /** The gate arithmetic on the Vector API. No vector crosses a call, where it could be boxed. */
-public final class VectorGateKernel implements GateKernel<float[]> {
-  @Override
-  public int lanes() {
-    return LANES;
+final class VectorGateKernel extends PlainGateKernel {
+  private final boolean waits;
+
+  VectorGateKernel() {
+    this(/* waits= */ true);
+  }
+
+  /** A kernel that {@code waits} uses each plain loop until the vector one has been rehearsed. */
+  VectorGateKernel(boolean waits) {
+    this.waits = waits;
   }
 
   @Override
   public void product(float[] m, int y, int a, int b, int n) {
+    if (waits && !Loop.PRODUCT.isRehearsed()) {
+      super.product(m, y, a, b, n);
+      return;
+    }
     for (int j = 0; j < n; j += LANES) {
       FloatVector v = fromArray(FLOATS, m, a + j).mul(fromArray(FLOATS, m, b + j));
       v.blend(0f, v.abs().lt(TINY)).intoArray(m, y + j);
@@ -26,6 +35,10 @@ public final class VectorGateKernel implements GateKernel<float[]> {
 
   @Override
   public void sumOfProducts(float[] m, int y, int a, int b, int c, int d, int n) {
+    if (waits && !Loop.SUM_OF_PRODUCTS.isRehearsed()) {
+      super.sumOfProducts(m, y, a, b, c, d, n);
+      return;
+    }
     for (int j = 0; j < n; j += LANES) {
       FloatVector first = fromArray(FLOATS, m, a + j).mul(fromArray(FLOATS, m, b + j));
       FloatVector v = fromArray(FLOATS, m, c + j).mul(fromArray(FLOATS, m, d + j)).add(first);
@@ -35,6 +48,10 @@ public final class VectorGateKernel implements GateKernel<float[]> {
 
   @Override
   public void blend(float[] m, int y, int share, int a, int b, int n) {
+    if (waits && !Loop.BLEND.isRehearsed()) {
+      super.blend(m, y, share, a, b, n);
+      return;
+    }
     for (int j = 0; j < n; j += LANES) {
       FloatVector s = fromArray(FLOATS, m, share + j);
       FloatVector rest = broadcast(FLOATS, 1f).sub(s).mul(fromArray(FLOATS, m, b + j));
@@ -45,6 +62,10 @@ public final class VectorGateKernel implements GateKernel<float[]> {
 
   @Override
   public void timesSlope(float[] m, int y, int a, int b, int s, int floor, int n) {
+    if (waits && !Loop.TIMES_SLOPE.isRehearsed()) {
+      super.timesSlope(m, y, a, b, s, floor, n);
+      return;
+    }
     for (int j = 0; j < n; j += LANES) {
       FloatVector value = fromArray(FLOATS, m, s + j);
       FloatVector slope = value.sub((float) floor).mul(broadcast(FLOATS, 1f).sub(value));

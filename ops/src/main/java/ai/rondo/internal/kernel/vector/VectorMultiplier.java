@@ -6,7 +6,6 @@ import static ai.rondo.internal.kernel.vector.Tiles.PANEL;
 import static jdk.incubator.vector.VectorOperators.GT;
 import static jdk.incubator.vector.VectorOperators.LE;
 
-import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.Panels;
 import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.kernel.Scratch;
@@ -15,7 +14,7 @@ import java.util.function.Supplier;
 import jdk.incubator.vector.FloatVector;
 
 /** Cuts C into blocks that fit the caches, those into strips, and those into register tiles. */
-final class VectorMultiplier extends Multiplier {
+final class VectorMultiplier extends PlainMultiplier {
   private static final boolean IS_512_BITS = LANES >= 16;
   private static final boolean HAS_32_REGISTERS =
       IS_512_BITS || "aarch64".equals(System.getProperty("os.arch"));
@@ -31,6 +30,7 @@ final class VectorMultiplier extends Multiplier {
   /** Holds the {@link Stage}, and after it the sums of a partial panel. */
   private final Supplier<Object> memory;
 
+  private final boolean waits;
   private final int blockRows;
   private final int edgeAt;
 
@@ -42,7 +42,9 @@ final class VectorMultiplier extends Multiplier {
   private int leftStride;
   private int next;
 
-  VectorMultiplier(int mostRows, Scratch scratch) {
+  /** One that {@code waits} uses the plain loops until the tiles have been rehearsed. */
+  VectorMultiplier(int mostRows, Scratch scratch, boolean waits) {
+    this.waits = waits;
     blockRows = Math.max(1, Math.min(BLOCK_ROWS, mostRows));
     edgeAt = Stage.length(blockRows);
     memory = scratch.array(ElementType.FLOAT, edgeAt + (blockRows + 1) * PANEL);
@@ -50,6 +52,10 @@ final class VectorMultiplier extends Multiplier {
 
   @Override
   protected void compute(Panels b, int index) {
+    if (waits && !ProductRehearsal.forRows(rows).isOver()) {
+      super.compute(b, index);
+      return;
+    }
     if (start != null && startColumnStride == 0) {
       copyStart();
     }

@@ -15,9 +15,21 @@ import jdk.incubator.vector.FloatVector;
  * is written out, as a shared one would box its vectors.
  */
 abstract class VectorPairKernels extends FloatArrayKernels {
+  private final boolean waits;
+
+  /** With {@code waits}, each plain loop is used until the vector one has been rehearsed. */
+  VectorPairKernels(boolean waits) {
+    this.waits = waits;
+  }
+
+  /** Returns whether a run goes to the plain loop, which gives the same bits. */
+  final boolean isPlain(Loop loop, int n) {
+    return n < LANES || (waits && !loop.isRehearsed());
+  }
+
   @Override
   public void add(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.ADD, n)) {
       super.add(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -31,7 +43,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void subtract(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.SUBTRACT, n)) {
       super.subtract(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -45,7 +57,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void multiply(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.MULTIPLY, n)) {
       super.multiply(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -59,7 +71,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void divide(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.DIVIDE, n)) {
       super.divide(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -74,7 +86,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
   @Override
   public void multiplyAdd(
       float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.MULTIPLY_ADD, n)) {
       super.multiplyAdd(a, aAt, b, bAt, c, cAt, y, yAt, n);
       return;
     }
@@ -94,7 +106,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void addScaled(double scale, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.ADD_SCALED, n)) {
       super.addScaled(scale, x, xAt, y, yAt, n);
       return;
     }
@@ -112,7 +124,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void rectify(float[] x, int xAt, float[] slope, int slopeAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.RECTIFY, n)) {
       super.rectify(x, xAt, slope, slopeAt, y, yAt, n);
       return;
     }
@@ -128,7 +140,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void maximum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.MAXIMUM, n)) {
       super.maximum(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -142,7 +154,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void minimum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (n < LANES) {
+    if (isPlain(Loop.MINIMUM, n)) {
       super.minimum(a, aAt, b, bAt, y, yAt, n);
       return;
     }

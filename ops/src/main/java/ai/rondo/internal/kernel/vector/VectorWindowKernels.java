@@ -28,20 +28,19 @@ public final class VectorWindowKernels extends FloatWindowKernels {
 
   /** Making these takes a fresh JVM tens of milliseconds, so it waits until they are needed. */
   private static final class EverySecond {
-  private static final VectorMask<Float> ODD_LANES =
-      VectorMask.fromLong(FLOATS, 0xAAAA_AAAA_AAAA_AAAAL);
+    private static final VectorMask<Float> ODD_LANES =
+        VectorMask.fromLong(FLOATS, 0xAAAA_AAAA_AAAA_AAAAL);
 
-  /** Moves the even lanes to the lower half, and the odd lanes to the upper. */
-  private static final VectorShuffle<Float> UNZIP = unzip();
+    /** Moves the even lanes to the lower half, and the odd lanes to the upper. */
+    private static final VectorShuffle<Float> UNZIP = unzip();
 
-  private static VectorShuffle<Float> unzip() {
-    int[] sources = new int[LANES];
-    for (int lane = 0; lane < LANES; lane++) {
-      sources[lane] = 2 * lane % LANES + 2 * lane / LANES;
+    private static VectorShuffle<Float> unzip() {
+      int[] sources = new int[LANES];
+      for (int lane = 0; lane < LANES; lane++) {
+        sources[lane] = 2 * lane % LANES + 2 * lane / LANES;
+      }
+      return VectorShuffle.fromValues(FLOATS, sources);
     }
-    return VectorShuffle.fromValues(FLOATS, sources);
-  }
-
   }
 
   @Override

@@ -1,0 +1,100 @@
+package ai.rondo.internal.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ai.rondo.tensor.ElementType;
+import java.time.Duration;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class RehearsalTest {
+  private static final int GATES = 64;
+  private static final Duration AMPLE = Duration.ofMinutes(2);
+  private static final Scratch SCRATCH =
+      (type, length) -> {
+        float[] array = new float[length];
+        return () -> array;
+      };
+
+  @AfterEach
+  void letRehearsalsDecide() {
+    Rehearsal.forced = null;
+  }
+
+  @Test
+  void thePlainLoopsGiveTheBitsOfTheVectorKernels() {
+    for (int rows : new int[] {1, 2, 4, 7}) {
+      Rehearsal.forced = false;
+      float[] plain = layer(rows);
+      Rehearsal.forced = true;
+      assertThat(layer(rows)).as("%d rows", rows).isEqualTo(plain);
+    }
+  }
+
+  private static float[] layer(int rows) {
+    int depth = 19;
+    int columns = 77;
+    Random random = new Random(rows);
+    float[] values = new float[depth * columns];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = (float) random.nextGaussian();
+    }
+    Backend backend = Backends.create(true, 1);
+    MatrixKernels matrix = backend.matrix(ElementType.FLOAT);
+    PackedMatrix b = matrix.temporary(depth, columns, SCRATCH);
+    b.pack(values, 0, columns, 1);
+    int n = rows * columns;
+    float[] y = new float[5 * n + 4 * GATES];
+    matrix
+        .multiplier(rows, columns, SCRATCH)
+        .left(values, 3, depth + 1)
+        .start(values, 5, 0)
+        .rectify(new Rectifier(0.5f, -3, 9))
+        .result(y, 0, columns)
+        .multiply(rows, b);
+    ArrayKernels<Object> arrays = backend.arrays(ElementType.FLOAT);
+    arrays.sigmoid(y, 0, y, n, n);
+    arrays.tanh(y, 0, y, 2 * n, n);
+    arrays.exp(y, 0, y, 3 * n, n);
+    arrays.log(y, 0, y, 4 * n, n);
+    GateKernel<Object> gates = backend.gates(ElementType.FLOAT);
+    gates.product(y, 5 * n, 0, n, GATES);
+    gates.sumOfProducts(y, 5 * n + GATES, 0, n, 2 * n, 3 * n, GATES);
+    gates.blend(y, 5 * n + 2 * GATES, n, 0, 2 * n, GATES);
+    gates.timesSlope(y, 5 * n + 3 * GATES, 0, n, 2 * n, -1, GATES);
+    return y;
+  }
+
+  @Test
+  void aWarmUpWaitsUntilAKernelIsTheQuickerOne() {
+    Rehearsal.forced = null;
+    AtomicBoolean compiled = new AtomicBoolean();
+    Rehearsal rehearsal =
+        new Rehearsal() {
+          @Override
+          protected Runnable trial(boolean vector) {
+            return () -> LockSupport.parkNanos(vector == compiled.get() ? 0 : 2_000_000);
+          }
+        };
+    assertThat(rehearsal.isOver()).isFalse();
+    assertThat(WarmUp.untilCompiled(Thread::onSpinWait, Duration.ofMillis(50))).isFalse();
+    assertThat(rehearsal.isOver()).isFalse();
+    compiled.set(true);
+    assertThat(WarmUp.untilCompiled(Thread::onSpinWait, AMPLE)).isTrue();
+    assertThat(rehearsal.isOver()).isTrue();
+  }
+
+  @Test
+  void aWarmUpCallsOnceWithNoTimeOrAfterAnInterrupt() {
+    AtomicInteger calls = new AtomicInteger();
+    assertThat(WarmUp.untilCompiled(calls::incrementAndGet, Duration.ZERO)).isFalse();
+    Thread.currentThread().interrupt();
+    assertThat(WarmUp.untilCompiled(calls::incrementAndGet, AMPLE)).isFalse();
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(calls).hasValue(2);
+  }
+}
