@@ -62,6 +62,30 @@ class LoadingTest {
   }
 
   @Test
+  void theNotesOfToolsAreIgnored() {
+    Attribute list = new Attribute.Unsupported("a list of tensors", Extras.none());
+    Model model = model(node("Neg", "x", "y").withAttribute("__note", list));
+    assertThat(Session.open(model).run(X).get("y").toFloatArray()).containsExactly(2, -4);
+    assertInvalid(model(node("Neg", "x", "y").withAttribute("_note", Attribute.of(1))), "_note");
+  }
+
+  @Test
+  void theAdviceOnAnOldRecurrentModelIsNotTheBareConverter() {
+    Model model = model(Node.of("LSTM", List.of("x", "x", "x"), List.of("y"))).withOpset("", 6);
+    assertThatThrownBy(() -> Session.open(model))
+        .hasMessageContainingAll("Older opsets", "cannot upgrade RNN, GRU or LSTM");
+  }
+
+  @Test
+  void aUsersOperatorWinsOverALowering() {
+    Model model = model(node("com.microsoft::BiasGelu", "x", "y")).withOpset("com.microsoft", 1);
+    SessionOptions options =
+        SessionOptions.defaults()
+            .withOperator("com.microsoft", "BiasGelu", 1, node -> inputs -> List.of(inputs.get(0)));
+    assertThat(Session.open(model, options).run(X).get("y")).isEqualTo(X.get("x"));
+  }
+
+  @Test
   void reportsEverythingUnsupportedAtOnce() {
     Model model =
         model(

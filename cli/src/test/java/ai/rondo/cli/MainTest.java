@@ -200,9 +200,43 @@ class MainTest {
             "unsupported: nothing",
             "forward FLOPs: 2,000",
             "weight-gradient FLOPs: 2,000");
-    writeModel("Sinh", "y");
+    assertThat(rondo("inspect @/model.onnx --strict")).isZero();
+    writeModel("Det", "y");
     assertThat(rondo("inspect @/model.onnx")).isZero();
-    assertThat(out.substring(out.indexOf("unsupported"))).contains("Sinh");
+    assertThat(out.substring(out.indexOf("unsupported"))).contains("Det");
+    assertThat(rondo("inspect @/model.onnx --strict")).isOne();
+  }
+
+  private void writeCopy(ElementType type) {
+    GraphBuilder builder = new GraphBuilder("copy", 17);
+    builder.output(
+        builder.input(ValueInfo.tensor("x", type, "N", "2")),
+        ValueInfo.tensor("y", type, "N", "2"));
+    ModelFiles.write(builder.buildModel(), folder.resolve("model.onnx"));
+  }
+
+  @Test
+  void narrowIntegersAreNamedAndPrintedAsTheyAre() {
+    writeCopy(ElementType.UINT8);
+    TensorFiles.write(Tensor.of(new short[] {200, 7}, 1, 2), folder.resolve("x.npy"));
+    assertThat(rondo("run @/model.onnx --input x=@/x.npy")).isZero();
+    assertThat(err).contains("converted from int16 to uint8");
+    assertThat(out).contains("200 7");
+  }
+
+  @Test
+  void stringsGoInAndOutAsCsv() throws IOException {
+    writeCopy(ElementType.STRING);
+    String table = "\"a, \"\"b\"\"\",\"007\"\n\"\",\"größe\"\n";
+    Files.writeString(folder.resolve("x.csv"), "\uFEFF" + table.replace("\"007\"", "007"));
+    assertThat(rondo("run @/model.onnx --input x=@/x.csv --output @ --format csv")).isZero();
+    assertThat(folder.resolve("y.csv")).content(StandardCharsets.UTF_8).isEqualTo(table);
+    assertThat(rondo("check @/model.onnx")).isZero();
+    Files.writeString(folder.resolve("x.csv"), "a,b\nc\n");
+    assertThat(rondo("run @/model.onnx --input x=@/x.csv")).isEqualTo(2);
+    assertThat(err).contains("row 2 has 1 cells");
+    assertThat(rondo("run @/model.onnx --input x=@/x.npy")).isEqualTo(2);
+    assertThat(err).contains("holds float, expected string");
   }
 
   @Test

@@ -45,9 +45,9 @@ class ConformanceCaseTest {
   @Test
   void onlyWhatIsUnsupportedIsSkipped() throws IOException {
     CaseResult unknown =
-        Cases.write(folder.resolve("a"), Cases.unary("Sinh"), X, X).run(Engine.rondo());
+        Cases.write(folder.resolve("a"), Cases.unary("Det"), X, X).run(Engine.rondo());
     assertThat(unknown.status()).isEqualTo(Status.SKIPPED);
-    assertThat(unknown.reason()).contains("Sinh");
+    assertThat(unknown.reason()).contains("Det");
 
     ConformanceCase good = Cases.write(folder.resolve("b"), Cases.unary("Identity"), X, X);
     assertThat(

@@ -9,6 +9,7 @@ import ai.rondo.SessionOptions;
 import ai.rondo.SessionStream;
 import ai.rondo.conformance.Tolerance;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.models.Conversions;
 import ai.rondo.tensor.Tensor;
@@ -103,7 +104,8 @@ final class Exercise {
   }
 
   private boolean isRandom() {
-    return model.graph().nodes().stream().anyMatch(node -> node.opType().contains("Dropout"));
+    return Graphs.allNodes(model.graph()).stream()
+        .anyMatch(node -> node.opType().matches(".*Dropout|Random.*|Bernoulli|Multinomial"));
   }
 
   private Map<String, Value> runFresh(Model source, Map<String, Value> values) {

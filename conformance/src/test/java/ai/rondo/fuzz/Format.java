@@ -6,6 +6,7 @@ import static ai.rondo.fuzz.Verdict.attempt;
 import ai.rondo.Session;
 import ai.rondo.SessionStream;
 import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueType;
 import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.npy.NpyCodec;
 import ai.rondo.internal.onnx.TensorCodec;
@@ -49,6 +50,7 @@ import java.util.zip.CRC32;
  */
 record Format(List<byte[]> samples, Predicate<byte[]> accepts) {
   private static final Tensor TENSOR = Tensor.of(new int[] {1, -2, 3, 400, 5, 6}, 2, 3);
+  private static final Tensor WORDS = Tensor.of(new String[] {"", "größe"}, 2);
   private static final Model NETWORK = Seeds.network(RecurrentStack.lstm(1));
   private static final Map<String, Tensor> FRAME =
       Map.of(NETWORK.graph().inputs().get(0).name(), noise(1, 2, 5));
@@ -59,14 +61,26 @@ record Format(List<byte[]> samples, Predicate<byte[]> accepts) {
       case "onnx" -> onnx();
       case "npy" ->
           codec(
-              List.of(TENSOR, noise(), noise(3).cast(ElementType.FLOAT16)),
+              List.of(
+                  TENSOR,
+                  noise(),
+                  noise(3).cast(ElementType.FLOAT16),
+                  TENSOR.cast(ElementType.UINT16),
+                  WORDS),
               NpyCodec::decode,
               NpyCodec::encode);
-      case "pb" -> codec(List.of(TENSOR, noise(3)), TensorCodec::decode, TensorCodec::encode);
+      case "pb" ->
+          codec(
+              List.of(TENSOR, noise(3), noise(2).cast(ElementType.BFLOAT16), WORDS),
+              TensorCodec::decode,
+              TensorCodec::encode);
       case "sequence" ->
           codec(
               List.of(new TensorSequence(TENSOR.type(), List.of(TENSOR, TENSOR))),
-              bytes -> TensorCodec.decodeSequence(bytes, TENSOR.type()),
+              bytes -> {
+                attempt(() -> TensorCodec.decodeOptional(bytes, new ValueType.Undeclared()));
+                return TensorCodec.decodeSequence(bytes, TENSOR.type());
+              },
               TensorCodec::encode);
       case "safetensors" -> safetensors(folder.resolve(name));
       case "torch" ->
@@ -103,8 +117,15 @@ record Format(List<byte[]> samples, Predicate<byte[]> accepts) {
             models.size() / 2,
             ModelFiles.read(Format.class.getResourceAsStream("everything.onnx"))));
     Format files = codec(models, ModelFiles::read, ModelFiles::toBytes);
+    // A sparse tensor becomes dense when it is read, so this sample is taken as it is.
+    List<byte[]> samples = new ArrayList<>(files.samples);
+    samples.addAll(
+        Collections.nCopies(
+            samples.size() / 10,
+            FileBytes.read(
+                Format.class.getResourceAsStream("sparse.onnx"), "sparse.onnx", 1 << 20)));
     return new Format(
-        files.samples,
+        samples,
         bytes -> {
           attempt(() -> Session.open(bytes, Exercise.OPTIONS));
           return files.accepts.test(bytes);

@@ -2,6 +2,7 @@ package ai.rondo.fuzz;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.schema.Schema;
@@ -67,7 +68,7 @@ final class NodeSeeds {
     String[] words = line.split(" ", -1);
     String[] head = words[0].split("\\*", -1);
     Schema schema = latest(head[0]);
-    GraphBuilder graph = new GraphBuilder(line, 22);
+    GraphBuilder graph = new GraphBuilder(line, Schemas.MAX_OPSET);
     Map<String, Value> inputs = new LinkedHashMap<>();
     Map<String, Attribute> attributes = new LinkedHashMap<>();
     List<Wire> operands = new ArrayList<>();
@@ -86,12 +87,21 @@ final class NodeSeeds {
         graph.op(head[0], attributes, head.length == 2 ? Integer.parseInt(head[1]) : 1, operands)) {
       graph.output(output, ValueInfo.undeclared(output.name()));
     }
-    return new Specimen(graph.buildModel(), inputs).loosened();
+    Model model = graph.buildModel();
+    return new Specimen(
+            head[0].startsWith("ai.onnx.ml::") ? model.withOpset("ai.onnx.ml", 4) : model, inputs)
+        .loosened();
   }
 
   private static Attribute attribute(Class<? extends Attribute> kind, String text) {
     if (kind == Attribute.Ints.class) {
       return Attribute.ints(numbers(text));
+    }
+    if (kind == Attribute.Texts.class) {
+      return Attribute.texts(text.split(",", -1));
+    }
+    if (kind == Attribute.Reals.class) {
+      return new Attribute.Reals(Arrays.stream(text.split(",", -1)).map(Float::valueOf).toList());
     }
     if (kind == Attribute.Int.class) {
       return Attribute.of(Long.parseLong(text));

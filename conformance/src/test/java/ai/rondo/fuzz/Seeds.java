@@ -93,7 +93,8 @@ final class Seeds {
     graph.output(
         pair.apply("ConcatFromSequence", Map.of("axis", Attribute.of(0))),
         ValueInfo.undeclared("y"));
-    graph.output(rows.apply("SequenceLength"), ValueInfo.undeclared("length"));
+    graph.output(
+        rows.apply("SequenceErase").apply("SequenceLength"), ValueInfo.undeclared("length"));
     return new Specimen(
             graph.buildModel(),
             new TreeMap<>(

@@ -87,6 +87,28 @@ class ExternalDataTest {
   }
 
   @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void mayBeALinkIntoTheFolderThatALinkedModelLiesIn() throws IOException {
+    Path blobs = Files.createDirectories(root.resolve("blobs"));
+    Path model =
+        Files.createSymbolicLink(
+            folder.resolve("linked.onnx"),
+            Files.move(model(3, "w.data", "0", "2"), blobs.resolve("a1")));
+    Path link =
+        Files.createSymbolicLink(
+            folder.resolve("w.data"), Files.write(blobs.resolve("b2"), new byte[] {4, 5}));
+    assertThat(ModelFiles.read(model).graph().initializers().get("W").toIntArray())
+        .containsExactly(4, 5);
+    Path below =
+        Files.write(Files.createDirectory(blobs.resolve("below")).resolve("c3"), new byte[2]);
+    for (Path elsewhere : List.of(root.resolve("other.bin"), below)) {
+      Files.delete(link);
+      Files.createSymbolicLink(link, elsewhere);
+      assertThatThrownBy(() -> ModelFiles.read(model)).hasMessageContaining("outside");
+    }
+  }
+
+  @Test
   void needsAPath() throws IOException {
     byte[] bytes = Files.readAllBytes(model(3, "data/w.bin", "0", "2"));
     assertThatThrownBy(() -> ModelFiles.read(bytes))

@@ -5,8 +5,10 @@ import ai.rondo.data.Table;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.csv.StringTables;
 import ai.rondo.internal.table.Tensors;
 import ai.rondo.io.TensorFiles;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.nio.file.Path;
@@ -100,6 +102,13 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes) {
 
   /** Rows that are steps come in the order of their dates; those of a batch stay as they are. */
   private Tensor readTable(Path file, ValueType.OfTensor declared) {
+    if (declared.elementType() == ElementType.STRING) {
+      if (!csv.equals(CsvOptions.DETECT)) {
+        throw new InvalidDataException(
+            file + " is read as strings, to which the CSV options don't apply");
+      }
+      return StringTables.read(file);
+    }
     Table table = Table.read(file, csv);
     return TableShapes.rowsAreSamples(table.columns().size(), declared)
         ? table.values()

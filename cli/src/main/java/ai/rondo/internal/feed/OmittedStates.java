@@ -53,6 +53,7 @@ public final class OmittedStates {
     Map<String, Tensor> zeros = new LinkedHashMap<>();
     for (ValueInfo input : Inputs.required(graph)) {
       if (!given.containsKey(input.name())
+          && !input.isOptional()
           && input.type() instanceof ValueType.OfTensor type
           && !shape(input).isEmpty()
           && states.isInitialState(input.name())) {

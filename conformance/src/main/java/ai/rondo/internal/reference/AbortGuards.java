@@ -17,6 +17,8 @@ import java.util.Map;
  * onnxruntime aborts the process on a GRU with no steps and on a GRU or LSTM with an empty batch.
  * Such an input may be computed anywhere, even in a loop, so the check is put into the graph: each
  * of those nodes first gathers an index that is out of range just when its input is empty.
+ *
+ * <p>It also aborts on a BatchNormalization whose later outputs have empty names, so those go.
  */
 public final class AbortGuards {
   /** Starts the name of each node that may fail on purpose. */
@@ -48,6 +50,9 @@ public final class AbortGuards {
         List<String> inputs = new ArrayList<>(node.inputs());
         inputs.set(0, checked(node.input(0), gru, guarded));
         guarded.add(node.withInputs(inputs));
+      } else if (node.operator().equals("BatchNormalization")
+          && node.outputs().stream().skip(1).allMatch(String::isEmpty)) {
+        guarded.add(node.withOutputs(List.of(node.output(0))));
       } else {
         guarded.add(Graphs.mapSubgraphs(node, this::guard));
       }

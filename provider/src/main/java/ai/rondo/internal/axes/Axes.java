@@ -171,6 +171,11 @@ public final class Axes {
       case PAD -> WindowRules.pad(s);
       case POOL -> WindowRules.pool(s);
       case SLICE -> WindowRules.slice(s);
+      case COMPRESS -> SamplingRules.compress(s);
+      case DFT -> SamplingRules.dft(s);
+      case MEAN_VARIANCE -> SamplingRules.meanVariance(s);
+      case RESIZE -> SamplingRules.resize(s);
+      case STFT -> SamplingRules.stft(s);
       case CONCAT -> LayoutRules.concat(s);
       case EXPAND -> LayoutRules.expand(s);
       case FILL -> s.sizes(0).forEach(s::repeat);

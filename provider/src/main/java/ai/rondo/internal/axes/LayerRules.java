@@ -62,7 +62,8 @@ final class LayerRules {
       throw new Site.Undecided();
     }
     boolean training =
-        Nodes.integer(s.node, "training_mode", 0) != 0 || s.node.outputs().size() > 1;
+        Nodes.integer(s.node, "training_mode", 0) != 0
+            || !s.node.outputs().stream().skip(1).allMatch(String::isEmpty);
     for (int axis = 0; axis < s.rank(0); axis++) {
       s.add(s.shape(0).get(axis), 0, axis, training || axis == 1 ? MIXED : SAME);
     }

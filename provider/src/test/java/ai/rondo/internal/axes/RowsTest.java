@@ -54,6 +54,40 @@ class RowsTest {
     assertThat(rows(y.div(y.apply("Size").apply("CastLike", y)))).isNull();
   }
 
+  private Wire transformed(long axis) {
+    return y.unsqueeze(3)
+        .apply("DFT", Map.of("axis", Attribute.of(axis), "onesided", Attribute.of(1)));
+  }
+
+  private Wire resized(Wire value, float... scales) {
+    return value.apply(
+        "Resize", builder.wire(""), builder.constant("scales", Tensor.of(scales, scales.length)));
+  }
+
+  @Test
+  void transformingAndResizingOtherAxesLeavesRowsApart() {
+    Wire step = builder.constant("step", Tensor.of(new long[] {2}));
+    Wire spectrum = resized(transformed(2), 1, 1, 2, 1).transpose(1, 0, 2, 3).reshape(0, 6, 2);
+    Wire frames = spectrum.apply("STFT", step, builder.wire(""), step).reshape(0, 12);
+    Wire kept =
+        frames.apply(
+            "Compress",
+            Map.of("axis", Attribute.of(1)),
+            builder.constant("c", Tensor.of(new boolean[] {true, true}, 2)));
+    assertThat(rows(kept.apply("MeanVarianceNormalization", Map.of("axes", Attribute.ints(1)))))
+        .isEqualTo(new Rows(Map.of("x", 1, "h", 1), Map.of("y", 0)));
+  }
+
+  @Test
+  void aTransformOverTheBatchCouplesRows() {
+    assertThat(rows(transformed(1))).isNull();
+  }
+
+  @Test
+  void resizingTheBatchCouplesRows() {
+    assertThat(rows(resized(y, 1, 2, 1))).isNull();
+  }
+
   @Test
   void anOpaqueOperatorIsNotAssumedHarmless() {
     assertThat(rows(y.apply("my::Mystery"))).isNull();

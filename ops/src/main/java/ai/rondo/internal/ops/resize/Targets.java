@@ -79,6 +79,10 @@ final class Targets {
               region == null ? 0 : region[i],
               region == null ? 1 : region[axes.length + i]));
     }
+    // Like onnxruntime and PyTorch, this copies a tensor whose shape stays, whatever its scales.
+    if (!crops && stretches.stream().allMatch(stretch -> stretch.from() == stretch.to())) {
+      return List.of();
+    }
     stretches.removeIf(Stretch::changesNothing);
     stretches.sort(Comparator.comparingDouble(Stretch::scale));
     return stretches;

@@ -1,0 +1,109 @@
+package ai.rondo.internal.axes;
+
+import static ai.rondo.internal.axes.Link.Plain.MIXED;
+import static ai.rondo.internal.axes.Link.Plain.SAME;
+
+import ai.rondo.internal.graph.Nodes;
+import java.util.List;
+
+/**
+ * The axis rules of operators that transform, resample or thin out some axes, and keep the rest.
+ */
+final class SamplingRules {
+  private SamplingRules() {}
+
+  static void dft(Site s) {
+    int last = s.rank(0) - 1;
+    long given =
+        s.has(2)
+            ? Site.constant(s.sizes(2).get(0))
+            : Nodes.integer(s.node, "axis", s.index.opset("") < 20 ? 1 : -2);
+    int axis = Site.axis(given, last + 1);
+    boolean inverse = Nodes.integer(s.node, "inverse", 0) != 0;
+    boolean onesided = Nodes.integer(s.node, "onesided", 0) != 0;
+    Size size = s.shape(0).get(axis);
+    Size length =
+        s.has(1) ? s.sizes(1).get(0) : inverse && onesided ? size.plus(-1).times(Size.of(2)) : size;
+    s.keep(0, 0, axis);
+    s.add(onesided && !inverse ? half(length) : length, 0, axis, MIXED);
+    s.keep(0, axis + 1, last);
+    s.add(Size.of(inverse && onesided ? 1 : 2), 0, last, MIXED);
+  }
+
+  static void stft(Site s) {
+    Size samples = s.shape(0).get(1);
+    Size step = s.sizes(1).get(0);
+    Size length = s.has(3) ? s.sizes(3).get(0) : s.has(2) ? s.shape(2, 1).get(0) : samples;
+    Size span = samples.minus(length);
+    s.keep(0, 0);
+    s.add(
+        span.isConstant() && step.isConstant()
+            ? Size.of(span.offset() / step.offset() + 1)
+            : Size.unknown(span, step),
+        0,
+        1,
+        MIXED);
+    s.add(Nodes.integer(s.node, "onesided", 1) != 0 ? half(length) : length);
+    s.add(Size.of(2));
+  }
+
+  /** Returns the number of bins in a one-sided spectrum. */
+  private static Size half(Size length) {
+    return length.isConstant() ? Size.of(length.offset() / 2 + 1) : Size.unknown(length);
+  }
+
+  /** An axis is kept if its scale is 1, or if it is given the size that it has. */
+  static void resize(Site s) {
+    if (!Nodes.text(s.node, "keep_aspect_ratio_policy", "stretch").equals("stretch")
+        || Nodes.text(s.node, "coordinate_transformation_mode", "").equals("tf_crop_and_resize")) {
+      throw new Site.Undecided();
+    }
+    List<Size> sizes = s.has(3) ? s.sizes(3) : List.of();
+    float[] scales =
+        sizes.isEmpty()
+            ? Site.known(s.input(s.index.opset("") < 11 ? 1 : 2).constant).toFloatArray()
+            : new float[0];
+    List<Integer> listed =
+        Nodes.integers(s.node, "axes").stream().map(axis -> Site.axis(axis, s.rank(0))).toList();
+    List<Size> shape = listed.isEmpty() ? s.shape(0, sizes.size() + scales.length) : s.shape(0);
+    for (int axis = 0; axis < shape.size(); axis++) {
+      int at = listed.isEmpty() ? axis : listed.indexOf(axis);
+      Size size = shape.get(axis);
+      if (at < 0 || (sizes.isEmpty() ? scales[at] == 1 : sizes.get(at).equals(size))) {
+        s.keep(0, axis);
+      } else if (sizes.isEmpty()) {
+        s.add(
+            size.isConstant()
+                ? Size.of((long) (scales[at] * (float) size.offset()))
+                : Size.unknown(size),
+            0,
+            axis,
+            MIXED);
+      } else {
+        // Two sizes that are not known to be equal may turn out to be.
+        s.add(sizes.get(at), 0, axis, sizes.get(at).isConstant() ? MIXED : Link.Plain.UNDECIDED);
+      }
+    }
+  }
+
+  static void compress(Site s) {
+    if (!s.node.attributes().containsKey("axis")) {
+      throw new Site.Undecided();
+    }
+    int axis = s.axisAttribute(0, s.rank(0));
+    s.keep(0, 0, axis);
+    s.add(Size.unknown(s.shape(0).get(axis)), 0, axis, MIXED);
+    s.keep(0, axis + 1, s.rank(0));
+  }
+
+  static void meanVariance(Site s) {
+    List<Long> given =
+        s.node.attributes().containsKey("axes")
+            ? Nodes.integers(s.node, "axes")
+            : List.of(0L, 2L, 3L);
+    List<Integer> mixed = given.stream().map(axis -> Site.axis(axis, s.rank(0))).toList();
+    for (int axis = 0; axis < s.rank(0); axis++) {
+      s.add(s.shape(0).get(axis), 0, axis, mixed.isEmpty() || mixed.contains(axis) ? MIXED : SAME);
+    }
+  }
+}
