@@ -3,9 +3,11 @@ package ai.rondo.cli;
 import ai.rondo.conformance.SeededInputs;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
 import ai.rondo.internal.feed.InputFiles;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.inspect.Scale;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.Arrays;
@@ -49,8 +51,9 @@ final class InputArguments {
     InputFiles reader = new InputFiles(CsvArguments.parse(arguments, terminal), terminal::note);
     Map<String, String> files = arguments.pairs("input");
     if (arguments.firstGiven(CsvArguments.OPTIONS).isPresent()
-        && files.values().stream().map(Arguments::toPath).noneMatch(InputFiles::isCsv)) {
-      throw new UsageException("a CSV option is given, but no input is a .csv file");
+        && files.entrySet().stream()
+            .noneMatch(file -> isTableOfNumbers(declared(model, file.getKey()), file.getValue()))) {
+      throw new UsageException("a CSV option is given, but no input is a .csv file of numbers");
     }
     Map<String, int[]> shapes = shapes(arguments);
     shapes.keySet().forEach(name -> declared(model, name));
@@ -120,6 +123,12 @@ final class InputArguments {
                         .mapToInt(size -> Arguments.toInteger("shape", size.strip(), 0))
                         .toArray()));
     return shapes;
+  }
+
+  private static boolean isTableOfNumbers(ValueInfo input, String file) {
+    return InputFiles.isCsv(Arguments.toPath(file))
+        && !(input.type() instanceof ValueType.OfTensor type
+            && type.elementType() == ElementType.STRING);
   }
 
   private static ValueInfo declared(Model model, String name) {

@@ -18,6 +18,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +117,11 @@ final class NodeSeeds {
             ? new int[0]
             : Arrays.stream(numbers(text.substring(at + 1))).mapToInt(Math::toIntExact).toArray();
     Tensor value = at < 0 ? noise(shape) : Tensor.wrap(numbers(text.substring(0, at)), shape);
-    return allowed.contains(value.type()) ? value : value.cast(Collections.min(allowed));
+    // Integers stay integers where both kinds are allowed, as among QLinearConcat's inputs.
+    Comparator<ElementType> order = Comparator.comparing(type -> at >= 0 && type.isFloatingPoint());
+    return allowed.contains(value.type())
+        ? value
+        : value.cast(Collections.min(allowed, order.thenComparing(Comparator.naturalOrder())));
   }
 
   private static long[] numbers(String text) {

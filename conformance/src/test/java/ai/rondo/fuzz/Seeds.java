@@ -42,6 +42,11 @@ final class Seeds {
       seeds.add(new Specimen(network, inputs));
       seeds.add(new Specimen(Conversions.portable(network), inputs));
     }
+    Model lstm = network(RecurrentStack.lstm(3));
+    seeds.add(
+        new Specimen(
+            Conversions.quantize(lstm),
+            Map.of(lstm.graph().inputs().get(0).name(), noise(4, 2, 5))));
     seeds.add(control());
     seeds.add(gradient());
     Set<String> used = new HashSet<>();

@@ -103,10 +103,6 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes) {
   /** Rows that are steps come in the order of their dates; those of a batch stay as they are. */
   private Tensor readTable(Path file, ValueType.OfTensor declared) {
     if (declared.elementType() == ElementType.STRING) {
-      if (!csv.equals(CsvOptions.DETECT)) {
-        throw new InvalidDataException(
-            file + " is read as strings, to which the CSV options don't apply");
-      }
       return StringTables.read(file);
     }
     Table table = Table.read(file, csv);

@@ -87,7 +87,16 @@ class RondoProviderTest {
 
   @Test
   void runsAroundAnOperatorThatRondoLacks() {
-    Model model = f.model(f.sru(f.builder, "sru", f.x.apply("Sinh").apply("Asinh")).tanh());
+    // No input is 99, so the Imputer changes nothing.
+    Wire same =
+        f.x.apply(
+            "ai.onnx.ml::Imputer",
+            Map.of(
+                "imputed_value_floats",
+                Attribute.reals(0),
+                "replaced_value_float",
+                Attribute.of(99f)));
+    Model model = f.model(f.sru(f.builder, "sru", same).tanh());
     Fixtures plain = new Fixtures(FLOAT);
     Model equivalent = plain.model(plain.sru(plain.builder, "sru", plain.x).tanh());
     assertThat(run(model, equivalent, Claim.NEEDED, f.inputs())).containsExactly(once(SRU));

@@ -99,12 +99,15 @@ final class LayerRules {
   }
 
   static void gemm(Site s) {
+    List<Integer> operands = s.operands(List.of(0, 1, 2));
+    int addend = operands.get(2);
     for (int side = 0; side < 2; side++) {
-      s.shape(side, 2);
+      s.shape(operands.get(side), 2);
       boolean transposed = Nodes.integer(s.node, side == 0 ? "transA" : "transB", 0) != 0;
-      Map<Integer, Integer> axisByInput = new TreeMap<>(Map.of(side, transposed ? 1 - side : side));
-      if (s.has(2) && s.rank(2) >= 2 - side) {
-        axisByInput.put(2, s.rank(2) - 2 + side);
+      Map<Integer, Integer> axisByInput =
+          new TreeMap<>(Map.of(operands.get(side), transposed ? 1 - side : side));
+      if (s.has(addend) && s.rank(addend) >= 2 - side) {
+        axisByInput.put(addend, s.rank(addend) - 2 + side);
       }
       s.broadcast(axisByInput);
     }
