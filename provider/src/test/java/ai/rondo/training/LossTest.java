@@ -130,6 +130,14 @@ class LossTest {
   }
 
   @Test
+  void aConfidentlyWrongSoftmaxStillLearns() {
+    Trainer trainer = trainer(Loss.crossEntropy(), "Softmax", Tensor.of(new float[] {60, 0}, 1, 2));
+    trainer.step(Map.of(), Tensor.of(new long[] {1}, 1));
+    assertThat(trainer.parameters().get("w").toFloatArray())
+        .containsExactly(new float[] {59, 1}, within(1e-4f));
+  }
+
+  @Test
   void targetsAndOutputsAreChecked() {
     assertThatThrownBy(
             () ->

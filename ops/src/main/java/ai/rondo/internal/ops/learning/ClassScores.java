@@ -8,6 +8,9 @@ import ai.rondo.internal.tensor.Storage;
 
 /** An output seen as runs of class scores along one axis. A run is named by its first element. */
 final class ClassScores {
+  /** The least probability whose reciprocal leaves a float room for the sums that follow. */
+  static final double LEAST_PROBABILITY = 1e-30;
+
   private final Buffer scores;
   private final ArrayKernels<Object> kernels;
   private final Buffer run;

@@ -28,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class CtcLoss implements Objective.Terms {
   private static final double LOG_ZERO = Double.NEGATIVE_INFINITY;
 
-  /** The least probability whose reciprocal leaves a float room for the sums that follow. */
-  private static final double LEAST_PROBABILITY = 1e-30;
-
   private final CtcLabels labels;
   private final ClassScores scores;
   private final TermWeights weights;
@@ -139,7 +136,7 @@ final class CtcLoss implements Objective.Terms {
   private double logProbability(int start, int step, int state) {
     double score = scores.score(start, labels.classOf(state));
     return probabilities
-        ? Math.log(Math.max(score, LEAST_PROBABILITY))
+        ? Math.log(Math.max(score, ClassScores.LEAST_PROBABILITY))
         : score - logSums.doubles()[step];
   }
 

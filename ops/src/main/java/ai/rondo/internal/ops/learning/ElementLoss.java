@@ -12,7 +12,7 @@ final class ElementLoss implements Objective.Terms {
   private static final double LEAST_LOG = -100;
 
   /** Keeps the derivative of that logarithm finite. */
-  static final double LEAST_DIVISOR = 1e-12;
+  private static final double LEAST_DIVISOR = 1e-12;
 
   private final Buffer output;
   private final Buffer target;

@@ -62,7 +62,7 @@ final class LabelLoss implements Objective.Terms {
   private double term(Object gradient, int start, int label, double weight) {
     double score = scores.score(start, label);
     if (settings.probabilities()) {
-      scores.add(gradient, start, label, -weight / Math.max(score, ElementLoss.LEAST_DIVISOR));
+      scores.add(gradient, start, label, -weight / Math.max(score, ClassScores.LEAST_PROBABILITY));
       return -ElementLoss.log(score);
     }
     double logSum = scores.softmax(gradient, start, weight);
