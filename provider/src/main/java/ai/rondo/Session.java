@@ -8,6 +8,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.kernel.WarmUp;
+import ai.rondo.internal.stream.Round;
 import ai.rondo.internal.stream.StreamPlans;
 import ai.rondo.internal.stream.StreamState;
 import ai.rondo.io.ModelFiles;
@@ -35,10 +36,12 @@ import java.util.Map;
 public final class Session {
   private final LoadedModel model;
   private final StreamPlans streams;
+  private final Round<SessionStream> round;
 
   private Session(LoadedModel model) {
     this.model = model;
     this.streams = new StreamPlans(model);
+    this.round = new Round<>(model, SessionStream::state);
   }
 
   /** Opens a model file, with any external data beside it. */
@@ -159,6 +162,42 @@ public final class Session {
   public SessionStream stream(
       Map<String, String> outputToInput, Map<String, Tensor> initialStates) {
     return new SessionStream(new StreamState(streams.pairs(outputToInput), initialStates));
+  }
+
+  /**
+   * Steps any set of this session's streams, in batches where the model allows. Each result has the
+   * bits that {@link SessionStream#step(Map)} gives. The set may differ on every call. Streams
+   * share a batch if their inputs have equal shapes and, where there is no batch axis, equal
+   * values; {@link SessionStream#reasonToStepAlone} tells of those that never can.
+   *
+   * @param streams the streams, each at most once, which no other thread uses meanwhile
+   * @param inputs for each stream, every input of the model but those that carry state
+   * @return for each stream, the model's outputs by name
+   * @throws InvalidDataException with the stream's index, if its inputs don't fit; every stream is
+   *     then as it was
+   * @since 0.2.0
+   */
+  public List<Map<String, Tensor>> stepAll(
+      List<SessionStream> streams, List<Map<String, Tensor>> inputs) {
+    return round.step(streams, inputs);
+  }
+
+  /**
+   * Steps streams as {@link #stepAll(List, List)} does, and writes into the caller's buffers. Once
+   * the shapes recur and each stream has been here twice, this allocates nothing.
+   *
+   * @param streams the streams, each at most once, which no other thread uses meanwhile
+   * @param inputs for each stream, every input of the model but those that carry state
+   * @param outputs for each stream, a tensor to overwrite for each output that is wanted; all are
+   *     untouched if any stream fails
+   * @throws InvalidDataException with the stream's index, if its inputs or buffers don't fit
+   * @since 0.2.0
+   */
+  public void stepAll(
+      List<SessionStream> streams,
+      List<Map<String, Tensor>> inputs,
+      List<Map<String, Tensor>> outputs) {
+    round.step(streams, inputs, outputs);
   }
 
   /**

@@ -8,6 +8,7 @@ import ai.rondo.tensor.Tensor;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -22,6 +23,10 @@ public final class SessionStream {
 
   SessionStream(StreamState state) {
     this.state = state;
+  }
+
+  StreamState state() {
+    return state;
   }
 
   /**
@@ -84,6 +89,19 @@ public final class SessionStream {
   /** Goes back to the initial state. The next step may have another batch size. */
   public void reset() {
     state.reset();
+  }
+
+  /**
+   * Says why {@link Session#stepAll} steps this stream by itself rather than in a batch, which
+   * changes its speed and not its results: the model's batch size is fixed, say, or a node mixes
+   * the rows. States of fixed shapes are known at once, and any other reason after {@code stepAll}
+   * has met this stream together with another of the same shapes.
+   *
+   * @return the reason, or nothing if none is known
+   * @since 0.2.0
+   */
+  public Optional<String> reasonToStepAlone() {
+    return state.reasonToStepAlone();
   }
 
   /** Returns a stream that starts where this one is now, and goes on by itself. */

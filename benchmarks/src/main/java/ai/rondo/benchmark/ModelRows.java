@@ -47,6 +47,13 @@ final class ModelRows {
                       () -> work(folder).againstPinned()));
               rows.add(
                   new Row(
+                      "silero/together",
+                      "Silero, a frame of each of " + SileroCalls.COUNT + " streams with stepAll",
+                      Rows.PINNED + ", as one batch",
+                      new Targets(2.5, 0),
+                      () -> SileroCalls.duel(work(folder))));
+              rows.add(
+                  new Row(
                       "plain/silero",
                       "Silero, one frame, without the vector module",
                       Rows.ONNXRUNTIME,

@@ -100,7 +100,10 @@ final class Elements {
 
   private static Size arithmetic(Site s, Size[] x) {
     if (s.description.rearranges()) {
-      return s.index.elementType(s.result.name) == ElementType.BOOL ? Size.unknown(x) : x[0];
+      if (s.index.elementType(s.result.name) != ElementType.BOOL) {
+        return x[0];
+      }
+      return x[0].isPositive() ? Size.ONE : Size.unknown(x);
     }
     Size result =
         switch (s.node.operator()) {
@@ -109,6 +112,7 @@ final class Elements {
           case "Mul" -> x[0].times(x[1]);
           case "Div" -> x[0].over(x[1]);
           case "Equal" -> equal(x[0], x[1]);
+          case "Greater" -> x[0].minus(x[1]).isPositive() ? Size.ONE : null;
           case "Where" -> !x[0].isConstant() ? null : x[0].is(0) ? x[2] : x[1];
           default -> null;
         };
@@ -121,7 +125,8 @@ final class Elements {
     if (difference.isConstant()) {
       return Size.of(difference.is(0) ? 1 : 0);
     }
-    return b.is(-1) && a.factor() > 0 && a.offset() >= 0 ? Size.of(0) : null;
+    boolean differ = difference.isPositive() || (b.is(-1) && a.factor() > 0 && a.offset() >= 0);
+    return differ ? Size.of(0) : null;
   }
 
   /** Runs a node on the positions of its data's elements, to see where each ends up. */

@@ -27,6 +27,12 @@ public record Size(long factor, List<Symbol> symbols, long offset) {
     /** This symbol, and all that it was derived from. */
     private final Set<Symbol> sources = new HashSet<>(Set.of(this));
 
+    private final boolean positive;
+
+    Symbol(boolean positive) {
+      this.positive = positive;
+    }
+
     @Override
     public int compareTo(Symbol other) {
       return Long.compare(age, other.age);
@@ -39,11 +45,16 @@ public record Size(long factor, List<Symbol> symbols, long offset) {
 
   /** Returns a new symbol, for a number that is computed from these in some way. */
   public static Size unknown(Size... operands) {
-    Symbol symbol = new Symbol();
+    Symbol symbol = new Symbol(false);
     for (Size operand : operands) {
       operand.symbols.forEach(source -> symbol.sources.addAll(source.sources));
     }
     return new Size(1, List.of(symbol), 0);
+  }
+
+  /** Returns a new symbol for a number that is at least 1, such as the rows of a batch. */
+  static Size positive() {
+    return new Size(1, List.of(new Symbol(true)), 0);
   }
 
   static Size product(List<Size> sizes) {
@@ -57,6 +68,11 @@ public record Size(long factor, List<Symbol> symbols, long offset) {
 
   public boolean is(long value) {
     return isConstant() && offset == value;
+  }
+
+  /** Returns whether this is sure to be at least 1. */
+  boolean isPositive() {
+    return factor >= 0 && offset > -factor && symbols.stream().allMatch(symbol -> symbol.positive);
   }
 
   /** Returns whether this changes, or may change, with any symbol of the other. */

@@ -12,10 +12,10 @@ import java.util.Map;
 
 /** A plan with its signature and its workspaces: what threads share in order to run a model. */
 public final class Program {
-  private final Plan plan;
-  private final Signature signature;
-  private final Limits limits;
-  private final WorkspacePool pool;
+  final Plan plan;
+  final Signature signature;
+  final Limits limits;
+  final WorkspacePool pool;
 
   /** Makes a program whose idle workspaces wait in its session's pool. */
   public Program(Plan plan, Signature signature, Limits limits, WorkspacePool pool) {

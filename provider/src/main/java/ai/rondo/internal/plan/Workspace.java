@@ -98,6 +98,18 @@ public final class Workspace {
     ((Donation) slots.get(plan.inputs[input]).memory()).take((Ledger.Block) spare.memory());
   }
 
+  /** Gives an input memory of the workspace's own, which the caller fills before each run. */
+  void own(int input, ElementType type, int[] shape) {
+    Buffer buffer = RecordedCall.growable(ledger);
+    buffer.resize(type, shape);
+    replaceInput(input, buffer);
+  }
+
+  /** Returns an input of a workspace that a {@link ShapedProgram} lent. */
+  public Buffer input(int input) {
+    return slots.get(plan.inputs[input]);
+  }
+
   private void bindTensor(int input, ElementType type, int[] shape, Object array) {
     if (!isTensor(slots.find(plan.inputs[input]), type, shape)) {
       replaceInput(input, new Buffer(type, shape.clone(), new Buffer.Memory()));
@@ -133,7 +145,9 @@ public final class Workspace {
     for (int slot : plan.inputs) {
       Buffer input = slots.find(slot);
       if (input != null) {
-        input.memory().array = Buffer.Memory.EMPTY;
+        if (!(input.memory() instanceof Ledger.Block)) {
+          input.memory().array = Buffer.Memory.EMPTY;
+        }
         HeldSequences.forget(input);
       }
     }

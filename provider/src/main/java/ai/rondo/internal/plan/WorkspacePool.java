@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WorkspacePool {
   static final int MAX_PER_PROGRAM = Math.max(8, 2 * Runtime.getRuntime().availableProcessors());
-  static final long MAX_BYTES = Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 8);
+
+  /** The most bytes that a session keeps in idle workspaces. */
+  public static final long MAX_BYTES = Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 8);
 
   /** The most recently used is last. */
   private final List<Workspace> idle = new ArrayList<>();
@@ -21,10 +23,10 @@ public final class WorkspacePool {
 
   private long bytes;
 
-  /** Returns a workspace in which the program has recorded these shapes, if one is idle. */
-  synchronized @Nullable Workspace take(Program program, Value[] inputs) {
+  /** Returns an idle workspace in which the program has recorded these shapes or, for null, any. */
+  synchronized @Nullable Workspace take(Program program, Value @Nullable [] inputs) {
     for (int i = idle.size() - 1; i >= 0; i--) {
-      if (programs.get(i) == program && idle.get(i).fits(inputs)) {
+      if (programs.get(i) == program && (inputs == null || idle.get(i).fits(inputs))) {
         return remove(i);
       }
     }

@@ -5,6 +5,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Program;
@@ -43,6 +44,12 @@ public final class StreamPlan {
   /** The outputs that the caller sees, which come first among the program's. */
   final List<String> results;
 
+  /** Whether there are states, and none has an open axis that could be a batch's. */
+  final boolean hasFixedStates;
+
+  /** The batches in which streams of this kind are stepped together. */
+  final Stackers stackers = new Stackers();
+
   /** By state: its first value, or null for zeros that are sized at the first step. */
   private final @Nullable DenseTensor[] defaults;
 
@@ -72,6 +79,11 @@ public final class StreamPlan {
         IntStream.range(0, inputs.size())
             .filter(i -> !inputToOutput.containsKey(inputs.get(i)))
             .toArray();
+    hasFixedStates =
+        stateInputs.length > 0
+            && Arrays.stream(stateInputs)
+                .mapToObj(program.inputs()::get)
+                .noneMatch(ZeroStates::isOpen);
     results = Graphs.names(model.source().graph().outputs());
     this.defaults = inputToOutput.keySet().stream().map(defaults::get).toArray(DenseTensor[]::new);
   }
@@ -181,6 +193,14 @@ public final class StreamPlan {
 
   List<String> inputNames(int[] positions) {
     return Arrays.stream(positions).mapToObj(i -> program.inputs().get(i).name()).toList();
+  }
+
+  boolean isOf(LoadedModel session) {
+    return model == session;
+  }
+
+  Environment environment() {
+    return model.environment();
   }
 
   Limits limits() {

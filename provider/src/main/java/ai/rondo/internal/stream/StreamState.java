@@ -14,6 +14,7 @@ import ai.rondo.tensor.Value;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,9 @@ public final class StreamState {
 
   private DenseTensor[] states = NOT_STARTED;
 
+  /** Made when the stream is first stepped with others. */
+  private @Nullable Seat seat;
+
   /** Starts from the given states, by input name, and from the plan's defaults for the rest. */
   public StreamState(StreamPlan plan, Map<String, Tensor> initialStates) {
     this(plan, plan.initialStates(initialStates));
@@ -53,13 +57,8 @@ public final class StreamState {
       Map<String, Tensor> buffers,
       @Nullable Map<String, Tensor> copies) {
     try {
-      feed(inputs);
-      DenseTensor[] current =
-          states.length == 0 ? ZeroStates.complete(plan, initial, arguments) : states;
-      for (int i = 0; i < current.length; i++) {
-        arguments[plan.stateInputs[i]] = current[i];
-      }
-      Program program = plan.programFor(arguments, states.length > 0);
+      DenseTensor[] current = feed(inputs);
+      Program program = program();
       Workspace workspace = program.acquire(arguments);
       try {
         workspace.run(RunControl.NO_TIMEOUT);
@@ -104,7 +103,32 @@ public final class StreamState {
     states = plan.read(snapshot);
   }
 
-  private void feed(Map<String, Tensor> inputs) {
+  /** Returns why this stream is stepped by itself even among others, as far as that is known. */
+  public Optional<String> reasonToStepAlone() {
+    if (plan.hasFixedStates) {
+      return Optional.of("the model's batch size is fixed, as all its states have fixed shapes");
+    }
+    return Optional.ofNullable(seat == null ? null : seat.obstacle);
+  }
+
+  Seat seat() {
+    if (seat == null) {
+      seat = new Seat(plan, this, arguments);
+    }
+    return seat;
+  }
+
+  /** Returns the program for the arguments that were fed. */
+  Program program() {
+    return plan.programFor(arguments, states.length > 0);
+  }
+
+  void advanceTo(DenseTensor[] next) {
+    states = next;
+  }
+
+  /** Fills the arguments with the inputs and with the current states, and returns those states. */
+  DenseTensor[] feed(Map<String, Tensor> inputs) {
     if (inputs.size() != plan.fedInputs.length) {
       rejectUnknown(inputs);
     }
@@ -118,6 +142,12 @@ public final class StreamState {
       }
       arguments[position] = tensor;
     }
+    DenseTensor[] current =
+        states.length == 0 ? ZeroStates.complete(plan, initial, arguments) : states;
+    for (int i = 0; i < current.length; i++) {
+      arguments[plan.stateInputs[i]] = current[i];
+    }
+    return current;
   }
 
   private void rejectUnknown(Map<String, Tensor> inputs) {
@@ -126,24 +156,17 @@ public final class StreamState {
   }
 
   private void checkBuffers(Workspace workspace, Map<String, Tensor> buffers) {
-    int found = 0;
+    Outputs.checkNames(plan, buffers);
     for (int i = 0; i < plan.results.size(); i++) {
       String name = plan.results.get(i);
       if (buffers.get(name) instanceof DenseTensor buffer) {
-        found++;
-        Buffer result = tensorAt(workspace, i);
-        if (!matches(buffer, result)) {
-          throw new InvalidDataException(
-              "the buffer for output \"" + name + "\" is " + buffer + ", expected " + result);
-        }
+        Buffer result = Outputs.tensorAt(plan, workspace, i);
+        Outputs.checkBuffer(name, buffer, result.type(), result.shape());
         if (isReadByAnother(workspace, buffer, i)) {
           throw new InvalidDataException(
               "the buffer for output \"" + name + "\" is an input that another output still needs");
         }
       }
-    }
-    if (found < buffers.size()) {
-      buffers.keySet().forEach(name -> StreamPlan.requireAmong("an output", name, plan.results));
     }
   }
 
@@ -152,7 +175,7 @@ public final class StreamState {
    */
   private void stage(Workspace workspace, DenseTensor[] current) {
     for (int i = 0; i < current.length; i++) {
-      Buffer next = tensorAt(workspace, plan.stateOutputs[i]);
+      Buffer next = Outputs.tensorAt(plan, workspace, plan.stateOutputs[i]);
       DenseTensor spare = spares[i];
       if (matches(current[i], next)
           && !isReadByAnother(workspace, current[i], plan.stateOutputs[i])) {
@@ -174,7 +197,7 @@ public final class StreamState {
         write(workspace.output(i), buffer);
       }
       if (copies != null) {
-        copies.put(plan.results.get(i), tensorAt(workspace, i).toTensor());
+        copies.put(plan.results.get(i), Outputs.tensorAt(plan, workspace, i).toTensor());
       }
     }
   }
@@ -202,21 +225,8 @@ public final class StreamState {
     return false;
   }
 
-  private Buffer tensorAt(Workspace workspace, int output) {
-    Buffer value = workspace.output(output);
-    if (value.isSequence()) {
-      throw new InvalidDataException(
-          "output \""
-              + plan.program.outputs().get(output).name()
-              + "\" is a "
-              + value
-              + ", expected a tensor in a stream");
-    }
-    return value;
-  }
-
   private static boolean matches(DenseTensor tensor, Buffer value) {
-    return tensor.type() == value.type() && Arrays.equals(tensor.dims(), value.shape());
+    return Outputs.has(tensor, value.type(), value.shape());
   }
 
   private static void write(Buffer value, DenseTensor target) {

@@ -156,7 +156,7 @@ final class ZeroStates {
     }
   }
 
-  private static boolean isOpen(ValueInfo state) {
+  static boolean isOpen(ValueInfo state) {
     List<Dimension> declared = Inputs.declaredShape(state);
     return declared == null || !declared.stream().allMatch(Dimension::isFixed);
   }

@@ -33,7 +33,7 @@ class RowsTest {
     builder.output(output, ValueInfo.undeclared("y"));
     Map<String, Tensor> sample =
         Map.of("x", Tensor.zeros(FLOAT, 1, 1, 4), "h", Tensor.zeros(FLOAT, 1, 1, 4));
-    return Rows.find(builder.buildModel(), Environment.plain(), sample, Set.of("h"));
+    return Rows.search(builder.buildModel(), Environment.plain(), sample, Set.of("h")).rows();
   }
 
   @Test
@@ -107,7 +107,9 @@ class RowsTest {
             Tensor.zeros(FLOAT, 2, 1, 128),
             "sr",
             Tensor.of(new long[] {16_000}));
-    assertThat(Rows.find(ConstantFolder.fold(silero), Environment.plain(), sample, Set.of("state")))
+    assertThat(
+            Rows.search(ConstantFolder.fold(silero), Environment.plain(), sample, Set.of("state"))
+                .rows())
         .isEqualTo(new Rows(Map.of("input", 0, "state", 1), Map.of("output", 0, "stateN", 1)));
   }
 }
