@@ -32,6 +32,8 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A session inside a busy server. Work is measured in bytes, which unlike time repeat exactly. */
 class HeavyLoadTest {
@@ -183,6 +185,26 @@ class HeavyLoadTest {
       Session.open(model).run(inputs);
     }
     assertThat(heap() - before).isLessThan(SLACK);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void threadsThatHaveRunKeepNothing(boolean vector) throws Exception {
+    Session session =
+        Session.open(lstm(128, false), SessionOptions.defaults().withVectorKernels(vector));
+    Map<String, Tensor> inputs = Map.of("x", noise(3, 16, 1, 128));
+    session.run(inputs);
+    ExecutorService threads = Executors.newFixedThreadPool(40);
+    try {
+      long before = heap();
+      // Each task starts another thread, and all of them stay alive.
+      for (int i = 0; i < 40; i++) {
+        threads.submit(() -> session.run(inputs)).get();
+      }
+      assertThat(heapWith(session) - before).isLessThan(SLACK / 4);
+    } finally {
+      threads.shutdown();
+    }
   }
 
   @Test
