@@ -57,7 +57,20 @@ final class ActivationOperators {
   }
 
   static Operator thresholdedRelu(NodeDefinition node) {
-    return plain(Curve.THRESHOLDED_RELU, node.attributes().getFloat("alpha")).operator(node);
+    float alpha = node.attributes().getFloat("alpha");
+    Mapping exact = plain(Curve.THRESHOLDED_RELU, alpha);
+    Mapping mapping =
+        (kernels, x, y, n) -> {
+          if (x instanceof float[] in && y instanceof float[] out) {
+            for (int i = 0; i < n; i++) {
+              int kept = in[i] <= alpha ? 0 : -1;
+              out[i] = Float.intBitsToFloat(Float.floatToRawIntBits(in[i]) & kept);
+            }
+          } else {
+            exact.apply(kernels, x, y, n);
+          }
+        };
+    return mapping.operator(node);
   }
 
   /** Computes a curve element by element, in double. */
@@ -85,7 +98,7 @@ final class ActivationOperators {
   }
 
   /** On floats, takes eˣ − 1 as 2t / (1 − t) with t = tanh(x / 2), which is accurate near 0. */
-  private static Mapping scaledElu(float alpha, float gamma) {
+  static Mapping scaledElu(float alpha, float gamma) {
     Mapping exact = plain(Curve.ELU, alpha);
     return (kernels, x, y, n) -> {
       if (x instanceof float[] in && y instanceof float[] out) {

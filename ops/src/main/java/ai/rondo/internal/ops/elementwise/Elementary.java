@@ -52,11 +52,58 @@ enum Elementary implements Mapping, Operator.Factory {
       case RECIPROCAL -> Arithmetic.DIVIDE.onLeftScalar(kernels, 1, x, 0, y, 0, n);
       case SQRT -> kernels.sqrt(x, 0, y, 0, n);
       default -> {
-        for (int i = 0; i < n; i++) {
-          Storage.set(y, i, withoutKernel(Storage.get(x, i)));
+        if (!(x instanceof float[] in && onFloats(in, (float[]) y, n))) {
+          for (int i = 0; i < n; i++) {
+            Storage.set(y, i, withoutKernel(Storage.get(x, i)));
+          }
         }
       }
     }
+  }
+
+  /** Applies the function and returns true, if it has a loop for floats. */
+  private boolean onFloats(float[] x, float[] y, int n) {
+    switch (this) {
+      case ATAN -> {
+        for (int i = 0; i < n; i++) {
+          y[i] = FloatFunctions.atan(x[i]);
+        }
+      }
+      case COS -> {
+        for (int i = 0; i < n; i++) {
+          y[i] = FloatFunctions.cos(x[i]);
+        }
+      }
+      case SIN -> {
+        for (int i = 0; i < n; i++) {
+          y[i] = FloatFunctions.sin(x[i]);
+        }
+      }
+      case CEIL -> {
+        for (int i = 0; i < n; i++) {
+          y[i] = (float) Math.ceil(x[i]);
+        }
+      }
+      case FLOOR -> {
+        for (int i = 0; i < n; i++) {
+          y[i] = (float) Math.floor(x[i]);
+        }
+      }
+      case ROUND -> {
+        for (int i = 0; i < n; i++) {
+          y[i] = (float) Math.rint(x[i]);
+        }
+      }
+      case SIGN -> {
+        for (int i = 0; i < n; i++) {
+          y[i] = Math.signum(x[i]);
+        }
+      }
+      default -> {
+        return false;
+      }
+    }
+    return true;
   }
 
   private double withoutKernel(double x) {

@@ -30,10 +30,6 @@ final class Pow {
       return () -> raise(kernels, base.fetch(), Storage.get(exponent.array(), 0), y.array(), n);
     }
     Operand exponents = Operand.expanded(call, 1, y.shape());
-    if (y.type() == ElementType.FLOAT && call.input(0).size() == 1) {
-      Buffer single = call.input(0);
-      return () -> exponentiate(single.floats()[0], exponents.fetch(), y.floats(), n);
-    }
     return () -> raiseEach(base.fetch(), exponents.fetch(), y.array(), n);
   }
 
@@ -48,23 +44,14 @@ final class Pow {
       for (int power = 2; power < exponent; power++) {
         kernels.multiply(y, 0, x, 0, y, 0, n);
       }
+    } else if (x instanceof float[] bases && y instanceof float[] powers) {
+      for (int i = 0; i < n; i++) {
+        powers[i] = ofFloat(bases[i], exponent);
+      }
     } else {
       for (int i = 0; i < n; i++) {
         Storage.set(y, i, real(Storage.get(x, i), exponent));
       }
-    }
-  }
-
-  /**
-   * Raises one base. In double, exp(x ln b) has digits to spare for a float, and is quicker than
-   * pow.
-   */
-  private static void exponentiate(float base, Object exponents, float[] y, int n) {
-    double log = Math.log(base);
-    boolean regular = Double.isFinite(log) && log != 0;
-    for (int i = 0; i < n; i++) {
-      double exponent = Storage.get(exponents, i);
-      y[i] = (float) (regular ? Math.exp(exponent * log) : real(base, exponent));
     }
   }
 
@@ -73,11 +60,20 @@ final class Pow {
       for (int i = 0; i < n; i++) {
         ((long[]) y)[i] = integer(a[i], b[i]);
       }
+    } else if (bases instanceof float[] a && y instanceof float[] powers) {
+      for (int i = 0; i < n; i++) {
+        powers[i] = ofFloat(a[i], Storage.get(exponents, i));
+      }
     } else {
       for (int i = 0; i < n; i++) {
         Storage.set(y, i, real(Storage.get(bases, i), Storage.get(exponents, i)));
       }
     }
+  }
+
+  private static float ofFloat(float base, double exponent) {
+    float power = FloatFunctions.positivePower(base, exponent);
+    return Float.isNaN(power) ? (float) real(base, exponent) : power;
   }
 
   /** Follows C, where Java's {@code pow} makes NaN of some powers of ±1. */

@@ -15,7 +15,11 @@ final class RareActivations {
     if (alpha == 0) {
       throw new InvalidModelException("alpha is 0, expected a number to divide by");
     }
-    return inDouble(x -> x > 0 ? x : alpha * Math.expm1(x / alpha)).operator(node);
+    Mapping mapping =
+        alpha == 1
+            ? ActivationOperators.scaledElu(1, 1)
+            : inDouble(x -> x > 0 ? x : alpha * Math.expm1(x / alpha));
+    return mapping.operator(node);
   }
 
   /** x · tanh(softplus x), where the tanh is n / (n + 2) with n = eˣ · (eˣ + 2). */

@@ -98,7 +98,7 @@ final class BatchNormalization implements Operator {
       fixed = call.isFixed(1) && call.isFixed(2) && call.isFixed(3) && call.isFixed(4);
       count = scale.size();
       length = x.size() == 0 ? 0 : x.size() / x.dim(0) / count;
-      kernels = backend.arrays(x.type());
+      kernels = backend.arrays(x.type()).forRunsOf(length == 1 ? count : length);
       moments = new Moments(kernels);
     }
 

@@ -47,7 +47,7 @@ final class GroupNormalization implements Operator {
     call.flops(6L * x.size());
     int group = x.size() / x.dim(0) / groups;
     int run = x.size() / x.dim(0) / parameters;
-    ArrayKernels<Object> kernels = backend.arrays(x.type());
+    ArrayKernels<Object> kernels = backend.arrays(x.type()).forRunsOf(run);
     Moments moments = new Moments(kernels);
     return () -> {
       for (int start = 0; start < y.size(); start += group) {

@@ -35,7 +35,7 @@ final class InstanceNormalization implements Operator {
     Buffer y = call.output(0, x.type(), x.shape());
     call.flops(6L * x.size());
     int length = Shapes.size(x.shape(), 2, x.rank());
-    ArrayKernels<Object> kernels = backend.arrays(x.type());
+    ArrayKernels<Object> kernels = backend.arrays(x.type()).forRunsOf(length);
     Moments moments = new Moments(kernels);
     return () -> {
       for (int at = 0, channel = 0;

@@ -78,7 +78,7 @@ final class LayerNormalization implements Operator {
         call.wants(inverseOutput) ? call.output(inverseOutput, stashType, statisticShape) : null;
     int rows = length == 0 && mean == null && inverse == null ? 0 : Shapes.size(statisticShape);
     call.flops((centers ? 7L : 4L) * x.size());
-    ArrayKernels<Object> kernels = backend.arrays(x.type());
+    ArrayKernels<Object> kernels = backend.arrays(x.type()).forRunsOf(length);
     Moments moments = new Moments(kernels);
     return () -> {
       Object out = y.array();

@@ -76,11 +76,35 @@ final class Reduce implements Operator {
     }
     ArrayKernels<Object> kernels = backend.arrays(x.type()).forRunsOf(n);
     Operand runs = Operand.withAxesLast(call, x, reduced);
+    if (reduction == Reduction.LOG_SUM_EXP) {
+      return logSumExp(call, backend.arrays(x.type()), runs, n, y);
+    }
     return () -> {
       Object in = runs.fetch();
       Object out = y.array();
       for (int i = 0; i < y.size(); i++) {
         Storage.set(out, i, reduction.ofReals(kernels, in, i * n, n));
+      }
+    };
+  }
+
+  /** Takes each run's largest element out of the exponentials, which are computed all at once. */
+  private static Step logSumExp(
+      Call call, ArrayKernels<Object> kernels, Operand runs, int n, Buffer y) {
+    ArrayKernels<Object> byRun = kernels.forRunsOf(n);
+    Buffer terms = call.scratch(y.type(), y.size(), n);
+    return () -> {
+      Object in = runs.fetch();
+      Object grown = terms.array();
+      for (int i = 0; i < y.size(); i++) {
+        Storage.set(y.array(), i, byRun.largest(in, i * n, n));
+        byRun.affine(1, -y.get(i), in, i * n, grown, i * n, n);
+      }
+      kernels.exp(grown, 0, grown, 0, terms.size());
+      for (int i = 0; i < y.size(); i++) {
+        if (Double.isFinite(y.get(i))) {
+          Storage.set(y.array(), i, y.get(i) + Math.log(byRun.sum(grown, i * n, n)));
+        }
       }
     };
   }

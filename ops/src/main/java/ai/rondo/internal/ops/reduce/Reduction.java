@@ -22,7 +22,7 @@ enum Reduction {
     return switch (this) {
       case L2 -> Math.sqrt(kernels.dot(x, at, x, at, n));
       case LOG_SUM -> Math.log(kernels.sum(x, at, n));
-      case LOG_SUM_EXP -> logSumExp(x, at, n, kernels.largest(x, at, n));
+      case LOG_SUM_EXP -> throw new IllegalStateException(this + " has a step of its own");
       case MAX -> kernels.largest(x, at, n);
       case MEAN -> kernels.sum(x, at, n) / n;
       case SUM -> kernels.sum(x, at, n);
