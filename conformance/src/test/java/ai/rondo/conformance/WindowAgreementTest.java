@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Convolutions and pools with random windows, at every version, against onnxruntime. */
@@ -96,6 +97,32 @@ class WindowAgreementTest {
             .attribute("pads", Attribute.ints(w[2] / 2, w[3] / 2, w[2] / 2, w[3] / 2))
             .assertAgrees(LONG_SUMS);
       }
+    }
+  }
+
+  /** These go by Winograd's tiles, of which an odd size leaves the last ones half used. */
+  @ParameterizedTest
+  @CsvSource({"1, 9, 13, 1", "2, 8, 16, 0", "1, 2, 203, 1", "1, 61, 3, 2"})
+  void threeByThreeOnManyChannels(int batch, int height, int width, int before) {
+    for (String operator : List.of("Conv", "ConvTranspose")) {
+      boolean forward = operator.equals("Conv");
+      Agreement.node(operator, 22)
+          .input(values(batch, 25, height, width))
+          .constant(forward ? values(37, 25, 3, 3) : values(25, 37, 3, 3), values(37))
+          .attribute("pads", Attribute.ints(before, before, 1, 1))
+          .assertAgrees(LONG_SUMS);
+    }
+  }
+
+  @Test
+  void convTransposeWithManyPhases() {
+    for (int frames : new int[] {1, 50}) {
+      Agreement.node("ConvTranspose", 22)
+          .input(values(2, 6, 2, frames))
+          .constant(values(6, 2, 2, 41), values(2))
+          .attribute("strides", Attribute.ints(1, 20))
+          .attribute("pads", Attribute.ints(0, 3, 1, 4))
+          .assertAgrees(LONG_SUMS);
     }
   }
 

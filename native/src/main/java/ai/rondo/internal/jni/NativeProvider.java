@@ -7,6 +7,7 @@ import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.WindowKernels;
+import ai.rondo.internal.kernel.WinogradKernels;
 
 /** The native kernels, and Java's for what they leave out. */
 final class NativeProvider implements KernelProvider {
@@ -51,6 +52,11 @@ final class NativeProvider implements KernelProvider {
   @Override
   public WindowKernels<float[]> windows() {
     return windows;
+  }
+
+  @Override
+  public WinogradKernels winograd() {
+    return new NativeWinogradKernels(library.width());
   }
 
   @Override

@@ -136,9 +136,7 @@ final class NativeWindowKernels implements WindowKernels<float[]> {
   /** Checks that x has so many groups for the stencil, and y so many rows of whole vectors. */
   private void checkRuns(
       Stencil stencil, int n, int groups, float[] x, int xAt, int rows, float[] y, int yAt) {
-    if (n % lanes != 0) {
-      throw new IndexOutOfBoundsException("a run of " + n + " is not whole vectors of " + lanes);
-    }
+    Ranges.checkWholeVectors(n, lanes);
     Ranges.checkMatrix(y.length, yAt, rows, n, n, 1);
     if (stencil.offsets().length > 0) {
       int read = Math.addExact(stencil.reach(), n);

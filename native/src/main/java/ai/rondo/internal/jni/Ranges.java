@@ -33,4 +33,11 @@ final class Ranges {
       Objects.checkIndex(at + Math.max(0, down) + Math.max(0, across), length);
     }
   }
+
+  /** Throws unless a run is whole vectors, as some kernels have no loop for the rest. */
+  static void checkWholeVectors(int n, int lanes) {
+    if (n < 0 || n % lanes != 0) {
+      throw new IndexOutOfBoundsException("a run of " + n + " is not whole vectors of " + lanes);
+    }
+  }
 }

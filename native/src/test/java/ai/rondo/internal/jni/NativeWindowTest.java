@@ -8,6 +8,7 @@ import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.kernel.Stencil;
 import ai.rondo.internal.kernel.WindowKernels;
+import ai.rondo.internal.kernel.WinogradKernels;
 import java.util.Random;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -78,6 +79,37 @@ class NativeWindowTest {
         SCALAR.copy(runs, 2, x, 1, expected, 2);
         assertThat(actual).as("%d elements, %d apart", count, step).isEqualTo(expected);
       }
+    }
+  }
+
+  @Test
+  void winogradsTransformsGiveTheScalarBits() {
+    WinogradKernels transforms = Native.kernels().winograd();
+    int n = 3 * kernels.lanes();
+    Stencil tile = stencil(16);
+    float[] x = floats(1 + 61 + tile.reach() + n);
+    float[] terms = floats(2 + 32L * n + 5);
+    float[] expected = terms.clone();
+    transforms.spread(tile, n, 2, x, 1, terms, 2, 16 * n + 5);
+    Native.SCALAR.winograd().spread(tile, n, 2, x, 1, expected, 2, 16 * n + 5);
+    assertThat(terms).isEqualTo(expected);
+
+    float[] bias = floats(3);
+    float[] y = floats(3 + 8L * n);
+    float[] expectedY = y.clone();
+    transforms.gather(n, 2, terms, 7, 2 * n, bias, 1, y, 3);
+    Native.SCALAR.winograd().gather(n, 2, expected, 7, 2 * n, bias, 1, expectedY, 3);
+    assertThat(y).isEqualTo(expectedY);
+
+    ThrowingCallable[] calls = {
+      () -> transforms.spread(tile, n, 2, x, 2, terms, 2, 16 * n + 5),
+      () -> transforms.spread(tile, n, 2, x, 1, terms, 3, 16 * n + 5),
+      () -> transforms.gather(n, 2, terms, 8, 2 * n, bias, 1, y, 3),
+      () -> transforms.gather(n, 2, terms, 7, 2 * n, bias, 2, y, 3),
+      () -> transforms.gather(n, 2, terms, 7, 2 * n, bias, 1, y, 4),
+    };
+    for (ThrowingCallable call : calls) {
+      assertThatThrownBy(call).isInstanceOf(IndexOutOfBoundsException.class);
     }
   }
 

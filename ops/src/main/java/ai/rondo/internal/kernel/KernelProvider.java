@@ -16,6 +16,8 @@ public interface KernelProvider {
 
   WindowKernels<float[]> windows();
 
+  WinogradKernels winograd();
+
   GateKernel<?> gates();
 
   FusedCell.Factory cells();

@@ -55,6 +55,24 @@ class SlidingBitsTest {
     }
   }
 
+  @Test
+  void aWideConvolutionHasTheSameBitsInABatchAndOnThreads() {
+    SingleNode conv = SingleNode.of("Conv", "pads", Attribute.ints(1, 1, 1, 1)).withWeights();
+    Tensor x = values(2, 32, 15, 21);
+    Tensor w = values(40, 32, 3, 3);
+    Tensor whole = conv.run(x, w);
+    assertThat(conv.withThreads(3).run(x, w)).isEqualTo(whole);
+    assertThat(conv.run(part(x, 0, 1, 2), w)).isEqualTo(part(whole, 0, 1, 2));
+  }
+
+  @Test
+  void aWideCausalConvolutionGivesAChunkTheBitsOfTheWhole() {
+    SingleNode conv = SingleNode.of("Conv", "pads", Attribute.ints(0, 1, 0, 1)).withWeights();
+    Tensor x = values(1, 32, 12, 40);
+    Tensor w = values(32, 32, 3, 3);
+    assertThat(conv.run(part(x, 2, 3, 10), w)).isEqualTo(part(conv.run(x, w), 2, 3, 8));
+  }
+
   /** The strides give one phase, a few, and too many to compute one by one. */
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 20})
@@ -95,7 +113,14 @@ class SlidingBitsTest {
       Tensor y = SingleNode.of(pool, "pads", pads, "kernel_shape", kernel).run(x);
       assertThat(y.toFloatArray()).as(pool).isEqualTo(expected);
     }
-    Tensor y = SingleNode.of("Conv", "pads", pads).run(x, values(1, 1, 3, 3));
-    assertThat(y.toFloatArray()).isEqualTo(expected);
+    for (int channels : new int[] {1, 24}) {
+      Tensor wide =
+          Tensor.wrap(Arrays.copyOf(values, channels * values.length), 1, channels, 12, 40);
+      Tensor y =
+          SingleNode.of("Conv", "pads", pads)
+              .withWeights()
+              .run(wide, values(channels, channels, 3, 3));
+      assertThat(part(y, 1, 0, 1).toFloatArray()).isEqualTo(expected);
+    }
   }
 }

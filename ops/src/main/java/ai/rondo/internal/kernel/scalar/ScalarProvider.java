@@ -7,6 +7,7 @@ import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.WindowKernels;
+import ai.rondo.internal.kernel.WinogradKernels;
 
 /** The kernels that run on any JVM, and that the others are tested against. */
 public class ScalarProvider implements KernelProvider {
@@ -38,6 +39,11 @@ public class ScalarProvider implements KernelProvider {
   @Override
   public WindowKernels<float[]> windows() {
     return WINDOWS;
+  }
+
+  @Override
+  public WinogradKernels winograd() {
+    return new ScalarWinogradKernels();
   }
 
   @Override

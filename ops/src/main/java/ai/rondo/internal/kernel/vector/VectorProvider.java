@@ -5,6 +5,7 @@ import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.WindowKernels;
+import ai.rondo.internal.kernel.WinogradKernels;
 import ai.rondo.internal.kernel.scalar.ScalarProvider;
 
 /** The kernels on the Vector API. */
@@ -38,6 +39,11 @@ public final class VectorProvider extends ScalarProvider {
   @Override
   public WindowKernels<float[]> windows() {
     return Species.FMA ? WINDOWS : super.windows();
+  }
+
+  @Override
+  public WinogradKernels winograd() {
+    return Species.FMA ? new VectorWinogradKernels() : super.winograd();
   }
 
   @Override

@@ -8,7 +8,6 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Storage;
-import ai.rondo.tensor.ElementType;
 
 /** Pow, whose exponent may have another type than its base. */
 final class Pow {

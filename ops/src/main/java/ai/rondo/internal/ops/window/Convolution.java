@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Y = epilogue(X ∗ filters + bias), for X [batch, groups · channels, plane] and Y [batch, groups ·
- * filters, positions]. Both ways of computing it sum in the order [taps, channels], and so give the
- * same bits.
+ * filters, positions]. The direct way and the one by patches both sum in the order [taps,
+ * channels], and so give the same bits.
  */
 record Convolution(
     Window window, Filters filters, Buffer x, @Nullable Buffer bias, Epilogue epilogue, Buffer y) {
@@ -30,6 +30,9 @@ record Convolution(
     call.flops(flops());
     if (y.size() == 0) {
       return Step.NONE;
+    }
+    if (WinogradConvolution.suits(backend, this)) {
+      return new WinogradConvolution(call, backend, this);
     }
     boolean thin = filters.channels == 1 && filters.count < FilterBank.BUNDLE;
     return thin || directCost(backend) <= rowsCost(backend)

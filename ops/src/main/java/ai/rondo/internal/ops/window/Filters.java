@@ -4,6 +4,7 @@ import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.kernel.WinogradKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.layout.StridedCopy;
@@ -37,6 +38,8 @@ final class Filters {
   private final StridedCopy toLastBundle;
   private final StridedCopy toRows;
   private PackedMatrix @Nullable [] packed;
+
+  private @Nullable Filters transformed;
 
   /** Where variable filters lie as rows, on their way to being packed. */
   private @Nullable Buffer rows;
@@ -125,6 +128,20 @@ final class Filters {
       packed = matrices;
     }
     return packed;
+  }
+
+  boolean isConstant() {
+    return constant;
+  }
+
+  /** Returns constant 3×3 filters as {@link WinogradWeights}, making them if no step has before. */
+  synchronized Filters transformed(Call call, Backend backend) {
+    if (transformed == null) {
+      call.context().charge((long) Float.BYTES * WinogradKernels.TERMS * count * channels);
+      DenseTensor w = WinogradWeights.of(this);
+      transformed = constant(FilterView.forward(w.dims(), WinogradKernels.TERMS), w, backend);
+    }
+    return transformed;
   }
 
   private void pack(PackedMatrix[] matrices, Buffer byRows) {

@@ -80,6 +80,11 @@ final class Tiling {
     return plane;
   }
 
+  /** Returns the distance in a run between neighbours along an axis. */
+  int pitch(int axis) {
+    return pitches[axis];
+  }
+
   /** Returns the length of the longest run. */
   int longestRun() {
     int last = 0;
@@ -150,6 +155,14 @@ final class Tiling {
       outputs.clear(runTo(last), window.positions());
       listOutputs(0, 0, 0);
       index = block;
+    }
+
+    int first(int axis) {
+      return firsts[axis];
+    }
+
+    int extent(int axis) {
+      return extents[axis];
     }
 
     /** Returns the length of the block's run. */

@@ -1,0 +1,213 @@
+package ai.rondo.internal.ops.window;
+
+import static ai.rondo.internal.kernel.WinogradKernels.RESULTS;
+import static ai.rondo.internal.kernel.WinogradKernels.TERMS;
+
+import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.FilterBank;
+import ai.rondo.internal.kernel.Room;
+import ai.rondo.internal.kernel.Segments;
+import ai.rondo.internal.kernel.Stencil;
+import ai.rondo.internal.kernel.WindowKernels;
+import ai.rondo.internal.kernel.WinogradKernels;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.product.SplitStep;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.tensor.ElementType;
+import java.util.Arrays;
+
+/**
+ * The 3×3 convolution of many channels, by Winograd's F(2×2, 3×3). Each of a tile's 16 terms is a
+ * pointwise convolution over the tiles.
+ *
+ * <p>A result's last bits depend on where in its tile it lies. So this is used only if the window
+ * reads beyond the end of both axes, which no convolution that can be run in chunks does.
+ */
+final class WinogradConvolution extends SplitStep {
+  /** With fewer channels or filters, the transforms cost more than the products save. */
+  private static final int FEWEST_CHANNELS = 24;
+
+  /** The size to aim for of a block's terms, which stay in the second-level cache. */
+  private static final int TERM_ELEMENTS = 48 * 1024;
+
+  private static final int SHORTEST_BLOCK = 48;
+  private static final int CALL_FILTERS = 16;
+
+  private final Convolution convolution;
+  private final WindowKernels<Object> kernels;
+  private final WinogradKernels transforms;
+  private final ArrayKernels<Object> arrays;
+  private final Filters filters;
+  private final FilterBank bank;
+  private final Tiling tiling;
+  private final Stencil tile;
+  private final Stencil byChannel;
+  private final Buffer zeros;
+  private final int parts;
+  private final int partFilters;
+
+  // The distances between the terms of two channels, and between two terms of the products.
+  private final int channelStride;
+  private final int termStride;
+
+  // By task.
+  private final Tiling.Block[] blocks;
+  private final Segments[] outputs;
+  private final Buffer laidOut;
+  private final Buffer terms;
+  private final Buffer products;
+  private final Buffer results;
+
+  WinogradConvolution(Call call, Backend backend, Convolution convolution) {
+    super(call, backend.workers(), convolution.flops() / 2);
+    this.convolution = convolution;
+    ElementType type = convolution.x().type();
+    kernels = backend.windows(type);
+    transforms = backend.provider().winograd();
+    arrays = backend.arrays(type);
+    filters = convolution.filters().transformed(call, backend);
+    bank = filters.bank(0);
+    int channels = filters.channels;
+    int wanted = Math.max(SHORTEST_BLOCK, TERM_ELEMENTS / TERMS / channels);
+    Window tiles = tiles(convolution.window());
+    tiling = new Tiling(tiles, wanted, (double) TERMS * filters.count, kernels.lanes());
+    tile = tiling.stencil(call, 1);
+    int run = tiling.longestRun();
+    channelStride = TERMS * run + Room.LINE;
+    termStride = CALL_FILTERS * run + Room.LINE;
+    terms = call.scratch(type, tasks(), Shapes.dimension((long) channels * channelStride));
+    int[] offsets = new int[channels];
+    Arrays.setAll(offsets, channel -> channel * channelStride);
+    byChannel = new Stencil(offsets, 0);
+    zeros = call.retained(type, TERMS, filters.count);
+    int wantedParts = ceilDiv(ceilDiv(tasks(), convolution.x().dim(0)), tiling.blocks());
+    partFilters = ceilDiv(ceilDiv(filters.count, wantedParts), CALL_FILTERS) * CALL_FILTERS;
+    parts = ceilDiv(filters.count, partFilters);
+    blocks = new Tiling.Block[tasks()];
+    outputs = new Segments[tasks()];
+    Arrays.setAll(blocks, task -> tiling.newBlock(call));
+    Arrays.setAll(outputs, task -> new Segments(2 * run, 1));
+    int inputSize = Shapes.dimension((long) channels * tiling.plane() + kernels.lanes());
+    laidOut = call.scratch(type, tasks(), inputSize);
+    products = call.scratch(type, tasks(), TERMS * termStride);
+    results = call.scratch(type, tasks(), CALL_FILTERS * RESULTS * run);
+  }
+
+  /** Returns whether this way applies and pays. The batch size plays no part in that. */
+  static boolean suits(Backend backend, Convolution convolution) {
+    Window window = convolution.window();
+    Filters filters = convolution.filters();
+    if (convolution.x().type() == ElementType.DOUBLE
+        || !filters.isConstant()
+        || filters.groups != 1
+        || Math.min(filters.channels, filters.count) < FEWEST_CHANNELS
+        || window.rank() != 2
+        || !looksAhead(window.axis(0))
+        || !looksAhead(window.axis(1))) {
+      return false;
+    }
+    int lanes = backend.windows(convolution.x().type()).lanes();
+    return 2L * Math.max(tiles(window).positions(), lanes) + lanes <= window.positions();
+  }
+
+  private static boolean looksAhead(Axis axis) {
+    return axis.kernel() == 3
+        && axis.stride() == 1
+        && axis.dilation() == 1
+        && axis.source(axis.output() - 1, 2) >= axis.input();
+  }
+
+  /** Returns the window whose positions are the tiles, and whose taps are their inputs. */
+  private static Window tiles(Window window) {
+    Axis[] axes = new Axis[2];
+    for (int i = 0; i < axes.length; i++) {
+      Axis axis = window.axis(i);
+      axes[i] = new Axis(axis.input(), 4, 2, 1, axis.before(), 0, ceilDiv(axis.output(), 2));
+    }
+    return new Window(axes);
+  }
+
+  @Override
+  protected int pieces() {
+    return convolution.x().dim(0) * tiling.blocks() * parts;
+  }
+
+  @Override
+  protected void compute(int piece, int task) {
+    int image = piece / parts / tiling.blocks();
+    Tiling.Block block = blocks[task];
+    block.moveTo(piece / parts % tiling.blocks());
+    listOutputs(block, outputs[task]);
+    int n = block.run();
+    int channels = filters.channels;
+    int inputsAt = task * laidOut.dim(1);
+    int termsAt = task * terms.dim(1);
+    if (block.isPadded()) {
+      arrays.fill(0, laidOut.array(), inputsAt, channels * tiling.plane());
+    }
+    int xAt = image * channels * convolution.window().plane();
+    kernels.copy(block.inputs, channels, convolution.x().array(), xAt, laidOut.array(), inputsAt);
+    transforms.spread(
+        tile, n, channels, laidOut.floats(), inputsAt, terms.floats(), termsAt, channelStride);
+    int begin = piece % parts * partFilters;
+    int end = Math.min(filters.count, begin + partFilters);
+    for (int first = begin; first < end; first += CALL_FILTERS) {
+      checkCancelled();
+      finish(task, image, first, Math.min(CALL_FILTERS, end - first), n);
+    }
+  }
+
+  /** Takes the task's terms to some channels of Y. */
+  private void finish(int task, int image, int first, int count, int n) {
+    int productsAt = task * products.dim(1);
+    int resultsAt = task * results.dim(1);
+    for (int term = 0; term < TERMS; term++) {
+      kernels.correlate(
+          byChannel,
+          n,
+          bank,
+          term * filters.count + first,
+          count,
+          filters.bundles(),
+          zeros.array(),
+          terms.array(),
+          task * terms.dim(1) + term * n,
+          products.array(),
+          productsAt + term * termStride);
+    }
+    Buffer given = convolution.bias();
+    float[] bias = (given != null ? given : zeros).floats();
+    transforms.gather(
+        n,
+        count,
+        products.floats(),
+        productsAt,
+        termStride,
+        bias,
+        first,
+        results.floats(),
+        resultsAt);
+    convolution.epilogue().apply(arrays, results.array(), resultsAt, count * RESULTS * n);
+    int yAt = (image * filters.count + first) * convolution.window().positions();
+    kernels.copy(outputs[task], count, results.array(), resultsAt, convolution.y().array(), yAt);
+  }
+
+  /** Lists the two lines of each row of tiles, less what lies beyond an odd height or width. */
+  private void listOutputs(Tiling.Block block, Segments lines) {
+    Window window = convolution.window();
+    int width = window.axis(1).output();
+    int top = 2 * block.first(0);
+    int left = 2 * block.first(1);
+    lines.clear(RESULTS * block.run(), window.positions());
+    for (int line = 0;
+        line < Math.min(2 * block.extent(0), window.axis(0).output() - top);
+        line++) {
+      lines.add(
+          2 * (line % 2 * block.run() + line / 2 * tiling.pitch(0)),
+          (top + line) * width + left,
+          Math.min(2 * block.extent(1), width - left));
+    }
+  }
+}
