@@ -118,7 +118,8 @@ class KerasImporterTest {
   void aMaskedModelIsNotStreamed() throws IOException {
     Path forward = edited("keras3/masking", "'go_backwards': true", "'go_backwards': false");
     assertThatThrownBy(() -> Session.open(KerasImporter.read(forward).model()).stream())
-        .isInstanceOf(UnsupportedModelException.class);
+        .isInstanceOf(UnsupportedModelException.class)
+        .hasMessageContaining("skip_masked_steps");
   }
 
   @Test

@@ -1,6 +1,8 @@
 package ai.rondo.internal.keras;
 
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.tensor.ElementType;
@@ -37,10 +39,16 @@ final class StepMask {
 
   /** Moves the kept steps of [T,N,width] to the front. TopK keeps equal elements in order. */
   Wire pack(Wire sequence, int width) {
-    Wire order =
-        ops.graph()
-            .op("TopK", Map.of("axis", Attribute.of(0)), 2, List.of(kept, ops.dimension(kept, 0)))
-            .get(1);
+    GraphBuilder graph = ops.graph();
+    // A stream's refusal shows the node's name.
+    Node sort =
+        Node.of(
+                "TopK",
+                List.of(kept.name(), ops.dimension(kept, 0).name()),
+                List.of(graph.freshName("sorted"), graph.freshName("order")))
+            .withName(graph.freshName("skip_masked_steps"))
+            .withAttribute("axis", Attribute.of(0));
+    Wire order = graph.add(sort).get(1);
     return pick(sequence, width, order);
   }
 
