@@ -67,7 +67,7 @@ final class ConvertVerb implements Verb {
   @Override
   public int run(Arguments arguments, Terminal terminal) {
     List<Path> paths = arguments.paths("IN", "OUT");
-    if (ImportArguments.isNameOfSource(paths.get(1))) {
+    if (ImportArguments.isMistakenOutput(paths.get(1))) {
       throw new UsageException("OUT is " + paths.get(1) + ", expected the name of an ONNX model");
     }
     boolean imports = ImportArguments.isSource(paths.get(0));

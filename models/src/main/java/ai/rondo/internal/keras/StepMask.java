@@ -7,7 +7,6 @@ import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.tensor.ElementType;
 import java.util.List;
-import java.util.Map;
 
 /**
  * The steps that Keras skips, which may be anywhere in a row. ONNX's recurrent nodes know only
