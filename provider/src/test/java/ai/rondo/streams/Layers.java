@@ -66,6 +66,21 @@ final class Layers extends Emitter {
         v -> slice(conv(pad(pad(v, 1, 1), 1, 1), 2, 1, 1, 0), 2, 2, -2),
         v -> slice(pad(v, 2, 0), 2, 0, -2),
         v -> pad(v, 1, -1),
+        v ->
+            conv(
+                v.apply(
+                    "Pad", Map.of("mode", Attribute.of("edge")), graph().ints(0, 0, 3, 0, 0, 0)),
+                4,
+                1,
+                0,
+                0),
+        v -> slice(v.apply("ConvTranspose", weights(WIDTH, WIDTH, 3), weights(WIDTH)), 2, 0, -2),
+        v ->
+            v.apply(
+                "ConvTranspose", Map.of("pads", Attribute.ints(0, 1)), weights(WIDTH, WIDTH, 2)),
+        v ->
+            v.apply(
+                "Conv", Map.of("auto_pad", Attribute.of("SAME_LOWER")), weights(WIDTH, WIDTH, 2)),
         v -> pool("MaxPool", v, 2, 0),
         v -> pool("AveragePool", v, 2, random.nextInt(2)),
         v -> pool("MaxPool", pad(v, 2, 0), 0, 0),
@@ -107,6 +122,12 @@ final class Layers extends Emitter {
     return List.of(
         v -> v.apply("my::Squash"),
         v -> conv(v, 3, 1, 1, 1),
+        v ->
+            v.apply(
+                "ConvTranspose", Map.of("pads", Attribute.ints(1, 0)), weights(WIDTH, WIDTH, 2)),
+        v ->
+            v.apply(
+                "Conv", Map.of("auto_pad", Attribute.of("SAME_UPPER")), weights(WIDTH, WIDTH, 2)),
         v -> conv(pad(v, 2, 1), 4, 1, 0, 0),
         v -> slice(pad(v, 0, 1), 2, 1, END),
         v -> slice(pad(v, 1, 0), 2, 1, END),

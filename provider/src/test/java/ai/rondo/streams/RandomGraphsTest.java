@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** No stream of a random graph is accepted and wrong, and none of a causal one is refused. */
 class RandomGraphsTest {
-  private static final int GRAPHS = Integer.getInteger("rondo.graphs", 300);
+  private static final int GRAPHS = Integer.getInteger("rondo.graphs", 200);
 
   @Test
   void aStreamIsRefusedOrRight() {

@@ -207,6 +207,28 @@ class StreamEdgesTest {
   }
 
   @Test
+  void aModelForOneFrameStreamsBehindAUsersOperator() {
+    Layers frame = new Layers(random, 17, "N", "4");
+    Session session =
+        Session.open(
+            frame.finish(frame.recurrent(frame.x.apply("my::Squash").unsqueeze(2))),
+            Layers.OPTIONS);
+    Map<String, Tensor> inputs = Map.of("x", Feeding.random(random, 3, 4));
+    SessionStream stream = session.stream();
+    assertThat(stream.step(inputs))
+        .isEqualTo(session.run(inputs))
+        .isNotEqualTo(stream.step(inputs));
+  }
+
+  @Test
+  void aWindowOfFixedLengthMayBeFlattenedIntoFeatures() {
+    Layers fixed = new Layers(random, 17, "N", "4", "3");
+    Wire y =
+        fixed.recurrent(fixed.x).transpose(0, 2, 1).reshape(-1, 12).matMul(fixed.weights(12, 2));
+    assertThat(Session.open(fixed.finish(y)).stream().fixedLength()).hasValue(3);
+  }
+
+  @Test
   void aSecondInputWithTheSameTimeMayNotBeSummedUp() {
     Wire side = net.graph().input(ValueInfo.tensor("side", FLOAT, "N", "4", "T"));
     Model model = net.finish(net.recurrent(net.x).add(net.reduce("ReduceMean", side, 2)));

@@ -29,7 +29,8 @@ public record Link(int operand, int from, int to, Effect effect) {
   }
 
   /**
-   * The axis is padded with a constant, and then a window slides along it one position at a time.
+   * The axis is padded with a constant or with its edge, and then a window slides along it one
+   * position at a time.
    *
    * @param before the number of positions added in front; if negative, that many are cut off
    * @param after the same for the end

@@ -1,10 +1,6 @@
 package ai.rondo.internal.axes;
 
-import static ai.rondo.internal.axes.Link.Plain.LAST;
-import static ai.rondo.internal.axes.Link.Plain.MIXED;
 import static ai.rondo.internal.axes.Link.Plain.SAME;
-import static ai.rondo.internal.axes.Link.Plain.STEPS;
-import static ai.rondo.internal.axes.Link.Plain.UNDECIDED;
 import static ai.rondo.internal.axes.Role.Plain.CONSTANT;
 import static ai.rondo.internal.axes.Role.Plain.LENGTH;
 import static ai.rondo.internal.axes.Role.Plain.ROW_LENGTHS;
@@ -17,7 +13,6 @@ import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,11 +28,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A sound node may still need something from the piece before: see {@link #carries}.
  */
 public final class Trace {
-  private static final String MIXES =
-      "it mixes time steps, so its result depends on where a chunk ends";
+  static final String MIXES = "it mixes time steps, so its result depends on where a chunk ends";
   private static final String COUNTS =
       "it mixes time steps with their positions or their number, and each chunk has its own";
-  private static final String LOOKS_AHEAD =
+  static final String LOOKS_AHEAD =
       "it mixes time steps with later ones, which a chunk does not have yet";
 
   /** A node that cannot be run on pieces, and why, in the words for time. */
@@ -69,7 +63,7 @@ public final class Trace {
   private final Size length;
   private final Spread guesses;
   private final Map<Term, Role> roles = new HashMap<>();
-  private final List<Carry> carries = new ArrayList<>();
+  private final Passage passage;
   private @Nullable Term doubt;
 
   /**
@@ -83,6 +77,7 @@ public final class Trace {
   public Trace(Axes axes, Size length, Map<String, Role> inputs, Spread guesses) {
     this.length = length;
     this.guesses = guesses;
+    passage = new Passage(this, length.isConstant());
     for (Term term : axes.terms()) {
       roles.put(term, term.node == null ? inputs.getOrDefault(term.name, CONSTANT) : judge(term));
     }
@@ -94,7 +89,7 @@ public final class Trace {
 
   /** Returns what pieces must hand on, in the order of the nodes. */
   public List<Carry> carries() {
-    return carries;
+    return passage.carries;
   }
 
   /** Returns the result of the first node that is neither sound nor mixing for sure, or null. */
@@ -228,7 +223,7 @@ public final class Trace {
   private Role merge(Term term, Map<Integer, Frames> framed) {
     Role merged = UNKNOWN;
     for (Map.Entry<Integer, Frames> operand : framed.entrySet()) {
-      Role role = follow(term, operand.getKey(), operand.getValue());
+      Role role = passage.follow(term, operand.getKey(), operand.getValue());
       if (role == UNKNOWN) {
         return UNKNOWN;
       }
@@ -268,94 +263,5 @@ public final class Trace {
       }
     }
     return false;
-  }
-
-  /** Returns what becomes of one operand's frames. */
-  private Role follow(Term term, int position, Frames frames) {
-    Term operand = term.operand(position);
-    Place place = frames.place();
-    if (term.regrouped && position == 0) {
-      Place moved = place.regrouped(operand, term);
-      Size before = place.length(operand);
-      boolean sound =
-          moved != null
-              && before != null
-              && before.equals(moved.length(term))
-              && (frames.isAligned() || moved.equals(place.at(moved.axis())));
-      return moved != null && sound ? frames.movedTo(moved) : UNKNOWN;
-    }
-    Link link =
-        term.links.stream()
-            .filter(given -> given.operand() == position && given.from() == place.axis())
-            .findFirst()
-            .orElse(new Link(position, place.axis(), Link.DROPPED, MIXED));
-    Link.Effect effect = link.effect();
-    if (effect == SAME) {
-      return frames.movedTo(place.at(link.to()));
-    }
-    // A sum of repeated zeros is harmless, and the last of one frame may go on as a frame.
-    if (effect == UNDECIDED
-        || (effect == MIXED && frames.repeated())
-        || (effect == LAST && operand.size(place.axis()).is(1))) {
-      return UNKNOWN;
-    }
-    if (effect == MIXED || (effect != LAST && !place.outer().is(1))) {
-      throw new Mixing(term, MIXES);
-    }
-    Carry carry = new Carry(term, link, frames);
-    if (effect instanceof Link.Window window) {
-      return slide(carry, window);
-    }
-    if (effect == STEPS) {
-      return step(carry);
-    }
-    if (frames.trail() != 0) {
-      throw new Mixing(term, LOOKS_AHEAD);
-    }
-    carries.add(carry);
-    return SUMMARY;
-  }
-
-  /** Cutting more from the end than was padded there delays the frames, which uses up some lead. */
-  private Role slide(Carry carry, Link.Window window) {
-    Frames frames = carry.frames();
-    long trail = frames.trail() + window.after();
-    long lead = frames.lead() + window.before() - (window.extent() - 1) + Math.min(trail, 0);
-    if (lead < 0) {
-      if (frames.repeated()) {
-        return UNKNOWN;
-      }
-      throw new Mixing(carry.term(), LOOKS_AHEAD);
-    }
-    if (window.before() > 0) {
-      if (carry.term().nested) {
-        throw new Mixing(carry.term(), "it needs past frames, and lies inside a subgraph");
-      }
-      carries.add(carry);
-    }
-    return new Frames(frames.place().at(carry.link().to()), lead, Math.max(trail, 0), false);
-  }
-
-  private Role step(Carry carry) {
-    Term term = carry.term();
-    if (!Recurrence.isForward(term.node())) {
-      throw new Mixing(
-          term,
-          "its direction is "
-              + Recurrence.direction(term.node())
-              + ", so each step needs the steps after it");
-    }
-    if (!carry.frames().isAligned()) {
-      throw new Mixing(term, LOOKS_AHEAD);
-    }
-    if (!RowLengths.countWithinChunk(term, this)) {
-      throw new Mixing(
-          term,
-          "its sequence_lens are computed or constant, so they need not count the steps of each"
-              + " chunk's rows");
-    }
-    carries.add(carry);
-    int axis = carry.link().to();
-    return axis == Link.DROPPED ? SUMMARY : Frames.at(carry.frames().place().at(axis));
   }
 }

@@ -2,11 +2,11 @@ package ai.rondo.internal.axes;
 
 import static ai.rondo.internal.axes.Link.Plain.LAST;
 import static ai.rondo.internal.axes.Link.Plain.MIXED;
-import static ai.rondo.internal.axes.Link.Plain.SAME;
 import static ai.rondo.internal.axes.Link.Plain.UNDECIDED;
 
 import ai.rondo.internal.graph.Nodes;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The axis rules of operators that pad, cut or slide along an axis. */
@@ -20,7 +20,7 @@ final class WindowRules {
     List<Size> pads = s.sizes("pads", 1);
     int rank = s.has(3) ? s.rank(0) : s.shape(0, pads.size() / 2).size();
     List<Integer> padded = s.has(3) ? s.axes("axes", 3, rank) : firstAxes(rank);
-    boolean fills = Nodes.text(s.node, "mode", "constant").equals("constant");
+    boolean fills = Set.of("constant", "edge").contains(Nodes.text(s.node, "mode", "constant"));
     for (int axis = 0; axis < rank; axis++) {
       int at = padded.indexOf(axis);
       Size before = at < 0 ? Size.of(0) : pads.get(at);
@@ -135,18 +135,24 @@ final class WindowRules {
     for (int at = 0; at < filters.size() - 2; at++) {
       long stride = setting(s, "strides", at, 1);
       long extent = extent(s, at, Site.constant(filters.get(at + 2)));
-      long cut = setting(s, "pads", at, 0) + setting(s, "pads", at + filters.size() - 2, 0);
+      long front = setting(s, "pads", at, 0);
+      long back = setting(s, "pads", at + filters.size() - 2, 0);
+      long cut = front + back;
       long added = setting(s, "output_padding", at, 0);
       Size size = shape.get(at + 2);
-      // Windows that don't overlap only spread each position out.
-      boolean apart = extent <= stride && cut == 0;
+      // With stride 1 it is a padded convolution. Windows that don't overlap only spread positions
+      // out.
+      Link.Effect effect = extent <= stride && cut == 0 ? UNDECIDED : MIXED;
+      if (explicit && stride == 1) {
+        effect = new Link.Window(extent - 1 - front, extent - 1 - back + added, extent);
+      }
       s.add(
           explicit
               ? size.times(Size.of(stride)).plus(extent - stride - cut + added)
               : Size.unknown(size),
           0,
           at + 2,
-          !apart ? MIXED : explicit && stride == 1 && added == 0 ? SAME : UNDECIDED);
+          effect);
     }
   }
 

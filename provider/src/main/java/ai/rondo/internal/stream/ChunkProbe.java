@@ -1,34 +1,28 @@
 package ai.rondo.internal.stream;
 
-import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.ValueType;
 import ai.rondo.internal.axes.OpenAxes;
 import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.axes.Term;
+import ai.rondo.internal.axes.Trace;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.LoadedModel;
-import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.plan.RunControl;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
-import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
-import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -50,6 +44,7 @@ final class ChunkProbe {
   private final LoadedModel model;
   private final Timeline timeline;
   private final Term doubt;
+  private final TrialInputs trials;
   private final Supplier<StreamState> streams;
   private final Set<Map<String, List<Integer>>> passed = ConcurrentHashMap.newKeySet();
 
@@ -61,6 +56,7 @@ final class ChunkProbe {
     this.model = model;
     this.timeline = timeline;
     this.streams = streams;
+    trials = new TrialInputs(model, timeline.inputs.lengths());
     doubt = Objects.requireNonNull(timeline.doubt());
   }
 
@@ -74,10 +70,9 @@ final class ChunkProbe {
     }
     if (loaded == null || !HiddenSteps.plan(loaded).isConfirmed()) {
       StreamPlan.warn(
-          "Rondo can neither follow time through "
-              + Objects.requireNonNull(timeline.doubt()).node().label()
-              + " nor run the model on seeded inputs: compare chunks with the whole sequence before"
-              + " you rely on them");
+          unchecked(
+              Objects.requireNonNull(timeline.doubt()),
+              "it found no inputs that Rondo can cut and run"));
     }
   }
 
@@ -92,52 +87,58 @@ final class ChunkProbe {
     List<Size> reshaped =
         Description.of(doubt.node()).rule() == AxisRule.RESHAPE ? doubt.shape() : null;
     int open = reshaped != null && reshaped.contains(Size.ONE) ? 1 : 2;
-    Map<String, Tensor> sample = new HashMap<>();
-    for (ValueInfo input : model.main().inputs()) {
-      List<Dimension> declared = Inputs.declaredShape(input);
-      if (declared == null || !(input.type() instanceof ValueType.OfTensor type)) {
-        return;
-      }
-      int[] shape =
-          declared.stream()
-              .mapToInt(size -> size.isFixed() ? Shapes.dimension(size.size()) : open)
-              .toArray();
-      if (Arrays.stream(shape).asDoubleStream().reduce(1, (a, b) -> a * b)
-          > model.environment().limits().maxTensorElements()) {
-        return;
-      }
-      sample.put(input.name(), seeded(type.elementType(), shape, new Random(sample.size()), -1));
+    Map<String, Tensor> sample = trials.declared(open);
+    if (sample != null) {
+      check(sample, false);
     }
-    check(sample, false);
   }
 
   /** Tries the sizes of a stream's first inputs, unless they have passed already. */
   void checkFirstStep(Map<String, Tensor> inputs) {
     Map<String, Integer> known = timeAxes;
-    if ((known == null || !passed.contains(sizesBeside(known, inputs))) && !check(inputs, false)) {
-      // The model may take only whole frames of several positions, such as this chunk has.
-      check(inputs, true);
+    Map<String, List<Integer>> sizes = sizesBeside(known == null ? Map.of() : known, inputs);
+    if (passed.contains(sizes)) {
+      return;
     }
+    // The model may take only whole frames of several positions, such as this chunk has.
+    String obstacle = check(inputs, false) == null ? null : check(inputs, true);
+    if (obstacle != null) {
+      StreamPlan.warn(unchecked(doubt, obstacle));
+    }
+    remember(sizes);
   }
 
-  /** Returns whether any trial could run, and throws if none of those passed. */
-  private boolean check(Map<String, Tensor> sample, boolean wholeChunks) {
+  private static String unchecked(Term doubt, String obstacle) {
+    return "Rondo can neither follow time through "
+        + doubt.node().label()
+        + " nor try the model on a seeded sequence ("
+        + obstacle
+        + "): compare chunks with the whole sequence before you rely on them";
+  }
+
+  /**
+   * Throws if trials ran and none passed. Returns what kept them from running, or null if one
+   * passed or if no axis is time, as in a model for one frame.
+   */
+  private @Nullable String check(Map<String, Tensor> sample, boolean wholeChunks) {
     String failure = null;
+    String obstacle = null;
     for (Map<String, Integer> axes : candidates(sample)) {
       for (int[] cut : wholeChunks ? new int[][] {{1, 2, 1}} : CUTS) {
         String differing;
         try {
+          if (timeline.inputs.places().isEmpty() && !isTime(axes, sample, wholeChunks)) {
+            break;
+          }
           differing = differingOutput(axes, sample, cut, wholeChunks);
         } catch (RondoException cannotTakeThisLength) {
+          obstacle = String.valueOf(cannotTakeThisLength.getMessage());
           continue;
         }
         if (differing == null) {
-          if (passed.size() >= MOST_REMEMBERED) {
-            passed.clear();
-          }
-          passed.add(sizesBeside(axes, sample));
+          remember(sizesBeside(axes, sample));
           timeAxes = axes;
-          return true;
+          return null;
         }
         failure = failure == null ? differing : failure;
         break;
@@ -150,7 +151,34 @@ final class ChunkProbe {
               + failure
               + "\" differ from the whole sequence");
     }
-    return false;
+    return obstacle;
+  }
+
+  private void remember(Map<String, List<Integer>> sizes) {
+    if (passed.size() >= MOST_REMEMBERED) {
+      passed.clear();
+    }
+    passed.add(sizes);
+  }
+
+  /**
+   * Returns whether longer inputs give the first carried node more steps, as a larger batch won't.
+   */
+  private boolean isTime(
+      Map<String, Integer> axes, Map<String, Tensor> sample, boolean wholeChunks) {
+    Trace.Carry first = timeline.trace.carries().get(0);
+    List<String> stepped = List.of(first.term().operand(first.link().operand()).name());
+    Set<Integer> lengths = new HashSet<>();
+    for (int count = 2; count <= 3; count++) {
+      Map<String, Tensor> inputs =
+          trials.sequence(axes, sample, new int[] {count}, wholeChunks, 0.1);
+      model
+          .programFor(inputs.keySet(), stepped)
+          .run(inputs, RunControl.NO_TIMEOUT, Tensor.class)
+          .values()
+          .forEach(value -> lengths.add(value.shape()[first.link().from()]));
+    }
+    return lengths.size() > 1;
   }
 
   private List<Map<String, Integer>> candidates(Map<String, Tensor> sample) {
@@ -178,7 +206,7 @@ final class ChunkProbe {
   /** Returns the name of an output whose chunks differ from the whole, or null if none does. */
   private @Nullable String differingOutput(
       Map<String, Integer> axes, Map<String, Tensor> sample, int[] cut, boolean wholeChunks) {
-    Map<String, Tensor> inputs = sequence(axes, sample, cut, wholeChunks, -1);
+    Map<String, Tensor> inputs = trials.sequence(axes, sample, cut, wholeChunks, -1);
     Map<String, Tensor> whole = model.main().run(inputs, RunControl.NO_TIMEOUT, Tensor.class);
     if (whole.values().stream()
         .anyMatch(
@@ -186,7 +214,7 @@ final class ChunkProbe {
                 output.type().isFloatingPoint()
                     && Arrays.stream(output.toDoubleArray()).anyMatch(Double::isNaN))) {
       // NaN would hide every difference, and comes mostly from a root or logarithm of the input.
-      inputs = sequence(axes, sample, cut, wholeChunks, 0.1);
+      inputs = trials.sequence(axes, sample, cut, wholeChunks, 0.1);
       whole = model.main().run(inputs, RunControl.NO_TIMEOUT, Tensor.class);
     }
     StreamState stream = streams.get();
@@ -207,49 +235,6 @@ final class ChunkProbe {
       }
     }
     return null;
-  }
-
-  /** Returns the sample with seeded sequences in place of its inputs that have a time axis. */
-  private Map<String, Tensor> sequence(
-      Map<String, Integer> axes,
-      Map<String, Tensor> sample,
-      int[] cut,
-      boolean wholeChunks,
-      double least) {
-    Map<String, Tensor> inputs = new TreeMap<>(sample);
-    Random random = new Random(1);
-    int steps = Integer.MAX_VALUE;
-    for (Map.Entry<String, Integer> time : new TreeMap<>(axes).entrySet()) {
-      Tensor given = Objects.requireNonNull(sample.get(time.getKey()));
-      int[] shape = given.shape();
-      shape[time.getValue()] =
-          IntStream.of(cut).sum() * (wholeChunks ? Math.max(shape[time.getValue()], 1) : 1);
-      if (Shapes.size(shape) > model.environment().limits().maxTensorElements()) {
-        throw new LimitExceededException(
-            "a trial of shape " + Shapes.format(shape) + " is over maxTensorElements");
-      }
-      steps = Math.min(steps, shape[time.getValue()]);
-      inputs.put(time.getKey(), seeded(given.type(), shape, random, least));
-    }
-    for (String name : timeline.inputs.lengths()) {
-      Tensor given = Objects.requireNonNull(sample.get(name));
-      // Every second row ends early, so that some chunks have no steps for it.
-      long[] lengths = new long[given.size()];
-      for (int row = 0; row < lengths.length; row++) {
-        lengths[row] = row % 2 == 0 ? steps : steps / 2;
-      }
-      inputs.put(name, Tensor.wrap(lengths, given.shape()).cast(given.type()));
-    }
-    return inputs;
-  }
-
-  /** Integers may be indices, so they are only 0 and 1. */
-  private static Tensor seeded(ElementType type, int[] shape, Random random, double least) {
-    int size = Shapes.size(shape);
-    return (type.isFloatingPoint()
-            ? Tensor.wrap(random.doubles(size, least, 1).toArray(), shape)
-            : Tensor.wrap(random.longs(size, 0, 2).toArray(), shape))
-        .cast(type);
   }
 
   private static Map<String, List<Integer>> sizesBeside(

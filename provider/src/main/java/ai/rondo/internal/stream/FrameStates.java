@@ -44,7 +44,7 @@ final class FrameStates {
     x = out.graph().wire(node.input(operand));
     AxisRule rule = Description.of(node).rule();
     type =
-        rule == AxisRule.CONV
+        rule == AxisRule.CONV || rule == AxisRule.CONV_TRANSPOSE
             ? out.typeOf(carry.term(), operand, 1)
             : out.typeOf(carry.term(), operand);
     shape = Objects.requireNonNull(carry.term().operand(operand).shape());
@@ -63,7 +63,10 @@ final class FrameStates {
       Wire seenState = declare("state_seen_" + number, HiddenState.SEEN, Dimension.of(count));
       Wire seen = started(seenState, count);
       past = fill == null ? past : out.where(out.cast(seen, ElementType.BOOL), past, fill);
-      weights = advance(seenState, seen, out.expand(out.scalar(1, type), out.shape(x)), count);
+      Wire one = out.scalar(1, type);
+      // Copies of the first frame are real frames once they have been made.
+      Wire before = repeatsEdge() && out.use != Use.IDLE ? out.expand(one, out.shape(seen)) : seen;
+      weights = advance(seenState, before, out.expand(one, out.shape(x)), count);
     }
     Wire result = withoutPadding(advance(state, past, x, count), count);
     out.define(
@@ -117,6 +120,9 @@ final class FrameStates {
 
   /** Returns what the node pads with, or null for zeros. */
   private @Nullable Wire fill() {
+    if (repeatsEdge()) {
+      return out.slice(x, axis, 0, 1);
+    }
     if (node.operator().equals("MaxPool")) {
       if (!type.isFloatingPoint()) {
         throw Refusals.of(
@@ -134,6 +140,10 @@ final class FrameStates {
     return value == 0 ? null : out.scalar(value, type);
   }
 
+  private boolean repeatsEdge() {
+    return Nodes.text(node, "mode", "").equals("edge");
+  }
+
   /** Applies the node to frames that have their past in front already. */
   private Wire withoutPadding(Wire joined, long count) {
     AxisRule rule = Description.of(node).rule();
@@ -142,7 +152,7 @@ final class FrameStates {
     }
     Node applied = reading(joined).withOutputs(List.of(out.graph().freshName(node.opType())));
     List<Long> pads = new ArrayList<>(Nodes.integers(node, "pads"));
-    if (rule == AxisRule.PAD || pads.isEmpty()) {
+    if (rule == AxisRule.PAD || rule == AxisRule.CONV_TRANSPOSE || pads.isEmpty()) {
       // The amounts cannot be edited, so the node pads once more, and that is cut off.
       return out.slice(out.graph().add(applied).get(0), axis, count, END);
     }

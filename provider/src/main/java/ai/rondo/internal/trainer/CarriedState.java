@@ -3,6 +3,7 @@ package ai.rondo.internal.trainer;
 import ai.rondo.Limits;
 import ai.rondo.Session;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.stream.Fingerprint;
 import ai.rondo.internal.stream.HiddenState;
 import ai.rondo.internal.stream.StateExposer;
@@ -46,7 +47,9 @@ public record CarriedState(
         exposed.states(),
         inputs -> {
           if (!exposed.proven()) {
-            session.stream().step(inputs);
+            Map<String, Tensor> required = new HashMap<>(inputs);
+            required.keySet().retainAll(Graphs.names(session.inputs()));
+            session.stream().step(required);
           }
           return empty;
         });
