@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * Gets a vector kernel compiled off the caller's thread. Until the JIT compiler has dealt with it,
  * such a kernel is tens of times slower than a plain loop. So callers use a plain loop that gives
  * the same bits, while a daemon thread runs the kernel on made-up data until it has caught up.
+ *
+ * <p>The thread ends soon after the callers stop, and goes on when they come back. While it runs it
+ * keeps Rondo's classes loaded, which must not outlast an application that a server has dropped.
  */
 public abstract class Rehearsal {
   /** After this long, a kernel is taken into use whatever its speed. */
@@ -26,6 +29,9 @@ public abstract class Rehearsal {
   /** The thread works and rests in turns of this length, to leave the compiler a processor. */
   private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
+  /** The thread ends after this long without a call for a kernel that is not ready. */
+  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
   /**
    * The rehearsals to come, with the one under way at the head. A thread runs while there is one.
    */
@@ -34,8 +40,15 @@ public abstract class Rehearsal {
   /** For tests: if not null, what every rehearsal answers. */
   static volatile @Nullable Boolean forced;
 
+  /** Set by callers, and cleared by the thread when it has seen that. */
+  private static volatile boolean inDemand;
+
+  /** When the thread last saw {@link #inDemand}. */
+  private static long demandSeen;
+
   private volatile boolean asked;
   private volatile boolean over;
+  private long nanosLeft = LIMIT_NANOS;
 
   /** Returns some microseconds of work for the vector kernel, or the same for the plain loop. */
   protected abstract Runnable trial(boolean vector);
@@ -54,6 +67,12 @@ public abstract class Rehearsal {
     Boolean answer = forced;
     if (answer != null) {
       return answer;
+    }
+    if (over) {
+      return true;
+    }
+    if (!inDemand) {
+      inDemand = true;
     }
     if (!asked) {
       ask();
@@ -95,30 +114,43 @@ public abstract class Rehearsal {
     }
     while (next != null) {
       try {
-        next.rehearse();
+        next.over = next.rehearse();
       } catch (OutOfMemoryError e) {
-        // The kernel warms up on the callers' work instead.
+        next.over = true; // The kernel warms up on the callers' work instead.
       }
-      next.over = true;
       synchronized (WAITING) {
         WAITING.remove();
+        next.asked = next.over;
         next = WAITING.peek();
       }
     }
   }
 
-  private void rehearse() {
+  /** Returns whether the rehearsal is over, or false if it was broken off for lack of callers. */
+  private boolean rehearse() {
     Runnable vector = trial(true);
     Runnable plain = trial(false);
-    long deadline = System.nanoTime() + LIMIT_NANOS;
+    long deadline = System.nanoTime() + nanosLeft;
     long rested = System.nanoTime();
-    for (int wins = 0; wins < WINS && System.nanoTime() - deadline < 0; ) {
+    for (int wins = 0; wins < WINS && nanosLeft > 0; nanosLeft = deadline - System.nanoTime()) {
+      if (!hasCallers()) {
+        return false;
+      }
       wins = nanos(vector) < LEEWAY * nanos(plain) ? wins + 1 : 0;
       if (System.nanoTime() - rested > TURN_NANOS) {
         LockSupport.parkNanos(TURN_NANOS);
         rested = System.nanoTime();
       }
     }
+    return true;
+  }
+
+  private static boolean hasCallers() {
+    if (inDemand) {
+      inDemand = false;
+      demandSeen = System.nanoTime();
+    }
+    return System.nanoTime() - demandSeen < PATIENCE_NANOS;
   }
 
   private static long nanos(Runnable trial) {

@@ -69,22 +69,41 @@ class RehearsalTest {
     return y;
   }
 
+  /** Returns the rehearsal of a kernel that is the slower one until it is said to be compiled. */
+  private static Rehearsal quickOnce(AtomicBoolean compiled) {
+    return new Rehearsal() {
+      @Override
+      protected Runnable trial(boolean vector) {
+        return () -> LockSupport.parkNanos(vector == compiled.get() ? 0 : 2_000_000);
+      }
+    };
+  }
+
   @Test
   void aWarmUpWaitsUntilAKernelIsTheQuickerOne() {
     Rehearsal.forced = null;
     AtomicBoolean compiled = new AtomicBoolean();
-    Rehearsal rehearsal =
-        new Rehearsal() {
-          @Override
-          protected Runnable trial(boolean vector) {
-            return () -> LockSupport.parkNanos(vector == compiled.get() ? 0 : 2_000_000);
-          }
-        };
+    Rehearsal rehearsal = quickOnce(compiled);
     assertThat(rehearsal.isOver()).isFalse();
-    assertThat(WarmUp.untilCompiled(Thread::onSpinWait, Duration.ofMillis(50))).isFalse();
+    assertThat(WarmUp.untilCompiled(rehearsal::isOver, Duration.ofMillis(50))).isFalse();
     assertThat(rehearsal.isOver()).isFalse();
     compiled.set(true);
-    assertThat(WarmUp.untilCompiled(Thread::onSpinWait, AMPLE)).isTrue();
+    assertThat(WarmUp.untilCompiled(rehearsal::isOver, AMPLE)).isTrue();
+    assertThat(rehearsal.isOver()).isTrue();
+  }
+
+  @Test
+  void aRehearsalWithoutCallersIsBrokenOffAndTakenUpAgain() throws InterruptedException {
+    Rehearsal.forced = null;
+    AtomicBoolean compiled = new AtomicBoolean();
+    Rehearsal rehearsal = quickOnce(compiled);
+    assertThat(rehearsal.isOver()).isFalse();
+    while (Rehearsal.isAnyUnderWay()) {
+      Thread.sleep(10);
+    }
+    assertThat(rehearsal.isOver()).as("it ran to its limit").isFalse();
+    compiled.set(true);
+    assertThat(WarmUp.untilCompiled(rehearsal::isOver, AMPLE)).isTrue();
     assertThat(rehearsal.isOver()).isTrue();
   }
 
