@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.Session;
+import ai.rondo.cli.Commands.Result;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
@@ -11,13 +12,9 @@ import ai.rondo.io.ModelFiles;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,27 +28,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The options of {@code rondo train} that choose losses and weights, and the weights' listing. */
 class FineTuningVerbTest {
-  private record Result(int code, String out, String err) {}
-
   private static final String TRAIN =
       "train @m.onnx --input x=@x.npy --output @out.onnx --epochs 1 --validation 0 ";
 
   @TempDir Path folder;
 
-  /** Runs a command line, in which {@code @} stands for the temporary folder. */
   private Result rondo(String line) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    ByteArrayOutputStream err = new ByteArrayOutputStream();
-    int code =
-        Main.run(
-            Arrays.stream(line.strip().split(" +", -1))
-                .map(word -> word.replace("@", folder + "/"))
-                .toList(),
-            new Terminal(
-                new PrintStream(out, true, StandardCharsets.UTF_8),
-                new PrintStream(err, true, StandardCharsets.UTF_8)));
-    return new Result(
-        code, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
+    return Commands.run(folder, line.strip().replaceAll(" +", " "));
   }
 
   private void write(String name, Tensor array) {
@@ -78,8 +61,8 @@ class FineTuningVerbTest {
 
   private void assertLoss(String options, double expected) {
     Result result = rondo(TRAIN + options);
-    assertThat(result.out)
-        .as(result.err)
+    assertThat(result.out())
+        .as(result.err())
         .contains(String.format(Locale.ROOT, "loss %.6g", expected));
   }
 
@@ -93,9 +76,11 @@ class FineTuningVerbTest {
     assertLoss(mae + "--lengths @lengths.npy --time-axis 0", (1 + 3) / 2.0);
     write("samples", Tensor.of(new float[] {3, 1}, 2));
     assertLoss("--of y --target @y.npy --loss huber --mask @samples.npy", (3 * 2.5 + 3.5) / 4);
-    assertThat(rondo(TRAIN + mae + "--mask @x.npy --report").err).contains("cannot go with --mask");
+    assertThat(rondo(TRAIN + mae + "--mask @x.npy --report").err())
+        .contains("cannot go with --mask");
     write("wrong", Tensor.zeros(ElementType.FLOAT, 5));
-    assertThat(rondo(TRAIN + mae + "--mask @wrong.npy").err).contains("the mask is [5], expected");
+    assertThat(rondo(TRAIN + mae + "--mask @wrong.npy").err())
+        .contains("the mask is [5], expected");
   }
 
   @Test
@@ -104,7 +89,7 @@ class FineTuningVerbTest {
         "--of y --of z --target @y.npy --loss mae --target z=@labels.npy --loss z=cross-entropy"
             + " --loss-weight z=2 --class-weights z=1,3",
         3.5 + 2 * Math.log(2));
-    assertThat(rondo(TRAIN + "--of y --of z --target @y.npy").err)
+    assertThat(rondo(TRAIN + "--of y --of z --target @y.npy").err())
         .contains("--target is missing for \"z\"");
     // Of the 8 paths, one spells nothing and one spells the label twice.
     write("text", Tensor.of(new long[] {0, 0, 1, 1}, 2, 2));
@@ -113,22 +98,22 @@ class FineTuningVerbTest {
 
   @Test
   void messagesNameWhatTheUserGave() {
-    assertThat(rondo(TRAIN + "--target @y.npy").err)
+    assertThat(rondo(TRAIN + "--target @y.npy").err())
         .containsPattern("\"id\" is int64.*train on \"MatMul\", the scores .*--of");
-    assertThat(rondo(TRAIN + "--target @y.npy --of MatMul --batch-axis target=1").code).isZero();
-    assertThat(rondo(TRAIN + "--of y --target @labels.npy").err)
+    assertThat(rondo(TRAIN + "--target @y.npy --of MatMul --batch-axis target=1").code()).isZero();
+    assertThat(rondo(TRAIN + "--of y --target @labels.npy").err())
         .contains("rondo: the loss of \"y\": the target is int64[3,2], expected [3,2,2]");
-    assertThat(rondo(TRAIN + "--of y --target @y.npy --blank 1").err)
+    assertThat(rondo(TRAIN + "--of y --target @y.npy --blank 1").err())
         .contains("--blank needs --loss ctc");
   }
 
   @Test
   void weightsAreListed() {
-    assertThat(rondo("inspect @m.onnx").out)
+    assertThat(rondo("inspect @m.onnx").out())
         .containsPattern("trained +first +\\[1,2] +tied to second");
     String both = TRAIN + "--of y --of z --target @y.npy --target z=@y.npy";
-    assertThat(rondo(both).err).contains("weights: 2 numbers trained, 0 frozen; tied copies: 1");
-    assertThat(rondo(both + " --no-tying --freeze second").err)
+    assertThat(rondo(both).err()).contains("weights: 2 numbers trained, 0 frozen; tied copies: 1");
+    assertThat(rondo(both + " --no-tying --freeze second").err())
         .contains("weights: 2 numbers trained, 2 frozen" + System.lineSeparator())
         .containsPattern("frozen +second");
   }
@@ -153,8 +138,8 @@ class FineTuningVerbTest {
             + Files.readString(one.resolve("flags.txt")).strip();
     List<String> expected = Files.readAllLines(one.resolve("expected.txt"));
     Result result = rondo(train + " --epochs 20");
-    assertThat(result.out.replace(",", ""))
-        .as(result.err)
+    assertThat(result.out().replace(",", ""))
+        .as(result.err())
         .contains("training " + expected.get(0) + " parameters");
     Path data = one.resolve("test_data_set_0");
     Tensor output =
@@ -168,7 +153,7 @@ class FineTuningVerbTest {
       assertNear(found[i], wanted[i]);
     }
     // One more epoch of one batch starts with the loss after the last update.
-    String next = rondo(train + " --epochs 1").out;
+    String next = rondo(train + " --epochs 1").out();
     assertNear(
         Double.parseDouble(next.replaceAll("(?s).*loss (\\S+).*", "$1")),
         Double.parseDouble(expected.get(1)));

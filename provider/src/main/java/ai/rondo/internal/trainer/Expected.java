@@ -13,10 +13,8 @@ import ai.rondo.tensor.Tensor;
 public record Expected(Tensor values, Tensor weights, Tensor lengths, Tensor labelCounts) {
   private static final Tensor NONE = Tensor.of(new long[] {0});
 
-  private static final Tensor ALIKE = Tensor.of(new double[] {1});
-
   /** Returns a target of which everything counts alike. */
   public static Expected of(Tensor values) {
-    return new Expected(values, ALIKE, NONE, NONE);
+    return new Expected(values, Tensor.of(new double[] {1}), NONE, NONE);
   }
 }

@@ -1,4 +1,4 @@
-/** What the trainer is made of: a model's weights, its training graph, updates and checkpoints. */
+/** What the trainer is made of: a model's weights, its losses, updates and checkpoints. */
 @NullMarked
 package ai.rondo.internal.trainer;
 
