@@ -133,8 +133,9 @@ public final class Session {
   }
 
   /**
-   * Starts a stream that carries the states of the model's forward RNN, GRU, LSTM and SRU nodes.
-   * Each starts from the node's own initial state, which only the first step reads, or from zeros.
+   * Starts a stream that carries the states of the model's forward RNN, GRU, LSTM and SRU nodes,
+   * and the past frames of its causal convolutions and pools. A state starts from the node's own
+   * initial state, which only the first step reads, or from zeros.
    *
    * @throws UnsupportedModelException naming the node, if results in chunks would differ from those
    *     for the whole sequence, as they do when a node is bidirectional over time

@@ -11,8 +11,16 @@ import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -24,35 +32,123 @@ class ArchitectureTest {
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages("ai.rondo");
 
-  /** Each layer may use only those before it. Maven holds the order of the modules above these. */
-  private static final List<String[]> LAYERS =
-      List.of(
-          new String[] {"ai.rondo.error"},
-          new String[] {"ai.rondo.tensor", "ai.rondo.internal.tensor"},
-          new String[] {"ai.rondo.internal.kernel.."},
-          new String[] {"ai.rondo.internal.operator"},
-          new String[] {"ai.rondo.internal.ops.."},
-          new String[] {"ai.rondo.internal.plan", "ai.rondo.internal.fuse"},
-          new String[] {"ai.rondo.internal.compile"},
-          new String[] {"ai.rondo.internal.stream", "ai.rondo.training"},
-          new String[] {"ai.rondo.models"},
-          new String[] {"ai.rondo.data"},
-          new String[] {"ai.rondo.conformance"},
-          new String[] {"ai.rondo.cli"});
+  /**
+   * Every package, by its name within {@code ai.rondo}. It may use those on its own line and on
+   * earlier ones. A name that ends in two dots includes the packages below it. The root package is
+   * split by class, since the engine knows a few of its types.
+   */
+  private static final List<List<String>> LAYERS =
+      """
+      error
+      tensor internal.tensor
+      internal.file
+      internal.npy
+      graph internal.graph internal.schema internal.onnx
+      io
+      internal.kernel..
+      internal.operator
+      internal.ops..
+      internal.jni
+      Limits CustomOperator NodeProfile
+      internal.plan
+      internal.fuse
+      internal.lower
+      internal.autodiff.rules
+      internal.autodiff
+      internal.compile
+      internal.axes
+      internal.stream
+      .
+      internal.trainer
+      training
+      internal.weights
+      internal.portable
+      internal.rewrite
+      internal.network
+      internal.pytorch
+      internal.keras
+      models
+      internal.csv
+      internal.time
+      internal.table
+      data internal.fit internal.forecast
+      internal.timing
+      internal.reference
+      conformance internal.cases
+      internal.plugin
+      onnxruntime
+      flink
+      internal.chart
+      internal.feed
+      internal.inspect
+      cli
+      benchmark
+      """
+          .lines()
+          .map(line -> List.of(line.split(" ")))
+          .toList();
+
+  /** Returns the position of a class's layer, or -1 if it has none. */
+  private static int layerOf(String packageName, String className) {
+    String name =
+        packageName.equals("ai.rondo") ? "." : packageName.substring("ai.rondo.".length());
+    for (int layer = 0; layer < LAYERS.size(); layer++) {
+      for (String entry : LAYERS.get(layer)) {
+        if (entry.equals(name)
+            || (name.equals(".") && entry.equals(className))
+            || (entry.endsWith("..") && (name + ".").startsWith(entry.replace("..", ".")))) {
+          return layer;
+        }
+      }
+    }
+    return -1;
+  }
+
+  private static int layerOf(JavaClass type) {
+    return layerOf(type.getPackageName(), type.getName().replaceAll(".*\\.|\\$.*", ""));
+  }
+
+  /** This reads the sources, so it also finds the modules that the command line doesn't use. */
+  @Test
+  void everyPackageHasALayerAndSaysItsJob() throws IOException {
+    Set<Path> folders = new HashSet<>();
+    try (Stream<Path> poms =
+        Files.find(Path.of(".."), 3, (file, attributes) -> file.endsWith("pom.xml"))) {
+      for (Path sources :
+          poms.map(pom -> pom.resolveSibling("src/main/java/ai/rondo"))
+              .filter(Files::exists)
+              .toList()) {
+        try (Stream<Path> files = Files.walk(sources)) {
+          files.filter(Files::isRegularFile).forEach(file -> folders.add(file.getParent()));
+        }
+      }
+    }
+    assertThat(folders)
+        .hasSizeGreaterThan(LAYERS.size())
+        .allSatisfy(
+            folder -> {
+              String name =
+                  folder
+                      .toString()
+                      .replace(File.separatorChar, '.')
+                      .replaceAll(".*src.main.java.", "");
+              assertThat(layerOf(name, "")).as("the layer of " + name).isNotNegative();
+              assertThat(folder.resolve("package-info.java")).exists();
+            });
+  }
 
   @Test
   void aLayerUsesOnlyThoseBelowIt() {
-    for (int lower = 0; lower < LAYERS.size(); lower++) {
-      for (String[] upper : LAYERS.subList(lower + 1, LAYERS.size())) {
-        noClasses()
-            .that()
-            .resideInAnyPackage(LAYERS.get(lower))
-            .should()
-            .dependOnClassesThat()
-            .resideInAnyPackage(upper)
-            .check(RONDO);
-      }
+    List<String> upward = new ArrayList<>();
+    for (JavaClass type : RONDO) {
+      int layer = layerOf(type);
+      type.getDirectDependenciesFromSelf().stream()
+          .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+          .distinct()
+          .filter(used -> used.getName().startsWith("ai.rondo.") && layerOf(used) > layer)
+          .forEach(used -> upward.add(type.getName() + " uses " + used.getName()));
     }
+    assertThat(upward).isEmpty();
   }
 
   @Test
