@@ -10,6 +10,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.reference.AbortGuards;
+import ai.rondo.internal.reference.JniStrings;
 import ai.rondo.internal.reference.Ort;
 import ai.rondo.internal.reference.OrtValues;
 import ai.rondo.internal.reference.PlainInputs;
@@ -68,15 +69,31 @@ public final class OnnxRuntimeEngine implements Engine {
   @Override
   public Instance load(Model model) {
     OrtEnvironment environment = Ort.environment();
-    if (PlainInputs.areNeeded(model)) {
-      return inputs -> {
-        PlainInputs flat = PlainInputs.of(model, inputs);
-        try (Instance instance = open(environment, flat.model())) {
-          return instance.run(flat.tensors());
+    Instance loaded = PlainInputs.areNeeded(model) ? null : open(environment, model);
+    return new Instance() {
+      @Override
+      public Map<String, ? extends Value> run(Map<String, ? extends Value> inputs) {
+        Map<String, ? extends Value> outputs =
+            loaded == null || PlainInputs.areNeeded(inputs)
+                ? runRewritten(environment, PlainInputs.of(model, inputs))
+                : loaded.run(inputs);
+        JniStrings.checkOutputs(model, inputs, outputs);
+        return outputs;
+      }
+
+      @Override
+      public void close() {
+        if (loaded != null) {
+          loaded.close();
         }
-      };
+      }
+    };
+  }
+
+  private Map<String, ? extends Value> runRewritten(OrtEnvironment environment, PlainInputs plain) {
+    try (Instance instance = open(environment, plain.model())) {
+      return instance.run(plain.tensors());
     }
-    return open(environment, model);
   }
 
   private Instance open(OrtEnvironment environment, Model model) {

@@ -36,6 +36,20 @@ class OnnxRuntimeEngineTest {
     }
   }
 
+  @Test
+  void emojiGoInWholeAndNeverComeOutGarbled() {
+    Tensor words = Tensor.of(new String[] {"🙂", "é"}, 2);
+    GraphBuilder builder = new GraphBuilder("words", 19);
+    Wire x = builder.input(ValueInfo.tensor("x", ElementType.STRING, "2"));
+    builder.output(x.apply("Equal", builder.constant("c", words)), ValueInfo.undeclared("same"));
+    assertThat(Engine.onnxruntime().run(builder.buildModel(), Map.of("x", words)).get("same"))
+        .isEqualTo(Tensor.of(new boolean[] {true, true}, 2));
+    builder.output(x, ValueInfo.undeclared("y"));
+    assertThatThrownBy(() -> Engine.onnxruntime().run(builder.buildModel(), Map.of("x", words)))
+        .isInstanceOf(UnsupportedModelException.class)
+        .hasMessageContaining("garbles");
+  }
+
   @ParameterizedTest
   @CsvSource({"GRU,3,0,2,7", "GRU,3,2,0,14", "LSTM,4,2,0,22"})
   void computedInputsThatWouldAbortAreRefused(

@@ -19,7 +19,7 @@ import java.util.Map;
 
 /**
  * A model and its inputs, with those that onnxruntime's Java API cannot make replaced: a sequence
- * is fed as separate tensors, and uint16 as int32.
+ * is fed as separate tensors, and uint16 as int32. Strings that it would garble become constants.
  *
  * @param model the model, which builds the replaced inputs itself
  * @param tensors its inputs
@@ -34,6 +34,11 @@ public record PlainInputs(Model model, Map<String, Tensor> tensors) {
                 type instanceof ValueType.OfSequence
                     || (type instanceof ValueType.OfTensor tensor
                         && tensor.elementType() == ElementType.UINT16));
+  }
+
+  /** Returns whether one of these inputs must be replaced, although others of its type need not. */
+  public static boolean areNeeded(Map<String, ? extends Value> inputs) {
+    return inputs.values().stream().anyMatch(JniStrings::wouldGarble);
   }
 
   /** Rewrites a model for these inputs. */
@@ -70,6 +75,10 @@ public record PlainInputs(Model model, Map<String, Tensor> tensors) {
         define(
             Node.of("Cast", List.of(wide), List.of(name))
                 .withAttribute("to", Attribute.of(ElementType.UINT16.onnxCode())));
+      } else if (JniStrings.wouldGarble(value)) {
+        define(
+            Node.of("Constant", List.of(), List.of(name))
+                .withAttribute("value", Attribute.of((Tensor) value)));
       } else {
         tensors.put(name, (Tensor) value);
       }
@@ -85,8 +94,15 @@ public record PlainInputs(Model model, Map<String, Tensor> tensors) {
 
     /** Adds a node that takes the place of an input. */
     private void define(Node node) {
-      declared.removeIf(input -> input.name().equals(node.output(0)));
-      nodes.add(node);
+      String name = node.output(0);
+      if (declared.stream().anyMatch(input -> input.name().equals(name) && input.isOptional())) {
+        List<String> element = List.of(names.fresh(name));
+        nodes.add(node.withOutputs(element));
+        nodes.add(Node.of("Optional", element, List.of(name)));
+      } else {
+        nodes.add(node);
+      }
+      declared.removeIf(input -> input.name().equals(name));
     }
   }
 }
