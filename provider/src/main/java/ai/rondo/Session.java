@@ -147,6 +147,7 @@ public final class Session {
   /**
    * Starts a stream that feeds some of each step's outputs to the next step's inputs. These states
    * start as zeros, with open dimensions such as the batch size taken from the first step's inputs.
+   * An optional one starts empty.
    *
    * @param outputToInput for each output that is a state, the input that takes it
    */

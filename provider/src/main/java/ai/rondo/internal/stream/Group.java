@@ -12,7 +12,11 @@ final class Group {
   /** Sorts the seats by the values that a batch has to share, and runs each sort. */
   static void run(Seat group) {
     StreamPlan plan = group.plan;
-    boolean mayStack = group.next != null && group.program == plan.program && !plan.hasFixedStates;
+    boolean mayStack =
+        group.next != null
+            && group.program == plan.program
+            && !plan.hasFixedStates
+            && !group.leavesAnInputOut();
     Stacker like = mayStack ? plan.stackers.find(group) : null;
     if (like == null || like.axes.obstacle != null) {
       runInBatches(group, like);

@@ -4,6 +4,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.RunControl;
 import ai.rondo.internal.plan.Workspace;
+import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
@@ -34,7 +35,17 @@ class Row {
   }
 
   final DenseTensor argument(int input) {
-    return (DenseTensor) arguments[input];
+    return Absent.is(arguments[input]) ? ZeroStates.LEFT_OUT : (DenseTensor) arguments[input];
+  }
+
+  /** Returns whether an optional input is empty, which cannot be stacked. */
+  final boolean leavesAnInputOut() {
+    for (Value argument : arguments) {
+      if (Absent.is(argument)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   final DenseTensor result(int output) {
@@ -53,7 +64,9 @@ class Row {
   final boolean hasTheShapesOf(Row other) {
     boolean same = plan == other.plan;
     for (int i = 0; same && i < arguments.length; i++) {
-      same = Outputs.has(argument(i), other.argument(i).type(), other.argument(i).dims());
+      same =
+          Absent.is(arguments[i]) == Absent.is(other.arguments[i])
+              && Outputs.has(argument(i), other.argument(i).type(), other.argument(i).dims());
     }
     return same;
   }

@@ -8,6 +8,7 @@ import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.RunControl;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.plan.Workspace;
+import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
@@ -129,25 +130,28 @@ public final class StreamState {
 
   /** Fills the arguments with the inputs and with the current states, and returns those states. */
   DenseTensor[] feed(Map<String, Tensor> inputs) {
-    if (inputs.size() != plan.fedInputs.length) {
-      rejectUnknown(inputs);
-    }
+    int given = plan.fedInputs.length;
     for (int position : plan.fedInputs) {
       ValueInfo input = plan.program.inputs().get(position);
       Tensor tensor = inputs.get(input.name());
-      if (tensor == null) {
+      if (tensor == null && !input.isOptional()) {
         rejectUnknown(inputs);
         throw new InvalidDataException(
             "input \"" + input.name() + "\" is missing; expected " + input.type());
       }
-      arguments[position] = tensor;
+      given -= tensor == null ? 1 : 0;
+      arguments[position] = tensor == null ? Absent.VALUE : tensor;
     }
-    DenseTensor[] current =
-        states.length == 0 ? ZeroStates.complete(plan, initial, arguments) : states;
-    for (int i = 0; i < current.length; i++) {
-      arguments[plan.stateInputs[i]] = current[i];
+    if (inputs.size() != given) {
+      rejectUnknown(inputs);
     }
-    return current;
+    if (states.length == 0) {
+      return ZeroStates.complete(plan, initial, arguments);
+    }
+    for (int i = 0; i < states.length; i++) {
+      arguments[plan.stateInputs[i]] = states[i];
+    }
+    return states;
   }
 
   private void rejectUnknown(Map<String, Tensor> inputs) {

@@ -11,9 +11,11 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.RunControl;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.plan.Workspace;
+import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.Arrays;
@@ -37,10 +39,15 @@ final class ZeroStates {
   /** Sizes for symbols, and one for every other open dimension. */
   private record Guess(Map<String, Integer> symbols, int other) {}
 
+  /** Stands in for an optional that is empty, where a tensor is needed. */
+  static final DenseTensor LEFT_OUT = DenseTensor.from(Tensor.zeros(ElementType.BOOL, 0));
+
   private ZeroStates() {}
 
   /**
-   * Returns a first value for every state, given those that are known and the first step's inputs.
+   * Returns a first value for every state, given those that are known and the first step's inputs,
+   * and sets it among the arguments. An optional state starts empty, so that the model chooses its
+   * own first value.
    */
   static DenseTensor[] complete(StreamPlan plan, @Nullable DenseTensor[] known, Value[] arguments) {
     plan.checkFirstStep(arguments);
@@ -51,6 +58,11 @@ final class ZeroStates {
       long bytesLeft = plan.limits().maxRunBytes();
       for (int i = 0; i < states.length; i++) {
         DenseTensor given = known[i];
+        if (given == null && plan.state(i).isOptional()) {
+          states[i] = LEFT_OUT;
+          arguments[plan.stateInputs[i]] = Absent.VALUE;
+          continue;
+        }
         guessed |= given == null && isOpen(plan.state(i));
         states[i] =
             given == null
@@ -110,6 +122,9 @@ final class ZeroStates {
     for (int input : plan.fedInputs) {
       ValueInfo info = plan.program.inputs().get(input);
       Signature.check(info, arguments[input]);
+      if (Absent.is(arguments[input])) {
+        continue;
+      }
       List<Dimension> declared = Inputs.declaredShape(info);
       int[] shape = ((Tensor) arguments[input]).shape();
       for (int axis = 0; axis < shape.length; axis++) {
@@ -140,7 +155,9 @@ final class ZeroStates {
       workspace.run(RunControl.NO_TIMEOUT);
       for (int i = 0; i < states.length; i++) {
         Buffer next = workspace.output(plan.stateOutputs[i]);
-        if (known[i] == null && !Arrays.equals(next.shape(), states[i].dims())) {
+        if (known[i] == null
+            && !plan.state(i).isOptional()
+            && !Arrays.equals(next.shape(), states[i].dims())) {
           throw new InvalidDataException(
               "cannot tell the first shape of state \""
                   + plan.state(i).name()
