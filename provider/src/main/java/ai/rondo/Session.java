@@ -9,6 +9,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.kernel.WarmUp;
 import ai.rondo.internal.stream.Round;
+import ai.rondo.internal.pairs.PairFinder;
 import ai.rondo.internal.stream.StreamPlans;
 import ai.rondo.internal.stream.StreamState;
 import ai.rondo.io.ModelFiles;
@@ -142,6 +143,16 @@ public final class Session {
    */
   public SessionStream stream() {
     return new SessionStream(new StreamState(streams.hiddenState(), Map.of()));
+  }
+
+  /**
+   * Finds the outputs that are states, and the inputs that take them, for {@link #stream(Map)}.
+   *
+   * @since 0.2.0
+   */
+  public StatePairs statePairs() {
+    PairFinder finder = new PairFinder(model.written());
+    return new StatePairs(finder.found(), finder.candidates());
   }
 
   /**

@@ -3,6 +3,7 @@ package ai.rondo.cli;
 import ai.rondo.NodeProfile;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
+import ai.rondo.StatePairs;
 import ai.rondo.conformance.SeededInputs;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
@@ -69,6 +70,7 @@ final class InspectVerb implements Verb {
       return arguments.has("strict") ? MISMATCH : SUCCESS;
     }
     terminal.print("unsupported: nothing");
+    printStatePairs(session.statePairs(), terminal);
     terminal.print("streams: " + streaming(session));
     printWeights(model, terminal);
     SeededInputs source = InputArguments.seeded(model, arguments, terminal);
@@ -141,6 +143,20 @@ final class InspectVerb implements Verb {
     if (!plan.entries().isEmpty()) {
       WeightListing.lines(plan).forEach(terminal::print);
       plan.warnings().forEach(warning -> terminal.print("  warning: " + warning));
+    }
+  }
+
+  private static void printStatePairs(StatePairs pairs, Terminal terminal) {
+    List<List<String>> rows = new ArrayList<>();
+    pairs.found().forEach((output, input) -> rows.add(List.of(output, "->", input)));
+    pairs
+        .candidates()
+        .forEach(
+            (input, outputs) ->
+                rows.add(List.of(String.join(" or ", outputs), "->", input, "uncertain")));
+    if (!rows.isEmpty()) {
+      terminal.print("state pairs");
+      terminal.table(rows);
     }
   }
 

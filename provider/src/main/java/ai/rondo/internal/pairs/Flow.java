@@ -1,0 +1,108 @@
+package ai.rondo.internal.pairs;
+
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Recurrence;
+import ai.rondo.internal.schema.Description;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Follows a model's inputs through its nodes, which must be in order. */
+final class Flow {
+  private static final Set<String> MEASURING = Set.of("Shape", "Size");
+
+  /** For each value, the inputs whose elements have any effect on it. */
+  private final Map<String, Set<String>> causes = new HashMap<>();
+
+  /** For each value, the inputs that it carries on: only moved, or advanced as a node's state. */
+  private final Map<String, Set<String>> carried = new HashMap<>();
+
+  private final Set<String> initialStates = new HashSet<>();
+  private final Set<String> reversed = new HashSet<>();
+
+  Flow(Graph graph, List<String> inputs) {
+    for (String input : inputs) {
+      causes.put(input, Set.of(input));
+      carried.put(input, Set.of(input));
+    }
+    graph.nodes().forEach(this::visit);
+  }
+
+  boolean affects(String input, String value) {
+    return causes.getOrDefault(value, Set.of()).contains(input);
+  }
+
+  boolean carries(String input, String value) {
+    return carried.getOrDefault(value, Set.of()).contains(input);
+  }
+
+  /** Returns whether an input is, or holds, a recurrent node's initial state. */
+  boolean isInitialState(String input) {
+    return initialStates.contains(input);
+  }
+
+  /** Returns whether an input starts a node that runs backward, whose state cannot be carried. */
+  boolean startsReversal(String input) {
+    return reversed.contains(input);
+  }
+
+  private void visit(Node node) {
+    if (node.operator().equals("If")) {
+      visitBranches(node);
+      return;
+    }
+    Set<String> all =
+        MEASURING.contains(node.operator()) ? Set.of() : union(causes, Graphs.reads(node));
+    Set<String> moved = union(carried, movedInputs(node));
+    for (String output : node.outputs()) {
+      define(output, all, moved);
+    }
+    if (Recurrence.isRecurrent(node)) {
+      for (int state = 0; state < Recurrence.states(node).size(); state++) {
+        Set<String> initial =
+            union(carried, List.of(node.input(Recurrence.initialInput(node, state))));
+        initialStates.addAll(initial);
+        if (!Recurrence.isForward(node)) {
+          reversed.addAll(initial);
+        }
+        define(node.output(state + 1), all, initial);
+      }
+    }
+  }
+
+  private void visitBranches(Node node) {
+    List<Graph> branches = Graphs.subgraphs(node);
+    branches.forEach(branch -> branch.nodes().forEach(this::visit));
+    for (int i = 0; i < node.outputs().size(); i++) {
+      int index = i;
+      List<String> results = branches.stream().map(one -> one.outputs().get(index).name()).toList();
+      define(node.output(i), union(causes, results), union(carried, results));
+    }
+  }
+
+  private static List<String> movedInputs(Node node) {
+    if (node.operator().equals("Concat")) {
+      return node.inputs();
+    }
+    // A cache is often updated by scattering the new frame into it.
+    boolean moves = Description.of(node).rearranges() || node.operator().startsWith("Scatter");
+    return moves ? List.of(node.input(0)) : List.of();
+  }
+
+  private void define(String value, Set<String> from, Set<String> carrying) {
+    if (!value.isEmpty()) {
+      causes.put(value, from);
+      carried.put(value, carrying);
+    }
+  }
+
+  private static Set<String> union(Map<String, Set<String>> sets, List<String> values) {
+    Set<String> all = new HashSet<>();
+    values.forEach(value -> all.addAll(sets.getOrDefault(value, Set.of())));
+    return all;
+  }
+}
