@@ -7,8 +7,10 @@ module ai.rondo.data {
   requires transitive ai.rondo.models;
   requires com.google.gson;
   requires guessencoding;
+  requires java.desktop;
   requires org.apache.commons.csv;
 
+  exports ai.rondo.audio;
   exports ai.rondo.data;
   exports ai.rondo.internal.csv to
       ai.rondo.cli;

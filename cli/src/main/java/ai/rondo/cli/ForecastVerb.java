@@ -119,7 +119,7 @@ final class ForecastVerb implements Verb {
         current = series;
         actual = series.values(windowing.targets()).toDoubleArray();
       }
-      List<String> values = CsvLine.numbers(prediction.values());
+      List<String> values = CsvLine.cells(prediction.values());
       for (int step = 0; step < windowing.horizon(); step++) {
         int row = prediction.row() + step;
         List<String> cells = new ArrayList<>(List.of(series.label(row)));

@@ -1,6 +1,5 @@
 package ai.rondo.cli;
 
-import ai.rondo.error.FileAccessException;
 import ai.rondo.error.RondoException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -20,6 +19,7 @@ public final class Main {
   private static final List<Verb> VERBS =
       List.of(
           new RunVerb(),
+          new StreamVerb(),
           new CheckVerb(),
           new ConformanceVerb(),
           new InspectVerb(),
@@ -60,9 +60,7 @@ public final class Main {
           verb.isPresent()
               ? run(verb.get(), words.subList(1, words.size()), terminal)
               : runWithoutVerb(words, terminal);
-      if (terminal.out().checkError()) {
-        throw new FileAccessException("cannot write to standard output");
-      }
+      terminal.requireOutput();
       return code;
     } catch (UsageException e) {
       terminal.error(

@@ -23,12 +23,17 @@ final class Progress implements AutoCloseable {
   }
 
   /** Returns whether this process's standard error is a terminal. */
-  @SuppressWarnings("SystemConsoleNull") // Only JDK 22 to 24 have a console without a terminal.
   static boolean errorsGoToTerminal() {
     // Windows has no test command for JLine to ask, and the console stands in for it there.
     return System.getProperty("os.name", "").startsWith("Windows")
-        ? System.console() != null
+        ? hasConsole()
         : new ExecTerminalProvider().isSystemStream(SystemStream.Error);
+  }
+
+  /** Returns whether standard input and output are a terminal. */
+  @SuppressWarnings("SystemConsoleNull") // Only JDK 22 to 24 have a console without a terminal.
+  static boolean hasConsole() {
+    return System.console() != null;
   }
 
   /** Shows how far a task is. The first call after {@link #close} starts a new bar. */

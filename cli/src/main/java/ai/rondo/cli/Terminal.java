@@ -1,5 +1,6 @@
 package ai.rondo.cli;
 
+import ai.rondo.error.FileAccessException;
 import ai.rondo.internal.cases.Printable;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -25,6 +26,13 @@ record Terminal(PrintStream out, PrintStream err, BooleanSupplier isWatched) {
   /** Prints a line of the result. */
   void print(String line) {
     out.println(Printable.of(line));
+  }
+
+  /** Fails if a line of the result has been lost. */
+  void requireOutput() {
+    if (out.checkError()) {
+      throw new FileAccessException("cannot write to standard output");
+    }
   }
 
   /** Tells the user something that is not part of the result. */

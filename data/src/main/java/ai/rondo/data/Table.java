@@ -13,10 +13,11 @@ import ai.rondo.internal.time.DateReading;
 import ai.rondo.tensor.Tensor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -30,6 +31,11 @@ import java.util.stream.Stream;
  * @since 0.2.0
  */
 public final class Table {
+  /** Some reading of the file. */
+  interface Work<T> {
+    T get() throws IOException;
+  }
+
   /** The decoder ignores the last few bytes that it is shown. */
   private static final int SPARE_BYTES = 8;
 
@@ -53,8 +59,16 @@ public final class Table {
   /** Reads a file, and chooses the options' columns or else all that hold numbers. */
   public static Table read(Path file, CsvOptions options) {
     byte[] bytes = FileBytes.read(file);
+    InputStream in = new ByteArrayInputStream(bytes);
+    Sheet sheet = within(file, () -> Sheet.open(in, bytes.length + SPARE_BYTES, options.hints));
+    return of(file, sheet, Integer.MAX_VALUE, options);
+  }
+
+  /** Returns the table in the first rows of a sheet. */
+  static Table of(Path file, Sheet sheet, int rows, CsvOptions options) {
     CsvOptions located = options.withNotes(note -> options.notes.accept(file + ": " + note));
-    Layout layout = within(file, () -> layout(file, bytes, located));
+    Layout layout =
+        within(file, () -> Layout.of(sheet, sheet.next(rows), options.hints, located.notes));
     Table table = new Table(file, layout, located, List.of(), false);
     return options.columns.isEmpty()
         ? within(file, table::withNumbers)
@@ -99,7 +113,7 @@ public final class Table {
       return this;
     }
     List<Integer> calendar =
-        within(file, this::dateColumn).map(DateColumn::columns).orElse(List.of());
+        within(file, () -> dateColumn(layout)).map(DateColumn::columns).orElse(List.of());
     List<Integer> kept =
         columns.stream()
             .filter(column -> !calendar.contains(column))
@@ -118,10 +132,7 @@ public final class Table {
         file,
         () -> {
           noteLeftOut(List.of());
-          Tensor all = numbers();
-          return options.missing == Missing.DROP
-              ? Tensors.take(all, 0, Holes.completeRows(all, options.notes))
-              : Holes.filled(all, columns(), options.notes);
+          return withoutHoles(numbers(options.notes).read(layout.data()));
         });
   }
 
@@ -133,24 +144,47 @@ public final class Table {
     return within(
         file,
         () -> {
-          Optional<DateColumn> column = dateColumn();
+          Optional<DateColumn> column = dateColumn(layout);
           noteLeftOut(column.map(DateColumn::columns).orElse(List.of()));
           DateReading reading =
               column
                   .map(found -> DateReading.of(layout, found, options.dayFirst, options.notes))
                   .orElse(DateReading.NONE);
-          return new SeriesSplitter(file, layout, options, columns(), numbers(), reading).split();
+          Tensor numbers = numbers(options.notes).read(layout.data());
+          return new SeriesSplitter(file, layout, options, columns(), numbers, reading).split();
         });
   }
 
-  private static Layout layout(Path file, byte[] bytes, CsvOptions options) {
-    try {
-      Sheet sheet =
-          Sheet.open(new ByteArrayInputStream(bytes), bytes.length + SPARE_BYTES, options.hints);
-      return Layout.of(sheet, sheet.next(Integer.MAX_VALUE), options.hints, options.notes);
-    } catch (IOException e) {
-      throw FileBytes.failure("read", file, e);
-    }
+  Layout layout() {
+    return layout;
+  }
+
+  /** Returns the options, with notes that name the file. */
+  CsvOptions options() {
+    return options;
+  }
+
+  /** Returns what reads the chosen columns of any rows. */
+  Numbers numbers(Consumer<String> notes) {
+    boolean allowsMissing = options.missing != Missing.REFUSE;
+    return new Numbers(layout, columns, options.hints.decimalMark(), allowsMissing, notes);
+  }
+
+  /** Fills or drops what is missing from rows of the chosen columns. */
+  Tensor withoutHoles(Tensor rows) {
+    return options.missing == Missing.DROP
+        ? Tensors.take(rows, 0, Holes.completeRows(rows, options.notes))
+        : Holes.filled(rows, columns(), options.notes);
+  }
+
+  /** Finds the dates among some rows of the file. */
+  Optional<DateColumn> dateColumn(Layout rows) {
+    return options.readsDates
+        ? options
+            .dateColumn
+            .map(name -> DateColumn.named(rows, name))
+            .or(() -> DateColumn.find(rows))
+        : Optional.empty();
   }
 
   private Table withNumbers() {
@@ -195,31 +229,18 @@ public final class Table {
     return Columns.isCounter(layout, column) ? "a count of the rows" : "dates or labels";
   }
 
-  private Optional<DateColumn> dateColumn() {
-    return options.readsDates
-        ? options
-            .dateColumn
-            .map(name -> DateColumn.named(layout, name))
-            .or(() -> DateColumn.find(layout))
-        : Optional.empty();
-  }
-
-  private Tensor numbers() {
-    boolean allowsMissing = options.missing != Missing.REFUSE;
-    return new Numbers(layout, columns, options.hints.decimalMark(), allowsMissing, options.notes)
-        .read(layout.data());
-  }
-
   private int find(String name) {
     return Columns.find(layout.names(), name);
   }
 
   /** Puts the file's name before the message of any error. */
-  private static <T> T within(Path file, Supplier<T> work) {
+  static <T> T within(Path file, Work<T> work) {
     try {
       return work.get();
     } catch (InvalidDataException e) {
       throw new InvalidDataException(file + ": " + e.getMessage(), e);
+    } catch (IOException e) {
+      throw FileBytes.failure("read", file, e);
     }
   }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Works out which shape a table of rows and columns stands for. */
-final class TableShapes {
+public final class TableShapes {
   private TableShapes() {}
 
   /** Returns whether each row of a table is a sample of the batch, and not a step in time. */
@@ -21,6 +21,16 @@ final class TableShapes {
         && FreeAxes.isBatch(declared, 0)
         && (declared.size() == 1 || columns > 1 || declared.get(1).size() == 1)
         && declared.size() <= 2;
+  }
+
+  /** Returns whether a shape leaves nothing open but, beside other axes, its batch. */
+  public static boolean isFixedButForBatch(List<Dimension> shape) {
+    return IntStream.range(0, shape.size())
+        .allMatch(
+            axis ->
+                shape.get(axis).isFixed()
+                    || (FreeAxes.isBatch(shape, axis)
+                        && shape.stream().anyMatch(size -> size.size() > 1)));
   }
 
   /** Fits a table to an output. Labels lack its axis of classes, and keep the table's own shape. */
@@ -36,7 +46,7 @@ final class TableShapes {
    * Puts the columns on the last axis and the rows on the others. A single row or column is just a
    * list of values, and may fill any axis. The batch is 1 unless no other axis is open.
    */
-  static int[] fit(int[] table, ValueType.OfTensor type) {
+  public static int[] fit(int[] table, ValueType.OfTensor type) {
     List<Dimension> declared = type.shape();
     if (declared == null) {
       return table;

@@ -17,7 +17,10 @@ public final class CsvLine {
   }
 
   /** Returns each element with as few digits as tell it apart in its type. */
-  public static List<String> numbers(Tensor tensor) {
+  public static List<String> cells(Tensor tensor) {
+    if (tensor.type() == ElementType.STRING) {
+      return List.of(tensor.toStringArray());
+    }
     if (!tensor.type().isFloatingPoint()) {
       return Arrays.stream(tensor.toLongArray()).mapToObj(Long::toString).toList();
     }

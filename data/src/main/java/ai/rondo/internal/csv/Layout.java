@@ -76,6 +76,14 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
     return new Layout(names, data, sheet.delimiter());
   }
 
+  /** Returns the data among further rows of a long file. */
+  public List<Row> more(List<Row> rows, Consumer<String> notes) {
+    List<Row> further = dataAmong(rows, names.size(), notes);
+    noteSwallowedRows(further, delimiter, notes);
+    further.forEach(row -> check(row, names.size()));
+    return further;
+  }
+
   /** Returns a column's name, or its number from 1 if it has none of its own. */
   public String title(int column) {
     String name = names.get(column);

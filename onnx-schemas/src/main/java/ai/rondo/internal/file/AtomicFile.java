@@ -14,6 +14,12 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes a file so that a reader, or a crash, finds either the old content or all of the new. */
 public final class AtomicFile {
+  /** What goes into a file. */
+  public interface Content {
+    /** Writes it all, and leaves the channel open. */
+    void writeTo(FileChannel channel) throws IOException;
+  }
+
   private static final int CHUNK_BYTES = 1 << 20;
 
   /** As many links in a row as Linux follows. */
@@ -33,7 +39,27 @@ public final class AtomicFile {
         Files.write(path, content);
       } else {
         Path target = followLinks(path);
-        Interrupts.deferring(() -> replace(target, content));
+        Interrupts.deferring(() -> replace(target, channel -> writeAll(channel, content)));
+        wherePermitted(() -> syncFolderOf(target));
+      }
+    } catch (IOException e) {
+      throw FileBytes.failure("write", path, e);
+    }
+  }
+
+  /**
+   * Writes a file as {@link #write} does, from content that is made on the way and so can be had
+   * only once. An interrupt stops it.
+   */
+  public static void stream(Path path, Content content) {
+    try {
+      if (Files.exists(path) && !Files.isRegularFile(path)) {
+        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
+          content.writeTo(channel);
+        }
+      } else {
+        Path target = followLinks(path);
+        replace(target, content);
         wherePermitted(() -> syncFolderOf(target));
       }
     } catch (IOException e) {
@@ -53,7 +79,15 @@ public final class AtomicFile {
     return target;
   }
 
-  private static void replace(Path target, byte[] content) throws IOException {
+  private static void writeAll(FileChannel channel, byte[] content) throws IOException {
+    for (int done = 0; done < content.length; ) {
+      done +=
+          channel.write(
+              ByteBuffer.wrap(content, done, Math.min(CHUNK_BYTES, content.length - done)));
+    }
+  }
+
+  private static void replace(Path target, Content content) throws IOException {
     // Not Files.createTempFile, whose result only its owner could read.
     Path temporary =
         target.resolveSibling(
@@ -63,11 +97,7 @@ public final class AtomicFile {
     try {
       try (channel) {
         copyAccess(target, temporary);
-        for (int done = 0; done < content.length; ) {
-          done +=
-              channel.write(
-                  ByteBuffer.wrap(content, done, Math.min(CHUNK_BYTES, content.length - done)));
-        }
+        content.writeTo(channel);
         channel.force(true);
       }
       Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);

@@ -47,6 +47,8 @@ public final class Lookalikes {
     } else if (head.startsWith("\0\0\0\0{", 4)) {
       description =
           "is a safetensors file, which holds only weights; `rondo convert` makes a model of them";
+    } else if (head.startsWith("RIFF") && head.startsWith("WAVE", 8)) {
+      description = "is a WAV file; `rondo stream MODEL --wav FILE` feeds it to a model in frames";
     } else if (head.startsWith("\223NUMPY")) {
       description = "is a NumPy array";
     }

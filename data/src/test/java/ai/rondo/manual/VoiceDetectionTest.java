@@ -1,4 +1,4 @@
-package ai.rondo.examples;
+package ai.rondo.manual;
 
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static ai.rondo.tensor.ElementType.INT64;
@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.Session;
 import ai.rondo.SessionStream;
+import ai.rondo.audio.WavReader;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
@@ -13,8 +14,6 @@ import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,38 +23,33 @@ import javax.sound.sampled.AudioFileFormat;
 import javax.sound.sampled.AudioFormat;
 import javax.sound.sampled.AudioInputStream;
 import javax.sound.sampled.AudioSystem;
-import javax.sound.sampled.UnsupportedAudioFileException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The example of docs/streaming.md, on a stand-in that has Silero VAD's inputs and outputs. */
+/** The example of docs/audio.md, on a stand-in that has Silero VAD's inputs and outputs. */
 class VoiceDetectionTest {
-  private static List<Double> speechTimes(Path model, Path wav)
-      throws IOException, UnsupportedAudioFileException {
-    SessionStream stream = Session.open(model).stream(Map.of("stateN", "state"));
+  private static List<Double> speechTimes(Path model, Path wav) {
+    Session session = Session.open(model);
+    SessionStream stream = session.stream(session.statePairs().require());
     float[] frame = new float[64 + 512];
     float[] speech = new float[1];
     var inputs = Map.of("input", Tensor.wrap(frame, 1, 576), "sr", Tensor.of(new long[] {16_000}));
     var outputs = Map.of("output", Tensor.wrap(speech, 1, 1));
     List<Double> seconds = new ArrayList<>();
-    try (AudioInputStream audio = AudioSystem.getAudioInputStream(wav.toFile())) {
-      ByteBuffer pcm = ByteBuffer.allocate(2 * 512).order(ByteOrder.LITTLE_ENDIAN);
-      for (int n = 0; audio.readNBytes(pcm.array(), 0, 2 * 512) == 2 * 512; n++) {
-        System.arraycopy(frame, 512, frame, 0, 64); // Silero also sees the last frame's end.
-        for (int i = 0; i < 512; i++) {
-          frame[64 + i] = pcm.getShort(2 * i) / 32768f;
-        }
+    try (WavReader audio = WavReader.open(wav, 16_000)) {
+      for (int n = 0; audio.read(frame, 64, 512) == 512; n++) {
         stream.step(inputs, outputs);
         if (speech[0] > 0.5) {
           seconds.add(n * 512 / 16_000.0);
         }
+        System.arraycopy(frame, 512, frame, 0, 64); // Silero also sees the last frame's end.
       }
     }
     return seconds;
   }
 
   @Test
-  void findsTheLoudFrames(@TempDir Path folder) throws IOException, UnsupportedAudioFileException {
+  void findsTheLoudFramesOfAStereoFileAtAnotherRate(@TempDir Path folder) throws IOException {
     // The state is the mean level, plus 0.7 of the last state, so one loud frame counts twice.
     GraphBuilder builder = new GraphBuilder("level", 17);
     Wire level =
@@ -69,11 +63,11 @@ class VoiceDetectionTest {
     builder.output(next, ValueInfo.undeclared("output"));
     builder.output(next, ValueInfo.undeclared("stateN"));
     ModelFiles.write(builder.buildModel(), folder.resolve("vad.onnx"));
-    byte[] pcm = new byte[2 * 512 * 6];
-    Arrays.fill(pcm, 2 * 512 * 2, 2 * 512 * 3, (byte) 0x60);
-    AudioFormat format = new AudioFormat(16_000, 16, 1, true, false);
+    byte[] pcm = new byte[12 * 512 * 6];
+    Arrays.fill(pcm, 12 * 512 * 2, 12 * 512 * 3, (byte) 0x60);
+    AudioFormat format = new AudioFormat(48_000, 16, 2, true, false);
     try (AudioInputStream audio =
-        new AudioInputStream(new ByteArrayInputStream(pcm), format, pcm.length / 2)) {
+        new AudioInputStream(new ByteArrayInputStream(pcm), format, pcm.length / 4)) {
       AudioSystem.write(audio, AudioFileFormat.Type.WAVE, folder.resolve("call.wav").toFile());
     }
     assertThat(speechTimes(folder.resolve("vad.onnx"), folder.resolve("call.wav")))

@@ -1,0 +1,122 @@
+package ai.rondo.cli;
+
+import ai.rondo.Session;
+import ai.rondo.SessionStream;
+import ai.rondo.data.CsvOptions;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.feed.InputFiles;
+import ai.rondo.internal.frames.Ports;
+import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.tensor.Tensor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.commons.cli.Option;
+
+/**
+ * The stream that {@code rondo stream} opens.
+ *
+ * @param stream takes the next step
+ * @param ports what its steps are fed
+ * @param outputs the outputs to give
+ */
+record StreamArguments(
+    UnaryOperator<Map<String, Tensor>> stream, Ports ports, List<String> outputs) {
+  static final List<Option> OPTIONS =
+      List.of(
+          Verb.option(
+              "state",
+              "OUT=IN",
+              "feed an output to an input of the next step; repeat for each (default: found)"),
+          Verb.flag("stateless", "carry nothing from frame to frame"),
+          Verb.option("input", "NAME=FILE", "a constant input, or a state's first value"),
+          Verb.option("fetch", "NAME", "give only this output; may be repeated"));
+
+  static StreamArguments open(
+      Session session, OptionalInt rate, Arguments arguments, Terminal terminal) {
+    Map<String, String> pairs = pairs(session, arguments, terminal);
+    InputFiles reader =
+        new InputFiles(CsvOptions.defaults().withNotes(terminal::note), terminal::note);
+    Map<String, Tensor> constants = new HashMap<>();
+    Map<String, Tensor> firstStates = new HashMap<>();
+    arguments
+        .pairs("input")
+        .forEach(
+            (name, file) ->
+                (pairs.containsValue(name) ? firstStates : constants)
+                    .put(
+                        name,
+                        reader.readSamples(
+                            Arguments.toPath(file), Inputs.named(session.inputs(), name))));
+    UnaryOperator<Map<String, Tensor>> stream = session::run;
+    if (!arguments.has("stateless")) {
+      stream =
+          (pairs.isEmpty()
+                  ? hidden(session, arguments, terminal)
+                  : session.stream(pairs, firstStates))
+              ::step;
+    }
+    List<ValueInfo> fed =
+        session.inputs().stream().filter(input -> !pairs.containsValue(input.name())).toList();
+    return new StreamArguments(
+        stream, Ports.of(fed, constants, rate), outputs(session, pairs, arguments));
+  }
+
+  private static Map<String, String> pairs(
+      Session session, Arguments arguments, Terminal terminal) {
+    if (arguments.has("state") && arguments.has("stateless")) {
+      throw new UsageException("--state cannot go with --stateless");
+    }
+    if (arguments.has("state") || arguments.has("stateless")) {
+      return arguments.pairs("state");
+    }
+    Map<String, String> found;
+    try {
+      found = session.statePairs().require();
+    } catch (InvalidDataException e) {
+      throw new UsageException(
+          e.getMessage() + "\n--state OUT=IN gives a pair; repeat it for each state");
+    }
+    if (!found.isEmpty()) {
+      terminal.note(
+          "carrying "
+              + found.entrySet().stream()
+                  .map(pair -> pair.getKey() + " to " + pair.getValue())
+                  .collect(Collectors.joining(", "))
+              + "; --state says otherwise");
+    }
+    return found;
+  }
+
+  private static SessionStream hidden(Session session, Arguments arguments, Terminal terminal) {
+    if (arguments.integer("context", 0, 0) > 0) {
+      terminal.note(
+          "the model's layers keep their own state, so they see the context twice; --stateless runs"
+              + " each frame by itself");
+    }
+    try {
+      return session.stream();
+    } catch (UnsupportedModelException e) {
+      throw new UsageException(e.getMessage() + "\n--stateless runs each frame by itself");
+    }
+  }
+
+  private static List<String> outputs(
+      Session session, Map<String, String> pairs, Arguments arguments) {
+    List<String> all = Graphs.names(session.outputs());
+    for (String name : arguments.all("fetch")) {
+      if (!all.contains(name)) {
+        throw new UsageException("--fetch is \"" + name + "\", expected one of " + all);
+      }
+    }
+    List<String> results = all.stream().filter(name -> !pairs.containsKey(name)).toList();
+    // A bare cell's state is its result too.
+    return arguments.has("fetch") ? arguments.all("fetch") : results.isEmpty() ? all : results;
+  }
+}

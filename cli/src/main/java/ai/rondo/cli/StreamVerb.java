@@ -1,0 +1,193 @@
+package ai.rondo.cli;
+
+import ai.rondo.Session;
+import ai.rondo.audio.WavReader;
+import ai.rondo.audio.WavWriter;
+import ai.rondo.data.TableReader;
+import ai.rondo.internal.file.AtomicFile;
+import ai.rondo.internal.frames.Frames;
+import ai.rondo.internal.frames.Ports;
+import ai.rondo.internal.frames.Results;
+import ai.rondo.internal.frames.Source;
+import java.io.Writer;
+import java.nio.channels.Channels;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.apache.commons.cli.Option;
+
+/** {@code rondo stream}. */
+final class StreamVerb implements Verb {
+  /** Shorter recordings are through before a bar would be of use. */
+  private static final double LONG_SECONDS = 60;
+
+  @Override
+  public String name() {
+    return "stream";
+  }
+
+  @Override
+  public String synopsis() {
+    return "MODEL (--wav FILE | --csv FILE) [--rate HZ] [--frame N] [--output FILE] [options]";
+  }
+
+  @Override
+  public String summary() {
+    return "Feeds a WAV or CSV file through a model a frame at a time, and gives CSV or audio.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return Verb.join(
+        List.of(
+            Verb.option("wav", "FILE", "the audio to feed; its channels are mixed down"),
+            Verb.option("csv", "FILE", "the rows to feed, in place of audio"),
+            Verb.option(
+                "rate", "HZ", "the model's samples or rows a second (default: the WAV file's own)"),
+            Verb.option(
+                "frame",
+                "N",
+                "the new samples or rows in each step (default: what the input takes)"),
+            Verb.option("context", "N", "the earlier ones that precede each frame (default: 0)"),
+            Verb.option(
+                "output", "FILE", "write the CSV here or, if the name ends in .wav, audio")),
+        StreamArguments.OPTIONS,
+        CsvArguments.OPTIONS,
+        SessionArguments.OPTIONS);
+  }
+
+  @Override
+  public int run(Arguments arguments, Terminal terminal) {
+    Path model = arguments.paths("MODEL").get(0);
+    if (arguments.has("wav") == arguments.has("csv")) {
+      throw new UsageException("give one of --wav and --csv");
+    }
+    Path file = arguments.path(arguments.has("wav") ? "wav" : "csv").orElseThrow();
+    List<Path> sources = new ArrayList<>(List.of(model, file));
+    arguments.pairs("input").values().forEach(name -> sources.add(Arguments.toPath(name)));
+    Destinations.check(arguments, sources, "output");
+    OptionalInt rate =
+        arguments.has("rate")
+            ? OptionalInt.of(arguments.integer("rate", 1, 1))
+            : OptionalInt.empty();
+    Session session = Session.open(model, SessionArguments.parse(arguments));
+    if (arguments.has("csv")) {
+      try (TableReader table = TableReader.open(file, CsvArguments.parse(arguments, terminal))) {
+        feed(session, Source.of(table), rate, Double.NaN, arguments, terminal);
+      }
+      return SUCCESS;
+    }
+    arguments.refuse(CsvArguments.OPTIONS, "needs --csv");
+    try (WavReader wav =
+        rate.isPresent() ? WavReader.open(file, rate.getAsInt()) : WavReader.open(file)) {
+      describe(file, wav, rate.isPresent(), terminal);
+      feed(session, Source.of(wav), OptionalInt.of(wav.rate()), wav.seconds(), arguments, terminal);
+      if (wav.secondsRead() < wav.seconds()) {
+        terminal.note(
+            String.format(
+                Locale.ROOT,
+                "%s is cut off after %.3f of its %.3f seconds",
+                file,
+                wav.secondsRead(),
+                wav.seconds()));
+      }
+    }
+    return SUCCESS;
+  }
+
+  private static void describe(Path file, WavReader wav, boolean rateGiven, Terminal terminal) {
+    if (wav.channels() > 1) {
+      terminal.note(file + ": its " + wav.channels() + " channels are mixed down to one");
+    }
+    if (wav.rate() != wav.fileRate()) {
+      terminal.note(file + ": resampled from " + wav.fileRate() + " to " + wav.rate() + " Hz");
+    } else if (!rateGiven) {
+      terminal.note(file + ": fed at its own " + wav.rate() + " Hz; --rate gives the model's");
+    }
+  }
+
+  private static void feed(
+      Session session,
+      Source source,
+      OptionalInt rate,
+      double seconds,
+      Arguments arguments,
+      Terminal terminal) {
+    StreamArguments stream = StreamArguments.open(session, rate, arguments, terminal);
+    int context = arguments.integer("context", 0, 0);
+    int frame = frame(stream.ports(), source, context, arguments);
+    if (!arguments.has("frame") && frame > 1) {
+      terminal.note(
+          "feeding frames of "
+              + frame
+              + ", which fill the input; --frame and --context say otherwise");
+    }
+    Optional<Path> output = arguments.path("output");
+    Frames frames;
+    long clipped = 0;
+    // Rows on a terminal show the progress themselves, and a bar would garble them.
+    boolean shown = seconds >= LONG_SECONDS && (output.isPresent() || !Progress.hasConsole());
+    try (Progress progress = new Progress(terminal)) {
+      frames =
+          new Frames(
+              stream.stream(),
+              stream.ports(),
+              source,
+              frame,
+              context,
+              rows -> {
+                if (shown) {
+                  progress.show("seconds", rows / rate.orElseThrow(), (long) seconds);
+                }
+              });
+      if (output.isEmpty()) {
+        Results.lines(frames, stream.outputs(), rate, line -> print(line, terminal));
+      } else if (output.get().toString().toLowerCase(Locale.ROOT).endsWith(".wav")) {
+        int hertz = rate.orElseThrow(() -> new UsageException("writing audio needs --rate"));
+        clipped = WavWriter.write(output.get(), hertz, Results.audio(frames, stream.outputs()));
+      } else {
+        writeCsv(output.get(), frames, stream.outputs(), rate);
+      }
+    }
+    if (clipped > 0) {
+      terminal.note(clipped + " samples of the result lay beyond full scale, and are clipped");
+    }
+    if (frames.filled() > 0) {
+      terminal.note(
+          "the last "
+              + frames.filled()
+              + (arguments.has("wav") ? " samples" : " rows")
+              + " make no whole frame, and are left out");
+    }
+    output.ifPresent(file -> terminal.note("wrote " + file));
+  }
+
+  private static int frame(Ports ports, Source source, int context, Arguments arguments) {
+    OptionalInt fixed = ports.fixedRows(source.width());
+    if (!arguments.has("frame") && fixed.isEmpty() && arguments.has("wav")) {
+      throw new UsageException(
+          "--frame is missing, and input \"" + ports.data() + "\" takes any number of samples");
+    }
+    return arguments.integer("frame", Math.max(1, fixed.orElse(0) - context), 1);
+  }
+
+  /** Stops at once when the reader has gone, as head does, and not at the end of a long file. */
+  private static void print(String line, Terminal terminal) {
+    terminal.print(line);
+    terminal.requireOutput();
+  }
+
+  private static void writeCsv(Path file, Frames frames, List<String> outputs, OptionalInt rate) {
+    AtomicFile.stream(
+        file,
+        channel -> {
+          Writer out = Channels.newWriter(channel, StandardCharsets.UTF_8);
+          Results.lines(frames, outputs, rate, line -> out.append(line).append('\n'));
+          out.flush();
+        });
+  }
+}

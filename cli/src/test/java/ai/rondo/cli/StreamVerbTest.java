@@ -1,0 +1,120 @@
+package ai.rondo.cli;
+
+import static ai.rondo.tensor.ElementType.FLOAT;
+import static ai.rondo.tensor.ElementType.INT64;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import ai.rondo.Session;
+import ai.rondo.audio.WavReader;
+import ai.rondo.audio.WavWriter;
+import ai.rondo.cli.Commands.Result;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
+import ai.rondo.io.ModelFiles;
+import ai.rondo.models.NetworkBuilder;
+import ai.rondo.models.RecurrentStack;
+import ai.rondo.tensor.Tensor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code rondo stream}, and the state pairs of {@code inspect}. */
+class StreamVerbTest {
+  private static final float[] SAMPLES = {0.5f, 0.25f, 0.125f, -0.5f, 0.25f};
+
+  @TempDir Path folder;
+
+  private Result rondo(String line) {
+    return Commands.run(folder, line);
+  }
+
+  /** The model returns its frame and the rate, and sums all that it has seen in its state. */
+  @BeforeEach
+  void writeFiles() {
+    GraphBuilder graph = new GraphBuilder("echo", 17);
+    Wire frame = graph.input(ValueInfo.tensor("x", FLOAT, "batch", "samples"));
+    Wire rate = graph.input(ValueInfo.tensor("sr", INT64));
+    Wire sum =
+        graph.input(ValueInfo.tensor("state", FLOAT, "batch", "1")).add(frame.apply("ReduceSum"));
+    graph.output(frame.apply("Identity"), ValueInfo.tensor("echo", FLOAT, "batch", "samples"));
+    graph.output(rate.apply("Cast", Map.of("to", Attribute.of(1))), ValueInfo.tensor("hz", FLOAT));
+    graph.output(sum, ValueInfo.tensor("stateN", FLOAT, "batch", "1"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("m.onnx"));
+    WavWriter.write(folder.resolve("a.wav"), 4, List.of(SAMPLES).iterator());
+  }
+
+  @Test
+  void printsARowForEachWholeFrameWithItsContext() {
+    Result result = rondo("stream @m.onnx --wav @a.wav --frame 2 --context 1");
+    assertThat(result.out().lines())
+        .containsExactly(
+            "seconds,echo[0],echo[1],echo[2],hz", "0,0,0.5,0.25,4", "0.5,0.25,0.125,-0.5,4");
+    assertThat(result.err()).contains("carrying stateN to state", "the last 1 samples");
+    assertThat(
+            rondo("stream @m.onnx --wav @a.wav --frame 2 --state stateN=state --fetch stateN")
+                .values())
+        .containsExactly(0.75, 0.375);
+    assertThat(rondo("inspect @m.onnx").out()).containsPattern("state pairs\\s+stateN +-> +state");
+  }
+
+  @Test
+  void writesAudioAsLongAsItsSource() {
+    assertThat(rondo("stream @m.onnx --wav @a.wav --frame 2 --output @b.wav").code()).isZero();
+    assertThat(folder.resolve("b.wav")).hasSameBinaryContentAs(folder.resolve("a.wav"));
+    assertThat(rondo("stream @m.onnx --wav @a.wav --rate 8 --frame 3 --output @b.wav").err())
+        .contains("resampled from 4 to 8 Hz");
+    try (WavReader written = WavReader.open(folder.resolve("b.wav"))) {
+      assertThat(written.rate()).isEqualTo(8);
+      assertThat(written.seconds()).isEqualTo(1.25);
+    }
+  }
+
+  @Test
+  void rowsGoThroughAModelThatHidesItsState() throws IOException {
+    Model model = NetworkBuilder.features(2).recurrent(RecurrentStack.gru(3)).linear(1).build();
+    ModelFiles.write(model, folder.resolve("gru.onnx"));
+    Files.writeString(folder.resolve("s.csv"), "a,b\n1,2\n-1,0\n1,2\n");
+    double[] whole =
+        Session.open(model)
+            .run(Map.of("input", Tensor.of(new float[] {1, 2, -1, 0, 1, 2}, 3, 1, 2)))
+            .get("output")
+            .toDoubleArray();
+    Result result = rondo("stream @gru.onnx --csv @s.csv");
+    assertThat(result.values()).containsExactly(whole, within(1e-6));
+    rondo("stream @gru.onnx --csv @s.csv --output @out.csv");
+    assertThat(Files.readAllLines(folder.resolve("out.csv")))
+        .isEqualTo(result.out().lines().toList());
+    assertThat(rondo("stream @gru.onnx --csv @s.csv --stateless").values()[2])
+        .isCloseTo(whole[0], within(1e-6));
+  }
+
+  @Test
+  void mistakesAreNamedAndNothingIsWritten() {
+    Map.of(
+            "stream @m.onnx --output @no.wav", "one of --wav and --csv",
+            "stream @m.onnx --wav @a.wav --output @no.wav", "--frame is missing",
+            "stream @m.onnx --wav @m.onnx --frame 2", "is not a WAV file",
+            "stream @m.onnx --wav @a.wav --frame 2 --output @a.wav", "a file of its own",
+            "stream @m.onnx --wav @a.wav --frame 2 --context 1 --output @no.wav",
+                "the frame's 2 samples",
+            "stream @m.onnx --wav @a.wav --frame 9 --output @no.csv", "at least one frame of 9",
+            "stream @m.onnx --wav @a.wav --frame 2 --stateless", "--state OUT=IN pairs a state",
+            "run @m.onnx --input x=@a.wav", "rondo stream MODEL --wav")
+        .forEach(
+            (line, message) -> {
+              Result result = rondo(line);
+              assertThat(result.code()).as(line).isEqualTo(2);
+              assertThat(result.err()).contains(message);
+            });
+    assertThat(folder.toFile().list()).containsExactlyInAnyOrder("m.onnx", "a.wav");
+  }
+}
