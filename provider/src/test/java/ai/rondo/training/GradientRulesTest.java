@@ -109,7 +109,16 @@ class GradientRulesTest {
                 || FLAT.contains(operator)
                 || Description.all().get(operator).isFlat()
                 || Rules.find(operator) != null);
-    assertThat(lacking).isEmpty();
+    assertThat(lacking)
+        .as("the quantised operators, which have no gradients")
+        .containsExactly(
+            "ConvInteger",
+            "DequantizeLinear",
+            "DynamicQuantizeLinear",
+            "MatMulInteger",
+            "QLinearConv",
+            "QLinearMatMul",
+            "QuantizeLinear");
 
     Set<String> untested = Rules.operators();
     untested.removeAll(Set.of("Celu", "ai.onnx.ml::Scaler"));

@@ -25,7 +25,7 @@ public final class TrainedValues {
     for (String value : values) {
       if (!Graphs.definitions(model.graph()).contains(value)) {
         throw new InvalidDataException(
-            "the model has no output or other value \""
+            "the model has no value \""
                 + value
                 + "\" to train on; its outputs are "
                 + model.graph().outputs());
