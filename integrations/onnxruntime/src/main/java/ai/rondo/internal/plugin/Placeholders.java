@@ -16,15 +16,24 @@ final class Placeholders {
 
   private Placeholders() {}
 
+  /** Receives an operator's name, and ONNX's number for the type of each input and output. */
+  interface Sink {
+    void add(String name, int[] inputTypes, int[] outputTypes);
+  }
+
   static void declare() {
     Shim.createDomain(DOMAIN);
+    list(Shim::addPlaceholder);
+  }
+
+  /** Leaves out an operator with no input, whose type onnxruntime could not infer. */
+  static void list(Sink sink) {
     String prefix = DOMAIN + "::";
     for (String operator : Schemas.operators()) {
-      if (operator.startsWith(prefix)) {
-        Schema schema = Schemas.versions(operator).get(0);
-        Schema.Parameter data = schema.input(0);
-        for (ElementType type : data.types()) {
-          Shim.addPlaceholder(
+      Schema schema = operator.startsWith(prefix) ? Schemas.versions(operator).get(0) : null;
+      if (schema != null && !schema.inputs().isEmpty()) {
+        for (ElementType type : schema.input(0).types()) {
+          sink.add(
               operator.substring(prefix.length()),
               codes(schema.inputs(), type),
               codes(schema.outputs(), type));
