@@ -60,6 +60,15 @@ class LossTest {
   }
 
   @Test
+  void labelsMayBeOfAnyIntegerType() {
+    double expected = (softplus(-1.5) + softplus(2) + softplus(0)) / 3;
+    for (ElementType type : List.of(ElementType.INT8, ElementType.UINT8, ElementType.UINT16)) {
+      check(
+          Loss.crossEntropy(), "Identity", Tensor.of(new long[] {0, 1, 1}, 3).cast(type), expected);
+    }
+  }
+
+  @Test
   void classesMayLieAlongAnyAxis() {
     Tensor labels = Tensor.of(new long[] {1, 2}, 2);
     double first = Math.log(Math.exp(0.5) + Math.exp(2) + Math.E) - 2;

@@ -40,7 +40,7 @@ public final class BuiltInOperators {
           name -> WidenedBytes.around(ProductOperators.find(name), Overflow.WRAP),
           name -> WidenedBytes.around(WindowOperators.find(name), Overflow.CLAMP),
           ControlOperators::find,
-          LearningOperators::find,
+          name -> WidenedBytes.around(LearningOperators.find(name), Overflow.WRAP),
           BackwardOperators::find,
           QuantizedOperators::find,
           SignalOperators::find,

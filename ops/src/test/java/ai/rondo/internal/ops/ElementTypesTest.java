@@ -56,7 +56,8 @@ class ElementTypesTest {
   @ParameterizedTest
   @EnumSource(names = {"INT8", "UINT8", "INT16", "UINT16"})
   void narrowIntegersComputeAndWrap(ElementType type) {
-    for (String operator : List.of("Add", "Sub", "Mul", "Div", "Mod", "Max", "Min", "Less")) {
+    for (String operator :
+        List.of("Add", "Sub", "Mul", "Div", "Mod", "Max", "Min", "Less", "ai.rondo::Equal")) {
       agrees(type, SingleNode.of(operator), A, B);
     }
     for (String operator : List.of("Abs", "Sign", "ArgMax", "NonZero", "Trilu")) {

@@ -5,6 +5,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.operator.WidenedBytes;
 import ai.rondo.internal.ops.control.ControlOperators;
 import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
 import ai.rondo.internal.ops.product.ProductOperators;
@@ -33,7 +34,8 @@ public final class BackwardOperators {
       // Standard operators that gradients and lowerings need at opsets older than theirs.
       case "ai.rondo::CastLike" -> ShapeOperators.find("CastLike");
       case "ai.rondo::Einsum" -> ProductOperators.find("Einsum");
-      case "ai.rondo::Equal" -> ElementwiseOperators.find("Equal");
+      case "ai.rondo::Equal" ->
+          WidenedBytes.around(ElementwiseOperators.find("Equal"), WidenedBytes.Overflow.WRAP);
       case "ai.rondo::Expand" -> ShapeOperators.find("Expand");
       case "ai.rondo::GatherElements" -> ShapeOperators.find("GatherElements");
       case "ai.rondo::Reshape" -> ShapeOperators.find("Reshape");

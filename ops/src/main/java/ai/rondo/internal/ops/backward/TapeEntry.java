@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.backward;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.StoredElements;
@@ -21,11 +22,12 @@ import java.util.function.LongConsumer;
  * such as the tape of an inner loop. An entry never outlives its run, so its layout is free to
  * change.
  *
- * <p>Each value is its type, then −1 for a tensor or else a sequence's length, then its tensors.
- * Each of those is its rank, its sizes and its elements.
+ * <p>Each value is its type, then −1 for a tensor, −2 for an empty optional or else a sequence's
+ * length, then its tensors. Each of those is its rank, its sizes and its elements.
  */
 final class TapeEntry {
   private static final int TENSOR = -1;
+  private static final int ABSENT = -2;
 
   private TapeEntry() {}
 
@@ -45,7 +47,8 @@ final class TapeEntry {
     for (Value value : values) {
       List<Tensor> tensors = tensorsOf(value);
       out.putInt(value.type().onnxCode());
-      out.putInt(value instanceof TensorSequence ? tensors.size() : TENSOR);
+      out.putInt(
+          Absent.is(value) ? ABSENT : value instanceof TensorSequence ? tensors.size() : TENSOR);
       tensors.forEach(tensor -> put(out, DenseTensor.from(tensor)));
     }
     return entry;
@@ -63,7 +66,10 @@ final class TapeEntry {
         while (tensors.size() < (length == TENSOR ? 1 : length)) {
           tensors.add(get(in, type));
         }
-        values.add(length == TENSOR ? tensors.get(0) : new TensorSequence(type, tensors));
+        values.add(
+            length == ABSENT
+                ? Absent.VALUE
+                : length == TENSOR ? tensors.get(0) : new TensorSequence(type, tensors));
       }
     } catch (BufferUnderflowException e) {
       throw foreign();
