@@ -52,8 +52,8 @@ static void *JNICALL lend(JNIEnv *env, jarray array, jboolean *is_copy) {
   const size_t bytes = real.GetArrayLength(env, array) * element_bytes(env, array);
   const size_t inner = (bytes + page - 1) / page * page;
   char *mapping = mmap(NULL, inner + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED || mprotect(mapping + page, inner, PROT_READ | PROT_WRITE) != 0)
-    abort();
+  if (mapping == MAP_FAILED) abort();
+  if (inner > 0 && mprotect(mapping + page, inner, PROT_READ | PROT_WRITE) != 0) abort();
   char *elements = mapping + page + (rand() % 4 == 0 ? 0 : inner - bytes);
   *loan = (struct loan){array, mapping, elements, inner + 2 * page, bytes, 1};
   copy(env, loan, 0);

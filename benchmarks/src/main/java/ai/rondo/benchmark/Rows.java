@@ -1,9 +1,14 @@
 package ai.rondo.benchmark;
 
+import ai.rondo.SessionOptions;
 import ai.rondo.benchmark.Row.Targets;
 import ai.rondo.benchmark.Row.Trait;
+import ai.rondo.conformance.CrossCheck;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Every row of the table that is a duel. */
@@ -103,6 +108,7 @@ final class Rows {
     }
   }
 
+  /** Both sides get floats that float16 holds exactly, so that their answers can be compared. */
   private void float16(Layer layer) {
     rows.add(
         new Row(
@@ -110,8 +116,15 @@ final class Rows {
             layer.title() + ", float16 weights",
             ONNXRUNTIME,
             new Targets(2, 0),
-            () ->
-                new Work(layer).with(Work.ONE_THREAD.withFloat16Weights(true)).againstOnnxRuntime(),
+            () -> {
+              Map<String, Tensor> weights = layer.weights();
+              weights.replaceAll(
+                  (name, weight) -> weight.cast(ElementType.FLOAT16).cast(ElementType.FLOAT));
+              SessionOptions options = Work.ONE_THREAD.withFloat16Weights(true);
+              return new Work(
+                      layer.model(weights), layer.inputs(), options, CrossCheck.DEFAULT_TOLERANCE)
+                  .againstOnnxRuntime();
+            },
             Trait.NATIVE_ONLY));
   }
 

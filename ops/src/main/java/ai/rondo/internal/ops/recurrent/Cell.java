@@ -96,7 +96,11 @@ abstract class Cell {
     Buffer b = track.operands.get(Input.B);
     int half = b.dim(1) / 2;
     int at = track.direction * b.dim(1);
-    track.operands.arrays.add(b.array(), at, b.array(), at + half, track.frame.array(), to, half);
+    track
+        .operands
+        .arrays
+        .forRunsOf(half)
+        .add(b.array(), at, b.array(), at + half, track.frame.array(), to, half);
   }
 
   /** Starts the sums of so many rows, which may span many steps, from their inputs. */
