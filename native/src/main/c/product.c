@@ -180,9 +180,9 @@ void multiply(const struct product *p) {
 // for zeros.
 NATIVE(void, NativeMultiplier, multiply, jint rows, jint depth, jint columns, jarray a, jint a_at,
        jint a_row, jint a_depth, jarray b, jint b_origin, jint b_index, jint panel_length,
-       jboolean halves, jboolean distant, jarray start, jint start_at, jint start_row,
-       jboolean start_by_row, jarray c, jint c_at, jint c_row, jboolean rectifies, jfloat slope,
-       jfloat low, jfloat high) {
+       jboolean halves, jboolean distant, jboolean right_to_left, jarray start, jint start_at,
+       jint start_row, jboolean start_by_row, jarray c, jint c_at, jint c_row, jboolean rectifies,
+       jfloat slope, jfloat low, jfloat high) {
   struct pins pins = no_pins(env);
   float *result = pin(&pins, c);
   const float *left = a == NULL ? result : pin(&pins, a);
@@ -198,6 +198,7 @@ NATIVE(void, NativeMultiplier, multiply, jint rows, jint depth, jint columns, ja
         .a_depth = a_depth,
         .b = panels_at(right + b_origin, b_index, panel_length, halves),
         .distant = distant,
+        .right_to_left = right_to_left,
         .start = start_at < 0 ? NULL : first + start_at,
         .start_row = start_row,
         .start_by_row = start_by_row,

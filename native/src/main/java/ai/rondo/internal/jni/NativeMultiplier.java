@@ -32,7 +32,8 @@ final class NativeMultiplier extends Multiplier {
     }
     NativePanels panels = (NativePanels) b;
     for (int i = 0; i < rows; i += BLOCK_ROWS) {
-      for (int j = 0; j < columns; j += BLOCK_COLUMNS) {
+      for (int done = 0; done < columns; done += BLOCK_COLUMNS) {
+        int j = rightToLeft ? ((columns - 1) & -BLOCK_COLUMNS) - done : done;
         int k = 0;
         do {
           block(panels, index + panels.indexOf(k, j), i, k, j);
@@ -62,6 +63,7 @@ final class NativeMultiplier extends Multiplier {
         b.panelLength(),
         b.halves,
         rows <= MOST_WAITING_ROWS && (long) b.depth() * b.columns() >= DISTANT,
+        rightToLeft,
         first ? unlessC(start) : null,
         first ? from : at,
         first ? startRowStride : cStride,
@@ -94,6 +96,7 @@ final class NativeMultiplier extends Multiplier {
       int panelLength,
       boolean halves,
       boolean distant,
+      boolean rightToLeft,
       float @Nullable [] start,
       int startAt,
       int startStride,

@@ -36,6 +36,10 @@ class NativeProductTest {
       check(131 + trial, 4, 19);
       check(1 + trial, 3, 509 + trial);
     }
+    for (int rows : new int[] {4, 17}) {
+      // A matrix this large is fetched ahead, in a loop of its own.
+      check(rows, 541, 730);
+    }
   }
 
   @Test
@@ -105,6 +109,7 @@ class NativeProductTest {
         .left(a, 1, aRow, aDepth)
         .result(c, 3, cRow)
         .rectify(rectifier)
+        .rightToLeft(random.nextBoolean())
         .depthRange(skippedRows, depth)
         .columnRange(skipped, columns)
         .multiply(rows, packed);

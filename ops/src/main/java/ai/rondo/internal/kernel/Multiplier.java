@@ -30,6 +30,7 @@ public abstract class Multiplier {
   protected int cAt;
   protected int cStride;
   protected @Nullable Rectifier rectifier;
+  protected boolean rightToLeft;
   protected int rows;
   protected int depth = WHOLE;
   protected int columns = WHOLE;
@@ -98,6 +99,15 @@ public abstract class Multiplier {
     return this;
   }
 
+  /**
+   * Hints that the columns be taken from the last to the first, which changes no result. A product
+   * that is repeated in alternate orders starts on the part of B that is still in the cache.
+   */
+  public final Multiplier rightToLeft(boolean reversed) {
+    rightToLeft = reversed;
+    return this;
+  }
+
   /** Computes so many rows of C. */
   public final void multiply(int rowCount, PackedMatrix b) {
     try {
@@ -115,6 +125,7 @@ public abstract class Multiplier {
       c = NOTHING;
       start = null;
       rectifier = null;
+      rightToLeft = false;
       firstDepth = 0;
       firstColumn = 0;
       depth = WHOLE;

@@ -55,6 +55,25 @@ class BackendsTest {
   }
 
   @Test
+  void graalIsReported() throws Exception {
+    // This JDK has no Graal, and would stop at the first method that it gave to it.
+    assertThat(
+            fork(
+                MODULE,
+                "-XX:+UnlockExperimentalVMOptions",
+                "-XX:+UseJVMCICompiler",
+                "-XX:TieredStopAtLevel=1"))
+        .contains("Graal", "kernels: scalar");
+  }
+
+  @Test
+  void theSizeOfHeadersIsKnown() throws Exception {
+    boolean compact = Runtime.version().feature() >= 25;
+    assertThat(fork(compact ? "-XX:+UseCompactObjectHeaders" : "-XX:-UseCompressedClassPointers"))
+        .doesNotContain("header: 16");
+  }
+
+  @Test
   void narrowVectorsAreReported() throws Exception {
     assertThat(fork(MODULE, "-Drondo.vector.bits=64")).contains("64 bits", "kernels: scalar");
   }
@@ -74,7 +93,11 @@ class BackendsTest {
   static final class Forked {
     private Forked() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws ReflectiveOperationException {
+      int header =
+          Class.forName("sun.misc.Unsafe").getField("ARRAY_FLOAT_BASE_OFFSET").getInt(null);
+      assertThat(VmOptions.arrayHeaderBytes()).isEqualTo(header);
+      System.out.println("header: " + header);
       Rehearsal.forced = true;
       Backend backend = Backends.create(true, 1);
       if (backend.description().startsWith("vector")) {

@@ -161,6 +161,7 @@ class MatrixKernelsTest {
         .left(a, 1, aStride, aStep)
         .result(c, 3, cStride)
         .rectify(rectifier)
+        .rightToLeft(random.nextBoolean())
         .depthRange(skippedRows, depth)
         .columnRange(skipped, columns)
         .multiply(rows, packed);

@@ -90,8 +90,11 @@ final class VectorMultiplier extends PlainMultiplier {
     float[] s = !first ? sums : start == null ? ZEROS : (float[]) start;
     int sAt = first ? startAt + row * startRowStride : at;
     int sStride = zero ? 0 : first ? startRowStride : cStride;
-    for (int j = 0, width; j < columns; j += width) {
-      width = stripWidth(columns - j);
+    int widest = stripWidth(Integer.MAX_VALUE);
+    int reversed = rightToLeft ? columns & -widest : 0;
+    for (int done = 0, width; done < columns; done += width) {
+      width = stripWidth(columns - done);
+      int j = done < reversed ? reversed - widest - done : done;
       int from = zero ? 0 : sAt + j;
       if (width < PANEL) {
         edge(width, b, bAt + j / PANEL * next, s, from, sStride, at + j);

@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one {@link Track}'s products with W or R, a strip of columns at a time where that pays. */
+/** Takes one {@link Track}'s products with W or R, and shares their columns among threads. */
 final class FloatProjection implements Projection, Workers.Task {
   /** The panels that the product reads side by side for a single row. */
   private static final int STRIP_PANELS = 4;
@@ -119,17 +119,15 @@ final class FloatProjection implements Projection, Workers.Task {
     Rows left = Objects.requireNonNull(a);
     Rows result = Objects.requireNonNull(c);
     Object m = result.array();
-    int together = alternates && rightToLeft && rows < FEWEST_ROWS ? 1 : end - first;
-    for (int last = end; last > first; last -= together) {
-      int column = (last - together) * strip;
-      if (start != null) {
-        multipliers[task].start(m, start.at(0) + to + column, start.stride);
-      }
-      multipliers[task]
-          .left(m, left.at(0) + from, left.stride)
-          .result(m, result.at(0) + to + column, result.stride)
-          .columnRange(column, Math.min(last * strip, width) - column)
-          .multiply(rows, matrix);
+    int column = first * strip;
+    if (start != null) {
+      multipliers[task].start(m, start.at(0) + to + column, start.stride);
     }
+    multipliers[task]
+        .left(m, left.at(0) + from, left.stride)
+        .result(m, result.at(0) + to + column, result.stride)
+        .columnRange(column, Math.min(end * strip, width) - column)
+        .rightToLeft(alternates && rightToLeft && rows < FEWEST_ROWS)
+        .multiply(rows, matrix);
   }
 }

@@ -1,0 +1,16 @@
+package ai.rondo.internal.kernel;
+
+import ai.rondo.cli.Main;
+
+/**
+ * The command line, on the vector kernels from the first call. A short run would otherwise see only
+ * the plain loops that stand in for them until they are compiled.
+ */
+final class VectorMain {
+  private VectorMain() {}
+
+  public static void main(String[] args) {
+    Rehearsal.forced = true;
+    Main.main(args);
+  }
+}
