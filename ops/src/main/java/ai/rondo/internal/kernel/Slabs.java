@@ -22,11 +22,13 @@ final class Slabs {
   /** Below this many floats, the cost of the call hides that of the loads. */
   private static final int SMALLEST = 4096;
 
-  /** Bounds what a few survivors can pin, at 3% of a large heap. Beyond it, arrays are plain. */
-  private static final int MOST_SLABS = (int) Math.min(32, Runtime.getRuntime().maxMemory() >> 25);
-
   private static final int REGION = VmOptions.regionBytes() / Float.BYTES;
   private static final int SLAB = REGION - Room.LINE;
+
+  /** Bounds what a few survivors can pin, at 3% of the heap. Beyond it, arrays are plain. */
+  private static final long MOST_SLABS =
+      Math.min(32, Runtime.getRuntime().maxMemory() / 32 / Math.max(1, VmOptions.regionBytes()));
+
   private static final List<Slab> SLABS = new ArrayList<>();
 
   private Slabs() {}
