@@ -89,7 +89,8 @@ final class PatchRows extends SplitStep {
           lines[task],
           (row / positions * filters.groups + group) * filters.channels * window.plane(),
           row % positions,
-          patchesAt + (row - first) * depth);
+          patchesAt + (row - first) * depth,
+          row > first);
     }
     multipliers[task]
         .left(patches.array(), patchesAt, depth)
@@ -98,45 +99,53 @@ final class PatchRows extends SplitStep {
         .depthRange(depth == 0 ? 0 : firstTap * filters.channels, depth)
         .multiply(height, packed[group]);
     epilogue.apply(arrays, sums.array(), sumsAt, height * count);
-    for (int row = first; row < first + height; row++) {
+    for (int row = first; row < first + height; ) {
+      int run = Math.min(positions - row % positions, first + height - row);
+      int from = sumsAt + (row - first) * count;
       int to = (row / positions * filters.groups + group) * count * positions + row % positions;
-      Runs.copy(sums.array(), sumsAt + (row - first) * count, 1, y.array(), to, positions, count);
+      arrays.transpose(run, count, sums.array(), from, count, y.array(), to, positions);
+      row += run;
     }
   }
 
-  /** Copies one position's patch, [taps, channels], along whichever of the two is longer. */
-  private void gather(Taps line, int xAt, int position, int patchAt) {
+  /**
+   * Copies one position's patch, [taps, channels]. Taps that it shares with the patch before it are
+   * taken from there, where they lie side by side.
+   */
+  private void gather(Taps line, int xAt, int position, int patchAt, boolean follows) {
     Axis axis = window.last();
     int channels = filters.channels;
     int column = position % axis.output();
     int first = axis.firstTap(column);
     int live = axis.endTap(column) - first;
+    int shift = axis.stride() / axis.dilation();
+    boolean overlaps = follows && column > 0 && axis.stride() % axis.dilation() == 0;
+    int shared = overlaps ? Math.max(0, Math.min(live, axis.kernel() - shift - first)) : 0;
     line.moveTo(position / axis.output());
     for (int i = 0; i < line.count(); i++) {
-      int from = xAt + line.source(i) * axis.input() + (int) axis.source(column, first);
       int to = patchAt + (line.number(i) * axis.kernel() + first - firstTap) * channels;
-      if (live > channels) {
-        for (int c = 0; c < channels; c++) {
-          Runs.copy(
-              x.array(),
-              from + c * window.plane(),
-              axis.dilation(),
-              patches.array(),
-              to + c,
-              channels,
-              live);
-        }
-      } else {
-        for (int t = 0; t < live; t++) {
-          Runs.copy(
-              x.array(),
-              from + t * axis.dilation(),
-              window.plane(),
-              patches.array(),
-              to + t * channels,
-              1,
-              channels);
-        }
+      if (shared > 0) {
+        Object all = patches.array();
+        System.arraycopy(all, to - depth + shift * channels, all, to, shared * channels);
+      }
+      int from = xAt + line.source(i) * axis.input() + (int) axis.source(column, first + shared);
+      gatherTaps(from, to + shared * channels, live - shared);
+    }
+  }
+
+  /** Copies consecutive taps of one line, along the taps or the channels, whichever are more. */
+  private void gatherTaps(int from, int to, int taps) {
+    int channels = filters.channels;
+    int dilation = window.last().dilation();
+    int plane = window.plane();
+    if (taps > channels) {
+      for (int c = 0; c < channels; c++) {
+        Runs.copy(x.array(), from + c * plane, dilation, patches.array(), to + c, channels, taps);
+      }
+    } else {
+      for (int t = 0; t < taps; t++) {
+        Runs.copy(
+            x.array(), from + t * dilation, plane, patches.array(), to + t * channels, 1, channels);
       }
     }
   }
