@@ -121,46 +121,12 @@ NATIVE(void, NativeWindowKernels, correlate, jarray offsets, jint taps, jint gro
   unpin(&pins);
 }
 
-// Takes the largest tap of some vectors. All bits set, where a tap is NaN, are a NaN too.
-INLINE void largest(const int *offsets, int taps, const float *x, float *y, int vectors) {
-  vec best[WIDEST];
-  ivec invalid[WIDEST];
-  UNROLLED
-  for (int v = 0; v < vectors; v++) {
-    best[v] = load(x + offsets[0] + v * LANES);
-    invalid[v] = (ivec){0};
-  }
-  for (int k = 1; k < taps; k++) {
-    UNROLLED
-    for (int v = 0; v < vectors; v++) {
-      const vec tap = load(x + offsets[k] + v * LANES);
-      best[v] = raised(best[v], tap);
-      invalid[v] |= tap != tap;
-    }
-  }
-  UNROLLED
-  for (int v = 0; v < vectors; v++) store(y + v * LANES, (vec)((ivec)best[v] | invalid[v]));
-}
-
-NATIVE(void, NativeWindowKernels, largest, jarray offsets, jint taps, jint group_size, jint n,
-       jint groups, jarray x, jint x_at, jarray y, jint y_at) {
-  struct pins pins = no_pins(env);
-  const int *offset = pin(&pins, offsets);
-  const float *from = (const float *)pin(&pins, x) + x_at;
-  float *to = (float *)pin(&pins, y) + y_at;
-  for (int group = 0; group < groups && !pins.failed; group++, from += group_size, to += n) {
-    int i = 0;
-    for (; n - i >= WIDEST * LANES; i += WIDEST * LANES)
-      largest(offset, taps, from + i, to + i, WIDEST);
-    for (; i < n; i += LANES) largest(offset, taps, from + i, to + i, 1);
-  }
-  unpin(&pins);
-}
+// Picks every second float from two vectors, of which the second starts with the first one's last.
+INLINE ivec evens(void) { return 2 * lane_numbers() - (lane_numbers() >= LANES / 2); }
 
 // Loads a vector of floats that are 1 or 2 apart, and touches nothing beyond the last of them.
 INLINE vec load_spaced(const float *from, int step) {
-  const ivec evens = 2 * lane_numbers() - (lane_numbers() >= LANES / 2);
-  return step == 1 ? load(from) : pick(load(from), load(from + LANES - 1), evens);
+  return step == 1 ? load(from) : pick(load(from), load(from + LANES - 1), evens());
 }
 
 // The last vector of a run overlaps the one before it.
@@ -198,6 +164,73 @@ NATIVE(void, NativeWindowKernels, copy, jarray table, jint count, jint step, jin
       copy_plane(runs, count, 2, from, to);
     } else {
       copy_plane(runs, count, step, from, to);
+    }
+  }
+  unpin(&pins);
+}
+
+// Returns the largest taps of `count` positions, up to a vector of them, that are 1 or 2 apart. The
+// second load starts an element early, as in load_spaced. All bits set are a NaN.
+INLINE vec largest_taps(const int *offsets, int taps, const float *x, int step, int count) {
+  const int length = (count - 1) * step + 1;
+  vec low = splat(-__builtin_inff()), high = low;
+  ivec low_invalid = {0}, high_invalid = {0};
+#pragma GCC unroll 4
+  for (int k = 0; k < taps; k++) {
+    const vec first = load_upto(x + offsets[k], length);
+    low = raised(low, first);
+    low_invalid |= first != first;
+    if (step == 2) {
+      const vec second = load_upto(x + offsets[k] + LANES - 1, length - (LANES - 1));
+      high = raised(high, second);
+      high_invalid |= second != second;
+    }
+  }
+  low = (vec)((ivec)low | low_invalid);
+  return step == 1 ? low : pick(low, (vec)((ivec)high | high_invalid), evens());
+}
+
+INLINE void largest_run(const int *offsets, int taps, const float *x, int step, float *y,
+                        int count) {
+  if (step > 2) {
+    for (int i = 0; i < count; i++, x += step) {
+      float best = x[offsets[0]];
+      for (int k = 1; k < taps; k++) {
+        const float tap = x[offsets[k]];
+        best = __builtin_expect(tap != tap, 0) ? tap : tap > best ? tap : best;
+      }
+      y[i] = best;
+    }
+  } else if (count < LANES) {
+    store_part(y, largest_taps(offsets, taps, x, step, count), count);
+  } else {
+    for (int i = 0; i < count; i += LANES) {
+      const ptrdiff_t at = lesser(i, count - LANES);
+      store(y + at, largest_taps(offsets, taps, x + at * step, step, LANES));
+    }
+  }
+}
+
+NATIVE(void, NativeWindowKernels, largest, jarray table, jint count, jint step, jarray offsets,
+       jint taps, jint planes, jarray x, jint x_at, jint x_plane, jarray y, jint y_at,
+       jint y_plane) {
+  struct pins pins = no_pins(env);
+  const struct run *runs = pin(&pins, table);
+  const int *offset = pin(&pins, offsets);
+  const float *from = (const float *)pin(&pins, x) + x_at;
+  float *to = (float *)pin(&pins, y) + y_at;
+  for (int plane = 0; plane < planes && !pins.failed; plane++, from += x_plane, to += y_plane) {
+    for (const struct run *run = runs; run < runs + count; run++) {
+      // Each common case gets loops of its own, with its numbers as constants.
+      if (step == 1) {
+        largest_run(offset, taps, from + run->from, 1, to + run->to, run->count);
+      } else if (step == 2 && taps == 4) {
+        largest_run(offset, 4, from + run->from, 2, to + run->to, run->count);
+      } else if (step == 2) {
+        largest_run(offset, taps, from + run->from, 2, to + run->to, run->count);
+      } else {
+        largest_run(offset, taps, from + run->from, step, to + run->to, run->count);
+      }
     }
   }
   unpin(&pins);

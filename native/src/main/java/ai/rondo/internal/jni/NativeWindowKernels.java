@@ -76,7 +76,12 @@ final class NativeWindowKernels implements WindowKernels<float[]> {
     Ranges.checkRun(bias.length, 0, (long) bank.groups() * filters);
     Ranges.checkRun(w.length, 0, bank.size());
     int groups = (int) ((first % filters + (long) count + filters - 1) / filters);
-    checkRuns(stencil, n, groups, x, xAt, count, y, yAt);
+    Ranges.checkWholeVectors(n, lanes);
+    Ranges.checkMatrix(y.length, yAt, count, n, n, 1);
+    if (taps > 0) {
+      int read = Math.addExact(stencil.reach(), n);
+      Ranges.checkMatrix(x.length, xAt, groups, stencil.groupSize(), read, 1);
+    }
     correlate(
         stencil.offsets(),
         taps,
@@ -115,32 +120,51 @@ final class NativeWindowKernels implements WindowKernels<float[]> {
       int yAt);
 
   @Override
-  public void largest(Stencil stencil, int n, int groups, float[] x, int xAt, float[] y, int yAt) {
-    int[] offsets = stencil.offsets();
+  public void largest(
+      Segments runs,
+      int[] offsets,
+      int planes,
+      float[] x,
+      int xAt,
+      int xPlane,
+      float[] y,
+      int yAt) {
+    if (runs.end() == 0) {
+      return;
+    }
     Objects.checkIndex(0, offsets.length);
-    checkRuns(stencil, n, groups, x, xAt, groups, y, yAt);
-    largest(offsets, offsets.length, stencil.groupSize(), n, groups, x, xAt, y, yAt);
+    for (int offset : offsets) {
+      Ranges.checkMatrix(x.length, (long) xAt + offset, planes, xPlane, runs.sourceEnd(), 1);
+    }
+    int yPlane = runs.targetPlane();
+    Ranges.checkMatrix(y.length, yAt, planes, yPlane, runs.targetEnd(), 1);
+    int count = runs.end() / Segments.FIELDS;
+    largest(
+        runs.table(),
+        count,
+        runs.step(),
+        offsets,
+        offsets.length,
+        planes,
+        x,
+        xAt,
+        xPlane,
+        y,
+        yAt,
+        yPlane);
   }
 
   private static native void largest(
+      int[] table,
+      int count,
+      int step,
       int[] offsets,
       int taps,
-      int groupSize,
-      int n,
-      int groups,
+      int planes,
       float[] x,
       int xAt,
+      int xPlane,
       float[] y,
-      int yAt);
-
-  /** Checks that x has so many groups for the stencil, and y so many rows of whole vectors. */
-  private void checkRuns(
-      Stencil stencil, int n, int groups, float[] x, int xAt, int rows, float[] y, int yAt) {
-    Ranges.checkWholeVectors(n, lanes);
-    Ranges.checkMatrix(y.length, yAt, rows, n, n, 1);
-    if (stencil.offsets().length > 0) {
-      int read = Math.addExact(stencil.reach(), n);
-      Ranges.checkMatrix(x.length, xAt, groups, stencil.groupSize(), read, 1);
-    }
-  }
+      int yAt,
+      int yPlane);
 }

@@ -51,16 +51,20 @@ class NativeWindowTest {
 
   @Test
   void maximaAgreeWithTheScalarOnes() {
-    for (int vectors = 1; vectors <= 9; vectors++) {
-      int n = vectors * kernels.lanes();
-      Stencil stencil = stencil(1 + vectors % 4);
-      float[] x = floats(1 + 61 + stencil.reach() + n);
-      x[1 + stencil.reach()] = Float.NaN;
-      float[] actual = floats(3 + 2L * n);
-      float[] expected = actual.clone();
-      kernels.largest(stencil, n, 2, x, 1, actual, 3);
-      SCALAR.largest(stencil, n, 2, x, 1, expected, 3);
-      assertThat(actual).isEqualTo(expected);
+    for (int step = 1; step <= 3; step++) {
+      for (int count = 1; count < 40; count++) {
+        Stencil taps = stencil(2 + count % 3);
+        Segments runs = new Segments(1, step);
+        runs.clear(3 + (count - 1) * step, 1 + count);
+        runs.add(2, 1, count);
+        float[] x = floats(1 + 61 + taps.reach() + runs.sourcePlane());
+        x[3 + taps.reach() + count / 2] = Float.NaN;
+        float[] actual = floats(3 + 2L * runs.targetPlane());
+        float[] expected = actual.clone();
+        kernels.largest(runs, taps.offsets(), 2, x, 1, 61, actual, 3);
+        SCALAR.largest(runs, taps.offsets(), 2, x, 1, 61, expected, 3);
+        assertThat(actual).as("%d elements, %d apart", count, step).isEqualTo(expected);
+      }
     }
   }
 
@@ -134,8 +138,9 @@ class NativeWindowTest {
       () -> kernels.correlate(stencil, n, bank, 1, 1, w, bias, x, 0, y, 0),
       () -> kernels.correlate(stencil, n, new FilterBank(1, 2, 2, 1), 0, 2, w, bias, x, 0, y, 0),
       () -> kernels.correlate(stencil, n - 1, bank, 0, 2, w, bias, x, 0, y, 0),
-      () -> kernels.largest(stencil, n, 2, x, 0, y, 0),
-      () -> kernels.largest(stencil, n, 1, x, -1, y, 0),
+      () -> kernels.largest(runs, new int[] {0, 4}, 1, x, 0, n, y, 0),
+      () -> kernels.largest(runs, new int[] {0, -1}, 1, x, 0, n, y, 0),
+      () -> kernels.largest(runs, new int[] {0}, 1, x, 0, n, y, n + 1),
       () -> kernels.copy(runs, 2, x, 0, y, 0),
       () -> kernels.copy(runs, 1, x, 0, y, n + 1),
     };

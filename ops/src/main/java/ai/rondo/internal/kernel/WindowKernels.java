@@ -37,6 +37,9 @@ public interface WindowKernels<A> {
       A y,
       int yAt);
 
-  /** Computes y[g, i] = max x[offsets[k] + i] for consecutive groups g. NaN is the largest. */
-  void largest(Stencil stencil, int n, int groups, A x, int xAt, A y, int yAt);
+  /**
+   * As {@link #copy}, but gives each element the largest of those that lie some offsets after it in
+   * x, where the planes are {@code xPlane} apart. There is at least one offset. NaN is the largest.
+   */
+  void largest(Segments runs, int[] offsets, int planes, A x, int xAt, int xPlane, A y, int yAt);
 }

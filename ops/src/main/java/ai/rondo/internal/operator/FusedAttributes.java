@@ -19,5 +19,8 @@ public final class FusedAttributes {
   /** The tensor [columns] that MatMul's sums start from. */
   public static final String BIAS = "fused bias";
 
+  /** The kernel of a MaxPool that Conv applies last, whose windows lie side by side. */
+  public static final String POOL = "fused pool";
+
   private FusedAttributes() {}
 }

@@ -60,14 +60,22 @@ class WindowKernelsTest {
     float[] x = X.clone();
     x[22] = Float.NaN;
     for (WindowKernels<Object> kernels : kernels()) {
-      for (int n = kernels.lanes(); n <= 6 * kernels.lanes(); n += kernels.lanes()) {
-        float[] y = untouched(2 * n + 2);
+      for (int count = 1; count < 60; count++) {
+        int step = 1 + count % 3;
+        int[] offsets = count % 2 == 0 ? new int[] {19, 0, 1} : new int[] {0, 1, 9, 10};
+        Segments runs = new Segments(1, step);
+        runs.clear(200, 60);
+        runs.add(1, 0, count);
+        float[] y = untouched(122);
         float[] expected = y.clone();
-        for (int i = 0; i < 2 * n; i++) {
-          int at = 2 + i / n * 200 + i % n;
-          expected[1 + i] = Math.max(x[at + 19], Math.max(x[at], x[at + 1]));
+        for (int i = 0; i < 2 * count; i++) {
+          float best = Float.NEGATIVE_INFINITY;
+          for (int offset : offsets) {
+            best = Math.max(best, x[3 + i / count * 210 + i % count * step + offset]);
+          }
+          expected[1 + i / count * 60 + i % count] = best;
         }
-        kernels.largest(STENCIL, n, 2, x, 2, y, 1);
+        kernels.largest(runs, offsets, 2, x, 2, 210, y, 1);
         assertThat(y).isEqualTo(expected);
       }
     }

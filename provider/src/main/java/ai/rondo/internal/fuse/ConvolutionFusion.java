@@ -52,7 +52,7 @@ final class ConvolutionFusion {
     Tensor weights = match.constant(WEIGHTS);
     int[] shape = weights.shape();
     long groups = Nodes.integer(conv, "group", 1);
-    if (EpilogueFusion.isActivated(conv)
+    if (EpilogueFusion.isFinished(conv)
         || weights.size() == 0
         || shape.length < 3
         || groups < 1

@@ -35,9 +35,13 @@ final class EpilogueFusion {
 
   private EpilogueFusion() {}
 
-  /** Returns whether a node has taken over an activation, after which nothing more can join it. */
-  static boolean isActivated(Node layer) {
-    return layer.attributes().containsKey(FusedAttributes.ACTIVATION);
+  /**
+   * Returns whether a node has taken over an activation or a pool, after which only a pool can
+   * join.
+   */
+  static boolean isFinished(Node layer) {
+    return layer.attributes().containsKey(FusedAttributes.ACTIVATION)
+        || layer.attributes().containsKey(FusedAttributes.POOL);
   }
 
   static @Nullable Node withBias(Node add, GraphIndex index) {
@@ -46,7 +50,7 @@ final class EpilogueFusion {
       int[] weights = match.constant(WEIGHTS).shape();
       if (weights.length == 2
           && Arrays.equals(match.constant(BIAS).shape(), new int[] {weights[1]})
-          && !isActivated(product)
+          && !isFinished(product)
           && !product.attributes().containsKey(FusedAttributes.BIAS)) {
         return product
             .withAttribute(FusedAttributes.BIAS, Attribute.of(match.constant(BIAS)))
@@ -77,7 +81,7 @@ final class EpilogueFusion {
         default -> {}
       }
       Node layer = match.node(LAYER);
-      if (!isActivated(layer) && !Float.isNaN(alpha) && !Float.isNaN(beta)) {
+      if (!isFinished(layer) && !Float.isNaN(alpha) && !Float.isNaN(beta)) {
         return layer
             .withAttribute(
                 FusedAttributes.ACTIVATION,

@@ -161,6 +161,51 @@ class FusionsTest {
     assertFusesTo(convolved.mul(gate), "Conv");
   }
 
+  /** The sizes choose the direct method, the product of patches, and Winograd's tiles. */
+  @ParameterizedTest
+  @CsvSource({
+    "1, 5, 41, 75, 2, 2",
+    "3, 2, 9, 700, 1, 4",
+    "3, 1, 20, 9, 3, 1",
+    "9, 40, 2, 3, 2, 2",
+    "24, 33, 13, 21, 2, 2",
+    "24, 24, 5, 301, 2, 1",
+    "24, 24, 12, 11, 1, 2",
+    "24, 24, 12, 12, 3, 3"
+  })
+  void aPoolJoinsTheConvolutionAndChangesNoBit(
+      int channels, int filters, int height, int width, int tall, int wide) {
+    GraphBuilder images = new GraphBuilder("g", 11);
+    Attribute size = Attribute.ints(tall, wide);
+    Wire active =
+        images
+            .input(ValueInfo.tensor("x", FLOAT, "N", "C", "H", "W"))
+            .apply(
+                "Conv",
+                Map.of("pads", Attribute.ints(1, 1, 1, 1)),
+                images.constant("w", positive(filters, channels, 3, 3)))
+            .apply("LeakyRelu");
+    Wire y = active.apply("MaxPool", Map.of("kernel_shape", size, "strides", size)).apply("Tanh");
+    images.output(y, ValueInfo.undeclared(y.name()));
+    Model model = images.buildModel();
+    assertThat(Fusions.apply(model).graph().nodes())
+        .extracting(Node::opType)
+        .containsExactly("Conv", "Tanh");
+    int[] shape = {2, channels, height, width};
+    double[] values = random.doubles(Shapes.size(shape), -0.05, 0.05).toArray();
+    Map<String, Tensor> inputs = Map.of("x", Tensor.wrap(values, shape).cast(FLOAT));
+    Session session = Session.open(model);
+    RunOptions unfused = RunOptions.defaults().withOutputs(List.of(active.name(), y.name()));
+    assertThat(session.run(inputs).get(y.name()))
+        .isEqualTo(session.run(inputs, unfused).get(y.name()));
+  }
+
+  @Test
+  void aPoolWhoseWindowsOverlapStays() {
+    Wire pooled = layer("Conv").apply("MaxPool", Map.of("kernel_shape", Attribute.ints(2)));
+    assertFusesTo(pooled, "Conv", "MaxPool");
+  }
+
   @Test
   void aFileCannotAskForAFusedActivation() {
     Wire y = x.apply("MatMul", weights(5, 6));

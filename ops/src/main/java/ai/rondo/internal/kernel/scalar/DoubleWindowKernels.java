@@ -1,7 +1,7 @@
 package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.FilterBank;
-import ai.rondo.internal.kernel.Stencil;
+import ai.rondo.internal.kernel.Runs;
 import java.util.Arrays;
 
 /** The window kernels for doubles, a tap at a time. */
@@ -66,14 +66,13 @@ public final class DoubleWindowKernels extends BundledWindowKernels<double[]> {
   }
 
   @Override
-  public void largest(
-      Stencil stencil, int n, int groups, double[] x, int xAt, double[] y, int yAt) {
-    Arrays.fill(y, yAt, yAt + groups * n, Double.NEGATIVE_INFINITY);
-    for (int group = 0; group < groups; group++, xAt += stencil.groupSize(), yAt += n) {
-      for (int offset : stencil.offsets()) {
-        for (int i = 0; i < n; i++) {
-          y[yAt + i] = Math.max(y[yAt + i], x[xAt + offset + i]);
-        }
+  protected void largestOfRun(
+      int[] offsets, double[] x, int from, int step, double[] y, int to, int count) {
+    Runs.copy(x, from + offsets[0], step, y, to, 1, count);
+    for (int k = 1; k < offsets.length; k++) {
+      int first = from + offsets[k];
+      for (int i = 0; i < count; i++) {
+        y[to + i] = Math.max(y[to + i], x[first + i * step]);
       }
     }
   }

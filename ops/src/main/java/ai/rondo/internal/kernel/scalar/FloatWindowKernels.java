@@ -1,7 +1,7 @@
 package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.FilterBank;
-import ai.rondo.internal.kernel.Stencil;
+import ai.rondo.internal.kernel.Runs;
 import java.util.Arrays;
 
 /** The window kernels for floats in plain Java, with the sums of two positions in registers. */
@@ -85,13 +85,13 @@ public class FloatWindowKernels extends BundledWindowKernels<float[]> {
   }
 
   @Override
-  public void largest(Stencil stencil, int n, int groups, float[] x, int xAt, float[] y, int yAt) {
-    Arrays.fill(y, yAt, yAt + groups * n, Float.NEGATIVE_INFINITY);
-    for (int group = 0; group < groups; group++, xAt += stencil.groupSize(), yAt += n) {
-      for (int offset : stencil.offsets()) {
-        for (int i = 0; i < n; i++) {
-          y[yAt + i] = Math.max(y[yAt + i], x[xAt + offset + i]);
-        }
+  protected void largestOfRun(
+      int[] offsets, float[] x, int from, int step, float[] y, int to, int count) {
+    Runs.copy(x, from + offsets[0], step, y, to, 1, count);
+    for (int k = 1; k < offsets.length; k++) {
+      int first = from + offsets[k];
+      for (int i = 0; i < count; i++) {
+        y[to + i] = Math.max(y[to + i], x[first + i * step]);
       }
     }
   }

@@ -10,7 +10,6 @@ import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 
 import ai.rondo.internal.kernel.Segments;
-import ai.rondo.internal.kernel.Stencil;
 import ai.rondo.internal.kernel.scalar.FloatWindowKernels;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorMask;
@@ -173,19 +172,61 @@ public final class VectorWindowKernels extends FloatWindowKernels {
   }
 
   @Override
-  public void largest(Stencil stencil, int n, int groups, float[] x, int xAt, float[] y, int yAt) {
-    int[] offsets = stencil.offsets();
-    for (int group = 0; group < groups; group++, xAt += stencil.groupSize(), yAt += n) {
-      System.arraycopy(x, xAt + offsets[0], y, yAt, n);
-      for (int k = 1; k < offsets.length; k++) {
-        raise(x, xAt + offsets[k], y, yAt, n);
-      }
+  protected void largestOfRun(
+      int[] offsets, float[] x, int from, int step, float[] y, int to, int count) {
+    if (count < LANES || step > 2) {
+      super.largestOfRun(offsets, x, from, step, y, to, count);
+    } else if (step == 1) {
+      largestOfEach(offsets, x, from, y, to, count);
+    } else if (offsets.length == 4) {
+      largestOfFour(offsets, x, from, y, to, count);
+    } else {
+      largestOfEverySecond(offsets, x, from, y, to, count);
     }
   }
 
-  private static void raise(float[] x, int xAt, float[] y, int yAt, int n) {
-    for (int i = 0; i < n; i += LANES) {
-      fromArray(FLOATS, y, yAt + i).max(fromArray(FLOATS, x, xAt + i)).intoArray(y, yAt + i);
+  private static void largestOfEach(
+      int[] offsets, float[] x, int from, float[] y, int to, int count) {
+    for (int i = 0, last = count - LANES; i < count; i += LANES) {
+      int at = from + Math.min(i, last);
+      var best = fromArray(FLOATS, x, at + offsets[0]);
+      for (int k = 1; k < offsets.length; k++) {
+        best = best.max(fromArray(FLOATS, x, at + offsets[k]));
+      }
+      best.intoArray(y, to + Math.min(i, last));
+    }
+  }
+
+  /** Blends as {@link #copyEverySecond} does, and unzips only the result. */
+  private static void largestOfEverySecond(
+      int[] offsets, float[] x, int from, float[] y, int to, int count) {
+    for (int i = 0, last = count - LANES; i < count; i += LANES) {
+      int at = from + 2 * Math.min(i, last);
+      var best = broadcast(FLOATS, Float.NEGATIVE_INFINITY);
+      for (int offset : offsets) {
+        var odd = fromArray(FLOATS, x, at + offset + LANES - 1);
+        best = best.max(fromArray(FLOATS, x, at + offset).blend(odd, EverySecond.ODD_LANES));
+      }
+      best.rearrange(EverySecond.UNZIP).intoArray(y, to + Math.min(i, last));
+    }
+  }
+
+  /** The same for the usual 2×2 window, on which an inner loop would cost as much as its work. */
+  private static void largestOfFour(
+      int[] offsets, float[] x, int from, float[] y, int to, int count) {
+    VectorMask<Float> odd = EverySecond.ODD_LANES;
+    for (int i = 0, last = count - LANES; i < count; i += LANES) {
+      int at = from + 2 * Math.min(i, last);
+      int next = at + LANES - 1;
+      var a =
+          fromArray(FLOATS, x, at + offsets[0]).blend(fromArray(FLOATS, x, next + offsets[0]), odd);
+      var b =
+          fromArray(FLOATS, x, at + offsets[1]).blend(fromArray(FLOATS, x, next + offsets[1]), odd);
+      var c =
+          fromArray(FLOATS, x, at + offsets[2]).blend(fromArray(FLOATS, x, next + offsets[2]), odd);
+      var d =
+          fromArray(FLOATS, x, at + offsets[3]).blend(fromArray(FLOATS, x, next + offsets[3]), odd);
+      a.max(b).max(c.max(d)).rearrange(EverySecond.UNZIP).intoArray(y, to + Math.min(i, last));
     }
   }
 }

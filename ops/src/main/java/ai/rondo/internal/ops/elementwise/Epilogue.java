@@ -60,6 +60,11 @@ public final class Epilogue {
     return kind == Kind.NONE;
   }
 
+  /** Returns whether a larger result never has a smaller activation, even in the last bit. */
+  public boolean keepsOrder() {
+    return kind == Kind.CLIP || (kind == Kind.LEAKY_RELU && alpha > 0);
+  }
+
   /** Returns the activation in the form that a matrix product applies by itself, if it has one. */
   public @Nullable Rectifier rectifier() {
     return switch (kind) {

@@ -53,6 +53,10 @@ record Axis(int input, int kernel, int stride, int dilation, long before, long a
     return new Axis(input, last + 1 - first, stride, dilation, -source(0, first), after, output);
   }
 
+  Axis withOutput(int positions) {
+    return new Axis(input, kernel, stride, dilation, before, after, positions);
+  }
+
   /** Returns after how many taps the window reads the same elements again, at other positions. */
   int period() {
     return period(stride, dilation);

@@ -6,6 +6,7 @@ import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
@@ -25,6 +26,7 @@ final class Conv implements Operator {
   private final int groups;
   private final boolean transposed;
   private final Epilogue epilogue;
+  private final Pooling pooling;
   private final @Nullable List<Filters> constant;
 
   /** Reads the attributes of a node, whose second input is W. */
@@ -34,6 +36,7 @@ final class Conv implements Operator {
     attributes = new WindowAttributes(node.attributes());
     this.transposed = transposed;
     epilogue = Epilogue.of(node.attributes());
+    pooling = new Pooling(node.attributes().getLongs(FusedAttributes.POOL));
     Tensor w = packs ? node.constant(1) : null;
     constant = w == null ? null : node.packed(1, packingKey(w.shape().length - 2), this::pack);
   }
@@ -106,7 +109,9 @@ final class Conv implements Operator {
       throw new InvalidDataException("B is " + bias + ", expected [" + outputs + "] for W " + w);
     }
     int[] shape =
-        transposed ? window.inputShape(x.dim(0), outputs) : window.outputShape(x.dim(0), outputs);
+        transposed
+            ? window.inputShape(x.dim(0), outputs)
+            : pooling.over(window).outputShape(x.dim(0), outputs);
     return plan(call, window, new Operands(x, bias, epilogue, call.output(0, x.type(), shape)));
   }
 
@@ -131,6 +136,6 @@ final class Conv implements Operator {
     return transposed
         ? new Transposition(call.input(1).shape(), groups, attributes)
             .plan(call, backend, window, filters, operands)
-        : operands.by(window, filters.get(0)).plan(call, backend);
+        : operands.by(window, filters.get(0), pooling).plan(call, backend);
   }
 }

@@ -1,20 +1,28 @@
 package ai.rondo.internal.ops.window;
 
+import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Epilogue;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Y = epilogue(X ∗ filters + bias), for X [batch, groups · channels, plane] and Y [batch, groups ·
- * filters, positions]. The direct way and the one by patches both sum in the order [taps,
+ * Y = pooling(epilogue(X ∗ filters + bias)), for X [batch, groups · channels, plane] and Y [batch,
+ * groups · filters, positions]. The direct way and the one by patches both sum in the order [taps,
  * channels], and so give the same bits.
  */
 record Convolution(
-    Window window, Filters filters, Buffer x, @Nullable Buffer bias, Epilogue epilogue, Buffer y) {
+    Window window,
+    Filters filters,
+    Buffer x,
+    @Nullable Buffer bias,
+    Epilogue epilogue,
+    Pooling pooling,
+    Buffer y) {
   /** The multiply-adds of the vector product in the time that one element is moved by itself. */
   private static final int MOVE_COST = 24;
 
@@ -22,21 +30,42 @@ record Convolution(
   private static final int LINE_COST = 8;
 
   long flops() {
-    return 2L * y.size() * filters.depth();
+    return 2L * x.dim(0) * filters.groups * filters.count * window.positions() * filters.depth();
   }
 
   /** Chooses the way that should be quickest. */
   Step plan(Call call, Backend backend) {
+    if (!pooling.isNone() && epilogue.keepsOrder()) {
+      // The same results come from activating only what the pool keeps.
+      Step pooled =
+          new Convolution(window, filters, x, bias, Epilogue.NONE, pooling, y).plan(call, backend);
+      ArrayKernels<Object> arrays = backend.arrays(y.type());
+      return new Steps(List.of(pooled, () -> epilogue.apply(arrays, y.array(), 0, y.size())));
+    }
     call.flops(flops());
     if (y.size() == 0) {
       return Step.NONE;
     }
-    if (WinogradConvolution.suits(backend, this)) {
-      return new WinogradConvolution(call, backend, this);
-    }
+    boolean byTiles = WinogradConvolution.suits(backend, this);
     boolean thin = filters.channels == 1 && filters.count < FilterBank.BUNDLE;
-    return thin || directCost(backend) <= rowsCost(backend)
-        ? DirectConvolution.plan(call, backend, this)
+    if (!byTiles && (thin || directCost(backend) <= rowsCost(backend))) {
+      return DirectConvolution.plan(call, backend, this);
+    }
+    if (pooling.isNone() || (byTiles && pooling.size(0) <= 2 && pooling.size(1) <= 2)) {
+      return indirect(call, backend, byTiles);
+    }
+    Buffer results = call.scratch(y.type(), window.outputShape(y.dim(0), y.dim(1)));
+    Convolution unpooled =
+        new Convolution(window, filters, x, bias, epilogue, Pooling.NONE, results);
+    return new Steps(
+        List.of(
+            unpooled.indirect(call, backend, byTiles),
+            SlidingPools.max(call, backend, pooling.over(window), results, y)));
+  }
+
+  private Step indirect(Call call, Backend backend, boolean byTiles) {
+    return byTiles
+        ? new WinogradConvolution(call, backend, this)
         : new PatchRows(call, backend, this);
   }
 

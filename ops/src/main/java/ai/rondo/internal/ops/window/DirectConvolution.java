@@ -30,20 +30,26 @@ final class DirectConvolution extends SlidingStep {
   /** Leaves out the taps at either end of the outermost axis that see only padding. */
   static Step plan(Call call, Backend backend, Convolution convolution) {
     Filters filters = convolution.filters();
-    Window whole = convolution.window().simplified();
+    Pooling pooling = convolution.pooling();
+    Window whole =
+        pooling.isNone() ? convolution.window().simplified() : pooling.used(convolution.window());
     Axis outer = whole.axis(0);
     int first = outer.firstLiveTap();
     Window live = whole.withAxis(0, outer.withTaps(first, Math.max(first, outer.lastLiveTap())));
     Slide slide =
-        new Slide(live, convolution.x(), filters.channels, convolution.y(), filters.count, 0);
+        new Slide(
+            live, convolution.x(), filters.channels, convolution.y(), filters.count, 0, pooling);
     return new DirectConvolution(
         call, backend, convolution, slide, first * (filters.taps / outer.kernel()));
   }
 
   @Override
-  void combine(int first, int count, int n, Object x, int xAt, Object y, int yAt) {
+  void produce(Tiling.Block block, int first, int count, Object x, int xAt, int resultsAt) {
+    int n = block.run();
+    Object sums = results.array();
     kernels.correlate(
-        stencil, n, bank, first, count, filters.bundles(), bias.array(), x, xAt, y, yAt);
-    epilogue.apply(arrays, y, yAt, count * n);
+        stencil, n, bank, first, count, filters.bundles(), bias.array(), x, xAt, sums, resultsAt);
+    epilogue.apply(arrays, sums, resultsAt, count * n);
+    store(block, first, count, resultsAt);
   }
 }

@@ -13,6 +13,10 @@ record Operands(Buffer x, @Nullable Buffer bias, Epilogue epilogue, Buffer y) {
   }
 
   Convolution by(Window window, Filters filters) {
-    return new Convolution(window, filters, x, bias, epilogue, y);
+    return by(window, filters, Pooling.NONE);
+  }
+
+  Convolution by(Window window, Filters filters, Pooling pooling) {
+    return new Convolution(window, filters, x, bias, epilogue, pooling, y);
   }
 }

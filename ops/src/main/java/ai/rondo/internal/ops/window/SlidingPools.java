@@ -29,18 +29,30 @@ final class SlidingPools {
   }
 
   static Step max(Call call, Backend backend, Window window) {
-    return new SlidingStep(call, backend, slide(call, window, Double.NEGATIVE_INFINITY)) {
+    return max(call, backend, window, call.input(0), output(call, window));
+  }
+
+  /** Plans for a Y that isn't empty. */
+  static Step max(Call call, Backend backend, Window whole, Buffer input, Buffer y) {
+    Window window = whole.simplified();
+    if (UnpaddedMaxPool.suits(window)) {
+      return new UnpaddedMaxPool(call, backend, window, input, y);
+    }
+    Slide slide = new Slide(window, input, 1, y, 1, Double.NEGATIVE_INFINITY, Pooling.NONE);
+    return new SlidingStep(call, backend, slide) {
       @Override
-      void combine(int first, int count, int n, Object x, int xAt, Object y, int yAt) {
-        kernels.largest(stencil, n, count, x, xAt, y, yAt);
+      void produce(Tiling.Block block, int first, int count, Object x, int xAt, int resultsAt) {
+        int yAt = first * window.positions();
+        kernels.largest(
+            block.outputs, stencil.offsets(), count, x, xAt, stencil.groupSize(), y.array(), yAt);
       }
     };
   }
 
   /** Sums by a filter of ones, then divides by the taps that count at each position. */
   static Step average(Call call, Backend backend, Window window, boolean countsPadding) {
-    Slide slide = slide(call, window, 0);
-    Buffer result = slide.y();
+    Buffer result = output(call, window);
+    Slide slide = new Slide(window.simplified(), call.input(0), 1, result, 1, 0, Pooling.NONE);
     ArrayKernels<Object> division = backend.arrays(result.type());
     FilterBank bank = new FilterBank(1, 1, window.taps(), 0);
     Buffer zero = call.retained(result.type(), 1);
@@ -49,9 +61,21 @@ final class SlidingPools {
     Step sum =
         new SlidingStep(call, backend, slide) {
           @Override
-          void combine(int first, int count, int n, Object x, int xAt, Object y, int yAt) {
+          void produce(Tiling.Block block, int first, int count, Object x, int xAt, int at) {
+            int n = block.run();
             kernels.correlate(
-                stencil, n, bank, first, count, ones.array(), zero.array(), x, xAt, y, yAt);
+                stencil,
+                n,
+                bank,
+                first,
+                count,
+                ones.array(),
+                zero.array(),
+                x,
+                xAt,
+                results.array(),
+                at);
+            store(block, first, count, at);
           }
         };
     Buffer divisors = call.retained(result.type(), window.positions());
@@ -88,10 +112,10 @@ final class SlidingPools {
     return whole;
   }
 
-  private static Slide slide(Call call, Window window, double padding) {
+  private static Buffer output(Call call, Window window) {
     Buffer x = call.input(0);
     Buffer y = call.output(0, x.type(), window.outputShape(x.dim(0), x.dim(1)));
     call.flops((long) y.size() * window.taps());
-    return new Slide(window.simplified(), x, 1, y, 1, padding);
+    return y;
   }
 }

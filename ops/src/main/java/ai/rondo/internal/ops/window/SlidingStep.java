@@ -25,17 +25,29 @@ abstract class SlidingStep extends SplitStep {
    * @param filters the output channels in one group
    * @param padding the value of the elements around X
    */
-  record Slide(Window window, Buffer x, int channels, Buffer y, int filters, double padding) {
+  record Slide(
+      Window window,
+      Buffer x,
+      int channels,
+      Buffer y,
+      int filters,
+      double padding,
+      Pooling pooling) {
     long flops() {
-      return 2L * y.size() * channels * window.taps();
+      return 2L * planes() * window.positions() * channels * window.taps();
+    }
+
+    /** Returns the channels of all images of Y. */
+    int planes() {
+      return y.size() / pooling.positions(window);
     }
   }
 
   /** The size to aim for of a block's input, which stays in the second-level cache. */
   private static final int INPUT_ELEMENTS = 1 << 15;
 
-  /** The size to aim for of the results of one call, which stay in the first-level cache. */
-  private static final int RESULT_ELEMENTS = 1 << 12;
+  /** The size to aim for of the results of one call, likewise. */
+  private static final int RESULT_ELEMENTS = 1 << 14;
 
   /** The most multiply-adds between checks for cancellation: some milliseconds. */
   private static final int CALL_WORK = 1 << 25;
@@ -51,7 +63,7 @@ abstract class SlidingStep extends SplitStep {
   private static final int SHORTEST_BLOCK = 96;
 
   /** The operations of the vector product in the time that one element is moved. */
-  private static final int MOVE_COST = 8;
+  static final int MOVE_COST = 8;
 
   final WindowKernels<Object> kernels;
   final ArrayKernels<Object> arrays;
@@ -69,7 +81,8 @@ abstract class SlidingStep extends SplitStep {
   private final int partFilters;
   private final int callFilters;
   private final Buffer laidOut;
-  private final Buffer results;
+  final Buffer results;
+  private final int[] poolOffsets;
 
   /** Plans for a Y that isn't empty. */
   SlidingStep(Call call, Backend backend, Slide slide) {
@@ -81,18 +94,23 @@ abstract class SlidingStep extends SplitStep {
     arrays = backend.arrays(slide.x().type());
     tiling =
         new Tiling(
-            window, blockPositions(slide), (double) filters * window.taps(), kernels.lanes());
+            window,
+            slide.pooling(),
+            blockPositions(slide),
+            (double) filters * window.taps(),
+            kernels.lanes());
+    poolOffsets = tiling.poolOffsets();
     stencil = tiling.stencil(call, slide.channels());
     blocks = new Tiling.Block[tasks()];
     for (int task = 0; task < blocks.length; task++) {
       blocks[task] = tiling.newBlock(call);
     }
-    groups = slide.y().size() / window.positions() / filters;
+    groups = slide.planes() / filters;
     int run = tiling.longestRun();
     long depth = stencil.offsets().length + 1L;
     int rows = Math.max(RESULT_ELEMENTS / run, depth > SHALLOW && filters > 1 ? DEEP_FILTERS : 1);
     long callRows = Math.min(rows, Math.min(CALL_WORK / run, WEIGHT_ELEMENTS) / depth);
-    long fitting = Math.min(callRows / filters, 2 * RESULT_ELEMENTS / (1 + stencil.groupSize()));
+    long fitting = Math.min(callRows / filters, RESULT_ELEMENTS / (1 + stencil.groupSize()));
     pieceGroups = (int) Math.max(1, Math.min(fitting, ceilDiv(groups, tasks())));
     int wantedParts = pieceGroups > 1 ? 1 : ceilDiv(ceilDiv(tasks(), groups), tiling.blocks());
     partFilters = Math.min(filters, inBundles(ceilDiv(filters, wantedParts)));
@@ -109,11 +127,11 @@ abstract class SlidingStep extends SplitStep {
 
   private static int blockPositions(Slide slide) {
     Window window = slide.window();
-    int rows = Math.min(slide.filters(), 2 * FilterBank.BUNDLE);
+    int rows = Math.min(slide.filters(), 4 * FilterBank.BUNDLE);
     double channels = Math.max(1, slide.channels());
     double byInput = INPUT_ELEMENTS / (channels * window.phases());
     double byWork = CALL_WORK / (channels * window.taps() * rows);
-    double byResults = RESULT_ELEMENTS / Math.max(2.0, rows);
+    double byResults = RESULT_ELEMENTS / Math.max(4.0, rows);
     return (int) Math.max(SHORTEST_BLOCK, Math.min(byResults, Math.min(byInput, byWork)));
   }
 
@@ -122,9 +140,24 @@ abstract class SlidingStep extends SplitStep {
   }
 
   /**
-   * Computes runs of n results for consecutive channels of Y, from the laid-out group of the first.
+   * Computes a block of consecutive channels of Y, from the laid-out group of the first. It may use
+   * the {@link #results} from {@code resultsAt} on, for a run per channel.
    */
-  abstract void combine(int first, int count, int n, Object x, int xAt, Object y, int yAt);
+  abstract void produce(Tiling.Block block, int first, int count, Object x, int xAt, int resultsAt);
+
+  /** Takes runs of {@link #results} to their places in Y. */
+  final void store(Tiling.Block block, int first, int count, int resultsAt) {
+    int yAt = first * block.outputs.targetPlane();
+    Pooling.store(
+        kernels,
+        block.outputs,
+        poolOffsets,
+        count,
+        results.array(),
+        resultsAt,
+        slide.y().array(),
+        yAt);
+  }
 
   @Override
   protected final int pieces() {
@@ -157,9 +190,7 @@ abstract class SlidingStep extends SplitStep {
         checkCancelled();
       }
       count = Math.min(callFilters, end - first);
-      combine(first, count, block.run(), inputs, inputsAt, results.array(), resultsAt);
-      int yAt = first * slide.window().positions();
-      kernels.copy(block.outputs, count, results.array(), resultsAt, slide.y().array(), yAt);
+      produce(block, first, count, inputs, inputsAt, resultsAt);
     }
   }
 }

@@ -18,6 +18,11 @@ final class Tiling {
   private static final int CACHE_LINE = 16;
 
   private final Window window;
+  private final Pooling pooling;
+
+  /** The window whose positions are those of Y. */
+  private final Window stored;
+
   private final Cut[] cuts;
   private final int lanes;
 
@@ -34,12 +39,15 @@ final class Tiling {
   /**
    * Plans blocks for a window that has positions.
    *
+   * @param pooling its windows tile the positions, and no block cuts one
    * @param wanted about how many positions a block should have
    * @param work the multiply-adds for one position and one input channel
    * @param lanes the unit of a run's length
    */
-  Tiling(Window window, int wanted, double work, int lanes) {
+  Tiling(Window window, Pooling pooling, int wanted, double work, int lanes) {
     this.window = window;
+    this.pooling = pooling;
+    this.stored = pooling.over(window);
     this.lanes = lanes;
     int rank = window.rank();
     cuts = new Cut[rank];
@@ -48,7 +56,7 @@ final class Tiling {
     for (int i = rank - 1, room = wanted, outer = window.positions(); i >= 0; i--) {
       Axis axis = window.axis(i);
       int parts = (int) Math.max(1, Math.round(axis.output() / (double) Math.max(room, 1)));
-      int extent = (axis.output() - 1) / parts + 1;
+      int extent = ((stored.axis(i).output() - 1) / parts + 1) * pooling.size(i);
       room = parts == 1 ? room / extent : 0;
       outer /= axis.output();
       cuts[i] = Cut.of(axis, extent, room > 1 && outer > 1 ? work : 0);
@@ -83,6 +91,11 @@ final class Tiling {
   /** Returns the distance in a run between neighbours along an axis. */
   int pitch(int axis) {
     return pitches[axis];
+  }
+
+  /** Returns where the elements of one of the pool's windows lie in a run. */
+  int[] poolOffsets() {
+    return pooling.offsets(pitches);
   }
 
   /** Returns the length of the longest run. */
@@ -131,7 +144,7 @@ final class Tiling {
     final Segments inputs = new Segments(lines, window.last().stride());
 
     /** From a run of results to a channel of the output. */
-    final Segments outputs = new Segments(lines, 1);
+    final Segments outputs = new Segments(lines, pooling.size(cuts.length - 1));
 
     private final int[] firsts = new int[cuts.length];
     private final int[] extents = new int[cuts.length];
@@ -152,7 +165,7 @@ final class Tiling {
       padded = false;
       inputs.clear(window.plane(), plane);
       listInputs(0, 0, 0);
-      outputs.clear(runTo(last), window.positions());
+      outputs.clear(runTo(last), stored.positions());
       listOutputs(0, 0, 0);
       index = block;
     }
@@ -196,13 +209,14 @@ final class Tiling {
     }
 
     private void listOutputs(int i, int from, int line) {
-      int to = line * window.axis(i).output() + firsts[i];
+      int to = line * stored.axis(i).output() + firsts[i] / pooling.size(i);
+      int count = extents[i] / pooling.size(i);
       if (i == cuts.length - 1) {
-        outputs.add(from, to, extents[i]);
+        outputs.add(from, to, count);
         return;
       }
-      for (int j = 0; j < extents[i]; j++) {
-        listOutputs(i + 1, from + j * pitches[i], to + j);
+      for (int j = 0; j < count; j++) {
+        listOutputs(i + 1, from + j * pooling.size(i) * pitches[i], to + j);
       }
     }
   }

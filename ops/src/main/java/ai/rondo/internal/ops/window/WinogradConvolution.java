@@ -33,7 +33,7 @@ final class WinogradConvolution extends SplitStep {
   private static final int TERM_ELEMENTS = 48 * 1024;
 
   private static final int SHORTEST_BLOCK = 48;
-  private static final int CALL_FILTERS = 16;
+  private static final int CALL_FILTERS = 32;
 
   private final Convolution convolution;
   private final WindowKernels<Object> kernels;
@@ -42,6 +42,11 @@ final class WinogradConvolution extends SplitStep {
   private final Filters filters;
   private final FilterBank bank;
   private final Tiling tiling;
+  private final Pooling pooling;
+
+  /** The window whose positions are those of Y. */
+  private final Window stored;
+
   private final Stencil tile;
   private final Stencil byChannel;
   private final Buffer zeros;
@@ -55,11 +60,13 @@ final class WinogradConvolution extends SplitStep {
   // By task.
   private final Tiling.Block[] blocks;
   private final Segments[] outputs;
+  private final int[][] poolOffsets;
   private final Buffer laidOut;
   private final Buffer terms;
   private final Buffer products;
   private final Buffer results;
 
+  /** Takes a convolution that it {@link #suits}, whose pool is at most one tile. */
   WinogradConvolution(Call call, Backend backend, Convolution convolution) {
     super(call, backend.workers(), convolution.flops() / 2);
     this.convolution = convolution;
@@ -69,10 +76,13 @@ final class WinogradConvolution extends SplitStep {
     arrays = backend.arrays(type);
     filters = convolution.filters().transformed(call, backend);
     bank = filters.bank(0);
+    pooling = convolution.pooling();
+    stored = pooling.over(convolution.window());
     int channels = filters.channels;
     int wanted = Math.max(SHORTEST_BLOCK, TERM_ELEMENTS / TERMS / channels);
     Window tiles = tiles(convolution.window());
-    tiling = new Tiling(tiles, wanted, (double) TERMS * filters.count, kernels.lanes());
+    tiling =
+        new Tiling(tiles, Pooling.NONE, wanted, (double) TERMS * filters.count, kernels.lanes());
     tile = tiling.stencil(call, 1);
     int run = tiling.longestRun();
     channelStride = TERMS * run + Room.LINE;
@@ -88,7 +98,8 @@ final class WinogradConvolution extends SplitStep {
     blocks = new Tiling.Block[tasks()];
     outputs = new Segments[tasks()];
     Arrays.setAll(blocks, task -> tiling.newBlock(call));
-    Arrays.setAll(outputs, task -> new Segments(2 * run, 1));
+    Arrays.setAll(outputs, task -> new Segments(2 * run, pooling.size(1)));
+    poolOffsets = new int[tasks()][pooling.size(0) * pooling.size(1)];
     int inputSize = Shapes.dimension((long) channels * tiling.plane() + kernels.lanes());
     laidOut = call.scratch(type, tasks(), inputSize);
     products = call.scratch(type, tasks(), TERMS * termStride);
@@ -139,7 +150,7 @@ final class WinogradConvolution extends SplitStep {
     int image = piece / parts / tiling.blocks();
     Tiling.Block block = blocks[task];
     block.moveTo(piece / parts % tiling.blocks());
-    listOutputs(block, outputs[task]);
+    listOutputs(block, outputs[task], poolOffsets[task]);
     int n = block.run();
     int channels = filters.channels;
     int inputsAt = task * laidOut.dim(1);
@@ -190,24 +201,35 @@ final class WinogradConvolution extends SplitStep {
         results.floats(),
         resultsAt);
     convolution.epilogue().apply(arrays, results.array(), resultsAt, count * RESULTS * n);
-    int yAt = (image * filters.count + first) * convolution.window().positions();
-    kernels.copy(outputs[task], count, results.array(), resultsAt, convolution.y().array(), yAt);
+    int yAt = (image * filters.count + first) * stored.positions();
+    Pooling.store(
+        kernels,
+        outputs[task],
+        poolOffsets[task],
+        count,
+        results.array(),
+        resultsAt,
+        convolution.y().array(),
+        yAt);
   }
 
-  /** Lists the two lines of each row of tiles, less what lies beyond an odd height or width. */
-  private void listOutputs(Tiling.Block block, Segments lines) {
-    Window window = convolution.window();
-    int width = window.axis(1).output();
-    int top = 2 * block.first(0);
-    int left = 2 * block.first(1);
-    lines.clear(RESULTS * block.run(), window.positions());
-    for (int line = 0;
-        line < Math.min(2 * block.extent(0), window.axis(0).output() - top);
-        line++) {
-      lines.add(
-          2 * (line % 2 * block.run() + line / 2 * tiling.pitch(0)),
-          (top + line) * width + left,
-          Math.min(2 * block.extent(1), width - left));
+  /** Lists the block's lines of Y, less what lies beyond an odd height or width. */
+  private void listOutputs(Tiling.Block block, Segments lines, int[] offsets) {
+    int tall = pooling.size(0);
+    int wide = pooling.size(1);
+    int secondLine = 2 * block.run();
+    for (int tap = 0; tap < offsets.length; tap++) {
+      offsets[tap] = tap / wide * secondLine + tap % wide;
+    }
+    int width = stored.axis(1).output();
+    int top = 2 * block.first(0) / tall;
+    int left = 2 * block.first(1) / wide;
+    int height = Math.min(2 * block.extent(0) / tall, stored.axis(0).output() - top);
+    int count = Math.min(2 * block.extent(1) / wide, width - left);
+    lines.clear(RESULTS * block.run(), stored.positions());
+    for (int line = 0; line < height && count > 0; line++) {
+      int from = line * tall % 2 * secondLine + line * tall / 2 * 2 * tiling.pitch(0);
+      lines.add(from, (top + line) * width + left, count);
     }
   }
 }
