@@ -12,16 +12,23 @@ final class Job {
   private Workers.@Nullable Task task;
   private int count;
 
+  /**
+   * Keeps task 0 for the caller. Of two threads, each then gets the same task on every call, and
+   * finds its data in its own cache.
+   */
   void open(int newCount, Workers.Task newTask) {
     task = newTask;
     count = newCount;
-    remaining.set(newCount);
+    remaining.set(newCount - 1);
   }
 
   /** Runs tasks until none is left. After a failure, those not yet begun are dropped. */
-  void work() {
+  void work(boolean isCaller) {
     Workers.Task current = Objects.requireNonNull(task);
     try {
+      if (isCaller) {
+        current.run(0);
+      }
       for (int left = remaining.getAndDecrement(); left > 0; left = remaining.getAndDecrement()) {
         current.run(count - left);
       }

@@ -19,6 +19,12 @@ final class Worker implements Runnable {
    */
   private static final long POLL_NANOS = 50_000;
 
+  /**
+   * After this long, polling yields the processor. On a busy machine a woken thread often lands on
+   * the core of the thread that it waits for.
+   */
+  private static final long SPIN_NANOS = 5_000;
+
   private static final long RETIRE_NANOS = 30_000_000_000L;
 
   private final int number;
@@ -57,7 +63,7 @@ final class Worker implements Runnable {
       for (Worker member = this; member != null; member = member.teammate) {
         member.offer(ownJob);
       }
-      ownJob.work();
+      ownJob.work(/* isCaller= */ true);
     } finally {
       disband();
     }
@@ -109,7 +115,7 @@ final class Worker implements Runnable {
       long idle = System.nanoTime() - since;
       if (state.get() == OFFERED && state.compareAndSet(OFFERED, WORKING)) {
         Thread waiting = caller;
-        job.work();
+        job.work(/* isCaller= */ false);
         state.set(RESERVED);
         LockSupport.unpark(waiting);
         since = System.nanoTime();
@@ -124,9 +130,12 @@ final class Worker implements Runnable {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Yielding is only a courtesy here.
   private static void pause(long waited) {
-    if (waited < POLL_NANOS) {
+    if (waited < SPIN_NANOS) {
       Thread.onSpinWait();
+    } else if (waited < POLL_NANOS) {
+      Thread.yield();
     } else {
       LockSupport.parkNanos(RETIRE_NANOS);
     }
