@@ -5,12 +5,16 @@ import ai.rondo.SessionStream;
 import ai.rondo.data.CsvOptions;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.feed.InputFiles;
 import ai.rondo.internal.frames.Ports;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +43,8 @@ record StreamArguments(
           Verb.option("fetch", "NAME", "give only this output; may be repeated"));
 
   static StreamArguments open(
-      Session session, OptionalInt rate, Arguments arguments, Terminal terminal) {
+      Model model, OptionalInt rate, Arguments arguments, Terminal terminal) {
+    Session session = Session.open(model, SessionArguments.parse(arguments));
     Map<String, String> pairs = pairs(session, arguments, terminal);
     InputFiles reader =
         new InputFiles(CsvOptions.defaults().withNotes(terminal::note), terminal::note);
@@ -55,12 +60,10 @@ record StreamArguments(
                         reader.readSamples(
                             Arguments.toPath(file), Inputs.named(session.inputs(), name))));
     UnaryOperator<Map<String, Tensor>> stream = session::run;
-    if (!arguments.has("stateless")) {
-      stream =
-          (pairs.isEmpty()
-                  ? hidden(session, arguments, terminal)
-                  : session.stream(pairs, firstStates))
-              ::step;
+    if (!pairs.isEmpty()) {
+      stream = session.stream(pairs, firstStates)::step;
+    } else if (!arguments.has("stateless")) {
+      stream = hidden(model, session, arguments, terminal);
     }
     List<ValueInfo> fed =
         session.inputs().stream().filter(input -> !pairs.containsValue(input.name())).toList();
@@ -94,17 +97,32 @@ record StreamArguments(
     return found;
   }
 
-  private static SessionStream hidden(Session session, Arguments arguments, Terminal terminal) {
+  /** Carries the states that the model doesn't expose, if it has any. */
+  private static UnaryOperator<Map<String, Tensor>> hidden(
+      Model model, Session session, Arguments arguments, Terminal terminal) {
+    SessionStream stream;
+    try {
+      stream = session.stream();
+    } catch (UnsupportedModelException e) {
+      if (recurs(model)) {
+        throw new UsageException(e.getMessage() + "\n--stateless runs each frame by itself");
+      }
+      terminal.note("the model has no state that can be carried, so each frame runs by itself");
+      return session::run;
+    }
     if (arguments.integer("context", 0, 0) > 0) {
       terminal.note(
           "the model's layers keep their own state, so they see the context twice; --stateless runs"
               + " each frame by itself");
     }
-    try {
-      return session.stream();
-    } catch (UnsupportedModelException e) {
-      throw new UsageException(e.getMessage() + "\n--stateless runs each frame by itself");
-    }
+    return stream::step;
+  }
+
+  private static boolean recurs(Model model) {
+    List<Node> nodes = new ArrayList<>(model.graph().nodes());
+    model.functions().forEach(function -> nodes.addAll(function.nodes()));
+    return Graphs.anyNode(
+        nodes, node -> Recurrence.isRecurrent(node) || node.operator().matches("Loop|Scan"));
   }
 
   private static List<String> outputs(

@@ -1,14 +1,15 @@
 package ai.rondo.cli;
 
-import ai.rondo.Session;
 import ai.rondo.audio.WavReader;
 import ai.rondo.audio.WavWriter;
 import ai.rondo.data.TableReader;
+import ai.rondo.graph.Model;
 import ai.rondo.internal.file.AtomicFile;
 import ai.rondo.internal.frames.Frames;
 import ai.rondo.internal.frames.Ports;
 import ai.rondo.internal.frames.Results;
 import ai.rondo.internal.frames.Source;
+import ai.rondo.io.ModelFiles;
 import java.io.Writer;
 import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
@@ -62,22 +63,22 @@ final class StreamVerb implements Verb {
 
   @Override
   public int run(Arguments arguments, Terminal terminal) {
-    Path model = arguments.paths("MODEL").get(0);
+    Path source = arguments.paths("MODEL").get(0);
     if (arguments.has("wav") == arguments.has("csv")) {
       throw new UsageException("give one of --wav and --csv");
     }
     Path file = arguments.path(arguments.has("wav") ? "wav" : "csv").orElseThrow();
-    List<Path> sources = new ArrayList<>(List.of(model, file));
+    List<Path> sources = new ArrayList<>(List.of(source, file));
     arguments.pairs("input").values().forEach(name -> sources.add(Arguments.toPath(name)));
     Destinations.check(arguments, sources, "output");
     OptionalInt rate =
         arguments.has("rate")
             ? OptionalInt.of(arguments.integer("rate", 1, 1))
             : OptionalInt.empty();
-    Session session = Session.open(model, SessionArguments.parse(arguments));
+    Model model = ModelFiles.read(source);
     if (arguments.has("csv")) {
       try (TableReader table = TableReader.open(file, CsvArguments.parse(arguments, terminal))) {
-        feed(session, Source.of(table), rate, Double.NaN, arguments, terminal);
+        feed(model, Source.of(table), rate, Double.NaN, arguments, terminal);
       }
       return SUCCESS;
     }
@@ -85,7 +86,7 @@ final class StreamVerb implements Verb {
     try (WavReader wav =
         rate.isPresent() ? WavReader.open(file, rate.getAsInt()) : WavReader.open(file)) {
       describe(file, wav, rate.isPresent(), terminal);
-      feed(session, Source.of(wav), OptionalInt.of(wav.rate()), wav.seconds(), arguments, terminal);
+      feed(model, Source.of(wav), OptionalInt.of(wav.rate()), wav.seconds(), arguments, terminal);
       if (wav.secondsRead() < wav.seconds()) {
         terminal.note(
             String.format(
@@ -111,13 +112,13 @@ final class StreamVerb implements Verb {
   }
 
   private static void feed(
-      Session session,
+      Model model,
       Source source,
       OptionalInt rate,
       double seconds,
       Arguments arguments,
       Terminal terminal) {
-    StreamArguments stream = StreamArguments.open(session, rate, arguments, terminal);
+    StreamArguments stream = StreamArguments.open(model, rate, arguments, terminal);
     int context = arguments.integer("context", 0, 0);
     int frame = frame(stream.ports(), source, context, arguments);
     if (!arguments.has("frame") && frame > 1) {

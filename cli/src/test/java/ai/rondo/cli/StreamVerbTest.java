@@ -98,6 +98,17 @@ class StreamVerbTest {
   }
 
   @Test
+  void aModelWithoutStateRunsFrameByFrameButNeverAsABatch() {
+    GraphBuilder graph = new GraphBuilder("level", 17);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "batch", "1"));
+    graph.output(x.apply("Abs"), ValueInfo.tensor("y", FLOAT, "batch", "1"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("m.onnx"));
+    assertThat(rondo("stream @m.onnx --wav @a.wav --frame 1").values())
+        .containsExactly(0.5, 0.25, 0.125, 0.5, 0.25);
+    assertThat(rondo("stream @m.onnx --wav @a.wav --frame 2").err()).contains("do not fit input");
+  }
+
+  @Test
   void mistakesAreNamedAndNothingIsWritten() {
     Map.of(
             "stream @m.onnx --output @no.wav", "one of --wav and --csv",

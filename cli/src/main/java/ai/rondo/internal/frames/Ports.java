@@ -5,6 +5,7 @@ import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.feed.TableShapes;
+import ai.rondo.internal.graph.FreeAxes;
 import ai.rondo.internal.table.Tensors;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -86,10 +87,19 @@ public record Ports(String data, ValueType.OfTensor type, Map<String, Tensor> co
     if (fixedRows(width).orElse(rows) != rows) {
       throw new InvalidDataException(problem);
     }
+    int[] shape;
     try {
-      return TableShapes.fit(new int[] {rows, width}, type);
+      shape = TableShapes.fit(new int[] {rows, width}, type);
     } catch (InvalidDataException e) {
       throw new InvalidDataException(problem, e);
     }
+    // Rows along a batch axis would be run as so many separate streams.
+    List<Dimension> declared = type.shape();
+    for (int axis = 0; declared != null && shape.length > 1 && axis < shape.length; axis++) {
+      if (shape[axis] > 1 && FreeAxes.namesBatch(declared.get(axis))) {
+        throw new InvalidDataException(problem);
+      }
+    }
+    return shape;
   }
 }

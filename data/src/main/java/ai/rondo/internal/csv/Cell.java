@@ -22,6 +22,9 @@ record Cell(String digits, String unit) {
   private static final Pattern INFINITE = Pattern.compile("(?i)[-+]?inf(inity)?");
 
   static Cell of(String text) {
+    if (isBare(text)) {
+      return new Cell(text, "");
+    }
     Matcher parts = QUANTITY.matcher(text);
     if (!parts.matches() || (parts.group("open") == null) != (parts.group("close") == null)) {
       return new Cell(text, "");
@@ -31,10 +34,25 @@ record Cell(String digits, String unit) {
         part(parts, "before") + part(parts, "after"));
   }
 
+  /**
+   * Returns whether a text is digits with at most a minus before them and a point among them. Most
+   * cells are, and this spares them every regular expression.
+   */
+  static boolean isBare(String text) {
+    int first = text.startsWith("-") ? 1 : 0;
+    int point = text.indexOf('.');
+    for (int i = first; i < text.length(); i++) {
+      if ((text.charAt(i) < '0' || text.charAt(i) > '9') && (i != point || i == first)) {
+        return false;
+      }
+    }
+    return text.length() > first;
+  }
+
   /** Returns whether a text is a number, with or without a unit, under either decimal mark. */
   static boolean isNumber(String text) {
     String digits = of(text).digits;
-    return DecimalMark.POINT.reads(digits) || DecimalMark.COMMA.reads(digits);
+    return isBare(digits) || DecimalMark.POINT.reads(digits) || DecimalMark.COMMA.reads(digits);
   }
 
   /** Returns whether a text is empty, or one of the things that people write for "no value". */

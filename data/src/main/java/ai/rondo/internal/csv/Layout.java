@@ -201,7 +201,7 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
       throw row.problem(
           width, "", "the row has " + row.cells().size() + " cells, expected " + width);
     }
-    if (TOTAL.matcher(row.cell(0)).matches()) {
+    if (isLabelled(row) && TOTAL.matcher(row.cell(0)).matches()) {
       throw row.problem(
           0, "", "\"" + row.cell(0) + "\" looks like a summary and not like data; delete the row");
     }

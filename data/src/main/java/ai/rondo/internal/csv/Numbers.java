@@ -63,6 +63,9 @@ public final class Numbers {
   /** Returns a cell as Java spells numbers. */
   private String number(Row row, int column) {
     String text = row.cell(column);
+    if (mark == DecimalMark.POINT && "".equals(units.get(column)) && Cell.isBare(text)) {
+      return text;
+    }
     Cell cell = Cell.of(text);
     if (!mark.reads(cell.digits())) {
       if (allowsMissing && Cell.isMissing(text)) {

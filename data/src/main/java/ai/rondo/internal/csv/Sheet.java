@@ -95,7 +95,8 @@ public final class Sheet {
   private Optional<Row> row(CSVRecord record) {
     List<String> cells = new ArrayList<>();
     for (String raw : record) {
-      String cell = PADDING.matcher(Objects.requireNonNullElse(raw, "")).replaceAll("");
+      String text = Objects.requireNonNullElse(raw, "");
+      String cell = Cell.isBare(text) ? text : PADDING.matcher(text).replaceAll("");
       if (delimiter != ' ' || !cell.isEmpty()) {
         cells.add(cell);
       }
