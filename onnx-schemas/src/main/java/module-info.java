@@ -27,6 +27,7 @@ module ai.rondo.onnx {
       ai.rondo.provider,
       ai.rondo.onnxruntime;
   exports ai.rondo.internal.schema to
+      ai.rondo.cli,
       ai.rondo.conformance,
       ai.rondo.ops,
       ai.rondo.provider,

@@ -4,6 +4,8 @@ import ai.rondo.data.Batch;
 import ai.rondo.data.Dataset;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Recurrence;
+import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Trainer;
@@ -16,10 +18,6 @@ import java.util.stream.IntStream;
 
 /** Warns of data so far from a model's scale that its results would mean nothing. */
 public final class Scale {
-  private static final Set<String> RECURRENT = Set.of("RNN", "GRU", "LSTM", "ai.rondo::SRU");
-  private static final Set<String> KEEPING_VALUES =
-      Set.of("Transpose", "Reshape", "Squeeze", "Unsqueeze", "Identity", "Cast", "Dropout");
-
   /** Data that is typically smaller than this is never called large. */
   private static final double LARGE = 4;
 
@@ -47,9 +45,9 @@ public final class Scale {
       if (!unscaled.contains(node.input(0))) {
         continue;
       }
-      if (KEEPING_VALUES.contains(node.operator())) {
+      if (Description.of(node).rearranges()) {
         unscaled.add(node.output(0));
-      } else if (RECURRENT.contains(node.operator()) && size * gain(model, node) > SATURATING) {
+      } else if (Recurrence.isRecurrent(node) && size * gain(model, node) > SATURATING) {
         notes.accept(
             String.format(
                 Locale.ROOT,
