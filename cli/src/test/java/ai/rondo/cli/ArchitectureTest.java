@@ -58,6 +58,7 @@ class ArchitectureTest {
       internal.compile
       internal.axes
       internal.stream
+      internal.pairs
       .
       internal.trainer
       training
@@ -72,6 +73,7 @@ class ArchitectureTest {
       internal.time
       internal.table
       data internal.fit internal.forecast
+      audio
       internal.timing
       internal.reference
       conformance internal.cases
@@ -80,6 +82,7 @@ class ArchitectureTest {
       flink
       internal.chart
       internal.feed
+      internal.frames
       internal.inspect
       cli
       benchmark

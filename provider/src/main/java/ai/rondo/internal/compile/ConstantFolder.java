@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,12 +40,23 @@ public final class ConstantFolder {
   /** How many times larger than its inputs a result may be. */
   private static final long MAX_GROWTH = 4;
 
+  /**
+   * Operators that make a large weight from small factors. Left for the run, it would be computed
+   * and packed again for every recording.
+   */
+  private static final Set<String> PRODUCTS = Set.of("Einsum", "Gemm", "MatMul", "Mul");
+
   private final Model model;
   private final Environment environment;
   private final Map<String, Tensor> constants = new HashMap<>();
+
+  /** Whether the result is to be run, not written to a file that large constants would swell. */
+  private final boolean forSession;
+
   private long bytesLeft;
 
-  private ConstantFolder(Model model, Environment environment) {
+  private ConstantFolder(Model model, Environment environment, boolean forSession) {
+    this.forSession = forSession;
     this.model = model;
     this.environment = environment;
     this.bytesLeft = environment.limits().maxRunBytes() / 2;
@@ -55,18 +67,21 @@ public final class ConstantFolder {
     Environment environment = Environment.plain();
     Model normalized = Normalizer.normalize(model);
     SchemaCheck.check(normalized.graph(), normalized.opsets(), environment.operators());
-    return fold(normalized, environment);
+    return new ConstantFolder(normalized, environment, false).fold();
   }
 
   static Model fold(Model normalized, Environment environment) {
-    ConstantFolder folder = new ConstantFolder(normalized, environment);
-    return normalized.withGraph(Graphs.prune(folder.fold(Graphs.prune(normalized.graph()), true)));
+    return new ConstantFolder(normalized, environment, true).fold();
+  }
+
+  private Model fold() {
+    return model.withGraph(Graphs.prune(fold(Graphs.prune(model.graph()), true)));
   }
 
   /** Runs one of a model's nodes on constants, and returns its outputs, or none if it cannot. */
   public static Map<String, Tensor> evaluate(
       Node node, Map<String, Tensor> inputs, Model model, Environment environment) {
-    ConstantFolder folder = new ConstantFolder(model, environment);
+    ConstantFolder folder = new ConstantFolder(model, environment, false);
     folder.constants.putAll(inputs);
     return folder.evaluate(node, false);
   }
@@ -137,8 +152,10 @@ public final class ConstantFolder {
       return Map.of();
     }
     Limits limits = environment.limits();
-    long allowed =
-        Math.min(Math.max(SMALL_RESULT, MAX_GROWTH * elements), limits.maxTensorElements());
+    long allowed = limits.maxTensorElements();
+    if (!(forSession && alwaysRuns && PRODUCTS.contains(node.operator()))) {
+      allowed = Math.min(Math.max(SMALL_RESULT, MAX_GROWTH * elements), allowed);
+    }
     try {
       return run(node, inputs, limits.withMaxTensorElements(allowed).withMaxRunBytes(bytesLeft));
     } catch (LimitExceededException e) {

@@ -15,6 +15,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
@@ -94,6 +95,17 @@ class ConstantFolderTest {
     assertThatThrownBy(() -> ConstantFolder.fold(model.withGraph(graph)))
         .isInstanceOf(InvalidModelException.class)
         .hasMessageContaining("has 2 outputs, expected at most 1");
+  }
+
+  @Test
+  void aSessionFoldsAWeightMadeOfSmallFactorsAndAFileKeepsTheFactors() {
+    Wire column = builder.constant("column", Tensor.zeros(ElementType.FLOAT, 300, 1));
+    builder.output(column.matMul(column.transpose(1, 0)), ValueInfo.undeclared("weight"));
+    Model model = builder.buildModel();
+    assertThat(ConstantFolder.fold(model, Environment.plain()).graph().nodes()).isEmpty();
+    assertThat(ConstantFolder.fold(model).graph().nodes())
+        .extracting(Node::opType)
+        .contains("MatMul");
   }
 
   @Test
