@@ -45,14 +45,16 @@ public final class WidenedBytes implements Call {
     }
     return node -> {
       Operator operator = factory.create(node);
-      return call -> {
-        for (int i = 0; i < call.inputCount(); i++) {
-          if (call.has(i) && isBytes(call.input(i))) {
-            return new WidenedBytes(call, call.input(i).type()).prepare(operator, overflow);
-          }
-        }
-        return operator.prepare(call);
-      };
+      Operator widening =
+          call -> {
+            for (int i = 0; i < call.inputCount(); i++) {
+              if (call.has(i) && isBytes(call.input(i))) {
+                return new WidenedBytes(call, call.input(i).type()).prepare(operator, overflow);
+              }
+            }
+            return operator.prepare(call);
+          };
+      return operator.isRandom() ? Operator.random(widening) : widening;
     };
   }
 
