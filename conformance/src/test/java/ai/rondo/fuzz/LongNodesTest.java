@@ -61,5 +61,7 @@ class LongNodesTest {
         Seeds.backward(NodeSeeds.parse("Concat" + " 2000000000x0".repeat(8) + " axis=1"))
             .orElseThrow();
     assertThat(timeOf(() -> run(backward, RunOptions.defaults()))).isLessThan(PROMPT);
+    assertThat(timeOf(() -> run(NodeSeeds.parse("EyeLike 2000000000x0"), RunOptions.defaults())))
+        .isLessThan(PROMPT);
   }
 }

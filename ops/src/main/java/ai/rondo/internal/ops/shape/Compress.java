@@ -37,7 +37,7 @@ final class Compress implements Operator {
       int kept = count(condition, shape[axis]);
       y.resize(x.type(), y.dim(axis) == kept ? y.shape() : Dimensions.with(shape, axis, kept));
       for (int block = 0, to = 0; to < y.size(); block += shape[axis] * inner) {
-        for (int i = 0; i < condition.size(); i++) {
+        for (int i = 0; i < Math.min(condition.size(), shape[axis]); i++) {
           if (condition.longs()[i] != 0) {
             Elements.copy(x.array(), block + i * inner, y.array(), to, inner);
             to += inner;

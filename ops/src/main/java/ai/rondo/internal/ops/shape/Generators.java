@@ -148,7 +148,7 @@ final class Generators {
       Buffer output = call.output(0, named == null ? like.type() : named, like.shape());
       return () -> {
         Elements.clear(output.array(), 0, output.size());
-        for (int row = 0; row < output.dim(0); row++) {
+        for (int row = 0; row < output.dim(0) && columns > 0; row++) {
           if (diagonal >= -row && diagonal < columns - row) {
             Storage.set(output.array(), row * columns + row + (int) diagonal, 1);
           }
