@@ -9,7 +9,7 @@ final class SessionArguments {
   static final List<Option> OPTIONS =
       List.of(
           Verb.option("threads", "N", "the most threads that one run may use"),
-          Verb.flag("scalar", "use the scalar kernels and not the vector ones"),
+          Verb.flag("scalar", "use the scalar kernels and not the vector or native ones"),
           Verb.flag(
               "float16-weights", "round large weights to float16, which speeds up large layers"));
 

@@ -1,17 +1,21 @@
 package ai.rondo.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -20,7 +24,10 @@ class ManualTest {
   private static final Path ROOT =
       Files.isDirectory(Path.of("docs")) ? Path.of(".") : Path.of("..");
   private static final Pattern EXAMPLE = Pattern.compile("(?s)```java\\R(.*?)```");
-  private static final Pattern IMPORT = Pattern.compile("(?m)^(import .*;)$");
+  private static final Pattern IMPORT = Pattern.compile("(?m)^import (.*);$");
+  private static final Pattern PACKAGE = Pattern.compile("(?m)^package (.*);$");
+  private static final Pattern UNQUALIFIED_NAME = Pattern.compile("(?<![\\w.])(\\w+)");
+  private static final Pattern TEXT_OR_COMMENT = Pattern.compile("\".*?(?<!\\\\)\"|//.*|/\\*.*?\\*/");
   private static final Pattern LINK = Pattern.compile("]\\((?!\\w+:)([^)\\s]+)\\)");
   private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)");
 
@@ -33,13 +40,14 @@ class ManualTest {
           "integrations/onnxruntime/src/test",
           "examples/application/src");
 
-  private static final List<String> testedCode = new ArrayList<>();
+  /** The unindented text of each file that may hold an example. */
+  private static final Map<Path, String> testedCode = new LinkedHashMap<>();
 
   @BeforeAll
   static void readTestedCode() throws IOException {
     for (String folder : TESTED) {
       for (Path file : files(ROOT.resolve(folder), Integer.MAX_VALUE, ".java")) {
-        testedCode.add(unindented(Files.readString(file)));
+        testedCode.put(file, unindented(Files.readString(file)));
       }
     }
   }
@@ -52,17 +60,45 @@ class ManualTest {
 
   @ParameterizedTest
   @MethodSource("pages")
-  void eachJavaExampleIsAnExcerptOfTestedCode(Path page) throws IOException {
-    assertThat(matches(EXAMPLE, page))
-        .filteredOn(example -> testedCode.stream().noneMatch(code -> holds(code, example)))
-        .as("examples that no test holds")
-        .isEmpty();
+  void eachJavaExampleIsAnExcerptOfTestedCodeAndShowsItsImports(Path page) throws IOException {
+    for (String example : matches(EXAMPLE, page)) {
+      String body = IMPORT.matcher(example).replaceAll("").strip();
+      Path file =
+          testedCode.keySet().stream()
+              .filter(candidate -> testedCode.get(candidate).contains(unindented(body)))
+              .findFirst()
+              .orElseGet(() -> fail("No test holds this example of %s:%n%s", page, body));
+      assertThat(matches(IMPORT, example))
+          .as("the imports of this example of %s:%n%s", page, body)
+          .containsExactlyInAnyOrderElementsOf(importsOf(body, file));
+    }
   }
 
-  /** Returns whether a file has each of an example's imports, and the rest of it in one piece. */
-  private static boolean holds(String code, String example) {
-    return IMPORT.matcher(example).results().map(match -> match.group(1)).allMatch(code::contains)
-        && code.contains(unindented(IMPORT.matcher(example).replaceAll("").strip()));
+  /** Returns what an excerpt of a file must import to compile in a package of the reader's own. */
+  private static List<String> importsOf(String excerpt, Path file) {
+    String code = testedCode.get(file);
+    Set<String> names =
+        Set.copyOf(matches(UNQUALIFIED_NAME, TEXT_OR_COMMENT.matcher(excerpt).replaceAll("")));
+    Stream<String> imported =
+        matches(IMPORT, code).stream()
+            .filter(name -> names.contains(name.substring(name.lastIndexOf('.') + 1)));
+    // A test needs no import for the classes of the package that it tests.
+    Path tested = Path.of(file.getParent().toString().replace('\\', '/').replace("/test/", "/main/"));
+    Stream<String> neighbours =
+        names.stream()
+            .filter(name -> Character.isUpperCase(name.charAt(0)))
+            .filter(name -> Files.exists(tested.resolve(name + ".java")))
+            .map(name -> matches(PACKAGE, code).get(0) + "." + name);
+    return Stream.concat(imported, neighbours).toList();
+  }
+
+  @Test
+  void theReadmeLinksEveryPage() throws IOException {
+    assertThat(matches(LINK, ROOT.resolve("README.md")))
+        .containsAll(
+            files(ROOT.resolve("docs"), 1, ".md").stream()
+                .map(page -> "docs/" + page.getFileName())
+                .toList());
   }
 
   @ParameterizedTest
@@ -88,7 +124,11 @@ class ManualTest {
   }
 
   private static List<String> matches(Pattern pattern, Path page) throws IOException {
-    return pattern.matcher(Files.readString(page)).results().map(match -> match.group(1)).toList();
+    return matches(pattern, Files.readString(page));
+  }
+
+  private static List<String> matches(Pattern pattern, String text) {
+    return pattern.matcher(text).results().map(match -> match.group(1)).toList();
   }
 
   private static String unindented(String code) {
