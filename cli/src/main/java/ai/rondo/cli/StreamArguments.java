@@ -122,7 +122,7 @@ record StreamArguments(
     List<Node> nodes = new ArrayList<>(model.graph().nodes());
     model.functions().forEach(function -> nodes.addAll(function.nodes()));
     return Graphs.anyNode(
-        nodes, node -> Recurrence.isRecurrent(node) || node.operator().matches("Loop|Scan"));
+        nodes, node -> Recurrence.hasStates(node) || node.operator().matches("Loop|Scan"));
   }
 
   private static List<String> outputs(

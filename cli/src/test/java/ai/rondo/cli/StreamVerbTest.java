@@ -15,6 +15,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.io.ModelFiles;
+import ai.rondo.models.Conversions;
 import ai.rondo.models.NetworkBuilder;
 import ai.rondo.models.RecurrentStack;
 import ai.rondo.tensor.Tensor;
@@ -95,6 +96,16 @@ class StreamVerbTest {
         .isEqualTo(result.out().lines().toList());
     assertThat(rondo("stream @gru.onnx --csv @s.csv --stateless").values()[2])
         .isCloseTo(whole[0], within(1e-6));
+  }
+
+  @Test
+  void aQuantisedLstmIsNeverTakenForAModelWithoutState() throws IOException {
+    Files.writeString(folder.resolve("s.csv"), "a,b,c,d\n1,2,3,4\n-1,0,1,2\n");
+    Model hidden = NetworkBuilder.features(4).recurrent(RecurrentStack.lstm(8)).build();
+    ModelFiles.write(Conversions.quantize(hidden), folder.resolve("q.onnx"));
+    Result result = rondo("stream @q.onnx --csv @s.csv");
+    assertThat(result.code()).isEqualTo(2);
+    assertThat(result.err()).contains("DynamicQuantizeLSTM", "--streaming --quantize");
   }
 
   @Test

@@ -16,7 +16,13 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.models.Conversions;
+import ai.rondo.models.NetworkBuilder;
+import ai.rondo.models.RecurrentStack;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.training.Loss;
+import ai.rondo.training.Optimizer;
+import ai.rondo.training.Trainer;
+import ai.rondo.training.TrainingOptions;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -82,6 +88,33 @@ class QuantizedConversionTest {
       pairs.forEach((output, input) -> inputs.put(input, byHand.get(output)));
       assertThat(stream.step(TOKENS).get("y")).isEqualTo(byHand.get("y"));
     }
+  }
+
+  @Test
+  void aQuantisedLstmSaysHowToStreamAndTrainIt() {
+    Model small =
+        Conversions.quantize(
+            NetworkBuilder.features(8).recurrent(RecurrentStack.lstm(H).withoutBias()).build());
+    assertThatThrownBy(() -> Session.open(small).stream())
+        .hasMessageContainingAll("DynamicQuantizeLSTM", "--streaming --quantize");
+    TrainingOptions options = TrainingOptions.of(Loss.meanSquaredError(), Optimizer.adam(0.01));
+    assertThatThrownBy(() -> Trainer.of(small, options))
+        .hasMessageContaining("train its float original");
+  }
+
+  @Test
+  void theStatesOfAQuantisedLstmArePairedUnlessItStepsBackward() {
+    RecurrentStack stack = RecurrentStack.lstm(H).withInitialStates().withFinalStates();
+    Map<String, String> pairs = Map.of("hn", "h0", "cn", "c0");
+    assertThat(quantized(stack).statePairs().found()).isEqualTo(pairs);
+
+    Session both = quantized(stack.withBothDirections());
+    assertThat(both.statePairs().found()).isEmpty();
+    assertThatThrownBy(() -> both.stream(pairs)).hasMessageContaining("bidirectional");
+  }
+
+  private static Session quantized(RecurrentStack stack) {
+    return Session.open(Conversions.quantize(NetworkBuilder.features(8).recurrent(stack).build()));
   }
 
   @Test

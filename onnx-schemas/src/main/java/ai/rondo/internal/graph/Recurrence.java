@@ -19,6 +19,14 @@ public final class Recurrence {
     return Description.of(node).rule() == AxisRule.RECURRENT;
   }
 
+  /**
+   * Returns whether a node has a recurrent node's ports. A dynamically quantised LSTM does, though
+   * its scale mixes the steps, so that it is not {@link #isRecurrent} to an analysis of axes.
+   */
+  public static boolean hasStates(Node node) {
+    return !states(node).isEmpty();
+  }
+
   /** Returns the position of {@code sequence_lens}, which the bias precedes. */
   public static int lengthsInput(Node node) {
     return Description.of(node).number("lengths", -1);
@@ -48,6 +56,11 @@ public final class Recurrence {
   /** Returns whether a node is recurrent and steps forward only. */
   public static boolean isForward(Node node) {
     return isRecurrent(node) && direction(node).equals("forward");
+  }
+
+  /** Returns whether a node has states, and one of them runs from the last step to the first. */
+  public static boolean stepsBackward(Node node) {
+    return hasStates(node) && !direction(node).equals("forward");
   }
 
   /** Returns the axis of X along which a node steps. The other of 0 and 1 is the batch. */

@@ -61,12 +61,12 @@ final class Flow {
     for (String output : node.outputs()) {
       define(output, all, moved);
     }
-    if (Recurrence.isRecurrent(node)) {
+    if (Recurrence.hasStates(node)) {
       for (int state = 0; state < Recurrence.states(node).size(); state++) {
         Set<String> initial =
             union(carried, List.of(node.input(Recurrence.initialInput(node, state))));
         initialStates.addAll(initial);
-        if (!Recurrence.isForward(node)) {
+        if (Recurrence.stepsBackward(node)) {
           reversed.addAll(initial);
         }
         define(node.output(state + 1), all, initial);

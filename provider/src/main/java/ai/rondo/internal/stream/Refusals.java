@@ -22,6 +22,23 @@ final class Refusals {
         node.label() + " cannot be streamed: " + reason + "; " + RUN_WHOLE);
   }
 
+  /** Words the refusal of a model in which no state was found. */
+  static UnsupportedModelException nothingToCarry(Graph graph) {
+    for (Node node : Graphs.allNodes(graph)) {
+      if (Recurrence.hasStates(node) && !Recurrence.isRecurrent(node)) {
+        return new UnsupportedModelException(
+            node.label()
+                + " cannot be streamed: it takes its scale from a whole chunk; convert the float"
+                + " model with --streaming --quantize or, "
+                + USE_PAIRS);
+      }
+    }
+    return new UnsupportedModelException(
+        "the model has no forward RNN, GRU, LSTM or SRU node, and no causal convolution, whose"
+            + " state could be carried; "
+            + USE_PAIRS);
+  }
+
   /** Refuses a recurrent node in a subgraph, whose state no input of the model could reach. */
   static void checkNesting(Graph graph) {
     for (Node outermost : graph.nodes()) {
@@ -39,8 +56,7 @@ final class Refusals {
   static void checkPairs(Model model, Collection<String> stateInputs) {
     GraphIndex index = new GraphIndex(model);
     for (Node node : model.graph().nodes()) {
-      if (Recurrence.isRecurrent(node)
-          && !Recurrence.isForward(node)
+      if (Recurrence.stepsBackward(node)
           && stateInputs.contains(index.origin(node.input(Recurrence.initialInput(node, 0))))) {
         throw new UnsupportedModelException(
             node.label()

@@ -64,7 +64,7 @@ final class Timeline {
     Axes declared = Axes.of(folded, environment);
     TimeInputs inputs = TimeInputs.in(declared);
     if (inputs == null) {
-      throw nothingToCarry();
+      throw Refusals.nothingToCarry(folded.graph());
     }
     if (!inputs.steps().isConstant()) {
       return new Timeline(folded, environment, declared, inputs, Size.unknown());
@@ -132,7 +132,7 @@ final class Timeline {
 
   private void checkCarries() {
     if (trace.carries().stream().allMatch(carry -> carry.link().effect() == Link.Plain.LAST)) {
-      throw nothingToCarry();
+      throw Refusals.nothingToCarry(folded.graph());
     }
     for (Carry carry : trace.carries()) {
       if (carry.link().effect() instanceof Link.Window && !inputs.lengths().isEmpty()) {
@@ -178,12 +178,5 @@ final class Timeline {
             "it interleaves time with another axis, so the outputs of chunks cannot be joined");
       }
     }
-  }
-
-  private static UnsupportedModelException nothingToCarry() {
-    return new UnsupportedModelException(
-        "the model has no forward RNN, GRU, LSTM or SRU node, and no causal convolution, whose"
-            + " state could be carried; "
-            + Refusals.USE_PAIRS);
   }
 }

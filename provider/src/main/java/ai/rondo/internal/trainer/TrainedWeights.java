@@ -44,7 +44,10 @@ public final class TrainedWeights {
       throw new InvalidDataException(
           "there is nothing to train: "
               + ParameterChoice.quoted(outputs)
-              + " depends on no weight that is not frozen");
+              + (choice.weights().isEmpty()
+                  ? " depends on no floating-point weight; if the model is quantised, train its"
+                      + " float original"
+                  : " depends on no weight that is not frozen"));
     }
   }
 
