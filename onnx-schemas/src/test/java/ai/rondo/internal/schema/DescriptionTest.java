@@ -21,7 +21,7 @@ class DescriptionTest {
                 assertThat(description.traits().keySet())
                     .as(operator)
                     .isSubsetOf(
-                        "rearranges flat weights operands ignores fill axis attribute input resizes keep rank lengths states"
+                        "rearranges flat weights operands ignores fill axis attribute input resizes keep rank lengths states sizes"
                             .split(" ")));
   }
 
