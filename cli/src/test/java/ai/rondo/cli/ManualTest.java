@@ -27,7 +27,8 @@ class ManualTest {
   private static final Pattern IMPORT = Pattern.compile("(?m)^import (.*);$");
   private static final Pattern PACKAGE = Pattern.compile("(?m)^package (.*);$");
   private static final Pattern UNQUALIFIED_NAME = Pattern.compile("(?<![\\w.])(\\w+)");
-  private static final Pattern TEXT_OR_COMMENT = Pattern.compile("\".*?(?<!\\\\)\"|//.*|/\\*.*?\\*/");
+  private static final Pattern TEXT_OR_COMMENT =
+      Pattern.compile("\".*?(?<!\\\\)\"|//.*|/\\*.*?\\*/");
   private static final Pattern LINK = Pattern.compile("]\\((?!\\w+:)([^)\\s]+)\\)");
   private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)");
 
@@ -83,7 +84,8 @@ class ManualTest {
         matches(IMPORT, code).stream()
             .filter(name -> names.contains(name.substring(name.lastIndexOf('.') + 1)));
     // A test needs no import for the classes of the package that it tests.
-    Path tested = Path.of(file.getParent().toString().replace('\\', '/').replace("/test/", "/main/"));
+    Path tested =
+        Path.of(file.getParent().toString().replace('\\', '/').replace("/test/", "/main/"));
     Stream<String> neighbours =
         names.stream()
             .filter(name -> Character.isUpperCase(name.charAt(0)))
