@@ -9,7 +9,7 @@ import ai.rondo.internal.fit.SequenceDataset;
 import ai.rondo.internal.fit.WindowDataset;
 import ai.rondo.internal.forecast.ScaleFreeNetwork;
 import ai.rondo.internal.graph.Inputs;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Target;
@@ -136,7 +136,7 @@ public final class Datasets {
       List<Series> series, List<String> columns, UnaryOperator<Tensor> change) {
     List<Tensor> tables = series.stream().map(one -> change.apply(one.values(columns))).toList();
     boolean alike = tables.stream().map(Tensor::type).distinct().count() == 1;
-    return Tensors.concatenate(
+    return Slices.concatenate(
         alike ? tables : tables.stream().map(table -> table.cast(ElementType.DOUBLE)).toList());
   }
 

@@ -2,7 +2,7 @@ package ai.rondo.data;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.Columns;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.internal.time.Timeline;
 import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
@@ -80,7 +80,7 @@ public final class Series {
       return values;
     }
     try {
-      return Tensors.take(
+      return Slices.take(
           values, 1, names.stream().mapToInt(wanted -> Columns.find(columns, wanted)).toArray());
     } catch (InvalidDataException e) {
       throw new InvalidDataException(this + " " + e.getMessage(), e);

@@ -4,7 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.Columns;
 import ai.rondo.internal.csv.Layout;
 import ai.rondo.internal.table.Holes;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.internal.time.DateReading;
 import ai.rondo.internal.time.Dates;
 import ai.rondo.internal.time.Timeline;
@@ -76,7 +76,7 @@ record SeriesSplitter(
     Consumer<String> notes = note -> options.notes.accept(prefix + note);
     int[] rows = inFile;
     if (options.missing == Missing.DROP) {
-      int[] complete = Holes.completeRows(Tensors.take(numbers, 0, rows), notes);
+      int[] complete = Holes.completeRows(Slices.take(numbers, 0, rows), notes);
       rows = Arrays.stream(complete).map(i -> inFile[i]).toArray();
     }
     Optional<String> doubt = reading.doubt();
@@ -98,7 +98,7 @@ record SeriesSplitter(
     return new Series(
         name,
         columns,
-        Holes.filled(Tensors.take(numbers, 0, rows), columns, notes),
+        Holes.filled(Slices.take(numbers, 0, rows), columns, notes),
         timeline.orElse(null),
         doubt.map(text -> file + ": " + prefix + text).orElse(null));
   }

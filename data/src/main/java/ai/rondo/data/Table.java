@@ -7,7 +7,7 @@ import ai.rondo.internal.csv.Numbers;
 import ai.rondo.internal.csv.Sheet;
 import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.table.Holes;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.internal.time.DateColumn;
 import ai.rondo.internal.time.DateReading;
 import ai.rondo.tensor.Tensor;
@@ -173,7 +173,7 @@ public final class Table {
   /** Fills or drops what is missing from rows of the chosen columns. */
   Tensor withoutHoles(Tensor rows) {
     return options.missing == Missing.DROP
-        ? Tensors.take(rows, 0, Holes.completeRows(rows, options.notes))
+        ? Slices.take(rows, 0, Holes.completeRows(rows, options.notes))
         : Holes.filled(rows, columns(), options.notes);
   }
 

@@ -6,7 +6,7 @@ import ai.rondo.internal.csv.Numbers;
 import ai.rondo.internal.csv.Row;
 import ai.rondo.internal.csv.Sheet;
 import ai.rondo.internal.file.FileBytes;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.internal.time.DateReading;
 import ai.rondo.internal.time.Dates;
 import ai.rondo.tensor.ElementType;
@@ -108,12 +108,12 @@ public final class TableReader implements AutoCloseable {
     List<Row> rows = inOrder(head.layout().more(ahead, head.options().notes));
     ahead = sheet.next(BLOCK_ROWS);
     Tensor read = numbers.read(rows).cast(ElementType.DOUBLE);
-    Tensor whole = remember(head.withoutHoles(Tensors.concatenate(List.of(before, read))));
-    return Tensors.take(whole, 0, IntStream.range(1, whole.shape()[0]).toArray());
+    Tensor whole = remember(head.withoutHoles(Slices.concatenate(List.of(before, read))));
+    return Slices.take(whole, 0, IntStream.range(1, whole.shape()[0]).toArray());
   }
 
   private Tensor remember(Tensor values) {
-    lastValues = Tensors.take(values, 0, new int[] {values.shape()[0] - 1});
+    lastValues = Slices.take(values, 0, new int[] {values.shape()[0] - 1});
     return values;
   }
 

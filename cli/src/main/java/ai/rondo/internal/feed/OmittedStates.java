@@ -35,7 +35,7 @@ public final class OmittedStates {
     }
     for (ValueInfo input : graph.inputs()) {
       if (given.get(input.name()) instanceof Tensor tensor) {
-        List<Dimension> declared = shape(input);
+        List<Dimension> declared = Inputs.declaredAxes(input);
         for (int axis = 0; axis < Math.min(declared.size(), tensor.shape().length); axis++) {
           symbols.putIfAbsent(declared.get(axis).symbol(), tensor.shape()[axis]);
         }
@@ -55,9 +55,9 @@ public final class OmittedStates {
       if (!given.containsKey(input.name())
           && !input.isOptional()
           && input.type() instanceof ValueType.OfTensor type
-          && !shape(input).isEmpty()
+          && !Inputs.declaredAxes(input).isEmpty()
           && states.isInitialState(input.name())) {
-        int[] shape = shape(input).stream().mapToInt(states::size).toArray();
+        int[] shape = Inputs.declaredAxes(input).stream().mapToInt(states::size).toArray();
         zeros.put(input.name(), Tensor.zeros(type.elementType(), shape));
       }
     }
@@ -93,11 +93,5 @@ public final class OmittedStates {
     return declared.isFixed()
         ? Shapes.dimension(declared.size())
         : symbols.getOrDefault(declared.symbol(), 1);
-  }
-
-  private static List<Dimension> shape(ValueInfo input) {
-    return input.type() instanceof ValueType.OfTensor tensor && tensor.shape() != null
-        ? tensor.shape()
-        : List.of();
   }
 }

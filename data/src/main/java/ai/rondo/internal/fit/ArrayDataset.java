@@ -4,7 +4,7 @@ import ai.rondo.data.Batch;
 import ai.rondo.data.Dataset;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Target;
 import java.util.HashMap;
@@ -79,7 +79,7 @@ public final class ArrayDataset implements Dataset {
     Map<String, Tensor> cut = new HashMap<>(inputs);
     axes.forEach(
         (name, axis) ->
-            cut.computeIfPresent(name, (key, array) -> Tensors.take(array, axis, samples)));
+            cut.computeIfPresent(name, (key, array) -> Slices.take(array, axis, samples)));
     Map<String, Tensor> fed = layout.completed(cut, samples.length);
     Map<String, Target> wanted = new LinkedHashMap<>();
     targets.forEach((name, target) -> wanted.put(name, target.of(samples)));

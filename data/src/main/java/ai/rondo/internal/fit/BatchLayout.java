@@ -62,13 +62,6 @@ public final class BatchLayout {
     return Tensors.convert(array, declared.elementType());
   }
 
-  /** Returns a value's declared dimensions; none if it declares no shape. */
-  public static List<Dimension> dimensions(ValueInfo value) {
-    List<Dimension> shape =
-        value.type() instanceof ValueType.OfTensor tensor ? tensor.shape() : null;
-    return shape == null ? List.of() : shape;
-  }
-
   /**
    * Returns a batch axis: the one given; or named like N or batch; or declared 1 where the data has
    * more; or with the only symbol of some input or output; or the first that is open.
@@ -76,7 +69,7 @@ public final class BatchLayout {
    * @param data the shape of all samples together, or no dimensions if there is no such array
    */
   int axis(ValueInfo value, int... data) {
-    List<Dimension> declared = dimensions(value);
+    List<Dimension> declared = Inputs.declaredAxes(value);
     Integer named = given.get(value.equals(output) ? TARGET : value.name());
     int rank = data.length > 0 ? data.length : Math.max(declared.size(), 1);
     if (named != null) {
@@ -112,7 +105,7 @@ public final class BatchLayout {
         && Stream.concat(inputs.stream(), Stream.of(output))
             .map(
                 value ->
-                    dimensions(value).stream()
+                    Inputs.declaredAxes(value).stream()
                         .filter(size -> !size.isFixed())
                         .map(Dimension::symbol)
                         .toList())
@@ -121,7 +114,7 @@ public final class BatchLayout {
 
   /** Returns the batch size that an input fixes, if it does. */
   OptionalInt fixedBatch(ValueInfo input, int... data) {
-    List<Dimension> declared = dimensions(input);
+    List<Dimension> declared = Inputs.declaredAxes(input);
     int axis = axis(input, data);
     return axis < declared.size() && declared.get(axis).size() > 0
         ? OptionalInt.of(Shapes.dimension(declared.get(axis).size()))
@@ -143,7 +136,7 @@ public final class BatchLayout {
   }
 
   private Tensor zeros(ValueInfo input, int batch) {
-    List<Dimension> declared = dimensions(input);
+    List<Dimension> declared = Inputs.declaredAxes(input);
     if (input.type() instanceof ValueType.OfTensor tensor
         && tensor.elementType().isFloatingPoint()
         && !declared.isEmpty()

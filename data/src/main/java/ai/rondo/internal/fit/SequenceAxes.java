@@ -2,6 +2,7 @@ package ai.rondo.internal.fit;
 
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.List;
 
@@ -20,7 +21,7 @@ record SequenceAxes(int batch, int time) {
 
   /** Time comes before the columns, unless only the earlier axis is declared with their number. */
   static SequenceAxes of(BatchLayout layout, ValueInfo value, int columns) {
-    List<Dimension> declared = BatchLayout.dimensions(value);
+    List<Dimension> declared = Inputs.declaredAxes(value);
     int batch = Math.min(layout.axis(value), 2);
     int first = batch == 0 ? 1 : 0;
     int second = batch == 2 ? 1 : 2;

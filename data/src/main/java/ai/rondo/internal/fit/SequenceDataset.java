@@ -6,7 +6,8 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ public final class SequenceDataset implements Dataset {
     this.lengths = layout.inputs().stream().skip(1).filter(SequenceDataset::isLengths).findFirst();
     this.inputs = inputs.stream().map(one -> layout.converted(input.name(), one)).toList();
     this.targets = List.copyOf(targets);
-    List<Dimension> output = BatchLayout.dimensions(layout.output());
+    List<Dimension> output = Inputs.declaredAxes(layout.output());
     everyStep = output.size() == 3 || output.stream().filter(size -> !size.isFixed()).count() > 1;
     IntStream.range(0, inputs.size()).forEach(this::check);
     layout.noteZeros(fed(new int[] {0}).keySet(), notes);
@@ -77,7 +78,7 @@ public final class SequenceDataset implements Dataset {
     Tensor target =
         everyStep
             ? padded(chosen, layout.output(), padding)
-            : Tensors.concatenate(chosen.stream().map(SequenceDataset::asRow).toList());
+            : Slices.concatenate(chosen.stream().map(SequenceDataset::asRow).toList());
     return new Batch(layout.completed(fed(samples), samples.length), target);
   }
 
@@ -116,8 +117,8 @@ public final class SequenceDataset implements Dataset {
               int place = starts[sample] + step * columns + column;
               return place < starts[sample + 1] ? place : starts[sequences.size()];
             });
-    return Tensors.gather(
-        Tensors.concatenate(parts), places, Arrays.copyOf(shape, first.shape().length + 1));
+    return Slices.gather(
+        Slices.concatenate(parts), places, Arrays.copyOf(shape, first.shape().length + 1));
   }
 
   private void check(int sample) {
@@ -168,6 +169,6 @@ public final class SequenceDataset implements Dataset {
     return value.name().matches("(?i).*len.*")
         && value.type() instanceof ValueType.OfTensor tensor
         && !tensor.elementType().isFloatingPoint()
-        && BatchLayout.dimensions(value).size() == 1;
+        && Inputs.declaredAxes(value).size() == 1;
   }
 }

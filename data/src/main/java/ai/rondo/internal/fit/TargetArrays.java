@@ -1,7 +1,7 @@
 package ai.rondo.internal.fit;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Target;
 import java.util.Arrays;
@@ -36,15 +36,15 @@ final class TargetArrays {
 
   /** Returns the target of some samples. */
   Target of(int[] samples) {
-    Target some = Target.of(Tensors.take(all.values(), axis, samples));
+    Target some = Target.of(Slices.take(all.values(), axis, samples));
     some = all.weights().map(weights -> cut(weights, samples)).map(some::withWeights).orElse(some);
     some =
         all.lengths()
-            .map(list -> Tensors.take(list, 0, samples))
+            .map(list -> Slices.take(list, 0, samples))
             .map(some::withLengths)
             .orElse(some);
     return all.labelCounts()
-        .map(list -> Tensors.take(list, 0, samples))
+        .map(list -> Slices.take(list, 0, samples))
         .map(some::withLabelCounts)
         .orElse(some);
   }
@@ -52,7 +52,7 @@ final class TargetArrays {
   private Tensor cut(Tensor weights, int[] samples) {
     Tensor aligned = aligned(weights);
     int[] shape = aligned.shape();
-    return shape.length > axis && shape[axis] > 1 ? Tensors.take(aligned, axis, samples) : aligned;
+    return shape.length > axis && shape[axis] > 1 ? Slices.take(aligned, axis, samples) : aligned;
   }
 
   /** A list with a weight for each sample goes with the axis of samples, wherever that is. */

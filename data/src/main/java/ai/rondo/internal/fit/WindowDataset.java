@@ -6,7 +6,8 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,7 @@ public final class WindowDataset implements Dataset {
     inputAxes = SequenceAxes.of(layout, input, features.shape()[1]);
     outputAxes = SequenceAxes.of(layout, layout.output(), targets.shape()[1]);
     // An output with a batch axis and another that is open, or a window long, follows the steps.
-    List<Dimension> output = BatchLayout.dimensions(layout.output());
+    List<Dimension> output = Inputs.declaredAxes(layout.output());
     everyStep =
         output.size() == 3
             && (!output.get(outputAxes.time()).isFixed()
@@ -82,7 +83,7 @@ public final class WindowDataset implements Dataset {
     int[] starts = IntStream.of(samples).map(windows::start).toArray();
     int offset = windows.window() + windows.horizon() - targetSteps();
     Tensor target = cut(targets, outputAxes, starts, offset, targetSteps());
-    if (BatchLayout.dimensions(layout.output()).size() < 3) {
+    if (Inputs.declaredAxes(layout.output()).size() < 3) {
       target = target.reshape(starts.length, target.size() / starts.length);
     }
     return new Batch(inputs(starts), target);
@@ -91,7 +92,7 @@ public final class WindowDataset implements Dataset {
   /** Returns the model's inputs for the windows that start at these rows. */
   public Map<String, Tensor> inputs(int[] starts) {
     Tensor x = cut(features, inputAxes, starts, 0, windows.window());
-    if (BatchLayout.dimensions(input).size() == 2 && features.shape()[1] == 1) {
+    if (Inputs.declaredAxes(input).size() == 2 && features.shape()[1] == 1) {
       x = x.reshape(x.shape()[0], x.size() / x.shape()[0]);
     }
     return layout.completed(Map.of(input.name(), x), starts.length);
@@ -137,7 +138,7 @@ public final class WindowDataset implements Dataset {
   private static Tensor cut(Tensor table, SequenceAxes axes, int[] starts, int offset, int length) {
     int columns = table.shape()[1];
     int[] shape = axes.shape(starts.length, length, columns);
-    return Tensors.gather(
+    return Slices.gather(
         table,
         axes.places(
             shape, (sample, step, column) -> (starts[sample] + offset + step) * columns + column),

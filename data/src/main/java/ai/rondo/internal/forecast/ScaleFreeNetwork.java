@@ -1,5 +1,6 @@
 package ai.rondo.internal.forecast;
 
+import ai.rondo.internal.graph.Renaming;
 import ai.rondo.data.Windowing;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Attribute;
@@ -106,8 +107,8 @@ public final class ScaleFreeNetwork {
     Map<String, String> ports = Map.of("input", scaled, "output", PREFIX + "output");
     for (Node node : network.nodes()) {
       nodes.add(
-          node.withInputs(renamed(node.inputs(), ports))
-              .withOutputs(renamed(node.outputs(), ports)));
+          node.withInputs(Renaming.of(node.inputs(), ports))
+              .withOutputs(Renaming.of(node.outputs(), ports)));
     }
     int count = windowing.targets().size();
     String targets =
@@ -165,9 +166,6 @@ public final class ScaleFreeNetwork {
     return all;
   }
 
-  private static List<String> renamed(List<String> names, Map<String, String> changes) {
-    return names.stream().map(name -> changes.getOrDefault(name, name)).toList();
-  }
 
   private String node(String operator, String result, String... inputs) {
     return node(operator, result, Map.of(), inputs);

@@ -1,14 +1,15 @@
 package ai.rondo.internal.network;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,13 +48,9 @@ public record Weight(Tensor values, @Nullable Tensor gains) {
 
   /** Returns the values of the matrices, one after another, under a shape. */
   public static Tensor join(List<Weight> parts, int... shape) {
-    float[] joined = new float[Shapes.size(shape)];
-    int at = 0;
-    for (Weight part : parts) {
-      System.arraycopy(elements(part.values), 0, joined, at, part.values.size());
-      at += part.values.size();
-    }
-    return Tensor.wrap(joined, shape);
+    return Slices.concatenate(
+            parts.stream().map(part -> part.values.reshape(part.values.size())).toList())
+        .reshape(shape);
   }
 
   public int rows() {
@@ -90,7 +87,7 @@ public record Weight(Tensor values, @Nullable Tensor gains) {
     if (gains != null) {
       return this;
     }
-    float[] elements = elements(values);
+    float[] elements = values.toFloatArray();
     float[] norms = new float[rows()];
     int columns = columns();
     for (int row = 0; row < norms.length; row++) {
@@ -139,32 +136,13 @@ public record Weight(Tensor values, @Nullable Tensor gains) {
   }
 
   private static Tensor reordered(Tensor matrix, IntUnaryOperator source) {
-    int[] shape = matrix.shape();
-    float[] result = new float[matrix.size()];
-    for (int row = 0; row < shape[0]; row++) {
-      System.arraycopy(
-          elements(matrix), source.applyAsInt(row) * shape[1], result, row * shape[1], shape[1]);
-    }
-    return Tensor.wrap(result, shape);
+    return Slices.take(matrix, 0, IntStream.range(0, matrix.shape()[0]).map(source).toArray());
   }
 
   /** Returns the matrix with rows and columns swapped. */
   public Weight transposed() {
     return new Weight(
-        transposed(values), gains == null || gains.shape().length == 0 ? gains : transposed(gains));
-  }
-
-  private static Tensor transposed(Tensor matrix) {
-    int[] shape = matrix.shape();
-    float[] elements = elements(matrix);
-    float[] result = new float[elements.length];
-    for (int i = 0; i < elements.length; i++) {
-      result[i % shape[1] * shape[0] + i / shape[1]] = elements[i];
-    }
-    return Tensor.wrap(result, shape[1], shape[0]);
-  }
-
-  private static float[] elements(Tensor matrix) {
-    return (float[]) DenseTensor.from(matrix).array();
+        Slices.transposed(values),
+        gains == null || gains.shape().length == 0 ? gains : Slices.transposed(gains));
   }
 }

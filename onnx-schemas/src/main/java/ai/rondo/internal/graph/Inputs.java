@@ -29,6 +29,12 @@ public final class Inputs {
     return value.type() instanceof ValueType.OfTensor tensor ? tensor.shape() : null;
   }
 
+  /** Returns the declared dimensions of a tensor; none if it declares no shape. */
+  public static List<Dimension> declaredAxes(ValueInfo value) {
+    List<Dimension> shape = declaredShape(value);
+    return shape == null ? List.of() : shape;
+  }
+
   /** Returns the input that a user named, or throws with the choices. */
   public static ValueInfo named(List<ValueInfo> inputs, String name) {
     for (ValueInfo input : inputs) {

@@ -5,7 +5,6 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -108,8 +107,8 @@ public record Iteration(Node node, Graph body, int carriedCount) {
         body.withInputs(inserted(body.inputs(), input, ValueInfo.undeclared(before)))
             .withOutputs(inserted(body.outputs(), output, ValueInfo.undeclared(after)));
     Node wider =
-        node.withInputs(inserted(padded(node.inputs(), input), input, initial))
-            .withOutputs(inserted(padded(node.outputs(), carriedCount), carriedCount, last));
+        node.withInputs(inserted(Nodes.padded(node.inputs(), input), input, initial))
+            .withOutputs(inserted(Nodes.padded(node.outputs(), carriedCount), carriedCount, last));
     return new Iteration(wider, body, carriedCount + 1).withBody(grown);
   }
 
@@ -121,7 +120,7 @@ public record Iteration(Node node, Graph body, int carriedCount) {
 
   /** Returns the iteration with a name for a carried value after the last trip. */
   public Iteration naming(Carried value, String last) {
-    List<String> outputs = padded(node.outputs(), carriedCount);
+    List<String> outputs = Nodes.padded(node.outputs(), carriedCount);
     outputs.set(value.output(), last);
     return new Iteration(node.withOutputs(outputs), body, carriedCount);
   }
@@ -153,12 +152,6 @@ public record Iteration(Node node, Graph body, int carriedCount) {
         slice,
         number < axes.size() ? axes.get(number) : 0,
         number < directions.size() && directions.get(number) != 0);
-  }
-
-  private static List<String> padded(List<String> names, int size) {
-    List<String> padded = new ArrayList<>(names);
-    padded.addAll(Collections.nCopies(Math.max(size - names.size(), 0), ""));
-    return padded;
   }
 
   private static <T> List<T> inserted(List<T> items, int position, T item) {

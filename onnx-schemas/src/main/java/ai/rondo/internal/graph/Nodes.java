@@ -4,6 +4,8 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -46,5 +48,12 @@ public final class Nodes {
   public static boolean readsShapeOnly(Node node) {
     AxisRule rule = Description.of(node).rule();
     return rule == AxisRule.SHAPE || rule == AxisRule.SIZE;
+  }
+
+  /** Returns a copy of a node's inputs or outputs, filled up to a size with omitted ones. */
+  public static List<String> padded(List<String> names, int size) {
+    List<String> padded = new ArrayList<>(names);
+    padded.addAll(Collections.nCopies(Math.max(size - names.size(), 0), ""));
+    return padded;
   }
 }

@@ -9,6 +9,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.graph.Patch;
+import ai.rondo.internal.graph.Renaming;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
@@ -94,8 +95,7 @@ final class Site extends Emitter {
     String stem = node.name().isEmpty() ? node.output(0) : node.name();
     List<Node> nodes = new ArrayList<>();
     for (Node part : written.nodes()) {
-      List<String> inputs =
-          part.inputs().stream().map(name -> names.getOrDefault(name, name)).toList();
+      List<String> inputs = Renaming.of(part.inputs(), names);
       List<String> outputs =
           part.outputs().stream()
               .map(

@@ -102,7 +102,7 @@ public final class PairFinder {
   private boolean isDependent(ValueInfo output, ValueInfo input) {
     return flow.affects(input.name(), output.name())
         && followsData(output)
-        && shape(output) != null
+        && Inputs.declaredShape(output) != null
         && hasStateShape(input)
         && !isSecondSignal(input);
   }
@@ -122,7 +122,7 @@ public final class PairFinder {
 
   /** Returns whether an input has floats on known axes, of which at most the batch is open. */
   private static boolean hasStateShape(ValueInfo input) {
-    List<Dimension> shape = shape(input);
+    List<Dimension> shape = Inputs.declaredShape(input);
     return input.type() instanceof ValueType.OfTensor tensor
         && tensor.elementType().isFloatingPoint()
         && shape != null
@@ -131,7 +131,7 @@ public final class PairFinder {
   }
 
   private static boolean isScalar(ValueInfo input) {
-    return List.of().equals(shape(input));
+    return List.of().equals(Inputs.declaredShape(input));
   }
 
   private boolean fits(ValueInfo output, ValueInfo input) {
@@ -140,7 +140,7 @@ public final class PairFinder {
         || (made != null && made != taken.elementType())) {
       return false;
     }
-    List<Dimension> from = shape(output);
+    List<Dimension> from = Inputs.declaredShape(output);
     List<Dimension> to = taken.shape();
     return from == null
         || to == null
@@ -151,9 +151,5 @@ public final class PairFinder {
                         !from.get(i).isFixed()
                             || !to.get(i).isFixed()
                             || from.get(i).size() == to.get(i).size()));
-  }
-
-  private static @Nullable List<Dimension> shape(ValueInfo value) {
-    return value.type() instanceof ValueType.OfTensor tensor ? tensor.shape() : null;
   }
 }

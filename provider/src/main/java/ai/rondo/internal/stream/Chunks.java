@@ -4,6 +4,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -118,19 +119,9 @@ public final class Chunks {
         (name, input) -> {
           Integer axis = timeAxes.get(name);
           if (axis != null) {
-            int[] shape = input.shape();
-            int part = Shapes.size(shape, axis, shape.length) / total;
-            shape[axis] = shape[axis] / total * size;
-            DenseTensor piece = DenseTensor.from(Tensor.zeros(input.type(), shape));
-            for (int row = 0; row < Shapes.size(shape, 0, axis); row++) {
-              System.arraycopy(
-                  DenseTensor.from(input).array(),
-                  (row * total + from) * part,
-                  piece.array(),
-                  row * size * part,
-                  size * part);
-            }
-            chunk.put(name, piece);
+            int part = input.shape()[axis] / total;
+            int[] steps = IntStream.range(from * part, (from + size) * part).toArray();
+            chunk.put(name, Slices.take(input, axis, steps));
           }
         });
     int unit = steps(inputs) / total;

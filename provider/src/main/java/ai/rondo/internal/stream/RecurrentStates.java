@@ -11,7 +11,6 @@ import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.stream.StateWriter.Use;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 
@@ -50,8 +49,9 @@ final class RecurrentStates {
 
   void expose(int number) {
     List<String> letters = Recurrence.states(node);
-    List<String> inputs = padded(node.inputs(), Recurrence.initialInput(node, letters.size()));
-    List<String> outputs = padded(node.outputs(), 1 + letters.size());
+    List<String> inputs =
+        Nodes.padded(node.inputs(), Recurrence.initialInput(node, letters.size()));
+    List<String> outputs = Nodes.padded(node.outputs(), 1 + letters.size());
 
     List<Wire> states = new ArrayList<>();
     for (int i = 0; i < letters.size(); i++) {
@@ -128,11 +128,5 @@ final class RecurrentStates {
     Wire active = out.cast(graph.wire(lengths), ElementType.BOOL);
     return out.where(
         batchAxis == 1 ? active.reshape(1, -1, 1) : active.reshape(-1, 1, 1), last, initial);
-  }
-
-  private static List<String> padded(List<String> names, int size) {
-    List<String> padded = new ArrayList<>(names);
-    padded.addAll(Collections.nCopies(Math.max(size - names.size(), 0), ""));
-    return padded;
   }
 }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.trainer;
 
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -114,15 +115,6 @@ final class Ties {
 
   /** Transposes a tensor that has two axes besides those of size 1. */
   static Tensor transpose(Tensor matrix) {
-    int[] shape = squeezed(matrix).shape();
-    Tensor result = Tensor.zeros(matrix.type(), shape[1], shape[0]);
-    Object from = Parameter.elements(matrix);
-    Object to = Parameter.elements(result);
-    for (int row = 0; row < shape[0]; row++) {
-      for (int column = 0; column < shape[1]; column++) {
-        Storage.set(to, column * shape[0] + row, Storage.get(from, row * shape[1] + column));
-      }
-    }
-    return result;
+    return Slices.transposed(squeezed(matrix));
   }
 }
