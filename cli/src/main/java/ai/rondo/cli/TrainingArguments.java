@@ -1,6 +1,6 @@
 package ai.rondo.cli;
 
-import ai.rondo.data.Forecaster;
+import ai.rondo.internal.forecast.ScaleFreeNetwork;
 import ai.rondo.training.Optimizer;
 import ai.rondo.training.TrainingOptions;
 import java.util.List;
@@ -47,7 +47,7 @@ final class TrainingArguments {
     options = arguments.has("ignore-lengths") ? options.withLengthsIgnored() : options;
     return options
         .withTying(!arguments.has("no-tying"))
-        .withClipNorm(arguments.real("clip", arguments.has("new") ? Forecaster.CLIP_NORM : 0))
+        .withClipNorm(arguments.real("clip", arguments.has("new") ? ScaleFreeNetwork.CLIP_NORM : 0))
         .withAccumulation(arguments.integer("accumulate", 1, 1))
         .withFrozen(arguments.list("freeze"))
         .withSeed(arguments.integer("seed", 0, 0))
@@ -59,7 +59,8 @@ final class TrainingArguments {
     arguments.onlyWith(name.equals("sgd"), "momentum", "--optimizer sgd");
     arguments.onlyWith(name.equals("adamw"), "weight-decay", "--optimizer adamw");
     double rate =
-        arguments.real("learning-rate", arguments.has("new") ? Forecaster.LEARNING_RATE : 1e-3);
+        arguments.real(
+            "learning-rate", arguments.has("new") ? ScaleFreeNetwork.LEARNING_RATE : 1e-3);
     return switch (name) {
       case "sgd" -> Optimizer.sgd(rate, arguments.real("momentum", 0.9));
       case "adamw" -> Optimizer.adamW(rate, arguments.real("weight-decay", 0.01));

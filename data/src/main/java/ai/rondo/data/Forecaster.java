@@ -26,12 +26,6 @@ import java.util.stream.IntStream;
  * @since 0.2.0
  */
 public final class Forecaster {
-  /** Adam's learning rate for a new model. */
-  public static final double LEARNING_RATE = 0.01;
-
-  /** The limit on the norm of a new model's gradients. */
-  public static final double CLIP_NORM = 1;
-
   /**
    * How a new model is fitted: for up to 200 epochs, with a patience of 20, keeping the best. A
    * batch is a twelfth of the windows, and at most 32. With fewer updates to an epoch, a short
@@ -72,8 +66,8 @@ public final class Forecaster {
       RecurrentStack stack, Windowing windowing, List<Series> series, FitOptions options) {
     Model model = newModel(stack, windowing, options.seed);
     TrainingOptions training =
-        TrainingOptions.of(Loss.meanSquaredError(), Optimizer.adam(LEARNING_RATE))
-            .withClipNorm(CLIP_NORM)
+        TrainingOptions.of(Loss.meanSquaredError(), Optimizer.adam(ScaleFreeNetwork.LEARNING_RATE))
+            .withClipNorm(ScaleFreeNetwork.CLIP_NORM)
             .withSeed(options.seed);
     return Fit.of(
         Trainer.of(model, training), Datasets.of(model).windows(series, windowing), options);

@@ -1,6 +1,5 @@
 package ai.rondo.internal.forecast;
 
-import ai.rondo.internal.graph.Renaming;
 import ai.rondo.data.Windowing;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Attribute;
@@ -9,6 +8,7 @@ import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.graph.Renaming;
 import ai.rondo.models.NetworkBuilder;
 import ai.rondo.models.RecurrentStack;
 import ai.rondo.models.SequenceLayout;
@@ -36,6 +36,12 @@ import java.util.stream.IntStream;
  * <p>No constant in the graph comes from the data, so the same weights serve data in other units.
  */
 public final class ScaleFreeNetwork {
+  /** Adam's learning rate for a new model. */
+  public static final double LEARNING_RATE = 0.01;
+
+  /** The limit on the norm of a new model's gradients. */
+  public static final double CLIP_NORM = 1;
+
   /** In a constant window, this share of the mean keeps its rounding error from being magnified. */
   private static final float RELATIVE_FLOOR = 1e-5f;
 
@@ -165,7 +171,6 @@ public final class ScaleFreeNetwork {
             Integer.toString(columns)));
     return all;
   }
-
 
   private String node(String operator, String result, String... inputs) {
     return node(operator, result, Map.of(), inputs);

@@ -1,6 +1,7 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.Limits;
+import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
