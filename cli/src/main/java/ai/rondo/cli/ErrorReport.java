@@ -60,7 +60,10 @@ final class ErrorReport {
   }
 
   /** Gives a line with the accuracy of scores against labels, or else the errors of values. */
-  static String ofBatches(List<Batch> batches, Session session, String output) {
+  static String ofBatches(List<Batch> heldOut, Session session, String output) {
+    // Of several trained values, the report is on the first.
+    List<Batch> batches =
+        heldOut.stream().map(batch -> new Batch(batch.inputs(), batch.target())).toList();
     RunOptions options = RunOptions.defaults().withOutputs(List.of(output));
     Function<Map<String, Tensor>, Tensor> model =
         inputs -> session.run(inputs, options).values().iterator().next();

@@ -5,6 +5,7 @@ import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Target;
 import ai.rondo.training.Trainer;
 import java.util.Map;
+import java.util.TreeSet;
 
 /**
  * Some samples, laid out as the model takes them.
@@ -45,8 +46,26 @@ public final class Batch {
     return inputs;
   }
 
-  /** Returns what the model's output, or the first of several, should be. */
+  /** Returns what the model's output should be: of several, the first in their map's order. */
   public Tensor target() {
+    return first.values();
+  }
+
+  /** Returns the target for a measure that knows only one, and counts all of its parts alike. */
+  Tensor plainTarget() {
+    if (named.size() > 1) {
+      throw new InvalidDataException(
+          "the batch has targets for "
+              + new TreeSet<>(named.keySet())
+              + ", expected only the one to measure");
+    }
+    if (first.weights().isPresent()
+        || first.lengths().isPresent()
+        || first.labelCounts().isPresent()) {
+      throw new InvalidDataException(
+          "the batch's target has weights, lengths or label counts, which a metric would ignore;"
+              + " mark its padding as NaN or as negative labels instead");
+    }
     return first.values();
   }
 

@@ -30,10 +30,12 @@ public enum Metric {
    * Measures a model over several batches, as if they were one.
    *
    * @param model gives the output for some inputs
+   * @throws InvalidDataException if a batch has several targets, or one with weights, lengths or
+   *     label counts
    */
   public double over(List<Batch> batches, Function<Map<String, Tensor>, Tensor> model) {
     DoubleSummaryStatistics all = new DoubleSummaryStatistics();
-    batches.forEach(batch -> all.combine(terms(model.apply(batch.inputs()), batch.target())));
+    batches.forEach(batch -> all.combine(terms(model.apply(batch.inputs()), batch.plainTarget())));
     return finish(all);
   }
 

@@ -12,11 +12,13 @@ import ai.rondo.models.SequenceLayout;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Loss;
 import ai.rondo.training.Optimizer;
+import ai.rondo.training.Target;
 import ai.rondo.training.Trainer;
 import ai.rondo.training.TrainingOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,5 +147,26 @@ class FitTest {
             Metric.MEAN_ABSOLUTE_ERROR.of(
                 scores, Tensor.of(new float[] {4, 0, -2, 1, 0, Float.NaN}, 3, 2)))
         .isEqualTo(1);
+  }
+
+  @Test
+  void metricsRefuseTargetsThatTheyWouldMiscount() {
+    Tensor values = Tensor.of(new float[] {1, 100}, 1, 2, 1);
+    Target all = Target.of(values);
+    Tensor one = Tensor.of(new long[] {1}, 1);
+    ToDoubleFunction<Batch> error =
+        batch ->
+            Metric.MEAN_ABSOLUTE_ERROR.over(List.of(batch), in -> Tensor.of(new float[2], 1, 2, 1));
+    assertThat(error.applyAsDouble(new Batch(Map.of(), Map.of("y", all)))).isEqualTo(50.5);
+    for (Target part :
+        List.of(
+            all.withWeights(Tensor.of(new float[] {1, 0}, 1, 2)),
+            all.withLengths(one),
+            all.withLabelCounts(one))) {
+      assertThatThrownBy(() -> error.applyAsDouble(new Batch(Map.of(), part)))
+          .hasMessageContaining("which a metric would ignore");
+    }
+    assertThatThrownBy(() -> error.applyAsDouble(new Batch(Map.of(), Map.of("y", all, "z", all))))
+        .hasMessageContaining("targets for [y, z]");
   }
 }
