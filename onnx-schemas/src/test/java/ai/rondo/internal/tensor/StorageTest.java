@@ -82,4 +82,14 @@ class StorageTest {
           .hasMessage("the string \"" + text + "\" is not a number");
     }
   }
+
+  @Test
+  void narrowArraysKeepTheBitsOfUnsignedElements() {
+    Tensor bytes = Tensor.of(new byte[] {-1, 7}, 2).cast(ElementType.UINT8);
+    assertThat(bytes.toLongArray()).containsExactly(255, 7);
+    assertThat(bytes.toByteArray()).containsExactly(-1, 7);
+    Tensor shorts = Tensor.of(new short[] {-1, 7}, 2).cast(ElementType.UINT16);
+    assertThat(shorts.toLongArray()).containsExactly(65535, 7);
+    assertThat(shorts.toShortArray()).containsExactly(new short[] {-1, 7});
+  }
 }
