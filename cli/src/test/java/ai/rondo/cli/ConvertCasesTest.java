@@ -1,11 +1,8 @@
 package ai.rondo.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -78,11 +75,7 @@ class ConvertCasesTest {
   }
 
   private static String rondo(List<String> words) {
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    PrintStream stream = new PrintStream(printed, true, UTF_8);
-    int code = Main.run(words, new Terminal(stream, stream));
-    assertThat(code).as("%s%n%s", words, printed.toString(UTF_8)).isZero();
-    return printed.toString(UTF_8);
+    return Commands.expect(0, words.toArray());
   }
 
   private static List<Path> children(Path folder) throws IOException {

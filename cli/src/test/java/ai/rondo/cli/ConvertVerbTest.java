@@ -16,7 +16,6 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -62,8 +61,7 @@ class ConvertVerbTest {
   private int convert(Path from, String flags) {
     List<String> words = new ArrayList<>(List.of("convert", from.toString(), result.toString()));
     words.addAll(List.of(flags.split(" ", -1)));
-    PrintStream stream = new PrintStream(printed, true, StandardCharsets.UTF_8);
-    return Main.run(words, new Terminal(stream, stream));
+    return Commands.runInto(printed, words.toArray());
   }
 
   private String output() {

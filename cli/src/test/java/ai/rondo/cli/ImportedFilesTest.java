@@ -1,6 +1,5 @@
 package ai.rondo.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.io.ModelFiles;
@@ -9,13 +8,10 @@ import ai.rondo.models.NetworkBuilder;
 import ai.rondo.models.RecurrentStack;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,22 +22,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ImportedFilesTest {
   private static final Path SAVED = Path.of("../models/src/test/resources/ai/rondo/models");
 
-  private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
   private final Path folder;
   private final Path model;
 
   ImportedFilesTest(@TempDir Path folder) {
     this.folder = folder;
     this.model = folder.resolve("model.onnx");
-  }
-
-  private String rondo(int code, Object... words) {
-    printed.reset();
-    PrintStream stream = new PrintStream(printed, true, UTF_8);
-    int actual =
-        Main.run(Stream.of(words).map(String::valueOf).toList(), new Terminal(stream, stream));
-    assertThat(actual).as(printed.toString(UTF_8)).isEqualTo(code);
-    return printed.toString(UTF_8);
   }
 
   private Path recorded(String name, String array) throws IOException {
@@ -67,21 +53,22 @@ class ImportedFilesTest {
   void onnxruntimeAgreesOnAKerasModel(String name) throws IOException {
     // The format is told from the content.
     Path nameless = Files.copy(SAVED.resolve(name), folder.resolve("nameless"));
-    assertThat(rondo(0, "convert", nameless, model)).contains("imported a Keras");
+    assertThat(Commands.expect(0, "convert", nameless, model)).contains("imported a Keras");
 
     Path input = recorded(name.substring(0, name.indexOf('.')), "input");
-    assertThat(rondo(0, "check", model, "--input", "input=" + input))
+    assertThat(Commands.expect(0, "check", model, "--input", "input=" + input))
         .containsPattern("output +\\S+ +largest \\w+ \\S+ +ok");
   }
 
   @Test
   void suggestsTheFlagsForAWholeNetwork() {
     Path file = SAVED.resolve("torch/tagger.pt");
-    assertThat(rondo(0, "convert", file, model))
+    assertThat(Commands.expect(0, "convert", file, model))
         .contains("--embedding model.module.embed", "--head model.module.fc")
         .containsOnlyOnce("unused key: optimizer.state");
     assertThat(
-            rondo(0, "convert", file, model, "--embedding", "embed", "--head", "fc", "--last-step"))
+            Commands.expect(
+                0, "convert", file, model, "--embedding", "embed", "--head", "fc", "--last-step"))
         .contains("int64[T,N]", "float[N,5]")
         .doesNotContain("note:");
   }
@@ -89,20 +76,22 @@ class ImportedFilesTest {
   @Test
   void refusesWhatDoesNotFitTheFile() throws IOException {
     Path keras = SAVED.resolve("keras2/last.h5");
-    assertThat(rondo(2, "convert", keras, model, "--head", "fc")).contains("--head", "state dict");
+    assertThat(Commands.expect(2, "convert", keras, model, "--head", "fc"))
+        .contains("--head", "state dict");
     Path checkpoint = Files.copy(SAVED.resolve("torch/tagger.pt"), folder.resolve("tagger.pt"));
-    assertThat(rondo(2, "convert", keras, checkpoint)).contains("OUT is");
-    assertThat(rondo(2, "run", keras)).contains("rondo convert");
+    assertThat(Commands.expect(2, "convert", keras, checkpoint)).contains("OUT is");
+    assertThat(Commands.expect(2, "run", keras)).contains("rondo convert");
     Path pointer = Files.writeString(folder.resolve("a.h5"), "version https://git-lfs.github.com/");
-    assertThat(rondo(2, "convert", pointer, model)).contains("git lfs pull");
+    assertThat(Commands.expect(2, "convert", pointer, model)).contains("git lfs pull");
     assertThat(model).doesNotExist();
   }
 
   @Test
   void anOnnxModelMayHaveTheNameOfACheckpoint() {
     Path misnamed = folder.resolve("exported.pt");
-    rondo(0, "convert", SAVED.resolve("keras2/stack.h5"), misnamed);
-    assertThat(rondo(0, "convert", misnamed, misnamed, "--fold")).doesNotContain("imported");
+    Commands.expect(0, "convert", SAVED.resolve("keras2/stack.h5"), misnamed);
+    assertThat(Commands.expect(0, "convert", misnamed, misnamed, "--fold"))
+        .doesNotContain("imported");
   }
 
   @Test
@@ -118,7 +107,7 @@ class ImportedFilesTest {
         model);
 
     String given =
-        rondo(
+        Commands.expect(
             0,
             "run",
             model,
@@ -128,10 +117,10 @@ class ImportedFilesTest {
             "h0=" + zeros,
             "--input",
             "c0=" + zeros);
-    assertThat(rondo(0, "run", model, "--input", "input=" + input))
+    assertThat(Commands.expect(0, "run", model, "--input", "input=" + input))
         .contains(List.of("\"h0\" is not given", "\"c0\" is not given"))
         .endsWith(given);
-    assertThat(rondo(2, "run", model))
+    assertThat(Commands.expect(2, "run", model))
         .contains("\"input\"")
         .doesNotContain("\"input\" is not given");
   }
@@ -143,7 +132,8 @@ class ImportedFilesTest {
             .recurrent(RecurrentStack.sru(3).withMask(RecurrentStack.Mask.CELL))
             .build(),
         model);
-    assertThat(rondo(2, "run", model, "--input", "input=" + recorded("torch/cell", "input")))
+    assertThat(
+            Commands.expect(2, "run", model, "--input", "input=" + recorded("torch/cell", "input")))
         .contains("mask");
   }
 }

@@ -10,9 +10,7 @@ import ai.rondo.io.ModelFiles;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,20 +33,16 @@ class MainTest {
 
   /** Runs a command line in which {@code @} stands for the test's folder. */
   private int rondo(String line) {
-    ByteArrayOutputStream results = new ByteArrayOutputStream();
-    ByteArrayOutputStream errors = new ByteArrayOutputStream();
-    int code =
-        Main.run(
+    Commands.Result result =
+        Commands.run(
             Arrays.stream(line.split(" ", -1))
                 .filter(word -> !word.isEmpty())
                 .map(word -> word.replace("@", folder.toString()))
                 .toList(),
-            new Terminal(
-                new PrintStream(results, true, StandardCharsets.UTF_8),
-                new PrintStream(errors, true, StandardCharsets.UTF_8)));
-    out = results.toString(StandardCharsets.UTF_8);
-    err = errors.toString(StandardCharsets.UTF_8);
-    return code;
+            false);
+    out = result.out();
+    err = result.err();
+    return result.code();
   }
 
   private void writeModel(String operator, String... outputs) {

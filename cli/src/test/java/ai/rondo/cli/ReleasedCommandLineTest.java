@@ -11,11 +11,9 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,7 +59,6 @@ class ReleasedCommandLineTest {
   }
 
   private int rondo(Object... words) {
-    PrintStream stream = new PrintStream(printed, true, UTF_8);
-    return Main.run(Stream.of(words).map(Object::toString).toList(), new Terminal(stream, stream));
+    return Commands.runInto(printed, words);
   }
 }

@@ -9,11 +9,7 @@ import ai.rondo.graph.Wire;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,27 +38,24 @@ class StreamingVerdictTest {
     return file.toString();
   }
 
-  private static String run(int status, String... arguments) {
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    PrintStream out = new PrintStream(printed, true, StandardCharsets.UTF_8);
-    int exit = Main.run(List.of(arguments), new Terminal(out, out));
-    assertThat(exit).as(printed.toString(StandardCharsets.UTF_8)).isEqualTo(status);
-    return printed.toString(StandardCharsets.UTF_8);
-  }
-
   @Test
   void aCausalModelStreamsAndIsComparedInChunks() {
-    assertThat(run(0, "inspect", model(2, 0))).contains("streams: yes, in chunks of any length");
-    assertThat(run(0, "convert", model(2, 0), folder.resolve("out.onnx").toString(), "--streaming"))
+    assertThat(Commands.expect(0, "inspect", model(2, 0)))
+        .contains("streams: yes, in chunks of any length");
+    assertThat(
+            Commands.expect(
+                0, "convert", model(2, 0), folder.resolve("out.onnx").toString(), "--streaming"))
         .containsPattern("in chunks of \\[1, .*\\] steps against the whole\\s+y .* ok")
         .contains("state_past_0_out");
   }
 
   @Test
   void aModelThatLooksAheadIsRefusedWithTheNodeAndTheReason() {
-    assertThat(run(0, "inspect", model(1, 1))).containsPattern("streams: no; Conv .* later ones");
+    assertThat(Commands.expect(0, "inspect", model(1, 1)))
+        .containsPattern("streams: no; Conv .* later ones");
     Path out = folder.resolve("out.onnx");
-    assertThat(run(2, "convert", model(1, 1), out.toString(), "--streaming")).contains("Conv");
+    assertThat(Commands.expect(2, "convert", model(1, 1), out.toString(), "--streaming"))
+        .contains("Conv");
     assertThat(out).doesNotExist();
   }
 }

@@ -3,6 +3,7 @@ package ai.rondo.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.Session;
+import ai.rondo.cli.Commands.Result;
 import ai.rondo.data.Fit;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
@@ -14,17 +15,13 @@ import ai.rondo.models.RecurrentStack;
 import ai.rondo.models.SequenceLayout;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.regex.Pattern;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,35 +30,12 @@ import org.w3c.dom.Document;
 
 /** {@code rondo train}, and the gradients of {@code convert} and {@code inspect}. */
 class TrainVerbTest {
-  private record Result(int code, String out, String err) {
-    List<Double> validationLosses() {
-      assertThat(code).as(err).isZero();
-      return Pattern.compile("validation (\\S+)")
-          .matcher(out)
-          .results()
-          .map(match -> Double.valueOf(match.group(1)))
-          .toList();
-    }
-  }
-
   @TempDir Path folder;
   private boolean watched;
 
   /** Runs a command line, in which {@code @} stands for the temporary folder. */
   private Result rondo(String line) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    ByteArrayOutputStream err = new ByteArrayOutputStream();
-    List<String> words =
-        Arrays.stream(line.split(" ", -1)).map(word -> word.replace("@", folder + "/")).toList();
-    int code =
-        Main.run(
-            words,
-            new Terminal(
-                new PrintStream(out, true, StandardCharsets.UTF_8),
-                new PrintStream(err, true, StandardCharsets.UTF_8),
-                () -> watched));
-    return new Result(
-        code, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
+    return Commands.run(folder, line, watched);
   }
 
   private void write(NetworkBuilder network) {
@@ -167,9 +141,9 @@ class TrainVerbTest {
   @Test
   void theProgressBarShowsOnlyOnATerminal() {
     String command = "train @m.onnx --csv @s.csv --window 4 --epochs 1 --output @out.onnx";
-    assertThat(rondo(command).err).contains("note: predicting").doesNotContain("\r", "%");
+    assertThat(rondo(command).err()).contains("note: predicting").doesNotContain("\r", "%");
     watched = true;
-    assertThat(rondo(command).err).contains("epoch 1/1 100%");
+    assertThat(rondo(command).err()).contains("epoch 1/1 100%");
   }
 
   @Test
@@ -187,17 +161,18 @@ class TrainVerbTest {
         rondo(
             "train @m.onnx --input input=@x.csv --target @y.csv --delimiter ; --loss cross-entropy"
                 + " --learning-rate 0.2 --validation 0.2 --report --output @out.onnx");
-    assertThat(result.err).contains("y.csv: read as int64[20] for the target");
-    assertThat(result.out).contains("held-out accuracy 1.0");
+    assertThat(result.err()).contains("y.csv: read as int64[20] for the target");
+    assertThat(result.out()).contains("held-out accuracy 1.0");
   }
 
   @Test
   void dataFarFromTheModelsScaleGetsAWarning() throws IOException {
     String command = "train @m.onnx --csv @s.csv --window 2 --epochs 1 --output @out.onnx";
-    assertThat(rondo(command).err).doesNotContain("scale");
+    assertThat(rondo(command).err()).doesNotContain("scale");
     Files.writeString(folder.resolve("s.csv"), "a,b\n" + "410,530\n".repeat(9));
-    assertThat(rondo(command).err).contains("will saturate its GRU", "the targets are around 474");
-    assertThat(rondo("run @m.onnx --input input=@s.csv").err).contains("will saturate its GRU");
+    assertThat(rondo(command).err())
+        .contains("will saturate its GRU", "the targets are around 474");
+    assertThat(rondo("run @m.onnx --input input=@s.csv").err()).contains("will saturate its GRU");
   }
 
   @Test
@@ -213,8 +188,8 @@ class TrainVerbTest {
             "train @m.onnx --input input=@x.npy --target @y.npy --loss cross-entropy --padding 9"
                 + " --batch 6 --learning-rate 0.05 --output @out.onnx");
     assertThat(result.validationLosses().get(9)).isLessThan(0.1);
-    assertThat(result.err).contains("40 samples along axis 1");
-    assertThat(result.out).contains("on 36 samples, validating on 4");
+    assertThat(result.err()).contains("40 samples along axis 1");
+    assertThat(result.out()).contains("on 36 samples, validating on 4");
   }
 
   @Test
@@ -230,7 +205,7 @@ class TrainVerbTest {
         .hasSize(2);
     assertThat(folder.resolve("out.onnx")).hasSameBinaryContentAs(folder.resolve("whole.onnx"));
     assertThat(folder.resolve("out.svg")).hasSameBinaryContentAs(folder.resolve("whole.svg"));
-    assertThat(rondo(command + " --resume --batch 7 --output @out.onnx").err)
+    assertThat(rondo(command + " --resume --batch 7 --output @out.onnx").err())
         .contains("expected this run's");
   }
 
@@ -240,8 +215,8 @@ class TrainVerbTest {
         rondo(
             "train @m.onnx --csv @s.csv --window 4 --optimizer sgd --learning-rate 1e12 --output"
                 + " @out.onnx");
-    assertThat(result.code).isEqualTo(2);
-    assertThat(result.err).contains("last good weights", "rondo: at step");
+    assertThat(result.code()).isEqualTo(2);
+    assertThat(result.err()).contains("last good weights", "rondo: at step");
     assertThat(ModelFiles.read(folder.resolve("out.onnx")).graph().initializers().values())
         .allMatch(weight -> Arrays.stream(weight.toDoubleArray()).allMatch(Double::isFinite));
   }
@@ -274,15 +249,15 @@ class TrainVerbTest {
         .forEach(
             (options, message) -> {
               Result result = rondo("train @m.onnx --output @out.onnx" + options);
-              assertThat(result.code).as(options).isEqualTo(2);
-              assertThat(result.err).contains(message);
+              assertThat(result.code()).as(options).isEqualTo(2);
+              assertThat(result.err()).contains(message);
             });
     assertThat(folder.resolve("out.onnx")).doesNotExist();
   }
 
   @Test
   void convertWritesTheGradientGraph() {
-    assertThat(rondo("convert @m.onnx @g.onnx --gradients --by input,linear.bias").code).isZero();
+    assertThat(rondo("convert @m.onnx @g.onnx --gradients --by input,linear.bias").code()).isZero();
     Map<String, Tensor> inputs =
         Map.of(
             "input",
@@ -292,15 +267,15 @@ class TrainVerbTest {
     assertThat(Session.open(folder.resolve("g.onnx")).run(inputs))
         .containsOnlyKeys("output", "grad_input", "grad_linear.bias")
         .containsEntry("grad_linear.bias", Tensor.of(new float[] {2, 3}, 2));
-    assertThat(rondo("convert @m.onnx @g.onnx --gradients --portable").err)
+    assertThat(rondo("convert @m.onnx @g.onnx --gradients --portable").err())
         .contains("cannot go with --gradients");
-    assertThat(rondo("convert @m.onnx @g.onnx --by input").err).contains("needs --gradients");
+    assertThat(rondo("convert @m.onnx @g.onnx --by input").err()).contains("needs --gradients");
   }
 
   @Test
   void inspectCountsEachPass() {
     write(NetworkBuilder.features(2).linearWithoutBias(5));
-    assertThat(rondo("inspect @m.onnx --shape input=4,3,2").out)
+    assertThat(rondo("inspect @m.onnx --shape input=4,3,2").out())
         .contains("forward FLOPs: 240", "backward FLOPs: 240", "weight-gradient FLOPs: 240");
   }
 }
