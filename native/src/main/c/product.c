@@ -68,18 +68,18 @@ INLINE void tile(const struct product *p, struct place at, int rows, int vectors
   vec sums[TALLEST][WIDEST];
   UNROLLED
   for (int i = 0; i < rows; i++) {
-    const float *start = p->start == NULL ? NULL : p->start + (at.row + i) * p->start_row;
-    if (start == NULL || p->start_by_row) {
+    if (p->start == NULL) {
       UNROLLED
-      for (int v = 0; v < vectors; v++) sums[i][v] = splat(start == NULL ? 0 : *start);
+      for (int v = 0; v < vectors; v++) sums[i][v] = splat(0);
     } else {
-      start += at.column;
+      const float *start = p->start + (at.row + i) * p->start_row + at.column;
       UNROLLED
       for (int v = 0; v < vectors; v++) {
         sums[i][v] = load_sums(start, v, vectors, columns);
         // The rows are too far apart for the processor to foresee the next strip's.
-        if (rows > 2 && (v + 1) * sizeof(vec) % CACHE_LINE == 0)
+        if (rows > 2 && (v + 1) * sizeof(vec) % CACHE_LINE == 0) {
           __builtin_prefetch(start + (vectors + v + 1) * LANES - 1);
+        }
       }
     }
   }
@@ -181,8 +181,8 @@ void multiply(const struct product *p) {
 NATIVE(void, NativeMultiplier, multiply, jint rows, jint depth, jint columns, jarray a, jint a_at,
        jint a_row, jint a_depth, jarray b, jint b_origin, jint b_index, jint panel_length,
        jboolean halves, jboolean distant, jboolean right_to_left, jarray start, jint start_at,
-       jint start_row, jboolean start_by_row, jarray c, jint c_at, jint c_row, jboolean rectifies,
-       jfloat slope, jfloat low, jfloat high) {
+       jint start_row, jarray c, jint c_at, jint c_row, jboolean rectifies, jfloat slope,
+       jfloat low, jfloat high) {
   struct pins pins = no_pins(env);
   float *result = pin(&pins, c);
   const float *left = a == NULL ? result : pin(&pins, a);
@@ -201,7 +201,6 @@ NATIVE(void, NativeMultiplier, multiply, jint rows, jint depth, jint columns, ja
         .right_to_left = right_to_left,
         .start = start_at < 0 ? NULL : first + start_at,
         .start_row = start_row,
-        .start_by_row = start_by_row,
         .c = result + c_at,
         .c_row = c_row,
         .rectifier = rectifies ? &(struct rectifier){slope, low, high} : NULL,

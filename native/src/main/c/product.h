@@ -21,7 +21,6 @@ struct product {
   bool distant;        // Whether B is worth fetching ahead, from beyond the core's own caches.
   const float *start;  // NULL for zeros. It may be C.
   ptrdiff_t start_row;
-  bool start_by_row;  // Whether a row's sums all start from its first value.
   float *c;
   ptrdiff_t c_row;
   const struct rectifier *rectifier;  // NULL for none.

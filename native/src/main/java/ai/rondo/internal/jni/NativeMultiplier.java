@@ -27,8 +27,7 @@ final class NativeMultiplier extends Multiplier {
     Ranges.checkMatrix(((float[]) a).length, aAt, rows, aRowStride, depth, aDepthStride);
     Ranges.checkMatrix(((float[]) c).length, cAt, rows, cStride, columns, 1);
     if (start != null) {
-      Ranges.checkMatrix(
-          ((float[]) start).length, startAt, rows, startRowStride, columns, startColumnStride);
+      Ranges.checkMatrix(((float[]) start).length, startAt, rows, startRowStride, columns, 1);
     }
     NativePanels panels = (NativePanels) b;
     for (int i = 0; i < rows; i += BLOCK_ROWS) {
@@ -47,7 +46,7 @@ final class NativeMultiplier extends Multiplier {
   private void block(NativePanels b, int index, int i, int k, int j) {
     int at = cAt + i * cStride + j;
     boolean first = k == 0;
-    int from = start == null ? -1 : startAt + i * startRowStride + j * startColumnStride;
+    int from = start == null ? -1 : startAt + i * startRowStride + j;
     Rectifier f = depth - k <= BLOCK_DEPTH ? rectifier : null;
     multiply(
         Math.min(BLOCK_ROWS, rows - i),
@@ -67,7 +66,6 @@ final class NativeMultiplier extends Multiplier {
         first ? unlessC(start) : null,
         first ? from : at,
         first ? startRowStride : cStride,
-        first && startColumnStride == 0,
         (float[]) c,
         at,
         cStride,
@@ -100,7 +98,6 @@ final class NativeMultiplier extends Multiplier {
       float @Nullable [] start,
       int startAt,
       int startStride,
-      boolean startByRow,
       float[] c,
       int cAt,
       int cStride,

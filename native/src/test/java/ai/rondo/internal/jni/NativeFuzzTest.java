@@ -54,12 +54,12 @@ class NativeFuzzTest {
           int rows = number(14);
           int skipped = random.nextInt(4) == 0 ? matrix.columnUnit() : 0;
           int columns = number(b.columns() + 3);
-          boolean byRow = random.nextBoolean();
           Rectifier f = random.nextBoolean() ? new Rectifier(0, 0, 1) : null;
           Multiplier multiplier = matrix.multiplier(1, 1, Native.SCRATCH);
           return length -> {
             float[] m = new float[length];
-            (byRow ? multiplier.startByRow(m, n[0]) : multiplier.start(m, n[0], n[1]))
+            multiplier
+                .start(m, n[0], n[1])
                 .left(m, n[2], n[3], n[4])
                 .result(m, n[5], n[6])
                 .rectify(f)

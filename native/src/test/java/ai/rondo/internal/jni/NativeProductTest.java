@@ -54,7 +54,6 @@ class NativeProductTest {
             m -> m.left(ten, 0, 1, Integer.MAX_VALUE),
             m -> m.result(ten, 1, 5),
             m -> m.start(ten, 6, 0),
-            m -> m.startByRow(ten, 9),
             m -> m.depthRange(1, 3),
             m -> m.columnRange(kernels.columnUnit(), 1))) {
       fault.accept(multiplier.left(ten, 0, 3).result(new float[10], 0, 5));
@@ -87,14 +86,13 @@ class NativeProductTest {
     float[] c = Native.floats(random, 3 + rows * cRow, 10);
     float[] other = Native.floats(random, c.length + columns, 10);
     float[] start = new float[][] {null, c, other, other, other}[random.nextInt(5)];
-    boolean byRow = start == other && random.nextInt(3) == 0;
-    int startRow = byRow ? 1 : start == other && random.nextBoolean() ? 0 : cRow;
+    int startRow = start == other && random.nextBoolean() ? 0 : cRow;
     Rectifier rectifier = random.nextInt(3) == 0 ? new Rectifier(0.25f, -20, 60) : null;
 
     float[] expected = c.clone();
     for (int i = 0; i < rows; i++) {
       for (int j = 0; j < columns; j++) {
-        float sum = start == null ? 0 : start[3 + i * startRow + (byRow ? 0 : j)];
+        float sum = start == null ? 0 : start[3 + i * startRow + j];
         for (int k = 0; k < depth; k++) {
           int bAt = 2 + (skippedRows + k) * depthStride + (skipped + j) * columnStride;
           sum = Math.fma(a[1 + i * aRow + k * aDepth], b[bAt], sum);
@@ -105,7 +103,8 @@ class NativeProductTest {
 
     PackedMatrix packed = kernels.constant(type, bDepth, bColumns);
     packed.pack(b, 2, depthStride, columnStride);
-    (byRow ? multiplier.startByRow(start, 3) : multiplier.start(start, 3, startRow))
+    multiplier
+        .start(start, 3, startRow)
         .left(a, 1, aRow, aDepth)
         .result(c, 3, cRow)
         .rectify(rectifier)

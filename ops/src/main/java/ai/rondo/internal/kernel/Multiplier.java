@@ -1,6 +1,5 @@
 package ai.rondo.internal.kernel;
 
-import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,6 @@ public abstract class Multiplier {
   protected @Nullable Object start;
   protected int startAt;
   protected int startRowStride;
-  protected int startColumnStride;
   protected Object c = NOTHING;
   protected int cAt;
   protected int cStride;
@@ -56,14 +54,6 @@ public abstract class Multiplier {
     start = array;
     startAt = at;
     startRowStride = rowStride;
-    startColumnStride = 1;
-    return this;
-  }
-
-  /** Starts all the sums of row i from {@code bias[at + i]}, or from zero if it is null. */
-  public final Multiplier startByRow(@Nullable Object bias, int at) {
-    start(bias, at, 1);
-    startColumnStride = 0;
     return this;
   }
 
@@ -136,20 +126,17 @@ public abstract class Multiplier {
   /** Computes the product under way, whose part of B starts at an index from the panels' origin. */
   protected abstract void compute(Panels b, int index);
 
-  /** Writes the start to C, and makes that the start. */
+  /** Writes the start to C. */
   protected final void copyStart() {
     for (int i = 0; i < rows; i++) {
       int from = startAt + i * startRowStride;
       int to = cAt + i * cStride;
       if (start == null) {
         Runs.clear(c, to, columns);
-      } else if (startColumnStride == 0 && c instanceof float[] floats) {
-        Arrays.fill(floats, to, to + columns, ((float[]) start)[from]);
       } else {
-        Runs.copy(start, from, startColumnStride, c, to, 1, columns);
+        Runs.copy(start, from, 1, c, to, 1, columns);
       }
     }
-    start(c, cAt, cStride);
   }
 
   /** Applies the activation, if there is one, to each element of C. */

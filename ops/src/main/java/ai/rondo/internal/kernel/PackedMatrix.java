@@ -15,13 +15,4 @@ public interface PackedMatrix {
 
   /** Sets every element (k, j) to {@code source[at + k * depthStride + j * columnStride]}. */
   void pack(Object source, int at, int depthStride, int columnStride);
-
-  /** Sets every element to zero. */
-  void clear();
-
-  /**
-   * Sets {@code count} elements of a row, from a column on, to evenly spaced elements of an array.
-   * After {@link #clear}, this fills a temporary matrix piece by piece, as with image patches.
-   */
-  void put(int row, int column, int count, Object source, int at, int step);
 }

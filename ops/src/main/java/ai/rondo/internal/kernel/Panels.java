@@ -73,23 +73,6 @@ public class Panels implements PackedMatrix {
   }
 
   @Override
-  public void clear() {
-    Runs.clear(array(), origin(), paddedColumns() * depth);
-  }
-
-  @Override
-  public void put(int row, int column, int count, Object source, int at, int step) {
-    Objects.checkIndex(row, depth);
-    Objects.checkFromIndexSize(column, count, columns);
-    Object panels = array();
-    for (int j = column, run; j < column + count; j += run, at += run * step) {
-      int lane = j & (width - 1);
-      run = Math.min(width - lane, column + count - j);
-      Runs.copy(source, at, step, panels, origin() + indexOf(row, j - lane) + lane, 1, run);
-    }
-  }
-
-  @Override
   public void pack(Object source, int at, int depthStride, int columnStride) {
     Object panels = array();
     for (int j = 0; j < columns; j += width) {

@@ -20,7 +20,6 @@ class MatrixKernelsTest {
   private enum Start {
     NONE,
     BIAS,
-    BY_ROW,
     MATRIX,
     IN_PLACE
   }
@@ -111,7 +110,7 @@ class MatrixKernelsTest {
     Object a = random(type, 1 + (rows + 1) * (depth + 2));
     Object b = random(type, 2 + bDepth * bColumns);
     Object c = random(type, 3 + rows * cStride);
-    int startStride = kind == Start.BIAS ? 0 : kind == Start.BY_ROW ? 1 : cStride;
+    int startStride = kind == Start.BIAS ? 0 : cStride;
     Object start = kind == Start.IN_PLACE ? c : random(type, 3 + rows * startStride + columns);
     Rectifier rectifier =
         type == ElementType.FLOAT && random.nextInt(4) == 0 ? new Rectifier(0.25f, -20, 60) : null;
@@ -119,7 +118,7 @@ class MatrixKernelsTest {
     Object expected = Casts.converted(type, c, type, Storage.length(c));
     for (int i = 0; i < rows; i++) {
       for (int j = 0; j < columns; j++) {
-        int startAt = 3 + i * startStride + (kind == Start.BY_ROW ? 0 : j);
+        int startAt = 3 + i * startStride + j;
         double sum = kind == Start.NONE ? 0 : Storage.get(start, startAt);
         for (int k = 0; k < depth; k++) {
           double x = Storage.get(a, 1 + i * aStride + k * aStep);
@@ -139,22 +138,10 @@ class MatrixKernelsTest {
 
     PackedMatrix packed =
         kernels.temporary(bDepth + 1, bColumns + 1, scratch).resize(bDepth, bColumns);
-    if (random.nextBoolean()) {
-      packed.pack(b, 2, depthStride, columnStride);
-    } else {
-      packed.clear();
-      for (int k = 0; k < bDepth; k++) {
-        int cut = random.nextInt(bColumns + 1);
-        packed.put(k, 0, cut, b, 2 + k * depthStride, columnStride);
-        packed.put(
-            k, cut, bColumns - cut, b, 2 + k * depthStride + cut * columnStride, columnStride);
-      }
-    }
+    packed.pack(b, 2, depthStride, columnStride);
     Multiplier multiplier =
         kernels.multiplier(random.nextInt(4) == 0 ? rows / 2 : rows, columns, scratch);
-    if (kind == Start.BY_ROW) {
-      multiplier.startByRow(start, 3);
-    } else if (kind != Start.NONE) {
+    if (kind != Start.NONE) {
       multiplier.start(start, 3, startStride);
     }
     multiplier

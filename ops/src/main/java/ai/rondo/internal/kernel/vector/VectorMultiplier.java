@@ -56,9 +56,6 @@ final class VectorMultiplier extends PlainMultiplier {
       super.compute(b, index);
       return;
     }
-    if (start != null && startColumnStride == 0) {
-      copyStart();
-    }
     next = b.panelLength();
     for (int i = 0; i < rows; i += blockRows) {
       height = Math.min(blockRows, rows - i);
