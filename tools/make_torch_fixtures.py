@@ -5,6 +5,8 @@ Run it from the project's root. NAME.npz holds a model's inputs and outputs unde
 
 import argparse
 import collections
+import re
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +92,15 @@ record("projected", input=x, h0=h0, c0=c0, output=output, hn=hn, cn=cn)
 torch.save(cell, FOLDER / "whole.pt")
 torch.save({"model": cell}, FOLDER / "whole_legacy.pt", _use_new_zipfile_serialization=False)
 torch.jit.script(nn.Linear(1, 1)).save(FOLDER / "script.pt")
+
+# PyTorch records where its own sources are installed, which the fixtures should not show.
+legacy = FOLDER / "whole_legacy.pt"
+legacy.write_bytes(re.sub(rb"(?s)X.\0\0\0/[ -~]*/rnn\.py", b"X\6\0\0\0rnn.py", legacy.read_bytes()))
+with zipfile.ZipFile(FOLDER / "script.pt") as script:
+    entries = {name: script.read(name) for name in script.namelist() if not name.endswith(".debug_pkl")}
+with zipfile.ZipFile(FOLDER / "script.pt", "w") as script:
+    for name, content in entries.items():
+        script.writestr(zipfile.ZipInfo(name), content)
 
 torch.save({"model": as_views(weights)}, FUZZ / "small.pt")
 torch.save(weights, FUZZ / "small_legacy.pt", _use_new_zipfile_serialization=False)
