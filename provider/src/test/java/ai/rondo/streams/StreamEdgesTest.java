@@ -229,6 +229,13 @@ class StreamEdgesTest {
   }
 
   @Test
+  void anOperatorThatItsOpsetLacksIsOpaque() {
+    Layers old = new Layers(random, 11, "N", "4", "T");
+    Model model = old.finish(old.recurrent(old.x).apply("CastLike"));
+    assertThat(StateExposer.expose(model).graph().inputs()).hasSizeGreaterThan(1);
+  }
+
+  @Test
   void aSecondInputWithTheSameTimeMayNotBeSummedUp() {
     Wire side = net.graph().input(ValueInfo.tensor("side", FLOAT, "N", "4", "T"));
     Model model = net.finish(net.recurrent(net.x).add(net.reduce("ReduceMean", side, 2)));

@@ -26,8 +26,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The symbolic axes of every value of a normalized model, which is best folded first. The branches
- * of an If are followed as if they were part of the graph around them.
+ * The symbolic axes of every value of a model that is normalized and checked, and best folded too.
+ * The branches of an If are followed as if they were part of the graph around them.
  */
 public final class Axes {
   private final Model model;
@@ -110,7 +110,7 @@ public final class Axes {
             });
     for (Node node : index.graph().nodes()) {
       int first = terms.size();
-      if (Description.of(node).rule() == AxisRule.IF) {
+      if (isDescribed(node) && Description.of(node).rule() == AxisRule.IF) {
         visitIf(node, index);
       } else {
         visit(node, index);
@@ -125,7 +125,9 @@ public final class Axes {
     for (Graph body : Graphs.subgraphs(node)) {
       Graphs.captures(body).forEach(captured -> operands.add(byName.get(captured)));
     }
-    Description.of(node).numbers("ignores").forEach(input -> operands.set(input, null));
+    if (isDescribed(node)) {
+      Description.of(node).numbers("ignores").forEach(input -> operands.set(input, null));
+    }
     for (int i = 0; i < node.outputs().size(); i++) {
       // A recurrent node is of interest even if none of its outputs is.
       if (!node.output(i).isEmpty() || Recurrence.isRecurrent(node)) {
@@ -146,11 +148,13 @@ public final class Axes {
     }
   }
 
+  /** A description holds only for a node that has been checked against its schema. */
+  private boolean isDescribed(Node node) {
+    return environment.operators().isBuiltIn(node, model.opsets());
+  }
+
   private void apply(Site s) {
-    AxisRule rule =
-        environment.operators().isCustom(s.node, model.opsets())
-            ? AxisRule.OPAQUE
-            : s.description.rule();
+    AxisRule rule = isDescribed(s.node) ? s.description.rule() : AxisRule.OPAQUE;
     boolean shaped = rule != AxisRule.OPAQUE && rule != AxisRule.MIXES;
     switch (rule) {
       case OPAQUE, IF -> s.result.decided = false;

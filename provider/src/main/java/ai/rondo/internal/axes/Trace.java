@@ -188,6 +188,7 @@ public final class Trace {
     // an initial state is in doubt, as zeros shaped after a value of unknown rank are.
     boolean steps =
         position > 0
+            && term.decided
             && Recurrence.isRecurrent(term.node())
             && role(term.operand(0)) instanceof Frames frames
             && frames.place().axis() == Recurrence.timeAxis(term.node());

@@ -79,9 +79,9 @@ public final class OperatorTable {
     return false;
   }
 
-  /** Returns whether one of the user's operators runs a node. */
-  public boolean isCustom(Node node, Map<String, Integer> opsets) {
-    return custom(node, opsets) != null;
+  /** Returns whether a node has a schema at these opsets, and no user's operator runs it. */
+  public boolean isBuiltIn(Node node, Map<String, Integer> opsets) {
+    return schema(node, opsets) != null;
   }
 
   /** Returns the user's operator for a node, if there is one. */

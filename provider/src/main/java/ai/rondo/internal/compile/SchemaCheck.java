@@ -10,10 +10,10 @@ import java.util.Map;
 import java.util.TreeSet;
 
 /** Holds each node's inputs, outputs and attributes against its schema. */
-final class SchemaCheck {
+public final class SchemaCheck {
   private SchemaCheck() {}
 
-  static void check(Graph graph, Map<String, Integer> opsets, OperatorTable operators) {
+  public static void check(Graph graph, Map<String, Integer> opsets, OperatorTable operators) {
     for (Node node : graph.nodes()) {
       Schema schema = operators.schema(node, opsets);
       if (schema != null) {

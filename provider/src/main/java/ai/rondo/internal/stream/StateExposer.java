@@ -17,6 +17,8 @@ import ai.rondo.internal.axes.Trace.Carry;
 import ai.rondo.internal.compile.ConstantFolder;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.Normalizer;
+import ai.rondo.internal.compile.OperatorTable;
+import ai.rondo.internal.compile.SchemaCheck;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.graph.Renaming;
@@ -113,6 +115,7 @@ public final class StateExposer {
   }
 
   private static Model lowered(Model normalized) {
+    SchemaCheck.check(normalized.graph(), normalized.opsets(), OperatorTable.BUILT_IN);
     return Lowerings.apply(normalized, node -> true);
   }
 
