@@ -73,7 +73,7 @@ public final class OmittedStates {
       String value = open.pop();
       for (Node node : readers.getOrDefault(value, List.of())) {
         int position = node.inputs().indexOf(value);
-        if (Recurrence.isRecurrent(node)
+        if (Recurrence.hasStates(node)
             && position >= Recurrence.initialInput(node, 0)
             && position < Recurrence.initialInput(node, Recurrence.states(node).size())) {
           starts = true;
