@@ -65,11 +65,6 @@
         <artifactId>rondo-onnxruntime</artifactId>
         <version>${project.version}</version>
       </dependency>
-      <dependency>
-        <groupId>ai.rondo</groupId>
-        <artifactId>rondo-native</artifactId>
-        <version>${project.version}</version>
-      </dependency>
     </dependencies>
   </dependencyManagement>
 
