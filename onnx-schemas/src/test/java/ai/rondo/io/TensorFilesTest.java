@@ -205,4 +205,14 @@ class TensorFilesTest {
             + new String(HexFormat.of().parseHex(hex), StandardCharsets.ISO_8859_1);
     return Files.writeString(folder.resolve("a.npy"), text, StandardCharsets.ISO_8859_1);
   }
+
+  @Test
+  void anOverlongIntegerIsDamage(@TempDir Path temporary) throws IOException {
+    // One int32, whose varint goes on for twelve bytes.
+    byte[] bytes = HexFormat.of().parseHex("080110062a0c" + "99".repeat(11) + "01");
+    Path file = Files.write(temporary.resolve("overlong.pb"), bytes);
+    assertThatThrownBy(() -> TensorFiles.read(file))
+        .isInstanceOf(InvalidDataException.class)
+        .hasMessageContaining("more than 10 bytes");
+  }
 }

@@ -16,6 +16,8 @@ import java.util.Map;
  * InvalidDataException}.
  */
 final class MessageReader {
+  private static final int LONGEST_VARINT = 10;
+
   /** A subgraph takes three levels, so this lies above the default limit of a session. */
   private static final int MAX_DEPTH = 300;
 
@@ -172,12 +174,18 @@ final class MessageReader {
         : new RawFields(kept, Map.copyOf(children), List.copyOf(unsupported));
   }
 
-  /** Counts the varints in packed bytes. */
+  /** Counts the varints in packed bytes. The decoder would cut an overlong one in two. */
   static int countVarints(ByteString packed) {
     int count = 0;
+    int length = 0;
     for (ByteString.ByteIterator bytes = packed.iterator(); bytes.hasNext(); ) {
+      if (++length > LONGEST_VARINT) {
+        throw new InvalidDataException(
+            "a list of integers is damaged: one has more than " + LONGEST_VARINT + " bytes");
+      }
       if (bytes.nextByte() >= 0 || !bytes.hasNext()) {
         count++;
+        length = 0;
       }
     }
     return count;
