@@ -3,14 +3,22 @@ package ai.rondo.internal.jni;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.ByteMatrix;
+import ai.rondo.internal.kernel.ByteMultiplier;
 import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.kernel.CellLayout;
+import ai.rondo.internal.kernel.ColumnTerms;
+import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.kernel.FusedCell;
+import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Rectifier;
+import ai.rondo.internal.kernel.Segments;
+import ai.rondo.internal.kernel.Stencil;
+import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.tensor.ElementType;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -65,6 +73,84 @@ class NativeFuzzTest {
                 .rectify(f)
                 .columnRange(skipped, columns)
                 .multiply(rows, b);
+          };
+        });
+  }
+
+  @Test
+  void quantisedProducts() {
+    IntegerKernels integers = kernels.integers();
+    fuzz(
+        () -> {
+          ByteMatrix b = new ByteMatrix(integers, random.nextInt(70), random.nextInt(140));
+          ColumnTerms terms = new ColumnTerms(integers, b.columns(), random.nextBoolean());
+          ByteMultiplier multiplier =
+              integers.multiplier(
+                  1, b.depth(), b.columns(), (type, length) -> () -> new byte[length]);
+          int[] n = numbers(6, 40);
+          int rows = number(14);
+          int skipped = random.nextInt(4) == 0 ? integers.columnUnit() : 0;
+          int columns = number(b.columns() + 3);
+          int kind = random.nextInt(4);
+          return length -> {
+            float[] m = new float[length];
+            multiplier.left(kind % 2 == 0 ? m : new byte[length], n[0], n[1]).quantizedBy(1, 7);
+            if (kind < 2) {
+              multiplier.start(m, n[2], n[3]).result(m, n[4], n[5], 1);
+            } else {
+              multiplier.result(new long[length], n[4], n[5]);
+            }
+            multiplier.columnRange(skipped, columns).multiply(rows, b, terms);
+          };
+        });
+  }
+
+  @Test
+  void convolutions() {
+    WindowKernels<float[]> windows = kernels.windows();
+    fuzz(
+        () -> {
+          int[] offsets = random.ints(1 + random.nextInt(9), 0, 60).toArray();
+          Stencil stencil = new Stencil(offsets, number(90));
+          int skipped = random.nextInt(3);
+          FilterBank bank =
+              new FilterBank(
+                  1 + random.nextInt(3), 1 + random.nextInt(9), offsets.length + skipped, skipped);
+          int positions = windows.lanes() * random.nextInt(12);
+          int first = random.nextInt(8) == 0 ? number(9) : 0;
+          int count = random.nextInt(8) == 0 ? number(30) : bank.groups() * bank.filters();
+          int[] n = numbers(2, 300);
+          int tight = random.nextInt(4);
+          return length -> {
+            float[][] m = new float[4][];
+            Arrays.setAll(m, i -> new float[i == tight ? length : LONGEST]);
+            windows.correlate(
+                stencil, positions, bank, first, count, m[0], m[1], m[2], n[0], m[3], n[1]);
+          };
+        });
+  }
+
+  @Test
+  void copiesAndPools() {
+    fuzz(
+        () -> {
+          Segments runs = new Segments(3, 1 + random.nextInt(4));
+          runs.clear(200, 100);
+          for (int run = random.nextInt(4); run > 0; run--) {
+            runs.add(random.nextInt(40), random.nextInt(60), 1 + random.nextInt(40));
+          }
+          int[] offsets = numbers(1 + random.nextInt(4), 30);
+          int[] n = numbers(3, 300);
+          int planes = number(4);
+          int kind = random.nextInt(4);
+          return length -> {
+            float[] x = new float[kind % 2 == 0 ? length : LONGEST];
+            float[] y = new float[kind % 2 == 0 ? LONGEST : length];
+            if (kind < 2) {
+              kernels.windows().copy(runs, planes, x, n[0], y, n[1]);
+            } else {
+              kernels.windows().largest(runs, offsets, planes, x, n[0], n[2], y, n[1]);
+            }
           };
         });
   }
