@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** The axis rules of operators that pad, cut or slide along an axis. */
 final class WindowRules {
   /** Exporters write "to the end" as some number at least this large. */
-  private static final long FAR = 1 << 29;
+  static final long FAR = 1 << 29;
 
   private WindowRules() {}
 

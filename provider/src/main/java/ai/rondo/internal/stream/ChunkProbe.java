@@ -7,12 +7,14 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.axes.OpenAxes;
 import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.axes.Term;
+import ai.rondo.internal.axes.Thresholds;
 import ai.rondo.internal.axes.Trace;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.plan.RunControl;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
+import ai.rondo.internal.stream.TrialInputs.Range;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -38,6 +40,12 @@ final class ChunkProbe {
   /** Ways to cut a sequence, longest first, since a model may not take a long one. */
   private static final int[][] CUTS = {{1, 2, 5, 1, 247, 1}, {1, 2, 5, 3, 1}, {1, 1, 1}};
 
+  /** No trial is made longer to pass a threshold that lies later than this step. */
+  private static final int LATEST_THRESHOLD = 4096;
+
+  /** A second, short trial has inputs this much larger, for what only peaks set off. */
+  private static final double LOUD = 16;
+
   /** Sets of sizes that have passed are forgotten once there are this many. */
   private static final int MOST_REMEMBERED = 64;
 
@@ -45,6 +53,7 @@ final class ChunkProbe {
   private final Timeline timeline;
   private final Term doubt;
   private final TrialInputs trials;
+  private final long threshold;
   private final Supplier<StreamState> streams;
   private final Set<Map<String, List<Integer>>> passed = ConcurrentHashMap.newKeySet();
 
@@ -58,6 +67,7 @@ final class ChunkProbe {
     this.streams = streams;
     trials = new TrialInputs(model, timeline.inputs.lengths());
     doubt = Objects.requireNonNull(timeline.doubt());
+    threshold = Thresholds.latest(timeline.axes, timeline.trace);
   }
 
   /** Tries a model that is to be written to a file, and warns if it cannot be tried. */
@@ -124,18 +134,27 @@ final class ChunkProbe {
     String failure = null;
     String obstacle = null;
     for (Map<String, Integer> axes : candidates(sample)) {
-      for (int[] cut : wholeChunks ? new int[][] {{1, 2, 1}} : CUTS) {
+      for (int[] cut : wholeChunks ? List.of(new int[] {1, 2, 1}) : cuts()) {
         String differing;
         try {
           if (timeline.inputs.places().isEmpty() && !isTime(axes, sample, wholeChunks)) {
             break;
           }
-          differing = differingOutput(axes, sample, cut, wholeChunks);
+          differing = differingOutput(axes, sample, cut, wholeChunks, 1);
         } catch (RondoException cannotTakeThisLength) {
           obstacle = String.valueOf(cannotTakeThisLength.getMessage());
           continue;
         }
+        if (differing == null && !wholeChunks) {
+          differing = differingWhenLoud(axes, sample);
+        }
         if (differing == null) {
+          if (timeAxes == null && threshold > LATEST_THRESHOLD) {
+            StreamPlan.warn(
+                unchecked(
+                    doubt,
+                    "none that reaches step " + threshold + ", which it may treat differently"));
+          }
           remember(sizesBeside(axes, sample));
           timeAxes = axes;
           return null;
@@ -152,6 +171,25 @@ final class ChunkProbe {
               + "\" differ from the whole sequence");
     }
     return obstacle;
+  }
+
+  /** Returns the ways to cut, led by one that goes well past the threshold if that is needed. */
+  private List<int[]> cuts() {
+    List<int[]> cuts = new ArrayList<>(Arrays.asList(CUTS));
+    int missing = 2 * (int) Math.min(threshold, LATEST_THRESHOLD) - IntStream.of(CUTS[0]).sum();
+    if (missing > 0 && threshold <= LATEST_THRESHOLD) {
+      cuts.add(0, IntStream.concat(IntStream.of(CUTS[0]), IntStream.of(missing)).toArray());
+    }
+    return cuts;
+  }
+
+  private @Nullable String differingWhenLoud(
+      Map<String, Integer> axes, Map<String, Tensor> sample) {
+    try {
+      return differingOutput(axes, sample, CUTS[1], false, LOUD);
+    } catch (RondoException cannotTakeTheseValues) {
+      return null;
+    }
   }
 
   private void remember(Map<String, List<Integer>> sizes) {
@@ -171,7 +209,7 @@ final class ChunkProbe {
     Set<Integer> lengths = new HashSet<>();
     for (int count = 2; count <= 3; count++) {
       Map<String, Tensor> inputs =
-          trials.sequence(axes, sample, new int[] {count}, wholeChunks, 0.1);
+          trials.sequence(axes, sample, new int[] {count}, wholeChunks, Range.POSITIVE);
       model
           .programFor(inputs.keySet(), stepped)
           .run(inputs, RunControl.NO_TIMEOUT, Tensor.class)
@@ -205,8 +243,13 @@ final class ChunkProbe {
 
   /** Returns the name of an output whose chunks differ from the whole, or null if none does. */
   private @Nullable String differingOutput(
-      Map<String, Integer> axes, Map<String, Tensor> sample, int[] cut, boolean wholeChunks) {
-    Map<String, Tensor> inputs = trials.sequence(axes, sample, cut, wholeChunks, -1);
+      Map<String, Integer> axes,
+      Map<String, Tensor> sample,
+      int[] cut,
+      boolean wholeChunks,
+      double gain) {
+    Map<String, Tensor> inputs =
+        trials.sequence(axes, sample, cut, wholeChunks, Range.PLAIN.times(gain));
     Map<String, Tensor> whole = model.main().run(inputs, RunControl.NO_TIMEOUT, Tensor.class);
     if (whole.values().stream()
         .anyMatch(
@@ -214,7 +257,7 @@ final class ChunkProbe {
                 output.type().isFloatingPoint()
                     && Arrays.stream(output.toDoubleArray()).anyMatch(Double::isNaN))) {
       // NaN would hide every difference, and comes mostly from a root or logarithm of the input.
-      inputs = trials.sequence(axes, sample, cut, wholeChunks, 0.1);
+      inputs = trials.sequence(axes, sample, cut, wholeChunks, Range.POSITIVE.times(gain));
       whole = model.main().run(inputs, RunControl.NO_TIMEOUT, Tensor.class);
     }
     StreamState stream = streams.get();
@@ -227,7 +270,7 @@ final class ChunkProbe {
     Map<String, Tensor> joined =
         new Chunks(axes, timeline.inputs.lengths()).run(step, inputs, cut, whole);
     for (Map.Entry<String, Tensor> expected : whole.entrySet()) {
-      double allowed = Storage.isHalf(expected.getValue().type()) ? 1e-2 : 2e-5;
+      double allowed = gain * (Storage.isHalf(expected.getValue().type()) ? 1e-2 : 2e-5);
       if (Chunks.difference(
               Objects.requireNonNull(joined.get(expected.getKey())), expected.getValue())
           > allowed) {

@@ -22,6 +22,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the seeded inputs on which chunks are compared with the whole sequence. */
 final class TrialInputs {
+  /** The range of floating-point values. */
+  record Range(double least, double most) {
+    static final Range PLAIN = new Range(-1, 1);
+    static final Range POSITIVE = new Range(0.1, 1);
+
+    Range times(double factor) {
+      return new Range(least * factor, most * factor);
+    }
+  }
+
   private final LoadedModel model;
   private final Set<String> lengthInputs;
 
@@ -49,7 +59,8 @@ final class TrialInputs {
           > model.environment().limits().maxTensorElements()) {
         return null;
       }
-      sample.put(input.name(), seeded(type.elementType(), shape, new Random(sample.size()), -1));
+      sample.put(
+          input.name(), seeded(type.elementType(), shape, new Random(sample.size()), Range.PLAIN));
     }
     return sample;
   }
@@ -59,14 +70,13 @@ final class TrialInputs {
    *
    * @param cut the sizes of the chunks, in steps or, with {@code wholeChunks}, in lengths of the
    *     sample
-   * @param least the lower bound of floating-point values
    */
   Map<String, Tensor> sequence(
       Map<String, Integer> axes,
       Map<String, Tensor> sample,
       int[] cut,
       boolean wholeChunks,
-      double least) {
+      Range range) {
     Map<String, Tensor> inputs = new TreeMap<>(sample);
     Random random = new Random(1);
     int steps = Integer.MAX_VALUE;
@@ -80,7 +90,7 @@ final class TrialInputs {
             "a trial of shape " + Shapes.format(shape) + " is over maxTensorElements");
       }
       steps = Math.min(steps, shape[time.getValue()]);
-      inputs.put(time.getKey(), seeded(given.type(), shape, random, least));
+      inputs.put(time.getKey(), seeded(given.type(), shape, random, range));
     }
     for (String name : lengthInputs) {
       Tensor given = Objects.requireNonNull(sample.get(name));
@@ -95,10 +105,10 @@ final class TrialInputs {
   }
 
   /** Integers may be indices, so they are only 0 and 1. */
-  private static Tensor seeded(ElementType type, int[] shape, Random random, double least) {
+  private static Tensor seeded(ElementType type, int[] shape, Random random, Range range) {
     int size = Shapes.size(shape);
     return (type.isFloatingPoint()
-            ? Tensor.wrap(random.doubles(size, least, 1).toArray(), shape)
+            ? Tensor.wrap(random.doubles(size, range.least(), range.most()).toArray(), shape)
             : Tensor.wrap(random.longs(size, 0, 2).toArray(), shape))
         .cast(type);
   }

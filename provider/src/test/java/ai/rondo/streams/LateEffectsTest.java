@@ -1,0 +1,110 @@
+package ai.rondo.streams;
+
+import static ai.rondo.tensor.ElementType.FLOAT;
+import static ai.rondo.tensor.ElementType.INT64;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import ai.rondo.Session;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.Test;
+
+/** Models that the analysis cannot decide, and that mix time only late or only at peaks. */
+class LateEffectsTest {
+  private final Random random = new Random(3);
+  private final Layers net = new Layers(random, 17, "N", "4", "T");
+  private final Wire h = net.recurrent(net.x);
+  private final Wire length = net.dimension(h, 2);
+
+  private Session open(Wire y) {
+    return Session.open(net.finish(y), Layers.OPTIONS);
+  }
+
+  private void assertRefused(Wire y) {
+    assertThatThrownBy(open(y)::stream)
+        .isInstanceOf(UnsupportedModelException.class)
+        .hasMessageContaining("differ from the whole sequence");
+  }
+
+  private Attribute branch(String name, UnaryOperator<Wire> body) {
+    GraphBuilder graph = net.graph().subgraph(name);
+    graph.output(body.apply(graph.wire(h.name())), ValueInfo.undeclared(name));
+    return new Attribute.Body(graph.build());
+  }
+
+  private Wire ifOver(Wire count, int bound, UnaryOperator<Wire> then) {
+    return count
+        .apply("Greater", net.scalar(bound, INT64))
+        .apply(
+            "If",
+            Map.of(
+                "then_branch", branch("long", then), "else_branch", branch("short", Wire::tanh)));
+  }
+
+  @Test
+  void aBranchForLongSequencesIsRefused() {
+    assertRefused(ifOver(length, 300, Wire::sigmoid));
+  }
+
+  @Test
+  void aBoundOnAFractionOfTheLengthIsRefused() {
+    assertRefused(ifOver(length.div(net.scalar(20, INT64)), 30, Wire::sigmoid));
+  }
+
+  @Test
+  void aLengthThatIsCountedBySummingOnesIsRefused() {
+    Wire count = net.sumAlong(net.filled(length, 1, FLOAT), 0);
+    assertRefused(h.mul(count.div(net.scalar(300, FLOAT)).apply("Max", net.scalar(1, FLOAT))));
+  }
+
+  @Test
+  void anAssignmentToLateStepsIsRefused() {
+    Wire steps = h.transpose(2, 0, 1);
+    Wire late = net.slice(net.indices(steps), 0, 300, Layers.END);
+    Wire shape = net.concat(0, net.shape(late), net.slice(net.shape(steps), 0, 1, 3));
+    assertRefused(steps.apply("ScatterND", late.unsqueeze(1), net.filled(shape, 0, FLOAT)));
+  }
+
+  @Test
+  void aLateCutBehindAUsersOperatorIsRefused() {
+    assertRefused(net.slice(h.apply("my::Squash"), 2, 0, 300));
+  }
+
+  @Test
+  void aLimiterThatOnlyPeaksSetOffIsRefused() {
+    Wire hidden = net.x.add(net.x.apply("my::Squash"));
+    Wire peak = net.reduce("ReduceMax", hidden, 2).apply("Max", net.scalar(4, FLOAT));
+    assertRefused(h.div(peak));
+  }
+
+  @Test
+  void aLateBranchThatChangesNothingStreams() {
+    Session session = open(ifOver(length, 300, Wire::tanh));
+    Map<String, Tensor> inputs = Map.of("x", Feeding.random(random, 2, Layers.WIDTH, 320));
+    Feeding.check(session::stream, inputs, session.run(inputs), Map.of("x", 2, "y", 2), 1, 90);
+  }
+
+  @Test
+  void aBoundBeyondAnyTrialGetsAWarning() {
+    List<String> warnings = new ArrayList<>();
+    Logger logger = Logger.getLogger("ai.rondo");
+    logger.setFilter(record -> !warnings.add(record.getMessage()));
+    try {
+      open(ifOver(length, 50_000, Wire::sigmoid)).stream();
+    } finally {
+      logger.setFilter(null);
+    }
+    assertThat(warnings).singleElement().asString().contains("step 50000");
+  }
+}
