@@ -82,6 +82,18 @@ class LimitsTest {
   }
 
   @Test
+  void workingMemoryIsNotATensor() {
+    GraphBuilder graph = new GraphBuilder("product", 17);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "3", "3"));
+    graph.output(x.matMul(x), ValueInfo.undeclared("y"));
+    Limits limits = Limits.defaults().withMaxTensorElements(9);
+    Session session =
+        Session.open(graph.buildModel(), SessionOptions.defaults().withLimits(limits));
+    Tensor zeros = Tensor.zeros(FLOAT, 3, 3);
+    assertThat(session.run(Map.of("x", zeros))).containsValue(zeros);
+  }
+
+  @Test
   void foldingDoesNotGetRoundALimit() {
     Session session = open(fill(101), Limits.defaults().withMaxTensorElements(100));
     assertThatThrownBy(() -> session.run(count(0)))

@@ -51,7 +51,7 @@ final class Arena {
       loans.put(loan.block, loan);
     }
     loan.users = 1;
-    loan.block.reserve(type, size);
+    loan.block.hold(type, size);
     return loan.block;
   }
 

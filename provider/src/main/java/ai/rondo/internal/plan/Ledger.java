@@ -114,7 +114,8 @@ final class Ledger {
     return new Block();
   }
 
-  private void checkElements(int size) {
+  /** Holds a value of the model to its limit. Working memory is held only to that on bytes. */
+  void checkElements(int size) {
     if (size > limits.maxTensorElements()) {
       throw new LimitExceededException(
           "a tensor of "
@@ -142,6 +143,11 @@ final class Ledger {
     @Override
     public void reserve(ElementType type, int size) {
       checkElements(size);
+      hold(type, size);
+    }
+
+    /** As {@link #reserve}, for any number of elements. */
+    void hold(ElementType type, int size) {
       Storage wanted = Storage.of(type);
       if (wanted != storage || size > capacity) {
         free();

@@ -175,6 +175,7 @@ final class RecordedCall implements Call {
 
   @Override
   public Buffer output(int output, ElementType type, int... shape) {
+    entry.ledger.checkElements(Shapes.size(shape));
     Buffer buffer = fixed ? retained(type, shape) : scratch(type, shape);
     computed.add(buffer);
     if (Storage.isNarrow(type)) {
@@ -236,9 +237,9 @@ final class RecordedCall implements Call {
 
   @Override
   public Buffer retained(ElementType type, int... shape) {
-    Buffer buffer = growable(entry.ledger);
-    buffer.resize(type, shape);
-    return buffer;
+    Ledger.Block block = entry.ledger.newBlock();
+    block.hold(type, Shapes.size(shape));
+    return new Buffer(type, shape, block);
   }
 
   @Override
