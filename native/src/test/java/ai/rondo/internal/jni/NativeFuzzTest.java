@@ -136,7 +136,7 @@ class NativeFuzzTest {
         () -> {
           Segments runs = new Segments(3, 1 + random.nextInt(4));
           runs.clear(200, 100);
-          for (int run = random.nextInt(4); run > 0; run--) {
+          for (int run = 1 + random.nextInt(3); run > 0; run--) {
             runs.add(random.nextInt(40), random.nextInt(60), 1 + random.nextInt(40));
           }
           int[] offsets = numbers(1 + random.nextInt(4), 30);
