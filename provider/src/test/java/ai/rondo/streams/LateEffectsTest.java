@@ -63,8 +63,34 @@ class LateEffectsTest {
   }
 
   @Test
-  void aLengthThatIsCountedBySummingOnesIsRefused() {
+  void aSumOfOnesIsKnownToBeTheLength() {
     Wire count = net.sumAlong(net.filled(length, 1, FLOAT), 0);
+    assertThatThrownBy(open(h.mul(count.apply("Log").apply("Max", net.scalar(6, FLOAT))))::stream)
+        .hasMessageContaining("ReduceSum")
+        .hasMessageContaining("their positions or their number");
+  }
+
+  @Test
+  void aLongLookAheadBehindAUsersOperatorIsRefused() {
+    assertRefused(net.conv(net.pad(h.apply("my::Squash"), 0, 300), 2, 300, 0, 0));
+  }
+
+  @Test
+  void aLongWindowBehindAUsersOperatorIsRefused() {
+    assertRefused(net.conv(h.apply("my::Squash"), 2, 300, 0, 300));
+  }
+
+  @Test
+  void aCausalConvolutionStreamsBehindAnAssignmentToAFeature() {
+    Wire features = h.transpose(1, 0, 2);
+    Wire first = net.slice(features, 0, 0, 1).tanh();
+    Wire assigned = features.apply("ScatterND", net.graph().ints(2).unsqueeze(1), first);
+    assertStreams(net.conv(assigned.transpose(1, 0, 2), 3, 1, 2, 0));
+  }
+
+  @Test
+  void aLengthThatIsCountedBySummingARepeatedValueIsRefused() {
+    Wire count = net.sumAlong(net.filled(length, 1, FLOAT).apply("Abs"), 0);
     assertRefused(h.mul(count.div(net.scalar(300, FLOAT)).apply("Max", net.scalar(1, FLOAT))));
   }
 
@@ -90,7 +116,11 @@ class LateEffectsTest {
 
   @Test
   void aLateBranchThatChangesNothingStreams() {
-    Session session = open(ifOver(length, 300, Wire::tanh));
+    assertStreams(ifOver(length, 300, Wire::tanh));
+  }
+
+  private void assertStreams(Wire y) {
+    Session session = open(y);
     Map<String, Tensor> inputs = Map.of("x", Feeding.random(random, 2, Layers.WIDTH, 320));
     Feeding.check(session::stream, inputs, session.run(inputs), Map.of("x", 2, "y", 2), 1, 90);
   }

@@ -77,6 +77,7 @@ public enum AxisRule {
   RANGE,
   RESHAPE,
   RESIZE,
+  SCATTER,
   SHAPE,
   SIZE,
   SLICE,

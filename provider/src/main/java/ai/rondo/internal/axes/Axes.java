@@ -189,6 +189,7 @@ public final class Axes {
       case ONE_HOT -> LayoutRules.oneHot(s);
       case RANGE -> LayoutRules.range(s);
       case RESHAPE -> LayoutRules.reshape(s);
+      case SCATTER -> LayoutRules.scatter(s);
       case SHAPE -> s.add(Size.of(LayoutRules.shapeElements(s).size()));
       case SPLIT -> LayoutRules.split(s);
       case SQUEEZE -> LayoutRules.squeeze(s);

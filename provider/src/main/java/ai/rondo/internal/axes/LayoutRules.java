@@ -183,6 +183,12 @@ final class LayoutRules {
     }
   }
 
+  /** The axes stay where they are, but only the indices tell which elements meet. */
+  static void scatter(Site s) {
+    s.keep(0, 0, s.rank(0));
+    s.result.decided = false;
+  }
+
   static void oneHot(Site s) {
     int axis = s.axisAttribute(-1, s.rank(0) + 1);
     s.keep(0, 0, axis);

@@ -10,12 +10,14 @@ import static ai.rondo.internal.axes.Role.Plain.UNKNOWN;
 import static ai.rondo.internal.axes.Trace.LOOKS_AHEAD;
 import static ai.rondo.internal.axes.Trace.MIXES;
 
+import ai.rondo.graph.Attribute;
 import ai.rondo.internal.axes.Role.Frames;
 import ai.rondo.internal.axes.Trace.Carry;
 import ai.rondo.internal.axes.Trace.Mixing;
 import ai.rondo.internal.graph.Recurrence;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Takes one operand's frames through a node, and notes what that needs from the piece before. */
 final class Passage {
@@ -51,6 +53,9 @@ final class Passage {
     if (effect == SAME) {
       return frames.movedTo(place.at(link.to()));
     }
+    if (effect == MIXED && counts(term, operand)) {
+      throw new Mixing(term, Trace.COUNTS);
+    }
     // A sum of repeated zeros is harmless, a window of fixed length may be flattened into features,
     // and the last of one frame may go on as a frame.
     boolean flattened = fixedLength && !place.inner().is(1);
@@ -74,6 +79,16 @@ final class Passage {
     }
     carries.add(carry);
     return SUMMARY;
+  }
+
+  /** Returns whether a node adds up a number for each frame, as the sum of a mask of ones does. */
+  private boolean counts(Term term, Term operand) {
+    return !fixedLength
+        && Set.of("ReduceSum", "CumSum").contains(term.node().operator())
+        && operand.isComputed()
+        && operand.node().operator().equals("ConstantOfShape")
+        && operand.node().attributes().get("value") instanceof Attribute.Constant fill
+        && fill.value().toDoubleArray()[0] != 0;
   }
 
   /** Cutting more from the end than was padded there delays the frames, which uses up some lead. */

@@ -2,6 +2,7 @@ package ai.rondo.internal.axes;
 
 import ai.rondo.graph.Graph;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.ElementType;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
  */
 public final class Thresholds {
   /** A constant with more elements is a table, not a bound. */
-  private static final int MOST_ELEMENTS = 8;
+  private static final int MOST_ELEMENTS = 16;
 
   /** The rules of nodes whose constants are the sizes of other axes. */
   private static final Set<AxisRule> SHAPING =
@@ -31,7 +32,10 @@ public final class Thresholds {
 
   /** The operators whose integers may be positions in time, if their data's axes are unknown. */
   private static final Set<String> PICKING =
-      Set.of("Slice", "Gather", "ScatterND", "Trilu", "Loop", "Scan");
+      Set.of("Slice", "Pad", "Gather", "ScatterND", "Trilu", "Loop", "Scan");
+
+  private static final Set<AxisRule> SLIDING =
+      EnumSet.of(AxisRule.CONV, AxisRule.CONV_TRANSPOSE, AxisRule.POOL);
 
   private final Trace trace;
 
@@ -73,7 +77,19 @@ public final class Thresholds {
     boolean lost =
         !term.decided
             || term.operands().stream().anyMatch(in -> trace.role(in) == Role.Plain.UNKNOWN);
-    return lost && PICKING.contains(operator) ? magnitudes(term, false).max().orElse(0) : 0;
+    if (!lost) {
+      return 0;
+    }
+    return PICKING.contains(operator) ? magnitudes(term, false).max().orElse(0) : window(term);
+  }
+
+  /** Returns how far a convolution or pool reaches, at least. */
+  private static long window(Term term) {
+    return !SLIDING.contains(Description.of(term.node()).rule())
+        ? 0
+        : Stream.of("pads", "dilations")
+            .flatMap(attribute -> Nodes.integers(term.node(), attribute).stream())
+            .reduce(0L, Math::max);
   }
 
   /** Returns the numbers that a node reads or has in its subgraphs, less 0 and "to the end". */

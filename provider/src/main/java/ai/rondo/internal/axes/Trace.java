@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Trace {
   static final String MIXES = "it mixes time steps, so its result depends on where a chunk ends";
-  private static final String COUNTS =
+  static final String COUNTS =
       "it mixes time steps with their positions or their number, and each chunk has its own";
   static final String LOOKS_AHEAD =
       "it mixes time steps with later ones, which a chunk does not have yet";
