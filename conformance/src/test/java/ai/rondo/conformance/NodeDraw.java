@@ -181,8 +181,10 @@ final class NodeDraw {
 
   /** Returns the node, between casts if it is to compute in another type. */
   private Model model(ElementType computed) {
+    // Cast and Identity, which stand around the node, know bfloat16 from opset 13 on.
+    int oldest = type == ElementType.BFLOAT16 ? 13 : Schemas.MIN_OPSET;
     GraphBuilder graph =
-        new GraphBuilder(schema.operator() + attributes, Math.max(version(), Schemas.MIN_OPSET));
+        new GraphBuilder(schema.operator() + attributes, Math.max(version(), oldest));
     List<Wire> wires = new ArrayList<>();
     for (int i = 0; i < operands.size(); i++) {
       Wire input =
