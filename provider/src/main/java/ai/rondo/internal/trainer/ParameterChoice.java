@@ -81,6 +81,9 @@ public final class ParameterChoice {
     }
     ParameterChoice choice = new ParameterChoice(constants, wishes);
     choice.choose(outputs);
+    if (wishes.named() == null) {
+      choice.warnOfUntrained(ModuleTensors.of(model), outputs);
+    }
     return choice;
   }
 
@@ -109,6 +112,20 @@ public final class ParameterChoice {
                 + some(weights.stream().map(Weight::name).toList())
                 + (modules.isEmpty() ? "" : ", in the modules " + some(modules)));
       }
+    }
+  }
+
+  /** A learned scalar or initial state is used just as a fixed one is, so only its name tells. */
+  private void warnOfUntrained(List<String> moduleTensors, List<String> outputs) {
+    List<String> untrained = new ArrayList<>(moduleTensors);
+    untrained.removeAll(candidates.keySet());
+    untrained.retainAll(wanted(outputs));
+    if (!untrained.isEmpty()) {
+      warnings.add(
+          "the module's tensors "
+              + some(untrained)
+              + " are not used as a layer's weights are, and so are not trained; if PyTorch learned"
+              + " them, name all the weights in withParameters");
     }
   }
 
