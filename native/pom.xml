@@ -9,6 +9,7 @@
   </parent>
 
   <artifactId>rondo-native</artifactId>
+  <name>Rondo native kernels</name>
   <description>Optional native kernels, which need only to be on the class path.</description>
 
   <properties>
