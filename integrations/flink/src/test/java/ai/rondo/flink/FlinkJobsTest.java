@@ -2,6 +2,7 @@ package ai.rondo.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.Session;
 import ai.rondo.flink.Sensors.Reading;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.configuration.Configuration;
@@ -86,7 +88,14 @@ class FlinkJobsTest extends ClusterJobs {
     cluster.run(job);
     Set<Tuple2<Integer, Float>> rest = expected(RECORDS, true);
     rest.removeAll(expected(PER_CHECKPOINT, true));
-    assertThat(SCORES).containsExactlyInAnyOrderElementsOf(rest);
+    // The stored states have the last bits of the kernels that the release ran on.
+    assertThat(SCORES)
+        .map(score -> score.f0)
+        .containsExactlyInAnyOrderElementsOf(rest.stream().map(score -> score.f0).toList());
+    Map<Integer, Float> byRecord =
+        rest.stream().collect(Collectors.toMap(score -> score.f0, score -> score.f1));
+    assertThat(SCORES)
+        .allSatisfy(score -> assertThat(score.f1).isCloseTo(byRecord.get(score.f0), within(1e-6f)));
   }
 
   @Test
