@@ -3,6 +3,7 @@ package ai.rondo.benchmark;
 import ai.rondo.Session;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,14 +51,17 @@ record Column(Path javaHome, boolean nativeKernels) {
     return new Description(lines.get(0) + (nativeKernels ? ", native" : ", Java"), lines.get(1));
   }
 
-  /** Runs a main class in a fresh JVM, and returns the last lines that it printed. */
+  /**
+   * Runs a main class in a fresh JVM, and returns the last lines of its standard output. Warnings
+   * go to this JVM's standard error, since they can come between any two lines.
+   */
   List<String> lastLines(int count, Class<?> main, String... arguments) {
     List<String> command = new ArrayList<>(List.of(java()));
     command.addAll(List.of(flags(true)));
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     command.addAll(List.of(arguments));
     try {
-      Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+      Process process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
       List<String> lines =
           new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8)
               .lines()

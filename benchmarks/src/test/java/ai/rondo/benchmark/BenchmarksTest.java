@@ -57,6 +57,22 @@ class BenchmarksTest {
   }
 
   @Test
+  void aWarningIsNoPartOfWhatAForkReports() {
+    Column column = new Column(Path.of(System.getProperty("java.home")), true);
+    assertThat(column.lastLines(2, Warns.class)).containsExactly("first", "second");
+  }
+
+  static final class Warns {
+    public static void main(String[] args) {
+      System.out.println("first");
+      System.err.println("a warning, as a test expects");
+      System.out.println("second");
+    }
+
+    private Warns() {}
+  }
+
+  @Test
   void everyRowHasItsOwnId() {
     assertThat(Rows.all("", "python").stream().map(row -> row.id())).doesNotHaveDuplicates();
   }
