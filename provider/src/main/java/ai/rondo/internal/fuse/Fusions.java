@@ -31,6 +31,7 @@ public final class Fusions implements Patch.Rewrite {
         switch (node.operator()) {
           case "BatchNormalization" -> ConvolutionFusion.withBatchNormalization(node, patch);
           case "MaxPool" -> PoolFusion.fuse(node, patch.index());
+          case "Loop", "Scan" -> CarriedConstants.expose(node, patch.index());
           case "Add" -> sum(node, patch);
           case "Mul" -> product(node, patch);
           case "Div" -> quotient(node, patch);
