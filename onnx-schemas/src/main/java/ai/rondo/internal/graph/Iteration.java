@@ -5,7 +5,9 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -68,6 +70,26 @@ public record Iteration(Node node, Graph body, int carriedCount) {
       values.add(new Carried(input, i, node.input(input), bodyInput(input), bodyOutput(i)));
     }
     return values;
+  }
+
+  /**
+   * Returns the carried values that the body only hands on, by each name that it has for them: the
+   * one at the start of a trip, and those that Identity nodes give. Its nodes must be in order.
+   */
+  public Map<String, Carried> unchanged() {
+    Map<String, Carried> byName = new HashMap<>();
+    for (Carried value : carried()) {
+      byName.put(value.before(), value);
+    }
+    for (Node inner : body.nodes()) {
+      Carried value = byName.get(inner.input(0));
+      if (value != null && inner.operator().equals("Identity")) {
+        byName.put(inner.output(0), value);
+      }
+    }
+    Map<String, Carried> unchanged = new HashMap<>(byName);
+    unchanged.values().removeIf(value -> !value.equals(byName.get(value.after())));
+    return unchanged;
   }
 
   /** Returns the inputs that each trip takes a slice of. */

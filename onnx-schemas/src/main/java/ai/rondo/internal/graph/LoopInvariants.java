@@ -63,23 +63,17 @@ public final class LoopInvariants {
   /** Returns a body that reads from outside each value which it only passes on. */
   private Graph uncarried(Iteration loop) {
     Graph body = loop.body();
-    Map<String, Node> producers = Graphs.producers(body);
+    Map<String, Iteration.Carried> unchanged = loop.unchanged();
     List<ValueInfo> inputs = new ArrayList<>(body.inputs());
     List<ValueInfo> outputs = new ArrayList<>(body.outputs());
     List<Node> nodes = new ArrayList<>();
     int firstOutput = outputs.size() - loop.carriedCount() - loop.stacked().size();
     for (Iteration.Carried value : loop.carried()) {
-      String source = value.after();
-      for (Node node = producers.get(source);
-          node != null && node.operator().equals("Identity");
-          node = producers.get(source)) {
-        source = node.input(0);
-      }
-      if (source.equals(value.before())) {
-        ValueInfo passed = ValueInfo.undeclared(freshName.apply(source));
+      if (unchanged.containsKey(value.before())) {
+        ValueInfo passed = ValueInfo.undeclared(freshName.apply(value.before()));
         inputs.set(value.input(), passed);
         outputs.set(firstOutput + value.output(), passed);
-        nodes.add(Node.of("Identity", List.of(value.initial()), List.of(source)));
+        nodes.add(Node.of("Identity", List.of(value.initial()), List.of(value.before())));
       }
     }
     nodes.addAll(body.nodes());

@@ -8,10 +8,8 @@ import ai.rondo.internal.graph.Iteration;
 import ai.rondo.internal.graph.Renaming;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,13 +28,11 @@ final class CarriedConstants {
     Graph body = loop.body();
     Map<String, String> asConstant = new HashMap<>();
     Map<String, String> asInput = new HashMap<>();
-    for (Iteration.Carried value : loop.carried()) {
-      Set<String> copies = copies(value.before(), body);
-      if (copies.contains(value.after()) && index.constant(value.initial()) != null) {
-        for (String copy : copies) {
-          asConstant.put(copy, value.initial());
-          asInput.put(copy, value.before());
-        }
+    for (Map.Entry<String, Iteration.Carried> entry : loop.unchanged().entrySet()) {
+      Iteration.Carried value = entry.getValue();
+      if (index.constant(value.initial()) != null) {
+        asConstant.put(entry.getKey(), value.initial());
+        asInput.put(entry.getKey(), value.before());
       }
     }
     if (asConstant.isEmpty()) {
@@ -54,16 +50,5 @@ final class CarriedConstants {
       outputs.add(ValueInfo.of(asInput.getOrDefault(output.name(), output.name()), output.type()));
     }
     return loop.withBody(body.withNodes(nodes).withOutputs(outputs)).node();
-  }
-
-  /** Returns a value's name, and those that Identity nodes give it. */
-  private static Set<String> copies(String value, Graph body) {
-    Set<String> names = new HashSet<>(Set.of(value));
-    for (Node node : body.nodes()) {
-      if (node.operator().equals("Identity") && names.contains(node.input(0))) {
-        names.add(node.output(0));
-      }
-    }
-    return names;
   }
 }

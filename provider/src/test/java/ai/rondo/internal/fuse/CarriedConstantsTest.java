@@ -109,6 +109,14 @@ class CarriedConstantsTest {
   }
 
   @Test
+  void constantsThatTradePlacesStayCarried() {
+    Model model = loop(List.of("w", "copy"), node("Identity", "copy", "h"));
+    Session session = Session.open(model);
+    assertThat(run(session, 1).get("last").toFloatArray()).containsExactly(1, 1);
+    assertThat(run(session, 2).get("last").toFloatArray()).containsExactly(2, 0, 0, 3);
+  }
+
+  @Test
   void weightsThatTheCallerFeedsAreTheOnesUsed() {
     Model model = loop(List.of("next", "w"), node("MatMul", "next", "h", "w"));
     List<ValueInfo> inputs = new ArrayList<>(model.graph().inputs());
