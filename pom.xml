@@ -4,7 +4,7 @@
 
   <groupId>ai.rondo</groupId>
   <artifactId>rondo-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>Rondo</name>

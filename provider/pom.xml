@@ -5,7 +5,7 @@
   <parent>
     <groupId>ai.rondo</groupId>
     <artifactId>rondo-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>rondo-provider</artifactId>
