@@ -24,6 +24,7 @@ module ai.rondo.onnx {
       ai.rondo.cli,
       ai.rondo.onnxruntime;
   exports ai.rondo.internal.onnx to
+      ai.rondo.cli,
       ai.rondo.provider,
       ai.rondo.onnxruntime;
   exports ai.rondo.internal.schema to

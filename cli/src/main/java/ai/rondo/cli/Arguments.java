@@ -1,25 +1,53 @@
 package ai.rondo.cli;
 
+import ai.rondo.cli.FileGuard.Access;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.DefaultParser;
 import org.apache.commons.cli.Option;
 import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
 
-/** A parsed command line, whose accessors throw {@link UsageException} for a bad value. */
+/**
+ * A parsed command line, whose accessors throw {@link UsageException} for a bad value. Every path
+ * that it hands out has passed its {@link FileGuard}.
+ */
 final class Arguments {
   private final CommandLine line;
+  private final FileGuard guard = new FileGuard();
+  private final Set<String> fileOptions = new HashSet<>();
 
-  private Arguments(CommandLine line) {
+  private Arguments(CommandLine line, List<Option> declared) {
     this.line = line;
+    for (Option option : declared) {
+      if (option instanceof FileOption file) {
+        fileOptions.add(file.getLongOpt());
+        all(file.getLongOpt()).forEach(value -> report(file, value));
+      }
+    }
+  }
+
+  /** A file that is read may follow a name and "=", and both may have "=" in them too. */
+  private void report(FileOption option, String value) {
+    boolean isRead = option.access == Access.READ;
+    int start = 0;
+    do {
+      try {
+        guard.add(option.access, "--" + option.getLongOpt(), Path.of(value.substring(start)));
+      } catch (InvalidPathException notThePath) {
+        // If this is the part that names the file, toPath reports it.
+      }
+      start = value.indexOf('=', start) + 1;
+    } while (isRead && start > 0);
   }
 
   static Arguments parse(List<Option> declared, List<String> words) {
@@ -31,13 +59,21 @@ final class Arguments {
             .setStripLeadingAndTrailingQuotes(false)
             .get();
     try {
-      return new Arguments(parser.parse(options, words.toArray(new String[0])));
+      return new Arguments(parser.parse(options, words.toArray(new String[0])), declared);
     } catch (ParseException e) {
       throw new UsageException(String.valueOf(e.getMessage()));
     }
   }
 
-  /** Returns the operands as paths, insisting on exactly one for each name. */
+  /** Returns the guard, which a verb must tell of each file that it uses inside a folder. */
+  FileGuard guard() {
+    return guard;
+  }
+
+  /**
+   * Returns the operands as paths, insisting on exactly one for each name. The one named {@code
+   * OUT} is written, and the others are read.
+   */
   List<Path> paths(String... names) {
     List<String> operands = line.getArgList();
     if (operands.size() < names.length) {
@@ -46,11 +82,15 @@ final class Arguments {
     if (operands.size() > names.length) {
       throw new UsageException("unexpected argument \"" + operands.get(names.length) + "\"");
     }
-    return operands.stream().map(Arguments::toPath).toList();
+    List<Path> paths = operands.stream().map(Arguments::toPath).toList();
+    for (int i = 0; i < names.length; i++) {
+      guard.add(names[i].equals("OUT") ? Access.WRITE : Access.READ_MODEL, names[i], paths.get(i));
+    }
+    return paths;
   }
 
-  /** Returns the operands as paths, insisting on at least one. */
-  List<Path> oneOrMorePaths(String name) {
+  /** Returns the operands as folders to read from, insisting on at least one. */
+  List<Path> folders(String name) {
     if (line.getArgList().isEmpty()) {
       throw new UsageException(name + " is missing");
     }
@@ -98,6 +138,9 @@ final class Arguments {
   }
 
   Optional<Path> path(String option) {
+    if (has(option) && !fileOptions.contains(option)) {
+      throw new IllegalStateException("declare --" + option + " with Verb.reads or Verb.writes");
+    }
     return text(option).map(Arguments::toPath);
   }
 

@@ -1,5 +1,6 @@
 package ai.rondo.cli;
 
+import ai.rondo.cli.FileGuard.Access;
 import ai.rondo.conformance.CaseResult;
 import ai.rondo.conformance.CaseResult.Status;
 import ai.rondo.conformance.ConformanceCase;
@@ -7,6 +8,7 @@ import ai.rondo.conformance.Engine;
 import ai.rondo.conformance.JUnitReport;
 import ai.rondo.conformance.OnnxRuntimeEngine;
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.plugin.ShimLibrary;
 import ai.rondo.internal.reference.Ort;
 import ai.rondo.onnxruntime.RondoProvider;
@@ -44,7 +46,7 @@ final class ConformanceVerb implements Verb {
                 "engine",
                 "NAME",
                 "rondo (default), onnxruntime, or plugin for Rondo inside onnxruntime"),
-            Verb.option("junit", "FILE", "also write the results as JUnit XML"),
+            Verb.writes("junit", "also write the results as JUnit XML"),
             Verb.flag("quiet", "list only the failures")),
         SessionArguments.OPTIONS);
   }
@@ -55,7 +57,20 @@ final class ConformanceVerb implements Verb {
     Engine engine = engine(engineName, arguments);
     Optional<Path> report = arguments.path("junit");
     List<CaseResult> results = new ArrayList<>();
-    for (ConformanceCase found : cases(arguments.oneOrMorePaths("DIR"))) {
+    Collection<ConformanceCase> cases = cases(arguments.folders("DIR"));
+    if (report.isPresent()) {
+      for (ConformanceCase found : cases) {
+        for (Path file : CaseFiles.all(found.folder())) {
+          arguments
+              .guard()
+              .add(
+                  file.endsWith(CaseFiles.MODEL) ? Access.READ_MODEL : Access.READ,
+                  "the case's file",
+                  file);
+        }
+      }
+    }
+    for (ConformanceCase found : cases) {
       CaseResult result = found.run(engine);
       results.add(result);
       if (result.status() == Status.FAILED || !arguments.has("quiet")) {

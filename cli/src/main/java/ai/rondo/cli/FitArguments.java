@@ -25,7 +25,9 @@ final class FitArguments {
               "stop after N epochs without a better validation loss (default: 0, never; with --new"
                   + " 20)"),
           Verb.flag("keep-best", "write the best epoch and not the last, as --new does"),
-          Verb.option("checkpoint", "FILE", "write a checkpoint after each epoch"),
+          Verb.writes(
+              "checkpoint",
+              "write a checkpoint after each epoch; the file must be new, unless you resume"),
           Verb.flag("resume", "go on from that checkpoint"));
 
   private FitArguments() {}

@@ -38,7 +38,7 @@ final class ForecastVerb implements Verb {
   public List<Option> options() {
     return Verb.join(
         List.of(
-            Verb.option("plot", "FILE", "draw the history and the forecast as SVG"),
+            Verb.writes("plot", "draw the history and the forecast as SVG"),
             Verb.flag("backtest", "predict from every window, beside what really followed")),
         SeriesData.OPTIONS,
         CsvArguments.OPTIONS,
@@ -48,8 +48,6 @@ final class ForecastVerb implements Verb {
   @Override
   public int run(Arguments arguments, Terminal terminal) {
     Path source = arguments.paths("MODEL").get(0);
-    Path csv = arguments.path("csv").orElseThrow(() -> new UsageException("--csv is missing"));
-    Destinations.check(arguments, List.of(source, csv), "plot");
     boolean backtest = arguments.has("backtest");
     if (arguments.has("season") && !backtest) {
       throw new UsageException("--season needs --backtest");

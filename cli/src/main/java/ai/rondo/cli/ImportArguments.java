@@ -51,9 +51,7 @@ final class ImportArguments {
   /** Returns whether OUT looks like a file to import, as when IN and OUT are swapped. */
   static boolean isMistakenOutput(Path file) {
     return file.toString().toLowerCase(Locale.ROOT).endsWith(".safetensors")
-        || (Files.isRegularFile(file)
-            && SOURCE_NAME.matcher(file.toString()).find()
-            && !isOnnx(file));
+        || (Files.isRegularFile(file) && isSource(file));
   }
 
   private static boolean isOnnx(Path file) {

@@ -23,7 +23,7 @@ import org.apache.commons.cli.Option;
 final class InputArguments {
   private static final List<Option> OWN =
       List.of(
-          Verb.option(
+          Verb.reads(
               "input",
               "NAME=FILE",
               "feed an input from a .npy, .pb or .csv file; repeat for each input"),

@@ -21,15 +21,15 @@ final class LossArguments {
   /** The options that name a file with something for each sample. */
   static final List<Option> FILES =
       List.of(
-          Verb.option(
+          Verb.reads(
               "target", "FILE", "arrays: what the output should be for them, as .npy or .csv"),
-          Verb.option(
+          Verb.reads(
               "mask",
               "FILE",
               "arrays: a weight for each sample or step of the target; 0 is padding"),
-          Verb.option(
+          Verb.reads(
               "lengths", "FILE", "arrays: the output's steps that count (default: the model's)"),
-          Verb.option(
+          Verb.reads(
               "label-counts", "FILE", "ctc: each sample's labels (default: up to the padding)"));
 
   private static final List<Option> SETTINGS =

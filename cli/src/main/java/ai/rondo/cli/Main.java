@@ -16,7 +16,7 @@ import org.apache.commons.cli.Option;
 
 /** The entry point: picks a verb, and turns what it throws into a message and an exit code. */
 public final class Main {
-  private static final List<Verb> VERBS =
+  static final List<Verb> VERBS =
       List.of(
           new RunVerb(),
           new StreamVerb(),

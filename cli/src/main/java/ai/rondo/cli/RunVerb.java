@@ -39,8 +39,11 @@ final class RunVerb implements Verb {
     return Verb.join(
         InputArguments.FILES,
         List.of(
-            Verb.option(
-                "output", "DIR", "save each output in this folder, and do not print the values"),
+            new FileOption(
+                FileGuard.Access.WRITE_INSIDE,
+                "output",
+                "DIR",
+                "save each output in this folder, and do not print the values"),
             Verb.option("format", "npy|pb|csv", "the format of saved outputs (default: npy)"),
             Verb.option(
                 "fetch", "NAME", "compute only this output or intermediate value; may be repeated"),
@@ -68,7 +71,11 @@ final class RunVerb implements Verb {
             });
     Map<String, ? extends Value> outputs = session.runValues(inputs, options);
     if (folder.isPresent()) {
-      OutputFiles.write(outputs, folder.get(), format)
+      OutputFiles.write(
+              outputs,
+              folder.get(),
+              format,
+              file -> arguments.guard().add(FileGuard.Access.WRITE, "a file in --output", file))
           .forEach((name, file) -> terminal.print(name + ": " + outputs.get(name) + " -> " + file));
     } else {
       outputs.forEach((name, value) -> print(name, value, terminal));

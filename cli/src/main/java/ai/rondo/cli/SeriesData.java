@@ -26,7 +26,7 @@ record SeriesData(List<Series> series, Windowing windowing) {
 
   static final List<Option> OPTIONS =
       List.of(
-          Verb.option("csv", "FILE", "series: a time series, one row a step, to forecast"),
+          Verb.reads("csv", "FILE", "series: a time series, one row a step, to forecast"),
           Verb.option("series", "COLUMN", "series: the column that tells several series apart"),
           Verb.option(
               "window", "N", "series: the rows that the model sees (default: its own, or 32)"),

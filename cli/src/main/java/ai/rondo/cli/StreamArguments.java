@@ -39,7 +39,7 @@ record StreamArguments(
               "OUT=IN",
               "feed an output to an input of the next step; repeat for each (default: found)"),
           Verb.flag("stateless", "carry nothing from frame to frame"),
-          Verb.option("input", "NAME=FILE", "a constant input, or a state's first value"),
+          Verb.reads("input", "NAME=FILE", "a constant input, or a state's first value"),
           Verb.option("fetch", "NAME", "give only this output; may be repeated"));
 
   static StreamArguments open(

@@ -14,7 +14,6 @@ import java.io.Writer;
 import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -45,8 +44,8 @@ final class StreamVerb implements Verb {
   public List<Option> options() {
     return Verb.join(
         List.of(
-            Verb.option("wav", "FILE", "the audio to feed; its channels are mixed down"),
-            Verb.option("csv", "FILE", "the rows to feed, in place of audio"),
+            Verb.reads("wav", "FILE", "the audio to feed; its channels are mixed down"),
+            Verb.reads("csv", "FILE", "the rows to feed, in place of audio"),
             Verb.option(
                 "rate", "HZ", "the model's samples or rows a second (default: the WAV file's own)"),
             Verb.option(
@@ -54,8 +53,7 @@ final class StreamVerb implements Verb {
                 "N",
                 "the new samples or rows in each step (default: what the input takes)"),
             Verb.option("context", "N", "the earlier ones that precede each frame (default: 0)"),
-            Verb.option(
-                "output", "FILE", "write the CSV here or, if the name ends in .wav, audio")),
+            Verb.writes("output", "write the CSV here or, if the name ends in .wav, audio")),
         StreamArguments.OPTIONS,
         CsvArguments.OPTIONS,
         SessionArguments.OPTIONS);
@@ -68,9 +66,6 @@ final class StreamVerb implements Verb {
       throw new UsageException("give one of --wav and --csv");
     }
     Path file = arguments.path(arguments.has("wav") ? "wav" : "csv").orElseThrow();
-    List<Path> sources = new ArrayList<>(List.of(source, file));
-    arguments.pairs("input").values().forEach(name -> sources.add(Arguments.toPath(name)));
-    Destinations.check(arguments, sources, "output");
     OptionalInt rate =
         arguments.has("rate")
             ? OptionalInt.of(arguments.integer("rate", 1, 1))

@@ -37,13 +37,13 @@ record Terminal(PrintStream out, PrintStream err, BooleanSupplier isWatched) {
 
   /** Tells the user something that is not part of the result. */
   void note(String line) {
-    err.println(Printable.of("note: " + line));
+    err.println(Printable.of("note: " + FlagNames.translate(line)));
   }
 
   /** Reports an error, whose further lines are indented. */
   void error(String message) {
     String prefix = "rondo: ";
-    for (String line : message.lines().toList()) {
+    for (String line : FlagNames.translate(message).lines().toList()) {
       err.println(prefix + Printable.of(line));
       prefix = "  ";
     }

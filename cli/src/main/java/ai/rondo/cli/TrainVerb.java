@@ -10,18 +10,18 @@ import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.chart.LossChart;
+import ai.rondo.internal.file.FileIdentity;
 import ai.rondo.internal.inspect.Scale;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Trainer;
 import ai.rondo.training.TrainingOptions;
 import ai.rondo.training.WeightPlan;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo train}. */
@@ -46,8 +46,9 @@ final class TrainVerb implements Verb {
   public List<Option> options() {
     return Verb.join(
         List.of(
-            Verb.option("output", "FILE", "where to write the trained model"),
-            Verb.option("curve", "FILE", "draw the losses as SVG"),
+            new FileOption(
+                FileGuard.Access.WRITE_MODEL, "output", "FILE", "where to write the trained model"),
+            Verb.writes("curve", "draw the losses as SVG"),
             Verb.flag("report", "give the held-out error in the data's units, as --new does")),
         NewModelArguments.OPTIONS,
         FitArguments.OPTIONS,
@@ -62,7 +63,6 @@ final class TrainVerb implements Verb {
         arguments.path("output").orElseThrow(() -> new UsageException("--output is missing"));
     FitOptions fitOptions = FitArguments.parse(arguments);
     List<LossArguments> losses = LossArguments.parse(arguments);
-    checkDestinations(source, destination, TrainingData.files(arguments, losses), arguments);
     TrainingOptions options = TrainingArguments.parse(arguments, losses);
     if (arguments.has("report")) {
       losses.get(0).checkReport();
@@ -93,27 +93,41 @@ final class TrainVerb implements Verb {
     try (EpochPrinter printer = new EpochPrinter(fitOptions.epochs(), terminal)) {
       fit.run(printer);
     } catch (NonFiniteLossException e) {
-      if (trainer.steps() > 0) {
+      if (replaced(arguments).isPresent()) {
+        terminal.note("training has failed, so " + replaced(arguments).get() + " stays as it was");
+      } else if (trainer.steps() > 0) {
         terminal.note("training has stopped; writing the last good weights");
-        write(fit, output, destination, arguments, terminal);
+        write(fit, /* failed= */ true, output, destination, arguments, terminal);
       }
       throw e;
     }
-    write(fit, output, destination, arguments, terminal);
+    boolean inPlace = source.stream().anyMatch(file -> FileIdentity.isSame(file, destination));
+    if (fit.relativeLoss() > (inPlace ? 1 : 2)) {
+      String problem =
+          String.format(
+              Locale.ROOT, "training has made the loss %.3g times as large", fit.relativeLoss());
+      if (replaced(arguments).isPresent()) {
+        throw new UsageException(
+            problem
+                + ", so "
+                + replaced(arguments).get()
+                + " stays as it was; lower --learning-rate, or write to new files");
+      }
+      terminal.note(problem + "; a lower --learning-rate may help");
+    }
+    write(fit, /* failed= */ false, output, destination, arguments, terminal);
     if ((source.isEmpty() || arguments.has("report")) && !fit.split().validation().isEmpty()) {
       report(fit, output, series, arguments, terminal);
     }
     return SUCCESS;
   }
 
-  /** Only the result may replace the model. */
-  private static void checkDestinations(
-      List<Path> model, Path result, List<Path> data, Arguments arguments) {
-    List<Path> taken = new ArrayList<>(data);
-    Destinations.check(arguments, taken, "output");
-    taken.add(result);
-    taken.addAll(model);
-    Destinations.check(arguments, taken, "curve", "checkpoint");
+  /** Returns a file that the results would replace. A failed run replaces none. */
+  private static Optional<Path> replaced(Arguments arguments) {
+    return Stream.of("output", "curve")
+        .flatMap(option -> arguments.path(option).stream())
+        .filter(FileIdentity::hasContent)
+        .findFirst();
   }
 
   /** Resumes if asked, and says what is about to happen. */
@@ -129,11 +143,6 @@ final class TrainVerb implements Verb {
     if (arguments.has("resume")) {
       fit.resume();
       terminal.note("resuming after epoch " + fit.history().size());
-    } else {
-      arguments
-          .path("checkpoint")
-          .filter(Files::exists)
-          .ifPresent(file -> terminal.note(file + " will be replaced; --resume goes on from it"));
     }
     WeightPlan plan = trainer.plan();
     if (!NewModelArguments.isAsked(arguments)) {
@@ -162,9 +171,17 @@ final class TrainVerb implements Verb {
   }
 
   private static void write(
-      Fit fit, ValueInfo output, Path destination, Arguments arguments, Terminal terminal) {
+      Fit fit,
+      boolean failed,
+      ValueInfo output,
+      Path destination,
+      Arguments arguments,
+      Terminal terminal) {
     if (fit.keptEpoch() < fit.history().size()) {
-      terminal.print("keeping epoch " + fit.keptEpoch() + ", which has the least validation loss");
+      terminal.print(
+          "keeping epoch "
+              + fit.keptEpoch()
+              + (failed ? "" : ", which has the least validation loss"));
     }
     ModelFiles.write(fit.model(), destination);
     terminal.print("wrote " + destination);

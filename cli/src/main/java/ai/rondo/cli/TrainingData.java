@@ -21,7 +21,7 @@ final class TrainingData {
   private static final List<Option> ARRAYS =
       Verb.join(
           List.of(
-              Verb.option(
+              Verb.reads(
                   "input",
                   "NAME=FILE",
                   "arrays: all samples of an input, as .npy or .csv; a state that is left out is"
@@ -90,7 +90,7 @@ final class TrainingData {
   }
 
   /** Returns every file that the data may come from. */
-  static List<Path> files(Arguments arguments, List<LossArguments> losses) {
+  private static List<Path> files(Arguments arguments, List<LossArguments> losses) {
     return Stream.concat(
             Stream.concat(arguments.all("csv").stream(), arguments.pairs("input").values().stream())
                 .map(Arguments::toPath),

@@ -46,7 +46,17 @@ interface Verb {
     return Option.builder().longOpt(name).desc(description).get();
   }
 
-  /** Declares {@code --name VALUE}. */
+  /** Declares {@code --name FILE}, or {@code --name NAME=FILE}, for a file that is read. */
+  static Option reads(String name, String value, String description) {
+    return new FileOption(FileGuard.Access.READ, name, value, description);
+  }
+
+  /** Declares {@code --name FILE}, for a file that is written. */
+  static Option writes(String name, String description) {
+    return new FileOption(FileGuard.Access.WRITE, name, "FILE", description);
+  }
+
+  /** Declares {@code --name VALUE}, where the value is not a path. */
   static Option option(String name, String value, String description) {
     return Option.builder().longOpt(name).hasArg().argName(value).desc(description).get();
   }

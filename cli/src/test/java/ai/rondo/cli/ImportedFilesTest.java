@@ -90,8 +90,10 @@ class ImportedFilesTest {
   void anOnnxModelMayHaveTheNameOfACheckpoint() {
     Path misnamed = folder.resolve("exported.pt");
     Commands.expect(0, "convert", SAVED.resolve("keras2/stack.h5"), misnamed);
-    assertThat(Commands.expect(0, "convert", misnamed, misnamed, "--fold"))
+    Path folded = folder.resolve("folded.onnx");
+    assertThat(Commands.expect(0, "convert", misnamed, folded, "--fold"))
         .doesNotContain("imported");
+    Commands.expect(0, "convert", folded, misnamed);
   }
 
   @Test

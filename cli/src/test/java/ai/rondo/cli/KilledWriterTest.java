@@ -17,9 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A command that is killed while it writes leaves the earlier file as it was. */
 class KilledWriterTest {
-  private static final String EARLIER = "the earlier file";
   private static final String TRAIN =
-      "train ../large.onnx --csv ../series.csv --window 2 --epochs 1 --validation 0";
+      "train ../large.onnx --csv ../series.csv --window 2 --validation 0";
   private static final int ATTEMPTS = 10;
 
   @TempDir Path folder;
@@ -28,8 +27,8 @@ class KilledWriterTest {
   @ValueSource(
       strings = {
         "convert ../large.onnx kept.onnx",
-        TRAIN + " --output kept.onnx",
-        TRAIN + " --output ../trained.onnx --checkpoint kept.onnx"
+        TRAIN + " --epochs 1 --output kept.onnx",
+        TRAIN + " --epochs 2 --output ../trained.onnx --checkpoint kept.onnx --resume"
       })
   void theEarlierFileStaysWhole(String command) throws IOException, InterruptedException {
     ModelFiles.write(
@@ -40,14 +39,21 @@ class KilledWriterTest {
             .build(),
         folder.resolve("large.onnx"));
     Files.writeString(folder.resolve("series.csv"), "1\n2\n3\n4\n");
+    Path earlier = folder.resolve("earlier");
+    if (command.contains("--resume")) {
+      String first = TRAIN + " --epochs 1 --output ../trained.onnx --checkpoint ../earlier";
+      assertThat(Commands.run(folder, first.replace("../", "@")).code()).isZero();
+    } else {
+      Files.writeString(earlier, "the earlier file");
+    }
     // On a busy machine, the write may be over before the signal is sent.
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       Path output = Files.createDirectory(folder.resolve("attempt" + attempt));
-      Path kept = Files.writeString(output.resolve("kept.onnx"), EARLIER);
+      Path kept = Files.copy(earlier, output.resolve("kept.onnx"));
       killOnceItWrites(command, output);
       try (Stream<Path> files = Files.list(output)) {
         if (files.count() == 2) {
-          assertThat(kept).hasContent(EARLIER);
+          assertThat(Files.mismatch(kept, earlier)).isEqualTo(-1);
           return;
         }
       }
@@ -84,7 +90,7 @@ class KilledWriterTest {
 
   private static boolean isWriting(Path output) throws IOException {
     try (Stream<Path> files = Files.list(output)) {
-      return files.anyMatch(file -> file.toFile().length() > EARLIER.length());
+      return files.anyMatch(file -> !file.endsWith("kept.onnx") && file.toFile().length() > 0);
     }
   }
 }

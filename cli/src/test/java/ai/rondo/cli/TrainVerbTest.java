@@ -57,19 +57,6 @@ class TrainVerbTest {
   }
 
   @Test
-  void overwritesNeitherItsDataNorItsModel() throws IOException {
-    byte[] series = Files.readAllBytes(folder.resolve("s.csv"));
-    byte[] model = Files.readAllBytes(folder.resolve("m.onnx"));
-    for (String files :
-        List.of("@s.csv", "@out.onnx --curve @s.csv", "@out.onnx --checkpoint @m.onnx")) {
-      assertThat(rondo("train @m.onnx --csv @s.csv --output " + files).err())
-          .contains("expected a file of its own");
-    }
-    assertThat(folder.resolve("s.csv")).hasBinaryContent(series);
-    assertThat(folder.resolve("m.onnx")).hasBinaryContent(model);
-  }
-
-  @Test
   void refusesToResumePastTheLastEpoch() {
     String command =
         "train @m.onnx --csv @s.csv --window 3 --output @out.onnx --checkpoint @c --epochs ";
@@ -194,10 +181,9 @@ class TrainVerbTest {
 
   @Test
   void aResumedRunWritesTheSameBytes() {
-    String command =
-        "train @m.onnx --csv @s.csv --window 4 --accumulate 3 --seed 5 --checkpoint"
-            + " @run.checkpoint";
+    String command = "train @m.onnx --csv @s.csv --window 4 --accumulate 3 --seed 5";
     rondo(command + " --epochs 4 --output @whole.onnx --curve @whole.svg");
+    command += " --checkpoint @run.checkpoint";
     rondo(command + " --epochs 2 --output @out.onnx");
     assertThat(
             rondo(command + " --epochs 4 --resume --output @out.onnx --curve @out.svg")

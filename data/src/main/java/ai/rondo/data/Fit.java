@@ -3,6 +3,8 @@ package ai.rondo.data;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.file.FileIdentity;
+import ai.rondo.internal.fit.Divergence;
 import ai.rondo.internal.fit.FitNotes;
 import ai.rondo.training.Trainer;
 import java.nio.file.Path;
@@ -40,6 +42,8 @@ public final class Fit {
     default void batchDone(int epoch, int done, int total) {}
   }
 
+  private record Kept(int epoch, Model model) {}
+
   private static final int USUAL_BATCH = 32;
 
   private final Trainer trainer;
@@ -48,7 +52,13 @@ public final class Fit {
   private final int batchSize;
   private final Dataset.Split split;
   private final List<Epoch> history = new ArrayList<>();
+  private final Divergence divergence;
   private Optional<Model> best = Optional.empty();
+
+  /** What {@link #model} falls back on if training diverges: the latest weights that had not. */
+  private Kept lastGood;
+
+  private boolean failed;
 
   private Fit(Trainer trainer, Dataset data, FitOptions options) {
     this.trainer = trainer;
@@ -82,6 +92,9 @@ public final class Fit {
           "no sample is held out, so there is no best epoch to keep or to stop after;"
               + " give --validation a share above 0");
     }
+    List<int[]> probe = batches(Divergence.probe(split.training(), batchSize));
+    divergence = new Divergence(() -> mean(probe, batch -> batch.evaluate(trainer)));
+    lastGood = new Kept(0, trainer.model());
   }
 
   /**
@@ -111,6 +124,7 @@ public final class Fit {
     Path file =
         options.checkpoint.orElseThrow(
             () -> new InvalidDataException("the options name no checkpoint to resume from"));
+    divergence.start();
     FitNotes saved = FitNotes.read(file, trainer.restoreCheckpoint(file), sizes());
     if (saved.history().size() > options.epochs) {
       throw new InvalidDataException(
@@ -126,35 +140,76 @@ public final class Fit {
     history.clear();
     history.addAll(saved.history());
     best = options.keepsBest ? saved.best() : Optional.empty();
+    failed = false;
+    lastGood = new Kept(keptEpoch(), model());
+    divergence.keep(divergence.measure());
   }
 
   /**
    * Runs the remaining epochs, or until the patience is spent, and returns the {@link #model}.
    *
-   * @throws NonFiniteLossException if training diverges; {@link #model} then has good weights
+   * @throws InvalidDataException if the checkpoint's file exists and this fit has not resumed from
+   *     it
+   * @throws NonFiniteLossException if training diverges: a loss is not finite, or the result's is
+   *     over ten times that of the start, plus 1. {@link #model} and the checkpoint then have the
+   *     last good weights.
    */
   public Model run(Listener listener) {
-    while (history.size() < options.epochs && !isOutOfPatience()) {
-      Epoch epoch = runEpoch(history.size() + 1, listener);
-      history.add(epoch);
-      if (options.keepsBest && bestEpoch() == epoch.number()) {
-        best = Optional.of(trainer.model());
+    if (history.isEmpty() && options.checkpoint.filter(FileIdentity::hasContent).isPresent()) {
+      throw new InvalidDataException(
+          options.checkpoint.get()
+              + " exists already; go on from it with Fit.resume, delete it, or give"
+              + " FitOptions.withCheckpoint another file");
+    }
+    divergence.start();
+    failed = false;
+    try {
+      while (history.size() < options.epochs && !isOutOfPatience()) {
+        Epoch epoch = runEpoch(history.size() + 1, listener);
+        record(epoch);
+        listener.epochDone(epoch);
       }
-      options.checkpoint.ifPresent(
-          file -> trainer.saveCheckpoint(file, new FitNotes(history, best).write(sizes())));
-      listener.epochDone(epoch);
+      divergence.check();
+    } catch (NonFiniteLossException e) {
+      failed = true;
+      throw e;
     }
     return model();
   }
 
-  /** Returns the model with the best epoch's weights if the options keep them, else the latest. */
-  public Model model() {
-    return best.orElseGet(trainer::model);
+  /** A loss may shoot up and recover, so an epoch that has diverged is only left unsaved. */
+  private void record(Epoch epoch) {
+    history.add(epoch);
+    double loss = divergence.measure();
+    if (!options.keepsBest || bestEpoch() == epoch.number()) {
+      best = options.keepsBest ? Optional.of(trainer.model()) : Optional.empty();
+      divergence.keep(loss);
+    }
+    if (!divergence.isDiverged(loss)) {
+      lastGood = new Kept(keptEpoch(), model());
+      options.checkpoint.ifPresent(
+          file -> trainer.saveCheckpoint(file, new FitNotes(history, best).write(sizes())));
+    }
   }
 
-  /** Returns the number of the epoch that {@link #model} comes from. */
+  /** Returns the model with the best epoch's weights if the options keep them, else the latest. */
+  public Model model() {
+    return failed ? lastGood.model() : best.orElseGet(trainer::model);
+  }
+
+  /** Returns the number of the epoch that {@link #model} comes from, or 0 for the start. */
   public int keptEpoch() {
-    return best.isPresent() ? bestEpoch() : history.size();
+    return failed ? lastGood.epoch() : best.isPresent() ? bestEpoch() : history.size();
+  }
+
+  /**
+   * Returns the loss of the run's result as a multiple of the first loss, both on the same few
+   * training samples. Above 1, the result should not replace the model that it came from.
+   *
+   * @since 0.3.0
+   */
+  public double relativeLoss() {
+    return divergence.ratio();
   }
 
   /** Returns the held-out samples in batches, as validation takes them. */

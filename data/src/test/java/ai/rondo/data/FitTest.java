@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.graph.Model;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.models.NetworkBuilder;
@@ -15,6 +16,8 @@ import ai.rondo.training.Optimizer;
 import ai.rondo.training.Target;
 import ai.rondo.training.Trainer;
 import ai.rondo.training.TrainingOptions;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -33,13 +36,17 @@ class FitTest {
 
   /** Training pulls the output up to 9, so it passes the held-out target of 3 on its way. */
   private static Fit overshooting(FitOptions options) {
+    return overshooting(trainer(LINE, Loss.meanSquaredError()), options);
+  }
+
+  private static Fit overshooting(Trainer trainer, FitOptions options) {
     Dataset data =
         Datasets.of(LINE)
             .withNotes(note -> {})
             .arrays(
                 Map.of("input", Tensor.of(new float[] {1, 1}, 1, 2, 1)),
                 Tensor.of(new float[] {9, 3}, 2, 1));
-    return Fit.of(trainer(LINE, Loss.meanSquaredError()), data, options.withValidation(0.5));
+    return Fit.of(trainer, data, options.withValidation(0.5));
   }
 
   @Test
@@ -55,7 +62,7 @@ class FitTest {
   }
 
   @Test
-  void theBestEpochSurvivesACheckpoint(@TempDir Path folder) {
+  void theBestEpochSurvivesACheckpoint(@TempDir Path folder) throws IOException {
     FitOptions options = FitOptions.defaults().withCheckpoint(folder.resolve("c")).withEpochs(12);
     Model best = overshooting(options.withBestEpoch(true)).run(epoch -> {});
     Fit resumed = overshooting(options.withBestEpoch(true).withEpochs(14));
@@ -63,9 +70,36 @@ class FitTest {
     assertThat(ModelFiles.toBytes(resumed.run(epoch -> {}))).isEqualTo(ModelFiles.toBytes(best));
     assertThat(resumed.history()).hasSize(14);
 
+    Files.delete(folder.resolve("c"));
     overshooting(options).run(epoch -> {});
     assertThatThrownBy(overshooting(options.withBestEpoch(true))::resume)
         .hasMessageContaining("lacks the weights of the best epoch");
+  }
+
+  @Test
+  void anEarlierRunsCheckpointIsKept(@TempDir Path folder) throws IOException {
+    FitOptions options = FitOptions.defaults().withCheckpoint(folder.resolve("c"));
+    overshooting(options).run(epoch -> {});
+    byte[] earlier = Files.readAllBytes(folder.resolve("c"));
+    assertThatThrownBy(() -> overshooting(options.withEpochs(1)).run(epoch -> {}))
+        .hasMessageContaining("exists already; go on from it with Fit.resume");
+    assertThat(folder.resolve("c")).hasBinaryContent(earlier);
+  }
+
+  @Test
+  void aFiniteDivergenceKeepsTheLastGoodEpoch(@TempDir Path folder) throws IOException {
+    FitOptions options = FitOptions.defaults().withCheckpoint(folder.resolve("good"));
+    Model good = overshooting(options.withEpochs(2)).run(epoch -> {});
+    Trainer trainer = trainer(LINE, Loss.meanSquaredError());
+    Fit fit = overshooting(trainer, options.withEpochs(3).withCheckpoint(folder.resolve("c")));
+    assertThatThrownBy(
+            () -> fit.run(epoch -> trainer.setLearningRate(epoch.number() < 2 ? 0.02 : 1e6)))
+        .isInstanceOf(NonFiniteLossException.class)
+        .hasMessageContaining("has diverged");
+    assertThat(fit.history()).hasSize(3).allMatch(epoch -> epoch.training() < 200);
+    assertThat(fit.keptEpoch()).isEqualTo(2);
+    assertThat(ModelFiles.toBytes(fit.model())).isEqualTo(ModelFiles.toBytes(good));
+    assertThat(Files.mismatch(folder.resolve("c"), folder.resolve("good"))).isEqualTo(-1);
   }
 
   @Test

@@ -1,6 +1,6 @@
 package ai.rondo.error;
 
-/** A training step met infinity or NaN. The trainer still holds the last good weights. */
+/** Training has diverged: a step met infinity or NaN, or a fit ended far above its first loss. */
 public final class NonFiniteLossException extends RondoException {
   private static final long serialVersionUID = 1L;
 

@@ -14,7 +14,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -34,9 +36,10 @@ public final class OutputFiles {
    *
    * @param format {@code npy}, {@code pb} or {@code csv}; a sequence is always written as {@code
    *     pb}
+   * @param guard is shown every file before any is written, and may refuse by throwing
    */
   public static Map<String, Path> write(
-      Map<String, ? extends Value> outputs, Path folder, String format) {
+      Map<String, ? extends Value> outputs, Path folder, String format, Consumer<Path> guard) {
     try {
       Files.createDirectories(folder);
     } catch (IOException e) {
@@ -49,10 +52,15 @@ public final class OutputFiles {
     Set<String> taken = new HashSet<>();
     Map<String, Path> files = new LinkedHashMap<>();
     outputs.forEach(
-        (name, value) -> {
-          Path file =
-              folder.resolve(
-                  fileName(name, taken) + "." + (value instanceof Tensor ? format : "pb"));
+        (name, value) ->
+            files.put(
+                name,
+                folder.resolve(
+                    fileName(name, taken) + "." + (value instanceof Tensor ? format : "pb"))));
+    files.values().forEach(guard);
+    files.forEach(
+        (name, file) -> {
+          Value value = Objects.requireNonNull(outputs.get(name));
           if (value instanceof Tensor tensor && format.equals("csv")) {
             AtomicFile.write(
                 file,
@@ -63,7 +71,6 @@ public final class OutputFiles {
           } else {
             TensorFiles.write(value, file);
           }
-          files.put(name, file);
         });
     return files;
   }

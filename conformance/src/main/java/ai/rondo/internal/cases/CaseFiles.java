@@ -27,18 +27,30 @@ public final class CaseFiles {
   /** The name of a case's model. */
   public static final String MODEL = "model.onnx";
 
+  private static final String SETTINGS = "data.json";
+
   private record Settings(@Nullable Double rtol, @Nullable Double atol) {}
 
   private CaseFiles() {}
 
+  /** Returns every file that running a case may read, but for the model's external data. */
+  public static List<Path> all(Path folder) {
+    return Stream.concat(
+            Stream.of(folder.resolve(MODEL), folder.resolve(SETTINGS)),
+            dataSets(folder).stream().flatMap(dataSet -> list(dataSet, "", ".pb").stream()))
+        .toList();
+  }
+
   /** Returns a case's data sets, in order. */
   public static List<Path> dataSets(Path folder) {
+    return list(folder, "test_data_set_", "").stream().filter(Files::isDirectory).toList();
+  }
+
+  private static List<Path> list(Path folder, String prefix, String suffix) {
     try (Stream<Path> entries = Files.list(folder)) {
       return entries
-          .filter(
-              entry ->
-                  Files.isDirectory(entry)
-                      && String.valueOf(entry.getFileName()).startsWith("test_data_set_"))
+          .filter(entry -> String.valueOf(entry.getFileName()).startsWith(prefix))
+          .filter(entry -> entry.toString().endsWith(suffix))
           .sorted()
           .toList();
     } catch (IOException e) {
@@ -48,7 +60,7 @@ public final class CaseFiles {
 
   /** Returns the tolerance in {@code data.json}, with ONNX's for whatever it leaves out. */
   public static Tolerance tolerance(Path folder) {
-    Path file = folder.resolve("data.json");
+    Path file = folder.resolve(SETTINGS);
     if (!Files.exists(file)) {
       return Tolerance.ONNX;
     }

@@ -68,7 +68,7 @@ public final class AtomicFile {
   }
 
   /** Unlike {@link Path#toRealPath}, this also follows a link to a file that does not exist. */
-  private static Path followLinks(Path path) throws IOException {
+  static Path followLinks(Path path) throws IOException {
     Path target = path.toAbsolutePath();
     for (int links = 0; Files.isSymbolicLink(target); links++) {
       if (links == MAX_LINKS) {

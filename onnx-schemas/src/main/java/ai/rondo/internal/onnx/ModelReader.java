@@ -1,6 +1,7 @@
 package ai.rondo.internal.onnx;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.RondoException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.LocalFunction;
@@ -8,6 +9,7 @@ import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.onnx.Fields.FunctionProto;
 import ai.rondo.internal.onnx.Fields.GraphProto;
 import ai.rondo.internal.onnx.Fields.ModelProto;
@@ -36,7 +38,24 @@ public final class ModelReader {
    * @param maxBytes the most memory that the tensors may take
    */
   public static Model read(byte[] bytes, @Nullable Path file, long maxBytes) {
-    TensorSource source = new TensorSource(file, maxBytes);
+    return read(bytes, new TensorSource(file, maxBytes));
+  }
+
+  /**
+   * Returns the files that hold a model's external data. If the file is no readable model, they are
+   * those that were found before the fault.
+   */
+  public static Set<Path> externalFiles(Path file) {
+    TensorSource source = new TensorSource(file, FileBytes.defaultLimit());
+    try {
+      read(FileBytes.read(file), source);
+    } catch (RondoException notAModel) {
+      // Whoever reads the file for its content reports that.
+    }
+    return source.externalFiles();
+  }
+
+  private static Model read(byte[] bytes, TensorSource source) {
     MessageReader in = new MessageReader(bytes);
     long irVersion = 0;
     String producerName = "";

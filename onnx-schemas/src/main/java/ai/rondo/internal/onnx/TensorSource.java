@@ -10,8 +10,10 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the tensors of one file may draw on: an amount of memory, and the files beside it. */
@@ -20,11 +22,17 @@ final class TensorSource {
 
   private final @Nullable Path model;
   private final long maxBytes;
+  private final Set<Path> externalFiles = new HashSet<>();
   private long used;
 
   TensorSource(@Nullable Path model, long maxBytes) {
     this.model = model;
     this.maxBytes = maxBytes;
+  }
+
+  /** Returns the files of external data that have been read so far. */
+  Set<Path> externalFiles() {
+    return externalFiles;
   }
 
   /** Accounts for memory that is about to be allocated. */
@@ -106,6 +114,7 @@ final class TensorSource {
     if (!Files.isRegularFile(file)) {
       throw new FileAccessException(subject + ", but there is no such file in " + root);
     }
+    externalFiles.add(file);
     return file.toRealPath();
   }
 

@@ -1,0 +1,43 @@
+package ai.rondo.cli;
+
+import static java.util.Map.entry;
+
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Turns the Java options that a library's message names into the command's flags. For example,
+ * "raise FitOptions.withEpochs" becomes "raise --epochs".
+ */
+final class FlagNames {
+  /** A key is {@code Class.method}, or a whole call if the flag spells the argument differently. */
+  static final Map<String, String> FLAGS =
+      Map.ofEntries(
+          entry("Fit.resume", "--resume"),
+          entry("FitOptions.withCheckpoint", "--checkpoint"),
+          entry("Loss.withClassAxis", "--class-axis"),
+          entry("Loss.withTimeAxis", "--time-axis"),
+          entry("TrainingOptions.withFrozen", "--freeze"),
+          entry("TrainingOptions.withOutput", "--of"),
+          entry("TrainingOptions.withPaddingRowsKept", "--keep-padding-rows"));
+
+  private static final Pattern CALL =
+      Pattern.compile("(?<![\\w\"./\\\\])([A-Z]\\w+\\.[a-z]\\w+)(?:\\(([^()]*)\\))?");
+
+  private FlagNames() {}
+
+  /** Returns the message with flags in place of Java options. An argument follows its flag. */
+  static String translate(String message) {
+    return CALL.matcher(message).replaceAll(call -> Matcher.quoteReplacement(flag(call)));
+  }
+
+  private static String flag(MatchResult call) {
+    String flag = FLAGS.get(call.group(1));
+    if (flag == null || FLAGS.containsKey(call.group())) {
+      return FLAGS.getOrDefault(call.group(), call.group());
+    }
+    return (flag + " " + call.group(2)).strip();
+  }
+}
