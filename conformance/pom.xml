@@ -34,38 +34,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <profiles>
-    <!-- Writes the class path that the fuzz script starts with, which has Jazzer. -->
-    <profile>
-      <id>fuzz</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.11.0</version>
-            <executions>
-              <execution>
-                <phase>test-compile</phase>
-                <goals>
-                  <goal>build-classpath</goal>
-                </goals>
-                <configuration>
-                  <outputFile>${project.build.directory}/fuzz.classpath</outputFile>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-      <dependencies>
-        <dependency>
-          <groupId>com.code-intelligence</groupId>
-          <artifactId>jazzer</artifactId>
-          <version>0.30.0</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-  </profiles>
 </project>

@@ -23,4 +23,25 @@
       <version>${protobuf.version}</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Later modules build their fuzzers on this one's. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>ai/rondo/fuzz/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

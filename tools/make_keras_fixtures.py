@@ -12,7 +12,7 @@ from keras import layers as L
 
 MAJOR = keras.__version__.split(".")[0]
 FOLDER = Path(f"models/src/test/resources/ai/rondo/models/keras{MAJOR}")
-FUZZ = Path("conformance/src/test/resources/ai/rondo/fuzz")
+FUZZ = Path("models/src/test/resources/ai/rondo/fuzz")
 RANDOM = np.random.default_rng(1)
 
 # Padding after, before, in the middle, nowhere and everywhere.

@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 FOLDER = Path("models/src/test/resources/ai/rondo/models/torch")
-FUZZ = Path("conformance/src/test/resources/ai/rondo/fuzz")
+FUZZ = Path("models/src/test/resources/ai/rondo/fuzz")
 
 
 class Tagger(nn.Module):

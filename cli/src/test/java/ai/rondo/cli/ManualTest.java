@@ -35,6 +35,8 @@ class ManualTest {
   /** Where examples may live. The last is the application that tools/check-packages runs. */
   private static final List<String> TESTED =
       List.of(
+          "provider/src/test",
+          "models/src/test",
           "conformance/src/test",
           "data/src/test",
           "integrations/flink/src/test",

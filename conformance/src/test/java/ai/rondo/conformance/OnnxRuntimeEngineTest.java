@@ -3,6 +3,7 @@ package ai.rondo.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import ai.rondo.agreement.Agreement;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
