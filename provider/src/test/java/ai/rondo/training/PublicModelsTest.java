@@ -2,7 +2,9 @@ package ai.rondo.training;
 
 import static ai.rondo.training.Nets.longs;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import ai.rondo.RunOptions;
 import ai.rondo.Session;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
@@ -16,9 +18,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -68,13 +72,55 @@ class PublicModelsTest {
               .group(1);
       trainer = Trainer.of(model, options.withOutput(value));
     }
+    assertOutputs(trainer.predict(inputs), expected(folder, model));
     Tensor output = trainer.predict(inputs).get(value);
     double[] halved = Arrays.stream(output.toDoubleArray()).map(y -> y / 2).toArray();
     Tensor target = Tensor.of(halved, output.shape());
     double before = trainer.step(inputs, target);
     trainer.step(inputs, target);
-    assertThat(trainer.evaluate(inputs, target)).isLessThan(before);
-    assertThat(Session.open(ModelFiles.toBytes(trainer.model())).run(inputs)).isNotEmpty();
+    double after = trainer.evaluate(inputs, target);
+    assertThat(after).isLessThan(before);
+
+    Session saved = Session.open(ModelFiles.toBytes(trainer.model()));
+    assertOutputs(trainer.predict(inputs), saved.run(inputs));
+    double[] tuned =
+        saved
+            .run(inputs, RunOptions.defaults().withOutputs(List.of(value)))
+            .get(value)
+            .toDoubleArray();
+    double loss =
+        IntStream.range(0, tuned.length)
+            .mapToDouble(i -> Math.pow(tuned[i] - halved[i], 2))
+            .average()
+            .orElseThrow();
+    assertThat(loss).as("the saved model's loss").isCloseTo(after, within((before - after) / 10));
+  }
+
+  /** Returns the outputs that onnxruntime gave for the original model. */
+  private static Map<String, Tensor> expected(Path folder, Model model) {
+    Map<String, Tensor> outputs = new HashMap<>();
+    for (ValueInfo output : model.graph().outputs()) {
+      Path file = folder.resolve("test_data_set_0/output_" + outputs.size() + ".pb");
+      outputs.put(output.name(), TensorFiles.read(file));
+    }
+    return outputs;
+  }
+
+  /** Compares within the tolerances that these cases state: 1e-3 relative and 1e-4 absolute. */
+  private static void assertOutputs(Map<String, Tensor> actual, Map<String, Tensor> expected) {
+    expected.forEach(
+        (name, tensor) -> {
+          assertThat(actual.get(name).shape()).as(name).isEqualTo(tensor.shape());
+          double[] found = actual.get(name).toDoubleArray();
+          double[] right = tensor.toDoubleArray();
+          assertThat(
+                  IntStream.range(0, right.length)
+                      .filter(
+                          i ->
+                              !(Math.abs(found[i] - right[i]) <= 1e-4 + 1e-3 * Math.abs(right[i]))))
+              .as("the positions at which %s is wrong", name)
+              .isEmpty();
+        });
   }
 
   @Test
