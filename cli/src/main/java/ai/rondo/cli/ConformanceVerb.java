@@ -74,7 +74,7 @@ final class ConformanceVerb implements Verb {
       CaseResult result = found.run(engine);
       results.add(result);
       if (result.status() == Status.FAILED || !arguments.has("quiet")) {
-        terminal.print(result.toString());
+        terminal.print(FlagNames.translate(result.toString()));
       }
     }
     long failed = CaseResult.count(results, Status.FAILED);

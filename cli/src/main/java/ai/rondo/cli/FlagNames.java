@@ -17,11 +17,15 @@ final class FlagNames {
       Map.ofEntries(
           entry("Fit.resume", "--resume"),
           entry("FitOptions.withCheckpoint", "--checkpoint"),
+          entry("KerasImporter.read", "`rondo convert`"),
           entry("Loss.withClassAxis", "--class-axis"),
           entry("Loss.withTimeAxis", "--time-axis"),
+          entry("StateDictImporter.read", "`rondo convert`"),
+          entry("StateDictImporter.withPrefix", "--prefix"),
           entry("TrainingOptions.withFrozen", "--freeze"),
           entry("TrainingOptions.withOutput", "--of"),
-          entry("TrainingOptions.withPaddingRowsKept", "--keep-padding-rows"));
+          entry("TrainingOptions.withPaddingRowsKept", "--keep-padding-rows"),
+          entry("WavReader.open", "`rondo stream MODEL --wav FILE`"));
 
   private static final Pattern CALL =
       Pattern.compile("(?<![\\w\"./\\\\])([A-Z]\\w+\\.[a-z]\\w+)(?:\\(([^()]*)\\))?");

@@ -142,7 +142,8 @@ final class InspectVerb implements Verb {
     WeightPlan plan = WeightPlan.of(model);
     if (!plan.entries().isEmpty()) {
       WeightListing.lines(plan).forEach(terminal::print);
-      plan.warnings().forEach(warning -> terminal.print("  warning: " + warning));
+      plan.warnings()
+          .forEach(warning -> terminal.print("  warning: " + FlagNames.translate(warning)));
     }
   }
 

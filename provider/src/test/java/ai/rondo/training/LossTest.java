@@ -79,7 +79,7 @@ class LossTest {
     assertThatThrownBy(() -> check(Loss.crossEntropy(), "Identity", labels, 0))
         .hasMessage(
             "the loss of \"y0\": the target is int64[2], expected [3] for the output double[3,2];"
-                + " it fits if the class axis is set to 0 (withClassAxis, --class-axis)");
+                + " it fits if the class axis is set to 0 with Loss.withClassAxis");
   }
 
   @Test

@@ -67,7 +67,9 @@ public final class StateDict {
     }
     if (found.size() > 1) {
       throw new InvalidDataException(
-          "there are several recurrent modules; choose a prefix among " + paths(found));
+          "there are several recurrent modules; choose one with StateDictImporter.withPrefix, among"
+              + " "
+              + paths(found));
     }
     return new StateDict(file, found.get(0), new TreeSet<>(file.names()));
   }

@@ -29,15 +29,15 @@ public final class Lookalikes {
       description = "is a web page (HTML or XML); download the raw file instead";
     } else if (head.startsWith("PK\3\4")) {
       description =
-          "is a zip archive; `rondo convert` makes a model of one that PyTorch, Keras or NumPy"
-              + " saved, and any other must be unpacked";
+          "is a zip archive; import one from PyTorch or NumPy with StateDictImporter.read, import"
+              + " one from Keras with KerasImporter.read, and unpack any other";
     } else if (head.length() > 1 && bytes[0] == (byte) 0x80 && bytes[1] >= 2 && bytes[1] <= 5) {
       description =
-          "is a Python pickle; `rondo convert` makes a model of one from torch.save, and of no"
-              + " other";
+          "is a Python pickle; StateDictImporter.read makes a model of one from torch.save, and of"
+              + " no other";
     } else if (head.startsWith("\211HDF")) {
       description =
-          "is an HDF5 file, such as a Keras model; `rondo convert` makes an ONNX model of those";
+          "is an HDF5 file, such as a Keras model; KerasImporter.read makes an ONNX model of those";
     } else if (head.startsWith("TFL3", 4)) {
       description = "is a TensorFlow Lite model; export the model to ONNX first";
     } else if (head.startsWith("ORTM", 4)) {
@@ -46,9 +46,10 @@ public final class Lookalikes {
       description = "is compressed with gzip; unpack it first";
     } else if (head.startsWith("\0\0\0\0{", 4)) {
       description =
-          "is a safetensors file, which holds only weights; `rondo convert` makes a model of them";
+          "is a safetensors file, which holds only weights; StateDictImporter.read makes a model of"
+              + " them";
     } else if (head.startsWith("RIFF") && head.startsWith("WAVE", 8)) {
-      description = "is a WAV file; `rondo stream MODEL --wav FILE` feeds it to a model in frames";
+      description = "is a WAV file; WavReader.open reads it in frames for a model";
     } else if (head.startsWith("\223NUMPY")) {
       description = "is a NumPy array";
     }

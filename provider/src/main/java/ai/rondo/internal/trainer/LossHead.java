@@ -114,7 +114,7 @@ final class LossHead {
                 + "\" do not mask "
                 + place()
                 + ", as its axis of steps is unclear; if it has padding, give a mask or set the"
-                + " time axis (withTimeAxis, --time-axis)");
+                + " time axis with Loss.withTimeAxis");
   }
 
   /** Returns the value that the backward pass starts from. */

@@ -40,7 +40,7 @@ public final class TrainedValues {
                 + ", which has no gradient; train on "
                 + suggestion(Normalizer.normalize(model).graph(), value)
                     .orElse("a floating-point value that it is computed from")
-                + " (withOutput, --of)");
+                + ", using TrainingOptions.withOutput");
       }
     }
   }

@@ -35,7 +35,7 @@ final class LabelLoss implements Objective.Terms {
   private static String otherAxis(Buffer output, Buffer labels) {
     for (int axis = 0; axis < output.rank(); axis++) {
       if (LossOperands.alike(Dimensions.without(output.shape(), axis), labels.shape())) {
-        return "; it fits if the class axis is set to " + axis + " (withClassAxis, --class-axis)";
+        return "; it fits if the class axis is set to " + axis + " with Loss.withClassAxis";
       }
     }
     return "";

@@ -36,7 +36,7 @@ record StepAxes(int batch, int time) {
           "the output "
               + output
               + " has as many steps as rows, so they cannot be told apart; set the time axis"
-              + " (withTimeAxis, --time-axis)");
+              + " with Loss.withTimeAxis");
     } else {
       time = output.dim(free[0]) == rows ? free[1] : free[0];
     }
