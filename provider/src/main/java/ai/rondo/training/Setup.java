@@ -40,14 +40,15 @@ final class Setup {
   private final CarriedState carried;
   private final TrainingGraph graph;
   private final String settings;
+  final String frozen;
   private final Map<String, String> stateKeys;
 
   /**
    * Prepares a model for training.
    *
-   * @param asStored whether to take the constants as release 0.1.0 did, for its checkpoints
+   * @param wishes which constants to train: those of the options, or those of a checkpoint
    */
-  Setup(Model model, TrainingOptions options, boolean asStored) {
+  Setup(Model model, TrainingOptions options, ParameterChoice.Wishes wishes) {
     Session original = Session.open(model, options.session);
     List<String> outputs = Graphs.names(original.outputs());
     if (options.output == null && outputs.isEmpty()) {
@@ -62,7 +63,7 @@ final class Setup {
     trainedValues = criteria.stream().map(Criterion::output).distinct().toList();
     TrainedValues.check(model, trainedValues);
 
-    ParameterChoice choice = ParameterChoice.of(model, trainedValues, options.wishes(asStored));
+    ParameterChoice choice = ParameterChoice.of(model, trainedValues, wishes);
     weights = new TrainedWeights(choice, trainedValues);
     Set<String> constants = weights.constants();
     inputNames = new LinkedHashSet<>(Graphs.names(model.graph().inputs()));
@@ -80,16 +81,18 @@ final class Setup {
     fingerprint = HexFormat.of().formatHex(digests.with(weights.signature(), trainedValues));
     stateKeys = carried.storedKeys(digests);
     settings = options.settings();
+    frozen = new TreeSet<>(options.frozen).toString();
     start =
         Progress.start(
             weights.initial(), options.optimizer.rule(), options.optimizer.learningRate());
 
     List<String> warnings = new ArrayList<>(choice.warnings());
     warnings.addAll(graph.warnings());
-    if (asStored) {
+    if (!wishes.equals(options.wishes())) {
       warnings.add(
-          "the checkpoint's run tied no copies and froze weights by their own names alone,"
-              + " so it goes on that way");
+          "the checkpoint's run "
+              + (wishes.tying() ? "" : "tied no copies and ")
+              + "trained other weights than a new run would, and it goes on that way");
     }
     plan = new WeightPlan(choice, graph.lengths(), warnings);
   }
@@ -162,6 +165,7 @@ final class Setup {
 
   /** Returns what a checkpoint of this setup holds. */
   Checkpoints.Content content(Progress at, Map<String, Tensor> notes) {
-    return new Checkpoints.Content(fingerprint, settings, stateKeys, graph.shareCount(), at, notes);
+    return new Checkpoints.Content(
+        fingerprint, settings, frozen, stateKeys, graph.shareCount(), at, notes);
   }
 }

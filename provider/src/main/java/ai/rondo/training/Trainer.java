@@ -10,6 +10,7 @@ import ai.rondo.internal.trainer.Batch;
 import ai.rondo.internal.trainer.Checkpoints;
 import ai.rondo.internal.trainer.Dropouts;
 import ai.rondo.internal.trainer.Parameter;
+import ai.rondo.internal.trainer.ParameterChoice;
 import ai.rondo.internal.trainer.Progress;
 import ai.rondo.internal.trainer.TrainingGraph.Outcome;
 import ai.rondo.tensor.Tensor;
@@ -39,7 +40,7 @@ public final class Trainer {
   private Trainer(Model model, TrainingOptions options) {
     this.options = options;
     source = model;
-    setup = new Setup(model, options, /* asStored= */ false);
+    setup = new Setup(model, options, options.wishes());
     progress = setup.start;
     previous = progress.parameters();
   }
@@ -203,7 +204,8 @@ public final class Trainer {
   }
 
   /**
-   * Goes on from a checkpoint, and returns its notes. The caller resumes the data at batch {@link
+   * Goes on from a checkpoint, and returns its notes. Training continues on the weights that the
+   * checkpoint holds, as {@link #plan} then shows. The caller resumes the data at batch {@link
    * #steps}.
    *
    * @throws InvalidDataException if the file is damaged, or from another model or other options.
@@ -211,10 +213,9 @@ public final class Trainer {
    */
   public Map<String, Tensor> restoreCheckpoint(Path file) {
     try {
-      byte[] bytes = FileBytes.read(file);
-      Setup fitting = setupFor(bytes);
-      Checkpoints.Content content =
-          Checkpoints.read(bytes, fitting.content(fitting.start, Map.of()));
+      Checkpoints stored = new Checkpoints(FileBytes.read(file));
+      Setup fitting = setupFor(stored);
+      Checkpoints.Content content = stored.read(fitting.content(fitting.start, Map.of()));
       setup = fitting;
       progress = content.progress();
       previous = progress.parameters();
@@ -224,17 +225,27 @@ public final class Trainer {
     }
   }
 
-  /** Returns this run's setup, unless a checkpoint is of the one that release 0.1.0 would make. */
-  private Setup setupFor(byte[] checkpoint) {
-    if (Checkpoints.isOf(checkpoint, setup.fingerprint)) {
+  /** Returns the setup that trains what a checkpoint holds, whatever a new run would choose. */
+  private Setup setupFor(Checkpoints stored) {
+    if (stored.isOf(setup.fingerprint)) {
       return setup;
     }
-    try {
-      Setup stored = new Setup(source, options, /* asStored= */ true);
-      return Checkpoints.isOf(checkpoint, stored.fingerprint) ? stored : setup;
-    } catch (InvalidDataException optionsOfALaterRelease) {
-      return setup;
+    InvalidDataException refusal =
+        new InvalidDataException(
+            "the checkpoint is of another model, or of one with other weights frozen or tied");
+    if (stored.mayHaveFrozen(setup.frozen)) {
+      for (ParameterChoice.Wishes wishes : options.wishes().toTrain(stored.parameters())) {
+        try {
+          Setup candidate = new Setup(source, options, wishes);
+          if (stored.isOf(candidate.fingerprint)) {
+            return candidate;
+          }
+        } catch (InvalidDataException | UnsupportedModelException lacksAParameter) {
+          refusal.addSuppressed(lacksAParameter);
+        }
+      }
     }
+    throw refusal;
   }
 
   private void update(Progress before) {

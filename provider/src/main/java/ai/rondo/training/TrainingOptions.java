@@ -173,8 +173,8 @@ public final class TrainingOptions {
     return copy;
   }
 
-  ParameterChoice.Wishes wishes(boolean asStored) {
-    return new ParameterChoice.Wishes(parameters, frozen, tying, keepPadding, asStored);
+  ParameterChoice.Wishes wishes() {
+    return new ParameterChoice.Wishes(parameters, frozen, tying, /* parting= */ true, keepPadding);
   }
 
   /** Describes what a resumed run must share. Checkpoints hold this text, so it must not change. */

@@ -42,6 +42,12 @@ final class ReleasedFiles {
           .withAccumulation(2)
           .withCarriedState();
 
+  /**
+   * Release 0.1.0 froze only the bias for this pattern; later ones freeze the module's matrix too.
+   */
+  static final TrainingOptions FREEZING =
+      TrainingOptions.of(Loss.meanSquaredError(), Optimizer.adam(0.05)).withFrozen(List.of("fc.*"));
+
   private static final int OPSET = 17;
 
   private ReleasedFiles() {}
@@ -63,6 +69,12 @@ final class ReleasedFiles {
     losses(trainer, 0, 3);
     trainer.saveCheckpoint(folder.resolve("layers.checkpoint"));
     TensorFiles.write(losses(trainer, 3, 7), folder.resolve("losses.npy"));
+
+    ModelFiles.write(shared(), folder.resolve("shared.onnx"));
+    trainer = Trainer.of(shared(), FREEZING);
+    losses(trainer, 0, 3);
+    trainer.saveCheckpoint(folder.resolve("shared.checkpoint"));
+    TensorFiles.write(losses(trainer, 3, 7), folder.resolve("shared.npy"));
 
     Path gradients = folder.resolve("gradients.onnx");
     ModelFiles.write(Gradients.of(layers(), List.of("y"), List.of("x", "v")).model(), gradients);
@@ -124,6 +136,19 @@ final class ReleasedFiles {
             .squeeze(1);
     y = y.apply("ai.rondo::SRU", size, graph.constant("w", noise(8, 1, 6, 2))).squeeze(1);
     graph.output(y, ValueInfo.tensor("y", ElementType.FLOAT, "T", "1", "2"));
+    return graph.buildModel();
+  }
+
+  /** Equal copies of a matrix, a zero bias that two layers share, and a module to freeze. */
+  private static Model shared() {
+    GraphBuilder graph = new GraphBuilder("shared", OPSET);
+    Wire first = graph.constant("first", Tensor.zeros(ElementType.FLOAT, 2));
+    Wire second = first.apply("Identity");
+    Wire y = input(graph).matMul(graph.constant("w", noise(1, 2, 2))).add(first).tanh();
+    y = y.matMul(graph.constant("copy", noise(1, 2, 2))).add(second);
+    List<String> operands = List.of(y.name(), graph.constant("renamed", noise(2, 2, 2)).name());
+    y = graph.add(Node.of("MatMul", operands, List.of("product")).withName("/fc/MatMul")).get(0);
+    graph.output(y.add(graph.constant("fc.bias", noise(3, 2))), ValueInfo.undeclared("y"));
     return graph.buildModel();
   }
 

@@ -29,13 +29,14 @@ import java.util.stream.IntStream;
  * "RNDC", int32 version
  * an ONNX model without nodes, whose metadata has
  *     model, settings     what a resumed run must share
+ *     frozen              the patterns of the frozen weights; it may be absent
  *   and whose initializers are
- *     counts              int64 [3]: steps, pending batches, pending terms
+ *     counts              int64 [3]: steps, pending batches, and the one value of "terms"
+ *                         in a file that lacks that entry
  *     rate                double []
  *     value/P, updates/P, moment0/P, …   for each parameter P
  *     sum/P               its pending gradient, if there are pending batches
- *     terms               double [K]: the pending terms' weights, in place of their count, if that
- *                         is no whole number or K losses are accumulated apart
+ *     terms               double [K]: the total weight of the pending terms of each of K losses
  *     sum1/P, …           the pending gradients of the losses after the first
  *     state/S             each carried state, by input name or, if hidden, by number (frames/K for past frames)
  *     note/N              whatever the caller added
@@ -50,6 +51,7 @@ public final class Checkpoints {
    *
    * @param model the fingerprint of the model without its parameters' values
    * @param settings the training options, as text
+   * @param frozen the patterns of the frozen weights, as text
    * @param stateKeys for each input that takes a carried state, the name that it is stored under
    * @param shareCount the number of parts that pending gradients come in
    * @param progress what training has changed
@@ -58,15 +60,20 @@ public final class Checkpoints {
   public record Content(
       String model,
       String settings,
+      String frozen,
       Map<String, String> stateKeys,
       int shareCount,
       Progress progress,
       Map<String, Tensor> notes) {}
 
+  private final Map<String, String> properties;
   private final Map<String, Tensor> unread;
 
-  private Checkpoints(Map<String, Tensor> tensors) {
-    unread = new LinkedHashMap<>(tensors);
+  /** Decodes a checkpoint, which {@link #read} then takes apart once. */
+  public Checkpoints(byte[] bytes) {
+    Model stored = unwrap(bytes);
+    properties = stored.metadata().properties();
+    unread = new LinkedHashMap<>(stored.graph().initializers());
   }
 
   public static byte[] write(Content content) {
@@ -74,10 +81,9 @@ public final class Checkpoints {
     Map<String, Tensor> tensors = new LinkedHashMap<>();
     List<Share> shares = progress.pending().shares();
     double[] terms = shares.stream().mapToDouble(Share::weight).toArray();
-    long count = terms.length == 1 ? (long) terms[0] : 0;
     tensors.put(
-        "counts", Tensor.of(new long[] {progress.steps(), progress.pending().batches(), count}, 3));
-    if (terms.length > 0 && !Arrays.equals(terms, new double[] {(double) count})) {
+        "counts", Tensor.of(new long[] {progress.steps(), progress.pending().batches(), 0}, 3));
+    if (terms.length > 0) {
       tensors.put("terms", Tensor.of(terms, terms.length));
     }
     tensors.put("rate", Tensor.of(new double[] {progress.learningRate()}));
@@ -108,19 +114,20 @@ public final class Checkpoints {
             "Rondo",
             "",
             "",
-            new TreeMap<>(Map.of("model", content.model(), "settings", content.settings())));
+            new TreeMap<>(
+                Map.of(
+                    "model",
+                    content.model(),
+                    "settings",
+                    content.settings(),
+                    "frozen",
+                    content.frozen())));
     byte[] body = ModelFiles.toBytes(Model.of(graph, Schemas.MIN_OPSET).withMetadata(metadata));
     return ENVELOPE.seal(body.length, out -> out.put(body));
   }
 
-  /** Reads a checkpoint, which must be of the same model, settings and parameters as another. */
-  public static Content read(byte[] bytes, Content like) {
-    Model stored = unwrap(bytes);
-    Map<String, String> properties = stored.metadata().properties();
-    if (!like.model().equals(properties.get("model"))) {
-      throw new InvalidDataException(
-          "the checkpoint is of another model, or of one with other weights frozen or tied");
-    }
+  /** Returns the content, which must have the same settings and parameters as another. */
+  public Content read(Content like) {
     if (!like.settings().equals(properties.get("settings"))) {
       throw new InvalidDataException(
           "the checkpoint's settings are \""
@@ -129,24 +136,37 @@ public final class Checkpoints {
               + like.settings()
               + "\"");
     }
-    Checkpoints reader = new Checkpoints(stored.graph().initializers());
     Content content =
         new Content(
             like.model(),
             like.settings(),
+            like.frozen(),
             like.stateKeys(),
             like.shareCount(),
-            reader.progress(like),
-            reader.takeAll("note/"));
-    if (!reader.unread.isEmpty()) {
-      throw ENVELOPE.damaged("it has no place for " + reader.unread.keySet());
+            progress(like),
+            takeAll("note/"));
+    if (!unread.isEmpty()) {
+      throw ENVELOPE.damaged("it has no place for " + unread.keySet());
     }
     return content;
   }
 
-  /** Returns whether a checkpoint is of the model, and of the parameters, of a fingerprint. */
-  public static boolean isOf(byte[] bytes, String fingerprint) {
-    return fingerprint.equals(unwrap(bytes).metadata().properties().get("model"));
+  /** Returns whether the checkpoint is of the model, and of the parameters, of a fingerprint. */
+  public boolean isOf(String fingerprint) {
+    return fingerprint.equals(properties.get("model"));
+  }
+
+  /** Returns false if the checkpoint says that its run was given other patterns to freeze. */
+  public boolean mayHaveFrozen(String patterns) {
+    return patterns.equals(properties.getOrDefault("frozen", patterns));
+  }
+
+  /** Returns the names of the parameters that the checkpoint holds. */
+  public List<String> parameters() {
+    return unread.keySet().stream()
+        .filter(name -> name.startsWith("value/"))
+        .map(name -> name.substring("value/".length()))
+        .toList();
   }
 
   private static String sumPrefix(int share) {
@@ -219,7 +239,7 @@ public final class Checkpoints {
     if (stored.isEmpty()) {
       return states;
     }
-    // Release 0.1.0 carried no past frames.
+    // A checkpoint may lack past frames, which then start empty.
     Set<String> expected = new HashSet<>(stateKeys.values());
     expected.removeIf(key -> key.startsWith(CarriedState.FRAMES) && !stored.containsKey(key));
     if (!stored.keySet().equals(expected)) {

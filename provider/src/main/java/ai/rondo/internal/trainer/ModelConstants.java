@@ -81,16 +81,7 @@ public final class ModelConstants {
 
   /** Returns the names of the constants that are used as a layer's weights are. */
   public List<String> learned() {
-    return learnedIn(unlooped, /* throughScans= */ true);
-  }
-
-  /** Returns those of them that release 0.1.0 found, which followed no input into a body. */
-  List<String> learnedAsStored() {
-    return learnedIn(hoisted.graph(), /* throughScans= */ false);
-  }
-
-  private List<String> learnedIn(Graph graph, boolean throughScans) {
-    Set<String> learned = WeightRoles.learned(graph, values, throughScans);
+    Set<String> learned = WeightRoles.learned(unlooped, values);
     return values.keySet().stream().filter(learned::contains).toList();
   }
 

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which of a model's constants are trained, which are one parameter, and which frozen. */
@@ -32,17 +33,35 @@ public final class ParameterChoice {
    * @param named the constants to train, or null for every weight that the outputs depend on
    * @param frozen patterns for the weights to leave out, in which {@code *} stands for any text
    * @param tying whether copies are one parameter
+   * @param parting whether layers that share a default value each get their own, as {@link
+   *     MergedDefaults} describes
    * @param keepPadding whether the zero rows of embeddings stay zero
-   * @param asStored whether to take the constants as release 0.1.0 did, for its checkpoints: each
-   *     is one parameter, and is known only by its own name
    */
   public record Wishes(
       @Nullable List<String> named,
       List<String> frozen,
       boolean tying,
-      boolean keepPadding,
-      boolean asStored) {
-    public static final Wishes DEFAULT = new Wishes(null, List.of(), true, false, false);
+      boolean parting,
+      boolean keepPadding) {
+    public static final Wishes DEFAULT = new Wishes(null, List.of(), true, true, false);
+
+    /**
+     * Returns the ways to train exactly a checkpoint's parameters. Its entries don't say which
+     * other constants go with each, so the caller takes the way that gives its fingerprint. There
+     * is no way if the caller has frozen one of the parameters by its name.
+     */
+    public List<Wishes> toTrain(List<String> parameters) {
+      if (frozen.stream().anyMatch(pattern -> parameters.stream().anyMatch(matcher(pattern)))
+          || (named != null && !Set.copyOf(named).equals(Set.copyOf(parameters)))) {
+        return List.of();
+      }
+      return Stream.of(
+              new Wishes(parameters, List.of(), tying, true, keepPadding),
+              new Wishes(parameters, List.of(), false, true, keepPadding),
+              new Wishes(parameters, List.of(), false, false, keepPadding))
+          .distinct()
+          .toList();
+    }
   }
 
   private final Wishes wishes;
@@ -60,8 +79,7 @@ public final class ParameterChoice {
     graph = constants.unlooped();
     uses = new WeightUses(graph);
     candidates = new LinkedHashMap<>(constants.values());
-    Set<String> eligible =
-        new HashSet<>(wishes.asStored() ? constants.learnedAsStored() : constants.learned());
+    Set<String> eligible = new HashSet<>(constants.learned());
     eligible.addAll(Objects.requireNonNullElse(wishes.named(), List.of()));
     candidates.keySet().retainAll(eligible);
   }
@@ -73,7 +91,7 @@ public final class ParameterChoice {
    */
   public static ParameterChoice of(Model model, List<String> outputs, Wishes wishes) {
     ModelConstants constants = new ModelConstants(model);
-    if (!wishes.asStored()) {
+    if (wishes.parting()) {
       Model parted = MergedDefaults.parted(model, constants.learned());
       if (!parted.graph().nodes().equals(model.graph().nodes())) {
         constants = new ModelConstants(parted);
@@ -93,8 +111,7 @@ public final class ParameterChoice {
     Map<String, Tensor> ordered = new LinkedHashMap<>(candidates);
     ordered.keySet().retainAll(chosen);
     ordered.putAll(candidates);
-    Map<String, List<Ties.Copy>> groups =
-        wishes.tying() && !wishes.asStored() ? Ties.among(ordered) : Map.of();
+    Map<String, List<Ties.Copy>> groups = wishes.tying() ? Ties.among(ordered) : Map.of();
     Map<String, String> looks = FixedLooks.in(graph, candidates, uses);
     for (String name : ordered.keySet()) {
       if (chosen.contains(name) && (groups.isEmpty() || groups.containsKey(name))) {
@@ -125,7 +142,7 @@ public final class ParameterChoice {
           "the module's tensors "
               + some(untrained)
               + " are not used as a layer's weights are, and so are not trained; if PyTorch learned"
-              + " them, name all the weights in withParameters");
+              + " them, name all the weights with the Java option TrainingOptions.withParameters");
     }
   }
 
@@ -159,7 +176,7 @@ public final class ParameterChoice {
     Set<String> aliases = new HashSet<>(members);
     List<PaddingRows> padding = new ArrayList<>();
     for (String member : members) {
-      for (WeightUses.Use use : wishes.asStored() ? List.<WeightUses.Use>of() : uses.of(member)) {
+      for (WeightUses.Use use : uses.of(member)) {
         use.module()
             .ifPresent(
                 module -> {
@@ -193,7 +210,7 @@ public final class ParameterChoice {
               + name
               + "\" looks like "
               + looks.get(name)
-              + ", but is trained; if it is fixed, freeze it (withFrozen, --freeze)");
+              + ", but is trained; if it is fixed, freeze it with TrainingOptions.withFrozen");
     }
     if (!frozen && !wishes.keepPadding() && !padding.isEmpty()) {
       warnings.add(
@@ -201,8 +218,8 @@ public final class ParameterChoice {
               + some(padding.get(0).rows())
               + " of \""
               + padding.get(0).table()
-              + "\" look like padding, but are trained; keep them zero if so (withPaddingRowsKept,"
-              + " --keep-padding-rows)");
+              + "\" look like padding, but are trained; TrainingOptions.withPaddingRowsKept keeps"
+              + " them zero");
     }
   }
 

@@ -23,7 +23,6 @@ final class WeightRoles {
   private static final Set<String> ARITHMETIC = Set.of("Add", "Div", "Mul", "Sub");
 
   private final Map<String, Tensor> constants;
-  private final boolean throughScans;
   private final Set<String> learned = new HashSet<>();
   private final Set<String> states = new HashSet<>();
   private final Set<String> products = new HashSet<>();
@@ -31,19 +30,14 @@ final class WeightRoles {
   /** For each value that is only constants rearranged, those constants. */
   private final Map<String, Set<String>> origins = new HashMap<>();
 
-  private WeightRoles(Map<String, Tensor> constants, boolean throughScans) {
-    this.throughScans = throughScans;
+  private WeightRoles(Map<String, Tensor> constants) {
     this.constants = constants;
     constants.keySet().forEach(name -> origins.put(name, Set.of(name)));
   }
 
-  /**
-   * Returns which of the constants of a normalized graph are weights.
-   *
-   * @param throughScans whether the slices that a Scan takes of a constant stand for it
-   */
-  static Set<String> learned(Graph graph, Map<String, Tensor> constants, boolean throughScans) {
-    WeightRoles roles = new WeightRoles(constants, throughScans);
+  /** Returns which of the constants of a normalized graph are weights. */
+  static Set<String> learned(Graph graph, Map<String, Tensor> constants) {
+    WeightRoles roles = new WeightRoles(constants);
     roles.visit(graph);
     roles.learned.removeAll(roles.states);
     return roles.learned;
@@ -53,7 +47,7 @@ final class WeightRoles {
     for (Node node : graph.nodes()) {
       Iteration.of(node, Schemas.MAX_OPSET).stream()
           .flatMap(loop -> loop.scanned().stream())
-          .filter(input -> throughScans && origins.containsKey(input.whole()))
+          .filter(input -> origins.containsKey(input.whole()))
           .forEach(input -> origins.put(input.slice(), originsOf(input.whole())));
       Graphs.subgraphs(node).forEach(this::visit);
       String operator = node.operator();
