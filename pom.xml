@@ -36,7 +36,7 @@
     <onnxruntime.version>1.29.0</onnxruntime.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- The latest release, whose API tools/check-api holds this one against. -->
-    <released.commit>7e25d9de44994bee31a2deef813178f215a38b79</released.commit>
+    <released.commit>9242a6b525957246e86c454ff2e78043a3720092</released.commit>
   </properties>
 
   <dependencyManagement>

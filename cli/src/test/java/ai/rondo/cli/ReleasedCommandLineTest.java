@@ -14,29 +14,69 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** A script written for a released command line keeps working. */
+/**
+ * A script that follows the latest release's help keeps working. A break passes only if a
+ * "Breaking:" item of the changelog names it, as `VERB --flag` or `rondo VERB`.
+ */
 class ReleasedCommandLineTest {
   private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
 
   @ParameterizedTest
   @CsvFileSource(resources = "/released/command-line.txt", delimiter = ':')
-  void aVerbKeepsItsFlagsAndTheirValues(String verb, String flags) {
+  void aVerbKeepsItsFlagsAndTheirValues(String verb, String flags) throws IOException {
+    if (isAnnounced("`rondo " + verb + "`")) {
+      return;
+    }
     assertThat(rondo(verb, "--help")).isZero();
     List<String> today =
         printed
             .toString(UTF_8)
             .lines()
             .filter(line -> line.startsWith("  --"))
-            .map(line -> line.strip().replaceFirst(" {2}.*", "").replaceFirst(" .*", "="))
+            .map(line -> line.strip().replaceFirst(" {2}.*", ""))
+            .flatMap(ReleasedCommandLineTest::forms)
             .toList();
-    assertThat(today).contains(flags.split(" "));
+    for (String flag : flags.split(" ", -1)) {
+      if (!isAnnounced("`" + verb + " " + flag.replaceFirst("=$", "").replace('=', ' ') + "`")) {
+        assertThat(today).as("the flags of " + verb).contains(flag);
+      }
+    }
     assertThat(rondo(verb, "--no-such-flag")).isEqualTo(2);
     assertThat(rondo(verb)).isEqualTo(2);
+  }
+
+  /** Turns "--header yes|no" into "--header=", "--header=yes" and "--header=no". */
+  private static Stream<String> forms(String usage) {
+    String[] parts = usage.split(" ", 2);
+    return parts.length == 1
+        ? Stream.of(usage)
+        : Stream.of(("|" + parts[1]).split("\\|", -1)).map(value -> parts[0] + "=" + value);
+  }
+
+  /** Returns whether an item that starts with "Breaking:" in the newest version has this text. */
+  private static boolean isAnnounced(String text) throws IOException {
+    String newest = Files.readString(Path.of("../CHANGELOG.md")).split("(?m)^## ", -1)[1];
+    return Stream.of(newest.split("(?m)^(?=[-#])", -1))
+        .anyMatch(
+            item -> item.startsWith("- Breaking:") && item.replaceAll("\\s+", " ").contains(text));
+  }
+
+  /** The help lists these values only in prose, but the error for a wrong one lists them all. */
+  @ParameterizedTest
+  @CsvSource({
+    "train @m --output @o --loss, mse mae huber cross-entropy bce bce-logits ctc",
+    "train @m --output @o --optimizer, adam adamw sgd",
+    "conformance --engine, rondo onnxruntime plugin"
+  })
+  void aFlagKeepsItsChoices(String command, String choices, @TempDir Path folder) {
+    assertThat(Commands.run(folder, command + " unknown").err()).contains(choices.split(" ", -1));
   }
 
   @Test
