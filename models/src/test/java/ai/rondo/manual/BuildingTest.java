@@ -3,15 +3,18 @@ package ai.rondo.manual;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.Session;
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.models.Conversions;
 import ai.rondo.models.LayerWeights;
 import ai.rondo.models.NetworkBuilder;
 import ai.rondo.models.RecurrentStack;
 import ai.rondo.models.SequenceLayout;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,6 +67,18 @@ class BuildingTest {
     assertThat(model.graph().outputs())
         .map(ValueInfo::toString)
         .containsExactly("output: float[T,N,8]", "hn: float[1,N,8]");
+  }
+
+  @Test
+  void anyGraph() {
+    GraphBuilder builder = new GraphBuilder("dense", /* opset= */ 17);
+    Wire x = builder.input(ValueInfo.tensor("x", ElementType.FLOAT, "N", "2"));
+    Wire w = builder.constant("w", Tensor.of(new float[] {1, -2}, 2, 1));
+    builder.output(x.matMul(w).apply("Abs"), ValueInfo.tensor("y", ElementType.FLOAT, "N", "1"));
+    Model model = builder.buildModel();
+
+    assertThat(Session.open(model).run(Map.of("x", Tensor.of(new float[] {3, 5}, 1, 2))))
+        .containsEntry("y", Tensor.of(new float[] {7}, 1, 1));
   }
 
   @Test
