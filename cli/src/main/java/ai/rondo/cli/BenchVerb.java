@@ -25,7 +25,10 @@ import org.apache.commons.cli.Option;
 final class BenchVerb implements Verb {
   private static final int MOST_PROFILE_RUNS = 1000;
 
-  /** onnxruntime, ready to repeat a run: pinned, unless the model's values can't be. */
+  /**
+   * onnxruntime, ready to repeat a run. It reuses its input and output buffers ("pinned") if the
+   * model's types allow that.
+   */
   private record Rival(Runnable call, Runnable cleanUp) implements AutoCloseable {
     static Rival of(Model model, Map<String, Value> inputs, int threads, Terminal terminal) {
       try {
@@ -96,7 +99,8 @@ final class BenchVerb implements Verb {
     Rival rival = null;
     boolean agree = true;
     try {
-      // A guarded run first proves that these inputs cannot abort the one that is timed.
+      // Some inputs make onnxruntime abort the JVM. A run with checks against them comes first,
+      // since the timed run has none.
       Model portable = Conversions.portable(model);
       agree =
           Comparisons.allMatch(

@@ -14,8 +14,9 @@ import java.util.Set;
 import org.apache.commons.cli.Option;
 
 /**
- * The options of {@code rondo train} that belong to one trained value. With several, an option's
- * value starts with {@code NAME=}, or else is for the first.
+ * The options of {@code rondo train} that belong to one trained value. If several values are
+ * trained, an option's value starts with {@code NAME=} to say which it is for, or else is for the
+ * first.
  */
 final class LossArguments {
   /** The options that name a file with something for each sample. */

@@ -26,7 +26,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** A model made ready for a trainer: all that follows from the options, and no step changes. */
+/**
+ * A model made ready for a trainer. It holds all that follows from the options, which no step
+ * changes.
+ */
 final class Setup {
   final List<String> trainedValues;
   final TrainedWeights weights;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Chain(List<JsonElement> inputShape, List<Link> links) {
   /**
-   * A layer in its place.
+   * One layer of the chain.
    *
    * @param mask the mask that a functional model passes it by name, if any
    */
@@ -53,7 +53,10 @@ record Chain(List<JsonElement> inputShape, List<Link> links) {
     return new Chain(Json.list(shape.isJsonNull() ? named.get("build_input_shape") : shape), links);
   }
 
-  /** Names all such layers at once, before the wiring that they may need is refused. */
+  /**
+   * Refuses all unsupported layers in one message. This precedes the check of the wiring, whose
+   * error would hide the real cause.
+   */
   private static void refuseUnknown(List<Config> layers, boolean functional) {
     String unknown =
         layers.stream()

@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The class and the settings of one layer. It knows which settings were read, so that one that is
- * switched on and that nothing has read can be refused.
+ * The class and the settings of one layer. It records which settings the importer has read. A
+ * setting that is switched on but was never read is unsupported, and is refused.
  */
 final class Config {
   /** These change neither what a layer computes nor what it learns. */
@@ -27,7 +27,7 @@ final class Config {
           "name|\\w+_initializer|unit_forget_bias|seed|unroll|implementation|use_cudnn|momentum"
               + "|renorm_momentum|synchronized|input_length|input_dim|batch_input_shape|autocast");
 
-  /** These count in training alone. */
+  /** These settings affect only training, so the import leaves them out with a note. */
   private static final Pattern TRAINING =
       Pattern.compile("\\w+_(regularizer|constraint)|(recurrent_)?dropout|noise_shape");
 
@@ -49,7 +49,10 @@ final class Config {
     settings = Json.object(entry.get("config"));
   }
 
-  /** Returns the class. One of the user's own has its module in front, whatever its name. */
+  /**
+   * Returns the class's name. A user's own class is prefixed with its module, so that it is never
+   * taken for a built-in one.
+   */
   String type() {
     String name = Json.text(entry.get("class_name"));
     String module = Json.text(entry.get("module"));
@@ -57,7 +60,7 @@ final class Config {
     return own ? (module.isEmpty() ? "custom" : module) + "." + name : name;
   }
 
-  /** Returns the layer that this one holds under a key, which goes by this one's name. */
+  /** Returns the layer that this wrapper holds under a key. It takes the wrapper's name. */
   Config inner(String key) {
     return new Config(get(key), this);
   }
@@ -122,11 +125,15 @@ final class Config {
     throw refusal(key);
   }
 
-  /** Refuses the settings that are on and unread, and reports those of training that are lost. */
+  /**
+   * Refuses any setting that is switched on but was never read, and reports the training settings
+   * that the import leaves out.
+   */
   void finish(Consumer<String> lost) {
     JsonElement policy = get("dtype");
     String type = Json.text(policy.isJsonObject() ? new Config(policy).get("name") : policy);
-    // A policy that layers share may be written out only once. Tokens have an integer type.
+    // A dtype policy that several layers share may be spelled out in only one of them. An input of
+    // tokens has an integer dtype.
     if (!type.isEmpty() && !type.matches("u?int\\d+") && !FLOATING.matcher(type).matches()) {
       throw unsupported("its dtype " + type + " is not supported");
     }

@@ -31,7 +31,8 @@ record Direction(Kind kind, boolean backwards, Weight w, Weight r, List<Weight> 
       boolean resetAfter,
       List<Activations.Function> functions) {
     /**
-     * Returns the attributes of a node with so many directions, but for the one that names them.
+     * Returns the attributes of a node with this number of directions, except for "direction"
+     * itself.
      */
     Map<String, Attribute> attributes(int directions) {
       Map<String, Attribute> attributes = new TreeMap<>(Map.of("hidden_size", Attribute.of(units)));
@@ -70,7 +71,7 @@ record Direction(Kind kind, boolean backwards, Weight w, Weight r, List<Weight> 
     }
     int units = layer.size("units");
     boolean bias = layer.flag("use_bias", true);
-    // A file that lacks the setting is older than it, whatever the default is today.
+    // A file without this setting predates it, so it has the old behaviour and not today's default.
     boolean resetAfter = cell == Cell.GRU && layer.flag("reset_after", false);
     Kind kind = new Kind(cell, units, bias, resetAfter, functions(layer, cell, activations));
 

@@ -23,7 +23,10 @@ public final class KerasFile {
   /** The group of an .h5 file that holds the layers' weights, under the layers' names. */
   private static final String BY_NAME = "model_weights/";
 
-  /** The same in a .keras file, under their classes. Keras 2.12 and 2.13 use the second. */
+  /**
+   * The groups of a .keras file that hold the weights, under the layers' class names. Keras 2.12
+   * and 2.13 use the second group.
+   */
   private static final List<String> BY_CLASS =
       List.of("layers/", "_layer_checkpoint_dependencies/");
 

@@ -34,7 +34,9 @@ final class Layers {
               Map.entry("BatchNormalization", Layers::batchNormalization),
               Map.entry("LayerNormalization", Layers::layerNormalization)));
 
-  /** These compute the same for a sequence as for each of its steps alone. */
+  /**
+   * These layers treat each time step by itself, so TimeDistributed around them changes nothing.
+   */
   private static final List<String> STEPWISE =
       List.of("Dense", "Dropout", "Activation", "BatchNormalization", "LayerNormalization");
 
@@ -232,7 +234,8 @@ final class Layers {
     if (layer.flag(setting, true)) {
       return network.weight(layer, name, weights, x.width());
     }
-    // It is computed, and not stored, so that training does not take it for a weight.
+    // The neutral vector is computed by a node, since training would take a stored one for a
+    // weight.
     return network.ops().filled(network.builder().ints(x.width()), neutral, ElementType.FLOAT);
   }
 }

@@ -74,8 +74,8 @@ final class RecurrentLayers {
     if (second.flag("trainable", true) != first.flag("trainable", true)) {
       throw wrapper.unsupported("only one direction is trainable, which can reorder its weights");
     }
-    // The wrapper overrides the layers' own setting. Keras 2 outside TensorFlow knows neither that
-    // nor time_major, and repeats the result before a skipped step.
+    // Bidirectional overrides its layers' zero_output_for_mask. Keras 2 outside TensorFlow has
+    // neither that setting nor time_major, and repeats the previous output at a masked step.
     boolean zeros = network.isKeras3() || first.has("time_major");
     for (Config layer : List.of(first, second)) {
       layer.flag("zero_output_for_mask", false);

@@ -39,7 +39,8 @@ final class StepMask {
   /** Moves the kept steps of [T,N,width] to the front. TopK keeps equal elements in order. */
   Wire pack(Wire sequence, int width) {
     GraphBuilder graph = ops.graph();
-    // A stream's refusal shows the node's name.
+    // The node is named for the mask, because the error that refuses to stream the model quotes its
+    // name.
     Node sort =
         Node.of(
                 "TopK",

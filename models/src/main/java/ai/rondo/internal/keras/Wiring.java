@@ -44,7 +44,9 @@ final class Wiring {
     return links;
   }
 
-  /** An end is a reference (layer, call, tensor), or a list or dict of them. */
+  /**
+   * The model's input or output is a reference (layer, call, tensor), or a list or dict of them.
+   */
   private Config end(JsonObject model, String side) {
     JsonElement ends = model.get(side + "_layers");
     List<JsonElement> items =

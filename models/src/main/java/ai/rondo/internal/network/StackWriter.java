@@ -46,7 +46,10 @@ public final class StackWriter {
     return directions * outputSize;
   }
 
-  /** Returns the name of one of this stack's inputs or outputs; only the first stack's are bare. */
+  /**
+   * Returns the name of one of this stack's inputs or outputs. The first stack's are plain, such as
+   * h0, and those of later stacks include the stack's name.
+   */
   public String portName(String port) {
     return name.equals("rnn") ? port : name + "." + port;
   }

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds the form of a node, and writes it out. */
+/** Finds a node's form, which is its equivalent in standard ONNX operators, and writes it out. */
 final class Forms {
   static final String DOMAIN = "ai.rondo";
 

@@ -151,7 +151,10 @@ public final class PortableForms {
     return Graphs.anyNode(model.graph().nodes(), Forms::exists) ? OpsetFloor.raise(model) : model;
   }
 
-  /** All that a function's body depends on: a body cannot test whether an input is given. */
+  /**
+   * Everything that a function's body depends on. That includes which inputs are given, since a
+   * body cannot test for that.
+   */
   private record Configuration(
       String opType,
       Form form,

@@ -22,7 +22,7 @@ import java.util.function.Function;
  * reverse pass starts at each row's own end.
  */
 final class ScanPass {
-  /** What a node says of its walk, and the type in which it is computed. */
+  /** A node's settings for going through a sequence, and the type in which it is computed. */
   record Walk(ElementType type, String direction, boolean batchFirst) {
     static Walk of(Attributes attributes, ElementType type) {
       return new Walk(

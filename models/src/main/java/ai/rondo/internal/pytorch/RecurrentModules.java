@@ -97,7 +97,7 @@ public final class RecurrentModules {
   private static LayerParameters sruLayer(StateDict keys, String layer, int directions) {
     Weight weight = keys.takeWeight(layer, "weight");
     Tensor bias = keys.take(layer + "bias");
-    // Early releases of the package have neither.
+    // Early releases of the sru package store neither of these keys.
     Tensor cellWeights = keys.has(layer + "weight_c") ? keys.take(layer + "weight_c") : null;
     Tensor scale =
         keys.has(layer + "scale_x") ? keys.take(layer + "scale_x") : Tensor.of(new float[] {1}, 1);

@@ -43,8 +43,8 @@ public final class StateDict {
   }
 
   /**
-   * Finds the recurrent module at a path or, given none, the only one that there is. A cell is
-   * chosen unasked only if there is no module for whole sequences.
+   * Finds the recurrent module at a path or, given none, the only one that there is. Without a
+   * path, a cell such as LSTMCell is chosen only if there is no module for whole sequences.
    */
   public static StateDict ofRecurrentModule(WeightFile file, @Nullable String wanted) {
     Set<String> prefixes = prefixes(file, MODULE_KEY);
@@ -133,7 +133,7 @@ public final class StateDict {
         : prefixes.stream().filter(prefix -> prefix.endsWith("." + exact)).toList();
   }
 
-  /** Returns the length of the whole parts with which both this prefix and another begin. */
+  /** Returns the length of the path that this prefix and another share, in whole dotted parts. */
   private int sharedLength(String other) {
     int differs = Arrays.mismatch(prefix.toCharArray(), other.toCharArray());
     return differs < 0 ? prefix.length() : prefix.lastIndexOf('.', differs - 1) + 1;

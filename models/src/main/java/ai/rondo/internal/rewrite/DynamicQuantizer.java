@@ -31,7 +31,10 @@ public final class DynamicQuantizer {
   private static final int ZERO = 128;
   private static final int LARGEST = 127;
 
-  /** A weight with fewer elements in each channel would hardly shrink, for its scales. */
+  /**
+   * A weight with fewer elements in each channel would hardly shrink, since each channel needs a
+   * scale.
+   */
   private static final int SHORTEST_CHANNEL = 4;
 
   private static final Map<String, Attribute> TO_FLOAT =
@@ -43,7 +46,7 @@ public final class DynamicQuantizer {
     ROWS,
     /** Transposed, so that the channels are columns, with a list of scales for each matrix. */
     ROWS_AS_COLUMNS,
-    /** As it is, likewise. */
+    /** As it is, with a list of scales for each matrix. */
     COLUMNS
   }
 

@@ -39,7 +39,7 @@ public final class Archive implements AutoCloseable {
     }
   }
 
-  /** Opens a file, whose entries are paid for as they are unpacked. */
+  /** Opens a file, whose entries count against the allowance as they are unpacked. */
   public static Archive open(Path path, Allowance memory) {
     return open(path, memory, archive -> archive);
   }

@@ -40,7 +40,7 @@ public final class Hdf5File {
   private final Map<String, Dataset> datasets = new TreeMap<>();
   private int objects;
 
-  /** Reads the table of contents from bytes that are already paid for. */
+  /** Reads the table of contents from bytes that the allowance has already counted. */
   public Hdf5File(String name, byte[] bytes, Allowance memory) {
     this.name = name;
     this.memory = memory;

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * nothing is ever loaded or run.
  */
 final class Pickle extends Unpickler implements Opcodes {
-  /** One instruction makes at most about this much, apart from a text. */
+  /** One instruction allocates at most about this many bytes, unless it makes a string. */
   private static final int INSTRUCTION_BYTES = 128;
 
   /** A class or function, by its full name. */
@@ -93,7 +93,7 @@ final class Pickle extends Unpickler implements Opcodes {
     }
   }
 
-  /** Follows an instruction that the library would look up a class for, or hash a key for. */
+  /** Executes here each instruction for which the library would look up a class or hash a key. */
   private void describe(short opcode) throws IOException {
     switch (opcode) {
       case GLOBAL ->

@@ -35,7 +35,10 @@ final class PythonObject {
     return items;
   }
 
-  /** Adds an item. A key that is no text or small number gives way to the item's position. */
+  /**
+   * Adds an item. If its key is neither a string nor a small number, the item's position serves as
+   * the key.
+   */
   void put(@Nullable Object key, @Nullable Object value) {
     boolean plain = key instanceof String || key instanceof Integer || key instanceof Long;
     items.put(plain ? String.valueOf(key) : "#" + items.size(), value);

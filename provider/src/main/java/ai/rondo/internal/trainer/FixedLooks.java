@@ -22,7 +22,9 @@ import java.util.Set;
  * learned. No file says which they are, so these are guesses, to warn with.
  */
 final class FixedLooks {
-  /** Shorter lines than this may have a pattern by chance. */
+  /**
+   * A line is a row or a column of a matrix. One shorter than this may have a pattern by chance.
+   */
   private static final int LEAST_LINE = 7;
 
   /** How far a symmetric line may be off, as a share of its largest element. */
@@ -46,7 +48,7 @@ final class FixedLooks {
             used.computeIfAbsent(use.node(), node -> new ArrayList<>()).add(name);
           }
         });
-    // These values are computed from the model's inputs, by nothing that was learned.
+    // These values are computed from the model's inputs without any learned weight.
     Set<String> raw = new HashSet<>(Graphs.names(Inputs.required(graph)));
     Set<String> learned = new HashSet<>();
     for (Node node : Graphs.allNodes(graph)) {

@@ -15,9 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Parts the weights that an exporter merged only because they still held the same default, such as
- * the zero biases of two layers. PyTorch's exporters store equal tensors once. The older one leaves
- * an Identity node for each of the others, and the newer one lets several modules read one name.
+ * Separates the weights that an exporter merged only because they still held the same initial value
+ * (a "default"), such as the zero biases of two layers. PyTorch's exporters store equal tensors
+ * once. The older one leaves an Identity node for each of the others, and the newer one lets
+ * several modules read one name.
  */
 final class MergedDefaults {
   private final Map<String, Tensor> defaults = new HashMap<>();
@@ -50,7 +51,7 @@ final class MergedDefaults {
 
   private void add(Node node) {
     Tensor value = defaults.get(node.input(0));
-    // The last reader keeps the original, so that it is never left unused.
+    // The last node that reads the original constant keeps it, so that it is never left unused.
     if (value != null
         && node.operator().equals("Identity")
         && reads.merge(node.input(0), -1, Integer::sum) > 0) {

@@ -74,7 +74,10 @@ public final class ModelConstants {
     return hoisted;
   }
 
-  /** Returns that model's graph, in which loops read from outside what they would only pass on. */
+  /**
+   * Returns that model's graph, rewritten so that a loop reads directly from outside any value that
+   * it would carry unchanged.
+   */
   Graph unlooped() {
     return unlooped;
   }

@@ -19,7 +19,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a trained value has the steps of the recurrent layer behind it, and how many of them count.
+ * Which axis of a trained value holds the time steps of the recurrent layer that it is computed
+ * from, and how many of those steps count in the loss.
  *
  * @param timeAxis the value's axis of those steps, if it is known to have one
  * @param batchAxis its axis of rows, if that is known too
@@ -39,7 +40,8 @@ record OutputSteps(
     Term output = axes.term(value);
     Set<Term> ancestors = ancestors(output);
     OutputSteps best = NONE;
-    // The last layer decides, but one with lengths goes before one without.
+    // The last recurrent layer decides, except that a layer with lengths is preferred to one
+    // without.
     for (Term term : axes.terms()) {
       if (ancestors.contains(term) && term.isComputed() && Recurrence.isRecurrent(term.node())) {
         OutputSteps found = behind(model, axes, output, term);

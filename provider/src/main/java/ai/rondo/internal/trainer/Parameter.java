@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * A weight with its optimiser's memory. An update makes a new one, so the old one can come back.
+ * A weight with its optimiser's state. An update makes a new parameter, so that it can be undone.
  *
  * @param value the weight
  * @param moments the optimiser's running averages, each of the weight's type and shape

@@ -107,7 +107,7 @@ public final class ParameterChoice {
 
   private void choose(List<String> outputs) {
     Set<String> chosen = wanted(outputs);
-    // A group goes by its first constant, so that one should be a constant that was asked for.
+    // A group of copies is named after its first constant, so the requested constants go first.
     Map<String, Tensor> ordered = new LinkedHashMap<>(candidates);
     ordered.keySet().retainAll(chosen);
     ordered.putAll(candidates);
@@ -132,7 +132,10 @@ public final class ParameterChoice {
     }
   }
 
-  /** A learned scalar or initial state is used just as a fixed one is, so only its name tells. */
+  /**
+   * The graph uses a learned scalar or initial state just as it uses a fixed one. Only its name
+   * shows that PyTorch may have learned it.
+   */
   private void warnOfUntrained(List<String> moduleTensors, List<String> outputs) {
     List<String> untrained = new ArrayList<>(moduleTensors);
     untrained.removeAll(candidates.keySet());

@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The gradients of a weighted sum of terms, over one batch or several.
+ * The gradients of one loss, summed over its weighted terms in one batch or several.
  *
  * @param weight the sum of the terms' weights, which is their number if none was given
  * @param sums the gradients, by parameter. Divided by the weight, they are those of the mean.
  */
 public record Share(double weight, Map<String, Tensor> sums) {
-  /** Returns the share of this one's terms and another's together. */
+  /** Returns the sums over this share's terms and another's together. */
   Share plus(Share other) {
     return new Share(weight + other.weight, added(sums, other.sums, 1));
   }

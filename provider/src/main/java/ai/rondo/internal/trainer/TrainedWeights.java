@@ -13,7 +13,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Goes between the parameters that an optimiser updates and the constants that hold them. */
+/**
+ * Maps the parameters that an optimiser updates to the model's constants that hold them, and back.
+ */
 public final class TrainedWeights {
   private final ModelConstants source;
   private final Map<String, Weight> weights = new LinkedHashMap<>();
@@ -72,7 +74,7 @@ public final class TrainedWeights {
     return constants;
   }
 
-  /** Returns gradients by the constants as gradients by the parameters. */
+  /** Turns the gradients of the constants into those of the parameters, adding up tied copies. */
   public Share gathered(Share byConstants) {
     Map<String, Tensor> sums = new LinkedHashMap<>();
     weights.forEach((name, weight) -> sums.put(name, weight.gradient(byConstants.sums())));

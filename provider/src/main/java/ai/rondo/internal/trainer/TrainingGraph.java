@@ -59,8 +59,8 @@ public final class TrainingGraph {
   private final String seed;
 
   /**
-   * Whether one pass gives the gradient of the sum of several means. Accumulated batches can't use
-   * that, as each mean has its own divisor, known only after the last batch.
+   * Whether one backward pass gives the gradient of the sum of several losses. Accumulated batches
+   * can't use that, as each mean has its own divisor, known only after the last batch.
    */
   private final boolean joint;
 

@@ -27,7 +27,7 @@ final class WeightRoles {
   private final Set<String> states = new HashSet<>();
   private final Set<String> products = new HashSet<>();
 
-  /** For each value that is only constants rearranged, those constants. */
+  /** For each value that only reshapes, slices or joins constants, the names of those constants. */
   private final Map<String, Set<String>> origins = new HashMap<>();
 
   private WeightRoles(Map<String, Tensor> constants) {
@@ -71,7 +71,10 @@ final class WeightRoles {
     }
   }
 
-  /** A vector here is a bias or a gain. One number is a setting, unless it is a product's bias. */
+  /**
+   * In element-wise arithmetic, a vector is a bias or a gain. A single number is a fixed setting
+   * such as an epsilon, unless it is added to the result of a MatMul or a convolution.
+   */
   private void arithmetic(Node node) {
     for (int input = 0; input < 2; input++) {
       boolean bias = node.opType().equals("Add") && products.contains(node.input(1 - input));
