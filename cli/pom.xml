@@ -90,4 +90,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- ArchitectureTest reads the Flink module. A build that skips the tests leaves it out. -->
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>maven.test.skip</name>
+          <value>!true</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>ai.rondo</groupId>
+          <artifactId>rondo-flink</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

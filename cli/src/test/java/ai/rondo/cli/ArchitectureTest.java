@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * The layering that docs/architecture.md describes. It lives here because cli sees every module.
+ * The layering that docs/architecture.md describes. It lives here because the tests of cli see
+ * every published module.
  */
 class ArchitectureTest {
   private static final JavaClasses RONDO =
@@ -111,7 +112,7 @@ class ArchitectureTest {
     return layerOf(type.getPackageName(), type.getName().replaceAll(".*\\.|\\$.*", ""));
   }
 
-  /** This reads the sources, so it also finds the modules that the command line doesn't use. */
+  /** This reads the sources, so it also finds a module that is missing from the class path. */
   @Test
   void everyPackageHasALayerAndSaysItsJob() throws IOException {
     Set<Path> folders = new HashSet<>();
@@ -137,6 +138,9 @@ class ArchitectureTest {
                       .replaceAll(".*src.main.java.", "");
               assertThat(layerOf(name, "")).as("the layer of " + name).isNotNegative();
               assertThat(folder.resolve("package-info.java")).exists();
+              assertThat(name.equals("ai.rondo.benchmark") || RONDO.containPackage(name))
+                  .as("the other tests see " + name)
+                  .isTrue();
             });
   }
 
@@ -187,7 +191,9 @@ class ArchitectureTest {
             "com.google.protobuf..",
             "ai.rondo.internal.onnx",
             "org.apache.commons.csv..",
-            "ai.rondo.internal.csv")
+            "ai.rondo.internal.csv",
+            "org.apache.flink..",
+            "ai.rondo.flink")
         .forEach(
             (library, home) ->
                 noClasses()
