@@ -1,6 +1,6 @@
 package ai.rondo.benchmark;
 
-import ai.rondo.internal.timing.WarmUp;
+import ai.rondo.internal.kernel.WarmUp;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Supplier;
