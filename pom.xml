@@ -20,8 +20,8 @@
     <module>data</module>
     <module>conformance</module>
     <module>integrations/onnxruntime</module>
-    <module>cli</module>
     <module>integrations/flink</module>
+    <module>cli</module>
     <module>benchmarks</module>
   </modules>
 
@@ -122,6 +122,10 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>--add-modules jdk.incubator.vector</argLine>
+            <systemPropertyVariables>
+              <!-- Otherwise timing would decide whether a test reaches the vector kernels. -->
+              <rondo.rehearsal>false</rondo.rehearsal>
+            </systemPropertyVariables>
             <environmentVariables>
               <ORT_DISABLE_TELEMETRY>1</ORT_DISABLE_TELEMETRY>
             </environmentVariables>

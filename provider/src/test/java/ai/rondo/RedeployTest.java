@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import org.junit.jupiter.api.Test;
 
 /** A thread that outlives an application, as a server's does, must not keep its classes loaded. */
@@ -37,7 +38,15 @@ class RedeployTest {
 
   @Test
   void theClassLoaderUnloads() throws Exception {
-    WeakReference<ClassLoader> loader = deploy();
+    // The application starts the thread that rehearses kernels, as it would outside a test.
+    Properties properties = (Properties) System.getProperties().clone();
+    WeakReference<ClassLoader> loader;
+    try {
+      System.clearProperty("rondo.rehearsal");
+      loader = deploy();
+    } finally {
+      System.setProperties(properties);
+    }
     for (int i = 0; i < 20 && !loader.refersTo(null); i++) {
       System.gc();
       Thread.sleep(50);

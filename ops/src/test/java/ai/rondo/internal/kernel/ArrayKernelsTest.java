@@ -18,7 +18,6 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleUnaryOperator;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -35,11 +34,6 @@ class ArrayKernelsTest {
 
   static List<ArrayKernels<float[]>> kernels() {
     return List.of(new FloatArrayKernels(), new VectorArrayKernels());
-  }
-
-  @BeforeAll
-  static void useTheVectorKernelsAtOnce() {
-    Rehearsal.forced = true;
   }
 
   @ParameterizedTest

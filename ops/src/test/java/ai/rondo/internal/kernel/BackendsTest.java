@@ -81,6 +81,7 @@ class BackendsTest {
   private static String fork(String... flags) throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-Drondo.rehearsal=false");
     command.addAll(List.of(flags));
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Forked.class.getName()));
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
@@ -98,7 +99,6 @@ class BackendsTest {
           Class.forName("sun.misc.Unsafe").getField("ARRAY_FLOAT_BASE_OFFSET").getInt(null);
       assertThat(VmOptions.arrayHeaderBytes()).isEqualTo(header);
       System.out.println("header: " + header);
-      Rehearsal.forced = true;
       Backend backend = Backends.create(true, 1);
       if (backend.description().startsWith("vector")) {
         new MatrixKernelsTest().vectorFloats();

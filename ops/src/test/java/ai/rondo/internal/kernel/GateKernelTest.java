@@ -8,17 +8,11 @@ import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Consumer;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GateKernelTest {
   private static final int N = 64;
-
-  @BeforeAll
-  static void useTheVectorKernelsAtOnce() {
-    Rehearsal.forced = true;
-  }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})

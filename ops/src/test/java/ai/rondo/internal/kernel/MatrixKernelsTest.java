@@ -6,7 +6,6 @@ import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.Random;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -30,11 +29,6 @@ class MatrixKernelsTest {
         Object leftovers = random(type, length);
         return () -> leftovers;
       };
-
-  @BeforeAll
-  static void useTheVectorKernelsAtOnce() {
-    Rehearsal.forced = true;
-  }
 
   @Test
   void vectorFloats() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.tensor.ElementType;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,19 +21,29 @@ class RehearsalTest {
         return () -> array;
       };
 
+  private final Boolean setByTheBuild = Rehearsal.forced;
+
   @AfterEach
-  void letRehearsalsDecide() {
-    Rehearsal.forced = null;
+  void restoreTheSetting() {
+    Rehearsal.forced = setByTheBuild;
   }
 
   @Test
-  void thePlainLoopsGiveTheBitsOfTheVectorKernels() {
-    for (int rows : new int[] {1, 2, 4, 7}) {
-      Rehearsal.forced = false;
-      float[] plain = layer(rows);
-      Rehearsal.forced = true;
-      assertThat(layer(rows)).as("%d rows", rows).isEqualTo(plain);
-    }
+  void resultsHaveTheSameBitsBeforeDuringAndAfterTheRehearsals() {
+    Rehearsal.forced = false;
+    float[][] plain = layers();
+    Rehearsal.forced = true;
+    assertThat(Arrays.deepEquals(layers(), plain)).isTrue();
+    Rehearsal.forced = null;
+    assertThat(
+            WarmUp.untilCompiled(
+                () -> assertThat(Arrays.deepEquals(layers(), plain)).isTrue(), AMPLE))
+        .as("every rehearsal ended")
+        .isTrue();
+  }
+
+  private static float[][] layers() {
+    return new float[][] {layer(1), layer(2), layer(4), layer(7)};
   }
 
   private static float[] layer(int rows) {
@@ -61,6 +72,7 @@ class RehearsalTest {
     arrays.tanh(y, 0, y, 2 * n, n);
     arrays.exp(y, 0, y, 3 * n, n);
     arrays.log(y, 0, y, 4 * n, n);
+    arrays.multiplyAdd(y, 0, y, n, y, 2 * n, y, 0, n);
     GateKernel<Object> gates = backend.gates(ElementType.FLOAT);
     gates.product(y, 5 * n, 0, n, GATES);
     gates.sumOfProducts(y, 5 * n + GATES, 0, n, 2 * n, 3 * n, GATES);
@@ -71,10 +83,10 @@ class RehearsalTest {
 
   /** Returns the rehearsal of a kernel that is the slower one until it is said to be compiled. */
   private static Rehearsal quickOnce(AtomicBoolean compiled) {
-    return new Rehearsal() {
+    return new Rehearsal(0) {
       @Override
-      protected Runnable trial(boolean vector) {
-        return () -> LockSupport.parkNanos(vector == compiled.get() ? 0 : 2_000_000);
+      protected Runnable trial() {
+        return () -> LockSupport.parkNanos(isOver() == compiled.get() ? 0 : 2_000_000);
       }
     };
   }

@@ -30,7 +30,7 @@ final class FloatMatrixKernels extends PanelKernels {
     return rows >= LEAST_BLOCK_ROWS && columns >= LEAST_BLOCK_COLUMNS;
   }
 
-  private static final class Floats extends Multiplier {
+  private static final class Floats extends PlainMultiplier {
     private final @Nullable UnpackedBlock block;
 
     Floats(@Nullable UnpackedBlock block) {
@@ -38,26 +38,24 @@ final class FloatMatrixKernels extends PanelKernels {
     }
 
     @Override
+    protected int panel() {
+      return PANEL;
+    }
+
+    @Override
+    protected boolean isFused() {
+      return false;
+    }
+
+    @Override
     protected void compute(Panels b, int index) {
       copyStart();
-      float[] panels = (float[]) b.array();
-      float[] sums = (float[]) c;
-      for (int j = 0, width; j < columns; j += width) {
+      int j = 0;
+      for (; block != null && isLarge(rows, columns - j); j += UnpackedBlock.WIDTH) {
         int bAt = b.origin() + index + j / PANEL * b.panelLength();
-        if (block != null && isLarge(rows, columns - j)) {
-          width = Math.min(UnpackedBlock.WIDTH, columns - j);
-          addBlocks(block, b, bAt, j, width);
-          continue;
-        }
-        width = Math.min(PANEL, columns - j);
-        for (int i = 0; i < rows; i++) {
-          if (width == PANEL) {
-            addPanel(aAt + i * aRowStride, panels, bAt, sums, cAt + i * cStride + j);
-          } else {
-            addEdge(width, aAt + i * aRowStride, panels, bAt, sums, cAt + i * cStride + j);
-          }
-        }
+        addBlocks(block, b, bAt, j, Math.min(UnpackedBlock.WIDTH, columns - j));
       }
+      addColumns(b, index, j);
       rectifyResult();
     }
 
@@ -72,48 +70,6 @@ final class FloatMatrixKernels extends PanelKernels {
               (float[]) c,
               cAt + i * cStride + column);
         }
-      }
-    }
-
-    private void addPanel(int leftAt, float[] b, int bAt, float[] sums, int at) {
-      float[] left = (float[]) a;
-      float c0 = sums[at];
-      float c1 = sums[at + 1];
-      float c2 = sums[at + 2];
-      float c3 = sums[at + 3];
-      float c4 = sums[at + 4];
-      float c5 = sums[at + 5];
-      float c6 = sums[at + 6];
-      float c7 = sums[at + 7];
-      for (int k = 0; k < depth; k++, leftAt += aDepthStride) {
-        float x = left[leftAt];
-        c0 += x * b[bAt + k * PANEL];
-        c1 += x * b[bAt + k * PANEL + 1];
-        c2 += x * b[bAt + k * PANEL + 2];
-        c3 += x * b[bAt + k * PANEL + 3];
-        c4 += x * b[bAt + k * PANEL + 4];
-        c5 += x * b[bAt + k * PANEL + 5];
-        c6 += x * b[bAt + k * PANEL + 6];
-        c7 += x * b[bAt + k * PANEL + 7];
-      }
-      sums[at] = c0;
-      sums[at + 1] = c1;
-      sums[at + 2] = c2;
-      sums[at + 3] = c3;
-      sums[at + 4] = c4;
-      sums[at + 5] = c5;
-      sums[at + 6] = c6;
-      sums[at + 7] = c7;
-    }
-
-    private void addEdge(int width, int leftAt, float[] b, int bAt, float[] sums, int at) {
-      float[] left = (float[]) a;
-      for (int j = 0; j < width; j++) {
-        float sum = sums[at + j];
-        for (int k = 0; k < depth; k++) {
-          sum += left[leftAt + k * aDepthStride] * b[bAt + k * PANEL + j];
-        }
-        sums[at + j] = sum;
       }
     }
   }

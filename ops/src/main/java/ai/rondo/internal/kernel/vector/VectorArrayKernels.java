@@ -11,17 +11,9 @@ import jdk.incubator.vector.FloatVector;
 
 /** The element-wise kernels on the Vector API. Those of one operand are written like the others. */
 public final class VectorArrayKernels extends VectorPairKernels {
-  public VectorArrayKernels() {
-    this(/* waits= */ true);
-  }
-
-  VectorArrayKernels(boolean waits) {
-    super(waits);
-  }
-
   @Override
   public void leak(double slope, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.LEAK, n)) {
+    if (isPlain(n)) {
       super.leak(slope, x, xAt, y, yAt, n);
       return;
     }
@@ -36,7 +28,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void abs(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.ABS, n)) {
+    if (isPlain(n)) {
       super.abs(x, xAt, y, yAt, n);
       return;
     }
@@ -49,7 +41,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void affine(double scale, double shift, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.AFFINE, n)) {
+    if (isPlain(n)) {
       super.affine(scale, shift, x, xAt, y, yAt, n);
       return;
     }
@@ -64,7 +56,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
   @Override
   public void clamp(double low, double high, float[] x, int xAt, float[] y, int yAt, int n) {
     // Blending is several times quicker than Java's max and min, but would ignore a limit of NaN.
-    if (isPlain(Loop.CLAMP, n) || Double.isNaN(low) || Double.isNaN(high)) {
+    if (isPlain(n) || Double.isNaN(low) || Double.isNaN(high)) {
       super.clamp(low, high, x, xAt, y, yAt, n);
       return;
     }
@@ -83,7 +75,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void hardSwish(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.HARD_SWISH, n)) {
+    if (isPlain(n)) {
       super.hardSwish(x, xAt, y, yAt, n);
       return;
     }
@@ -100,7 +92,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void divideBy(double divisor, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.DIVIDE_BY, n)) {
+    if (isPlain(n)) {
       super.divideBy(divisor, x, xAt, y, yAt, n);
       return;
     }
@@ -114,7 +106,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void flush(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.FLUSH, n)) {
+    if (isPlain(n)) {
       super.flush(x, xAt, y, yAt, n);
       return;
     }
@@ -127,7 +119,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void sqrt(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.SQRT, n)) {
+    if (isPlain(n)) {
       super.sqrt(x, xAt, y, yAt, n);
       return;
     }
@@ -141,7 +133,7 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void oddPolynomial(double[] c, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.ODD_POLYNOMIAL, n)) {
+    if (isPlain(n)) {
       super.oddPolynomial(c, x, xAt, y, yAt, n);
       return;
     }

@@ -22,7 +22,6 @@ import static jdk.incubator.vector.VectorOperators.ASHR;
 import static jdk.incubator.vector.VectorOperators.GT;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 
-import ai.rondo.internal.kernel.Rehearsal;
 import ai.rondo.internal.kernel.scalar.FloatMath;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
@@ -227,17 +226,6 @@ enum VectorExponential {
   private static final int ROUNDER_BITS = Float.floatToRawIntBits(ROUNDER);
   private static final float LN2 = LN2_HIGH + LN2_LOW;
 
-  @SuppressWarnings("ImmutableEnumChecker") // It changes which loop runs, and no result.
-  private final Rehearsal rehearsal =
-      new Rehearsal() {
-        @Override
-        protected Runnable trial(boolean vector) {
-          float[] x = samples(16 * LANES);
-          float[] y = new float[x.length];
-          return vector ? () -> loop(x, 0, y, 0, x.length) : () -> oneByOne(x, 0, y, 0, x.length);
-        }
-      };
-
   /** Computes a run of at least one vector. */
   abstract void loop(float[] x, int xAt, float[] y, int yAt, int n);
 
@@ -245,7 +233,7 @@ enum VectorExponential {
   abstract float of(float x);
 
   final void apply(float[] x, int xAt, float[] y, int yAt, int n) {
-    if (n >= LANES && rehearsal.isOver()) {
+    if (n >= LANES && Rehearsals.EXPONENTIALS.isOver()) {
       loop(x, xAt, y, yAt, n);
     } else {
       oneByOne(x, xAt, y, yAt, n);

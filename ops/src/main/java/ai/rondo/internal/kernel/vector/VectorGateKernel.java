@@ -10,20 +10,9 @@ import jdk.incubator.vector.FloatVector;
 
 /** The gate arithmetic on the Vector API. No vector crosses a call, where it could be boxed. */
 final class VectorGateKernel extends PlainGateKernel {
-  private final boolean waits;
-
-  VectorGateKernel() {
-    this(/* waits= */ true);
-  }
-
-  /** A kernel that {@code waits} uses each plain loop until the vector one has been rehearsed. */
-  VectorGateKernel(boolean waits) {
-    this.waits = waits;
-  }
-
   @Override
   public void product(float[] m, int y, int a, int b, int n) {
-    if (waits && !Loop.PRODUCT.isRehearsed()) {
+    if (!Rehearsals.GATES.isOver()) {
       super.product(m, y, a, b, n);
       return;
     }
@@ -35,7 +24,7 @@ final class VectorGateKernel extends PlainGateKernel {
 
   @Override
   public void sumOfProducts(float[] m, int y, int a, int b, int c, int d, int n) {
-    if (waits && !Loop.SUM_OF_PRODUCTS.isRehearsed()) {
+    if (!Rehearsals.GATES.isOver()) {
       super.sumOfProducts(m, y, a, b, c, d, n);
       return;
     }
@@ -48,7 +37,7 @@ final class VectorGateKernel extends PlainGateKernel {
 
   @Override
   public void blend(float[] m, int y, int share, int a, int b, int n) {
-    if (waits && !Loop.BLEND.isRehearsed()) {
+    if (!Rehearsals.GATES.isOver()) {
       super.blend(m, y, share, a, b, n);
       return;
     }
@@ -62,7 +51,7 @@ final class VectorGateKernel extends PlainGateKernel {
 
   @Override
   public void timesSlope(float[] m, int y, int a, int b, int s, int floor, int n) {
-    if (waits && !Loop.TIMES_SLOPE.isRehearsed()) {
+    if (!Rehearsals.GATES.isOver()) {
       super.timesSlope(m, y, a, b, s, floor, n);
       return;
     }

@@ -20,7 +20,7 @@ final class VectorMatrixKernels extends PanelKernels {
 
   @Override
   public Multiplier multiplier(int rows, int columns, Scratch scratch) {
-    return new VectorMultiplier(rows, scratch, /* waits= */ true);
+    return new VectorMultiplier(rows, scratch);
   }
 
   @Override

@@ -9,6 +9,7 @@ import static jdk.incubator.vector.VectorOperators.LE;
 import ai.rondo.internal.kernel.Panels;
 import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.kernel.Scratch;
+import ai.rondo.internal.kernel.scalar.PlainMultiplier;
 import ai.rondo.tensor.ElementType;
 import java.util.function.Supplier;
 import jdk.incubator.vector.FloatVector;
@@ -30,7 +31,6 @@ final class VectorMultiplier extends PlainMultiplier {
   /** Holds the {@link Stage}, and after it the sums of a partial panel. */
   private final Supplier<Object> memory;
 
-  private final boolean waits;
   private final int blockRows;
   private final int edgeAt;
 
@@ -42,17 +42,25 @@ final class VectorMultiplier extends PlainMultiplier {
   private int leftStride;
   private int next;
 
-  /** One that {@code waits} uses the plain loops until the tiles have been rehearsed. */
-  VectorMultiplier(int mostRows, Scratch scratch, boolean waits) {
-    this.waits = waits;
+  VectorMultiplier(int mostRows, Scratch scratch) {
     blockRows = Math.max(1, Math.min(BLOCK_ROWS, mostRows));
     edgeAt = Stage.length(blockRows);
     memory = scratch.array(ElementType.FLOAT, edgeAt + (blockRows + 1) * PANEL);
   }
 
   @Override
+  protected int panel() {
+    return PANEL;
+  }
+
+  @Override
+  protected boolean isFused() {
+    return true;
+  }
+
+  @Override
   protected void compute(Panels b, int index) {
-    if (waits && !ProductRehearsal.forRows(rows).isOver()) {
+    if (!Rehearsals.ofProducts(rows).isOver()) {
       super.compute(b, index);
       return;
     }

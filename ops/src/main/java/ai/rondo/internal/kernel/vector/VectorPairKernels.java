@@ -15,21 +15,14 @@ import jdk.incubator.vector.FloatVector;
  * is written out, as a shared one would box its vectors.
  */
 abstract class VectorPairKernels extends FloatArrayKernels {
-  private final boolean waits;
-
-  /** With {@code waits}, each plain loop is used until the vector one has been rehearsed. */
-  VectorPairKernels(boolean waits) {
-    this.waits = waits;
-  }
-
   /** Returns whether a run goes to the plain loop, which gives the same bits. */
-  final boolean isPlain(Loop loop, int n) {
-    return n < LANES || (waits && !loop.isRehearsed());
+  static boolean isPlain(int n) {
+    return n < LANES || !Rehearsals.ARRAYS.isOver();
   }
 
   @Override
   public void add(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.ADD, n)) {
+    if (isPlain(n)) {
       super.add(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -43,7 +36,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void subtract(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.SUBTRACT, n)) {
+    if (isPlain(n)) {
       super.subtract(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -57,7 +50,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void multiply(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.MULTIPLY, n)) {
+    if (isPlain(n)) {
       super.multiply(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -71,7 +64,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void divide(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.DIVIDE, n)) {
+    if (isPlain(n)) {
       super.divide(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -86,7 +79,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
   @Override
   public void multiplyAdd(
       float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.MULTIPLY_ADD, n)) {
+    if (isPlain(n)) {
       super.multiplyAdd(a, aAt, b, bAt, c, cAt, y, yAt, n);
       return;
     }
@@ -106,7 +99,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void addScaled(double scale, float[] x, int xAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.ADD_SCALED, n)) {
+    if (isPlain(n)) {
       super.addScaled(scale, x, xAt, y, yAt, n);
       return;
     }
@@ -124,7 +117,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void rectify(float[] x, int xAt, float[] slope, int slopeAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.RECTIFY, n)) {
+    if (isPlain(n)) {
       super.rectify(x, xAt, slope, slopeAt, y, yAt, n);
       return;
     }
@@ -140,7 +133,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void maximum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.MAXIMUM, n)) {
+    if (isPlain(n)) {
       super.maximum(a, aAt, b, bAt, y, yAt, n);
       return;
     }
@@ -154,7 +147,7 @@ abstract class VectorPairKernels extends FloatArrayKernels {
 
   @Override
   public void minimum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
-    if (isPlain(Loop.MINIMUM, n)) {
+    if (isPlain(n)) {
       super.minimum(a, aAt, b, bAt, y, yAt, n);
       return;
     }

@@ -1,0 +1,95 @@
+package ai.rondo.internal.kernel.scalar;
+
+import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.Panels;
+
+/**
+ * The float product in plain loops, which keep eight sums in registers along a panel. The scalar
+ * kernels use it for thin products, and the vector kernels until their tiles are compiled.
+ */
+public abstract class PlainMultiplier extends Multiplier {
+  private static final int TOGETHER = 8;
+
+  /**
+   * Returns the columns in a panel of B. This is a method so that the compiler sees a constant:
+   * with a field, the loops take a third longer.
+   */
+  protected abstract int panel();
+
+  /** Returns whether a multiply-add is rounded once, and not twice. */
+  protected abstract boolean isFused();
+
+  @Override
+  protected void compute(Panels b, int index) {
+    copyStart();
+    addColumns(b, index, 0);
+    rectifyResult();
+  }
+
+  /** Adds A·B to the columns of C from the given one on. */
+  final void addColumns(Panels b, int index, int first) {
+    int panel = panel();
+    float[] panels = (float[]) b.array();
+    float[] sums = (float[]) c;
+    for (int j = first, width; j < columns; j += width) {
+      width = columns - j >= TOGETHER && panel >= TOGETHER ? TOGETHER : 1;
+      int bAt = b.origin() + index + j / panel * b.panelLength() + j % panel;
+      for (int i = 0; i < rows; i++) {
+        if (width == TOGETHER) {
+          addEight(aAt + i * aRowStride, panels, bAt, sums, cAt + i * cStride + j);
+        } else {
+          addOne(aAt + i * aRowStride, panels, bAt, sums, cAt + i * cStride + j);
+        }
+      }
+    }
+  }
+
+  private void addEight(int leftAt, float[] b, int bAt, float[] sums, int at) {
+    int panel = panel();
+    boolean fused = isFused();
+    float[] left = (float[]) a;
+    float c0 = sums[at];
+    float c1 = sums[at + 1];
+    float c2 = sums[at + 2];
+    float c3 = sums[at + 3];
+    float c4 = sums[at + 4];
+    float c5 = sums[at + 5];
+    float c6 = sums[at + 6];
+    float c7 = sums[at + 7];
+    for (int k = 0; k < depth; k++, leftAt += aDepthStride) {
+      int row = bAt + k * panel;
+      float x = left[leftAt];
+      c0 = multiplyAdd(fused, x, b[row], c0);
+      c1 = multiplyAdd(fused, x, b[row + 1], c1);
+      c2 = multiplyAdd(fused, x, b[row + 2], c2);
+      c3 = multiplyAdd(fused, x, b[row + 3], c3);
+      c4 = multiplyAdd(fused, x, b[row + 4], c4);
+      c5 = multiplyAdd(fused, x, b[row + 5], c5);
+      c6 = multiplyAdd(fused, x, b[row + 6], c6);
+      c7 = multiplyAdd(fused, x, b[row + 7], c7);
+    }
+    sums[at] = c0;
+    sums[at + 1] = c1;
+    sums[at + 2] = c2;
+    sums[at + 3] = c3;
+    sums[at + 4] = c4;
+    sums[at + 5] = c5;
+    sums[at + 6] = c6;
+    sums[at + 7] = c7;
+  }
+
+  private void addOne(int leftAt, float[] b, int bAt, float[] sums, int at) {
+    int panel = panel();
+    boolean fused = isFused();
+    float[] left = (float[]) a;
+    float sum = sums[at];
+    for (int k = 0; k < depth; k++) {
+      sum = multiplyAdd(fused, left[leftAt + k * aDepthStride], b[bAt + k * panel], sum);
+    }
+    sums[at] = sum;
+  }
+
+  private static float multiplyAdd(boolean fused, float x, float y, float sum) {
+    return fused ? Math.fma(x, y, sum) : sum + x * y;
+  }
+}
