@@ -27,11 +27,12 @@ final class NativeProvider implements KernelProvider {
 
   @Override
   public String description() {
-    return "vector, native "
+    return "native "
         + library.variant()
         + ", "
         + Float.SIZE * library.width()
-        + " bits, FMA";
+        + " bits, FMA; other kernels: "
+        + java.description();
   }
 
   @Override

@@ -30,14 +30,20 @@ class LibraryTest {
   @Test
   void loadsWithoutTheVectorModuleAndLeavesNoFile(@TempDir Path folder) throws Exception {
     assertThat(fork("-Djava.io.tmpdir=" + folder))
-        .contains("kernels: vector, native")
+        .containsPattern("chose native .*; other kernels: scalar")
         .doesNotContain("Rondo uses");
     assertThat(folder).isEmptyDirectory();
   }
 
   @Test
+  void saysThatTheOtherKernelsUseTheVectorModule() throws Exception {
+    assertThat(fork("--add-modules=jdk.incubator.vector"))
+        .containsPattern("chose native .*; other kernels: vector, ");
+  }
+
+  @Test
   void canBeTurnedOff() throws Exception {
-    assertThat(fork("-Drondo.native=false")).contains("kernels: scalar").doesNotContain(FALLBACK);
+    assertThat(fork("-Drondo.native=false")).contains("chose scalar").doesNotContain(FALLBACK);
   }
 
   @ParameterizedTest
@@ -48,7 +54,7 @@ class LibraryTest {
     "-Xcheck:jni, leave that flag out"
   })
   void fallsBackAndSaysWhyOnce(String flag, String reason) throws Exception {
-    assertThat(fork(flag)).containsOnlyOnce(FALLBACK).contains(reason, "kernels: scalar");
+    assertThat(fork(flag)).containsOnlyOnce(FALLBACK).contains(reason, "chose scalar");
   }
 
   @Test
@@ -56,7 +62,7 @@ class LibraryTest {
     assumeTrue(Runtime.version().feature() >= 24, "older JDKs cannot deny it");
     assertThat(fork("--illegal-native-access=deny"))
         .containsOnlyOnce(FALLBACK)
-        .contains("--enable-native-access=ALL-UNNAMED", "kernels: scalar");
+        .contains("--enable-native-access=ALL-UNNAMED", "chose scalar");
   }
 
   @Test
@@ -101,7 +107,7 @@ class LibraryTest {
 
     public static void main(String[] args) {
       Backends.create(true, 1);
-      System.out.println("kernels: " + Backends.create(true, 2).description());
+      System.out.println("chose " + Backends.create(true, 2).description());
     }
   }
 }
