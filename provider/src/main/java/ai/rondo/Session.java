@@ -52,9 +52,7 @@ public final class Session {
 
   /** Opens a model file, with any external data beside it. */
   public static Session open(Path file, SessionOptions options) {
-    return HeadStart.open(
-        options.vectorKernels(),
-        () -> open(ModelFiles.read(file, options.limits().maxModelBytes()), options));
+    return open(ModelFiles.read(file, options.limits().maxModelBytes()), options);
   }
 
   /** Opens a model from the bytes of its file. */
@@ -64,9 +62,7 @@ public final class Session {
 
   /** Opens a model from the bytes of its file. */
   public static Session open(byte[] bytes, SessionOptions options) {
-    return HeadStart.open(
-        options.vectorKernels(),
-        () -> open(ModelFiles.read(bytes, options.limits().maxModelBytes()), options));
+    return open(ModelFiles.read(bytes, options.limits().maxModelBytes()), options);
   }
 
   /** Opens a model from a stream, which is read to its end and left open. */
@@ -76,9 +72,7 @@ public final class Session {
 
   /** Opens a model from a stream, which is read to its end and left open. */
   public static Session open(InputStream in, SessionOptions options) {
-    return HeadStart.open(
-        options.vectorKernels(),
-        () -> open(ModelFiles.read(in, options.limits().maxModelBytes()), options));
+    return open(ModelFiles.read(in, options.limits().maxModelBytes()), options);
   }
 
   /** Opens a model that was built or read before. */
@@ -109,7 +103,10 @@ public final class Session {
     return model.source().metadata();
   }
 
-  /** Says which kernels are in use, in a text that starts with {@code vector} or {@code scalar}. */
+  /**
+   * Says which kernels are in use, in a text that starts with {@code native}, {@code vector} or
+   * {@code scalar}.
+   */
   public String kernels() {
     return model.environment().backend().description();
   }
