@@ -151,11 +151,7 @@ public final class Benchmarks {
       if (models.contains(row)) {
         modelLines.add(line);
         if (modelLines.size() == models.size()) {
-          print(
-              Line.meanOf(
-                  modelLines,
-                  "Geometric mean of those " + models.size() + " models",
-                  ModelRows.MEAN_TARGETS));
+          print(Line.meanOf(modelLines, "Geometric mean of those " + models.size() + " models"));
         }
       }
     }
@@ -178,7 +174,7 @@ public final class Benchmarks {
         }
       }
     }
-    return new Line(row.work(), row.against(), row.targets(), outcomes);
+    return new Line(row.work(), row.against(), outcomes);
   }
 
   private void print(Line line) {

@@ -4,6 +4,7 @@ import ai.rondo.internal.cases.Printable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Draws one column of the table as SVG. */
 final class Chart {
@@ -14,17 +15,20 @@ final class Chart {
   private static final int LOWEST_OCTAVE = -1;
   private static final int HIGHEST_OCTAVE = 4;
 
-  private record Bar(String work, double speedUp, double target) {}
+  /** What a line is against, if it compares Rondo with another runtime. */
+  private static final Pattern PEER = Pattern.compile("PyTorch|(pinned )?onnxruntime(,.*)?");
+
+  private record Bar(String work, double speedUp) {}
 
   private Chart() {}
 
-  /** Draws the rows that have a target as bars from 1×, on a logarithmic axis. */
+  /** Draws the comparisons with other runtimes as bars from 1×, on a logarithmic axis. */
   static String of(String title, List<Line> lines, Column column) {
     List<Bar> bars = new ArrayList<>();
     for (Line line : lines) {
       Outcome outcome = line.outcomes().get(column);
-      if (outcome != null && line.targets().of(column) > 0) {
-        bars.add(new Bar(line.work(), outcome.speedUp(), line.targets().of(column)));
+      if (outcome != null && PEER.matcher(line.against()).matches()) {
+        bars.add(new Bar(line.work(), outcome.speedUp()));
       }
     }
     int bottom = TOP + LINE * bars.size();
@@ -36,7 +40,7 @@ final class Chart {
                 <svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%d" font-family="sans-serif" font-size="12">
                 <rect width="100%%" height="100%%" fill="white"/>
                 <text x="10" y="18" font-weight="bold">%s</text>
-                <text x="10" y="36">Blue meets its target, which is the black tick; orange misses it. Bars to the left of 1× are losses.</text>
+                <text x="10" y="36">Blue bars are gains. Orange bars, to the left of 1×, are losses.</text>
                 """,
                 x(Double.MAX_VALUE) + 60,
                 bottom + 30,
@@ -77,18 +81,12 @@ final class Chart {
               Math.min(end, x(1)),
               y + 3,
               Math.abs(end - x(1)),
-              bar.speedUp() < bar.target() ? "#e69f00" : "#0072b2"));
-      svg.append(
-          String.format(
-              Locale.ROOT,
-              "<path d=\"M%.1f %dv16\" stroke=\"black\" stroke-width=\"2\"/>\n",
-              x(bar.target()),
-              y + 1));
+              bar.speedUp() < 1 ? "#e69f00" : "#0072b2"));
       svg.append(
           String.format(
               Locale.ROOT,
               "<text x=\"%.1f\" y=\"%d\">%.2f×</text>\n",
-              Math.max(end, x(Math.max(1, bar.target()))) + 5,
+              Math.max(end, x(1)) + 5,
               y + 13,
               bar.speedUp()));
     }

@@ -45,16 +45,8 @@ public final class ColdStart {
       all.put(column, Outcome.of(2, toLast));
     }
     return List.of(
-        new Line(
-            "Open Silero and run one frame, in a fresh JVM",
-            Rows.ONNXRUNTIME,
-            Row.Targets.NONE,
-            first),
-        new Line(
-            "Open Silero and run 1,000 frames, in a fresh JVM",
-            Rows.ONNXRUNTIME,
-            new Row.Targets(1, 0.6),
-            all));
+        new Line("Open Silero and run one frame, in a fresh JVM", Rows.ONNXRUNTIME, first),
+        new Line("Open Silero and run 1,000 frames, in a fresh JVM", Rows.ONNXRUNTIME, all));
   }
 
   /**

@@ -11,12 +11,11 @@ import java.util.stream.Stream;
  *
  * @param work what was timed
  * @param against what it was held against
- * @param targets the speed-ups that are aimed for
  * @param outcomes by column, in the table's order; a column that was not measured is absent
  */
-record Line(String work, String against, Row.Targets targets, Map<Column, Outcome> outcomes) {
+record Line(String work, String against, Map<Column, Outcome> outcomes) {
   /** Returns the geometric means of some lines' speed-ups, in the columns that all of them have. */
-  static Line meanOf(List<Line> lines, String work, Row.Targets targets) {
+  static Line meanOf(List<Line> lines, String work) {
     Line first = lines.get(0);
     Map<Column, Outcome> means = new LinkedHashMap<>();
     first.outcomes.forEach(
@@ -33,7 +32,7 @@ record Line(String work, String against, Row.Targets targets, Map<Column, Outcom
                         .toList()));
           }
         });
-    return new Line(work, first.against, targets, means);
+    return new Line(work, first.against, means);
   }
 
   private static double mean(List<Outcome> outcomes, int rival) {

@@ -1,6 +1,5 @@
 package ai.rondo.benchmark;
 
-import ai.rondo.benchmark.Row.Targets;
 import ai.rondo.benchmark.Row.Trait;
 import ai.rondo.conformance.ConformanceCase;
 import ai.rondo.graph.Model;
@@ -18,7 +17,6 @@ import java.util.stream.Stream;
 /** The rows that run public models, each on the first data set of its backend-test case. */
 final class ModelRows {
   static final String GROUP = "model/";
-  static final Targets MEAN_TARGETS = new Targets(2.5, 0);
 
   private ModelRows() {}
 
@@ -31,7 +29,6 @@ final class ModelRows {
               GROUP + found.name(),
               found.name(),
               Rows.ONNXRUNTIME,
-              new Targets(1, 0.7),
               () -> work(found.folder()).againstBoth(),
               Trait.PINNED_TOO));
     }
@@ -43,21 +40,18 @@ final class ModelRows {
                       "silero/pinned",
                       "Silero, one frame",
                       Rows.PINNED,
-                      new Targets(4, 3),
                       () -> work(folder).againstPinned()));
               rows.add(
                   new Row(
                       "silero/together",
                       "Silero, a frame of each of " + SileroCalls.COUNT + " streams with stepAll",
                       Rows.PINNED + ", as one batch",
-                      new Targets(2.5, 0),
                       () -> SileroCalls.duel(work(folder))));
               rows.add(
                   new Row(
                       "plain/silero",
                       "Silero, one frame, without the vector module",
                       Rows.ONNXRUNTIME,
-                      new Targets(2.5, 0),
                       () -> work(folder).againstBoth(),
                       Trait.NO_VECTOR_MODULE,
                       Trait.PINNED_TOO));

@@ -22,7 +22,7 @@ record Outcome(double nanos, List<Double> speedUps) {
             .toList());
   }
 
-  /** Returns the speed-up that the row's target is about. */
+  /** Returns the speed-up over the first rival. */
   double speedUp() {
     return speedUps.get(0);
   }

@@ -9,33 +9,12 @@ import java.util.function.Supplier;
  * @param id its name for filters, as {@code group/work}
  * @param work what is timed
  * @param against what it is held against
- * @param targets the speed-ups that are aimed for
  * @param traits how it differs from a plain duel
  * @param repeats how often one call does the work
  * @param duel sets the row up, and checks its outputs
  */
 record Row(
-    String id,
-    String work,
-    String against,
-    Targets targets,
-    Set<Trait> traits,
-    int repeats,
-    Supplier<Duel> duel) {
-  /**
-   * The speed-ups that a row aims for, each 0 if there is none.
-   *
-   * @param withNative with {@code rondo-native}
-   * @param inJava without it
-   */
-  record Targets(double withNative, double inJava) {
-    static final Targets NONE = new Targets(0, 0);
-
-    double of(Column column) {
-      return column.nativeKernels() ? withNative : inJava;
-    }
-  }
-
+    String id, String work, String against, Set<Trait> traits, int repeats, Supplier<Duel> duel) {
   /** A way in which a row differs from a plain duel. */
   enum Trait {
     /** Its duel has pinned onnxruntime as a third side. */
@@ -46,14 +25,8 @@ record Row(
     NATIVE_ONLY
   }
 
-  Row(
-      String id,
-      String work,
-      String against,
-      Targets targets,
-      Supplier<Duel> duel,
-      Trait... traits) {
-    this(id, work, against, targets, Set.of(traits), 1, duel);
+  Row(String id, String work, String against, Supplier<Duel> duel, Trait... traits) {
+    this(id, work, against, Set.of(traits), 1, duel);
   }
 
   /** Returns how many calls take turns. */

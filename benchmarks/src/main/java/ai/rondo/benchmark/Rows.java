@@ -1,7 +1,6 @@
 package ai.rondo.benchmark;
 
 import ai.rondo.SessionOptions;
-import ai.rondo.benchmark.Row.Targets;
 import ai.rondo.benchmark.Row.Trait;
 import ai.rondo.conformance.CrossCheck;
 import ai.rondo.tensor.ElementType;
@@ -15,14 +14,6 @@ import java.util.Set;
 final class Rows {
   static final String ONNXRUNTIME = "onnxruntime";
   static final String PINNED = "pinned onnxruntime";
-
-  private static final Targets SMALL_STEP = new Targets(6, 5);
-  private static final Targets LARGE_STEP = new Targets(2.5, 2);
-  private static final Targets SMALL_ROW = new Targets(1.7, 1.3);
-  private static final Targets LARGE_ROW = new Targets(1.4, 1.1);
-  private static final Targets SMALL_BATCH = new Targets(1.2, 0.9);
-  private static final Targets LARGE_BATCH = new Targets(1.05, 0.8);
-  private static final Targets LIGHT_CELL = new Targets(3, 2);
 
   private final List<Row> rows = new ArrayList<>();
 
@@ -47,13 +38,12 @@ final class Rows {
             "plain/" + batch.id(),
             batch.title() + ", without the vector module",
             ONNXRUNTIME,
-            new Targets(1, 0),
             () -> new Work(batch).againstOnnxRuntime(),
             Trait.NO_VECTOR_MODULE));
     if (!python.isEmpty()) {
       for (String cell : List.of("LSTM", "GRU", "RNN")) {
-        all.training(new Layer(cell, 50, 8, 64), new Targets(1.5, 1), python);
-        all.training(new Layer(cell, 100, 32, 256), new Targets(1.2, 1), python);
+        all.training(new Layer(cell, 50, 8, 64), python);
+        all.training(new Layer(cell, 100, 32, 256), python);
       }
     }
     all.threads(new Layer("LSTM", 100, 1, 256));
@@ -64,47 +54,45 @@ final class Rows {
             "stream/silence",
             "LSTM stream step, H 128, after long silence",
             "the same on noise",
-            Targets.NONE,
             () -> new Duel(StreamStep.afterSilence(), StreamStep.onNoise())));
     return all.rows;
   }
 
   private void layers() {
-    layer("layer", new Layer("LSTM", 1, 1, 32), SMALL_STEP);
+    layer("layer", new Layer("LSTM", 1, 1, 32));
     for (String cell : List.of("LSTM", "GRU")) {
-      layer("layer", new Layer(cell, 1, 1, 128), LARGE_STEP);
-      layer("layer", new Layer(cell, 100, 1, 64), SMALL_ROW);
-      layer("layer", new Layer(cell, 100, 1, 256), LARGE_ROW);
-      layer("layer", new Layer(cell, 100, 16, 128), SMALL_BATCH);
-      layer("layer", new Layer(cell, 64, 32, 512), LARGE_BATCH);
+      layer("layer", new Layer(cell, 1, 1, 128));
+      layer("layer", new Layer(cell, 100, 1, 64));
+      layer("layer", new Layer(cell, 100, 1, 256));
+      layer("layer", new Layer(cell, 100, 16, 128));
+      layer("layer", new Layer(cell, 64, 32, 512));
     }
     float16(new Layer("LSTM", 100, 1, 512));
-    layer("layer", new Layer("RNN", 100, 1, 64), LIGHT_CELL);
-    layer("layer", new Layer("RNN", 100, 16, 128), LIGHT_CELL);
-    layer("layer", new Layer("SRU", 100, 1, 256), LIGHT_CELL);
+    layer("layer", new Layer("RNN", 100, 1, 64));
+    layer("layer", new Layer("RNN", 100, 16, 128));
+    layer("layer", new Layer("SRU", 100, 1, 256));
   }
 
   /** Neighbours of the sizes above that no vector width divides. */
   private void oddSizes() {
-    layer("odd", new Layer("LSTM", 1, 1, 33), SMALL_STEP);
-    layer("odd", new Layer("GRU", 1, 1, 125), LARGE_STEP);
-    layer("odd", new Layer("LSTM", 100, 1, 67), SMALL_ROW);
-    layer("odd", new Layer("GRU", 100, 1, 250), LARGE_ROW);
-    layer("odd", new Layer("GRU", 100, 17, 131), SMALL_BATCH);
-    layer("odd", new Layer("LSTM", 64, 31, 500), LARGE_BATCH);
-    layer("odd", new Layer("RNN", 100, 15, 123), LIGHT_CELL);
-    layer("odd", new Layer("SRU", 100, 1, 251), LIGHT_CELL);
+    layer("odd", new Layer("LSTM", 1, 1, 33));
+    layer("odd", new Layer("GRU", 1, 1, 125));
+    layer("odd", new Layer("LSTM", 100, 1, 67));
+    layer("odd", new Layer("GRU", 100, 1, 250));
+    layer("odd", new Layer("GRU", 100, 17, 131));
+    layer("odd", new Layer("LSTM", 64, 31, 500));
+    layer("odd", new Layer("RNN", 100, 15, 123));
+    layer("odd", new Layer("SRU", 100, 1, 251));
   }
 
   /** A single step is mostly the cost of a call, so it is held against the cheapest call. */
-  private void layer(String group, Layer layer, Targets targets) {
+  private void layer(String group, Layer layer) {
     String id = group + "/" + layer.id();
     if (layer.steps() == 1) {
-      rows.add(new Row(id, layer.title(), PINNED, targets, () -> new Work(layer).againstPinned()));
+      rows.add(new Row(id, layer.title(), PINNED, () -> new Work(layer).againstPinned()));
     } else {
       String against = layer.cell().equals("SRU") ? ONNXRUNTIME + ", portable form" : ONNXRUNTIME;
-      rows.add(
-          new Row(id, layer.title(), against, targets, () -> new Work(layer).againstOnnxRuntime()));
+      rows.add(new Row(id, layer.title(), against, () -> new Work(layer).againstOnnxRuntime()));
     }
   }
 
@@ -115,7 +103,6 @@ final class Rows {
             "float16/" + layer.id(),
             layer.title() + ", float16 weights",
             ONNXRUNTIME,
-            new Targets(2, 0),
             () -> {
               Map<String, Tensor> weights = layer.weights();
               weights.replaceAll(
@@ -135,24 +122,21 @@ final class Rows {
             "int8/" + layer.id(),
             work,
             ONNXRUNTIME,
-            new Targets(1.1, 0),
             () -> Work.quantized(layer).againstOnnxRuntime()));
     rows.add(
         new Row(
             "int8/float-" + layer.id(),
             work,
             "Rondo in float",
-            new Targets(0, 0.8),
             () -> new Duel(Work.quantized(layer).rondo(), new Work(layer).rondo())));
   }
 
-  private void training(Layer layer, Targets targets, String python) {
+  private void training(Layer layer, String python) {
     rows.add(
         new Row(
             "training/" + layer.id(),
             layer.title() + ", forward and backward",
             "PyTorch",
-            targets,
             Set.of(),
             TorchProcess.repeats(layer),
             () -> TorchProcess.duel(layer, python)));
@@ -164,7 +148,6 @@ final class Rows {
             "threads/rondo-" + layer.id(),
             layer.title() + ", Rondo on 2 threads",
             "Rondo on 1",
-            Targets.NONE,
             () -> {
               Work work = new Work(layer);
               return new Duel(work.with(Work.ONE_THREAD.withThreads(2)).rondo(), work.rondo());
@@ -174,7 +157,6 @@ final class Rows {
             "threads/onnxruntime-" + layer.id(),
             layer.title() + ", onnxruntime on 2 threads",
             "onnxruntime on 1",
-            Targets.NONE,
             () -> {
               Work work = new Work(layer);
               return new Duel(work.onnxruntime(2), work.onnxruntime(1));

@@ -7,16 +7,15 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Writes lines as Markdown. A speed-up that misses its target is bold, and the one over pinned
- * onnxruntime follows in brackets.
+ * Writes lines as Markdown. A speed-up over pinned onnxruntime follows the main one in brackets.
  *
  * @param columns the columns, of which the first gives a line its time
  */
 record Table(List<Column> columns) {
   String head(List<String> titles) {
-    return "| work | time | against | targets | "
+    return "| work | time | against | "
         + String.join(" | ", titles)
-        + " |\n|---|--:|---|--:|"
+        + " |\n|---|--:|---|"
         + "--:|".repeat(titles.size());
   }
 
@@ -26,26 +25,15 @@ record Table(List<Column> columns) {
     cells.add(Printable.of(line.work()).replace("|", "\\|"));
     cells.add(first == null || Double.isNaN(first.nanos()) ? "" : Latency.format(first.nanos()));
     cells.add(line.against());
-    Row.Targets targets = line.targets();
-    cells.add(
-        targets.equals(Row.Targets.NONE)
-            ? ""
-            : target(targets.withNative()) + " / " + target(targets.inJava()));
     for (Column column : columns) {
       Outcome outcome = line.outcomes().get(column);
-      cells.add(outcome == null ? "" : cell(outcome, targets.of(column)));
+      cells.add(outcome == null ? "" : cell(outcome));
     }
     return "| " + String.join(" | ", cells) + " |";
   }
 
-  private static String target(double target) {
-    return target == 0 ? "–" : Double.toString(target).replaceFirst("\\.0$", "");
-  }
-
-  private static String cell(Outcome outcome, double target) {
-    String speedUp =
-        String.format(
-            Locale.ROOT, outcome.speedUp() < target ? "**%.2f**" : "%.2f", outcome.speedUp());
+  private static String cell(Outcome outcome) {
+    String speedUp = String.format(Locale.ROOT, "%.2f", outcome.speedUp());
     return outcome.speedUps().size() == 1
         ? speedUp
         : String.format(Locale.ROOT, "%s (%.2f)", speedUp, outcome.speedUps().get(1));

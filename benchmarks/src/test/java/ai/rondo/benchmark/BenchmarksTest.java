@@ -36,15 +36,13 @@ class BenchmarksTest {
   void aSpeedUpIsTheMedianOverRoundsOfTurns() throws Exception {
     Column column = new Column(Path.of("jdk"), true);
     Outcome outcome = Outcome.of(3, 1000, 2000, 1500, 5000, 10_000, 5000, 1000, 9000, 4000);
-    Line line = new Line("<x>", "onnxruntime", new Row.Targets(3, 0), Map.of(column, outcome));
+    Line line = new Line("<x>", "onnxruntime", Map.of(column, outcome));
     Table table = new Table(List.of(column, new Column(Path.of("jdk"), false)));
-    assertThat(table.line(line))
-        .isEqualTo("| <x> | 1.00 µs | onnxruntime | 3 / – | **2.00** (1.50) |  |");
+    assertThat(table.line(line)).isEqualTo("| <x> | 1.00 µs | onnxruntime | 2.00 (1.50) |  |");
 
-    Line other =
-        new Line("y", "onnxruntime", Row.Targets.NONE, Map.of(column, Outcome.of(3, 1, 8, 6)));
-    assertThat(table.line(Line.meanOf(List.of(line, other), "mean", new Row.Targets(2.5, 1))))
-        .isEqualTo("| mean |  | onnxruntime | 2.5 / 1 | 4.00 (3.00) |  |");
+    Line other = new Line("y", "onnxruntime", Map.of(column, Outcome.of(3, 1, 8, 6)));
+    assertThat(table.line(Line.meanOf(List.of(line, other), "mean")))
+        .isEqualTo("| mean |  | onnxruntime | 4.00 (3.00) |  |");
 
     byte[] chart = Chart.of("title", List.of(line), column).getBytes(StandardCharsets.UTF_8);
     assertThat(
