@@ -1,7 +1,8 @@
 // Vectors of floats, as wide as the instruction set that the file is compiled for.
 //
 // Kernels are written once, on `vec` and LANES. The operators + - * / < > work on vectors, and take
-// a float on either side. What differs between instruction sets is in this file alone.
+// a float on either side. This file has the basic operations of each instruction set. The others
+// that differ are in lanes.h (the maximum), bytes.h (dot products) and arrays.c (the square root).
 #pragma once
 
 #include <stdbool.h>
