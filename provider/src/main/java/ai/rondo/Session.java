@@ -52,7 +52,9 @@ public final class Session {
 
   /** Opens a model file, with any external data beside it. */
   public static Session open(Path file, SessionOptions options) {
-    return open(ModelFiles.read(file, options.limits().maxModelBytes()), options);
+    return HeadStart.open(
+        options.vectorKernels(),
+        () -> open(ModelFiles.read(file, options.limits().maxModelBytes()), options));
   }
 
   /** Opens a model from the bytes of its file. */
@@ -62,7 +64,9 @@ public final class Session {
 
   /** Opens a model from the bytes of its file. */
   public static Session open(byte[] bytes, SessionOptions options) {
-    return open(ModelFiles.read(bytes, options.limits().maxModelBytes()), options);
+    return HeadStart.open(
+        options.vectorKernels(),
+        () -> open(ModelFiles.read(bytes, options.limits().maxModelBytes()), options));
   }
 
   /** Opens a model from a stream, which is read to its end and left open. */
@@ -72,7 +76,9 @@ public final class Session {
 
   /** Opens a model from a stream, which is read to its end and left open. */
   public static Session open(InputStream in, SessionOptions options) {
-    return open(ModelFiles.read(in, options.limits().maxModelBytes()), options);
+    return HeadStart.open(
+        options.vectorKernels(),
+        () -> open(ModelFiles.read(in, options.limits().maxModelBytes()), options));
   }
 
   /** Opens a model that was built or read before. */
