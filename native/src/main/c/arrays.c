@@ -26,7 +26,7 @@ enum binary { ADD, SUBTRACT, MULTIPLY, DIVIDE, RECTIFY, MAXIMUM, MINIMUM, ADD_SC
 #define SQRT_HALF_BITS 0x3f3504f3
 #define INFINITE __builtin_inff()
 
-// Sets y[i] to an expression of the vectors that AT loads, for i below n.
+// Sets y[i] for each i below n, a vector at a time. The expression loads its operands with AT.
 #define EACH(expression)                                                             \
   {                                                                                  \
     ptrdiff_t i = 0;                                                                 \

@@ -26,7 +26,9 @@ struct pins {
 };
 
 static inline struct pins no_pins(JNIEnv *env) {
-  struct pins pins;  // Zeroing the arrays would take as long as a small kernel.
+  // The lists of arrays are left uninitialised, since zeroing them would take as long as a small
+  // kernel.
+  struct pins pins;
   pins.env = env;
   pins.count = 0;
   pins.failed = false;

@@ -15,7 +15,7 @@ enum { SRU_CANDIDATE, SRU_F, SRU_R, SRU_SKIP, SRU_PEEPHOLES };
 // The slots of a row's states, and of their gradients.
 enum { HIDDEN, CELL, MASK };
 
-// One vector of units of one batch row. Lanes past the last unit hold leftovers.
+// One vector of units of one batch row. Lanes past the last unit hold arbitrary values.
 struct units {
   ptrdiff_t hidden, slot;
   float *states;

@@ -1,5 +1,6 @@
-// The fused cells, backward: from the gradients of a step's new states, its deltas and all of the
-// old states' gradients that doesn't pass through R.
+// The backward pass of the fused cells. It takes the gradients of a step's new states, and computes
+// the step's deltas (the gradients of the gates' sums) and the gradients of the old states. The
+// caller adds the part of those that passes through R.
 #include "binding.h"
 #include "cells.h"
 
@@ -79,7 +80,8 @@ INLINE void sru(struct units u, struct slopes s, enum form form) {
   }
   set_gradient(u, s, CELL, peep(u, 0, df, peep(u, 1, dr, dc * f)));
   set_gradient(u, s, MASK, fused(d_masked, activated, gradient(u, s, MASK)));
-  set_gradient(u, s, HIDDEN, splat(0));  // No step reads the one before's y.
+  // An SRU step doesn't read the previous output, so no gradient flows back to it.
+  set_gradient(u, s, HIDDEN, splat(0));
 }
 
 static void differentiate(enum form form, struct units row, float *gradients, float *deltas) {

@@ -1,4 +1,5 @@
-// Tells which of the other libraries the processor can run. This one runs on any.
+// Tells which of the other libraries the processor can run. This library itself runs on any
+// processor of its architecture.
 #include "binding.h"
 
 #ifdef __x86_64__
@@ -26,7 +27,8 @@ NATIVE(jint, Library, level) {
   return all(c, bit_AVX512VNNI) ? 3 : 2;
 }
 #else
-// Whichever libc the JVM runs on has this; being weak, it ties the library to none.
+// Every libc has this function. Declaring it weak lets the library use the JVM's libc without
+// linking against a particular one.
 extern unsigned long getauxval(unsigned long type) __attribute__((weak, visibility("default")));
 
 // Returns 1 for NEON, and 2 for NEON with dot products.

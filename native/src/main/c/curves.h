@@ -1,5 +1,6 @@
-// The exponential's relatives. The method and the constants are those of the Java class FloatMath,
-// and the operations are those of VectorExponential, so that the results have the same bits.
+// Sigmoid, tanh and their parts, all of which are built on the exponential. The method and the
+// constants are those of the Java class FloatMath, and the operations are those of
+// VectorExponential, so that the results have the same bits.
 #pragma once
 
 #include "simd.h"

@@ -1,5 +1,5 @@
 // The two functions that a compiler may call even where there is no libc, to fill or copy a
-// structure. They are hidden, so they take the place of nobody else's.
+// structure. Their symbols are hidden, so they don't replace those of libc for other code.
 #include <stddef.h>
 
 void *memset(void *to, int value, size_t size) {

@@ -9,7 +9,8 @@
 
 // A tile of 512-bit vectors reads B faster than any outer cache supplies it, so each of its steps
 // fetches a line of the next strip. Narrower tiles would lose a tenth of their speed that way. They
-// fetch only from a distant B, so many lines for so many steps.
+// prefetch only if B is too large for the core's own caches, and then BURST_LINES lines once in
+// BURST_STEPS steps.
 #define FETCHES_EACH_STEP (LANES >= 16)
 #define BURST_LINES 8
 #define BURST_STEPS 32
@@ -76,7 +77,7 @@ INLINE void tile(const struct product *p, struct place at, int rows, int vectors
       UNROLLED
       for (int v = 0; v < vectors; v++) {
         sums[i][v] = load_sums(start, v, vectors, columns);
-        // The rows are too far apart for the processor to foresee the next strip's.
+        // The rows of C are too far apart for the hardware prefetcher to predict the next strip's.
         if (rows > 2 && (v + 1) * sizeof(vec) % CACHE_LINE == 0) {
           __builtin_prefetch(start + (vectors + v + 1) * LANES - 1);
         }
@@ -129,7 +130,7 @@ TILES(2)
 TILES(4)
 TILES(8)
 
-// By vectors / 4, and by rows - 1.
+// The table of tiles is indexed by vectors / 4, and then by rows - 1.
 static void (*const tiles[][TALLEST])(const struct product *, struct place) = {NAMES(2), NAMES(4),
                                                                                NAMES(8)};
 

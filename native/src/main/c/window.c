@@ -43,7 +43,7 @@ INLINE void tile(const struct group *g, int filter, int position, int tap, int e
 #pragma GCC unroll 2
   for (; offset != stop; offset++, w += rows) {
     const float *from = x + *offset;
-    __asm__("" : "+r"(from));  // Or else GCC works out each vector's address by itself.
+    __asm__("" : "+r"(from));  // Makes GCC load every vector from this one base address.
     vec inputs[SINGLE];
     UNROLLED
     for (int v = 0; v < vectors; v++) inputs[v] = load(from + v * LANES);
@@ -74,7 +74,8 @@ INLINE void strip(const struct group *g, int position, int vectors) {
 
 static void bundles(const struct group *g) {
   for (int i = 0, vectors; i < g->n; i += vectors * LANES) {
-    // A tile of one vector waits for its own sums, so none is left over.
+    // A tile of one vector is slow, since each multiply-add waits for the one before. So the last
+    // vectors are split such that no single one is left over.
     const int left = (g->n - i) / LANES;
     vectors = left == WIDEST + 1 ? WIDEST - 1 : lesser(left, WIDEST);
     if (vectors == WIDEST) {

@@ -11,7 +11,7 @@ INLINE void spread(vec *v, int step) {
   v[3 * step] = b - d;
 }
 
-// Likewise, but only the first two hold results.
+// Transforms four vectors in place, and leaves the two results in the first two.
 INLINE void gather(vec *v, int step) {
   const vec a = v[0], b = v[step], c = v[2 * step], d = v[3 * step];
   v[0] = a + b + c;

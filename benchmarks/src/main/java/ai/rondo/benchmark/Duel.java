@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * Calls that do the same work.
+ * Calls that do the same work, to be timed against each other.
  *
- * @param sides the call that the row is about, and then those that it is held against
+ * @param sides the call that the row is about, and then those that it is compared with
  * @param cleanUp frees what the calls hold outside this process
  */
 record Duel(List<Supplier<?>> sides, Runnable cleanUp) {

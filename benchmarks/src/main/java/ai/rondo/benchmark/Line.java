@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * A measured row.
  *
  * @param work what was timed
- * @param against what it was held against
+ * @param against what it was compared with
  * @param outcomes by column, in the table's order; a column that was not measured is absent
  */
 record Line(String work, String against, Map<Column, Outcome> outcomes) {

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
  *
  * @param id its name for filters, as {@code group/work}
  * @param work what is timed
- * @param against what it is held against
+ * @param against what it is compared with
  * @param traits how it differs from a plain duel
  * @param repeats how often one call does the work
  * @param duel sets the row up, and checks its outputs

@@ -85,7 +85,10 @@ final class Rows {
     layer("odd", new Layer("SRU", 100, 1, 251));
   }
 
-  /** A single step is mostly the cost of a call, so it is held against the cheapest call. */
+  /**
+   * A single step is mostly the cost of a call, so it is compared with onnxruntime's cheapest kind
+   * of call.
+   */
   private void layer(String group, Layer layer) {
     String id = group + "/" + layer.id();
     if (layer.steps() == 1) {

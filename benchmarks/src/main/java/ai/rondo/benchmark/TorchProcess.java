@@ -55,7 +55,7 @@ final class TorchProcess {
                 / ((long) layer.steps() * layer.batch() * layer.hidden() * layer.hidden()));
   }
 
-  /** Sets Rondo's gradients against PyTorch's, once they agree. */
+  /** Returns the duel of Rondo and PyTorch, after checking that their gradients agree. */
   static Duel duel(Layer layer, String python) {
     TorchProcess torch;
     try {
@@ -80,7 +80,7 @@ final class TorchProcess {
     }
   }
 
-  /** A gradient is a sum over every step, so its error goes with its largest element. */
+  /** A gradient is a sum over every step, so the tolerance is relative to its largest element. */
   private void requireAgreement(String name, Tensor gradient) {
     Tensor expected = TensorFiles.read(folder.resolve(name + ".npy"));
     double largest = Arrays.stream(expected.toDoubleArray()).map(Math::abs).max().orElseThrow();

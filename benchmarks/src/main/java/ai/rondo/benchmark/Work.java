@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * One run of a model, which each runtime can be set to repeat. A call is made only if its outputs
- * agree with those of onnxruntime on one thread.
+ * One run of a model, which each runtime can be set to repeat. A method here returns a call only if
+ * that call's outputs agree with those of onnxruntime on one thread.
  *
  * @param model the model
  * @param inputs its inputs
@@ -30,7 +30,10 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
     this(layer.model(), layer.inputs(), ONE_THREAD, CrossCheck.DEFAULT_TOLERANCE);
   }
 
-  /** A last bit may tip a quantised h over to the next level, which the later steps then show. */
+  /**
+   * A difference in the last bit can round the hidden state to another quantisation level, which
+   * changes all later steps.
+   */
   static Work quantized(Layer layer) {
     return new Work(layer.quantizedModel(), layer.inputs(), ONE_THREAD, new Tolerance(0, 5e-3));
   }

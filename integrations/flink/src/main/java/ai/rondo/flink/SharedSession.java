@@ -8,8 +8,9 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * A session that travels with a job as the way to open it. Each worker JVM opens it once, however
- * many subtasks and functions use it, and drops it when the last of them closes.
+ * A serialisable recipe for a session, which Flink sends to the workers with the job. Each worker
+ * JVM opens the session once, however many subtasks and functions use it, and drops it when the
+ * last of them closes.
  */
 public final class SharedSession implements Serializable {
   private static final long serialVersionUID = 1L;

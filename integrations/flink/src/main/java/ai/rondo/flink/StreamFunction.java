@@ -132,7 +132,8 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
           "a record has no timestamp, which withEventTimeOrder() needs; give the source a"
               + " WatermarkStrategy with a timestamp assigner");
     } else if (time <= context.timerService().currentWatermark() || order().hasPassed(time)) {
-      // The watermark starts anew after a restart, while the key's own time is restored.
+      // A restart resets the watermark but restores the time of the key's last step, so both must
+      // be checked.
       scorer.reject(record, "the record is late: event time has passed " + time, context::output);
     } else {
       pending().add(time, record);
@@ -173,7 +174,8 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
   }
 
   /**
-   * Made at first use, so that a job which has stopped sorting still gets what a savepoint held.
+   * Creates the state at first use. A job that was resumed without event-time order still has to
+   * step the records that were waiting in its savepoint.
    */
   private PendingRecords<I> pending() {
     if (pending == null) {

@@ -24,7 +24,7 @@ abstract class NativeArrayCalls extends FloatArrayKernels {
     LOG
   }
 
-  /** The functions of two elements and up to one number, likewise. */
+  /** The functions of two elements and up to one number, in the order that C has. */
   enum Binary {
     ADD,
     SUBTRACT,

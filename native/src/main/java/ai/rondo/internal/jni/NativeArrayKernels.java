@@ -4,13 +4,14 @@ import ai.rondo.internal.kernel.ArrayKernels;
 
 /**
  * The element-wise kernels of arrays.c. Arithmetic on short runs stays in plain Java, which rounds
- * alike. The exponential's relatives don't, so they always cross.
+ * the same way. Java's scalar exp, log, sigmoid and tanh round differently, so those always call
+ * into C.
  */
 final class NativeArrayKernels extends NativeArrayCalls {
   /** Up to about this length, a plain loop of additions is quicker than a call. */
   private static final int SHORT = 64;
 
-  /** Up to this length, Java's vectors are. */
+  /** Up to this length, Java's vector kernels are quicker than a call. */
   private static final int SHORT_FOR_VECTORS = 384;
 
   private final ArrayKernels<float[]> java;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The fused cells of cells_forward.c and cells_backward.c. */
 @SuppressWarnings("EnumOrdinal") // The C has the same enum, and is built with this class.
 final class NativeCell implements FusedCell {
-  /** The multiply-adds of a product in the time that the gates of one unit take. */
+  /** The cost of one hidden unit's gates, measured in multiply-adds of a matrix product. */
   private static final int UNIT_COST = 128;
 
   private final CellLayout layout;

@@ -16,10 +16,10 @@ final class NativeMultiplier extends Multiplier {
   /** With the two above, this makes a block about {@link Ranges#CALL_WORK}. */
   private static final int BLOCK_COLUMNS = 512;
 
-  /** The elements of B from which it lies beyond a core's own caches. */
+  /** A B with this many elements or more doesn't fit in a core's own caches. */
   private static final int DISTANT = 3 << 17;
 
-  /** With more rows than this, the wait for a distant B is a small part of the time. */
+  /** With more rows than this, the wait for such a large B is a small part of the time. */
   private static final int MOST_WAITING_ROWS = 64;
 
   @Override

@@ -7,7 +7,7 @@ final class Ranges {
   /** The multiply-adds that one call may take: about a millisecond. */
   static final int CALL_WORK = 1 << 25;
 
-  /** The elements that one call of an element-wise loop or a copy may take, likewise. */
+  /** The elements that one call of an element-wise loop or a copy may take: about a millisecond. */
   static final int CALL_ELEMENTS = 1 << 19;
 
   private Ranges() {}

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * multiplier.left(x, 0, depth).quantizedBy(scale, zero).result(y, 0, columns, scale).multiply(rows, b, terms);
  * </pre>
  *
- * <p>Each product forgets all that was named, so no caller's array is kept.
+ * <p>The operands are cleared after each product, so the multiplier keeps none of the caller's
+ * arrays alive.
  */
 public abstract class ByteMultiplier {
   /** Adding this to a float within ±2²² and taking it away again rounds half to even. */
@@ -27,7 +28,7 @@ public abstract class ByteMultiplier {
   protected int aStride;
   protected float aScale;
 
-  /** What turns A's bytes into unsigned ones when XORed: 0x80 or 0. */
+  /** The mask to XOR with A's bytes to make them unsigned: 0x80 or 0. */
   protected int aFlip;
 
   /** A's zero point, as an unsigned byte. */
@@ -61,7 +62,7 @@ public abstract class ByteMultiplier {
     return this;
   }
 
-  /** Names how A's floats become unsigned bytes. What a NaN becomes is left open. */
+  /** Names how A's floats become unsigned bytes. The result for a NaN is unspecified. */
   public final ByteMultiplier quantizedBy(float scale, int zero) {
     aScale = scale;
     return zero(false, zero);

@@ -5,10 +5,15 @@ public enum CellForm {
   RNN_TANH(1, 1),
   RNN_RELU(1, 1),
 
-  /** With {@code linear_before_reset}. Its sums are three blocks from W, and then three from R. */
+  /**
+   * GRU with {@code linear_before_reset}. Its sums are three blocks from W, and then three from R.
+   */
   GRU_LINEAR(1, 6),
 
-  /** Without. It keeps r ⊙ h where others keep c, and is fused only forward. */
+  /**
+   * GRU without {@code linear_before_reset}. It keeps r ⊙ h in the place where other cells keep c,
+   * and only its forward pass is fused.
+   */
   GRU_RESET(2, 6),
 
   LSTM(2, 4),

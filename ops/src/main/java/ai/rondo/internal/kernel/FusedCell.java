@@ -14,7 +14,10 @@ public interface FusedCell {
   /** Replaces the states with those after a step whose sums are complete. */
   void advance(float[] memory, int rows, int statesAt, int sumsAt);
 
-  /** Writes a step's deltas, and takes the gradients back through all but the product with R. */
+  /**
+   * Writes a step's deltas, and turns the gradients of its new states into those of its old ones,
+   * leaving out the part that passes through R.
+   */
   void differentiate(
       float[] memory,
       int rows,
@@ -25,8 +28,8 @@ public interface FusedCell {
       int deltasStride);
 
   /**
-   * Takes several steps, products with R included, to the same bits as one at a time. The sums of
-   * all the steps follow each other, and hold the products with W.
+   * Runs several steps, including their products with R, and gives the same bits as running them
+   * one at a time. The sums of all the steps follow each other, and hold the products with W.
    *
    * @param history where to write each step's h, or null
    */
@@ -47,7 +50,7 @@ public interface FusedCell {
   }
 
   /**
-   * Rᵀ, which SRU lacks.
+   * The packed transpose of R. An SRU has none.
    *
    * @param candidate the last third, for {@link CellForm#GRU_RESET} alone
    */

@@ -13,8 +13,8 @@ final class Job {
   private int count;
 
   /**
-   * Keeps task 0 for the caller. Of two threads, each then gets the same task on every call, and
-   * finds its data in its own cache.
+   * Keeps task 0 for the caller. With two threads, each then gets the same task on every call, and
+   * so finds that task's data in its own cache.
    */
   void open(int newCount, Workers.Task newTask) {
     task = newTask;

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * multiplier.left(x, 0, depth).start(bias, 0, 0).result(y, 0, columns).multiply(rows, weights);
  * </pre>
  *
- * <p>Each product forgets all that was named, so no caller's array is kept.
+ * <p>The operands are cleared after each product, so the multiplier keeps none of the caller's
+ * arrays alive.
  */
 public abstract class Multiplier {
   private static final Object NOTHING = new float[0];

@@ -10,7 +10,10 @@ public interface PackedMatrix {
 
   int columns();
 
-  /** Gives the matrix a size, at most its first one in each dimension, and leftover contents. */
+  /**
+   * Resizes the matrix, to at most its original size in each dimension. Its contents are then
+   * undefined.
+   */
   PackedMatrix resize(int depth, int columns);
 
   /** Sets every element (k, j) to {@code source[at + k * depthStride + j * columnStride]}. */

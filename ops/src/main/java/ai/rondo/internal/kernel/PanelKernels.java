@@ -39,7 +39,10 @@ public abstract class PanelKernels implements MatrixKernels {
     return new Panels(room, width, depth, columns);
   }
 
-  /** Returns room that no workspace owns, on cache lines if a panel's row fills one. */
+  /**
+   * Returns memory that no workspace owns. It is aligned to cache lines if a row of a panel fills
+   * one.
+   */
   protected final Room lasting(int length) {
     return Slabs.allocate(type, length, width >= Room.LINE);
   }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * are free and works beside them, so it never queues behind another caller, and calls may nest.
  */
 final class PooledWorkers implements Workers {
-  /** The least work that repays waking a thread: some tens of microseconds. */
+  /** The least work that is worth waking a thread for: some tens of microseconds. */
   private static final long FLOPS_PER_TASK = 2_000_000;
 
   private static final Worker[] SHARED =

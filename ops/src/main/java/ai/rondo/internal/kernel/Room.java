@@ -2,7 +2,7 @@ package ai.rondo.internal.kernel;
 
 import java.util.function.Supplier;
 
-/** A part of an array, of which other parts may belong to others. */
+/** A part of an array. The rest of the array may be used by other matrices. */
 public record Room(Supplier<Object> source, int offset) {
   /** The floats in a cache line. */
   public static final int LINE = 16;

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  */
 @FunctionalInterface
 public interface Scratch {
-  /** Returns an array of at least so many elements, with leftover contents. */
+  /** Returns an array of at least so many elements, with undefined contents. */
   Supplier<Object> array(ElementType type, int length);
 
   /** Returns room that starts on a cache line if its array does. */

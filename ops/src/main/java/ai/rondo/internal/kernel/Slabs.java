@@ -19,13 +19,19 @@ import org.jspecify.annotations.Nullable;
  * are. Under another collector there are no slabs, and results are the same either way.
  */
 final class Slabs {
-  /** Below this many floats, the cost of the call hides that of the loads. */
+  /**
+   * A matrix of fewer floats gains nothing from alignment, since the call costs more than its
+   * loads.
+   */
   private static final int SMALLEST = 4096;
 
   private static final int REGION = VmOptions.regionBytes() / Float.BYTES;
   private static final int SLAB = REGION - Room.LINE;
 
-  /** Bounds what a few survivors can pin, at 3% of the heap. Beyond it, arrays are plain. */
+  /**
+   * One small matrix can keep a whole slab alive, so slabs may take at most 3% of the heap. Beyond
+   * that, each matrix gets an ordinary array.
+   */
   private static final long MOST_SLABS =
       Math.min(32, Runtime.getRuntime().maxMemory() / 32 / Math.max(1, VmOptions.regionBytes()));
 

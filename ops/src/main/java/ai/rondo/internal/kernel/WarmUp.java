@@ -5,9 +5,11 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Repeats a call until the JIT compiler has done with it. That is so once, for a stretch of the
- * thread's own running time, the call has got no quicker and none of Rondo's methods has waited for
- * the compiler. On a busy machine the stretch takes longer, as the compiler does.
+ * Repeats a call until the JIT compiler has finished with it. The call is timed in short windows. A
+ * window is quiet if the call got no quicker, no {@link Rehearsal} is under way, and none of
+ * Rondo's methods is in the compiler's queue. The warm-up ends after an unbroken stretch of quiet
+ * windows. That stretch is measured in the thread's processor time, so it lasts longer on a busy
+ * machine, where compiling takes longer too.
  */
 public final class WarmUp {
   /** The longest that a warm-up takes, unless the caller says otherwise. */
@@ -16,7 +18,7 @@ public final class WarmUp {
   private static final long WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
   private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(750);
 
-  /** However long a call takes, the stretch has this many. */
+  /** The quiet stretch has at least this many windows, however long one call takes. */
   private static final int QUIET_WINDOWS = 3;
 
   /** A window is quicker only if its calls take less than this share of the best time so far. */

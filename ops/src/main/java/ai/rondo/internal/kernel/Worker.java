@@ -15,7 +15,8 @@ final class Worker implements Runnable {
   private static final int WORKING = 3;
 
   /**
-   * How long to poll before parking: about what being woken costs, and a run's next node is near.
+   * How long to poll for work before parking. This is about what waking a parked thread costs, and
+   * the next node of a run usually comes sooner.
    */
   private static final long POLL_NANOS = 50_000;
 
@@ -99,7 +100,10 @@ final class Worker implements Runnable {
     }
   }
 
-  /** Withdraws an offer that the thread hasn't taken up, or else waits for it to finish. */
+  /**
+   * Takes back the job if the thread hasn't started on it, and otherwise waits for the thread to
+   * finish.
+   */
   private void recall() {
     state.compareAndSet(OFFERED, RESERVED);
     long since = System.nanoTime();
@@ -130,7 +134,7 @@ final class Worker implements Runnable {
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // Yielding is only a courtesy here.
+  @SuppressWarnings("ThreadPriorityCheck") // Correctness doesn't depend on the yield.
   private static void pause(long waited) {
     if (waited < SPIN_NANOS) {
       Thread.onSpinWait();

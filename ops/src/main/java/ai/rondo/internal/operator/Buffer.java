@@ -107,7 +107,9 @@ public final class Buffer {
     return (String[]) memory.array;
   }
 
-  /** Returns one element of a numeric buffer. Not for inner loops of the tuned path. */
+  /**
+   * Returns one element of a numeric buffer. This is too slow for inner loops that must be fast.
+   */
   public double get(int index) {
     return Storage.get(type, memory.array, index);
   }
@@ -129,7 +131,10 @@ public final class Buffer {
     return sequence;
   }
 
-  /** Gives a late output its type and shape, and room for them. Takes over the shape array. */
+  /**
+   * Gives a late output, one whose shape only the step knows, its type and shape, and memory for
+   * its elements. Takes over the shape array.
+   */
   public void resize(ElementType newType, int[] newShape) {
     memory.reserve(newType, Shapes.size(newShape));
     describe(newType, newShape, null);

@@ -5,7 +5,9 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
 
-/** What an operator sees while it prepares a {@link Step}. Not to be kept after that. */
+/**
+ * What an operator sees while it prepares a {@link Step}. The operator must not keep it after that.
+ */
 public interface Call {
   /** Returns the number of inputs, omitted ones included. */
   int inputCount();
@@ -51,7 +53,7 @@ public interface Call {
   boolean wants(int output);
 
   /**
-   * Declares an output. It starts with leftover contents. After the step, the engine rounds or
+   * Declares an output. It starts with undefined contents. After the step, the engine rounds or
    * wraps a narrow type.
    */
   Buffer output(int output, ElementType type, int... shape);
@@ -75,7 +77,7 @@ public interface Call {
   Buffer lateOutput(int output);
 
   /**
-   * Returns working memory with leftover contents, which other steps use between runs of this one.
+   * Returns working memory with undefined contents, which other steps use between runs of this one.
    */
   Buffer scratch(ElementType type, int... shape);
 

@@ -1,8 +1,8 @@
 package ai.rondo.internal.operator;
 
 /**
- * The attributes by which a convolution or a product takes over the nodes after it. They are added
- * once a model has been held against its schemas, which refuse them in a file.
+ * The attributes by which a convolution or a product takes over the nodes after it. Fusion adds
+ * them after the model has been checked against its schemas, so a file that has them is refused.
  */
 public final class FusedAttributes {
   /**

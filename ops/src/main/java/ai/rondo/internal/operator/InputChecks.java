@@ -7,7 +7,7 @@ import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Checks on the small tensors and lists that steer an operator. */
+/** Checks on the small tensors and lists that control an operator, such as axes and shapes. */
 public final class InputChecks {
   private InputChecks() {}
 

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What an {@link Operator.Factory} sees of a node. Not to be kept after the operator is made. */
+/** What an {@link Operator.Factory} sees of a node. The operator must not keep it. */
 public interface NodeDefinition {
   /** Returns the opset that introduced the version of the operator in force. */
   int version();

@@ -20,7 +20,10 @@ public final class WidenedBytes implements Call {
   public enum Overflow {
     /** It wraps around, as sums and products do. */
     WRAP,
-    /** It is the extreme of no elements, and becomes the extreme of the byte type. */
+    /**
+     * It is the maximum or minimum of an empty set, and becomes the lowest or highest value of the
+     * byte type.
+     */
     CLAMP
   }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The registry of every built-in operator. Each family is a switch rather than a table, so that a
  * fresh JVM loads only the operators that its model uses. The families that compute on integers do
- * so in {@code long[]}, and are shown bytes widened.
+ * so in {@code long[]}, so {@code WidenedBytes} widens their int8 and uint8 inputs.
  */
 public final class BuiltInOperators {
   private static final List<Function<String, Operator.@Nullable Factory>> FAMILIES =

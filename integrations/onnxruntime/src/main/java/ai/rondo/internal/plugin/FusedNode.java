@@ -43,7 +43,8 @@ final class FusedNode {
     this.runs = runs;
     Map<String, Tensor> constants = new LinkedHashMap<>();
     List<ValueInfo> signature = new ArrayList<>();
-    // Every node's version is still in force at the newest of them, and was at the model's opset.
+    // onnxruntime tells only each node's operator version. The highest of these is at most the
+    // model's opset, so as an opset it selects the same version of every operator.
     int opset = Schemas.MIN_OPSET;
     for (HostNode host : group) {
       opset = Math.max(opset, host.version());

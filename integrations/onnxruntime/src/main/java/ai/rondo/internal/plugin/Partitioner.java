@@ -54,7 +54,10 @@ final class Partitioner {
         .toList();
   }
 
-  /** Returns whether it merged any groups, which may have removed a detour between others. */
+  /**
+   * Returns whether it merged any groups. If so, another pass may be able to merge groups that were
+   * connected through a third.
+   */
   private boolean mergeAlongEdges(BitSet claimed) {
     boolean merged = false;
     for (int consumer : claimed.stream().toArray()) {

@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Where a session tells the caller what it claimed. It holds no weights, and goes when the caller
- * drops it.
+ * Where a session tells the caller what it claimed. It holds no weights, and is collected once the
+ * caller drops it.
  */
 public final class Report {
   /** A partition's nodes, and the count of its runs. */
@@ -30,7 +30,7 @@ public final class Report {
     return report;
   }
 
-  /** Makes a report, if anyone still holds it, show a list from now on. */
+  /** Sets the partitions of the report with this id, unless it has been collected. */
   static synchronized void show(long id, List<Entry> entries) {
     for (Report report : LIVE) {
       if (report.id == id) {

@@ -4,11 +4,11 @@ import ai.rondo.SessionOptions;
 import java.util.Map;
 
 /**
- * What a caller chose. It travels through onnxruntime as text, so that nothing has to outlive the
+ * What a caller chose. It is passed through onnxruntime as text, so that nothing has to outlive the
  * caller's references.
  *
  * @param allRecurrent whether to claim the LSTM and GRU nodes that onnxruntime could run
- * @param options the options of each partition's session, of which only the threads travel
+ * @param options the options of each partition's session, of which only the thread count is passed
  * @param reportId the {@link Report} to fill in
  */
 public record Settings(boolean allRecurrent, SessionOptions options, long reportId) {

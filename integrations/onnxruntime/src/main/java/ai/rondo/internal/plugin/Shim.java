@@ -4,9 +4,10 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
 /**
- * onnxruntime's C API, as {@code api.c} passes it through. A {@code long} is a pointer that
- * onnxruntime owns and that is valid only during the callback that led to it; 0 is null. A {@code
- * byte[]} is UTF-8. Element types are ONNX's numbers. An error arrives as a {@code RondoException}.
+ * The functions of onnxruntime's C API, as {@code api.c} passes them through. A {@code long} is a
+ * pointer that onnxruntime owns and that is valid only during the callback that led to it; 0 is
+ * null. A {@code byte[]} is UTF-8. Element types are ONNX's numbers. An error arrives as a {@code
+ * RondoException}.
  */
 final class Shim {
   private Shim() {}

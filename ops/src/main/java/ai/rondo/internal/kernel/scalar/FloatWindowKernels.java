@@ -33,7 +33,10 @@ public class FloatWindowKernels extends BundledWindowKernels<float[]> {
     }
   }
 
-  /** A sum is named by its filter and its position. An unused filter's is overwritten. */
+  /**
+   * The sum y21 belongs to filter 2 and position 1. A filter beyond those that are used shares the
+   * last used filter's row, and is stored first so that it is overwritten.
+   */
   @Override
   protected void bundle(
       int[] offsets,

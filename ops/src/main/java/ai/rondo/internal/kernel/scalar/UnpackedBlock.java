@@ -9,7 +9,8 @@ import java.util.function.Supplier;
 
 /**
  * A block of B with each row in an array of its own. The compiler vectorises a plain loop only if
- * all its arrays share one index, so a product of several rows repays copying B into this form.
+ * all its arrays share one index, so for a product of several rows it is worth copying B into this
+ * form.
  */
 final class UnpackedBlock {
   static final int DEPTH = 32;

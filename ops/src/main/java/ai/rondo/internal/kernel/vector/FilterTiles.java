@@ -10,8 +10,9 @@ import jdk.incubator.vector.VectorSpecies;
  * The register tiles of a convolution: a bundle of filters by some vectors of positions. Each adds
  * the taps from {@code tap} up to {@code end} to y, or to the bias if they are the first.
  *
- * <p>A sum is named by its filter and its vector. The rows of y are {@code n} apart. Filters beyond
- * those that are {@code used} share the last used row, and store there before its own filter does.
+ * <p>The two digits in a sum's name are its filter and its vector. The rows of y are {@code n}
+ * apart. Filters beyond those that are {@code used} share the last used row, and store there before
+ * its own filter does.
  */
 final class FilterTiles {
   private static final VectorSpecies<Float> F = Species.FLOATS;
@@ -100,7 +101,8 @@ final class FilterTiles {
   }
 
   /**
-   * The tile for 16 registers. The compiler keeps all four weights in them, so three vectors spill.
+   * The tile for 16 registers. The compiler keeps all four weights in registers, so a tile of three
+   * vectors would spill sums to memory.
    */
   static void twoVectors(
       int[] offsets,

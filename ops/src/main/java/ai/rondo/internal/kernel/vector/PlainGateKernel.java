@@ -4,7 +4,11 @@ import static ai.rondo.internal.kernel.scalar.FloatMath.TINY;
 
 import ai.rondo.internal.kernel.GateKernel;
 
-/** The vector gate arithmetic, bit for bit, in plain loops that are quick from the start. */
+/**
+ * Plain loops that give the bits of {@link VectorGateKernel}, and stand in for it until it is
+ * compiled. The scalar back end's gates can't do that, because they compute in double and round
+ * once.
+ */
 class PlainGateKernel implements GateKernel<float[]> {
   @Override
   public final int lanes() {

@@ -24,8 +24,8 @@ final class Stage {
   }
 
   /**
-   * Copies rows to the start of the stage. The last row stands there twice, for a tile that is one
-   * row taller than what is left.
+   * Copies rows to the start of the stage. The last row is copied twice, so that a tile may be one
+   * row taller than the rows that are left.
    */
   static void fill(
       float[] stage, Object a, int at, int rowStride, int depthStride, int rows, int depth) {

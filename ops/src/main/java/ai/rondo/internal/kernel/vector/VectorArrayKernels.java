@@ -9,7 +9,10 @@ import static jdk.incubator.vector.VectorOperators.LE;
 import ai.rondo.internal.kernel.scalar.FloatMath;
 import jdk.incubator.vector.FloatVector;
 
-/** The element-wise kernels on the Vector API. Those of one operand are written like the others. */
+/**
+ * The element-wise kernels that read one array, on the Vector API. They handle the end of a run as
+ * {@link VectorPairKernels} describes.
+ */
 public final class VectorArrayKernels extends VectorPairKernels {
   @Override
   public void leak(double slope, float[] x, int xAt, float[] y, int yAt, int n) {

@@ -23,7 +23,10 @@ final class VectorMultiplier extends PlainMultiplier {
   /** The rows of A that stay in the second-level cache while all panels pass by. */
   private static final int BLOCK_ROWS = 144;
 
-  /** So few rows wait for B to be read, and gain nothing from blocks or from the stage. */
+  /**
+   * With this many rows or fewer, reading B takes most of the time, so copying A to the stage gains
+   * nothing.
+   */
   private static final int FEW_ROWS = 2;
 
   private static final float[] ZEROS = new float[4 * PANEL];
@@ -119,7 +122,10 @@ final class VectorMultiplier extends PlainMultiplier {
         : Math.min(PANEL, left);
   }
 
-  /** Computes a partial panel by way of a whole one's room, since masked stores are slow on 17. */
+  /**
+   * Computes a partial panel as a whole one in working memory, and copies the wanted columns to C.
+   * Masked stores would avoid the copy, but they are slow on JDK 17.
+   */
   private void edge(int width, float[] b, int bAt, float[] s, int sAt, int sStride, int at) {
     float[] sums = (float[]) memory.get();
     int startRows = sStride == 0 ? 1 : height;
@@ -167,7 +173,8 @@ final class VectorMultiplier extends PlainMultiplier {
   }
 
   /**
-   * Returns the rows to take next. Seven or eight go in two tiles of four, not six and a sliver.
+   * Returns the rows to take next. Seven or eight go in two tiles of four, since a tile of six
+   * would leave a slow one of one or two rows.
    */
   private static int tileHeight(int left, int width) {
     if (IS_512_BITS && left >= TallTile.ROWS) {

@@ -20,7 +20,10 @@ public final class VectorProvider extends ScalarProvider {
     return "vector, " + Float.SIZE * Species.LANES + (Species.FMA ? " bits, FMA" : " bits, no FMA");
   }
 
-  /** The register tiles are too large to choose between fused and plain arithmetic in a helper. */
+  /**
+   * The tiles need FMA. A helper method that chose between fused and plain arithmetic would not be
+   * inlined into methods of their size.
+   */
   @Override
   public MatrixKernels matrix() {
     return Species.FMA ? MATRIX : super.matrix();

@@ -54,7 +54,8 @@ final class VectorReductions {
       for (int i = start; i < end; i += LANES) {
         sum = sum.add(fromArray(FLOATS, a, aAt + i).mul(fromArray(FLOATS, b, bAt + i * bStep)));
       }
-      // Not reduceLanes, whose order, and so whose rounding, changes when the method is compiled.
+      // This avoids reduceLanes, which adds in another order, and so rounds differently, once the
+      // method is compiled.
       sum = sum.add(sum.rearrange(BY_1));
       sum = LANES > 2 ? sum.add(sum.rearrange(BY_2)) : sum;
       sum = LANES > 4 ? sum.add(sum.rearrange(BY_4)) : sum;

@@ -71,7 +71,10 @@ public final class VectorWindowKernels extends FloatWindowKernels {
     }
   }
 
-  /** The compiler can't count this loop, and so doesn't wrap it in two more for its ends. */
+  /**
+   * This is written so that the compiler doesn't see a counted loop. It would add a pre-loop and a
+   * post-loop to one, which costs too much on a short run.
+   */
   private static void copyShort(float[] x, int from, float[] y, int to, int count) {
     for (int at = 0, last = count - LANES; ; at = Math.min(at + LANES, last)) {
       fromArray(FLOATS, x, from + at).intoArray(y, to + at);

@@ -13,7 +13,7 @@ import ai.rondo.internal.ops.shape.ShapeOperators;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The registry lines of this package. */
+/** Finds this package's operators by name, for the registry of built-in operators. */
 public final class BackwardOperators {
 
   private BackwardOperators() {}

@@ -34,7 +34,7 @@ final class SumTo implements Operator {
     }
     Buffer y = call.output(0, x.type(), shape);
     if (!x.type().isFloatingPoint()) {
-      // Only a CastLike to an integer type leads here, and that passes no gradient on.
+      // X is an integer tensor only after a CastLike to an integer type, whose gradient is zero.
       return () -> Elements.clear(y.array(), 0, y.size());
     }
     call.flops(x.size());

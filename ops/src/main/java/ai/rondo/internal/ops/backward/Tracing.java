@@ -73,7 +73,7 @@ final class Tracing {
       Buffer source = call.tensorOrSequence(2);
       Buffer dx = gradientOf(source, call);
       if (!dy.type().isFloatingPoint()) {
-        // As in SumTo, an integer passes no gradient on.
+        // As in SumTo, the gradient through an integer tensor is zero.
         return () -> fill(dx, source, 0);
       }
       ArrayKernels<Object> kernels = backend.arrays(dy.type());

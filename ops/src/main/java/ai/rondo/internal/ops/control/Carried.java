@@ -57,8 +57,9 @@ final class Carried {
   }
 
   /**
-   * Keeps a result that lies in the current buffer. Any other is copied into the buffer that is not
-   * bound, as another output may be a view of the one that is.
+   * Makes the body's result the current value. If the body computed it in place, it stays where it
+   * is. Otherwise it is copied into the second buffer, because another of the body's outputs may
+   * still be a view of the first.
    */
   private void advance() {
     Buffer result = body.output(output);

@@ -102,7 +102,10 @@ final class Loop implements Step {
     }
   }
 
-  /** Without iterations, the declared types say what is empty; failing those, a trial run does. */
+  /**
+   * Writes the scan outputs. After zero iterations they are empty, and take their type and shape
+   * from the body's declarations or, if it has none, from a trial run of the body.
+   */
   private void finishScans(long count) {
     boolean sampled = count > 0;
     for (int i = 0; i < scans.length; i++) {

@@ -7,7 +7,10 @@ import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Absent;
 import ai.rondo.tensor.ElementType;
 
-/** The operators on optionals, each of which is its element or else {@link Absent}. */
+/**
+ * The operators on optionals. An optional is represented by the value that it holds, or by {@link
+ * Absent} if it is empty.
+ */
 final class Optionals {
   private Optionals() {}
 

@@ -45,7 +45,7 @@ final class Stack {
 
   /**
    * Sizes the output for tensors of the declared type, with 0 for each dimension that is not fixed.
-   * That is all there is to go by when the body never runs.
+   * The declaration is the only source of the shape when the body never runs.
    */
   void openAsDeclared(int count) {
     if (!(declared.type() instanceof ValueType.OfTensor tensor)) {

@@ -116,8 +116,8 @@ final class ActivationOperators {
   }
 
   /**
-   * On floats, takes ln(1 + e) as 2 atanh(e / (2 + e)) with e = exp(−|x|), so as to stay on the
-   * kernels.
+   * On floats, takes ln(1 + e) as 2 atanh(e / (2 + e)) with e = exp(−|x|), so that it needs only
+   * operations that the array kernels have.
    */
   static Operator softplus(NodeDefinition node) {
     Mapping exact = plain(Curve.SOFTPLUS, 0);

@@ -46,7 +46,10 @@ final class BroadcastRuns implements Step {
     bStarts = starts(b, y, runAxis);
   }
 
-  /** Returns the step for an output that isn't empty, or null if its runs are too short to pay. */
+  /**
+   * Returns the step for an output that isn't empty, or null if its runs are so short that
+   * expanding the operands is quicker.
+   */
   static @Nullable Step plan(
       Call call, Arithmetic operation, ArrayKernels<Object> kernels, Buffer a, Buffer b, Buffer y) {
     int axis = Math.max(firstRunAxis(a, y), firstRunAxis(b, y));

@@ -10,7 +10,7 @@ import ai.rondo.tensor.ElementType;
 
 /** The operators that make bools from numbers. */
 final class Conditions {
-  /** The outcomes of comparing two numbers, as bits. With NaN there is none. */
+  /** The outcomes of comparing two numbers, as bits. A comparison with NaN sets no bit. */
   static final int LESS = 1;
 
   static final int EQUAL = 2;

@@ -3,7 +3,7 @@ package ai.rondo.internal.ops.elementwise;
 import ai.rondo.internal.operator.Operator;
 import org.jspecify.annotations.Nullable;
 
-/** The registry lines of this package. */
+/** Finds this package's operators by name, for the registry of built-in operators. */
 public final class ElementwiseOperators {
   private ElementwiseOperators() {}
 

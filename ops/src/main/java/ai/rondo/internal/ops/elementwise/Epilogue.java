@@ -7,8 +7,8 @@ import ai.rondo.internal.operator.FusedAttributes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An activation that a convolution or a product applies to its results while they are cached. It
- * gives the same bits as the operator of that name.
+ * An activation that a convolution or a product applies to its results while they are still in the
+ * processor's cache. It gives the same bits as the operator of that name.
  */
 public final class Epilogue {
   /** Leaves the results as they are. */

@@ -6,7 +6,8 @@ import ai.rondo.internal.operator.Operator;
 /** Erf, and Gelu, which is made from it. */
 final class ErrorFunction {
   /**
-   * A minimax fit of p in erf x = tanh p(x), good to 2e-7. It keeps growing, so the tails saturate.
+   * A minimax fit of p in erf x = tanh p(x), good to 2e-7. The polynomial keeps growing with x, so
+   * the result reaches exactly ±1 for large arguments.
    */
   private static final double[] SERIES = {
     1.1283793,

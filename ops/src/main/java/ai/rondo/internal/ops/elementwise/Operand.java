@@ -10,7 +10,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An input laid out as a plain loop wants it: the input itself if it already is, or else a copy.
+ * An input in the layout that a plain loop needs. It is the input itself if that already has the
+ * layout, and otherwise a copy.
  */
 public final class Operand {
   /** Up to this size, a constant's copy is made once and kept. */

@@ -197,7 +197,10 @@ public final class StridedCopy {
     return axes;
   }
 
-  /** Picks the last axis for the inner loop or, if that is too short to pay, the longest. */
+  /**
+   * Picks the last axis for the inner loop or, if that is too short for an efficient loop, the
+   * longest.
+   */
   private static int innermost(List<Axis> axes) {
     int best = axes.size() - 1;
     for (int i = best - 1; i >= 0 && axes.get(best).count < Runs.LONG_RUN; i--) {

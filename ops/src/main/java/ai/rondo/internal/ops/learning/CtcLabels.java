@@ -54,7 +54,10 @@ final class CtcLabels {
     }
   }
 
-  /** Turns to a row, and checks that its labels are classes and can be spelled in so many steps. */
+  /**
+   * Turns to a row, and checks that its labels are classes and fit in the given number of steps,
+   * with a blank between equal neighbours.
+   */
   void select(int row, int steps) {
     first = row * width;
     count = counts == null ? unpadded() : StepAxes.length("label count", counts, row, width);

@@ -18,8 +18,8 @@ import java.util.function.LongSupplier;
 /**
  * Dropout: a view at inference, a random mask in training.
  *
- * <p>An element's fate depends only on the seed and on its index, so the operator keeps no state: a
- * node with a seed draws the same mask on every run.
+ * <p>Whether an element is dropped depends only on the seed and on its index, so the operator keeps
+ * no state: a node with a seed draws the same mask on every run.
  */
 final class Dropout {
   private static final int FIRST_VERSION_WITH_BOOL_MASK = 10;

@@ -4,7 +4,7 @@ import ai.rondo.internal.kernel.ArrayKernels;
 
 /**
  * The mean and variance of a group of elements, taken in two passes so that a large mean costs no
- * digits.
+ * precision.
  */
 final class Moments {
   private final ArrayKernels<Object> kernels;

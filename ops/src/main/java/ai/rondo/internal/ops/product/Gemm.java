@@ -51,7 +51,7 @@ final class Gemm implements Operator {
     return affine(call, backend, a, b, packed, finish, new int[] {a.rows(), b.columns()});
   }
 
-  /** What becomes of a product P: epilogue(alpha · P + beta · C). */
+  /** The work that follows a product P: epilogue(alpha · P + beta · C). */
   record Finish(float alpha, float beta, @Nullable Buffer c, Epilogue epilogue) {}
 
   /** Declares an output of this shape, and plans it as the finished A·B. */

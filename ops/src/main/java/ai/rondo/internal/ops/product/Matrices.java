@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // A group of arguments, never compared.
 record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean transposed) {
-  /** From so many columns on, every back end packs a constant, and so all may round it alike. */
+  /**
+   * Every back end packs a constant B with at least this many columns. So rounding such weights to
+   * float16 affects the same weights on all of them.
+   */
   private static final int ALWAYS_PACKED = 64;
 
   /** Views a buffer of rank 2 or more, whose last two axes are swapped if it is transposed. */
@@ -74,7 +77,8 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
 
   /**
    * Packs input 1 of a node at load, and returns its matrices. Returns null if it isn't a constant
-   * of rank 2 or more, or if they are so narrow that padding would multiply a sizeable weight.
+   * of rank 2 or more, or if the weight is large and its matrices are so narrow that padding them
+   * to whole panels would multiply its size.
    */
   static @Nullable List<PackedMatrix> packConstant(NodeDefinition node, boolean transposed) {
     Tensor constant = node.constant(1);

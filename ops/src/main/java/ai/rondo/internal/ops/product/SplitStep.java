@@ -7,7 +7,10 @@ import ai.rondo.internal.operator.Step;
 
 /** A step made of independent pieces. Each task takes a run of them, with scratch of its own. */
 public abstract class SplitStep implements Step {
-  /** The operations of the vector product in the time of one in a scalar loop. */
+  /**
+   * The cost of one operation in a scalar loop, measured in operations of the vectorised matrix
+   * product.
+   */
   protected static final long SCALAR_COST = 32;
 
   private final Workers workers;

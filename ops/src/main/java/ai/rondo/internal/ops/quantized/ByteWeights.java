@@ -50,7 +50,8 @@ public final class ByteWeights {
     this.layout = layout;
     Tensor value = node.constant(input);
     Stack stack = value == null ? null : layout.apply(value.shape());
-    // Where padding would multiply a sizeable weight, a run packs it, within its limits.
+    // If padding to whole panels would multiply the size of a large weight, it is not packed at
+    // load. Each run packs it instead, where the memory counts against the run's limits.
     constant =
         value == null || stack == null || footprint(stack) > 2L * value.size() + (1 << 20)
             ? null

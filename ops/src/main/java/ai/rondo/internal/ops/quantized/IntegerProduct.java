@@ -64,7 +64,8 @@ final class IntegerProduct extends SplitStep {
       int matrixRows,
       int[] leftBatch,
       int[] rightBatch) {
-    // Tasks share the biases, which rows of their own would overwrite.
+    // All tasks share one array of biases. If each row has biases of its own, tasks would overwrite
+    // each other's, so there is only one task.
     super(
         call,
         workers,

@@ -41,7 +41,7 @@ final class LinearQuantization {
   static Operator quantize(NodeDefinition node) {
     LinearQuantization shared = new LinearQuantization(node.attributes());
     ElementType precision = typeOf(node.attributes(), "precision");
-    // It concerns only the 8-bit floats.
+    // This attribute applies only to the 8-bit float types, which Rondo lacks.
     node.attributes().acceptWithoutEffect("saturate");
     return call -> shared.planQuantize(call, precision != null ? precision : call.input(1).type());
   }

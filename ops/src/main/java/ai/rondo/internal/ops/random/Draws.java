@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The random operators. Each time that a node runs, in a loop or on any thread, it takes the next
- * of the draws that its seed stands for. A node with no seed gets a new one at every load.
+ * draw in the series that its seed determines. A node with no seed gets a new one at every load.
  */
 final class Draws {
-  /** A law for the elements of a tensor. */
+  /** The probability distribution of a tensor's elements. */
   @FunctionalInterface
   private interface Distribution {
     double sample(long draw, int index, ElementType type);
@@ -158,7 +158,10 @@ final class Draws {
     return total;
   }
 
-  /** Unlike the library's search, this one never lands on a later class with the same sum. */
+  /**
+   * Returns the first class whose running sum is above the value. {@code Arrays.binarySearch} could
+   * return a later class with the same sum, whose probability is zero.
+   */
   private static int firstAbove(double value, Buffer sums) {
     int low = 0;
     for (int high = sums.size() - 1; low < high; ) {

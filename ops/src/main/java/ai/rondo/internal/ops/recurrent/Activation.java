@@ -28,7 +28,8 @@ record Activation(Curve curve, double alpha, double beta, double clip) {
     }
     List<String> names = attributes.getStrings("activations");
     int count = directions * defaults.length;
-    boolean rnnDefault = count == 1 && names.size() == 2; // The schema's own default has two.
+    // RNN's schema lists two activations by default, even for one direction.
+    boolean rnnDefault = count == 1 && names.size() == 2;
     if (!names.isEmpty() && names.size() != count && !rnnDefault) {
       throw new InvalidModelException(
           "activations is "

@@ -103,7 +103,10 @@ abstract class Cell {
         .add(b.array(), at, b.array(), at + half, track.frame.array(), to, half);
   }
 
-  /** Starts the sums of so many rows, which may span many steps, from their inputs. */
+  /**
+   * Starts the sums of the given number of rows with the biases and the product of their inputs and
+   * W. The rows may belong to many steps.
+   */
   void project(int rows, Rows x, Projection w, Rows sums) {
     w.multiply(rows, x, 0, bias, sums, 0);
   }
@@ -131,7 +134,7 @@ abstract class Cell {
   /** Returns the blocks of H values in a row's deltas. */
   abstract int deltaBlocks();
 
-  /** Writes so many rows' deltas, and takes their gradients back through all but R. */
+  /** Does the backward step for the given number of rows, apart from the products with R. */
   void differentiate(int rows, Rows states, Rows sums, Rows gradients, Rows deltas) {
     if (fused == null) {
       differentiateRows(rows, states, sums, gradients, deltas);
@@ -154,7 +157,10 @@ abstract class Cell {
     }
   }
 
-  /** Writes one row's deltas, and takes its gradients back through all but the products with R. */
+  /**
+   * Writes one row's deltas, and turns the gradients of its new states into those of its old ones,
+   * leaving out the part that passes through R.
+   */
   abstract void differentiateRow(int states, int sums, int gradients, int deltas);
 
   /** Completes the gradients of one step's old states with the products with R. */

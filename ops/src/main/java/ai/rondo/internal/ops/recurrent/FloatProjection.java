@@ -12,18 +12,24 @@ final class FloatProjection implements Projection, Workers.Task {
   /** The panels that the product reads side by side for a single row. */
   private static final int STRIP_PANELS = 4;
 
-  /** Fewer rows than this take just as long, since they wait for the weights to be read. */
+  /**
+   * A product of fewer rows takes as long as one of this many, since reading the weights is what
+   * takes the time.
+   */
   private static final int FEWEST_ROWS = 4;
 
   /** From this many rows on, it matters little which cache the weights come from. */
   private static final int MANY_ROWS = 16;
 
   /**
-   * Between the steps of a sequence a worker stays awake, so this much less work repays its help.
+   * A worker thread stays awake between the steps of a sequence, so it is worth using for work that
+   * is smaller than usual by this factor.
    */
   private static final int AWAKE_DISCOUNT = 4;
 
-  /** The multiply-adds of a step beyond which the cost of its calls is lost in them. */
+  /**
+   * In a step with more multiply-adds than this, the overhead of its kernel calls is negligible.
+   */
   private static final int SMALL_STEP = 1 << 23;
 
   private final PackedMatrix matrix;

@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The recurrent operators, and their twins with one more output, the {@link Tape}. */
+/**
+ * The recurrent operators, and their variants for training, such as LSTMForward, which also output
+ * the {@link Tape}.
+ */
 final class ForwardOperator implements Operator {
   /** A node's W or R. */
   interface Binder {

@@ -49,11 +49,15 @@ final class Frame {
     };
   }
 
-  /** Takes the memory for all that has been reserved. It holds leftovers at the start of a run. */
+  /**
+   * Takes the memory for all that has been reserved. Its contents are undefined at the start of a
+   * run.
+   */
   void allocate(Call call, ElementType type, long flops) {
     int aligned = Room.alignedLength((int) size);
-    // Cache lines gain a fifth on packed matrices, and on the rest too little to more than double
-    // the array.
+    // Aligning the array to a cache line means enlarging it. That makes products with packed
+    // matrices a fifth faster, so it is always worth it for those. Other work gains little, so then
+    // the array may at most double.
     boolean align =
         flops >= FLOPS_TO_ALIGN
             && type != ElementType.DOUBLE

@@ -9,8 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * LSTMGrad and its kin. The inputs are the forward operator's, its {@link Tape}, and a gradient for
- * each of its outputs. The outputs are a gradient for each of its inputs.
+ * The gradient operators of the recurrent layers, such as LSTMGrad. The inputs are the forward
+ * operator's, its {@link Tape}, and a gradient for each of its outputs. The outputs are a gradient
+ * for each of its inputs.
  */
 final class GradientOperator implements Operator {
   private final Layer layer;

@@ -23,7 +23,7 @@ final class GruCell extends Cell {
   private static final int R = 1;
   private static final int N = 2;
 
-  /** Where the sums go on with the three products with R. B has the same layout. */
+  /** The block of the sums at which the three products with R start. B has the same layout. */
   private static final int RECURRENT = 3;
 
   /** The last block of the deltas: the gradient of h·R_nᵀ with linear_before_reset, else r ⊙ h. */

@@ -1,6 +1,6 @@
 package ai.rondo.internal.ops.recurrent;
 
-/** The inputs that recurrent operators have between them. */
+/** Every input that some recurrent operator has. */
 enum Input {
   X("X"),
   W("W"),

@@ -53,7 +53,7 @@ enum Kind {
     };
   }
 
-  /** Returns the states, which are the first so many of {@link State}. */
+  /** Returns the operator's states, which are the first constants of {@link State}. */
   State[] states() {
     return switch (this) {
       case RNN, GRU -> new State[] {State.HIDDEN};

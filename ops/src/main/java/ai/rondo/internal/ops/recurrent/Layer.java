@@ -29,7 +29,8 @@ final class Layer {
 
   /**
    * Whether W and R are bytes, with their last two axes swapped. Their products quantise all rows
-   * of a step together, so those stay on one track, and in reverse they all start at once.
+   * of a step together, so the rows cannot be split among tracks, and in the reverse direction they
+   * all start at the same step, whatever their lengths.
    */
   final boolean quantized;
 

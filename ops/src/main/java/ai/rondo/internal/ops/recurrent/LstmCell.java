@@ -26,7 +26,7 @@ sealed class LstmCell extends Cell permits ProjectedLstmCell {
   private static final int F = 2;
   private static final int G = 3;
 
-  /** Where the deltas go on with each step's share of the peepholes' gradient. */
+  /** The block of the deltas at which each step's share of the peepholes' gradient starts. */
   private static final int PEEPHOLE_DELTAS = 4;
 
   private final Activation gate;

@@ -1,6 +1,6 @@
 package ai.rondo.internal.ops.recurrent;
 
-/** The outputs that recurrent operators have between them. Each shows a state. */
+/** Every output that some recurrent operator has. Each holds the values of one state. */
 enum Output {
   Y("Y", State.HIDDEN, true),
   Y_H("Y_h", State.HIDDEN, false),

@@ -103,8 +103,8 @@ final class QuantizedWeights implements ForwardOperator.Binder {
           input == Input.W ? inputRange : new DynamicRange(weights.kernels);
 
       /**
-       * The rows whose h enters the next range. As in onnxruntime, a row that has ended enters one
-       * more or, if Y is not asked for, all that follow.
+       * The rows whose h enters the next range. As in onnxruntime, a row that has ended counts for
+       * one more step or, if Y is not asked for, for all the steps that follow.
        */
       private int rangedRows;
 

@@ -1,6 +1,9 @@
 package ai.rondo.internal.ops.recurrent;
 
-/** A window on a row-major matrix in a {@link Frame}. With stride 0, one row stands for all. */
+/**
+ * A movable view of the rows of a row-major matrix in a {@link Frame}. With a stride of 0, every
+ * row of the view is the same row.
+ */
 final class Rows {
   final int stride;
   private final Frame frame;

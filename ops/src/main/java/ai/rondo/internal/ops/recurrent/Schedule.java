@@ -8,8 +8,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which batch rows take part in each step. Rows are ranked from the longest to the shortest, so
- * those of any step are the first so many: padding is never read, and costs nothing.
+ * Which batch rows take part in each step. Rows are ranked from the longest to the shortest, so the
+ * rows that are still running at any step are the first ones. Padding is therefore never read, and
+ * costs nothing.
  *
  * <p>A <i>position</i> numbers the (step, rank) pairs that aren't padding, step by step.
  */

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /**
  * The dimensions of a recurrent node, read from its inputs. At load only the constant inputs are
- * there, and what they don't tell is {@link #UNKNOWN}.
+ * there, and a dimension that they don't determine is {@link #UNKNOWN}.
  */
 final class Sizes {
   static final int UNKNOWN = -1;

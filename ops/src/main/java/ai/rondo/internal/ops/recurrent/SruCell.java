@@ -24,7 +24,7 @@ final class SruCell extends Cell {
   private static final int R = 2;
   private static final int SKIP = 3;
 
-  /** Where the deltas go on with each step's share of V's gradient. */
+  /** The block of the deltas at which each step's share of V's gradient starts. */
   private static final int V_DELTAS = 4;
 
   private final Activation activation;
@@ -131,7 +131,8 @@ final class SruCell extends Cell {
     }
     v.store(dc, peep(F, dF, peep(R, dR, v.times(dNewC, f))));
     v.store(dMask, v.timesPlus(dMasked, activated, dMask));
-    v.store(dy, v.constant(0)); // No step reads the one before's y.
+    // An SRU step doesn't read the previous output, so no gradient flows back to it.
+    v.store(dy, v.constant(0));
   }
 
   @Override

@@ -15,20 +15,25 @@ import org.jspecify.annotations.Nullable;
  * write, so they may run on different threads, and a row's results don't depend on its track.
  */
 final class Track {
-  /** More than any cell needs for one row. */
+  /** More temporary vectors than any cell needs for one row. */
   private static final int CELL_TEMPORARIES = 48;
 
   /**
-   * The elements of R from which it crowds a core's cache, so that each should read only a part.
+   * An R with this many elements or more fills a core's cache, so each thread should read only a
+   * part of it.
    */
   private static final int LARGE_RECURRENCE = 1 << 17;
 
-  /** With such an R, the most threads on one track, whose gates only one of them computes. */
+  /**
+   * The most threads that share one track's products with such an R. Only one of them computes the
+   * gates, so more would mostly wait.
+   */
   private static final int THREADS_PER_TRACK = 4;
 
   /**
-   * The rows, over several steps, that one product projects: enough to pay for reading W, and few
-   * enough that their sums are still in cache when the steps come to them.
+   * How many input rows, taken from several steps, are multiplied by W in one product. They must be
+   * enough to spread the cost of reading W, and few enough that their sums are still in the cache
+   * when the steps use them.
    */
   private static final int BLOCK_ROWS = 128;
 
@@ -155,7 +160,7 @@ final class Track {
         biasAt);
   }
 
-  /** A cell without c may use its place as it likes. */
+  /** A cell that has no state c may use that place for something else. */
   private long statesLength() {
     return Math.max(2L, carried.length) * stateStride;
   }

@@ -43,7 +43,7 @@ final class Vectors {
     used = 0;
   }
 
-  /** Returns a temporary with leftover contents. */
+  /** Returns a temporary with undefined contents. */
   int temporary() {
     return temporaries.at(Objects.checkIndex(used++, capacity));
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A node's W, R or Wp, packed at load if it is constant, and otherwise by the step that uses it.
  */
 final class Weights {
-  /** Which side of the matrix a product meets. */
+  /** Whether a product multiplies by the matrix or by its transpose. */
   enum Pass {
     /** x·Wᵀ, from inputs to sums. */
     FORWARD,
@@ -27,7 +27,10 @@ final class Weights {
   private final int index;
   private final Pass pass;
 
-  /** Whether GRU's last third of R meets another vector than the rest, and so is packed apart. */
+  /**
+   * Whether the last third of a GRU's R is multiplied by another vector than the rest is, and so is
+   * packed separately.
+   */
   private final boolean split;
 
   private final @Nullable PackedWeights constant;

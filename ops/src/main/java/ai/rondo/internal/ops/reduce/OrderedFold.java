@@ -8,15 +8,15 @@ import ai.rondo.internal.tensor.Shapes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reduces X [blocks, n, width] along its middle axis, where it lies, taking the elements in order.
- * Whether this is used depends on which axes are reduced and on n, but not on the other sizes, so
- * neither the batch nor the length of a chunk changes a bit of a result.
+ * Reduces X [blocks, n, width] along its middle axis, without transposing it, taking the elements
+ * in order. Whether this is used depends on which axes are reduced and on n, but not on the other
+ * sizes, so neither the batch nor the length of a chunk changes a bit of a result.
  */
 final class OrderedFold implements Step {
-  /** Beyond this many terms, a sum in order would lose digits. */
+  /** Beyond this many terms, a sum in order would lose precision. */
   private static final int MOST_TERMS = 1024;
 
-  /** Runs shorter than this don't pay for a kernel's call. */
+  /** Runs shorter than this are not worth a call to a kernel. */
   private static final int SHORT_RUN = 16;
 
   private final Reduction reduction;

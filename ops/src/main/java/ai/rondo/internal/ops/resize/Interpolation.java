@@ -102,9 +102,7 @@ final class Interpolation {
     }
   }
 
-  /**
-   * Against aliasing, the filter of a shrinking axis is as many times wider as the axis shrinks.
-   */
+  /** With antialiasing, the filter is widened by the factor by which the axis shrinks. */
   private double narrowing(Stretch stretch) {
     return antialias ? Math.min(stretch.scale(), 1) : 1;
   }

@@ -79,7 +79,8 @@ final class Targets {
               region == null ? 0 : region[i],
               region == null ? 1 : region[axes.length + i]));
     }
-    // Like onnxruntime and PyTorch, this copies a tensor whose shape stays, whatever its scales.
+    // Like onnxruntime and PyTorch, this returns a copy if the output has the shape of the input,
+    // whatever the scales are.
     if (!crops && stretches.stream().allMatch(stretch -> stretch.from() == stretch.to())) {
       return List.of();
     }

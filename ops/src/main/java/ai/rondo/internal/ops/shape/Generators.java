@@ -16,7 +16,7 @@ import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 
-/** Operators that make their elements up. */
+/** Operators that generate their elements, such as Range. */
 final class Generators {
   private Generators() {}
 

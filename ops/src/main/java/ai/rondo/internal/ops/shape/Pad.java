@@ -21,8 +21,8 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Pad. Negative pads crop first. What is left goes to its place in the output, and the borders then
- * grow out of it, one axis after another.
+ * Pad. Negative pads crop first. What is left goes to its place in the output, and the borders are
+ * then filled from it, one axis after another.
  */
 final class Pad {
   private enum Mode {
@@ -173,7 +173,7 @@ final class Pad {
     return borders.toArray(new Border[0]);
   }
 
-  /** So many positions of an axis, read from {@code source} onward in steps of -1, 0 or 1. */
+  /** A run of positions along an axis, read from {@code source} onward in steps of -1, 0 or 1. */
   private record Run(int count, int source, int step) {}
 
   /**

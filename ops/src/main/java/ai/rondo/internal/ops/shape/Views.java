@@ -117,7 +117,9 @@ final class Views {
   }
 
   /**
-   * The axes that are copied cancel out, so [0,0,-1] suits an empty sequence as it does any other.
+   * Infers the size of the -1 axis for an input with no elements. Axes that a 0 copies from the
+   * input are left out of the division, so the target [0,0,-1] works for a sequence of no steps
+   * too.
    */
   private static int inferredIfEmpty(Buffer input, long[] target, int[] shape, boolean allowZero) {
     int[] from = input.shape().clone();

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * DFT, and its gradient. The last axis holds a real number, or the two parts of a complex one.
  *
- * <p>The one-sided inverse is the real part of the plain inverse, with each bin that stands for its
- * mirror image too counted twice. The gradient of any of them is the transform of the opposite
- * sign, from the output's lines back to the input's.
+ * <p>The one-sided inverse is the real part of the plain inverse, in which a bin counts twice if it
+ * also stands for its omitted mirror image. The gradient of any of them is the transform of the
+ * opposite sign, from the output's lines back to the input's.
  */
 final class Dft {
   private static final int LENGTH = 1;

@@ -23,10 +23,13 @@ record Convolution(
     Epilogue epilogue,
     Pooling pooling,
     Buffer y) {
-  /** The multiply-adds of the vector product in the time that one element is moved by itself. */
+  /**
+   * The cost of moving one element by itself, measured in multiply-adds of the vectorised matrix
+   * product.
+   */
   private static final int MOVE_COST = 24;
 
-  /** The elements that could be moved in the time that it takes to start on a line. */
+  /** The fixed cost of starting to copy a line, measured in elements moved. */
   private static final int LINE_COST = 8;
 
   long flops() {
@@ -36,7 +39,8 @@ record Convolution(
   /** Chooses the way that should be quickest. */
   Step plan(Call call, Backend backend) {
     if (!pooling.isNone() && epilogue.keepsOrder()) {
-      // The same results come from activating only what the pool keeps.
+      // The activation keeps the order of values, so applying it after the pool gives the same
+      // results with less work.
       Step pooled =
           new Convolution(window, filters, x, bias, Epilogue.NONE, pooling, y).plan(call, backend);
       ArrayKernels<Object> arrays = backend.arrays(y.type());
@@ -75,7 +79,10 @@ record Convolution(
     return window.positions() * (roundUp(filters.count, unit) + MOVE_COST * (1 + resultShare()));
   }
 
-  /** Returns the same if vectors run along the positions, where one vector costs as much as two. */
+  /**
+   * Returns that cost if vectors run along the positions. A tile of one vector takes as long as one
+   * of two.
+   */
   private double directCost(Backend backend) {
     int lanes = backend.windows(x.type()).lanes();
     Axis line = window.simplified().last();

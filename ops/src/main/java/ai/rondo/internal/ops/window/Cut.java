@@ -10,7 +10,7 @@ package ai.rondo.internal.ops.window;
  * @param extent the positions in a block; the last block may have fewer
  */
 record Cut(Axis axis, int extent, int period, int shift) {
-  /** The multiply-adds in the time that one element is copied. */
+  /** The cost of copying one element, measured in multiply-adds. */
   private static final double COPY_COST = 16;
 
   /**

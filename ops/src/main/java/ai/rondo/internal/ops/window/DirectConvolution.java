@@ -9,7 +9,7 @@ import ai.rondo.internal.ops.elementwise.Epilogue;
 
 /**
  * The convolution for many positions, or few filters. Vectors run along the positions, and the taps
- * read the laid-out input where it lies, so no matrix of patches is built.
+ * read the laid-out input in place, so no matrix of patches is built.
  */
 final class DirectConvolution extends SlidingStep {
   private final Filters filters;

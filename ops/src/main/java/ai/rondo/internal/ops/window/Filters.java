@@ -41,7 +41,9 @@ final class Filters {
 
   private @Nullable Filters transformed;
 
-  /** Where variable filters lie as rows, on their way to being packed. */
+  /**
+   * Working memory that holds filters which aren't constant, one to a row, before they are packed.
+   */
   private @Nullable Buffer rows;
 
   private Filters(FilterView view, ElementType type, Backend backend, @Nullable Call call) {

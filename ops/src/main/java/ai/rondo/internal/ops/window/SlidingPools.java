@@ -11,7 +11,7 @@ import ai.rondo.internal.tensor.Storage;
 
 /** MaxPool and AveragePool on floating-point values, with vectors along the positions. */
 final class SlidingPools {
-  /** Up to this many taps, a window may as well visit its padding. */
+  /** Up to this many taps, it costs little to read a window's padding along with its elements. */
   private static final int FEW_TAPS = 4096;
 
   private SlidingPools() {}

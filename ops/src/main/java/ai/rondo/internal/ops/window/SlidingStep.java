@@ -19,7 +19,7 @@ import ai.rondo.internal.tensor.Shapes;
  */
 abstract class SlidingStep extends SplitStep {
   /**
-   * What slides over what.
+   * The window, and the tensors that it reads and writes.
    *
    * @param channels the input channels in one group
    * @param filters the output channels in one group
@@ -43,10 +43,10 @@ abstract class SlidingStep extends SplitStep {
     }
   }
 
-  /** The size to aim for of a block's input, which stays in the second-level cache. */
+  /** The preferred size of a block's input, at which it stays in the second-level cache. */
   private static final int INPUT_ELEMENTS = 1 << 15;
 
-  /** The size to aim for of the results of one call, likewise. */
+  /** The preferred size of one call's results, at which they stay in that cache too. */
   private static final int RESULT_ELEMENTS = 1 << 14;
 
   /** The most multiply-adds between checks for cancellation: some milliseconds. */
@@ -55,14 +55,17 @@ abstract class SlidingStep extends SplitStep {
   /** The most weights for one call, which rereads them from the second-level cache. */
   private static final int WEIGHT_ELEMENTS = 1 << 16;
 
-  /** Filters with more weights than this go so many to a call, to share what they read. */
+  /**
+   * If a filter has more weights than this, one call takes at least {@link #DEEP_FILTERS} of them,
+   * so that they share the input that they read.
+   */
   private static final int SHALLOW = 32;
 
   private static final int DEEP_FILTERS = 32;
 
   private static final int SHORTEST_BLOCK = 96;
 
-  /** The operations of the vector product in the time that one element is moved. */
+  /** The cost of moving one element, measured in operations of the vectorised matrix product. */
   static final int MOVE_COST = 8;
 
   final WindowKernels<Object> kernels;
@@ -74,7 +77,7 @@ abstract class SlidingStep extends SplitStep {
   private final Tiling.Block[] blocks;
   private final int groups;
 
-  /** Small groups go several to a piece, and the filters of a large one in several parts. */
+  /** One piece of work takes several small groups, or a part of the filters of one large group. */
   private final int pieceGroups;
 
   private final int parts;

@@ -2,7 +2,10 @@ package ai.rondo.internal.ops.window;
 
 import ai.rondo.internal.operator.Call;
 
-/** The taps of one position of a window that lie inside the input. One thread moves it about. */
+/**
+ * The taps of one position of a window that lie inside the input. An instance belongs to one
+ * thread, which moves it from position to position.
+ */
 final class Taps {
   private final Window window;
   private final int[] numbers;

@@ -18,10 +18,10 @@ import java.util.List;
  * Computes a transposed convolution by ordinary ones. The way depends only on the kernel's shape,
  * strides and dilations, so the size of the input changes no bit of a result.
  *
- * <p>Under a stride, only every so many taps land on the same elements of Y. Each such
- * <em>phase</em> is a convolution of stride 1 with its taps reversed, and their results are
- * interleaved. With many phases, as in an inverse STFT, every tap is applied to every element in
- * one product instead, and the results are added where they belong.
+ * <p>With a stride of s, only every s-th tap contributes to the same elements of Y (without
+ * dilation). Each such set of taps, a <em>phase</em>, is a convolution of stride 1 with its taps
+ * reversed, and their results are interleaved. With many phases, as in an inverse STFT, every tap
+ * is applied to every element in one product instead, and the results are added where they belong.
  */
 final class Transposition {
   private static final int MOST_PHASES = 16;

@@ -7,7 +7,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.product.SplitStep;
 
-/** The MaxPool whose taps all lie in the input, which it therefore reads where it is. */
+/** The MaxPool whose taps all lie in the input, so that it can read the input in place. */
 final class UnpaddedMaxPool extends SplitStep {
   /** The most taps that one call visits: under a millisecond. */
   private static final int CALL_TAPS = 1 << 20;

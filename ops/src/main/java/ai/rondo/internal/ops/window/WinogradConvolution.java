@@ -29,7 +29,7 @@ final class WinogradConvolution extends SplitStep {
   /** With fewer channels or filters, the transforms cost more than the products save. */
   private static final int FEWEST_CHANNELS = 24;
 
-  /** The size to aim for of a block's terms, which stay in the second-level cache. */
+  /** The preferred size of a block's terms, at which they stay in the second-level cache. */
   private static final int TERM_ELEMENTS = 48 * 1024;
 
   private static final int SHORTEST_BLOCK = 48;
@@ -106,7 +106,10 @@ final class WinogradConvolution extends SplitStep {
     results = call.scratch(type, tasks(), CALL_FILTERS * RESULTS * run);
   }
 
-  /** Returns whether this way applies and pays. The batch size plays no part in that. */
+  /**
+   * Returns whether this method can compute a convolution, and is quicker than the direct one. The
+   * answer doesn't depend on the batch size.
+   */
   static boolean suits(Backend backend, Convolution convolution) {
     Window window = convolution.window();
     Filters filters = convolution.filters();
