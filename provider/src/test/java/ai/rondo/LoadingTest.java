@@ -19,6 +19,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LoadingTest {
   private static final Map<String, Tensor> X = Map.of("x", Tensor.of(new float[] {-2, 4}, 2));
@@ -169,6 +171,26 @@ class LoadingTest {
     assertThat(
             Session.open(model.withFunctions(List.of(leaky, twice))).run(X).get("y").toFloatArray())
         .containsExactly(-1.5f, 4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Relu", "Celu"})
+  void aFilesOwnFunctionWinsOverABuiltInOperator(String name) {
+    LocalFunction local = function(name, Map.of(), node("Neg", "x", "y"));
+    LocalFunction standard =
+        new LocalFunction(
+            "",
+            name,
+            "",
+            local.inputs(),
+            local.outputs(),
+            local.attributeNames(),
+            local.attributeDefaults(),
+            local.nodes(),
+            local.opsets(),
+            local.extras());
+    Model model = model(node(name, "x", "y")).withFunctions(List.of(standard));
+    assertThat(Session.open(model).run(X).get("y").toFloatArray()).containsExactly(2, -4);
   }
 
   @Test

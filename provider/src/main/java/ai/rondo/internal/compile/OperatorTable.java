@@ -60,13 +60,14 @@ public final class OperatorTable {
     return custom(node, opsets) != null || schema(node, opsets) != null;
   }
 
-  /** Returns whether that code runs even if the file has a function for the node. */
+  /**
+   * Returns whether that code runs even if the file has a function for the node. Outside Rondo's
+   * own domain the function wins over a built-in operator, so that adding an operator changes
+   * neither what a file computes nor its fingerprint.
+   */
   boolean winsOverFunction(Node node, Map<String, Integer> opsets) {
     return custom(node, opsets) != null
-        || (schema(node, opsets) != null
-            && (node.domain().equals("ai.rondo")
-                || FirstOperators.contains(
-                    node.operator(), opsets.getOrDefault(node.domain(), 0))));
+        || (node.domain().equals("ai.rondo") && schema(node, opsets) != null);
   }
 
   /** Returns whether the user has registered an operator in the standard domain. */
