@@ -6,13 +6,14 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves out of a loop what is the same on every trip. Keras hands its weights from trip to trip
@@ -28,18 +29,17 @@ public final class LoopInvariants {
       Set.of("Cast", "Identity", "Slice", "Transpose", "Unsqueeze", POSITIONS);
 
   private final int opset;
-  private final UnaryOperator<String> freshName;
+
   private final Predicate<Node> chosen;
 
   /**
    * Prepares the rewrite of graphs whose nodes are in order and whose names are unique.
    *
-   * @param freshName makes up a name that is not in use
    * @param chosen tells the loops to rewrite
    */
-  public LoopInvariants(int opset, UnaryOperator<String> freshName, Predicate<Node> chosen) {
+  public LoopInvariants(int opset, Predicate<Node> chosen) {
     this.opset = opset;
-    this.freshName = freshName;
+
     this.chosen = chosen;
   }
 
@@ -50,7 +50,8 @@ public final class LoopInvariants {
       Node node = Graphs.mapSubgraphs(given, this::hoisted);
       Iteration loop = Iteration.of(node, opset).filter(any -> chosen.test(given)).orElse(null);
       if (loop != null) {
-        node = loop.withBody(moveOut(uncarried(loop), MOVABLE, Set.of(), result)).node();
+        Graph body = uncarried(loop.body(), loop.unchanged());
+        node = loop.withBody(moveOut(body, MOVABLE, Set.of(), result)).node();
       }
       result.nodes.add(node);
     }
@@ -60,24 +61,41 @@ public final class LoopInvariants {
   /** What stands in the graph around a loop. */
   private record Moved(List<Node> nodes, Map<String, Tensor> initializers) {}
 
-  /** Returns a body that reads from outside each value which it only passes on. */
-  private Graph uncarried(Iteration loop) {
-    Graph body = loop.body();
-    Map<String, Iteration.Carried> unchanged = loop.unchanged();
-    List<ValueInfo> inputs = new ArrayList<>(body.inputs());
-    List<ValueInfo> outputs = new ArrayList<>(body.outputs());
+  /**
+   * Lets the body of a Loop or a Scan read, as a constant, a constant that it only hands from trip
+   * to trip, so that such a weight is packed once. Returns null if the node has none.
+   */
+  public static @Nullable Node withConstantsUncarried(Node node, GraphIndex index) {
+    Iteration loop = Iteration.of(node, index.opset("")).orElse(null);
+    if (loop == null) {
+      return null;
+    }
+    Map<String, Iteration.Carried> constants = loop.unchanged();
+    constants.values().removeIf(value -> index.constant(value.initial()) == null);
+    return constants.isEmpty() ? null : loop.withBody(uncarried(loop.body(), constants)).node();
+  }
+
+  /**
+   * Returns a body that reads some carried values from outside. It keeps all its ports.
+   *
+   * @param unchanged values that the body only hands on, by each name that it has for them
+   */
+  private static Graph uncarried(Graph body, Map<String, Iteration.Carried> unchanged) {
+    Map<String, String> outside = new HashMap<>();
+    unchanged.forEach((name, value) -> outside.put(name, value.initial()));
     List<Node> nodes = new ArrayList<>();
-    int firstOutput = outputs.size() - loop.carriedCount() - loop.stacked().size();
-    for (Iteration.Carried value : loop.carried()) {
-      if (unchanged.containsKey(value.before())) {
-        ValueInfo passed = ValueInfo.undeclared(freshName.apply(value.before()));
-        inputs.set(value.input(), passed);
-        outputs.set(firstOutput + value.output(), passed);
-        nodes.add(Node.of("Identity", List.of(value.initial()), List.of(value.before())));
+    for (Node node : body.nodes()) {
+      if (!unchanged.containsKey(node.output(0))) {
+        nodes.add(Renaming.of(node, outside));
       }
     }
-    nodes.addAll(body.nodes());
-    return body.withInputs(inputs).withOutputs(outputs).withNodes(nodes);
+    // Giving back the input itself spares each trip a copy.
+    List<ValueInfo> outputs = new ArrayList<>();
+    for (ValueInfo output : body.outputs()) {
+      Iteration.Carried value = unchanged.get(output.name());
+      outputs.add(value == null ? output : ValueInfo.of(value.before(), output.type()));
+    }
+    return body.withNodes(nodes).withOutputs(outputs);
   }
 
   /**

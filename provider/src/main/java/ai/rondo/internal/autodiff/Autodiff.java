@@ -88,8 +88,7 @@ public final class Autodiff {
     Function<Graph, Activity> activity =
         graph -> new Activity(graph, gradientNames.keySet(), independent, builder.opset());
     Graph graph =
-        new LoopInvariants(
-                builder.opset(), builder::freshName, activity.apply(model.graph())::reaches)
+        new LoopInvariants(builder.opset(), activity.apply(model.graph())::reaches)
             .hoisted(model.graph());
     ReversePass pass = new ReversePass(builder, activity.apply(graph));
     seeds.forEach(pass::accumulate);

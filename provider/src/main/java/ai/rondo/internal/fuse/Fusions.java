@@ -2,6 +2,7 @@ package ai.rondo.internal.fuse;
 
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.LoopInvariants;
 import ai.rondo.internal.graph.Patch;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ public final class Fusions implements Patch.Rewrite {
         switch (node.operator()) {
           case "BatchNormalization" -> ConvolutionFusion.withBatchNormalization(node, patch);
           case "MaxPool" -> PoolFusion.fuse(node, patch.index());
-          case "Loop", "Scan" -> CarriedConstants.expose(node, patch.index());
+          case "Loop", "Scan" -> LoopInvariants.withConstantsUncarried(node, patch.index());
           case "Add" -> sum(node, patch);
           case "Mul" -> product(node, patch);
           case "Div" -> quotient(node, patch);

@@ -2,7 +2,6 @@ package ai.rondo.internal.trainer;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
-import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.autodiff.TiedStatistics;
@@ -10,7 +9,6 @@ import ai.rondo.internal.compile.Normalizer;
 import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.LoopInvariants;
-import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -54,9 +52,10 @@ public final class ModelConstants {
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
     initializers.putAll(values);
     hoisted = Normalizer.normalize(model.withGraph(graph.withInitializers(initializers)));
-    GraphBuilder names = Names.builderBeside(hoisted);
+
     unlooped =
-        new LoopInvariants(names.opset(), names::freshName, loop -> true).hoisted(hoisted.graph());
+        new LoopInvariants(hoisted.opsets().getOrDefault("", 0), loop -> true)
+            .hoisted(hoisted.graph());
   }
 
   /** Returns every constant by name, in the model's order. */

@@ -213,7 +213,7 @@ final class BackwardTrips {
             .withAttribute("body", Attribute.of(readingTape(body, nodes, saved)));
     Graph alone = new Graph("", List.of(), List.of(), Map.of(), List.of(loop), Extras.none());
     if (!lanes.isEmpty()) {
-      b.addAll(new LoopInvariants(b.opset(), outer::freshName, loop::equals).hoisted(alone));
+      b.addAll(new LoopInvariants(b.opset(), loop::equals).hoisted(alone));
     }
     for (int i = 0; i < lanes.size(); i++) {
       lanes.get(i).result.accept(outer.wire(results.get(i)));

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Each model starts from h = [1, 1], and multiplies it by the carried matrix on every trip. */
-class CarriedConstantsTest {
+class CarriedWeightsTest {
   private static final Tensor WEIGHTS = Tensor.of(new float[] {2, 0, 0, 3}, 2, 2);
   private static final Tensor ONES = Tensor.of(new float[] {1, 1}, 1, 2);
 
