@@ -101,12 +101,12 @@ public final class Session {
 
   /** Returns the outputs, as the model declares them. */
   public List<ValueInfo> outputs() {
-    return model.source().graph().outputs();
+    return model.pipeline().source().graph().outputs();
   }
 
   /** Returns what the model says about itself. */
   public Metadata metadata() {
-    return model.source().metadata();
+    return model.pipeline().source().metadata();
   }
 
   /**
@@ -154,7 +154,7 @@ public final class Session {
    * @since 0.2.0
    */
   public StatePairs statePairs() {
-    PairFinder finder = new PairFinder(model.written());
+    PairFinder finder = new PairFinder(model.pipeline().written());
     return new StatePairs(finder.found(), finder.candidates());
   }
 

@@ -62,16 +62,17 @@ public final class ConstantFolder {
     this.bytesLeft = environment.limits().maxRunBytes() / 2;
   }
 
-  /** Normalizes a model and folds it. An initializer that is also an input is not a constant. */
+  /**
+   * Normalizes a model and folds it for a file. An initializer that is also an input is not a
+   * constant.
+   */
   public static Model fold(Model model) {
     Environment environment = Environment.plain();
-    Model normalized = Normalizer.normalize(model);
-    SchemaCheck.check(normalized.graph(), normalized.opsets(), environment.operators());
-    return new ConstantFolder(normalized, environment, false).fold();
+    return fold(Pipeline.normalize(model, environment), environment, false);
   }
 
-  static Model fold(Model normalized, Environment environment) {
-    return new ConstantFolder(normalized, environment, true).fold();
+  static Model fold(Model normalized, Environment environment, boolean forSession) {
+    return new ConstantFolder(normalized, environment, forSession).fold();
   }
 
   private Model fold() {

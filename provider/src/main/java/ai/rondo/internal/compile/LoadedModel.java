@@ -5,15 +5,9 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.autodiff.GradientNodes;
-import ai.rondo.internal.fuse.Fusions;
-import ai.rondo.internal.fuse.IntegerFusions;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.lower.Lowerings;
 import ai.rondo.internal.plan.Failures;
-import ai.rondo.internal.plan.Plan;
 import ai.rondo.internal.plan.Program;
-import ai.rondo.internal.plan.Signature;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -34,27 +28,25 @@ public final class LoadedModel {
 
   private record Request(Set<String> overridden, @Nullable List<String> outputs) {}
 
-  private final Model written;
-  private final Model source;
-  private final Environment environment;
+  private final Pipeline pipeline;
+  private final Graph source;
   private final Set<String> overridable = new HashSet<>();
-  private final SharedConstants constants;
+
   private final Model folded;
   private final Program main;
   private final Map<Request, Program> variants = new LinkedHashMap<>();
 
-  private LoadedModel(Model written, Model source, Environment environment) {
-    this.written = written;
-    this.source = source;
-    this.environment = environment;
-    for (ValueInfo input : source.graph().inputs()) {
-      if (source.graph().initializers().containsKey(input.name())) {
+  private LoadedModel(Pipeline pipeline) {
+    this.pipeline = pipeline;
+    source = pipeline.source().graph();
+    for (ValueInfo input : source.inputs()) {
+      if (source.initializers().containsKey(input.name())) {
         overridable.add(input.name());
       }
     }
-    constants = new SharedConstants(source.graph());
+
     folded = fold(accepting(Set.of()));
-    main = plan(folded, false);
+    main = pipeline.plan(folded, false);
   }
 
   /** Checks a model and compiles its main program. */
@@ -72,20 +64,7 @@ public final class LoadedModel {
       throw new UnsupportedModelException(support.allProblems());
     }
     try {
-      Model normalized = Normalizer.normalize(model, environment.operators(), environment.limits());
-      SchemaCheck.check(normalized.graph(), normalized.opsets(), environment.operators());
-      Model source =
-          Lowerings.apply(
-              normalized,
-              node -> environment.operators().schema(node, normalized.opsets()) != null);
-      if (normalized.opsets().containsKey(GradientNodes.DOMAIN)) {
-        source =
-            GradientNodes.expand(
-                source,
-                expanded ->
-                    Normalizer.normalize(expanded, environment.operators(), environment.limits()));
-      }
-      return new LoadedModel(normalized, source, environment);
+      return new LoadedModel(new Pipeline(model, environment));
     } catch (UnsupportedModelException first) {
       Set<String> problems = new LinkedHashSet<>(first.problems());
       problems.addAll(support.allProblems());
@@ -95,17 +74,9 @@ public final class LoadedModel {
     }
   }
 
-  /** Returns the model normalized and nothing more, which is what a fingerprint digests. */
-  public Model written() {
-    return written;
-  }
-
-  /**
-   * Returns the normalized model, with its fusions written out, its Gradient nodes expanded and
-   * nothing folded.
-   */
-  public Model source() {
-    return source;
+  /** Returns the stages that the model has been through. */
+  public Pipeline pipeline() {
+    return pipeline;
   }
 
   /** Returns the source with its constants folded, as the main program runs it. */
@@ -120,11 +91,11 @@ public final class LoadedModel {
 
   /** Compiles a rewrite of the folded model, which shares the session's constants. */
   public Program compile(Model rewritten) {
-    return plan(ConstantFolder.fold(rewritten, environment), false);
+    return pipeline.planRewrite(rewritten);
   }
 
   public Environment environment() {
-    return environment;
+    return pipeline.environment();
   }
 
   public Program main() {
@@ -168,51 +139,26 @@ public final class LoadedModel {
     if (outputs != null) {
       graph = graph.withOutputs(declare(outputs));
     }
-    return plan(fold(graph), outputs != null);
+    return pipeline.plan(fold(graph), outputs != null);
   }
 
-  /** Folds a form of the source's graph, once its quantised products no longer need floats. */
   private Model fold(Graph graph) {
-    Model model = source.withGraph(graph);
-    return ConstantFolder.fold(
-        environment.operators().replacesStandardOperators() ? model : IntegerFusions.apply(model),
-        environment);
+    return pipeline.fold(pipeline.source().withGraph(graph));
   }
 
   /** Returns the source's graph, in which only these of the initializers are still inputs. */
   private Graph accepting(Set<String> overridden) {
     List<ValueInfo> accepted = new ArrayList<>();
-    for (ValueInfo input : source.graph().inputs()) {
+    for (ValueInfo input : source.inputs()) {
       if (!overridable.contains(input.name()) || overridden.contains(input.name())) {
         accepted.add(input);
       }
     }
-    return source.graph().withInputs(accepted);
-  }
-
-  /** Fuses and plans a folded model. A partial one needs only the inputs that it reads. */
-  private Program plan(Model optimized, boolean partial) {
-    // A pattern's nodes mean what the standard says only if the user has replaced none of them.
-    Model fused =
-        environment.operators().replacesStandardOperators() ? optimized : Fusions.apply(optimized);
-    Graph graph = constants.share(fused.graph());
-    List<ValueInfo> accepted = graph.inputs();
-    if (partial) {
-      List<ValueInfo> needed = new ArrayList<>(accepted);
-      Set<String> read = Graphs.captures(graph.withInputs(List.of()).withInitializers(Map.of()));
-      needed.removeIf(input -> !read.contains(input.name()));
-      graph = graph.withInputs(needed);
-    }
-    Plan plan = Planner.plan(optimized.withGraph(graph), environment);
-    return new Program(
-        plan,
-        new Signature(graph.inputs(), accepted, graph.outputs()),
-        environment.limits(),
-        environment.workspaces());
+    return source.withInputs(accepted);
   }
 
   private List<ValueInfo> declare(List<String> names) {
-    Set<String> values = Graphs.definitions(source.graph());
+    Set<String> values = Graphs.definitions(source);
     List<ValueInfo> outputs = new ArrayList<>();
     for (String name : names) {
       if (!values.contains(name)) {
@@ -220,7 +166,7 @@ public final class LoadedModel {
             "the model has no value \""
                 + name
                 + "\"; its outputs are "
-                + Graphs.names(source.graph().outputs()));
+                + Graphs.names(source.outputs()));
       }
       outputs.add(ValueInfo.undeclared(name));
     }

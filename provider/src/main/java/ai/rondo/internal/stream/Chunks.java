@@ -2,6 +2,8 @@ package ai.rondo.internal.stream;
 
 import ai.rondo.graph.Model;
 import ai.rondo.internal.axes.Place;
+import ai.rondo.internal.compile.Environment;
+import ai.rondo.internal.compile.Pipeline;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Slices;
@@ -39,7 +41,7 @@ public final class Chunks {
    * Returns how a model's inputs are cut; null if its time is fixed, or is found only by a trial.
    */
   public static @Nullable Chunks of(Model model) {
-    TimeInputs inputs = StateExposer.timelineOf(model).inputs;
+    TimeInputs inputs = StateExposer.timelineOf(new Pipeline(model, Environment.plain())).inputs;
     boolean plain =
         inputs.places().values().stream().allMatch(place -> place.equals(Place.of(place.axis())));
     return inputs.steps().isConstant() || inputs.places().isEmpty() || !plain

@@ -14,15 +14,11 @@ import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.axes.Role.Frames;
 import ai.rondo.internal.axes.Term;
 import ai.rondo.internal.axes.Trace.Carry;
-import ai.rondo.internal.compile.ConstantFolder;
 import ai.rondo.internal.compile.Environment;
-import ai.rondo.internal.compile.Normalizer;
-import ai.rondo.internal.compile.OperatorTable;
-import ai.rondo.internal.compile.SchemaCheck;
+import ai.rondo.internal.compile.Pipeline;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.graph.Renaming;
-import ai.rondo.internal.lower.Lowerings;
 import ai.rondo.internal.stream.StateWriter.Use;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -95,28 +91,22 @@ public final class StateExposer {
    * @throws UnsupportedModelException naming the node, if the model cannot be streamed
    */
   public static Model expose(Model model) {
-    Model normalized = lowered(Normalizer.normalize(model));
-    Timeline timeline = timelineOf(normalized);
+    Pipeline pipeline = new Pipeline(model, Environment.plain());
+    Timeline timeline = timelineOf(pipeline);
     if (timeline.doubt() != null) {
-      ChunkProbe.checkForFile(normalized, timeline);
+      ChunkProbe.checkForFile(pipeline.source(), timeline);
     }
-    return rewrite(normalized, timeline, Use.FILE).model();
+    return rewrite(pipeline.source(), timeline, Use.FILE).model();
   }
 
   /** Rewrites a normalized model for truncated backpropagation, with nothing folded. */
   public static Exposed forTraining(Model normalized) {
-    Model model = lowered(normalized);
-    return rewrite(model, timelineOf(model), Use.TRAINING);
+    Pipeline pipeline = new Pipeline(normalized, Environment.plain());
+    return rewrite(pipeline.source(), timelineOf(pipeline), Use.TRAINING);
   }
 
-  static Timeline timelineOf(Model model) {
-    return Timeline.of(
-        ConstantFolder.fold(lowered(Normalizer.normalize(model))), Environment.plain());
-  }
-
-  private static Model lowered(Model normalized) {
-    SchemaCheck.check(normalized.graph(), normalized.opsets(), OperatorTable.BUILT_IN);
-    return Lowerings.apply(normalized, node -> true);
+  static Timeline timelineOf(Pipeline pipeline) {
+    return Timeline.of(pipeline.outline(), pipeline.environment());
   }
 
   static Exposed rewrite(Model model, Timeline timeline, Use use) {

@@ -84,7 +84,7 @@ public final class StreamPlan {
             && Arrays.stream(stateInputs)
                 .mapToObj(program.inputs()::get)
                 .noneMatch(ZeroStates::isOpen);
-    results = Graphs.names(model.source().graph().outputs());
+    results = Graphs.names(model.pipeline().source().graph().outputs());
     this.defaults = inputToOutput.keySet().stream().map(defaults::get).toArray(DenseTensor[]::new);
   }
 
@@ -105,7 +105,7 @@ public final class StreamPlan {
 
   /** Plans streams that feed these outputs back to these inputs. */
   static StreamPlan ofPairs(LoadedModel model, Map<String, String> outputToInput) {
-    Graph graph = model.source().graph();
+    Graph graph = model.pipeline().source().graph();
     Map<String, String> inputToOutput = new TreeMap<>();
     outputToInput.forEach(
         (output, input) -> {
@@ -116,7 +116,7 @@ public final class StreamPlan {
                 "input \"" + input + "\" is paired with more than one output");
           }
         });
-    Refusals.checkPairs(model.source(), inputToOutput.keySet());
+    Refusals.checkPairs(model.pipeline().source(), inputToOutput.keySet());
     return new StreamPlan(
         model,
         model.programFor(inputToOutput.keySet(), null),
@@ -218,9 +218,10 @@ public final class StreamPlan {
   /** Returns the states of a snapshot, checked against their declarations. */
   DenseTensor[] read(byte[] snapshot) {
     Stored form = stored();
-    if (!Snapshots.isFrom(snapshot, form.fingerprint) && !model.source().equals(model.written())) {
+    if (!Snapshots.isFrom(snapshot, form.fingerprint)
+        && !model.pipeline().source().equals(model.pipeline().written())) {
       // Release 0.1.0 digested a model after it had expanded its Gradient nodes.
-      form = new Stored(this, model.source());
+      form = new Stored(this, model.pipeline().source());
     }
     int recurrent = (int) hidden.stream().filter(HiddenState::isRecurrent).count();
     DenseTensor[] ordered =
@@ -245,7 +246,7 @@ public final class StreamPlan {
   private Stored stored() {
     Stored known = stored;
     if (known == null) {
-      known = new Stored(this, model.written());
+      known = new Stored(this, model.pipeline().written());
       stored = known;
     }
     return known;
@@ -258,7 +259,7 @@ public final class StreamPlan {
 
     Stored(StreamPlan plan, Model digested) {
       Fingerprint model = new Fingerprint(digested, Set.of());
-      model.learn(plan.model.source().graph());
+      model.learn(plan.model.pipeline().source().graph());
       List<String> inputs = plan.inputNames(plan.stateInputs);
       if (plan.hidden.isEmpty()) {
         fingerprint =

@@ -102,7 +102,7 @@ class ConstantFolderTest {
     Wire column = builder.constant("column", Tensor.zeros(ElementType.FLOAT, 300, 1));
     builder.output(column.matMul(column.transpose(1, 0)), ValueInfo.undeclared("weight"));
     Model model = builder.buildModel();
-    assertThat(ConstantFolder.fold(model, Environment.plain()).graph().nodes()).isEmpty();
+    assertThat(ConstantFolder.fold(model, Environment.plain(), true).graph().nodes()).isEmpty();
     assertThat(ConstantFolder.fold(model).graph().nodes())
         .extracting(Node::opType)
         .contains("MatMul");
