@@ -14,8 +14,6 @@ module ai.rondo.data {
   exports ai.rondo.data;
   exports ai.rondo.internal.csv to
       ai.rondo.cli;
-  exports ai.rondo.internal.forecast to
-      ai.rondo.cli;
   exports ai.rondo.internal.table to
       ai.rondo.cli;
 }

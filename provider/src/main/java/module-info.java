@@ -9,6 +9,8 @@ module ai.rondo.provider {
   exports ai.rondo.internal.compile to
       ai.rondo.models,
       ai.rondo.conformance;
+  exports ai.rondo.internal.trainer to
+      ai.rondo.data;
   exports ai.rondo.internal.stream to
       ai.rondo.models,
       ai.rondo.cli;

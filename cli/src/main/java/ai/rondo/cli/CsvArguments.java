@@ -31,23 +31,38 @@ final class CsvArguments {
               "missing",
               "refuse|fill|drop",
               "for a missing value: stop, repeat the last one, or drop the row (default: refuse,"
-                  + " but fill for a model from --new)"),
+                  + " but fill for an absent date or a model from --new)"),
           Verb.option(
-              "date-column", "NAME|none", "the dates that order the rows (default: detected)"),
+              "series",
+              "COLUMN",
+              "the column that tells several series apart, or none (default: detected)"),
           Verb.option(
-              "dates", "day-first|month-first", "how to read 01/02/2024 (default: detected)"));
+              "date-column",
+              "NAME|none",
+              "the dates that order the rows, or their parts as A,B (default: detected)"),
+          Verb.option(
+              "dates",
+              "day-first|month-first|year-first",
+              "how to read 01/02/03 (default: detected)"));
 
   static final List<Option> OPTIONS = Verb.join(CONTENT, SPELLING);
 
   private CsvArguments() {}
 
   static CsvOptions parse(Arguments arguments, Terminal terminal) {
-    String missing = arguments.choice("missing", "refuse", "fill", "drop");
     CsvOptions options =
-        CsvOptions.defaults()
-            .withNotes(terminal::note)
-            .withColumns(arguments.list("columns"))
-            .withMissing(Missing.valueOf(missing.toUpperCase(Locale.ROOT)));
+        CsvOptions.defaults().withNotes(terminal::note).withColumns(arguments.list("columns"));
+    if (arguments.has("missing")) {
+      String missing = arguments.choice("missing", "refuse", "fill", "drop");
+      options = options.withMissing(Missing.valueOf(missing.toUpperCase(Locale.ROOT)));
+    }
+    Optional<String> series = arguments.text("series");
+    if (series.isPresent()) {
+      options =
+          series.get().equals("none")
+              ? options.withOneSeries()
+              : options.withSeriesColumn(series.get());
+    }
     Optional<String> delimiter = arguments.text("delimiter");
     if (delimiter.isPresent()) {
       options = options.withDelimiter(delimiter(delimiter.get()));
@@ -60,9 +75,11 @@ final class CsvArguments {
       options = options.withHeader(arguments.choice("header", "yes", "no").equals("yes"));
     }
     if (arguments.has("dates")) {
+      String order = arguments.choice("dates", "day-first", "month-first", "year-first");
       options =
-          options.withDayFirst(
-              arguments.choice("dates", "day-first", "month-first").equals("day-first"));
+          order.equals("year-first")
+              ? options.withYearFirst()
+              : options.withDayFirst(order.equals("day-first"));
     }
     Optional<String> dates = arguments.text("date-column");
     if (dates.isPresent()) {

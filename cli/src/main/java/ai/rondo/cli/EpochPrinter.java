@@ -31,6 +31,15 @@ final class EpochPrinter implements Fit.Listener, AutoCloseable {
   }
 
   @Override
+  public void refitDone(int done, int total) {
+    progress.show("all rows", done, total);
+    if (done == total) {
+      progress.close();
+      terminal.print("trained the best epoch on for " + total + " more, with the held-out rows");
+    }
+  }
+
+  @Override
   public void close() {
     progress.close();
   }

@@ -55,6 +55,11 @@ final class ErrorReport {
                 + " baseline beats the model on \""
                 + score.column()
                 + "\"");
+      } else if (!backtest.leadsClearly(score.column(), season)) {
+        lines.accept(
+            "the model is not clearly better than the baselines on \""
+                + score.column()
+                + "\": its lead may be chance");
       }
     }
   }

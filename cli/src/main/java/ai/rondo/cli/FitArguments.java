@@ -57,6 +57,7 @@ final class FitArguments {
     if (arguments.has("keep-best")) {
       options = options.withBestEpoch(true);
     }
+    options = arguments.has("report") ? options.withTest(true) : options;
     options = options.withSeed(arguments.integer("seed", 0, 0));
     return arguments.path("checkpoint").map(options::withCheckpoint).orElse(options);
   }

@@ -15,17 +15,41 @@ final class FlagNames {
   /** A key is {@code Class.method}, or a whole call if the flag spells the argument differently. */
   static final Map<String, String> FLAGS =
       Map.ofEntries(
+          entry("CsvOptions.withColumns", "--columns"),
+          entry("CsvOptions.withDateColumn", "--date-column"),
+          entry("CsvOptions.withDayFirst(false)", "--dates month-first"),
+          entry("CsvOptions.withDayFirst(true)", "--dates day-first"),
+          entry("CsvOptions.withDecimalMark(',')", "--decimal comma"),
+          entry("CsvOptions.withDecimalMark('.')", "--decimal point"),
+          entry("CsvOptions.withDelimiter(',')", "--delimiter ,"),
+          entry("CsvOptions.withHeader(false)", "--header no"),
+          entry("CsvOptions.withHeader(true)", "--header yes"),
+          entry("CsvOptions.withMissing", "--missing"),
+          entry("CsvOptions.withMissing(DROP)", "--missing drop"),
+          entry("CsvOptions.withMissing(FILL)", "--missing fill"),
+          entry("CsvOptions.withOneSeries", "--series none"),
+          entry("CsvOptions.withSeriesColumn", "--series"),
+          entry("CsvOptions.withYearFirst", "--dates year-first"),
+          entry("CsvOptions.withoutDates", "--date-column none"),
           entry("Fit.resume", "--resume"),
+          entry("FitOptions.withBatchSize", "--batch"),
+          entry("FitOptions.withBestEpoch", "--keep-best"),
           entry("FitOptions.withCheckpoint", "--checkpoint"),
+          entry("FitOptions.withEpochs", "--epochs"),
+          entry("FitOptions.withValidation", "--validation"),
           entry("KerasImporter.read", "`rondo convert`"),
           entry("Loss.withClassAxis", "--class-axis"),
           entry("Loss.withTimeAxis", "--time-axis"),
           entry("StateDictImporter.read", "`rondo convert`"),
           entry("StateDictImporter.withPrefix", "--prefix"),
+          entry("TrainingOptions.withAccumulation", "--accumulate"),
           entry("TrainingOptions.withFrozen", "--freeze"),
           entry("TrainingOptions.withOutput", "--of"),
           entry("TrainingOptions.withPaddingRowsKept", "--keep-padding-rows"),
-          entry("WavReader.open", "`rondo stream MODEL --wav FILE`"));
+          entry("WavReader.open", "`rondo stream MODEL --wav FILE`"),
+          entry("Windowing.horizon", "--horizon"),
+          entry("Windowing.targets", "--target-columns"),
+          entry("Windowing.window", "--window"));
 
   private static final Pattern CALL =
       Pattern.compile("(?<![\\w\"./\\\\])([A-Z]\\w+\\.[a-z]\\w+)(?:\\(([^()]*)\\))?");

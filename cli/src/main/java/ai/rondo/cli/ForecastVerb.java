@@ -62,9 +62,12 @@ final class ForecastVerb implements Verb {
       predictions.addAll(result.predictions());
       ErrorReport.ofForecasts(result, "windows, trained on or not", arguments, terminal::note);
     } else {
-      data.series()
-          .forEach(
-              one -> predictions.add(new Prediction(one, one.rows(), forecaster.forecast(one))));
+      List<Series> fitting = data.series().stream().filter(forecaster::canForecast).toList();
+      // If no series fits, the first one's error says what would.
+      for (Series one : fitting.isEmpty() ? data.series() : fitting) {
+        predictions.add(new Prediction(one, one.rows(), forecaster.forecast(one)));
+      }
+      noteShort(data.series(), forecaster, terminal);
     }
     if (Windowing.of(model).isEmpty()) {
       terminal.note(
@@ -89,6 +92,22 @@ final class ForecastVerb implements Verb {
     return SUCCESS;
   }
 
+  private static void noteShort(List<Series> series, Forecaster forecaster, Terminal terminal) {
+    int window = forecaster.windowing().window();
+    List<Series> brief = series.stream().filter(one -> one.rows() < window).toList();
+    if (!brief.isEmpty()) {
+      terminal.note(
+          "%d of %d series are shorter than the window of %d rows, and are %s: %s"
+              .formatted(
+                  brief.size(),
+                  series.size(),
+                  window,
+                  forecaster.canForecast(brief.get(0)) ? "padded" : "left out",
+                  String.join(", ", brief.stream().limit(5).map(Series::name).toList())
+                      + (brief.size() > 5 ? ", ..." : "")));
+    }
+  }
+
   /** Prints each row's date, its series, what a backtest knows of it, and last the forecast. */
   private static void print(
       List<Prediction> predictions, Windowing windowing, boolean backtest, Terminal terminal) {
@@ -100,14 +119,14 @@ final class ForecastVerb implements Verb {
             .findFirst()
             .orElse("step"));
     if (named) {
-      header.add(windowing.seriesColumn());
+      header.add(predictions.get(0).series().seriesColumn());
     }
     if (backtest) {
       header.add("ahead");
       windowing.targets().forEach(name -> header.add("actual " + name));
     }
     header.addAll(windowing.targets());
-    terminal.print(CsvLine.of(header));
+    terminal.csv(CsvLine.header(header));
     int width = windowing.targets().size();
     Series current = null;
     double[] actual = {};
@@ -122,7 +141,7 @@ final class ForecastVerb implements Verb {
         int row = prediction.row() + step;
         List<String> cells = new ArrayList<>(List.of(series.label(row)));
         if (named) {
-          cells.add(series.name());
+          cells.add(CsvLine.text(series.name()));
         }
         if (backtest) {
           cells.add(Integer.toString(step + 1));
@@ -131,7 +150,7 @@ final class ForecastVerb implements Verb {
           }
         }
         cells.addAll(values.subList(step * width, (step + 1) * width));
-        terminal.print(CsvLine.of(cells));
+        terminal.csv(CsvLine.of(cells));
       }
     }
   }

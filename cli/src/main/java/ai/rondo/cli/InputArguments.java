@@ -1,6 +1,7 @@
 package ai.rondo.cli;
 
 import ai.rondo.conformance.SeededInputs;
+import ai.rondo.data.Windowing;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
@@ -48,7 +49,9 @@ final class InputArguments {
 
   /** Reads the inputs that are given as files. */
   static Map<String, Value> files(Model model, Arguments arguments, Terminal terminal) {
-    InputFiles reader = new InputFiles(CsvArguments.parse(arguments, terminal), terminal::note);
+    InputFiles reader =
+        new InputFiles(
+            CsvArguments.parse(arguments, terminal), terminal::note, Windowing.of(model));
     Map<String, String> files = arguments.pairs("input");
     if (arguments.firstGiven(CsvArguments.OPTIONS).isPresent()
         && files.entrySet().stream()

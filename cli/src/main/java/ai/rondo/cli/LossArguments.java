@@ -36,7 +36,9 @@ final class LossArguments {
   private static final List<Option> SETTINGS =
       List.of(
           Verb.option(
-              "loss", "NAME", "mse (default), mae, huber, cross-entropy, bce, bce-logits or ctc"),
+              "loss",
+              "NAME",
+              "mse (default), mae (with --new), huber, cross-entropy, bce, bce-logits or ctc"),
           Verb.option(
               "padding", "LABEL", "cross-entropy: a label to ignore, besides negative ones"),
           Verb.option("blank", "LABEL", "ctc: the class of the blank; -1 is the last (default: 0)"),
@@ -109,7 +111,8 @@ final class LossArguments {
     return own.text("loss").filter("ctc"::equals).isPresent();
   }
 
-  Loss loss() {
+  /** Returns the loss that the options name, or else the usual one. */
+  Loss loss(Loss usual) {
     String kind =
         own.choice("loss", "mse", "mae", "huber", "cross-entropy", "bce", "bce-logits", "ctc");
     own.onlyWith(kind.equals("cross-entropy"), "padding", "--loss cross-entropy");
@@ -123,7 +126,7 @@ final class LossArguments {
         "--loss cross-entropy, --loss ctc or --class-weights");
     Loss loss =
         switch (kind) {
-          case "mse" -> Loss.meanSquaredError();
+          case "mse" -> own.has("loss") ? Loss.meanSquaredError() : usual;
           case "mae" -> Loss.meanAbsoluteError();
           case "huber" -> Loss.huber(own.real("huber-delta", 1));
           case "bce" -> Loss.binaryCrossEntropy();

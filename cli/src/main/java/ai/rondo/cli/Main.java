@@ -43,7 +43,10 @@ public final class Main {
         run(
             List.of(args),
             new Terminal(
-                utf8(FileDescriptor.out), utf8(FileDescriptor.err), Progress::errorsGoToTerminal)));
+                utf8(FileDescriptor.out),
+                utf8(FileDescriptor.err),
+                Progress::errorsGoToTerminal,
+                Progress::outputGoesToTerminal)));
   }
 
   static int run(List<String> args, Terminal terminal) {

@@ -1,8 +1,5 @@
 package ai.rondo.cli;
 
-import ai.rondo.data.Forecaster;
-import ai.rondo.data.Windowing;
-import ai.rondo.graph.Model;
 import ai.rondo.models.RecurrentStack;
 import java.util.List;
 import org.apache.commons.cli.Option;
@@ -36,7 +33,7 @@ final class NewModelArguments {
     return true;
   }
 
-  static Model build(Windowing windowing, Arguments arguments) {
+  static RecurrentStack stack(Arguments arguments) {
     int hidden = arguments.integer("hidden", 32, 1);
     RecurrentStack stack =
         switch (arguments.choice("new", "lstm", "gru", "sru", "rnn")) {
@@ -45,9 +42,6 @@ final class NewModelArguments {
           case "rnn" -> RecurrentStack.rnn(hidden);
           default -> RecurrentStack.lstm(hidden);
         };
-    return Forecaster.newModel(
-        stack.withLayers(arguments.integer("layers", 1, 1)),
-        windowing,
-        arguments.integer("seed", 0, 0));
+    return stack.withLayers(arguments.integer("layers", 1, 1));
   }
 }

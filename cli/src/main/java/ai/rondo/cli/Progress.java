@@ -24,10 +24,23 @@ final class Progress implements AutoCloseable {
 
   /** Returns whether this process's standard error is a terminal. */
   static boolean errorsGoToTerminal() {
+    return isTerminal(SystemStream.Error);
+  }
+
+  /** Returns whether its standard output is. Asking starts a process, so that is done only once. */
+  static boolean outputGoesToTerminal() {
+    return Output.IS_TERMINAL;
+  }
+
+  private static final class Output {
+    static final boolean IS_TERMINAL = isTerminal(SystemStream.Output);
+  }
+
+  private static boolean isTerminal(SystemStream stream) {
     // Windows has no test command for JLine to ask, and the console stands in for it there.
     return System.getProperty("os.name", "").startsWith("Windows")
         ? hasConsole()
-        : new ExecTerminalProvider().isSystemStream(SystemStream.Error);
+        : new ExecTerminalProvider().isSystemStream(stream);
   }
 
   /** Returns whether standard input and output are a terminal. */

@@ -2,8 +2,12 @@ package ai.rondo.cli;
 
 import ai.rondo.audio.WavReader;
 import ai.rondo.audio.WavWriter;
+import ai.rondo.data.CsvOptions;
+import ai.rondo.data.Table;
 import ai.rondo.data.TableReader;
+import ai.rondo.data.Windowing;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.feed.InputFiles;
 import ai.rondo.internal.file.AtomicFile;
 import ai.rondo.internal.frames.Frames;
 import ai.rondo.internal.frames.Ports;
@@ -72,7 +76,14 @@ final class StreamVerb implements Verb {
             : OptionalInt.empty();
     Model model = ModelFiles.read(source);
     if (arguments.has("csv")) {
-      try (TableReader table = TableReader.open(file, CsvArguments.parse(arguments, terminal))) {
+      CsvOptions csv = CsvArguments.parse(arguments, terminal);
+      Optional<Windowing> own = Windowing.of(model);
+      if (own.isPresent()) {
+        Source rows = Source.of(InputFiles.series(Table.read(file, csv), own.get()));
+        feed(model, rows, rate, Double.NaN, arguments, terminal);
+        return SUCCESS;
+      }
+      try (TableReader table = TableReader.open(file, csv)) {
         feed(model, Source.of(table), rate, Double.NaN, arguments, terminal);
       }
       return SUCCESS;
@@ -173,7 +184,7 @@ final class StreamVerb implements Verb {
 
   /** Stops at once when the reader has gone, as head does, and not at the end of a long file. */
   private static void print(String line, Terminal terminal) {
-    terminal.print(line);
+    terminal.csv(line);
     terminal.requireOutput();
   }
 

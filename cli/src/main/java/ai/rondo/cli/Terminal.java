@@ -15,17 +15,29 @@ import java.util.function.BooleanSupplier;
  * @param out standard output
  * @param err standard error, which a progress bar may use directly
  * @param isWatched whether standard error is a terminal, and so can show such a bar
+ * @param showsOutput whether standard output is a terminal
  */
-record Terminal(PrintStream out, PrintStream err, BooleanSupplier isWatched) {
+record Terminal(
+    PrintStream out, PrintStream err, BooleanSupplier isWatched, BooleanSupplier showsOutput) {
   private static final int WIDEST_COLUMN = 60;
 
   Terminal(PrintStream out, PrintStream err) {
     this(out, err, () -> false);
   }
 
+  Terminal(PrintStream out, PrintStream err, BooleanSupplier areTerminals) {
+    this(out, err, areTerminals, areTerminals);
+  }
+
   /** Prints a line of the result. */
   void print(String line) {
     out.println(Printable.of(line));
+  }
+
+  /** Prints a line of CSV, which keeps every character unless it goes to a terminal. */
+  void csv(String line) {
+    String escaped = Printable.of(line);
+    out.println(escaped.equals(line) || showsOutput.getAsBoolean() ? escaped : line);
   }
 
   /** Fails if a line of the result has been lost. */

@@ -6,6 +6,7 @@ import ai.rondo.data.Dataset;
 import ai.rondo.data.Fit;
 import ai.rondo.data.FitOptions;
 import ai.rondo.data.Forecaster;
+import ai.rondo.data.Windowing;
 import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
@@ -13,6 +14,7 @@ import ai.rondo.internal.chart.LossChart;
 import ai.rondo.internal.file.FileIdentity;
 import ai.rondo.internal.inspect.Scale;
 import ai.rondo.io.ModelFiles;
+import ai.rondo.models.RecurrentStack;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Trainer;
 import ai.rondo.training.TrainingOptions;
@@ -21,6 +23,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.cli.Option;
 
@@ -63,39 +66,55 @@ final class TrainVerb implements Verb {
         arguments.path("output").orElseThrow(() -> new UsageException("--output is missing"));
     FitOptions fitOptions = FitArguments.parse(arguments);
     List<LossArguments> losses = LossArguments.parse(arguments);
-    TrainingOptions options = TrainingArguments.parse(arguments, losses);
+    UnaryOperator<TrainingOptions> changes =
+        usual -> TrainingArguments.apply(usual, arguments, losses);
+    // Mistakes in the flags are reported before any file is read.
+    TrainingOptions options = changes.apply(TrainingOptions.defaults());
     if (arguments.has("report")) {
       losses.get(0).checkReport();
     }
-    Model model;
-    Optional<SeriesData> series;
     boolean isSeries = TrainingData.isSeries(arguments, losses);
+    Optional<SeriesData> series;
+    Fit fit;
+    ValueInfo output;
     if (source.isEmpty()) {
-      series = Optional.of(SeriesData.forNewModel(arguments, terminal));
-      model = NewModelArguments.build(series.get().windowing(), arguments);
+      RecurrentStack stack = NewModelArguments.stack(arguments);
+      SeriesData data = SeriesData.forNewModel(arguments, terminal);
+      fit = Forecaster.newFit(stack, data.windowing(), data.series(), fitOptions, changes);
+      output = losses.get(0).valueOf(fit.model());
+      Windowing made = Windowing.of(fit.model()).orElseThrow();
+      series = Optional.of(new SeriesData(data.series(), made));
+      SeriesData.describe(made, fit.model(), terminal);
     } else {
-      model = ModelFiles.read(source.get(0));
+      Model model = ModelFiles.read(source.get(0));
       series =
           isSeries
               ? Optional.of(SeriesData.forModel(model, arguments, terminal))
               : Optional.empty();
+      Trainer trainer = Trainer.of(model, options);
+      output = losses.get(0).valueOf(model);
+      Dataset data = TrainingData.read(model, losses, series, arguments, terminal);
+      fit = Fit.of(trainer, data, fitOptions);
+      data.fixedBatchSize()
+          .ifPresent(
+              size ->
+                  terminal.note(
+                      "the model takes batches of exactly "
+                          + size
+                          + (size > 1 ? ", so a remainder is left out" : "")));
+      Scale.checkTraining(model, trainer, data, output.name(), terminal::note);
     }
-    Trainer trainer = Trainer.of(model, options);
-    ValueInfo output = losses.get(0).valueOf(model);
-    Dataset data = TrainingData.read(model, losses, series, arguments, terminal);
-    Fit fit = Fit.of(trainer, data, fitOptions);
     if (arguments.has("report") && fit.split().validation().isEmpty()) {
       throw new UsageException(
           "--report needs held-out samples; give --validation a share above 0");
     }
-    prepare(fit, trainer, data, arguments, terminal);
-    Scale.checkTraining(model, trainer, data, output.name(), terminal::note);
+    prepare(fit, arguments, terminal);
     try (EpochPrinter printer = new EpochPrinter(fitOptions.epochs(), terminal)) {
       fit.run(printer);
     } catch (NonFiniteLossException e) {
       if (replaced(arguments).isPresent()) {
         terminal.note("training has failed, so " + replaced(arguments).get() + " stays as it was");
-      } else if (trainer.steps() > 0) {
+      } else if (fit.trainer().steps() > 0) {
         terminal.note("training has stopped; writing the last good weights");
         write(fit, /* failed= */ true, output, destination, arguments, terminal);
       }
@@ -131,15 +150,8 @@ final class TrainVerb implements Verb {
   }
 
   /** Resumes if asked, and says what is about to happen. */
-  private static void prepare(
-      Fit fit, Trainer trainer, Dataset data, Arguments arguments, Terminal terminal) {
-    data.fixedBatchSize()
-        .ifPresent(
-            size ->
-                terminal.note(
-                    "the model takes batches of exactly "
-                        + size
-                        + (size > 1 ? ", so a remainder is left out" : "")));
+  private static void prepare(Fit fit, Arguments arguments, Terminal terminal) {
+    Trainer trainer = fit.trainer();
     if (arguments.has("resume")) {
       fit.resume();
       terminal.note("resuming after epoch " + fit.history().size());
@@ -199,7 +211,7 @@ final class TrainVerb implements Verb {
       Arguments arguments,
       Terminal terminal) {
     SessionOptions options = SessionArguments.parse(arguments);
-    Model model = fit.model();
+    Model model = fit.testModel();
     if (data.isEmpty()) {
       terminal.print(
           ErrorReport.ofBatches(fit.heldOutBatches(), Session.open(model, options), output.name()));
@@ -211,7 +223,7 @@ final class TrainVerb implements Verb {
             data.get().windowing(),
             options);
     ErrorReport.ofForecasts(
-        forecaster.backtest(data.get().series(), fit.split().validation()),
+        forecaster.backtest(data.get().series(), fit.testSamples()),
         "held-out windows",
         arguments,
         terminal::print);

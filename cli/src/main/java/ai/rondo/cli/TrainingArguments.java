@@ -1,6 +1,5 @@
 package ai.rondo.cli;
 
-import ai.rondo.internal.forecast.ScaleFreeNetwork;
 import ai.rondo.training.Optimizer;
 import ai.rondo.training.TrainingOptions;
 import java.util.List;
@@ -14,7 +13,7 @@ final class TrainingArguments {
           List.of(
               Verb.option("optimizer", "NAME", "adam (default), adamw or sgd"),
               Verb.option(
-                  "learning-rate", "X", "the learning rate (default: 0.001; with --new 0.01)"),
+                  "learning-rate", "X", "the learning rate (default: 0.001; with --new 0.003)"),
               Verb.option("momentum", "X", "sgd: the momentum (default: 0.9)"),
               Verb.option("weight-decay", "X", "adamw: the weight decay (default: 0.01)"),
               Verb.option(
@@ -37,30 +36,33 @@ final class TrainingArguments {
 
   private TrainingArguments() {}
 
-  static TrainingOptions parse(Arguments arguments, List<LossArguments> losses) {
-    TrainingOptions options = TrainingOptions.of(losses.get(0).loss(), optimizer(arguments));
+  /** Returns the library's options, with the changes that the flags ask for. */
+  static TrainingOptions apply(
+      TrainingOptions usual, Arguments arguments, List<LossArguments> losses) {
+    TrainingOptions options =
+        usual.with(
+            losses.get(0).loss(usual.loss()),
+            optimizer(arguments, usual.optimizer().learningRate()));
+    options = arguments.has("clip") ? options.withClipNorm(arguments.real("clip", 0)) : options;
     options = losses.get(0).name().map(options::withOutput).orElse(options);
     for (LossArguments added : losses.subList(1, losses.size())) {
-      options = options.withAddedLoss(added.name().orElseThrow(), added.loss());
+      options = options.withAddedLoss(added.name().orElseThrow(), added.loss(usual.loss()));
     }
     options = arguments.has("keep-padding-rows") ? options.withPaddingRowsKept() : options;
     options = arguments.has("ignore-lengths") ? options.withLengthsIgnored() : options;
     return options
         .withTying(!arguments.has("no-tying"))
-        .withClipNorm(arguments.real("clip", arguments.has("new") ? ScaleFreeNetwork.CLIP_NORM : 0))
         .withAccumulation(arguments.integer("accumulate", 1, 1))
         .withFrozen(arguments.list("freeze"))
         .withSeed(arguments.integer("seed", 0, 0))
         .withSessionOptions(SessionArguments.parse(arguments));
   }
 
-  private static Optimizer optimizer(Arguments arguments) {
+  private static Optimizer optimizer(Arguments arguments, double usualRate) {
     String name = arguments.choice("optimizer", "adam", "adamw", "sgd");
     arguments.onlyWith(name.equals("sgd"), "momentum", "--optimizer sgd");
     arguments.onlyWith(name.equals("adamw"), "weight-decay", "--optimizer adamw");
-    double rate =
-        arguments.real(
-            "learning-rate", arguments.has("new") ? ScaleFreeNetwork.LEARNING_RATE : 1e-3);
+    double rate = arguments.real("learning-rate", usualRate);
     return switch (name) {
       case "sgd" -> Optimizer.sgd(rate, arguments.real("momentum", 0.9));
       case "adamw" -> Optimizer.adamW(rate, arguments.real("weight-decay", 0.01));

@@ -79,13 +79,7 @@ final class TrainingData {
       return arrays(datasets, model, losses, arguments, terminal);
     }
     Dataset windows = datasets.windows(series.get().series(), series.get().windowing());
-    terminal.note(
-        "predicting "
-            + series.get().windowing().targets()
-            + " from "
-            + series.get().windowing().columns()
-            + ", as input "
-            + Inputs.required(model.graph()).get(0));
+    SeriesData.describe(series.get().windowing(), model, terminal);
     return windows;
   }
 

@@ -1,10 +1,8 @@
 package ai.rondo.data;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.forecast.Baselines;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,51 +46,81 @@ public final class Backtest {
     return predictions;
   }
 
-  /**
-   * Returns the rows in a season. Dates give it: 12 for months, 7 for days, 24 for hours. Otherwise
-   * it is the lag, up to a window, at which the first target best repeats itself.
-   */
+  /** Returns the rows in a season, as the dates and the values show it, or 1 if there is none. */
   public int season() {
-    Series series = predictions.get(0).series();
-    return series
-        .timeline()
-        .map(timeline -> timeline.step().season())
-        .filter(season -> season > 1)
-        .orElseGet(
-            () ->
-                Baselines.bestLag(
-                    series.values(windowing.targets().subList(0, 1)).toDoubleArray(),
-                    windowing.window()));
+    List<Series> series = predictions.stream().map(Prediction::series).distinct().toList();
+    return Windowing.season(series, windowing.targets(), windowing.horizon());
   }
 
-  /** Returns a score for each target, with the seasonal rule over this many rows. */
+  /**
+   * Returns a score for each target, with the seasonal rule over this many rows. Steps beyond the
+   * end of a series, and values that were filled, don't count.
+   */
   public List<Score> scores(int season) {
-    if (season < 1) {
-      throw new InvalidDataException("the season is " + season + ", expected at least 1 row");
+    return windowing.targets().stream()
+        .map(
+            name -> {
+              List<double[]> errors = errors(name, season);
+              return new Score(name, mean(errors, 0), mean(errors, 1), mean(errors, 2));
+            })
+        .toList();
+  }
+
+  /**
+   * Returns whether the model's lead over both rules on a target is more than chance. It must halve
+   * their error, or be twice its standard error over at least three horizons' worth of forecasts.
+   *
+   * @since 0.3.0
+   */
+  public boolean leadsClearly(String target, int season) {
+    List<double[]> errors = errors(target, season);
+    double independent = (double) predictions.size() / windowing.horizon();
+    int rule = mean(errors, 1) <= mean(errors, 2) ? 1 : 2;
+    double lead = mean(errors, rule) - mean(errors, 0);
+    double variance =
+        errors.stream().mapToDouble(e -> Math.pow(e[rule] - e[0] - lead, 2)).average().orElse(0);
+    return lead > mean(errors, rule) / 2
+        || (independent >= 3 && lead > 2 * Math.sqrt(variance / independent));
+  }
+
+  /** Returns the errors of the model, the last value and the last season at each known step. */
+  private List<double[]> errors(String target, int season) {
+    int column = windowing.targets().indexOf(target);
+    if (season < 1 || column < 0) {
+      throw new InvalidDataException(
+          "found a season of %d and the target \"%s\", expected at least 1 row and one of %s"
+              .formatted(season, target, windowing.targets()));
     }
-    List<Score> scores = new ArrayList<>();
-    int width = windowing.targets().size();
-    for (int column = 0; column < width; column++) {
-      List<String> name = windowing.targets().subList(column, column + 1);
-      Map<Series, double[]> known = new HashMap<>();
-      DoubleSummaryStatistics model = new DoubleSummaryStatistics();
-      DoubleSummaryStatistics last = new DoubleSummaryStatistics();
-      DoubleSummaryStatistics seasonal = new DoubleSummaryStatistics();
-      for (Prediction prediction : predictions) {
-        double[] values =
-            known.computeIfAbsent(prediction.series(), one -> one.values(name).toDoubleArray());
-        double[] predicted = prediction.values().toDoubleArray();
-        int row = prediction.row();
-        for (int step = 0; step < windowing.horizon(); step++) {
-          double actual = values[row + step];
-          model.accept(Math.abs(predicted[step * width + column] - actual));
-          last.accept(Math.abs(Baselines.repeated(values, row, step, 1) - actual));
-          seasonal.accept(Math.abs(Baselines.repeated(values, row, step, season) - actual));
+    Map<Series, double[][]> tables = new HashMap<>();
+    List<double[]> errors = new ArrayList<>();
+    for (Prediction prediction : predictions) {
+      double[][] table =
+          tables.computeIfAbsent(
+              prediction.series(),
+              one ->
+                  new double[][] {
+                    one.values(List.of(target)).toDoubleArray(),
+                    one.known(List.of(target)).toDoubleArray()
+                  });
+      double[] values = table[0];
+      double[] predicted = prediction.values().toDoubleArray();
+      int row = prediction.row();
+      for (int step = 0; step < Math.min(windowing.horizon(), values.length - row); step++) {
+        double actual = table[1][row + step];
+        if (!Double.isNaN(actual)) {
+          errors.add(
+              new double[] {
+                Math.abs(predicted[step * windowing.targets().size() + column] - actual),
+                Math.abs(values[row - 1] - actual),
+                Math.abs(values[row < season ? row - 1 : row - season + step % season] - actual)
+              });
         }
       }
-      scores.add(
-          new Score(name.get(0), model.getAverage(), last.getAverage(), seasonal.getAverage()));
     }
-    return scores;
+    return errors;
+  }
+
+  private static double mean(List<double[]> errors, int kind) {
+    return errors.stream().mapToDouble(three -> three[kind]).average().orElse(Double.NaN);
   }
 }

@@ -4,7 +4,9 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Target;
 import ai.rondo.training.Trainer;
+import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 
 /**
@@ -59,6 +61,13 @@ public final class Batch {
               + new TreeSet<>(named.keySet())
               + ", expected only the one to measure");
     }
+    Optional<Tensor> mask = first.weights().filter(this::isMask);
+    if (mask.isPresent()) {
+      double[] values = target().toDoubleArray();
+      double[] counts = mask.get().toDoubleArray();
+      Arrays.setAll(values, i -> counts[i] == 0 ? Double.NaN : values[i]);
+      return Tensor.wrap(values, target().shape());
+    }
     if (first.weights().isPresent()
         || first.lengths().isPresent()
         || first.labelCounts().isPresent()) {
@@ -67,6 +76,13 @@ public final class Batch {
               + " mark its padding as NaN or as negative labels instead");
     }
     return first.values();
+  }
+
+  /** Returns whether weights only say which elements of the target count. */
+  private boolean isMask(Tensor weights) {
+    return first.lengths().isEmpty()
+        && Arrays.equals(weights.shape(), target().shape())
+        && Arrays.stream(weights.toDoubleArray()).allMatch(weight -> weight == 0 || weight == 1);
   }
 
   /** Lets a trainer learn from the batch, and returns the loss. */

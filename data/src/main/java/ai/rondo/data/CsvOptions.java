@@ -3,6 +3,7 @@ package ai.rondo.data;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.DecimalMark;
 import ai.rondo.internal.csv.Hints;
+import ai.rondo.internal.time.DateFormat.Kind;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,9 +24,11 @@ public final class CsvOptions {
   Hints hints = new Hints(Optional.empty(), Optional.empty(), Optional.empty());
   boolean readsDates = true;
   Optional<String> dateColumn = Optional.empty();
-  Optional<Boolean> dayFirst = Optional.empty();
+  Optional<Kind> dateOrder = Optional.empty();
   Optional<String> seriesColumn = Optional.empty();
-  Missing missing = Missing.REFUSE;
+  boolean separates = true;
+  List<String> targets = List.of();
+  Optional<Missing> missing = Optional.empty();
   Consumer<String> notes = LOG;
 
   private CsvOptions() {}
@@ -59,7 +62,7 @@ public final class CsvOptions {
     return withHints(new Hints(hints.delimiter(), hints.decimalMark(), Optional.of(present)));
   }
 
-  /** Names the column of dates. */
+  /** Names the column of dates, or the columns of their parts, such as {@code "year,month"}. */
   public CsvOptions withDateColumn(String name) {
     return copy(
         options -> {
@@ -75,7 +78,17 @@ public final class CsvOptions {
 
   /** Says whether 01/02/2024 is the first of February, or else the second of January. */
   public CsvOptions withDayFirst(boolean first) {
-    return copy(options -> options.dayFirst = Optional.of(first));
+    return copy(
+        options -> options.dateOrder = Optional.of(first ? Kind.DAY_FIRST : Kind.MONTH_FIRST));
+  }
+
+  /**
+   * Says that 24.01.02 is the second of January 2024.
+   *
+   * @since 0.3.0
+   */
+  public CsvOptions withYearFirst() {
+    return copy(options -> options.dateOrder = Optional.of(Kind.YEAR_FIRST));
   }
 
   /** Names the column that tells several series apart, such as a shop's name. */
@@ -83,14 +96,40 @@ public final class CsvOptions {
     return copy(options -> options.seriesColumn = Optional.of(name));
   }
 
-  /** Says what becomes of missing values. */
+  /**
+   * Says that all rows are one series, whatever labels they have.
+   *
+   * @since 0.3.0
+   */
+  public CsvOptions withOneSeries() {
+    return copy(options -> options.separates = false);
+  }
+
+  /**
+   * Names the columns to forecast. Last rows without a value in them are the future, and are no
+   * part of a series. By default they are all columns but flags and parts of the date.
+   *
+   * @since 0.3.0
+   */
+  public CsvOptions withTargets(List<String> names) {
+    return copy(options -> options.targets = List.copyOf(names));
+  }
+
+  /**
+   * Says what becomes of missing values. By default an empty cell is refused, and a date that a
+   * series lacks is filled.
+   */
   public CsvOptions withMissing(Missing policy) {
-    return copy(options -> options.missing = Objects.requireNonNull(policy));
+    return copy(options -> options.missing = Optional.of(policy));
   }
 
   /** Sets who is told of all that is left out, filled, reordered or doubtful. */
   public CsvOptions withNotes(Consumer<String> listener) {
     return copy(options -> options.notes = Objects.requireNonNull(listener));
+  }
+
+  Missing forEmptyCells() {
+    return missing.orElse(Missing.REFUSE);
   }
 
   private CsvOptions withHints(Hints changed) {
@@ -103,7 +142,9 @@ public final class CsvOptions {
     copy.hints = hints;
     copy.readsDates = readsDates;
     copy.dateColumn = dateColumn;
-    copy.dayFirst = dayFirst;
+    copy.dateOrder = dateOrder;
+    copy.separates = separates;
+    copy.targets = targets;
     copy.seriesColumn = seriesColumn;
     copy.missing = missing;
     copy.notes = notes;

@@ -7,6 +7,7 @@ import ai.rondo.internal.fit.ArrayDataset;
 import ai.rondo.internal.fit.BatchLayout;
 import ai.rondo.internal.fit.SequenceDataset;
 import ai.rondo.internal.fit.WindowDataset;
+import ai.rondo.internal.forecast.ForecastSamples;
 import ai.rondo.internal.forecast.ScaleFreeNetwork;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.tensor.Slices;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -111,25 +113,40 @@ public final class Datasets {
    * Validation takes the end of each series, and training leaves out what reaches into that.
    *
    * <p>A network of {@link Forecaster#newModel} works in any units. For it, each column of each
-   * series is divided by its standard deviation, so that all weigh alike in the loss.
+   * series is scaled so that all weigh alike in the loss. If it knows its season, as one from
+   * {@link Forecaster#newFit} does, windows may also reach beyond either end of a series.
    */
   public Dataset windows(List<Series> series, Windowing windowing) {
-    windowing.requireWindows(series, notes);
-    boolean scaleFree = Windowing.of(model).isPresent();
-    return cut(series, windowing, scaleFree ? ScaleFreeNetwork::inUnitsOfSpread : table -> table);
-  }
-
-  /** Cuts windows from series whose tables have been through a function. */
-  WindowDataset cut(List<Series> series, Windowing windowing, UnaryOperator<Tensor> change) {
-    if (Windowing.of(model).isPresent()) {
-      series.forEach(Series::requireSoundDates);
+    windowing.requireWindows(series);
+    Optional<Windowing> own = Windowing.of(model);
+    if (own.isPresent() && own.get().season() > 0) {
+      Windowing seasonal = windowing.withSeasonOf(own.get());
+      return new ForecastSamples(
+          series.stream().map(seasonal::history).toList(),
+          seasonal,
+          cut(windowing, Tensor.wrap(new double[0], 0, windowing.columns().size()))::inputsFor);
     }
+    long least = (long) windowing.window() + windowing.horizon();
+    List<Series> tooShort = series.stream().filter(one -> one.rows() < least).toList();
+    if (!tooShort.isEmpty()) {
+      notes.accept(
+          "%d series have fewer than the %d rows of a window and its horizon, and are left out; the first is %s"
+              .formatted(tooShort.size(), least, tooShort.get(0)));
+    }
+    UnaryOperator<Tensor> scaled =
+        own.isPresent() ? ScaleFreeNetwork::inUnitsOfSpread : table -> table;
     return new WindowDataset(
         layout(),
         windowing.windows(series),
-        joined(series, windowing.columns(), change),
-        joined(series, windowing.targets(), change),
+        joined(series, windowing.columns(), scaled),
+        joined(series, windowing.targets(), scaled),
         notes);
+  }
+
+  /** Returns what lays out windows of a table [rows, columns] for the model, without targets. */
+  WindowDataset cut(Windowing windowing, Tensor table) {
+    Tensor none = Tensor.wrap(new double[0], 0, windowing.targets().size());
+    return new WindowDataset(layout(), windowing.windows(List.of()), table, none, notes);
   }
 
   private static Tensor joined(

@@ -4,8 +4,11 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.file.FileIdentity;
+import ai.rondo.internal.fit.AveragedWeights;
 import ai.rondo.internal.fit.Divergence;
 import ai.rondo.internal.fit.FitNotes;
+import ai.rondo.internal.fit.Partition;
+import ai.rondo.internal.fit.Partition.Part;
 import ai.rondo.training.Trainer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -40,6 +44,13 @@ public final class Fit {
 
     /** Follows each batch of an epoch: {@code done} of its {@code total} are through. */
     default void batchDone(int epoch, int done, int total) {}
+
+    /**
+     * Follows each epoch of a new forecasting model's last fit, to all samples.
+     *
+     * @since 0.3.0
+     */
+    default void refitDone(int done, int total) {}
   }
 
   private record Kept(int epoch, Model model) {}
@@ -50,7 +61,7 @@ public final class Fit {
   private final Dataset data;
   private final FitOptions options;
   private final int batchSize;
-  private final Dataset.Split split;
+  private final Partition parts;
   private final List<Epoch> history = new ArrayList<>();
   private final Divergence divergence;
   private Optional<Model> best = Optional.empty();
@@ -60,7 +71,13 @@ public final class Fit {
 
   private boolean failed;
 
-  private Fit(Trainer trainer, Dataset data, FitOptions options) {
+  /** Starts a trainer on the best epoch's model, if that is to learn the held-out samples too. */
+  private final Optional<Function<Model, Trainer>> refit;
+
+  private Optional<Model> refitted = Optional.empty();
+
+  Fit(Trainer trainer, Dataset data, FitOptions options, Optional<Function<Model, Trainer>> refit) {
+    this.refit = refit;
     this.trainer = trainer;
     this.data = data;
     this.options = options;
@@ -72,28 +89,18 @@ public final class Fit {
     int unit = data.fixedBatchSize().orElse(1);
     if (data.fixedBatchSize().isPresent() && batchSize != unit) {
       throw new InvalidDataException(
-          "--batch is "
-              + batchSize
-              + ", but the model takes batches of "
-              + unit
-              + "; --accumulate joins several");
+          "FitOptions.withBatchSize is %d, but the model takes batches of %d; TrainingOptions.withAccumulation joins several"
+              .formatted(batchSize, unit));
     }
-    split = data.split(unit * (int) Math.ceil(options.validationShare * data.size() / unit - 1e-9));
-    if (split.training().size() < unit) {
-      throw new InvalidDataException(
-          "of "
-              + data.size()
-              + " samples, "
-              + split.training().size()
-              + " are left for training, expected at least one batch");
-    }
-    if (split.validation().isEmpty() && (options.patience > 0 || options.keepsBest)) {
+    boolean chooses = options.patience > 0 || options.keepsBest;
+    parts = Partition.of(data, options.validationShare, options.tests && chooses);
+    if (parts.heldOut().isEmpty() && chooses) {
       throw new InvalidDataException(
           "no sample is held out, so there is no best epoch to keep or to stop after;"
-              + " give --validation a share above 0");
+              + " give FitOptions.withValidation a share above 0");
     }
-    List<int[]> probe = batches(Divergence.probe(split.training(), batchSize));
-    divergence = new Divergence(() -> mean(probe, batch -> batch.evaluate(trainer)));
+    List<int[]> probe = batches(Divergence.probe(parts.training().samples(), batchSize));
+    divergence = new Divergence(() -> mean(data, probe, batch -> batch.evaluate(trainer)));
     lastGood = new Kept(0, trainer.model());
   }
 
@@ -102,12 +109,42 @@ public final class Fit {
    * batches, and each epoch leaves out a remainder.
    */
   public static Fit of(Trainer trainer, Dataset data, FitOptions options) {
-    return new Fit(trainer, data, options);
+    return new Fit(trainer, data, options, Optional.empty());
   }
 
-  /** Returns the samples to learn from, and those that are held out. */
+  /** Returns the samples to learn from, and those that are held out for validation or a test. */
   public Dataset.Split split() {
-    return split;
+    return new Dataset.Split(parts.training().samples(), parts.heldOut());
+  }
+
+  /**
+   * Returns the trainer that the epochs run on.
+   *
+   * @since 0.3.0
+   */
+  public Trainer trainer() {
+    return trainer;
+  }
+
+  /**
+   * Returns the held-out samples that have chosen no epoch; see {@link FitOptions#withTest}.
+   * Without a test it returns all that are held out.
+   *
+   * @since 0.3.0
+   */
+  public List<Integer> testSamples() {
+    return parts.test().samples().isEmpty() ? parts.heldOut() : parts.test().samples();
+  }
+
+  /**
+   * Returns the model to measure on the {@link #testSamples}. It is the {@link #model}, unless that
+   * has learned from them at last, as one from {@link Forecaster#newFit} has. Then this trains a
+   * model in the same way without them.
+   *
+   * @since 0.3.0
+   */
+  public Model testModel() {
+    return refitted.isEmpty() ? model() : refitted(parts.beforeTest(), epoch -> {});
   }
 
   /** Returns the epochs so far, those before a checkpoint included. */
@@ -128,19 +165,22 @@ public final class Fit {
     FitNotes saved = FitNotes.read(file, trainer.restoreCheckpoint(file), sizes());
     if (saved.history().size() > options.epochs) {
       throw new InvalidDataException(
-          "--epochs is "
+          "FitOptions.withEpochs is "
               + options.epochs
               + ", expected at least the checkpoint's "
               + saved.history().size());
     }
     if (options.keepsBest && saved.best().isEmpty()) {
       throw new InvalidDataException(
-          file + " is from a run without --keep-best, so it lacks the weights of the best epoch");
+          file
+              + " is from a run without FitOptions.withBestEpoch, so it lacks the weights of the"
+              + " best epoch");
     }
     history.clear();
     history.addAll(saved.history());
     best = options.keepsBest ? saved.best() : Optional.empty();
     failed = false;
+    refitted = Optional.empty();
     lastGood = new Kept(keptEpoch(), model());
     divergence.keep(divergence.measure());
   }
@@ -163,6 +203,7 @@ public final class Fit {
     }
     divergence.start();
     failed = false;
+    refitted = Optional.empty();
     try {
       while (history.size() < options.epochs && !isOutOfPatience()) {
         Epoch epoch = runEpoch(history.size() + 1, listener);
@@ -170,6 +211,9 @@ public final class Fit {
         listener.epochDone(epoch);
       }
       divergence.check();
+      if (refit.isPresent() && best.isPresent()) {
+        refitted = Optional.of(refitted(parts.all(), listener));
+      }
     } catch (NonFiniteLossException e) {
       failed = true;
       throw e;
@@ -194,7 +238,7 @@ public final class Fit {
 
   /** Returns the model with the best epoch's weights if the options keep them, else the latest. */
   public Model model() {
-    return failed ? lastGood.model() : best.orElseGet(trainer::model);
+    return failed ? lastGood.model() : refitted.or(() -> best).orElseGet(trainer::model);
   }
 
   /** Returns the number of the epoch that {@link #model} comes from, or 0 for the start. */
@@ -212,18 +256,17 @@ public final class Fit {
     return divergence.ratio();
   }
 
-  /** Returns the held-out samples in batches, as validation takes them. */
+  /** Returns the {@link #testSamples} in batches. */
   public List<Batch> heldOutBatches() {
-    return batches(split.validation()).stream().map(data::batch).toList();
+    return batches(testSamples()).stream().map(data::batch).toList();
   }
 
   private Epoch runEpoch(int number, Listener listener) {
-    List<Integer> order = new ArrayList<>(split.training());
-    Collections.shuffle(order, new Random(((long) options.seed << 24) + number - 1));
-    List<int[]> batches = batches(order);
+    List<int[]> batches = shuffled(parts.training(), number);
     int[] done = {0};
     double training =
         mean(
+            parts.training().data(),
             batches,
             batch -> {
               double loss = batch.step(trainer);
@@ -231,8 +274,35 @@ public final class Fit {
               return loss;
             });
     trainer.flush();
+    Part validation = parts.validation();
     return new Epoch(
-        number, training, mean(batches(split.validation()), batch -> batch.evaluate(trainer)));
+        number,
+        training,
+        mean(validation.data(), batches(validation.samples()), batch -> batch.evaluate(trainer)));
+  }
+
+  /**
+   * Trains the best epoch's model on, since the newest rows matter most to a forecast. It runs
+   * halfway between the best epoch's count and the last one's, as the best is a noisy choice.
+   */
+  private Model refitted(Part part, Listener listener) {
+    Trainer last = refit.orElseThrow().apply(best.orElseThrow());
+    AveragedWeights weights = new AveragedWeights(last);
+    int epochs = (bestEpoch() + history.size()) / 2;
+    for (int epoch = 1; epoch <= epochs; epoch++) {
+      for (int[] batch : shuffled(part, history.size() + epoch)) {
+        part.data().batch(batch).step(last);
+        weights.stepDone();
+      }
+      listener.refitDone(epoch, epochs);
+    }
+    return weights.model();
+  }
+
+  private List<int[]> shuffled(Part part, int epoch) {
+    List<Integer> order = new ArrayList<>(part.samples());
+    Collections.shuffle(order, new Random(((long) options.seed << 24) + epoch - 1));
+    return batches(order);
   }
 
   private boolean isOutOfPatience() {
@@ -248,14 +318,14 @@ public final class Fit {
   }
 
   private long[] sizes() {
-    return new long[] {split.training().size(), split.validation().size(), batchSize};
+    return new long[] {parts.training().samples().size(), parts.heldOut().size(), batchSize};
   }
 
-  private double mean(List<int[]> batches, ToDoubleFunction<Batch> loss) {
+  private double mean(Dataset source, List<int[]> batches, ToDoubleFunction<Batch> loss) {
     double sum = 0;
     int count = 0;
     for (int[] batch : batches) {
-      sum += batch.length * loss.applyAsDouble(data.batch(batch));
+      sum += batch.length * loss.applyAsDouble(source.batch(batch));
       count += batch.length;
     }
     return sum / count;

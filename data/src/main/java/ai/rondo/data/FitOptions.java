@@ -19,6 +19,7 @@ public final class FitOptions {
   int seed;
   int patience;
   boolean keepsBest;
+  boolean tests;
   Optional<Path> checkpoint = Optional.empty();
 
   private FitOptions() {}
@@ -68,6 +69,16 @@ public final class FitOptions {
     return copy(options -> options.keepsBest = kept);
   }
 
+  /**
+   * Says whether the later half of the held-out samples is kept for a test, if the others choose an
+   * epoch. The error on samples that chose the epoch is too good.
+   *
+   * @since 0.3.0
+   */
+  public FitOptions withTest(boolean kept) {
+    return copy(options -> options.tests = kept);
+  }
+
   /** Writes a checkpoint after each epoch, from which {@link Fit#resume} goes on. */
   public FitOptions withCheckpoint(Path file) {
     return copy(options -> options.checkpoint = Optional.of(file));
@@ -94,6 +105,7 @@ public final class FitOptions {
     copy.seed = seed;
     copy.patience = patience;
     copy.keepsBest = keepsBest;
+    copy.tests = tests;
     copy.checkpoint = checkpoint;
     change.accept(copy);
     return copy;

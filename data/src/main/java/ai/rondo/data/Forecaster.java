@@ -2,10 +2,16 @@ package ai.rondo.data;
 
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
+import ai.rondo.data.Backtest.Prediction;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.file.FileIdentity;
+import ai.rondo.internal.fit.FitNotes;
 import ai.rondo.internal.fit.WindowDataset;
 import ai.rondo.internal.fit.Windows;
+import ai.rondo.internal.forecast.ForecastSamples;
+import ai.rondo.internal.forecast.ForecastSamples.Origin;
+import ai.rondo.internal.forecast.History;
 import ai.rondo.internal.forecast.ScaleFreeNetwork;
 import ai.rondo.models.RecurrentStack;
 import ai.rondo.tensor.Tensor;
@@ -15,8 +21,13 @@ import ai.rondo.training.Trainer;
 import ai.rondo.training.TrainingOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -27,26 +38,40 @@ import java.util.stream.IntStream;
  */
 public final class Forecaster {
   /**
-   * How a new model is fitted: for up to 200 epochs, with a patience of 20, keeping the best. A
-   * batch is a twelfth of the windows, and at most 32. With fewer updates to an epoch, a short
-   * series would be stopped before it had been learned.
+   * How a new model is fitted: for up to 200 epochs, with a patience of 20, keeping the best, and
+   * with a test. A batch is a twelfth of the windows, and at most 32. With fewer updates to an
+   * epoch, a short series would be stopped before it had been learned.
    */
   public static final FitOptions FIT =
       FitOptions.defaults()
           .withEpochs(200)
           .withPatience(20)
           .withBestEpoch(true)
+          .withTest(true)
           .withLeastBatches(12);
 
+  private static final TrainingOptions TRAINING =
+      TrainingOptions.of(Loss.meanAbsoluteError(), Optimizer.adam(0.003)).withClipNorm(1);
+
+  /** How release 0.2.0 trained a new model, and so how its checkpoints must go on. */
+  private static final TrainingOptions STORED_TRAINING =
+      TrainingOptions.of(Loss.meanSquaredError(), Optimizer.adam(0.01)).withClipNorm(1);
+
   private static final int WINDOWS_AT_ONCE = 256;
+  private static final int WINDOWS_IN_MEMORY = 4096;
 
   private final Datasets datasets;
   private final Windowing windowing;
   private final Session session;
 
+  /** Whether the model began as a {@link #newModel}, and so takes windows that are padded. */
+  private final boolean pads;
+
   private Forecaster(Model model, Windowing windowing, SessionOptions options) {
     this.datasets = Datasets.of(model).withNotes(note -> {});
-    this.windowing = windowing;
+    Optional<Windowing> own = Windowing.of(model);
+    this.windowing = own.map(windowing::withSeasonOf).orElse(windowing);
+    this.pads = own.isPresent();
     this.session = Session.open(model, options);
   }
 
@@ -58,19 +83,59 @@ public final class Forecaster {
    * @param windowing its targets must be among its columns
    */
   public static Model newModel(RecurrentStack stack, Windowing windowing, long seed) {
-    return ScaleFreeNetwork.build(stack, windowing, seed);
+    return ScaleFreeNetwork.build(stack, windowing, Set.of(), seed);
   }
 
-  /** Returns the fit of a {@link #newModel} to some series, ready to run. */
+  /**
+   * Returns the fit of a {@link #newModel} to some series, ready to run. It minimises the mean
+   * absolute error with Adam at a rate of 0.003, and clips the gradients at 1. After the best epoch
+   * is found, the model learns the held-out samples too. It doesn't forecast a target below 0 that
+   * these series never have below 0.
+   */
   public static Fit newFit(
       RecurrentStack stack, Windowing windowing, List<Series> series, FitOptions options) {
-    Model model = newModel(stack, windowing, options.seed);
-    TrainingOptions training =
-        TrainingOptions.of(Loss.meanSquaredError(), Optimizer.adam(ScaleFreeNetwork.LEARNING_RATE))
-            .withClipNorm(ScaleFreeNetwork.CLIP_NORM)
-            .withSeed(options.seed);
-    return Fit.of(
-        Trainer.of(model, training), Datasets.of(model).windows(series, windowing), options);
+    return newFit(stack, windowing, series, options, training -> training);
+  }
+
+  /**
+   * As {@link #newFit(RecurrentStack, Windowing, List, FitOptions)}, with changes to the trainer's
+   * options.
+   *
+   * @since 0.3.0
+   */
+  public static Fit newFit(
+      RecurrentStack stack,
+      Windowing windowing,
+      List<Series> series,
+      FitOptions options,
+      UnaryOperator<TrainingOptions> changes) {
+    windowing.requireWindows(series);
+    Optional<Model> stored =
+        options
+            .checkpoint
+            .filter(FileIdentity::hasContent)
+            .flatMap(FitNotes::bestModel)
+            .filter(model -> Windowing.of(model).filter(own -> own.season() == 0).isPresent());
+    if (stored.isPresent()) {
+      return Fit.of(
+          Trainer.of(stored.get(), changes.apply(STORED_TRAINING.withSeed(options.seed))),
+          Datasets.of(stored.get()).windows(series, Windowing.of(stored.get()).orElseThrow()),
+          options.withTest(false));
+    }
+    Set<String> neverNegative = new HashSet<>(windowing.targets());
+    neverNegative.removeIf(
+        name ->
+            series.stream()
+                .flatMapToDouble(one -> Arrays.stream(one.values(List.of(name)).toDoubleArray()))
+                .anyMatch(value -> value < 0));
+    Model model =
+        ScaleFreeNetwork.build(stack, windowing.withSeasonOf(series), neverNegative, options.seed);
+    TrainingOptions training = changes.apply(TRAINING.withSeed(options.seed));
+    return new Fit(
+        Trainer.of(model, training),
+        Datasets.of(model).windows(series, windowing),
+        options,
+        Optional.of(best -> Trainer.of(best, training)));
   }
 
   /** Opens a model that began as a {@link #newModel}. */
@@ -98,47 +163,81 @@ public final class Forecaster {
   /**
    * Predicts the rows that follow a series, as [horizon, targets]. {@link Series#date} gives their
    * dates, from {@link Series#rows} on.
+   *
+   * @throws InvalidDataException unless it {@link #canForecast} the series
    */
   public Tensor forecast(Series series) {
-    if (series.rows() < windowing.window()) {
+    if (!canForecast(series)) {
       throw new InvalidDataException(
-          series
-              + " has "
-              + series.rows()
-              + " rows, expected at least the window's "
-              + windowing.window());
+          "%s has %d rows, expected at least the window's %d; add earlier rows, or train a model with Windowing.window(%d)"
+              .formatted(
+                  series, series.rows(), windowing.window(), Math.max(2, series.rows() / 2)));
     }
-    return predict(List.of(series), new int[] {series.rows() - windowing.window()}).get(0);
+    return predictions(List.of(series), List.of(new Origin(0, series.rows()))).get(0).values();
+  }
+
+  /**
+   * Returns whether a series fills the window. For one of a file's several series, a {@link
+   * #newModel} needs no more than a row: the window is padded, as it is in training.
+   *
+   * @since 0.3.0
+   */
+  public boolean canForecast(Series series) {
+    return series.rows() >= windowing.window() || (pads && !series.name().isEmpty());
   }
 
   /** Predicts from every window that has a whole horizon after it. */
   public Backtest backtest(List<Series> series) {
-    windowing.requireWindows(series, note -> {});
-    return backtest(series, IntStream.range(0, windowing.windows(series).size()).boxed().toList());
+    windowing.requireWindows(series);
+    return new Backtest(windowing, predictions(series, wholeWindows(series)));
   }
 
   /**
-   * Predicts from some of the samples of {@link Datasets#windows}, such as a fit's held-out ones.
+   * Predicts from some of the samples of {@link Datasets#windows}, such as {@link Fit#testSamples}.
    */
   public Backtest backtest(List<Series> series, List<Integer> samples) {
-    Windows windows = windowing.windows(series);
-    if (samples.isEmpty() || samples.stream().anyMatch(i -> i < 0 || i >= windows.size())) {
+    List<Origin> all =
+        pads && windowing.season() > 0
+            ? ForecastSamples.origins(series.stream().map(windowing::history).toList(), windowing)
+            : wholeWindows(series);
+    if (samples.isEmpty() || samples.stream().anyMatch(i -> i < 0 || i >= all.size())) {
       throw new InvalidDataException(
-          "the samples to test must be one or more of the " + windows.size() + " windows");
+          "the samples to test must be one or more of the " + all.size() + " windows");
     }
-    List<Tensor> predicted = predict(series, samples.stream().mapToInt(windows::start).toArray());
-    List<Backtest.Prediction> predictions = new ArrayList<>();
-    for (int i = 0; i < samples.size(); i++) {
-      int sample = samples.get(i);
-      predictions.add(
-          new Backtest.Prediction(
-              series.get(windows.series(sample)), windows.end(sample), predicted.get(i)));
-    }
-    return new Backtest(windowing, predictions);
+    return new Backtest(windowing, predictions(series, samples.stream().map(all::get).toList()));
   }
 
-  private List<Tensor> predict(List<Series> series, int[] starts) {
-    WindowDataset data = datasets.cut(series, windowing, table -> table);
+  private List<Origin> wholeWindows(List<Series> series) {
+    Windows windows = windowing.windows(series);
+    return IntStream.range(0, windows.size())
+        .mapToObj(i -> new Origin(windows.series(i), windows.end(i)))
+        .toList();
+  }
+
+  private List<Prediction> predictions(List<Series> series, List<Origin> origins) {
+    List<History> histories = series.stream().map(windowing::history).toList();
+    int rows = windowing.window();
+    List<Prediction> predictions = new ArrayList<>();
+    for (int from = 0; from < origins.size(); from += WINDOWS_IN_MEMORY) {
+      List<Origin> some = origins.subList(from, Math.min(origins.size(), from + WINDOWS_IN_MEMORY));
+      double[] windows =
+          some.stream()
+              .flatMapToDouble(
+                  at -> Arrays.stream(histories.get(at.series()).window(at.row(), rows)))
+              .toArray();
+      Iterator<Tensor> results =
+          predict(
+                  Tensor.wrap(windows, some.size() * rows, windowing.columns().size()),
+                  IntStream.range(0, some.size()).map(i -> i * rows).toArray())
+              .iterator();
+      some.forEach(
+          at -> predictions.add(new Prediction(series.get(at.series()), at.row(), results.next())));
+    }
+    return predictions;
+  }
+
+  private List<Tensor> predict(Tensor table, int[] starts) {
+    WindowDataset data = datasets.cut(windowing, table);
     int size = windowing.horizon() * windowing.targets().size();
     int batch = data.fixedBatchSize().orElse(Math.min(starts.length, WINDOWS_AT_ONCE));
     List<Tensor> results = new ArrayList<>();

@@ -30,8 +30,8 @@ public enum Metric {
    * Measures a model over several batches, as if they were one.
    *
    * @param model gives the output for some inputs
-   * @throws InvalidDataException if a batch has several targets, or one with weights, lengths or
-   *     label counts
+   * @throws InvalidDataException if a batch has several targets, or one with lengths, label counts
+   *     or weights other than a 0 or 1 for each element
    */
   public double over(List<Batch> batches, Function<Map<String, Tensor>, Tensor> model) {
     DoubleSummaryStatistics all = new DoubleSummaryStatistics();

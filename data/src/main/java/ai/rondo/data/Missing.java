@@ -1,7 +1,8 @@
 package ai.rondo.data;
 
 /**
- * What becomes of a cell that is empty, or holds a placeholder such as {@code NA} or {@code ?}.
+ * What becomes of a cell that is empty, or holds a placeholder such as {@code NA} or {@code ?}, and
+ * of a date that a series lacks.
  *
  * @since 0.2.0
  */

@@ -13,28 +13,31 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A time series: a row of values for each step, oldest first, with none missing.
+ * A time series: a row of values for each step of its calendar, oldest first, with none missing.
  *
  * @since 0.2.0
  */
 public final class Series {
+  /** The names that all series of a file share. */
+  record Header(List<String> columns, List<String> targets, String seriesColumn) {}
+
   private final String name;
+  private final Header header;
   private final List<String> columns;
+
+  /** The values before filling, with NaN for each that the file lacked. */
+  private final Tensor known;
+
   private final Tensor values;
   private final @Nullable Timeline timeline;
-  private final @Nullable String doubt;
 
-  Series(
-      String name,
-      List<String> columns,
-      Tensor values,
-      @Nullable Timeline timeline,
-      @Nullable String doubt) {
+  Series(String name, Header header, Tensor known, Tensor values, @Nullable Timeline timeline) {
     this.name = name;
-    this.columns = columns;
+    this.header = header;
+    this.columns = header.columns;
+    this.known = known;
     this.values = values;
     this.timeline = timeline;
-    this.doubt = doubt;
   }
 
   /** Reads the series in a CSV file, with the columns of {@link Table#measurements}. */
@@ -51,7 +54,8 @@ public final class Series {
     if (!Arrays.stream(values.toDoubleArray()).allMatch(Double::isFinite)) {
       throw new InvalidDataException("the values hold NaN or infinity, expected finite numbers");
     }
-    return new Series("", List.copyOf(columns), values, null, null);
+    List<String> names = List.copyOf(columns);
+    return new Series("", new Header(names, names, ""), values, values, null);
   }
 
   /** Returns the value of the file's series column, or {@code ""} if there is none. */
@@ -62,6 +66,24 @@ public final class Series {
   /** Returns the names of the columns. */
   public List<String> columns() {
     return columns;
+  }
+
+  /**
+   * Returns the columns to forecast; see {@link CsvOptions#withTargets}.
+   *
+   * @since 0.3.0
+   */
+  public List<String> targets() {
+    return header.targets;
+  }
+
+  /**
+   * Returns the name of the column that {@link #name} is from, or {@code ""}.
+   *
+   * @since 0.3.0
+   */
+  public String seriesColumn() {
+    return header.seriesColumn;
   }
 
   /** Returns the number of steps. */
@@ -76,12 +98,21 @@ public final class Series {
 
   /** Returns the named columns, as [rows, names]. */
   public Tensor values(List<String> names) {
+    return select(values, names);
+  }
+
+  /** Returns the named columns with NaN for each value that was filled. */
+  Tensor known(List<String> names) {
+    return select(known, names);
+  }
+
+  private Tensor select(Tensor table, List<String> names) {
     if (names.equals(columns)) {
-      return values;
+      return table;
     }
     try {
       return Slices.take(
-          values, 1, names.stream().mapToInt(wanted -> Columns.find(columns, wanted)).toArray());
+          table, 1, names.stream().mapToInt(wanted -> Columns.find(columns, wanted)).toArray());
     } catch (InvalidDataException e) {
       throw new InvalidDataException(this + " " + e.getMessage(), e);
     }
@@ -92,9 +123,9 @@ public final class Series {
     return timeline().map(found -> found.dates().name());
   }
 
-  /** Returns the date of a row, from 0. Beyond the last row the dates go on at their usual step. */
+  /** Returns the date of a row, from 0. Beyond the last row the dates go on by the calendar. */
   public Optional<LocalDateTime> date(int row) {
-    return timeline().map(found -> found.date(row));
+    return timeline().filter(found -> !found.dates().counted()).map(found -> found.date(row));
   }
 
   /**
@@ -109,13 +140,6 @@ public final class Series {
 
   Optional<Timeline> timeline() {
     return Optional.ofNullable(timeline);
-  }
-
-  /** Refuses a series whose dates were unreadable, ambiguous or those of several series. */
-  void requireSoundDates() {
-    if (doubt != null) {
-      throw new InvalidDataException(doubt);
-    }
   }
 
   @Override

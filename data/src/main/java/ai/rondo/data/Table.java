@@ -4,22 +4,25 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.Columns;
 import ai.rondo.internal.csv.Layout;
 import ai.rondo.internal.csv.Numbers;
+import ai.rondo.internal.csv.Row;
 import ai.rondo.internal.csv.Sheet;
 import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.table.Holes;
 import ai.rondo.internal.tensor.Slices;
-import ai.rondo.internal.time.DateColumn;
-import ai.rondo.internal.time.DateReading;
 import ai.rondo.tensor.Tensor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some columns of a CSV file, as people and spreadsheets save it. Its rows can be had as they
@@ -46,6 +49,11 @@ public final class Table {
 
   /** Whether the caller has named the columns, and so needs no word about the others. */
   private final boolean named;
+
+  /** The series column of the model that the columns are for, if the file lacks it. */
+  private Optional<String> absentKey = Optional.empty();
+
+  private @Nullable RowKeys keys;
 
   private Table(
       Path file, Layout layout, CsvOptions options, List<Integer> columns, boolean named) {
@@ -80,47 +88,84 @@ public final class Table {
     return columns.stream().map(layout::title).toList();
   }
 
-  /** Returns the name of the column that tells the series apart, if one has been named. */
+  /** Returns the name of the column that tells the series apart, if there is one. */
   public Optional<String> seriesColumn() {
-    return within(file, () -> options.seriesColumn.map(name -> layout.title(find(name))));
+    return within(file, () -> keys().seriesColumn.map(layout::title));
   }
 
   /** Chooses other columns of the file, each by its name or its number from 1. */
   public Table select(List<String> names) {
-    return within(
-        file,
-        () -> new Table(file, layout, options, names.stream().map(this::find).toList(), true));
-  }
-
-  /** Chooses what a model sees and predicts, and its series column if the file has that. */
-  public Table select(Windowing windowing) {
-    String key = windowing.seriesColumn();
-    boolean keyed =
-        options.seriesColumn.isEmpty() && !key.isEmpty() && layout.names().contains(key);
-    return new Table(file, layout, keyed ? options.withSeriesColumn(key) : options, columns, named)
-        .select(
-            Stream.concat(windowing.columns().stream(), windowing.targets().stream())
-                .distinct()
-                .toList());
+    return within(file, () -> with(names.stream().map(this::find).toList(), true));
   }
 
   /**
-   * Leaves out the columns that measure nothing: a row counter, the parts of the date, and empty
+   * Returns a model's windowing with this file's names. If the caller has named the columns, or the
+   * file has no header, they stand for the model's in their order.
+   *
+   * @since 0.3.0
+   */
+  public Windowing renamed(Windowing own) {
+    boolean headless = layout.names().stream().allMatch(String::isEmpty);
+    List<String> names = named || headless ? measurements().columns() : own.columns();
+    if (!named && headless && own.columns().stream().allMatch(name -> name.matches("\\d+"))) {
+      return own;
+    }
+    if (names.size() != own.columns().size()) {
+      throw new InvalidDataException(
+          "%s: the columns are %s, expected one for each of the model's %s; CsvOptions.withColumns chooses them"
+              .formatted(file, names, own.columns()));
+    }
+    return new Windowing(
+        names,
+        own.targets().stream().map(name -> names.get(own.columns().indexOf(name))).toList(),
+        own.window(),
+        own.horizon(),
+        own.seriesColumn(),
+        own.season());
+  }
+
+  /**
+   * Chooses what a forecasting model sees and predicts, and its series column if the file has that.
+   * Missing values are then filled, unless the options say otherwise.
+   */
+  public Table select(Windowing windowing) {
+    CsvOptions own =
+        options.withTargets(windowing.targets()).withMissing(options.missing.orElse(Missing.FILL));
+    Optional<String> key =
+        Optional.of(windowing.seriesColumn())
+            .filter(name -> !name.isEmpty() && options.seriesColumn.isEmpty() && options.separates);
+    boolean present =
+        key.filter(
+                name ->
+                    IntStream.range(0, layout.names().size())
+                        .anyMatch(i -> layout.title(i).equalsIgnoreCase(name)))
+            .isPresent();
+    Table table =
+        new Table(file, layout, present ? own.withSeriesColumn(key.get()) : own, columns, named)
+            .select(windowing.columns());
+    table.absentKey = present ? Optional.empty() : key;
+    return table;
+  }
+
+  /**
+   * Leaves out the columns that measure nothing: row counters, dates and their parts, and empty
    * ones. Columns that the caller has named all stay.
    */
   public Table measurements() {
     if (named) {
       return this;
     }
-    List<Integer> calendar =
-        within(file, () -> dateColumn(layout)).map(DateColumn::columns).orElse(List.of());
-    List<Integer> kept =
-        columns.stream()
-            .filter(column -> !calendar.contains(column))
-            .filter(column -> !Columns.isBlank(layout, column))
-            .filter(column -> !Columns.isCounter(layout, column))
-            .toList();
-    return kept.isEmpty() ? this : new Table(file, layout, options, kept, false);
+    return within(
+        file,
+        () -> {
+          List<Integer> filled =
+              columns.stream().filter(i -> !keys().uses(i) && !Columns.isBlank(layout, i)).toList();
+          if (filled.isEmpty()) {
+            throw new InvalidDataException("has no column of numbers besides its dates");
+          }
+          return with(
+              narrowed(filled, i -> !keys().isKey(i) && !Columns.isCounter(layout, i)), false);
+        });
   }
 
   /**
@@ -131,28 +176,59 @@ public final class Table {
     return within(
         file,
         () -> {
-          noteLeftOut(List.of());
-          return withoutHoles(numbers(options.notes).read(layout.data()));
+          noteLeftOut(column -> false);
+          boolean allowsMissing = options.forEmptyCells() != Missing.REFUSE;
+          return withoutHoles(numbers(allowsMissing, options.notes).read(layout.data()));
         });
   }
 
   /**
-   * Returns the rows in the order of their dates, if there are dates: as one series, or as one for
-   * each value of the options' series column. Gaps and repeated dates are noted.
+   * Returns [rows, columns] of the file's one series, in the order of any dates. Unlike {@link
+   * #series}, it takes the rows as neighbours however far apart their dates are.
+   *
+   * @since 0.3.0
+   */
+  public Tensor valuesByDate() {
+    return within(
+        file,
+        () -> {
+          List<Integer> rows = oneSeries();
+          noteLeftOut(keys()::uses);
+          return new SeriesMaker(this).inOrder(rows);
+        });
+  }
+
+  /**
+   * Returns one series for each value of the series column, or just one. Each has a row for every
+   * date of its calendar, from the first to the last that has a target.
    */
   public List<Series> series() {
     return within(
         file,
         () -> {
-          Optional<DateColumn> column = dateColumn(layout);
-          noteLeftOut(column.map(DateColumn::columns).orElse(List.of()));
-          DateReading reading =
-              column
-                  .map(found -> DateReading.of(layout, found, options.dayFirst, options.notes))
-                  .orElse(DateReading.NONE);
-          Tensor numbers = numbers(options.notes).read(layout.data());
-          return new SeriesSplitter(file, layout, options, columns(), numbers, reading).split();
+          List<Integer> targets =
+              options.targets.isEmpty()
+                  ? narrowed(columns, i -> !Columns.isFlag(layout, i) && !keys().isKey(i))
+                  : options.targets.stream().map(this::find).toList();
+          Table all =
+              with(Stream.concat(columns.stream(), targets.stream()).distinct().toList(), named);
+          List<Series> series =
+              new SeriesMaker(all).series(targets.stream().map(layout::title).toList());
+          all.keys().refuseUnseparated(all.others().boxed().toList(), absentKey);
+          all.noteLeftOut(all.keys()::uses);
+          return series;
         });
+  }
+
+  /**
+   * Returns the file's only {@link #series}.
+   *
+   * @throws InvalidDataException if it holds several
+   * @since 0.3.0
+   */
+  public Series onlySeries() {
+    within(file, this::oneSeries);
+    return series().get(0);
   }
 
   Layout layout() {
@@ -164,27 +240,61 @@ public final class Table {
     return options;
   }
 
+  RowKeys keys() {
+    if (keys == null) {
+      keys = new RowKeys(layout, options);
+    }
+    return keys;
+  }
+
   /** Returns what reads the chosen columns of any rows. */
-  Numbers numbers(Consumer<String> notes) {
-    boolean allowsMissing = options.missing != Missing.REFUSE;
+  Numbers numbers(boolean allowsMissing, Consumer<String> notes) {
     return new Numbers(layout, columns, options.hints.decimalMark(), allowsMissing, notes);
+  }
+
+  /** Names the first empty cell of some incomplete rows, if the options refuse such cells. */
+  void requireValues(Stream<Integer> incomplete) {
+    if (options.forEmptyCells() == Missing.REFUSE) {
+      incomplete
+          .min(Integer::compare)
+          .ifPresent(row -> numbers(false, note -> {}).read(List.of(layout.data().get(row))));
+    }
   }
 
   /** Fills or drops what is missing from rows of the chosen columns. */
   Tensor withoutHoles(Tensor rows) {
-    return options.missing == Missing.DROP
+    return options.forEmptyCells() == Missing.DROP
         ? Slices.take(rows, 0, Holes.completeRows(rows, options.notes))
         : Holes.filled(rows, columns(), options.notes);
   }
 
-  /** Finds the dates among some rows of the file. */
-  Optional<DateColumn> dateColumn(Layout rows) {
-    return options.readsDates
-        ? options
-            .dateColumn
-            .map(name -> DateColumn.named(rows, name))
-            .or(() -> DateColumn.find(rows))
-        : Optional.empty();
+  private Table with(List<Integer> chosen, boolean byName) {
+    Table table = new Table(file, layout, options, chosen, byName);
+    table.keys = keys;
+    return table;
+  }
+
+  /** Returns the same columns of other rows of the file. */
+  Table withRows(List<Row> rows) {
+    return new Table(
+        file, new Layout(layout.names(), rows, layout.delimiter()), options, columns, named);
+  }
+
+  /** Returns the indices of all rows, unless they belong to several series. */
+  List<Integer> oneSeries() {
+    Map<String, List<Integer>> series = keys().series();
+    if (series.size() > 1) {
+      throw new InvalidDataException(
+          "holds %d series, by its column \"%s\", expected one; give each a file of its own, or join them with CsvOptions.withOneSeries"
+              .formatted(series.size(), seriesColumn().orElse("")));
+    }
+    return series.values().iterator().next();
+  }
+
+  /** Returns the wanted columns, or all if none is. */
+  private static List<Integer> narrowed(List<Integer> all, Predicate<Integer> wanted) {
+    List<Integer> some = all.stream().filter(wanted).toList();
+    return some.isEmpty() ? all : some;
   }
 
   private Table withNumbers() {
@@ -192,13 +302,13 @@ public final class Table {
     if (numeric.isEmpty()) {
       throw new InvalidDataException("has no column of numbers");
     }
-    return new Table(file, layout, options, numeric, false);
+    return with(numeric, false);
   }
 
   /** Returns the columns that are neither chosen nor named for another purpose. */
   private IntStream others() {
     List<Integer> keys =
-        Stream.of(options.seriesColumn, options.dateColumn)
+        Stream.of(options.seriesColumn, options.dateColumn.filter(name -> !name.contains(",")))
             .flatMap(Optional::stream)
             .map(this::find)
             .toList();
@@ -206,9 +316,9 @@ public final class Table {
         .filter(column -> !columns.contains(column) && !keys.contains(column));
   }
 
-  private void noteLeftOut(List<Integer> dates) {
+  private void noteLeftOut(IntPredicate used) {
     others()
-        .filter(column -> !named && !dates.contains(column))
+        .filter(column -> !named && !used.test(column))
         .filter(column -> !layout.names().get(column).isEmpty() || !Columns.isBlank(layout, column))
         .forEach(
             column ->
@@ -219,7 +329,7 @@ public final class Table {
                             : "\"" + layout.title(column) + "\"")
                         + " is left out as "
                         + reasonToLeaveOut(column)
-                        + "; --columns chooses"));
+                        + "; CsvOptions.withColumns chooses"));
   }
 
   private String reasonToLeaveOut(int column) {

@@ -1,13 +1,11 @@
 package ai.rondo.data;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.csv.Layout;
 import ai.rondo.internal.csv.Numbers;
 import ai.rondo.internal.csv.Row;
 import ai.rondo.internal.csv.Sheet;
 import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.tensor.Slices;
-import ai.rondo.internal.time.DateReading;
 import ai.rondo.internal.time.Dates;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -26,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Reads one series from a CSV file of any length, a block of rows at a time, in constant memory.
  *
  * <p>The first block decides how the file is written. A file that has only one is read as by {@link
- * Table#series}. A longer one cannot be sorted, so its dates must not go back.
+ * Table#valuesByDate}. A longer one cannot be sorted, so its dates must not go back.
  *
  * @since 0.2.0
  */
@@ -54,7 +52,9 @@ public final class TableReader implements AutoCloseable {
     sheet = opened;
     head = first;
     ahead = Table.within(file, () -> opened.next(BLOCK_ROWS));
-    numbers = Table.within(file, () -> first.numbers(note -> {}));
+    numbers =
+        Table.within(
+            file, () -> first.numbers(options.forEmptyCells() != Missing.REFUSE, note -> {}));
     lastRow = first.layout().data().get(0);
   }
 
@@ -85,9 +85,10 @@ public final class TableReader implements AutoCloseable {
   public Optional<Tensor> next() {
     if (lastValues == null) {
       if (!ahead.isEmpty()) {
-        Table.within(file, () -> inOrder(head.layout().data()));
+        List<Row> first = head.layout().data();
+        Table.within(file, () -> inOrder(first.subList(1, first.size())));
       }
-      return Optional.of(remember(head.series().get(0).values().cast(ElementType.DOUBLE)));
+      return Optional.of(remember(head.valuesByDate().cast(ElementType.DOUBLE)));
     }
     Tensor before = lastValues;
     return ahead.isEmpty()
@@ -117,28 +118,39 @@ public final class TableReader implements AutoCloseable {
     return values;
   }
 
-  /** Returns a block whose dates go on from the last one's, and refuses any other. */
+  /** Returns a block without its repeated rows, if it goes on with the series and the dates. */
   private List<Row> inOrder(List<Row> block) {
     List<Row> rows = new ArrayList<>(List.of(lastRow));
     rows.addAll(block);
     lastRow = rows.get(rows.size() - 1);
-    Layout layout = new Layout(head.layout().names(), rows, head.layout().delimiter());
-    Optional<Dates> dates =
-        head.dateColumn(layout)
-            .flatMap(
-                column ->
-                    DateReading.of(layout, column, head.options().dayFirst, note -> {}).dates());
-    for (int i = 1; dates.isPresent() && i < rows.size(); i++) {
-      if (dates.get().values().get(i).isBefore(dates.get().values().get(i - 1))) {
+    Table table = head.withRows(rows);
+    table.oneSeries();
+    Optional<Dates> dates = table.keys().dates(true, note -> {});
+    List<Row> kept = new ArrayList<>();
+    for (int i = 1; i < rows.size(); i++) {
+      List<Row> pair = rows.subList(i - 1, i + 1);
+      int order =
+          dates.isEmpty()
+              ? 1
+              : dates.get().values().get(i).compareTo(dates.get().values().get(i - 1));
+      if (order > 0) {
+        kept.add(rows.get(i));
+      } else if (order < 0
+          || !numbers.read(pair.subList(0, 1)).equals(numbers.read(pair.subList(1, 2)))) {
         throw new InvalidDataException(
-            "row "
-                + rows.get(i).number()
-                + " goes back to "
-                + dates.get().text(i)
-                + ", and the file is too long to be sorted while it streams; sort it, oldest first,"
-                + " or take it as it stands with --date-column none");
+            "row %d %s; CsvOptions.withoutDates takes the rows as they stand"
+                .formatted(
+                    rows.get(i).number(),
+                    order == 0
+                        ? "has other values for "
+                            + dates.orElseThrow().text(i)
+                            + " than the row above it"
+                        : "goes back to "
+                            + dates.orElseThrow().text(i)
+                            + ", and the file is too long to be sorted while it streams; sort it,"
+                            + " oldest first"));
       }
     }
-    return block;
+    return kept;
   }
 }

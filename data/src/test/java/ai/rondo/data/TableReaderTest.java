@@ -39,6 +39,19 @@ class TableReaderTest {
   }
 
   @Test
+  void aLaterBlockCountsARepeatedRowOnceAndRefusesAnotherValue() throws IOException {
+    try (TableReader table = open("2030-01-01;1\n2030-01-01;1\n2030-01-02;2\n")) {
+      assertThat(table.next()).isPresent();
+      assertThat(table.next().orElseThrow().toDoubleArray()).containsExactly(1, 2);
+    }
+    try (TableReader table = open("2030-01-01;1\n2030-01-01;2\n")) {
+      assertThat(table.next()).isPresent();
+      assertThatThrownBy(table::next)
+          .hasMessageContaining("row 10002 has other values for 2030-01-01");
+    }
+  }
+
+  @Test
   void aLongFileThatGoesBackInTimeIsRefused() throws IOException {
     try (TableReader table = open("1999-01-01;1\n")) {
       assertThat(table.next()).isPresent();

@@ -3,6 +3,7 @@ package ai.rondo.manual;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import ai.rondo.data.Backtest;
 import ai.rondo.data.CsvOptions;
 import ai.rondo.data.Fit;
 import ai.rondo.data.Forecaster;
@@ -37,12 +38,12 @@ class ForecastingPageTest {
     Path csv = Files.writeString(folder.resolve("sales.csv"), text);
 
     List<Series> sales = Series.read(csv, CsvOptions.defaults());
-    Windowing windowing = new Windowing(sales.get(0).columns(), 24, 12);
-    Fit fit = Forecaster.newFit(RecurrentStack.gru(8), windowing, sales, Forecaster.FIT);
+    Windowing windowing = Windowing.of(sales, 12);
+    Fit fit = Forecaster.newFit(RecurrentStack.lstm(32), windowing, sales, Forecaster.FIT);
     Model model = fit.run(epoch -> losses.add(epoch.validation()));
-    Forecaster forecaster = Forecaster.of(model);
-    double error = forecaster.backtest(sales, fit.split().validation()).scores(12).get(0).model();
-    double[] nextYear = forecaster.forecast(sales.get(0)).toDoubleArray();
+    double[] nextYear = Forecaster.of(model).forecast(sales.get(0)).toDoubleArray();
+    Backtest test = Forecaster.of(fit.testModel()).backtest(sales, fit.testSamples());
+    double error = test.scores(test.season()).get(0).model();
 
     assertThat(losses).hasSize(fit.keptEpoch() + 20);
     assertThat(error).isLessThan(5);

@@ -44,7 +44,12 @@ public final class Optimizer {
             notNegative("the weight decay", weightDecay)));
   }
 
-  double learningRate() {
+  /**
+   * Returns the rate of the first update.
+   *
+   * @since 0.3.0
+   */
+  public double learningRate() {
     return learningRate;
   }
 

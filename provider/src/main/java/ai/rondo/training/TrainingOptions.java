@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * The settings of a {@link Trainer}. They are immutable: each {@code with} method returns a copy.
  */
 public final class TrainingOptions {
-  final Loss loss;
-  final Optimizer optimizer;
+  Loss loss;
+  Optimizer optimizer;
   @Nullable String output;
   @Nullable List<String> parameters;
   List<String> frozen = List.of();
@@ -41,6 +41,46 @@ public final class TrainingOptions {
   /** Returns options that train every weight on the model's first output, one update per batch. */
   public static TrainingOptions of(Loss loss, Optimizer optimizer) {
     return new TrainingOptions(Objects.requireNonNull(loss), Objects.requireNonNull(optimizer));
+  }
+
+  /**
+   * Returns options for the mean squared error, and Adam at a rate of 0.001.
+   *
+   * @since 0.3.0
+   */
+  public static TrainingOptions defaults() {
+    return of(Loss.meanSquaredError(), Optimizer.adam(1e-3));
+  }
+
+  /**
+   * Returns the first loss.
+   *
+   * @since 0.3.0
+   */
+  public Loss loss() {
+    return loss;
+  }
+
+  /**
+   * Returns the optimizer.
+   *
+   * @since 0.3.0
+   */
+  public Optimizer optimizer() {
+    return optimizer;
+  }
+
+  /**
+   * Replaces the first loss and the optimizer, and keeps all other settings.
+   *
+   * @since 0.3.0
+   */
+  public TrainingOptions with(Loss newLoss, Optimizer newOptimizer) {
+    return copy(
+        options -> {
+          options.loss = Objects.requireNonNull(newLoss);
+          options.optimizer = Objects.requireNonNull(newOptimizer);
+        });
   }
 
   /** Compares this output, or any other value of the main graph, with the target. */

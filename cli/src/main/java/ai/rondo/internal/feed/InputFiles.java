@@ -2,6 +2,7 @@ package ai.rondo.internal.feed;
 
 import ai.rondo.data.CsvOptions;
 import ai.rondo.data.Table;
+import ai.rondo.data.Windowing;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
@@ -21,8 +22,20 @@ import java.util.function.Consumer;
  *
  * @param csv how to read CSV
  * @param notes is told of every conversion
+ * @param windowing what the model sees of a series, if it is a forecasting model
  */
-public record InputFiles(CsvOptions csv, Consumer<String> notes) {
+public record InputFiles(CsvOptions csv, Consumer<String> notes, Optional<Windowing> windowing) {
+  /** Reads tables by their own columns. */
+  public InputFiles(CsvOptions csv, Consumer<String> notes) {
+    this(csv, notes, Optional.empty());
+  }
+
+  /** Returns a table's one series as a forecasting model sees it, [rows, columns]. */
+  public static Tensor series(Table table, Windowing own) {
+    Windowing renamed = table.renamed(own);
+    return renamed.inputOf(table.select(renamed).onlySeries());
+  }
+
   /** Returns whether a file's name marks it as a table of text. */
   public static boolean isCsv(Path file) {
     return file.toString().toLowerCase(Locale.ROOT).matches("(?s).*\\.(csv|tsv|txt)");
@@ -46,7 +59,7 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes) {
       return TensorFiles.read(file, input.type());
     }
     boolean text = isCsv(file);
-    Tensor found = text ? readTable(file, declared) : TensorFiles.read(file);
+    Tensor found = text ? readTable(file, input.name(), declared) : TensorFiles.read(file);
     try {
       Tensor shaped =
           found.reshape(
@@ -101,13 +114,16 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes) {
   }
 
   /** Rows that are steps come in the order of their dates; those of a batch stay as they are. */
-  private Tensor readTable(Path file, ValueType.OfTensor declared) {
+  private Tensor readTable(Path file, String input, ValueType.OfTensor declared) {
     if (declared.elementType() == ElementType.STRING) {
       return StringTables.read(file);
     }
     Table table = Table.read(file, csv);
+    if (windowing.isPresent() && input.equals("input")) {
+      return series(table, windowing.get());
+    }
     return TableShapes.rowsAreSamples(table.columns().size(), declared)
         ? table.values()
-        : table.series().get(0).values();
+        : table.valuesByDate();
   }
 }

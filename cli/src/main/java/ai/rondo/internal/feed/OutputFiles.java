@@ -1,9 +1,11 @@
 package ai.rondo.internal.feed;
 
 import ai.rondo.error.FileAccessException;
+import ai.rondo.internal.csv.CsvLine;
 import ai.rondo.internal.file.AtomicFile;
 import ai.rondo.internal.tensor.Casts;
 import ai.rondo.io.TensorFiles;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.io.IOException;
@@ -64,7 +66,7 @@ public final class OutputFiles {
           if (value instanceof Tensor tensor && format.equals("csv")) {
             AtomicFile.write(
                 file,
-                rows(tensor, tensor.size(), ",")
+                rows(guarded(tensor), tensor.size(), ",")
                     .map(row -> row + "\n")
                     .collect(Collectors.joining())
                     .getBytes(StandardCharsets.UTF_8));
@@ -86,6 +88,13 @@ public final class OutputFiles {
                 IntStream.range(start, Math.min(count, start + width))
                     .mapToObj(i -> Casts.describe(tensor, i))
                     .collect(Collectors.joining(separator)));
+  }
+
+  /** Keeps a spreadsheet from taking a string for a formula. */
+  private static Tensor guarded(Tensor tensor) {
+    return tensor.type() == ElementType.STRING
+        ? Tensor.of(CsvLine.cells(tensor).toArray(String[]::new), tensor.shape())
+        : tensor;
   }
 
   private static String fileName(String name, Set<String> taken) {

@@ -106,6 +106,6 @@ public final class Results {
       int size = sizes.get(i);
       IntStream.range(0, size).forEach(at -> names.add(size == 1 ? name : name + "[" + at + "]"));
     }
-    return CsvLine.of(names);
+    return CsvLine.header(names);
   }
 }

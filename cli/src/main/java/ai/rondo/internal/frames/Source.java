@@ -3,7 +3,11 @@ package ai.rondo.internal.frames;
 import ai.rondo.audio.WavReader;
 import ai.rondo.data.TableReader;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.function.Supplier;
 
 /** Rows of numbers that are read from start to end. A sample of audio is a row of one. */
 public interface Source {
@@ -35,13 +39,23 @@ public interface Source {
 
   /** Returns a file's rows. */
   static Source of(TableReader table) {
+    return of(table.columns().size(), table::next);
+  }
+
+  /** Returns the rows of a table [rows, columns]. */
+  static Source of(Tensor table) {
+    Queue<Tensor> only = new ArrayDeque<>(List.of(table));
+    return of(table.shape()[1], () -> Optional.ofNullable(only.poll()));
+  }
+
+  private static Source of(int width, Supplier<Optional<Tensor>> blocks) {
     return new Source() {
       private double[] block = {};
       private int used;
 
       @Override
       public int width() {
-        return table.columns().size();
+        return width;
       }
 
       @Override
@@ -49,7 +63,7 @@ public interface Source {
         int done = 0;
         while (done < length) {
           if (used == block.length) {
-            Optional<Tensor> next = table.next();
+            Optional<Tensor> next = blocks.get();
             if (next.isEmpty()) {
               break;
             }

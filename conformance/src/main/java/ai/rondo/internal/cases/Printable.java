@@ -1,6 +1,7 @@
 package ai.rondo.internal.cases;
 
 import java.util.Locale;
+import java.util.function.IntPredicate;
 
 /** Makes untrusted text safe to show. */
 public final class Printable {
@@ -11,11 +12,15 @@ public final class Printable {
    * is forbidden in XML.
    */
   public static String of(String text) {
+    return escaped(text, Printable::isPlain);
+  }
+
+  private static String escaped(String text, IntPredicate kept) {
     StringBuilder safe = new StringBuilder(text.length());
     text.codePoints()
         .forEach(
             point -> {
-              if (isPlain(point)) {
+              if (kept.test(point)) {
                 safe.appendCodePoint(point);
               } else {
                 safe.append(String.format(Locale.ROOT, "\\u%04x", point));
@@ -24,9 +29,12 @@ public final class Printable {
     return safe.toString();
   }
 
-  /** Returns printable text that may also stand in an XML element or a quoted attribute. */
+  /**
+   * Returns text that may stand in an XML element or a quoted attribute. It keeps the marks that
+   * join letters or set their direction, which Persian names and emoji need.
+   */
   public static String xml(String text) {
-    return of(text)
+    return escaped(text, point -> isPlain(point) || Character.getType(point) == Character.FORMAT)
         .replace("&", "&amp;")
         .replace("<", "&lt;")
         .replace(">", "&gt;")

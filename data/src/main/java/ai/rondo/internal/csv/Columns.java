@@ -33,6 +33,13 @@ public final class Columns {
     return layout.data().stream().allMatch(row -> row.cell(column).isEmpty());
   }
 
+  /** Returns whether a column holds nothing but 0 and 1, as one that marks holidays does. */
+  public static boolean isFlag(Layout layout, int column) {
+    return layout.cells(column).stream()
+        .distinct()
+        .allMatch(cell -> cell.matches("[01]([.,]0+)?") || Cell.isMissing(cell));
+  }
+
   /** Returns whether a column only numbers the rows: it counts, and comes first or is so named. */
   public static boolean isCounter(Layout layout, int column) {
     List<String> cells = layout.cells(column);

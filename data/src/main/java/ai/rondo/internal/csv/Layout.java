@@ -222,8 +222,8 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
           .problem(
               0,
               "",
-              "the row counts up from 0, so it may be a header or data; say which with --header yes"
-                  + " or --header no");
+              "the row counts up from 0, so it may be a header or data; say which with"
+                  + " CsvOptions.withHeader(true) or CsvOptions.withHeader(false)");
     }
   }
 
@@ -240,7 +240,8 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
             "",
             "\""
                 + String.join(",", row.cells())
-                + "\" may be one number or two; say which with --decimal comma or --delimiter ,");
+                + "\" may be one number or two; say which with CsvOptions.withDecimalMark(',') or"
+                + " CsvOptions.withDelimiter(',')");
       }
     }
   }

@@ -89,7 +89,7 @@ public final class Numbers {
     String found = text.isEmpty() ? "the cell is empty" : "found \"" + text + "\"";
     String hint = "";
     if (Cell.isMissing(text)) {
-      hint = "; --missing fill or --missing drop goes on without it";
+      hint = "; CsvOptions.withMissing(FILL) or CsvOptions.withMissing(DROP) goes on without it";
     } else if (Cell.isNumber(text)) {
       hint = " with a decimal " + mark.name().toLowerCase(Locale.ROOT);
     }
@@ -139,8 +139,8 @@ public final class Numbers {
                   layout.names().get(column),
                   "\""
                       + row.cell(column)
-                      + "\" may be a fraction or thousands; say which with --decimal point or"
-                      + " --decimal comma");
+                      + "\" may be a fraction or thousands; say which with"
+                      + " CsvOptions.withDecimalMark('.') or CsvOptions.withDecimalMark(',')");
         }
       }
     }

@@ -98,7 +98,7 @@ public final class Sheet {
       String text = Objects.requireNonNullElse(raw, "");
       String cell = Cell.isBare(text) ? text : PADDING.matcher(text).replaceAll("");
       if (delimiter != ' ' || !cell.isEmpty()) {
-        cells.add(cell);
+        cells.add(CsvLine.unguarded(cell));
       }
     }
     int span = cells.size();

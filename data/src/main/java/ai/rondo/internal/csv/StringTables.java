@@ -48,7 +48,9 @@ public final class StringTables {
       }
     }
     return Tensor.of(
-        rows.stream().flatMap(CSVRecord::stream).toArray(String[]::new), rows.size(), columns);
+        rows.stream().flatMap(CSVRecord::stream).map(CsvLine::unguarded).toArray(String[]::new),
+        rows.size(),
+        columns);
   }
 
   /** Returns the text without the byte order mark that spreadsheets put before it. */

@@ -3,6 +3,8 @@ package ai.rondo.internal.fit;
 import ai.rondo.data.Fit.Epoch;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.file.FileBytes;
+import ai.rondo.internal.trainer.Checkpoints;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import java.nio.ByteBuffer;
@@ -45,8 +47,7 @@ public record FitNotes(List<Epoch> history, Optional<Model> best) {
     Tensor split = notes.get("split");
     Tensor losses = notes.get("losses");
     if (split == null || losses == null) {
-      throw new InvalidDataException(
-          file + " was not written by rondo train or a Fit, so its epoch is unknown");
+      throw new InvalidDataException(file + " was not written by a Fit, so its epoch is unknown");
     }
     if (!Arrays.equals(split.toLongArray(), sizes)) {
       throw new InvalidDataException(
@@ -62,6 +63,17 @@ public record FitNotes(List<Epoch> history, Optional<Model> best) {
             .mapToObj(i -> new Epoch(i + 1, values[2 * i], values[2 * i + 1]))
             .toList(),
         Optional.ofNullable(notes.get("best")).map(words -> ModelFiles.read(unpack(words))));
+  }
+
+  /** Returns the best model that a checkpoint holds, if it is one and holds one. */
+  public static Optional<Model> bestModel(Path file) {
+    try {
+      return new Checkpoints(FileBytes.read(file))
+          .note("best")
+          .map(words -> ModelFiles.read(unpack(words)));
+    } catch (InvalidDataException reportedByResume) {
+      return Optional.empty();
+    }
   }
 
   private static Tensor pack(byte[] bytes) {

@@ -98,6 +98,11 @@ public final class WindowDataset implements Dataset {
     return layout.completed(Map.of(input.name(), x), starts.length);
   }
 
+  /** Returns the inputs of a model that takes windows as [N, window, columns]. */
+  public Map<String, Tensor> inputsFor(Tensor x) {
+    return layout.completed(Map.of(input.name(), layout.converted(input.name(), x)), x.shape()[0]);
+  }
+
   /** Returns the rows that an output predicts beyond its windows, as [count, horizon, columns]. */
   public double[] forecasts(Tensor output, int count) {
     int horizon = windows.horizon();
@@ -113,7 +118,8 @@ public final class WindowDataset implements Dataset {
               + horizon
               + " rows of "
               + columns
-              + " columns for each; --horizon and --target-columns say what it was trained for");
+              + " columns for each; Windowing.horizon and Windowing.targets must say what it was"
+              + " trained for");
     }
     int[] places =
         outputAxes.places(

@@ -13,7 +13,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The metadata of a forecasting model. Released models hold it, so a change needs a new version.
+ * The metadata of a forecasting model. Released models hold it, so changing the meaning of an entry
+ * needs a new version. An optional entry does not, since readers skip what they don't know.
  */
 public final class Properties {
   private static final String PREFIX = "rondo.forecast.";
@@ -31,6 +32,9 @@ public final class Properties {
     properties.put(PREFIX + "horizon", Integer.toString(windowing.horizon()));
     if (!windowing.seriesColumn().isEmpty()) {
       properties.put(PREFIX + "series", windowing.seriesColumn());
+    }
+    if (windowing.season() > 0) {
+      properties.put(PREFIX + "season", Integer.toString(windowing.season()));
     }
     return properties;
   }
@@ -58,7 +62,8 @@ public final class Properties {
               names(properties.getOrDefault(PREFIX + "targets", "")),
               Integer.parseInt(properties.getOrDefault(PREFIX + "window", "")),
               Integer.parseInt(properties.getOrDefault(PREFIX + "horizon", "")),
-              properties.getOrDefault(PREFIX + "series", "")));
+              properties.getOrDefault(PREFIX + "series", ""),
+              Integer.parseInt(properties.getOrDefault(PREFIX + "season", "0"))));
     } catch (JsonParseException | NumberFormatException | InvalidDataException e) {
       throw new InvalidModelException(
           "the model's metadata " + PREFIX + "* is damaged: " + e.getMessage(), e);

@@ -18,65 +18,99 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
  * Wraps a recurrent network so that it works in any units and at any level:
  *
  * <pre>
- * m = mean of each column over the window
- * s = its standard deviation, and a little more
+ * m = each column's mean over the window's last season
+ * s = its mean change from row to row and from season to season
  * z = (input − m) / s
- * output = (network(z) + A · z) · s + m
+ * steps, gates = network(z)
+ * output = (last z + Σ gates · rules(z) + steps + A · z) · s + m
  * </pre>
  *
- * <p>A is [horizon, window], serves every target, and starts by repeating the last value. It learns
- * to copy a season, which a recurrent layer is slow to learn, and leaves the network the rest.
+ * <p>The {@link #rules} are the parts of a classical forecast, and the network says how much of
+ * each suits a window. That takes far less data than learning to copy a season. A is [horizon,
+ * window].
  *
- * <p>No constant in the graph comes from the data, so the same weights serve data in other units.
+ * <p>Every value is [N, rows, columns]. No number in the graph comes from the data, so the same
+ * weights serve data in other units.
  */
 public final class ScaleFreeNetwork {
-  /** Adam's learning rate for a new model. */
-  public static final double LEARNING_RATE = 0.01;
-
-  /** The limit on the norm of a new model's gradients. */
-  public static final double CLIP_NORM = 1;
-
-  /** In a constant window, this share of the mean keeps its rounding error from being magnified. */
+  /**
+   * In a constant window, this share of the level keeps its rounding error from being magnified.
+   */
   private static final float RELATIVE_FLOOR = 1e-5f;
 
   /** In a window of zeros, this keeps 0 from being divided by 0. */
   private static final float ABSOLUTE_FLOOR = 1e-30f;
 
+  /** The recurrent layers read this many last rows; the rules and A read the whole window. */
+  private static final int RECURRENT_ROWS = 32;
+
+  /** These factors let the many weights of the steps and of A learn more slowly than the gates. */
+  private static final float STEPS_RATE = 0.3f;
+
+  private static final float SHORTCUT_RATE = 0.03f;
+
+  private static final int RULES = 6;
   private static final String PREFIX = "scaling.";
-  private static final Map<String, Attribute> OVER_TIME = Map.of("axes", Attribute.ints(1));
-  private static final Map<String, Attribute> BY_COLUMN = Map.of("axis", Attribute.of(2));
 
   private final List<Node> nodes = new ArrayList<>();
   private final Map<String, Tensor> constants = new LinkedHashMap<>();
+  private final Windowing windowing;
+  private final int window;
+  private final int horizon;
+  private final int season;
 
-  private ScaleFreeNetwork() {}
+  private ScaleFreeNetwork(Windowing windowing) {
+    this.windowing = windowing;
+    window = windowing.window();
+    horizon = windowing.horizon();
+    season = windowing.season() <= window ? Math.max(windowing.season(), 1) : 1;
+  }
 
-  /** Returns the model, with seeded weights. */
-  public static Model build(RecurrentStack stack, Windowing windowing, long seed) {
+  /**
+   * Returns the model, with seeded weights. Untrained, it repeats the last value and the season.
+   *
+   * @param neverNegative the targets that are not forecast below 0 from a window that is not
+   */
+  public static Model build(
+      RecurrentStack stack, Windowing windowing, Set<String> neverNegative, long seed) {
     if (!windowing.columns().containsAll(windowing.targets())) {
       throw new InvalidDataException(
-          "the targets are "
-              + windowing.targets()
-              + ", expected some of the columns that the model sees, "
-              + windowing.columns());
+          "the targets are %s, expected some of the columns that the model sees, %s"
+              .formatted(windowing.targets(), windowing.columns()));
     }
-    Model network =
-        NetworkBuilder.features(windowing.columns().size())
+    NetworkBuilder builder =
+        NetworkBuilder.features(3 * windowing.columns().size())
             .layout(SequenceLayout.BATCH_FIRST)
             .recurrent(stack)
             .summary()
-            .linear(Math.multiplyExact(windowing.horizon(), windowing.targets().size()))
-            .seed(seed)
+            .seed(seed);
+    Map<String, Tensor> recurrent = builder.build().graph().initializers();
+    Model network =
+        builder
+            .linear(Math.multiplyExact(windowing.horizon() + RULES, windowing.targets().size()))
             .build();
+    ScaleFreeNetwork wrapper = new ScaleFreeNetwork(windowing);
+    network
+        .graph()
+        .initializers()
+        .forEach(
+            (name, value) ->
+                wrapper.constants.put(
+                    name,
+                    recurrent.containsKey(name) || !value.type().isFloatingPoint()
+                        ? value
+                        : Tensor.wrap(new float[value.size()], value.shape())));
     Metadata metadata = network.metadata();
     return network
-        .withGraph(new ScaleFreeNetwork().wrap(network.graph(), windowing))
+        .withGraph(wrapper.wrap(network.graph(), neverNegative))
         .withMetadata(
             new Metadata(
                 metadata.producerName(),
@@ -100,62 +134,105 @@ public final class ScaleFreeNetwork {
     return Tensor.wrap(values, table.shape());
   }
 
-  private Graph wrap(Graph network, Windowing windowing) {
-    String mean = node("ReduceMean", "mean", OVER_TIME, "input");
-    String centred = node("Sub", "centred", "input", mean);
-    String variance =
-        node("ReduceMean", "variance", OVER_TIME, node("Mul", "squares", centred, centred));
-    String floor =
-        node("Mul", "floor", node("Abs", "level", mean), scalar("share", RELATIVE_FLOOR));
-    String spread = node("Add", "spread", node("Sqrt", "deviation", variance), floor);
-    String divisor = node("Add", "divisor", spread, scalar("least", ABSOLUTE_FLOOR));
-    String scaled = node("Div", "input", centred, divisor);
-    Map<String, String> ports = Map.of("input", scaled, "output", PREFIX + "output");
+  private Graph wrap(Graph network, Set<String> neverNegative) {
+    String level = mean(rows("input", season, t -> window - season + t));
+    String size = op("Abs", mean("input"));
+    String spread =
+        op("Add", times(op("Add", change(1), change(season)), 0.5f), times(size, RELATIVE_FLOOR));
+    String divisor = op("Add", spread, scalar(ABSOLUTE_FLOOR));
+    String z = op("Div", op("Sub", "input", level), divisor);
+
+    // Beside z, the network reads its change over a season, and how large s is beside the level.
+    int read = Math.min(window, RECURRENT_ROWS);
+    IntUnaryOperator recent = t -> window - read + t;
+    String now = rows(z, read, recent);
+    String before = rows(z, read, recent.andThen(t -> t < season ? t : t - season));
+    String share = rows(op("Div", times(divisor, 2), op("Add", divisor, size)), read, t -> 0);
+    String features = along("Concat", 2, now, op("Sub", now, before), share);
+    Map<String, String> ports = Map.of("input", features, "output", PREFIX + "output");
     for (Node node : network.nodes()) {
       nodes.add(
           node.withInputs(Renaming.of(node.inputs(), ports))
               .withOutputs(Renaming.of(node.outputs(), ports)));
     }
+
     int count = windowing.targets().size();
-    String targets =
-        constant(
-            "targets",
-            Tensor.wrap(
-                windowing.targets().stream().mapToLong(windowing.columns()::indexOf).toArray(),
-                count));
-    String shape = constant("shape", Tensor.of(new long[] {0, windowing.horizon(), count}, 3));
-    constants.put("shortcut.weight", repeatingTheLast(windowing));
-    String shortcut =
-        node(
-            "MatMul",
-            "shortcut",
-            "shortcut.weight",
-            node("Gather", "past", BY_COLUMN, scaled, targets));
-    String changes =
-        node(
-            "Mul",
-            "changes",
-            node("Add", "sum", node("Reshape", "steps", PREFIX + "output", shape), shortcut),
-            node("Gather", "target_spread", BY_COLUMN, spread, targets));
-    nodes.add(
-        Node.of(
-            "Add",
-            List.of(changes, node("Gather", "target_mean", BY_COLUMN, mean, targets)),
-            List.of("output")));
-    constants.putAll(network.initializers());
+    String head = reshape(PREFIX + "output", 0, horizon + RULES, count);
+    String y = targets(z);
+    constants.put(
+        "shortcut.weight",
+        Tensor.wrap(new float[Math.multiplyExact(horizon, window)], horizon, window));
+    String sum = op("Add", row(y, window - 1), times(rows(head, horizon, h -> h), STEPS_RATE));
+    sum = op("Add", sum, times(op("MatMul", "shortcut.weight", y), SHORTCUT_RATE));
+    List<String> rules = rules(y);
+    sum = op("Add", sum, rules.get(0));
+    for (int i = 0; i < RULES; i++) {
+      sum = op("Add", sum, op("Mul", row(head, horizon + i), rules.get(i)));
+    }
+    String forecast = op("Add", op("Mul", sum, targets(spread)), targets(level));
+
+    long[] floored =
+        windowing.targets().stream()
+            .mapToLong(name -> neverNegative.contains(name) ? 1 : 0)
+            .toArray();
+    String lowest = node("ReduceMin", Map.of("axes", Attribute.ints(1)), targets("input"));
+    String stays =
+        op(
+            "And",
+            constant(Tensor.wrap(floored, count).cast(ElementType.BOOL)),
+            op("Not", op("Less", lowest, scalar(0))));
+    nodes.add(Node.of("Where", List.of(stays, op("Relu", forecast), forecast), List.of("output")));
     return network
         .withNodes(nodes)
         .withInitializers(constants)
-        .withInputs(withFirst(network.inputs(), windowing.window(), windowing.columns().size()))
-        .withOutputs(withFirst(network.outputs(), windowing.horizon(), count));
+        .withInputs(withFirst(network.inputs(), window, windowing.columns().size()))
+        .withOutputs(withFirst(network.outputs(), horizon, count));
   }
 
-  private static Tensor repeatingTheLast(Windowing windowing) {
-    float[] weights = new float[Math.multiplyExact(windowing.horizon(), windowing.window())];
-    for (int step = 1; step <= windowing.horizon(); step++) {
-      weights[step * windowing.window() - 1] = 1;
+  /**
+   * Returns what each rule would add to the last value, from the window's whole seasons: the mean
+   * seasonal pattern; the last season's departure from it; the trend; and the way from the last
+   * value to its level, smoothed lightly, strongly and over the whole window.
+   */
+  private List<String> rules(String window) {
+    int seasons = this.window / season;
+    int length = seasons * season;
+    String y = rows(window, length, t -> this.window - length + t);
+    // The last season's mean is 0.
+    String slope = times(mean(rows(y, season, t -> t)), -1f / Math.max(1, length - season));
+    String folded =
+        reshape(op("Sub", y, op("Mul", slope, numbers(length, t -> t))), 0, seasons, season, -1);
+    String patterns =
+        op("Sub", folded, node("ReduceMean", Map.of("axes", Attribute.ints(2)), folded));
+    String usual = reshape(mean(patterns), 0, season, -1);
+    String latest = reshape(row(patterns, seasons - 1), 0, season, -1);
+    String adjusted = op("Sub", y, rows(usual, length, t -> t % season));
+    String departures = op("Sub", adjusted, row(adjusted, length - 1));
+    String ages = numbers(length, t -> length - 1 - t);
+    List<String> rules = new ArrayList<>();
+    rules.add(op("Sub", rows(usual, horizon, h -> h % season), row(usual, season - 1)));
+    rules.add(rows(op("Sub", latest, usual), horizon, h -> h % season));
+    rules.add(op("Mul", slope, numbers(horizon, h -> h + 1)));
+    for (float alpha : new float[] {0.5f, 0.2f}) {
+      String weights = times(op("Pow", scalar(1 - alpha), ages), alpha * length);
+      rules.add(mean(op("Mul", departures, weights)));
     }
-    return Tensor.wrap(weights, windowing.horizon(), windowing.window());
+    rules.add(mean(departures));
+    return rules;
+  }
+
+  /**
+   * Returns the mean size of the input's change over a lag, or over a row if the window is shorter.
+   */
+  private String change(int wanted) {
+    int lag = wanted < window ? wanted : Math.min(1, window - 1);
+    return mean(
+        op(
+            "Abs",
+            op(
+                "Sub",
+                rows("input", window - lag, t -> t + lag),
+                rows("input", window - lag, t -> t))));
   }
 
   /** Declares the first port as [N, steps, columns]. */
@@ -172,23 +249,69 @@ public final class ScaleFreeNetwork {
     return all;
   }
 
-  private String node(String operator, String result, String... inputs) {
-    return node(operator, result, Map.of(), inputs);
+  private String targets(String x) {
+    return along(
+        "Gather",
+        2,
+        x,
+        integers(
+            windowing.targets().size(),
+            i -> windowing.columns().indexOf(windowing.targets().get(i))));
   }
 
-  private String node(
-      String operator, String result, Map<String, Attribute> attributes, String... inputs) {
-    nodes.add(
-        Node.of(operator, List.of(inputs), List.of(PREFIX + result)).withAttributes(attributes));
-    return PREFIX + result;
+  /** Returns {@code count} rows, of which the t-th is row {@code source(t)} of x. */
+  private String rows(String x, int count, IntUnaryOperator source) {
+    return along("Gather", 1, x, integers(count, source));
   }
 
-  private String scalar(String name, float value) {
-    return constant(name, Tensor.of(new float[] {value}));
+  private String row(String x, int row) {
+    return rows(x, 1, t -> row);
   }
 
-  private String constant(String name, Tensor value) {
-    constants.put(PREFIX + name, value);
-    return PREFIX + name;
+  private String mean(String x) {
+    return node("ReduceMean", Map.of("axes", Attribute.ints(1)), x);
+  }
+
+  private String times(String x, float factor) {
+    return op("Mul", x, scalar(factor));
+  }
+
+  private String reshape(String x, long... shape) {
+    return op("Reshape", x, constant(Tensor.wrap(shape, shape.length)));
+  }
+
+  /** Returns [count, 1]. It is stored as integers, which no trainer takes for weights. */
+  private String numbers(int count, IntUnaryOperator value) {
+    Map<String, Attribute> toFloat = Map.of("to", Attribute.of(ElementType.FLOAT.onnxCode()));
+    return node("Cast", toFloat, reshape(integers(count, value), count, 1));
+  }
+
+  private String integers(int count, IntUnaryOperator value) {
+    return constant(
+        Tensor.wrap(IntStream.range(0, count).map(value).asLongStream().toArray(), count));
+  }
+
+  private String scalar(float value) {
+    return constant(Tensor.of(new float[] {value}));
+  }
+
+  private String constant(Tensor value) {
+    String name = PREFIX + "constant" + constants.size();
+    constants.put(name, value);
+    return name;
+  }
+
+  private String along(String operator, int axis, String... inputs) {
+    return node(operator, Map.of("axis", Attribute.of(axis)), inputs);
+  }
+
+  private String op(String operator, String... inputs) {
+    return node(operator, Map.of(), inputs);
+  }
+
+  private String node(String operator, Map<String, Attribute> attributes, String... inputs) {
+    String result = PREFIX + operator + nodes.size();
+    nodes.add(Node.of(operator, List.of(inputs), List.of(result)).withAttributes(attributes));
+    return result;
   }
 }

@@ -1,4 +1,4 @@
-/** The graph and metadata of a new forecasting model, and the baselines that it must beat. */
+/** The graph, the metadata and the training samples of a new forecasting model. */
 @NullMarked
 package ai.rondo.internal.forecast;
 

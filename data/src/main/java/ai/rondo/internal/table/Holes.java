@@ -22,7 +22,8 @@ public final class Holes {
                     IntStream.range(0, width).noneMatch(i -> Double.isNaN(values[row * width + i])))
             .toArray();
     if (complete.length == 0) {
-      throw new InvalidDataException("every row lacks a value; --columns leaves out a column");
+      throw new InvalidDataException(
+          "every row lacks a value; CsvOptions.withColumns leaves out a column");
     }
     if (complete.length < rows) {
       notes.accept((rows - complete.length) + " of " + rows + " rows lack a value and are dropped");
@@ -47,7 +48,8 @@ public final class Holes {
       }
       String name = "column \"" + names.get(column) + "\"";
       if (first >= values.length) {
-        throw new InvalidDataException(name + " has no value at all; --columns leaves it out");
+        throw new InvalidDataException(
+            name + " has no value at all; CsvOptions.withColumns leaves it out");
       }
       int holes = 0;
       for (int at = column; at < values.length; at += width) {
@@ -63,7 +65,7 @@ public final class Holes {
                 + holes
                 + " of "
                 + values.length / width
-                + " values, each filled with the last known one; --missing chooses");
+                + " values, each filled with the last known one; CsvOptions.withMissing chooses");
       }
     }
     return Tensor.wrap(values, table.shape());

@@ -5,127 +5,127 @@ import ai.rondo.internal.csv.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Where a table has its dates: in one column, or spread over several.
+ * Where a table may have its dates: in one column, or spread over several.
  *
- * @param name the column's name
+ * @param name what the dates are called
  * @param columns the columns that hold the dates or a part of them
  * @param cells each row's date as one text
  */
 public record DateColumn(String name, List<Integer> columns, List<String> cells) {
-  private static final Pattern NAME =
-      Pattern.compile("(?i)date|date[ _]?time|timestamp|time|ds|month|period|quarter");
-  private static final Pattern UNIX_NAME =
-      Pattern.compile("(?i)date|date[ _]?time|timestamp|time|ts|epoch|unix[ _]?time");
+  /** A column that makes the date before it more precise. Only a name tells it from a shop's. */
+  private enum Part {
+    MONTH("-", "month|mo|mon|mnth|monat|mois|mes"),
+    DAY("-", "day|dy|tag|jour|d[ií]a"),
+    HOUR(" ", "hour|h|hh|hr|stunde|heure|hora|time|zeit|uhrzeit"),
+    MINUTE(":", "minute|min"),
+    QUARTER("-Q", "quarter|q|qtr|quartal|trimestre"),
+    WEEK("-W", "(iso.?)?week|wk|kw|woche|semaine|semana");
 
-  /** Seconds or milliseconds since 1970, for the years from 1973 on. */
-  static final Pattern UNIX_TIME = Pattern.compile("\\d{9,10}|\\d{12,13}");
+    private final String separator;
+    private final Pattern name;
 
-  /** Returns a column that the user names. */
-  public static DateColumn named(Layout layout, String name) {
-    return at(layout, Columns.find(layout.names(), name));
+    Part(String separator, String names) {
+      this.separator = separator;
+      this.name = Pattern.compile("(?iu)(" + names + ")(.?(of.*|num(ber)?|no|ending))?");
+    }
+
+    /** Returns the parts that can follow this one. */
+    List<Part> finer() {
+      return ordinal() < MINUTE.ordinal() ? List.of(values()[ordinal() + 1]) : List.of();
+    }
   }
 
-  /**
-   * Finds the dates: in a column named like them, in the first that starts with one, or in columns
-   * for the year, the month and so on. Failing those it returns a column that is named "date".
-   */
-  public static Optional<DateColumn> find(Layout layout) {
-    int width = layout.names().size();
-    if (width == 1) {
-      return Optional.empty();
-    }
-    Optional<DateColumn> parts = fromParts(layout);
-    List<Integer> dated =
-        IntStream.range(0, width)
-            .filter(column -> parts.isEmpty() || !parts.get().columns.contains(column))
-            .filter(column -> startsWithDate(layout, column))
-            .boxed()
+  private static final Pattern OTHER_PARTS =
+      Pattern.compile("(?i)year|yr|season|week.?day|dow|doy");
+
+  /** Returns the column that the user names, or the columns such as "year,month,day". */
+  static Stream<DateColumn> named(Layout layout, String names) {
+    List<Integer> columns =
+        (layout.names().contains(names) ? Stream.of(names) : Stream.of(names.split(",", -1)))
+            .map(name -> Columns.find(layout.names(), name.strip()))
             .toList();
-    return dated.stream()
-        .filter(column -> NAME.matcher(layout.names().get(column)).matches())
-        .findFirst()
-        .or(() -> dated.stream().findFirst())
-        .map(column -> at(layout, column))
-        .or(() -> parts)
-        .or(() -> index(layout, "date").stream().mapToObj(i -> at(layout, i)).findFirst());
-  }
-
-  private static boolean startsWithDate(Layout layout, int column) {
-    String name = layout.names().get(column);
-    return layout.data().stream()
-        .map(row -> row.cell(column))
-        .filter(cell -> !cell.isEmpty())
-        .limit(1)
-        .anyMatch(
-            cell ->
-                (UNIX_NAME.matcher(name).matches() && UNIX_TIME.matcher(cell).matches())
-                    || DateFormat.ALL.stream()
-                        .anyMatch(format -> format.suits(name) && format.read(cell).isPresent()));
-  }
-
-  private static DateColumn at(Layout layout, int column) {
-    return new DateColumn(layout.title(column), List.of(column), layout.cells(column))
-        .withTimeOfDay(layout);
-  }
-
-  private static Optional<DateColumn> fromParts(Layout layout) {
-    OptionalInt year = index(layout, "year");
-    OptionalInt month = index(layout, "month");
-    if (year.isEmpty() || month.isEmpty()) {
-      return Optional.empty();
+    if (columns.size() == 1) {
+      return startingAt(layout, columns.get(0));
     }
-    DateColumn date =
-        new DateColumn("date", List.of(year.getAsInt()), layout.cells(year.getAsInt()))
-            .with(layout, "-", month.getAsInt(), "");
-    OptionalInt day = index(layout, "day");
-    DateColumn whole =
-        day.isEmpty() ? date : date.with(layout, "-", day.getAsInt(), "").withTimeOfDay(layout);
-    return Optional.of(whole)
+    DateColumn date = of(layout, columns.get(0));
+    List<Part> parts = date.firstParts();
+    for (int column : columns.subList(1, columns.size())) {
+      String name = layout.names().get(column);
+      Part part =
+          Stream.concat(parts.stream().filter(p -> p.name.matcher(name).matches()), parts.stream())
+              .findFirst()
+              .orElse(Part.MINUTE);
+      date = date.with(layout, part, column);
+      parts = part.finer();
+    }
+    return Stream.of(date);
+  }
+
+  /** Returns a column by itself, and joined with each run of finer parts that the table has. */
+  static Stream<DateColumn> startingAt(Layout layout, int column) {
+    DateColumn date = of(layout, column);
+    return Stream.concat(Stream.of(date), date.refined(layout, date.firstParts()));
+  }
+
+  /** Returns whether a column is named like a part of a date. */
+  public static boolean isPart(String name) {
+    return name.length() > 1
+        && !name.equalsIgnoreCase("min")
+        && (OTHER_PARTS.matcher(name).matches()
+            || Stream.of(Part.values()).anyMatch(part -> part.name.matcher(name).matches()));
+  }
+
+  private static DateColumn of(Layout layout, int column) {
+    return new DateColumn(layout.title(column), List.of(column), layout.cells(column));
+  }
+
+  private List<Part> firstParts() {
+    if (cells.get(0).length() == 4) {
+      return List.of(Part.MONTH, Part.QUARTER, Part.WEEK);
+    }
+    return cells.get(0).contains(":") ? List.of() : List.of(Part.HOUR);
+  }
+
+  private Stream<DateColumn> refined(Layout layout, List<Part> parts) {
+    return parts.stream()
+        .flatMap(
+            part ->
+                find(layout, part).stream()
+                    .map(column -> with(layout, part, column))
+                    .flatMap(
+                        date ->
+                            Stream.concat(Stream.of(date), date.refined(layout, part.finer()))));
+  }
+
+  private Optional<Integer> find(Layout layout, Part part) {
+    return IntStream.range(0, layout.names().size())
+        .filter(column -> !columns.contains(column))
         .filter(
-            found -> DateFormat.ALL.stream().anyMatch(f -> f.read(found.cells.get(0)).isPresent()));
+            column ->
+                part.name.matcher(layout.names().get(column)).matches()
+                    || (part == Part.HOUR
+                        && layout.data().get(0).cell(column).matches("\\d\\d?:\\d\\d.*")))
+        .boxed()
+        .findFirst();
   }
 
-  /** Adds the time of day, if it stands in a column of its own or in columns of its parts. */
-  private DateColumn withTimeOfDay(Layout layout) {
-    if (cells.get(0).contains(":") || UNIX_TIME.matcher(cells.get(0)).matches()) {
-      return this;
-    }
-    for (int column = 0; column < layout.names().size(); column++) {
-      boolean likely =
-          column == columns.get(0) + 1 || layout.names().get(column).equalsIgnoreCase("time");
-      if (likely && layout.data().get(0).cell(column).matches("\\d\\d?:\\d\\d.*")) {
-        return with(layout, " ", column, "");
-      }
-    }
-    OptionalInt hour = index(layout, "hour");
-    OptionalInt minute = index(layout, "minute");
-    if (hour.isEmpty() || !layout.data().get(0).cell(hour.getAsInt()).matches("\\d\\d?")) {
-      return this;
-    }
-    return minute.isEmpty()
-        ? with(layout, " ", hour.getAsInt(), ":00")
-        : with(layout, " ", hour.getAsInt(), "").with(layout, ":", minute.getAsInt(), "");
-  }
-
-  private DateColumn with(Layout layout, String before, int column, String after) {
+  private DateColumn with(Layout layout, Part part, int column) {
     List<Integer> all = new ArrayList<>(columns);
     all.add(column);
-    return new DateColumn(
-        name,
-        all,
-        IntStream.range(0, cells.size())
-            .mapToObj(row -> cells.get(row) + before + layout.data().get(row).cell(column) + after)
-            .toList());
-  }
-
-  private static OptionalInt index(Layout layout, String name) {
-    return IntStream.range(0, layout.names().size())
-        .filter(column -> layout.names().get(column).equalsIgnoreCase(name))
-        .findFirst();
+    List<String> joined = new ArrayList<>();
+    for (int row = 0; row < cells.size(); row++) {
+      String before = cells.get(row);
+      String cell = layout.data().get(row).cell(column).replaceFirst("(?i)^[QW](?=\\d)", "");
+      joined.add(
+          (part == Part.MINUTE ? before.replaceFirst(":00$", "") : before)
+              + part.separator
+              + (part == Part.HOUR && !cell.contains(":") ? cell + ":00" : cell));
+    }
+    return new DateColumn(cells.get(0).length() == 4 ? "date" : name, all, joined);
   }
 }

@@ -6,70 +6,48 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
-import java.util.stream.IntStream;
 
 /**
  * A date for each row of a table.
  *
  * @param name the name of their column
  * @param values the dates, all on one clock
- * @param format prints a date as precisely as the column does
+ * @param format prints a date in ISO form, as precisely as the column does
+ * @param counted whether the column only numbers the steps, so that the values are no real dates
  */
-public record Dates(String name, List<LocalDateTime> values, DateTimeFormatter format) {
+public record Dates(
+    String name, List<LocalDateTime> values, DateTimeFormatter format, boolean counted) {
   /**
-   * Puts stamps on the clock of the latest. If all have the same time of day they keep it, since
-   * daily values that cross into summer time are still one day apart.
+   * Puts stamps with offsets on the clock of the latest, unless their local times make a more
+   * regular calendar: office hours start at nine in summer and in winter.
    */
-  static Dates of(String name, List<Stamp> stamps, String datePattern) {
-    List<LocalTime> times = stamps.stream().map(s -> s.local().toLocalTime()).distinct().toList();
-    ZoneOffset clock =
-        times.size() == 1
-            ? null
-            : stamps.stream().max(Comparator.comparing(Stamp::local)).orElseThrow().offset();
-    DateTimeFormatterBuilder format = new DateTimeFormatterBuilder().appendPattern(datePattern);
-    if (!times.equals(List.of(LocalTime.MIDNIGHT))) {
+  static Dates of(String name, List<Stamp> stamps, DateFormat written) {
+    List<LocalDateTime> values = stamps.stream().map(Stamp::local).toList();
+    DateTimeFormatterBuilder format = DateFormat.builder(written.shown);
+    List<LocalTime> times = values.stream().map(LocalDateTime::toLocalTime).distinct().toList();
+    if (!written.counts() && !times.equals(List.of(LocalTime.MIDNIGHT))) {
       format.appendLiteral(' ').append(DateTimeFormatter.ISO_LOCAL_TIME);
     }
-    if (clock == null) {
-      return new Dates(
-          name, stamps.stream().map(Stamp::local).toList(), format.toFormatter(Locale.ROOT));
+    ZoneOffset clock =
+        stamps.stream().max(Comparator.comparing(Stamp::local)).orElseThrow().offset();
+    if (clock != null && times.size() > 1) {
+      List<LocalDateTime> moved = stamps.stream().map(stamp -> stamp.on(clock)).toList();
+      boolean local =
+          moved.equals(values)
+              || (values.stream().distinct().count() >= moved.stream().distinct().count()
+                  && Calendar.regularity(values) > Calendar.regularity(moved));
+      values = local ? values : moved;
+      format.appendLiteral(clock.getId());
     }
-    return new Dates(
-        name,
-        stamps.stream()
-            .map(
-                stamp ->
-                    stamp
-                        .local()
-                        .atOffset(Objects.requireNonNullElse(stamp.offset(), clock))
-                        .withOffsetSameInstant(clock)
-                        .toLocalDateTime())
-            .toList(),
-        format.appendLiteral(clock.getId()).toFormatter(Locale.ROOT));
+    return new Dates(name, values, format.toFormatter(Locale.ROOT), written.counts());
   }
 
-  /** Returns the dates of some rows. */
-  public Dates at(int[] rows) {
-    return new Dates(name, Arrays.stream(rows).mapToObj(values::get).toList(), format);
-  }
-
-  /** Returns some rows from the earliest to the latest. Those of one date keep their order. */
-  public int[] sorted(int[] rows) {
-    return Arrays.stream(rows)
-        .boxed()
-        .sorted(Comparator.comparing(values::get))
-        .mapToInt(Integer::intValue)
-        .toArray();
-  }
-
-  /** Returns all rows from the earliest to the latest. */
-  int[] order() {
-    return sorted(IntStream.range(0, values.size()).toArray());
+  /** Returns other dates of the same column. */
+  public Dates with(List<LocalDateTime> others) {
+    return new Dates(name, others, format, counted);
   }
 
   /** Prints a row's date. */

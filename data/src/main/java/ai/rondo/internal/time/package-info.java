@@ -1,4 +1,4 @@
-/** Reads a table's dates, and works out their step, their gaps and the dates that follow. */
+/** Reads a table's dates, by the rule that the right reading gives a regular calendar. */
 @NullMarked
 package ai.rondo.internal.time;
 

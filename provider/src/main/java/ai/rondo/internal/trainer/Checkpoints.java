@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -159,6 +160,11 @@ public final class Checkpoints {
   /** Returns false if the checkpoint says that its run was given other patterns to freeze. */
   public boolean mayHaveFrozen(String patterns) {
     return patterns.equals(properties.getOrDefault("frozen", patterns));
+  }
+
+  /** Returns one of the caller's notes, before {@link #read} has taken them. */
+  public Optional<Tensor> note(String name) {
+    return Optional.ofNullable(unread.get("note/" + name));
   }
 
   /** Returns the names of the parameters that the checkpoint holds. */
