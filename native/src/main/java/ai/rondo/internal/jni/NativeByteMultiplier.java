@@ -65,7 +65,7 @@ final class NativeByteMultiplier extends ByteMultiplier {
     multiply(
         Math.min(BLOCK_ROWS, rows - i),
         depth,
-        firstColumn + j,
+        j,
         Math.min(blockColumns, columns - j),
         a,
         a instanceof byte[],
@@ -77,7 +77,7 @@ final class NativeByteMultiplier extends ByteMultiplier {
         room,
         run,
         b.bytes(),
-        b.indexOf(0, firstColumn + j),
+        b.indexOf(0, j),
         b.sums(),
         terms.floats(),
         terms.scalesAt(),

@@ -89,8 +89,6 @@ class NativeFuzzTest {
                   1, b.depth(), b.columns(), (type, length) -> () -> new byte[length]);
           int[] n = numbers(6, 40);
           int rows = number(14);
-          int skipped = random.nextInt(4) == 0 ? integers.columnUnit() : 0;
-          int columns = number(b.columns() + 3);
           int kind = random.nextInt(4);
           return length -> {
             float[] m = new float[length];
@@ -100,7 +98,7 @@ class NativeFuzzTest {
             } else {
               multiplier.result(new long[length], n[4], n[5]);
             }
-            multiplier.columnRange(skipped, columns).multiply(rows, b, terms);
+            multiplier.multiply(rows, b, terms);
           };
         });
   }

@@ -1,6 +1,5 @@
 package ai.rondo.internal.kernel;
 
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,6 @@ public abstract class ByteMultiplier {
   public static final float ROUNDER = 0x1.8p23f;
 
   private static final Object NOTHING = new byte[0];
-  private static final int WHOLE = -1;
 
   // The product under way. A is a byte[], or a float[] to quantise; C is a long[] or a float[].
   protected Object a = NOTHING;
@@ -42,8 +40,7 @@ public abstract class ByteMultiplier {
   protected int cStride;
   protected float factor;
   protected int rows;
-  protected int firstColumn;
-  protected int columns = WHOLE;
+  protected int columns;
 
   /**
    * Names A, stored row by row: bytes with a {@link #zero}, or floats to be {@link #quantizedBy}.
@@ -94,21 +91,13 @@ public abstract class ByteMultiplier {
     return this;
   }
 
-  /** Takes only some columns of B, from a multiple of the unit on, for as many columns of C. */
-  public final ByteMultiplier columnRange(int first, int count) {
-    firstColumn = first;
-    columns = count;
-    return this;
-  }
-
   /** Computes so many rows of C. */
   public final void multiply(int rowCount, ByteMatrix b, ColumnTerms terms) {
     try {
       rows = rowCount;
-      columns = columns == WHOLE ? b.columns() : columns;
-      Objects.checkFromIndexSize(firstColumn, columns, b.columns());
-      if (firstColumn % b.width() != 0 || terms.scalesAt() != b.paddedColumns()) {
-        throw new IllegalArgumentException("the columns or their terms don't fit B's panels");
+      columns = b.columns();
+      if (terms.scalesAt() != b.paddedColumns()) {
+        throw new IllegalArgumentException("the columns' terms don't fit B's panels");
       }
       if (rows > 0 && columns > 0) {
         compute(b, terms);
@@ -117,8 +106,6 @@ public abstract class ByteMultiplier {
       a = NOTHING;
       c = NOTHING;
       start = null;
-      firstColumn = 0;
-      columns = WHOLE;
     }
   }
 
@@ -136,10 +123,10 @@ public abstract class ByteMultiplier {
   /** Writes element (i, j) of C, given its sum without the bias. */
   protected final void finish(int i, int j, int sum, ColumnTerms terms) {
     int[] biases = terms.biases();
-    int whole = biases == null ? sum : sum + biases[firstColumn + j];
+    int whole = biases == null ? sum : sum + biases[j];
     int at = cAt + i * cStride + j;
     if (c instanceof float[] floats) {
-      float scale = factor * terms.floats()[terms.scalesAt() + firstColumn + j];
+      float scale = factor * terms.floats()[terms.scalesAt() + j];
       floats[at] = whole * scale + (start == null ? 0 : start[startAt + i * startStride + j]);
     } else {
       ((long[]) c)[at] = whole;

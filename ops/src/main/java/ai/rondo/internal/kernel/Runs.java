@@ -57,14 +57,19 @@ public final class Runs {
     }
   }
 
-  /** Zeroes a contiguous run of floats, doubles or longs. */
-  static void clear(Object target, int from, int count) {
-    if (target instanceof float[] floats) {
-      Arrays.fill(floats, from, from + count, 0);
-    } else if (target instanceof double[] doubles) {
-      Arrays.fill(doubles, from, from + count, 0);
+  /** Sets a contiguous run to zeros, or to empty strings. */
+  public static void clear(Object array, int from, int count) {
+    int to = from + count;
+    if (array instanceof float[] floats) {
+      Arrays.fill(floats, from, to, 0);
+    } else if (array instanceof double[] doubles) {
+      Arrays.fill(doubles, from, to, 0);
+    } else if (array instanceof long[] longs) {
+      Arrays.fill(longs, from, to, 0);
+    } else if (array instanceof byte[] bytes) {
+      Arrays.fill(bytes, from, to, (byte) 0);
     } else {
-      Arrays.fill((long[]) target, from, from + count, 0);
+      Arrays.fill((String[]) array, from, to, "");
     }
   }
 

@@ -37,12 +37,8 @@ final class ScalarIntegerKernels implements IntegerKernels {
           rowSum += (int) row[k];
         }
         for (int j = 0; j < columns; j++) {
-          int zero = (int) terms.floats()[firstColumn + j];
-          finish(
-              i,
-              j,
-              dot(row, b.bytes(), b.indexOf(0, firstColumn + j), b.depth()) - zero * rowSum,
-              terms);
+          int zero = (int) terms.floats()[j];
+          finish(i, j, dot(row, b.bytes(), b.indexOf(0, j), b.depth()) - zero * rowSum, terms);
         }
       }
     }

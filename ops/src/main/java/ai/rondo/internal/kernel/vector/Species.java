@@ -25,14 +25,6 @@ public final class Species {
 
   private Species() {}
 
-  /**
-   * Returns a · b + c. The compiler stops inlining such helpers in a method with dozens of vector
-   * operations, and then boxes their arguments, so keep the callers small.
-   */
-  public static FloatVector fma(FloatVector a, FloatVector b, FloatVector c) {
-    return FMA ? a.fma(b, c) : a.mul(b).add(c);
-  }
-
   private static VectorSpecies<Float> chooseFloats() {
     Integer bits = Integer.getInteger("rondo.vector.bits");
     return bits == null

@@ -90,7 +90,7 @@ final class VectorByteMultiplier extends ByteMultiplier {
     }
     for (int i = 0; i < height; i++) {
       double rowSum = ARRAYS.sum(x, i * EXACT_DEPTH, quads);
-      ARRAYS.addScaled(-rowSum, terms.floats(), firstColumn + side, y, i * blockColumns, padded);
+      ARRAYS.addScaled(-rowSum, terms.floats(), side, y, i * blockColumns, padded);
     }
   }
 
@@ -109,7 +109,7 @@ final class VectorByteMultiplier extends ByteMultiplier {
   private void multiplyStrip(ByteMatrix b, int k, int run, int first, int count) {
     float[] x = (float[]) left.get();
     float[] y = (float[]) sums.get();
-    int column = firstColumn + side + first;
+    int column = side + first;
     if (height <= FEW_ROWS) {
       for (int j = 0; j < count; j += LANES) {
         for (int i = 0; i < height; i++) {
@@ -140,7 +140,7 @@ final class VectorByteMultiplier extends ByteMultiplier {
   /** Writes the block of a float C from sums over the whole depth. */
   private void rescale(float[] y, ColumnTerms terms) {
     float[] exact = (float[]) sums.get();
-    int scalesAt = terms.scalesAt() + firstColumn + side;
+    int scalesAt = terms.scalesAt() + side;
     int whole = width & -LANES;
     for (int i = 0; i < height; i++) {
       int at = cAt + (top + i) * cStride + side;

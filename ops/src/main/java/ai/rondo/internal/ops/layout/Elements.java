@@ -12,17 +12,7 @@ public final class Elements {
    * strings.
    */
   public static void clear(Object array, int from, int to) {
-    if (array instanceof float[] floats) {
-      Arrays.fill(floats, from, to, 0);
-    } else if (array instanceof double[] doubles) {
-      Arrays.fill(doubles, from, to, 0);
-    } else if (array instanceof long[] longs) {
-      Arrays.fill(longs, from, to, 0);
-    } else if (array instanceof byte[] bytes) {
-      Arrays.fill(bytes, from, to, (byte) 0);
-    } else {
-      Arrays.fill((String[]) array, from, to, "");
-    }
+    Runs.clear(array, from, to - from);
   }
 
   /** Repeats one element of the source {@code count} times. */
