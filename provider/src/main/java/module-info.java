@@ -9,6 +9,10 @@ module ai.rondo.provider {
   exports ai.rondo.internal.compile to
       ai.rondo.models,
       ai.rondo.conformance;
+  exports ai.rondo.internal.ports to
+      ai.rondo.data,
+      ai.rondo.conformance,
+      ai.rondo.cli;
   exports ai.rondo.internal.trainer to
       ai.rondo.data;
   exports ai.rondo.internal.stream to

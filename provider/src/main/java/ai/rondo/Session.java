@@ -8,7 +8,8 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.kernel.WarmUp;
-import ai.rondo.internal.pairs.PairFinder;
+import ai.rondo.internal.ports.PairFinder;
+import ai.rondo.internal.session.SessionAccess;
 import ai.rondo.internal.stream.Round;
 import ai.rondo.internal.stream.StreamPlans;
 import ai.rondo.internal.stream.StreamState;
@@ -35,6 +36,16 @@ import java.util.Map;
  * InvalidDataException} for inputs that don't fit. A failed run leaves the session as it was.
  */
 public final class Session {
+  static {
+    SessionAccess.install(
+        new SessionAccess() {
+          @Override
+          protected LoadedModel model(Session session) {
+            return session.model;
+          }
+        });
+  }
+
   private final LoadedModel model;
   private final StreamPlans streams;
   private final Round<SessionStream> round;

@@ -15,6 +15,8 @@ final class FlagNames {
   /** A key is {@code Class.method}, or a whole call if the flag spells the argument differently. */
   static final Map<String, String> FLAGS =
       Map.ofEntries(
+          entry("Conversions.exposeStates", "`rondo convert --streaming`"),
+          entry("Conversions.quantize", "`rondo convert --quantize`"),
           entry("CsvOptions.withColumns", "--columns"),
           entry("CsvOptions.withDateColumn", "--date-column"),
           entry("CsvOptions.withDayFirst(false)", "--dates month-first"),

@@ -8,6 +8,7 @@ import ai.rondo.graph.ValueType;
 import ai.rondo.internal.feed.InputFiles;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.inspect.Scale;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
@@ -51,7 +52,10 @@ final class InputArguments {
   static Map<String, Value> files(Model model, Arguments arguments, Terminal terminal) {
     InputFiles reader =
         new InputFiles(
-            CsvArguments.parse(arguments, terminal), terminal::note, Windowing.of(model));
+            Ports.of(model),
+            CsvArguments.parse(arguments, terminal),
+            terminal::note,
+            Windowing.of(model));
     Map<String, String> files = arguments.pairs("input");
     if (arguments.firstGiven(CsvArguments.OPTIONS).isPresent()
         && files.entrySet().stream()

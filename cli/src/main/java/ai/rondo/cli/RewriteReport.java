@@ -7,8 +7,9 @@ import ai.rondo.conformance.SeededInputs;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
-import ai.rondo.internal.cases.StartingStates;
+import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.stream.Chunks;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
@@ -48,7 +49,13 @@ final class RewriteReport {
       return true;
     }
     Session rewritten = Session.open(after);
-    Map<String, Tensor> states = StartingStates.of(inputs, original, exposed);
+    Ports ports = Ports.of(exposed);
+    Map<String, Tensor> states = new LinkedHashMap<>();
+    for (ValueInfo state : ports.inputs()) {
+      if (!inputs.containsKey(state.name())) {
+        states.put(state.name(), ports.firstValue(state, inputs));
+      }
+    }
     Map<String, Value> started = new LinkedHashMap<>(inputs);
     started.putAll(states);
     Map<String, Value> actual = rewritten.runValues(started, RunOptions.defaults());

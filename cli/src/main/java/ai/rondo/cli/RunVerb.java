@@ -3,8 +3,10 @@ package ai.rondo.cli;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
 import ai.rondo.graph.Model;
-import ai.rondo.internal.feed.OmittedStates;
+import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.feed.OutputFiles;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.TensorSequence;
@@ -62,13 +64,7 @@ final class RunVerb implements Verb {
     Model model = ModelFiles.read(arguments.paths("MODEL").get(0));
     Session session = Session.open(model, SessionArguments.parse(arguments));
     Map<String, Value> inputs = InputArguments.files(model, arguments, terminal);
-    OmittedStates.zeros(model.graph(), inputs)
-        .forEach(
-            (name, zeros) -> {
-              terminal.note(
-                  "the initial state \"" + name + "\" is not given, so it is zeros: " + zeros);
-              inputs.put(name, zeros);
-            });
+    addOmittedStates(Ports.of(model), inputs, terminal);
     Map<String, ? extends Value> outputs = session.runValues(inputs, options);
     if (folder.isPresent()) {
       OutputFiles.write(
@@ -81,6 +77,21 @@ final class RunVerb implements Verb {
       outputs.forEach((name, value) -> print(name, value, terminal));
     }
     return SUCCESS;
+  }
+
+  private static void addOmittedStates(Ports ports, Map<String, Value> inputs, Terminal terminal) {
+    Map<String, Value> given = Map.copyOf(inputs);
+    for (ValueInfo input : ports.inputs()) {
+      if (!given.containsKey(input.name())
+          && !input.isOptional()
+          && !Inputs.declaredAxes(input).isEmpty()
+          && ports.of(input).isState()) {
+        Tensor zeros = ports.firstValue(input, given);
+        terminal.note(
+            "the initial state \"" + input.name() + "\" is not given, so it is zeros: " + zeros);
+        inputs.put(input.name(), zeros);
+      }
+    }
   }
 
   private static RunOptions runOptions(Arguments arguments) {

@@ -9,10 +9,11 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.feed.InputFiles;
-import ai.rondo.internal.frames.Ports;
+import ai.rondo.internal.frames.StepInputs;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Recurrence;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,11 +28,11 @@ import org.apache.commons.cli.Option;
  * The stream that {@code rondo stream} opens.
  *
  * @param stream takes the next step
- * @param ports what its steps are fed
+ * @param inputs what its steps are fed
  * @param outputs the outputs to give
  */
 record StreamArguments(
-    UnaryOperator<Map<String, Tensor>> stream, Ports ports, List<String> outputs) {
+    UnaryOperator<Map<String, Tensor>> stream, StepInputs inputs, List<String> outputs) {
   static final List<Option> OPTIONS =
       List.of(
           Verb.option(
@@ -46,8 +47,9 @@ record StreamArguments(
       Model model, OptionalInt rate, Arguments arguments, Terminal terminal) {
     Session session = Session.open(model, SessionArguments.parse(arguments));
     Map<String, String> pairs = pairs(session, arguments, terminal);
+    Ports ports = Ports.of(model);
     InputFiles reader =
-        new InputFiles(CsvOptions.defaults().withNotes(terminal::note), terminal::note);
+        new InputFiles(ports, CsvOptions.defaults().withNotes(terminal::note), terminal::note);
     Map<String, Tensor> constants = new HashMap<>();
     Map<String, Tensor> firstStates = new HashMap<>();
     arguments
@@ -63,12 +65,12 @@ record StreamArguments(
     if (!pairs.isEmpty()) {
       stream = session.stream(pairs, firstStates)::step;
     } else if (!arguments.has("stateless")) {
-      stream = hidden(model, session, arguments, terminal);
+      stream = hidden(model, ports, session, arguments, terminal);
     }
     List<ValueInfo> fed =
         session.inputs().stream().filter(input -> !pairs.containsValue(input.name())).toList();
     return new StreamArguments(
-        stream, Ports.of(fed, constants, rate), outputs(session, pairs, arguments));
+        stream, StepInputs.of(ports, fed, constants, rate), outputs(session, pairs, arguments));
   }
 
   private static Map<String, String> pairs(
@@ -99,12 +101,12 @@ record StreamArguments(
 
   /** Carries the states that the model doesn't expose, if it has any. */
   private static UnaryOperator<Map<String, Tensor>> hidden(
-      Model model, Session session, Arguments arguments, Terminal terminal) {
+      Model model, Ports ports, Session session, Arguments arguments, Terminal terminal) {
     SessionStream stream;
     try {
       stream = session.stream();
     } catch (UnsupportedModelException e) {
-      if (recurs(model)) {
+      if (recurs(model) || ports.hasTime()) {
         throw new UsageException(e.getMessage() + "\n--stateless runs each frame by itself");
       }
       terminal.note("the model has no state that can be carried, so each frame runs by itself");

@@ -10,9 +10,9 @@ import ai.rondo.graph.Model;
 import ai.rondo.internal.feed.InputFiles;
 import ai.rondo.internal.file.AtomicFile;
 import ai.rondo.internal.frames.Frames;
-import ai.rondo.internal.frames.Ports;
 import ai.rondo.internal.frames.Results;
 import ai.rondo.internal.frames.Source;
+import ai.rondo.internal.frames.StepInputs;
 import ai.rondo.io.ModelFiles;
 import java.io.Writer;
 import java.nio.channels.Channels;
@@ -126,7 +126,7 @@ final class StreamVerb implements Verb {
       Terminal terminal) {
     StreamArguments stream = StreamArguments.open(model, rate, arguments, terminal);
     int context = arguments.integer("context", 0, 0);
-    int frame = frame(stream.ports(), source, context, arguments);
+    int frame = frame(stream.inputs(), source, context, arguments);
     if (!arguments.has("frame") && frame > 1) {
       terminal.note(
           "feeding frames of "
@@ -142,7 +142,7 @@ final class StreamVerb implements Verb {
       frames =
           new Frames(
               stream.stream(),
-              stream.ports(),
+              stream.inputs(),
               source,
               frame,
               context,
@@ -173,11 +173,13 @@ final class StreamVerb implements Verb {
     output.ifPresent(file -> terminal.note("wrote " + file));
   }
 
-  private static int frame(Ports ports, Source source, int context, Arguments arguments) {
-    OptionalInt fixed = ports.fixedRows(source.width());
+  private static int frame(StepInputs inputs, Source source, int context, Arguments arguments) {
+    OptionalInt fixed = inputs.fixedRows(source.width());
     if (!arguments.has("frame") && fixed.isEmpty() && arguments.has("wav")) {
       throw new UsageException(
-          "--frame is missing, and input \"" + ports.data() + "\" takes any number of samples");
+          "--frame is missing, and input \""
+              + inputs.data().name()
+              + "\" takes any number of samples");
     }
     return arguments.integer("frame", Math.max(1, fixed.orElse(0) - context), 1);
   }

@@ -6,6 +6,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.feed.InputFiles;
 import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Target;
 import java.nio.file.Path;
@@ -106,7 +107,10 @@ final class TrainingData {
     }
     // Inputs and targets are paired by their place, so dates must not reorder either.
     InputFiles reader =
-        new InputFiles(CsvArguments.parse(arguments, terminal).withoutDates(), terminal::note);
+        new InputFiles(
+            Ports.of(model),
+            CsvArguments.parse(arguments, terminal).withoutDates(),
+            terminal::note);
     Map<String, Tensor> arrays = new LinkedHashMap<>();
     arguments
         .pairs("input")

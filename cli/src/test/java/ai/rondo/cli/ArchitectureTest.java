@@ -58,9 +58,9 @@ class ArchitectureTest {
       internal.autodiff
       internal.compile
       internal.axes
+      internal.ports
       internal.stream
-      internal.pairs
-      .
+      . internal.session
       internal.trainer
       training
       internal.weights

@@ -99,13 +99,43 @@ class StreamVerbTest {
   }
 
   @Test
+  void rowsAreStepsOfAModelThatTakesTimeLast() throws IOException {
+    writeConvolution(1, 0);
+    assertThat(rondo("stream @conv.onnx --csv @s.csv --frame 2").values())
+        .containsExactly(2100, 4321, 6543, 8765);
+  }
+
+  @Test
+  void aConvolutionThatLooksAheadIsNeverRunFrameByFrame() throws IOException {
+    writeConvolution(1, 1);
+    Result result = rondo("stream @conv.onnx --csv @s.csv");
+    assertThat(result.code()).isEqualTo(2);
+    assertThat(result.err()).contains("Conv", "--stateless");
+  }
+
+  /** The model gives the digits of two steps of two columns as one number. */
+  private void writeConvolution(int before, int after) throws IOException {
+    GraphBuilder graph = new GraphBuilder("conv", 17);
+    Wire digits = graph.constant("w", Tensor.of(new float[] {1, 100, 10, 1000}, 1, 2, 2));
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "N", "2", "T"));
+    graph.output(
+        x.apply("Conv", Map.of("pads", Attribute.ints(before, after)), digits),
+        ValueInfo.tensor("y", FLOAT, "N", "1", "T"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("conv.onnx"));
+    Files.writeString(folder.resolve("s.csv"), "a,b\n1,2\n3,4\n5,6\n7,8\n");
+  }
+
+  @Test
   void aQuantisedLstmIsNeverTakenForAModelWithoutState() throws IOException {
     Files.writeString(folder.resolve("s.csv"), "a,b,c,d\n1,2,3,4\n-1,0,1,2\n");
     Model hidden = NetworkBuilder.features(4).recurrent(RecurrentStack.lstm(8)).build();
     ModelFiles.write(Conversions.quantize(hidden), folder.resolve("q.onnx"));
     Result result = rondo("stream @q.onnx --csv @s.csv");
     assertThat(result.code()).isEqualTo(2);
-    assertThat(result.err()).contains("DynamicQuantizeLSTM", "--streaming --quantize");
+    assertThat(result.err())
+        .contains(
+            "DynamicQuantizeLSTM",
+            "`rondo convert --streaming` and then `rondo convert --quantize`");
   }
 
   @Test

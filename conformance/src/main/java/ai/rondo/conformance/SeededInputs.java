@@ -10,8 +10,8 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.cases.Draw;
-import ai.rondo.internal.graph.FreeAxes;
 import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
@@ -87,16 +87,17 @@ public final class SeededInputs {
     Graph graph = model.graph();
     List<ValueInfo> inputs = Inputs.required(graph);
     checkNames(graph);
+    Ports ports = Ports.of(model);
 
     List<RondoException> refusals = new ArrayList<>();
     Set<List<String>> tried = new HashSet<>();
     for (int size : SIZES) {
-      Map<String, int[]> settled = shapes(inputs, size);
+      Map<String, int[]> settled = shapes(ports, size);
       if (inputs.stream().allMatch(input -> given.containsKey(input.name()))) {
         return given;
       }
       if (tried.add(settled.values().stream().map(Shapes::format).toList()) || size == 1) {
-        Map<String, Value> values = draw(graph, settled, steps(inputs, settled, size));
+        Map<String, Value> values = draw(graph, settled, steps(ports, settled, size));
         try {
           judge.run(values);
           return values;
@@ -155,7 +156,8 @@ public final class SeededInputs {
   }
 
   /** Settles the shapes that are known first, so that their symbols carry over to the others. */
-  private Map<String, int[]> shapes(List<ValueInfo> inputs, int size) {
+  private Map<String, int[]> shapes(Ports ports, int size) {
+    List<ValueInfo> inputs = ports.inputs();
     Map<String, Integer> symbols = new HashMap<>(dimensions);
     Map<String, int[]> settled = new LinkedHashMap<>();
     int batch = 1;
@@ -181,7 +183,7 @@ public final class SeededInputs {
                     + dimensions.get(symbol));
           }
           symbols.putIfAbsent(symbol, shape[axis]);
-          batch = FreeAxes.isBatch(declared, axis) ? shape[axis] : batch;
+          batch = ports.of(input).isOpenBatch(axis) ? shape[axis] : batch;
         }
       }
     }
@@ -195,7 +197,7 @@ public final class SeededInputs {
             dimension.isFixed()
                 ? Shapes.dimension(dimension.size())
                 : symbols.getOrDefault(
-                    dimension.symbol(), FreeAxes.isBatch(declared, axis) ? batch : size);
+                    dimension.symbol(), ports.of(input).isOpenBatch(axis) ? batch : size);
       }
       settled.putIfAbsent(input.name(), shape);
     }
@@ -203,12 +205,12 @@ public final class SeededInputs {
   }
 
   /** Returns the size of the first open axis that is not a batch, which is likely to be time. */
-  private static int steps(List<ValueInfo> inputs, Map<String, int[]> settled, int fallback) {
-    for (ValueInfo input : inputs) {
+  private static int steps(Ports ports, Map<String, int[]> settled, int fallback) {
+    for (ValueInfo input : ports.inputs()) {
       List<Dimension> declared = declaredShape(input);
       int[] shape = Objects.requireNonNull(settled.get(input.name()));
       for (int axis = 0; axis < Math.min(shape.length, declared.size()); axis++) {
-        if (!declared.get(axis).isFixed() && !FreeAxes.isBatch(declared, axis)) {
+        if (!declared.get(axis).isFixed() && !ports.of(input).isOpenBatch(axis)) {
           return shape[axis];
         }
       }

@@ -97,7 +97,8 @@ class QuantizedConversionTest {
         Conversions.quantize(
             NetworkBuilder.features(8).recurrent(RecurrentStack.lstm(H).withoutBias()).build());
     assertThatThrownBy(() -> Session.open(small).stream())
-        .hasMessageContainingAll("DynamicQuantizeLSTM", "--streaming --quantize");
+        .hasMessageContainingAll(
+            "DynamicQuantizeLSTM", "Conversions.exposeStates and then Conversions.quantize");
     TrainingOptions options = TrainingOptions.of(Loss.meanSquaredError(), Optimizer.adam(0.01));
     assertThatThrownBy(() -> Trainer.of(small, options))
         .hasMessageContaining("train its float original");

@@ -9,7 +9,7 @@ import ai.rondo.internal.fit.SequenceDataset;
 import ai.rondo.internal.fit.WindowDataset;
 import ai.rondo.internal.forecast.ForecastSamples;
 import ai.rondo.internal.forecast.ScaleFreeNetwork;
-import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -33,13 +33,19 @@ import java.util.stream.Stream;
  */
 public final class Datasets {
   private final Model model;
+  private final Ports ports;
   private final ValueInfo output;
   private final Map<String, Integer> batchAxes;
   private final Consumer<String> notes;
 
   private Datasets(
-      Model model, ValueInfo output, Map<String, Integer> batchAxes, Consumer<String> notes) {
+      Model model,
+      Ports ports,
+      ValueInfo output,
+      Map<String, Integer> batchAxes,
+      Consumer<String> notes) {
     this.model = model;
+    this.ports = ports;
     this.output = output;
     this.batchAxes = batchAxes;
     this.notes = notes;
@@ -50,12 +56,13 @@ public final class Datasets {
     if (model.graph().outputs().isEmpty()) {
       throw new InvalidDataException("the model has no output to train on");
     }
-    return new Datasets(model, model.graph().outputs().get(0), Map.of(), CsvOptions.LOG);
+    return new Datasets(
+        model, Ports.of(model), model.graph().outputs().get(0), Map.of(), CsvOptions.LOG);
   }
 
   /** Lays the targets out for another value than the first output. */
   public Datasets withOutput(ValueInfo value) {
-    return new Datasets(model, value, batchAxes, notes);
+    return new Datasets(model, ports, value, batchAxes, notes);
   }
 
   /**
@@ -69,12 +76,12 @@ public final class Datasets {
     }
     Map<String, Integer> axes = new HashMap<>(batchAxes);
     axes.put(name, axis);
-    return new Datasets(model, output, axes, notes);
+    return new Datasets(model, ports, output, axes, notes);
   }
 
   /** Sets who is told how the data is cut. */
   public Datasets withNotes(Consumer<String> listener) {
-    return new Datasets(model, output, batchAxes, listener);
+    return new Datasets(model, ports, output, batchAxes, listener);
   }
 
   /**
@@ -158,7 +165,7 @@ public final class Datasets {
   }
 
   private BatchLayout layout() {
-    return new BatchLayout(Inputs.required(model.graph()), output, batchAxes);
+    return new BatchLayout(ports, output, batchAxes);
   }
 
   /** Returns the layout for one of several trained values, whose axes may be given by name. */
@@ -174,6 +181,6 @@ public final class Datasets {
             .filter(declared -> declared.name().equals(name))
             .findFirst()
             .orElse(ValueInfo.undeclared(name));
-    return new BatchLayout(Inputs.required(model.graph()), value, axes);
+    return new BatchLayout(ports, value, axes);
   }
 }

@@ -2,7 +2,6 @@ package ai.rondo.streams;
 
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static ai.rondo.tensor.ElementType.INT64;
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.rondo.Session;
@@ -12,15 +11,12 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.tensor.Tensor;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.UnaryOperator;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
-/** Models that the analysis cannot decide, and that mix time only late or only at peaks. */
+/** Models that mix time only late or only at peaks, where no short trial would show it. */
 class LateEffectsTest {
   private final Random random = new Random(3);
   private final Layers net = new Layers(random, 17, "N", "4", "T");
@@ -31,10 +27,11 @@ class LateEffectsTest {
     return Session.open(net.finish(y), Layers.OPTIONS);
   }
 
-  private void assertRefused(Wire y) {
+  private void assertRefused(String operator, Wire y) {
     assertThatThrownBy(open(y)::stream)
         .isInstanceOf(UnsupportedModelException.class)
-        .hasMessageContaining("differ from the whole sequence");
+        .hasMessageStartingWith(operator + " (")
+        .hasMessageContainingAll("cannot be streamed", "run the whole sequence");
   }
 
   private Attribute branch(String name, UnaryOperator<Wire> body) {
@@ -54,12 +51,12 @@ class LateEffectsTest {
 
   @Test
   void aBranchForLongSequencesIsRefused() {
-    assertRefused(ifOver(length, 300, Wire::sigmoid));
+    assertRefused("If", ifOver(length, 300, Wire::sigmoid));
   }
 
   @Test
   void aBoundOnAFractionOfTheLengthIsRefused() {
-    assertRefused(ifOver(length.div(net.scalar(20, INT64)), 30, Wire::sigmoid));
+    assertRefused("If", ifOver(length.div(net.scalar(20, INT64)), 30, Wire::sigmoid));
   }
 
   @Test
@@ -72,12 +69,12 @@ class LateEffectsTest {
 
   @Test
   void aLongLookAheadBehindAUsersOperatorIsRefused() {
-    assertRefused(net.conv(net.pad(h.apply("my::Squash"), 0, 300), 2, 300, 0, 0));
+    assertRefused("Conv", net.conv(net.pad(h.apply("my::Squash"), 0, 300), 2, 300, 0, 0));
   }
 
   @Test
   void aLongWindowBehindAUsersOperatorIsRefused() {
-    assertRefused(net.conv(h.apply("my::Squash"), 2, 300, 0, 300));
+    assertRefused("Conv", net.conv(h.apply("my::Squash"), 2, 300, 0, 300));
   }
 
   @Test
@@ -91,7 +88,8 @@ class LateEffectsTest {
   @Test
   void aLengthThatIsCountedBySummingARepeatedValueIsRefused() {
     Wire count = net.sumAlong(net.filled(length, 1, FLOAT).apply("Abs"), 0);
-    assertRefused(h.mul(count.div(net.scalar(300, FLOAT)).apply("Max", net.scalar(1, FLOAT))));
+    assertRefused(
+        "ReduceSum", h.mul(count.div(net.scalar(300, FLOAT)).apply("Max", net.scalar(1, FLOAT))));
   }
 
   @Test
@@ -99,24 +97,21 @@ class LateEffectsTest {
     Wire steps = h.transpose(2, 0, 1);
     Wire late = net.slice(net.indices(steps), 0, 300, Layers.END);
     Wire shape = net.concat(0, net.shape(late), net.slice(net.shape(steps), 0, 1, 3));
-    assertRefused(steps.apply("ScatterND", late.unsqueeze(1), net.filled(shape, 0, FLOAT)));
+    assertRefused(
+        "ConstantOfShape",
+        steps.apply("ScatterND", late.unsqueeze(1), net.filled(shape, 0, FLOAT)));
   }
 
   @Test
   void aLateCutBehindAUsersOperatorIsRefused() {
-    assertRefused(net.slice(h.apply("my::Squash"), 2, 0, 300));
+    assertRefused("Slice", net.slice(h.apply("my::Squash"), 2, 0, 300));
   }
 
   @Test
   void aLimiterThatOnlyPeaksSetOffIsRefused() {
     Wire hidden = net.x.add(net.x.apply("my::Squash"));
     Wire peak = net.reduce("ReduceMax", hidden, 2).apply("Max", net.scalar(4, FLOAT));
-    assertRefused(h.div(peak));
-  }
-
-  @Test
-  void aLateBranchThatChangesNothingStreams() {
-    assertStreams(ifOver(length, 300, Wire::tanh));
+    assertRefused("ReduceMax", h.div(peak));
   }
 
   private void assertStreams(Wire y) {
@@ -126,15 +121,12 @@ class LateEffectsTest {
   }
 
   @Test
-  void aBoundBeyondAnyTrialGetsAWarning() {
-    List<String> warnings = new ArrayList<>();
-    Logger logger = Logger.getLogger("ai.rondo");
-    logger.setFilter(record -> !warnings.add(record.getMessage()));
-    try {
-      open(ifOver(length, 50_000, Wire::sigmoid)).stream();
-    } finally {
-      logger.setFilter(null);
-    }
-    assertThat(warnings).singleElement().asString().contains("step 50000");
+  void aBoundBeyondAnyTrialIsRefused() {
+    assertRefused("If", ifOver(length, 50_000, Wire::sigmoid));
+  }
+
+  @Test
+  void aCausalConvolutionStreamsBehindAUsersOperator() {
+    assertStreams(net.conv(h.apply("my::Squash"), 2, 300, 300, 0));
   }
 }

@@ -117,7 +117,7 @@ final class Layers extends Emitter {
                     weights(WIDTH, WIDTH)));
   }
 
-  /** Layers that must be refused, or that only a trial can decide. */
+  /** Layers that must be refused, or that are hard to decide. */
   List<UnaryOperator<Wire>> doubtful() {
     return List.of(
         v -> v.apply("my::Squash"),

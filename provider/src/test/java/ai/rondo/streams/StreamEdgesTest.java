@@ -2,6 +2,7 @@ package ai.rondo.streams;
 
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static ai.rondo.tensor.ElementType.INT32;
+import static ai.rondo.tensor.ElementType.INT64;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,9 +10,12 @@ import ai.rondo.NodeProfile;
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
 import ai.rondo.SessionStream;
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.stream.StateExposer;
 import ai.rondo.tensor.Tensor;
@@ -156,7 +160,7 @@ class StreamEdgesTest {
     Model model = net.finish(net.recurrent(net.x.apply("my::Centre")));
     assertThatThrownBy(Session.open(model, options)::stream)
         .isInstanceOf(UnsupportedModelException.class)
-        .hasMessageContainingAll("my::Centre", "differ from the whole", "run the whole sequence");
+        .hasMessageContainingAll("my::Centre", "mixes time steps", "run the whole sequence");
     assertThatThrownBy(() -> Trainer.of(model, CARRIED.withSessionOptions(options)))
         .hasMessageContaining("my::Centre");
   }
@@ -167,8 +171,64 @@ class StreamEdgesTest {
     Session session = Session.open(net.finish(net.recurrent(oneRow)));
     assertStreams(session, 1);
     assertThatThrownBy(() -> session.stream().step(sequence(2, 3)))
+        .isInstanceOf(InvalidDataException.class)
+        .hasMessageContaining("float[1,4,T]");
+  }
+
+  @Test
+  void anInputWithoutADeclaredRankStreams() {
+    Model model = net.finish(net.recurrent(net.weights(4, 4).matMul(net.x)));
+    ValueInfo unranked = ValueInfo.of("x", new ValueType.OfTensor(FLOAT, null));
+    assertStreams(Session.open(model.withGraph(model.graph().withInputs(List.of(unranked)))), 2);
+  }
+
+  @Test
+  void aUsersOperatorThatCannotBeTriedIsRefused() {
+    SessionOptions options =
+        SessionOptions.defaults()
+            .withOperator(
+                "my",
+                "Picky",
+                1,
+                node ->
+                    inputs -> {
+                      throw new IllegalArgumentException("not these values");
+                    });
+    Session session = Session.open(net.finish(net.recurrent(net.x.apply("my::Picky"))), options);
+    assertThatThrownBy(session::stream)
         .isInstanceOf(UnsupportedModelException.class)
-        .hasMessageContaining("Reshape");
+        .hasMessageContainingAll("my::Picky", "trial", "not these values");
+  }
+
+  @Test
+  void zerosShapedAfterTheFirstFrameDoNotStandInTheWay() {
+    Wire first = net.x.apply("Gather", Map.of("axis", Attribute.of(2)), net.scalar(0, INT64));
+    Wire zeros = net.filled(net.shape(first), 0, FLOAT).unsqueeze(2);
+    assertStreams(Session.open(net.finish(net.recurrent(net.x.add(zeros)))), 2);
+  }
+
+  @Test
+  void aSumOfZerosOverTimeIsAConstant() {
+    Wire zeros = net.sumAlong(net.filled(net.shape(net.x), 0, FLOAT), 2);
+    assertStreams(Session.open(net.finish(net.recurrent(net.x.add(zeros)))), 2);
+  }
+
+  @Test
+  void aFilesLearnedInitialStateStartsAStreamOfItsPairs() {
+    Wire none = net.graph().wire("");
+    Wire y =
+        net.x
+            .transpose(2, 0, 1)
+            .apply(
+                "GRU",
+                net.weights(1, 12, 4),
+                net.weights(1, 12, 4),
+                none,
+                none,
+                net.weights(1, 2, 4));
+    Model model = net.finish(y.squeeze(1).transpose(1, 2, 0));
+    Map<String, Tensor> inputs = sequence(2, 9);
+    Feeding.check(Feeding.exposed(model), inputs, Session.open(model).run(inputs), TIME_LAST, 2, 3);
   }
 
   @Test
@@ -183,6 +243,16 @@ class StreamEdgesTest {
                     .reshape(0, -1)));
     Map<String, Tensor> inputs = Map.of("x", Feeding.random(random, 2, 24));
     Feeding.check(session::stream, inputs, session.run(inputs), Map.of("x", 1, "y", 1), 4, 0, 12);
+  }
+
+  @Test
+  void framesThatAreStackedBetweenLayersStreamInWholeStacks() {
+    Wire pairs = net.recurrent(net.x).transpose(0, 2, 1).reshape(0, -1, 8);
+    Wire y = net.recurrent(pairs.matMul(net.weights(8, 4)).transpose(0, 2, 1));
+    Session session = Session.open(net.finish(net.last(y)));
+    Map<String, Tensor> inputs = sequence(2, 12);
+    Feeding.check(
+        session::stream, inputs, session.run(inputs), Map.of("x", 2, "y", Feeding.LAST), 2, 0, 4);
   }
 
   @Test
@@ -229,10 +299,12 @@ class StreamEdgesTest {
   }
 
   @Test
-  void anOperatorThatItsOpsetLacksIsOpaque() {
+  void aFileIsRefusedIfRondoLacksOneOfItsOperators() {
     Layers old = new Layers(random, 11, "N", "4", "T");
     Model model = old.finish(old.recurrent(old.x).apply("CastLike"));
-    assertThat(StateExposer.expose(model).graph().inputs()).hasSizeGreaterThan(1);
+    assertThatThrownBy(() -> StateExposer.expose(model))
+        .isInstanceOf(UnsupportedModelException.class)
+        .hasMessageContainingAll("CastLike", "cannot tell");
   }
 
   @Test

@@ -7,6 +7,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.csv.StringTables;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.table.Tensors;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.ElementType;
@@ -20,14 +21,16 @@ import java.util.function.Consumer;
 /**
  * Reads inputs from {@code .npy}, {@code .pb} and CSV files.
  *
+ * @param ports what the model's inputs and outputs mean
  * @param csv how to read CSV
  * @param notes is told of every conversion
  * @param windowing what the model sees of a series, if it is a forecasting model
  */
-public record InputFiles(CsvOptions csv, Consumer<String> notes, Optional<Windowing> windowing) {
+public record InputFiles(
+    Ports ports, CsvOptions csv, Consumer<String> notes, Optional<Windowing> windowing) {
   /** Reads tables by their own columns. */
-  public InputFiles(CsvOptions csv, Consumer<String> notes) {
-    this(csv, notes, Optional.empty());
+  public InputFiles(Ports ports, CsvOptions csv, Consumer<String> notes) {
+    this(ports, csv, notes, Optional.empty());
   }
 
   /** Returns a table's one series as a forecasting model sees it, [rows, columns]. */
@@ -59,12 +62,12 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes, Optional<Window
       return TensorFiles.read(file, input.type());
     }
     boolean text = isCsv(file);
-    Tensor found = text ? readTable(file, input.name(), declared) : TensorFiles.read(file);
+    Tensor found = text ? readTable(file, input, declared.elementType()) : TensorFiles.read(file);
     try {
       Tensor shaped =
           found.reshape(
               shape.orElseGet(
-                  () -> text ? TableShapes.fit(found.shape(), declared) : found.shape()));
+                  () -> text ? TableShapes.fit(found.shape(), ports.of(input)) : found.shape()));
       Tensor converted = Tensors.convert(shaped, declared.elementType());
       if (text) {
         notes.accept(file + ": read as " + converted + " for input \"" + input.name() + "\"");
@@ -108,21 +111,21 @@ public record InputFiles(CsvOptions csv, Consumer<String> notes, Optional<Window
       return TensorFiles.read(file);
     }
     Tensor table = Table.read(file, csv).values();
-    Tensor target = table.reshape(TableShapes.fitTarget(table.shape(), output.type()));
+    Tensor target = table.reshape(TableShapes.fitTarget(table.shape(), ports.of(output)));
     notes.accept(file + ": read as " + target + " for the target");
     return target;
   }
 
   /** Rows that are steps come in the order of their dates; those of a batch stay as they are. */
-  private Tensor readTable(Path file, String input, ValueType.OfTensor declared) {
-    if (declared.elementType() == ElementType.STRING) {
+  private Tensor readTable(Path file, ValueInfo input, ElementType type) {
+    if (type == ElementType.STRING) {
       return StringTables.read(file);
     }
     Table table = Table.read(file, csv);
-    if (windowing.isPresent() && input.equals("input")) {
+    if (windowing.isPresent() && input.name().equals("input")) {
       return series(table, windowing.get());
     }
-    return TableShapes.rowsAreSamples(table.columns().size(), declared)
+    return TableShapes.rowsAreSamples(table.columns().size(), ports.of(input))
         ? table.values()
         : table.valuesByDate();
   }

@@ -2,8 +2,8 @@ package ai.rondo.internal.feed;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
-import ai.rondo.graph.ValueType;
-import ai.rondo.internal.graph.FreeAxes;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.ports.Port;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,29 +14,28 @@ public final class TableShapes {
   private TableShapes() {}
 
   /** Returns whether each row of a table is a sample of the batch, and not a step in time. */
-  static boolean rowsAreSamples(int columns, ValueType.OfTensor type) {
-    List<Dimension> declared = type.shape();
-    return declared != null
-        && !declared.isEmpty()
-        && FreeAxes.isBatch(declared, 0)
-        && (declared.size() == 1 || columns > 1 || declared.get(1).size() == 1)
-        && declared.size() <= 2;
+  static boolean rowsAreSamples(int columns, Port port) {
+    List<Dimension> declared = port.dimensions();
+    return port.isOpenBatch(0)
+        && declared.size() <= 2
+        && (declared.size() == 1 || columns > 1 || declared.get(1).size() == 1);
   }
 
-  /** Returns whether a shape leaves nothing open but, beside other axes, its batch. */
-  public static boolean isFixedButForBatch(List<Dimension> shape) {
+  /** Returns whether a port leaves nothing open but, beside other axes, its batch. */
+  public static boolean isFixedButForBatch(Port port) {
+    List<Dimension> shape = port.dimensions();
     return IntStream.range(0, shape.size())
         .allMatch(
             axis ->
                 shape.get(axis).isFixed()
-                    || (FreeAxes.isBatch(shape, axis)
+                    || (port.isOpenBatch(axis)
                         && shape.stream().anyMatch(size -> size.size() > 1)));
   }
 
   /** Fits a table to an output. Labels lack its axis of classes, and keep the table's own shape. */
-  static int[] fitTarget(int[] table, ValueType type) {
+  static int[] fitTarget(int[] table, Port output) {
     try {
-      return type instanceof ValueType.OfTensor tensor ? fit(table, tensor) : table;
+      return fit(table, output);
     } catch (InvalidDataException e) {
       return table[1] == 1 ? new int[] {table[0]} : table;
     }
@@ -46,8 +45,8 @@ public final class TableShapes {
    * Puts the columns on the last axis and the rows on the others. A single row or column is just a
    * list of values, and may fill any axis. The batch is 1 unless no other axis is open.
    */
-  public static int[] fit(int[] table, ValueType.OfTensor type) {
-    List<Dimension> declared = type.shape();
+  public static int[] fit(int[] table, Port port) {
+    List<Dimension> declared = Inputs.declaredShape(port.declared());
     if (declared == null) {
       return table;
     }
@@ -70,7 +69,10 @@ public final class TableShapes {
     boolean columnsFit = list || (last > 0 && shape[last] == table[1]);
     // A lone column under a wider last axis is more likely a wrong choice of columns than a flat
     // list.
-    boolean exact = open.isEmpty() || (list && fixedWidth && shape[last] != table[1]);
+    boolean loneColumn = list && fixedWidth && shape[last] != table[1];
+    // Columns that are taken for steps mean that the table is the wrong way round for this input.
+    boolean turned = !list && last > 1 && port.timeAxis() == last;
+    boolean exact = open.isEmpty() || loneColumn || turned;
     if (!columnsFit || settled == 0 || size % settled != 0 || (exact && size != settled)) {
       throw new InvalidDataException(
           "it has "
@@ -82,9 +84,11 @@ public final class TableShapes {
     if (size == settled) {
       return shape;
     }
-    List<Integer> notBatch =
-        open.stream().filter(axis -> !FreeAxes.isBatch(declared, axis)).toList();
-    List<Integer> takers = notBatch.isEmpty() ? open : notBatch;
+    List<Integer> notBatch = open.stream().filter(axis -> axis != port.batchAxis()).toList();
+    List<Integer> takers =
+        open.contains(port.timeAxis())
+            ? List.of(port.timeAxis())
+            : notBatch.isEmpty() ? open : notBatch;
     if (takers.size() > 1) {
       throw new InvalidDataException(
           "its " + table[0] + " rows could fill more than one axis; state the shape with --shape");

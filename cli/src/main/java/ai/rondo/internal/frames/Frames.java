@@ -1,10 +1,8 @@
 package ai.rondo.internal.frames;
 
-import ai.rondo.internal.table.Tensors;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -12,7 +10,7 @@ import java.util.function.UnaryOperator;
 /** Takes a stream through a source. Each frame is preceded by its context: the rows before it. */
 public final class Frames {
   private final UnaryOperator<Map<String, Tensor>> stream;
-  private final Ports ports;
+  private final StepInputs inputs;
   private final Source source;
   private final int frame;
   private final int[] shape;
@@ -29,17 +27,17 @@ public final class Frames {
    */
   public Frames(
       UnaryOperator<Map<String, Tensor>> stream,
-      Ports ports,
+      StepInputs inputs,
       Source source,
       int frame,
       int context,
       LongConsumer progress) {
     this.stream = stream;
-    this.ports = ports;
+    this.inputs = inputs;
     this.source = source;
     this.frame = frame;
     this.progress = progress;
-    shape = ports.shape(Shapes.dimension((long) frame + context), source.width());
+    shape = inputs.shape(Shapes.dimension((long) frame + context), source.width());
     values = new double[Shapes.size(shape)];
   }
 
@@ -73,8 +71,7 @@ public final class Frames {
 
   /** Runs the model on the current frame. */
   Map<String, Tensor> step() {
-    Map<String, Tensor> inputs = new HashMap<>(ports.constants());
-    inputs.put(ports.data(), Tensors.convert(Tensor.of(values, shape), ports.type().elementType()));
-    return stream.apply(inputs);
+    int width = source.width();
+    return stream.apply(inputs.with(Tensor.of(values, values.length / width, width), shape));
   }
 }

@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.ValueType;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,10 +14,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TableShapesTest {
   private static int[] fit(int rows, int columns, String declared) {
-    return TableShapes.fit(
-        new int[] {rows, columns},
-        (ValueType.OfTensor)
-            ValueInfo.tensor("x", ElementType.FLOAT, declared.split(" ", -1)).type());
+    GraphBuilder graph = new GraphBuilder("g", 17);
+    ValueInfo input = ValueInfo.tensor("x", ElementType.FLOAT, declared.split(" ", -1));
+    graph.output(graph.input(input), ValueInfo.undeclared("y"));
+    return TableShapes.fit(new int[] {rows, columns}, Ports.of(graph.buildModel()).of(input));
   }
 
   @ParameterizedTest

@@ -80,7 +80,7 @@ public final class ArrayDataset implements Dataset {
     axes.forEach(
         (name, axis) ->
             cut.computeIfPresent(name, (key, array) -> Slices.take(array, axis, samples)));
-    Map<String, Tensor> fed = layout.completed(cut, samples.length);
+    Map<String, Tensor> fed = layout.completed(cut);
     Map<String, Target> wanted = new LinkedHashMap<>();
     targets.forEach((name, target) -> wanted.put(name, target.of(samples)));
     // A lone target goes to whichever value the trainer is for.

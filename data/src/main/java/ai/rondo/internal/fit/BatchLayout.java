@@ -4,8 +4,8 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.graph.FreeAxes;
 import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.table.Tensors;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
@@ -15,15 +15,13 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Where a model's inputs and its trained output have their batch axis. */
+/** The ports that a data set fills: a model's inputs and one trained value. */
 public final class BatchLayout {
   /** The name by which the caller gives the target's axis. */
   public static final String TARGET = "target";
 
+  private final Ports ports;
   private final List<ValueInfo> inputs;
   private final ValueInfo output;
   private final Map<String, Integer> given;
@@ -33,8 +31,9 @@ public final class BatchLayout {
    *
    * @param given the axes that the caller has named, by input name or as {@link #TARGET}
    */
-  public BatchLayout(List<ValueInfo> inputs, ValueInfo output, Map<String, Integer> given) {
-    this.inputs = inputs;
+  public BatchLayout(Ports ports, ValueInfo output, Map<String, Integer> given) {
+    this.ports = ports;
+    this.inputs = ports.inputs();
     this.output = output;
     this.given = given;
     given.keySet().stream().filter(name -> !name.equals(TARGET)).forEach(this::input);
@@ -63,8 +62,7 @@ public final class BatchLayout {
   }
 
   /**
-   * Returns a batch axis: the one given; or named like N or batch; or declared 1 where the data has
-   * more; or with the only symbol of some input or output; or the first that is open.
+   * Returns the axis of samples: the one that the caller has named, or else the port's.
    *
    * @param data the shape of all samples together, or no dimensions if there is no such array
    */
@@ -72,44 +70,22 @@ public final class BatchLayout {
     List<Dimension> declared = Inputs.declaredAxes(value);
     Integer named = given.get(value.equals(output) ? TARGET : value.name());
     int rank = data.length > 0 ? data.length : Math.max(declared.size(), 1);
-    if (named != null) {
-      if (named >= rank) {
-        throw new InvalidDataException(
-            "the batch axis of \""
-                + value.name()
-                + "\" is "
-                + named
-                + ", expected less than its rank, "
-                + rank);
-      }
-      return named;
+    if (named != null && named >= rank) {
+      throw new InvalidDataException(
+          "the batch axis of \""
+              + value.name()
+              + "\" is "
+              + named
+              + ", expected less than its rank, "
+              + rank);
     }
-    List<IntPredicate> clues =
-        List.of(
-            axis -> FreeAxes.namesBatch(declared.get(axis)),
-            axis ->
-                data.length > 0
-                    && declared.get(axis).isFixed()
-                    && declared.get(axis).size() != data[axis],
-            axis -> isOnlySymbol(declared.get(axis).symbol()),
-            axis -> !declared.get(axis).isFixed(),
-            axis -> declared.get(axis).size() == 1);
-    return clues.stream()
-        .flatMapToInt(clue -> IntStream.range(0, Math.min(rank, declared.size())).filter(clue))
-        .findFirst()
-        .orElse(0);
+    return named != null ? named : ports.of(value).sampleAxis(data);
   }
 
-  private boolean isOnlySymbol(String symbol) {
-    return !symbol.isEmpty()
-        && Stream.concat(inputs.stream(), Stream.of(output))
-            .map(
-                value ->
-                    Inputs.declaredAxes(value).stream()
-                        .filter(size -> !size.isFixed())
-                        .map(Dimension::symbol)
-                        .toList())
-            .anyMatch(List.of(symbol)::equals);
+  /** Returns where a value has its samples and its steps, if it is to hold so many columns. */
+  SequenceAxes sequenceAxes(ValueInfo value, int columns) {
+    int batch = Math.min(axis(value), 2);
+    return new SequenceAxes(batch, ports.of(value).stepAxis(batch, columns));
   }
 
   /** Returns the batch size that an input fixes, if it does. */
@@ -129,23 +105,20 @@ public final class BatchLayout {
   }
 
   /** Adds zeros for the inputs that are not given, such as initial states. */
-  Map<String, Tensor> completed(Map<String, Tensor> some, int batch) {
+  Map<String, Tensor> completed(Map<String, Tensor> some) {
     Map<String, Tensor> all = new HashMap<>(some);
-    inputs.forEach(input -> all.computeIfAbsent(input.name(), name -> zeros(input, batch)));
+    inputs.forEach(input -> all.computeIfAbsent(input.name(), name -> zeros(input, some)));
     return all;
   }
 
-  private Tensor zeros(ValueInfo input, int batch) {
+  private Tensor zeros(ValueInfo input, Map<String, Tensor> given) {
     List<Dimension> declared = Inputs.declaredAxes(input);
     if (input.type() instanceof ValueType.OfTensor tensor
         && tensor.elementType().isFloatingPoint()
         && !declared.isEmpty()
-        && declared.stream().filter(size -> !size.isFixed()).count() <= 1) {
-      return Tensor.zeros(
-          tensor.elementType(),
-          declared.stream()
-              .mapToInt(size -> size.isFixed() ? Shapes.dimension(size.size()) : batch)
-              .toArray());
+        && (declared.stream().filter(size -> !size.isFixed()).count() <= 1
+            || ports.of(input).isState())) {
+      return ports.firstValue(input, given);
     }
     throw new InvalidDataException(
         "input " + input + " is not given, and is no state that could start as zeros");

@@ -1,10 +1,6 @@
 package ai.rondo.internal.fit;
 
-import ai.rondo.graph.Dimension;
-import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.tensor.Shapes;
-import java.util.List;
 
 /**
  * Where a batch of sequences has its samples, its steps and its columns, among three axes.
@@ -17,19 +13,6 @@ record SequenceAxes(int batch, int time) {
   interface Source {
     /** Returns where the cell's value lies in some flat array. */
     int place(int sample, int step, int column);
-  }
-
-  /** Time comes before the columns, unless only the earlier axis is declared with their number. */
-  static SequenceAxes of(BatchLayout layout, ValueInfo value, int columns) {
-    List<Dimension> declared = Inputs.declaredAxes(value);
-    int batch = Math.min(layout.axis(value), 2);
-    int first = batch == 0 ? 1 : 0;
-    int second = batch == 2 ? 1 : 2;
-    boolean columnsFirst =
-        declared.size() == 3
-            && declared.get(first).size() == columns
-            && declared.get(second).size() != columns;
-    return new SequenceAxes(batch, columnsFirst ? second : first);
   }
 
   int[] shape(int samples, int steps, int columns) {

@@ -79,7 +79,7 @@ public final class SequenceDataset implements Dataset {
         everyStep
             ? padded(chosen, layout.output(), padding)
             : Slices.concatenate(chosen.stream().map(SequenceDataset::asRow).toList());
-    return new Batch(layout.completed(fed(samples), samples.length), target);
+    return new Batch(layout.completed(fed(samples)), target);
   }
 
   private Map<String, Tensor> fed(int[] samples) {
@@ -107,7 +107,7 @@ public final class SequenceDataset implements Dataset {
     SequenceAxes axes =
         first.shape().length == 1
             ? layout.axis(value) == 0 ? new SequenceAxes(0, 1) : new SequenceAxes(1, 0)
-            : SequenceAxes.of(layout, value, columns);
+            : layout.sequenceAxes(value, columns);
     int longest = sequences.stream().mapToInt(one -> one.shape()[0]).max().orElseThrow();
     int[] shape = axes.shape(sequences.size(), longest, columns);
     int[] places =

@@ -52,8 +52,8 @@ public final class WindowDataset implements Dataset {
     this.windows = windows;
     this.features = layout.converted(input.name(), features);
     this.targets = targets;
-    inputAxes = SequenceAxes.of(layout, input, features.shape()[1]);
-    outputAxes = SequenceAxes.of(layout, layout.output(), targets.shape()[1]);
+    inputAxes = layout.sequenceAxes(input, features.shape()[1]);
+    outputAxes = layout.sequenceAxes(layout.output(), targets.shape()[1]);
     // An output with a batch axis and another that is open, or a window long, follows the steps.
     List<Dimension> output = Inputs.declaredAxes(layout.output());
     everyStep =
@@ -95,12 +95,12 @@ public final class WindowDataset implements Dataset {
     if (Inputs.declaredAxes(input).size() == 2 && features.shape()[1] == 1) {
       x = x.reshape(x.shape()[0], x.size() / x.shape()[0]);
     }
-    return layout.completed(Map.of(input.name(), x), starts.length);
+    return layout.completed(Map.of(input.name(), x));
   }
 
   /** Returns the inputs of a model that takes windows as [N, window, columns]. */
   public Map<String, Tensor> inputsFor(Tensor x) {
-    return layout.completed(Map.of(input.name(), layout.converted(input.name(), x)), x.shape()[0]);
+    return layout.completed(Map.of(input.name(), layout.converted(input.name(), x)));
   }
 
   /** Returns the rows that an output predicts beyond its windows, as [count, horizon, columns]. */

@@ -35,6 +35,20 @@ public final class Inputs {
     return shape == null ? List.of() : shape;
   }
 
+  /** Returns whether a value's declaration leaves its rank or any of its sizes open. */
+  public static boolean isOpen(ValueInfo value) {
+    List<Dimension> shape = declaredShape(value);
+    return shape == null || !shape.stream().allMatch(Dimension::isFixed);
+  }
+
+  /** Returns the declaration of a tensor with other dimensions, or of anything else unchanged. */
+  public static ValueInfo withShape(ValueInfo value, List<Dimension> shape) {
+    return value.type() instanceof ValueType.OfTensor tensor
+        ? new ValueInfo(
+            value.name(), new ValueType.OfTensor(tensor.elementType(), shape), value.extras())
+        : value;
+  }
+
   /** Returns the input that a user named, or throws with the choices. */
   public static ValueInfo named(List<ValueInfo> inputs, String name) {
     for (ValueInfo input : inputs) {

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Axes {
   private final Model model;
   private final Environment environment;
+  private final boolean triesOperators;
   private final Elements elements;
   private final Map<String, Term> byName = new HashMap<>();
   private final List<Term> terms = new ArrayList<>();
@@ -41,13 +42,16 @@ public final class Axes {
    *
    * @param shapes the sizes of inputs by name; an input without an entry has no known rank
    * @param values the values to assume for some inputs
+   * @param triesOperators whether to run the user's operators to learn what they do to axes
    */
   public Axes(
       Model model,
       Environment environment,
       Map<String, List<Size>> shapes,
-      Map<String, Tensor> values) {
+      Map<String, Tensor> values,
+      boolean triesOperators) {
     this.model = model;
+    this.triesOperators = triesOperators;
     this.environment = environment;
     elements =
         new Elements((node, inputs) -> ConstantFolder.evaluate(node, inputs, model, environment));
@@ -61,12 +65,18 @@ public final class Axes {
       }
     }
     visit(new GraphIndex(model), false);
+    model.graph().outputs().forEach(output -> term(output.name()).isOutput = true);
   }
 
   /**
    * Analyses a model as it declares its inputs. Dimensions with the same name are the same size.
    */
   public static Axes of(Model model, Environment environment) {
+    return new Axes(model, environment, declaredShapes(model), Map.of(), false);
+  }
+
+  /** Returns the sizes that a model declares for its inputs, with one symbol for each name. */
+  public static Map<String, List<Size>> declaredShapes(Model model) {
     Map<String, Size> symbols = new HashMap<>();
     Map<String, List<Size>> shapes = new HashMap<>();
     for (ValueInfo input : model.graph().inputs()) {
@@ -76,7 +86,7 @@ public final class Axes {
             input.name(), declared.stream().map(dimension -> sizeOf(dimension, symbols)).toList());
       }
     }
-    return new Axes(model, environment, shapes, Map.of());
+    return shapes;
   }
 
   private static Size sizeOf(Dimension dimension, Map<String, Size> symbols) {
@@ -91,6 +101,11 @@ public final class Axes {
   /** Returns the term of a value that the model defines. */
   public Term term(String value) {
     return Objects.requireNonNull(byName.get(value), value);
+  }
+
+  /** Returns the term of a value, or null if folding has dropped it. */
+  public @Nullable Term find(String value) {
+    return byName.get(value);
   }
 
   /** Returns the inputs and then the results of nodes, each after its operands. */
@@ -154,6 +169,11 @@ public final class Axes {
   }
 
   private void apply(Site s) {
+    if (triesOperators && environment.operators().isUsers(s.node, model.opsets())) {
+      OperatorTrial.apply(s, model, environment);
+      s.result.shape = s.axes;
+      return;
+    }
     AxisRule rule = isDescribed(s.node) ? s.description.rule() : AxisRule.OPAQUE;
     boolean shaped = rule != AxisRule.OPAQUE && rule != AxisRule.MIXES;
     switch (rule) {

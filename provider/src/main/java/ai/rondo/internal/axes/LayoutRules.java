@@ -183,10 +183,22 @@ final class LayoutRules {
     }
   }
 
-  /** The axes stay where they are, but only the indices tell which elements meet. */
+  /**
+   * The axes stay where they are, but only the indices tell which elements meet. Constant indices
+   * of ScatterND into fixed leading axes, as in {@code y[2] = v}, leave the other axes alone.
+   */
   static void scatter(Site s) {
-    s.keep(0, 0, s.rank(0));
-    s.result.decided = false;
+    List<Size> shape = s.shape(0);
+    boolean constant = s.node.operator().equals("ScatterND") && s.input(1).constant != null;
+    int indexed = constant ? (int) Site.constant(s.shape(1).get(s.rank(1) - 1)) : shape.size();
+    s.result.decided =
+        Size.product(shape.subList(0, indexed)).isConstant() && !Size.product(shape).isConstant();
+    for (int axis = 0; axis < shape.size(); axis++) {
+      if (s.result.decided && axis >= indexed) {
+        s.link(2, s.rank(1) - 1 + axis - indexed, axis, SAME);
+      }
+      s.add(shape.get(axis), 0, axis, s.result.decided && axis < indexed ? MIXED : SAME);
+    }
   }
 
   static void oneHot(Site s) {

@@ -53,11 +53,17 @@ final class Passage {
     if (effect == SAME) {
       return frames.movedTo(place.at(link.to()));
     }
-    if (effect == MIXED && counts(term, operand)) {
-      throw new Mixing(term, Trace.COUNTS);
+    if (effect == MIXED && !fixedLength && sumsAFill(term, operand)) {
+      // A sum of ones counts the steps. Keras sums zeros to make an initial state.
+      if (operand.node().attributes().get("value") instanceof Attribute.Constant fill
+          && fill.value().toDoubleArray()[0] != 0) {
+        throw new Mixing(term, Trace.COUNTS);
+      }
+      return Role.Plain.CONSTANT;
     }
-    // A sum of repeated zeros is harmless, a window of fixed length may be flattened into features,
-    // and the last of one frame may go on as a frame.
+    // Three cases look like mixing, but need not be, and so are left undecided. Frames that are all
+    // alike may give the same result however many they are. A dense layer may read a whole window
+    // of fixed length as its features. And a model for a single frame may pick it as the last.
     boolean flattened = fixedLength && !place.inner().is(1);
     if (effect == UNDECIDED
         || (effect == MIXED && (frames.repeated() || flattened))
@@ -81,14 +87,11 @@ final class Passage {
     return SUMMARY;
   }
 
-  /** Returns whether a node adds up a number for each frame, as the sum of a mask of ones does. */
-  private boolean counts(Term term, Term operand) {
-    return !fixedLength
-        && Set.of("ReduceSum", "CumSum").contains(term.node().operator())
+  /** Returns whether a node adds up the elements of a tensor that is filled with one number. */
+  private static boolean sumsAFill(Term term, Term operand) {
+    return Set.of("ReduceSum", "CumSum").contains(term.node().operator())
         && operand.isComputed()
-        && operand.node().operator().equals("ConstantOfShape")
-        && operand.node().attributes().get("value") instanceof Attribute.Constant fill
-        && fill.value().toDoubleArray()[0] != 0;
+        && operand.node().operator().equals("ConstantOfShape");
   }
 
   /** Cutting more from the end than was padded there delays the frames, which uses up some lead. */

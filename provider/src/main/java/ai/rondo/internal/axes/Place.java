@@ -13,6 +13,11 @@ public record Place(int axis, Size outer, Size inner) {
     return new Place(axis, Size.ONE, Size.ONE);
   }
 
+  /** Returns whether the followed axis has an axis of the value to itself. */
+  public boolean isWhole() {
+    return outer.is(1) && inner.is(1);
+  }
+
   Place at(int otherAxis) {
     return new Place(otherAxis, outer, inner);
   }

@@ -102,7 +102,7 @@ public record Rows(Map<String, Integer> inputs, Map<String, Integer> outputs) {
           }
           shapes.put(name, shape);
         });
-    Axes axes = new Axes(model, environment, shapes, assumed);
+    Axes axes = new Axes(model, environment, shapes, assumed, false);
     Trace trace;
     try {
       trace = new Trace(axes, batch, roles, new Spread());

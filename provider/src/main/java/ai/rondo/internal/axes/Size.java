@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -68,6 +70,19 @@ public record Size(long factor, List<Symbol> symbols, long offset) {
 
   public boolean is(long value) {
     return isConstant() && offset == value;
+  }
+
+  /** Returns the number, if these give a value for each of its symbols. */
+  public OptionalLong valueWith(Map<Size, Integer> known) {
+    long product = factor;
+    for (Symbol symbol : symbols) {
+      Integer value = known.get(new Size(1, List.of(symbol), 0));
+      if (value == null) {
+        return OptionalLong.empty();
+      }
+      product *= value;
+    }
+    return OptionalLong.of(product + offset);
   }
 
   /** Returns whether this is sure to be at least 1. */

@@ -1,8 +1,10 @@
 package ai.rondo.internal.axes;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +15,26 @@ import org.jspecify.annotations.Nullable;
  * does not say whether positions along the axis stay apart, as {@link Trace} does.
  */
 public final class Spread {
-  private final Map<Term, Place> places = new HashMap<>();
+  private final Map<Term, Place> places = new LinkedHashMap<>();
   private final Deque<Term> pending = new ArrayDeque<>();
+
+  /** Whether only those links count that keep an axis as it is. */
+  private boolean unchanged;
+
+  /** Returns the sizes that an axis must equal for the model to run, the nearest first. */
+  public static List<Size> sizesTiedTo(Term start, int axis) {
+    Spread spread = new Spread();
+    spread.unchanged = true;
+    spread.from(start, axis);
+    List<Size> sizes = new ArrayList<>();
+    spread.places.forEach(
+        (term, place) -> {
+          if (place.isWhole() && term.shape != null) {
+            sizes.add(term.size(place.axis()));
+          }
+        });
+    return sizes.stream().distinct().toList();
+  }
 
   /** Spreads from an axis of a value, unless the value has been reached already. */
   public void from(Term start, int axis) {
@@ -37,7 +57,7 @@ public final class Spread {
       reach(term.operand(0), regrouped(place, term, term.operand(0)));
     }
     for (Link link : term.links) {
-      if (link.to() == place.axis() && link.effect() != Link.Plain.UNDECIDED) {
+      if (link.to() == place.axis() && follows(link, Link.Plain.UNDECIDED)) {
         reach(term.operand(link.operand()), place.at(link.from()));
       }
     }
@@ -51,10 +71,14 @@ public final class Spread {
       if (reader.operand(link.operand()).equals(term)
           && link.from() == place.axis()
           && link.to() != Link.DROPPED
-          && link.effect() != Link.Plain.LAST) {
+          && follows(link, Link.Plain.LAST)) {
         reach(reader, place.at(link.to()));
       }
     }
+  }
+
+  private boolean follows(Link link, Link.Effect unless) {
+    return unchanged ? link.effect() == Link.Plain.SAME : link.effect() != unless;
   }
 
   /** Where the sizes prove nothing, the one axis of the same open size is the best guess. */
@@ -65,7 +89,7 @@ public final class Spread {
   }
 
   private void reach(Term term, @Nullable Place place) {
-    if (place != null && term.isData && places.putIfAbsent(term, place) == null) {
+    if (place != null && (term.isData || unchanged) && places.putIfAbsent(term, place) == null) {
       pending.add(term);
     }
   }

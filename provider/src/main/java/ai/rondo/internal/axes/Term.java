@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,8 +47,11 @@ public final class Term {
    */
   boolean regrouped;
 
-  boolean isData;
+  /** Why the node could not be decided, if more is known than that its rule did not apply. */
+  @Nullable String obstacle;
 
+  boolean isData;
+  boolean isOutput;
   boolean nested;
 
   Term(String name, @Nullable Node node, List<@Nullable Term> operands) {
@@ -100,6 +104,11 @@ public final class Term {
     return shape != null && !size.isConstant() && Collections.frequency(shape, size) == 1
         ? shape.indexOf(size)
         : -1;
+  }
+
+  /** Returns why nothing is known of the node, if there is a particular reason. */
+  public Optional<String> obstacle() {
+    return Optional.ofNullable(obstacle);
   }
 
   public List<Link> links() {

@@ -112,11 +112,9 @@ public final class Trace {
     try {
       role = derive(term);
     } catch (Mixing e) {
-      if (term.readers.isEmpty()
-          || !term.readers.stream().allMatch(reader -> Nodes.readsShapeOnly(reader.node()))) {
+      if (!onlyLendsItsShape(term)) {
         throw e;
       }
-      // Only the shape is used, as it is for zeros like the first frame.
       role = UNKNOWN;
     }
     Place guess = guesses.placeIn(term);
@@ -128,10 +126,30 @@ public final class Trace {
             && role instanceof Frames frames
             && !frames.place().outer().isConstant();
     boolean lost = role == UNKNOWN || (role == CONSTANT && guess != null) || strung;
-    if (lost && doubt == null) {
+    if (lost && doubt == null && !(onlyLendsItsShape(term) && hasKnownSizes(term))) {
       doubt = term;
     }
     return lost && guess != null ? Frames.at(guess) : role;
+  }
+
+  /**
+   * Returns whether a value's elements are never used. Exporters make an initial state as {@code
+   * zeros_like(x[:, 0])}, where it is harmless to pick the first frame.
+   */
+  private static boolean onlyLendsItsShape(Term term) {
+    return !term.isOutput
+        && !term.readers.isEmpty()
+        && term.readers.stream().allMatch(reader -> Nodes.readsShapeOnly(reader.node()));
+  }
+
+  /** Returns whether each size of a value is a constant or one of an operand's sizes. */
+  private static boolean hasKnownSizes(Term term) {
+    return term.shape != null
+        && term.shape.stream()
+            .allMatch(
+                size ->
+                    size.isConstant()
+                        || term.operands().stream().anyMatch(in -> in.soleAxis(size) >= 0));
   }
 
   private Role derive(Term term) {
@@ -183,9 +201,9 @@ public final class Trace {
     if (role == LENGTH && position == 0 && Description.of(term.node()).rule() == AxisRule.IF) {
       return UNKNOWN;
     }
-    // A node that steps along the axis has its lengths checked with its steps. It is carried even
-    // if
-    // an initial state is in doubt, as zeros shaped after a value of unknown rank are.
+    // A recurrent node that steps along the axis has its sequence_lens checked in Passage.step, so
+    // they count as constant here. So does an initial state that the analysis could not follow,
+    // such as zeros shaped after a value of unknown rank: the node's state must still be carried.
     boolean steps =
         position > 0
             && term.decided

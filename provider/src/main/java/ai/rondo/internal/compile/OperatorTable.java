@@ -85,6 +85,11 @@ public final class OperatorTable {
     return schema(node, opsets) != null;
   }
 
+  /** Returns whether a user's operator runs a node. */
+  public boolean isUsers(Node node, Map<String, Integer> opsets) {
+    return custom(node, opsets) != null;
+  }
+
   /** Returns the user's operator for a node, if there is one. */
   @Nullable CustomOperator custom(Node node, Map<String, Integer> opsets) {
     NavigableMap<Integer, CustomOperator> versions =

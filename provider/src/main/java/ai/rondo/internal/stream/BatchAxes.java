@@ -3,6 +3,7 @@ package ai.rondo.internal.stream;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.axes.Rows;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -38,7 +39,7 @@ final class BatchAxes {
     // An empty state, which starts a stream, is the same for all rows. So is one of a fixed shape.
     Set<String> states = new HashSet<>();
     for (int i = 0; i < plan.stateInputs.length; i++) {
-      if (ZeroStates.isOpen(plan.state(i)) && row.argument(plan.stateInputs[i]).size() > 0) {
+      if (Inputs.isOpen(plan.state(i)) && row.argument(plan.stateInputs[i]).size() > 0) {
         states.add(plan.state(i).name());
       }
     }

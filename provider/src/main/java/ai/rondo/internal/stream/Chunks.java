@@ -2,6 +2,7 @@ package ai.rondo.internal.stream;
 
 import ai.rondo.graph.Model;
 import ai.rondo.internal.axes.Place;
+import ai.rondo.internal.axes.TimeInputs;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.Pipeline;
 import ai.rondo.internal.tensor.DenseTensor;
@@ -32,18 +33,19 @@ public final class Chunks {
    * @param timeAxes the time axis of each input that has one
    * @param lengths the inputs that hold the number of steps of each row
    */
-  Chunks(Map<String, Integer> timeAxes, Set<String> lengths) {
+  private Chunks(Map<String, Integer> timeAxes, Set<String> lengths) {
     this.timeAxes = timeAxes;
     this.lengths = lengths;
   }
 
   /**
-   * Returns how a model's inputs are cut; null if its time is fixed, or is found only by a trial.
+   * Returns how a model's inputs are cut; null if its time is fixed, or shares an axis with
+   * something else.
    */
   public static @Nullable Chunks of(Model model) {
-    TimeInputs inputs = StateExposer.timelineOf(new Pipeline(model, Environment.plain())).inputs;
-    boolean plain =
-        inputs.places().values().stream().allMatch(place -> place.equals(Place.of(place.axis())));
+    Pipeline pipeline = new Pipeline(model, Environment.plain());
+    TimeInputs inputs = Timeline.of(pipeline.outline(), pipeline.environment()).inputs;
+    boolean plain = inputs.places().values().stream().allMatch(Place::isWhole);
     return inputs.steps().isConstant() || inputs.places().isEmpty() || !plain
         ? null
         : new Chunks(inputs.axes(), inputs.lengths());
@@ -97,7 +99,7 @@ public final class Chunks {
   }
 
   /** Returns the largest difference, as a share of the expected values' largest magnitude. */
-  static double difference(Tensor actual, Tensor expected) {
+  private static double difference(Tensor actual, Tensor expected) {
     if (!Arrays.equals(actual.shape(), expected.shape())) {
       return Double.POSITIVE_INFINITY;
     }

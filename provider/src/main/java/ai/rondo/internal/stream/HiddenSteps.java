@@ -1,29 +1,25 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Program;
-import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.stream.StateExposer.Exposed;
 import ai.rondo.internal.stream.StateWriter.Use;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** What streams of hidden state need beyond their program: for empty chunks, and for trials. */
+/** What streams of hidden state need for empty chunks, which run on a program of their own. */
 final class HiddenSteps {
   private final LoadedModel model;
   private final Timeline timeline;
   private final Exposed exposed;
-  private final @Nullable ChunkProbe probe;
 
   /**
    * The position of each input that has a time axis, and that axis; none if empty chunks run as
@@ -34,12 +30,11 @@ final class HiddenSteps {
   private final int[] timeAxes;
   private @Nullable Program idle;
 
-  private HiddenSteps(
-      LoadedModel model, Timeline timeline, Exposed exposed, @Nullable ChunkProbe probe) {
+  private HiddenSteps(LoadedModel model, Timeline timeline, Exposed exposed) {
     this.model = model;
     this.timeline = timeline;
     this.exposed = exposed;
-    this.probe = probe;
+
     Map<String, Place> places = timeline.knowsEmptyChunks() ? timeline.inputs.places() : Map.of();
     timeInputs =
         places.keySet().stream()
@@ -53,38 +48,11 @@ final class HiddenSteps {
     Timeline timeline = Timeline.of(model.folded(), model.environment());
     Exposed exposed = StateExposer.rewrite(model.folded(), timeline, Use.STREAM);
     Program program = model.compile(exposed.model());
-    StreamPlan unchecked =
-        StreamPlan.of(model, program, exposed, new HiddenSteps(model, timeline, exposed, null));
-    if (timeline.doubt() == null) {
-      return unchecked;
-    }
-    ChunkProbe probe = new ChunkProbe(model, timeline, () -> new StreamState(unchecked, Map.of()));
-    probe.checkDeclared();
-    return StreamPlan.of(model, program, exposed, new HiddenSteps(model, timeline, exposed, probe));
+    return StreamPlan.of(model, program, exposed, new HiddenSteps(model, timeline, exposed));
   }
 
   OptionalLong fixedLength() {
     return timeline.fixedLength();
-  }
-
-  /** Returns whether the analysis or a trial has shown that chunks equal the whole. */
-  boolean isConfirmed() {
-    return probe == null || probe.hasPassed();
-  }
-
-  /** Tries chunks of these sizes against the whole, if the model needs that and has not passed. */
-  void checkFirstStep(Value[] arguments) {
-    if (probe != null) {
-      Map<String, Tensor> inputs = new HashMap<>();
-      List<ValueInfo> declared = model.main().inputs();
-      for (int i = 0; i < declared.size(); i++) {
-        Signature.check(declared.get(i), arguments[i]);
-        if (arguments[i] instanceof Tensor tensor) {
-          inputs.put(declared.get(i).name(), tensor);
-        }
-      }
-      probe.checkFirstStep(inputs);
-    }
   }
 
   /** Returns whether these are the inputs of a chunk that must run on {@link #idleProgram}. */

@@ -28,8 +28,8 @@ final class Refusals {
       if (Recurrence.hasStates(node) && !Recurrence.isRecurrent(node)) {
         return new UnsupportedModelException(
             node.label()
-                + " cannot be streamed: it takes its scale from a whole chunk; convert the float"
-                + " model with --streaming --quantize or, "
+                + " cannot be streamed: it takes its scale from a whole chunk; pass the float model"
+                + " through Conversions.exposeStates and then Conversions.quantize or, "
                 + USE_PAIRS);
       }
     }

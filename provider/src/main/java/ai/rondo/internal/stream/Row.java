@@ -35,7 +35,7 @@ class Row {
   }
 
   final DenseTensor argument(int input) {
-    return Absent.is(arguments[input]) ? ZeroStates.LEFT_OUT : (DenseTensor) arguments[input];
+    return Absent.is(arguments[input]) ? FirstStep.LEFT_OUT : (DenseTensor) arguments[input];
   }
 
   /** Returns whether an optional input is empty, which cannot be stacked. */

@@ -17,9 +17,11 @@ import ai.rondo.internal.axes.Trace.Carry;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.Pipeline;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.graph.Renaming;
 import ai.rondo.internal.stream.StateWriter.Use;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,18 +46,18 @@ public final class StateExposer {
    * @param model the model
    * @param outputToInput the state pairs, in the order of the nodes
    * @param states where each state comes from
-   * @param proven whether the analysis shows that chunks equal the whole; if not, they must be
-   *     tried
    */
-  public record Exposed(
-      Model model, Map<String, String> outputToInput, List<HiddenState> states, boolean proven) {
+  public record Exposed(Model model, Map<String, String> outputToInput, List<HiddenState> states) {
     /** Returns, by input name, the first states of a model that needs to know no batch size. */
     public Map<String, Tensor> emptyStates(Limits limits) {
       Map<String, Tensor> empty = new LinkedHashMap<>();
       for (ValueInfo input : model.graph().inputs()) {
         if (outputToInput.containsValue(input.name())) {
-          empty.put(
-              input.name(), ZeroStates.zeros(input, Map.of(), 0, limits, limits.maxRunBytes()));
+          int[] shape =
+              Inputs.declaredAxes(input).stream()
+                  .mapToInt(size -> Shapes.dimension(Math.max(size.size(), 0)))
+                  .toArray();
+          empty.put(input.name(), FirstStep.zeros(input, shape, limits, limits.maxRunBytes()));
         }
       }
       return empty;
@@ -91,22 +93,16 @@ public final class StateExposer {
    * @throws UnsupportedModelException naming the node, if the model cannot be streamed
    */
   public static Model expose(Model model) {
-    Pipeline pipeline = new Pipeline(model, Environment.plain());
-    Timeline timeline = timelineOf(pipeline);
-    if (timeline.doubt() != null) {
-      ChunkProbe.checkForFile(pipeline.source(), timeline);
-    }
-    return rewrite(pipeline.source(), timeline, Use.FILE).model();
+    return exposeInSource(new Pipeline(model, Environment.plain()), Use.FILE).model();
   }
 
-  /** Rewrites a normalized model for truncated backpropagation, with nothing folded. */
-  public static Exposed forTraining(Model normalized) {
-    Pipeline pipeline = new Pipeline(normalized, Environment.plain());
-    return rewrite(pipeline.source(), timelineOf(pipeline), Use.TRAINING);
+  /** Rewrites a model for truncated backpropagation, with nothing folded. */
+  public static Exposed forTraining(Model model, Environment environment) {
+    return exposeInSource(new Pipeline(model, environment), Use.TRAINING);
   }
 
-  static Timeline timelineOf(Pipeline pipeline) {
-    return Timeline.of(pipeline.outline(), pipeline.environment());
+  private static Exposed exposeInSource(Pipeline pipeline, Use use) {
+    return rewrite(pipeline.source(), Timeline.of(pipeline.outline(), pipeline.environment()), use);
   }
 
   static Exposed rewrite(Model model, Timeline timeline, Use use) {
@@ -128,15 +124,13 @@ public final class StateExposer {
     if (out.use == Use.IDLE) {
       own = own.withOutputs(graph.outputs().stream().map(this::withoutFrames).toList());
     }
-    if (out.use == Use.STREAM || out.use == Use.IDLE) {
-      own = own.withInputs(graph.inputs().stream().map(this::opened).toList());
-    }
+    own = own.withInputs(graph.inputs().stream().map(this::analysed).toList());
     Graph exposed = Graphs.prune(Graphs.joined(own, out.graph().build()));
     Model result = model.withOpset("", out.opset()).withGraph(exposed);
     if (Graphs.anyNode(exposed.nodes(), node -> node.domain().equals("ai.rondo"))) {
       result = result.withOpset("ai.rondo", 1);
     }
-    return new Exposed(result, out.outputToInput, out.states, timeline.doubt() == null);
+    return new Exposed(result, out.outputToInput, out.states);
   }
 
   private void add(Node node) {
@@ -202,19 +196,23 @@ public final class StateExposer {
         : output;
   }
 
-  /** Opens an input's time axis if the model fixes it without need. */
-  private ValueInfo opened(ValueInfo input) {
+  /**
+   * Returns an input as the analysis took it. A stream also opens its time axis, if the model fixes
+   * that without need.
+   */
+  private ValueInfo analysed(ValueInfo written) {
+    ValueInfo input = Inputs.named(timeline.folded.graph().inputs(), written.name());
     Place place = timeline.inputs.places().get(input.name());
+    List<Dimension> shape = new ArrayList<>(Inputs.declaredAxes(input));
     if (place == null
+        || shape.isEmpty()
+        || !shape.get(place.axis()).isFixed()
         || timeline.fixedLength().isPresent()
-        || !(input.type() instanceof ValueType.OfTensor type)
-        || type.shape() == null
-        || !type.shape().get(place.axis()).isFixed()) {
+        || (out.use != Use.STREAM && out.use != Use.IDLE)) {
       return input;
     }
-    List<Dimension> shape = new ArrayList<>(type.shape());
     shape.set(place.axis(), Dimension.of("time"));
-    return ValueInfo.of(input.name(), new ValueType.OfTensor(type.elementType(), shape));
+    return Inputs.withShape(input, shape);
   }
 
   private static String key(Node node) {

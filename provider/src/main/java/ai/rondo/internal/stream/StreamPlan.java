@@ -8,8 +8,10 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.Signature;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
@@ -32,6 +34,8 @@ public final class StreamPlan {
 
   /** The model that the program runs, before its nodes were fused. */
   final Model graph;
+
+  final Ports ports;
 
   /** By state: its position among the program's inputs, and among its outputs. */
   final int[] stateInputs;
@@ -68,6 +72,7 @@ public final class StreamPlan {
       @Nullable HiddenSteps steps) {
     this.model = model;
     this.graph = graph;
+    ports = Ports.ofFolded(graph, model.environment());
     this.steps = steps;
     this.program = program;
     this.hidden = hidden;
@@ -81,9 +86,7 @@ public final class StreamPlan {
             .toArray();
     hasFixedStates =
         stateInputs.length > 0
-            && Arrays.stream(stateInputs)
-                .mapToObj(program.inputs()::get)
-                .noneMatch(ZeroStates::isOpen);
+            && Arrays.stream(stateInputs).mapToObj(program.inputs()::get).noneMatch(Inputs::isOpen);
     results = Graphs.names(model.pipeline().source().graph().outputs());
     this.defaults = inputToOutput.keySet().stream().map(defaults::get).toArray(DenseTensor[]::new);
   }
@@ -140,19 +143,6 @@ public final class StreamPlan {
       steps.checkLastFrames(arguments);
     }
     return steps.idleProgram();
-  }
-
-  /**
-   * Throws if a stream that starts with these inputs is found to differ from the whole sequence.
-   */
-  void checkFirstStep(Value[] arguments) {
-    if (steps != null) {
-      steps.checkFirstStep(arguments);
-    }
-  }
-
-  boolean isConfirmed() {
-    return steps == null || steps.isConfirmed();
   }
 
   OptionalLong fixedLength() {

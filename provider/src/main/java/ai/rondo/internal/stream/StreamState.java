@@ -146,7 +146,7 @@ public final class StreamState {
       rejectUnknown(inputs);
     }
     if (states.length == 0) {
-      return ZeroStates.complete(plan, initial, arguments);
+      return FirstStep.complete(plan, initial, arguments);
     }
     for (int i = 0; i < states.length; i++) {
       arguments[plan.stateInputs[i]] = states[i];

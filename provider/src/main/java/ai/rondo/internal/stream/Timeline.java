@@ -11,6 +11,7 @@ import ai.rondo.internal.axes.Role;
 import ai.rondo.internal.axes.Role.Frames;
 import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.axes.Term;
+import ai.rondo.internal.axes.TimeInputs;
 import ai.rondo.internal.axes.Trace;
 import ai.rondo.internal.axes.Trace.Carry;
 import ai.rondo.internal.compile.Environment;
@@ -21,9 +22,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
-/** What becomes of time in a model that can be streamed, or that nothing is known against. */
+/** What becomes of time in a model that can be streamed. */
 final class Timeline {
   final Model folded;
   final TimeInputs inputs;
@@ -42,7 +43,9 @@ final class Timeline {
     inputs.lengths().forEach(name -> roles.put(name, Role.Plain.ROW_LENGTHS));
     inputs.places().forEach((name, place) -> roles.put(name, new Frames(place, 0, 0, false)));
     axes =
-        length.isConstant() ? declared : new Axes(folded, environment, shapes(declared), Map.of());
+        length.isConstant()
+            ? declared
+            : new Axes(folded, environment, shapes(declared), Map.of(), true);
     try {
       trace = new Trace(axes, length, roles, TimeInputs.spread(axes));
       folded.graph().outputs().forEach(output -> trace.checkOutput(axes.term(output.name())));
@@ -55,14 +58,43 @@ final class Timeline {
   }
 
   /**
-   * Analyses a folded model.
+   * Analyses a folded model. If time cannot be followed for all the inputs that it declares, it may
+   * be for chunks of whole stacks of frames, or for narrower inputs, which {@link #folded} then
+   * declares.
    *
-   * @throws UnsupportedModelException naming the node, if chunks are sure to differ from the whole
+   * @throws UnsupportedModelException naming the node, unless chunks are shown to equal the whole
    */
   static Timeline of(Model folded, Environment environment) {
     Refusals.checkNesting(folded.graph());
-    Axes declared = Axes.of(folded, environment);
-    TimeInputs inputs = TimeInputs.in(declared);
+    Timeline declared = analyse(folded, environment, false);
+    Term doubt = declared.trace.doubt();
+    // A model of one fixed length has no longer whole that its chunks could differ from.
+    if (doubt == null || declared.length.isConstant()) {
+      return declared;
+    }
+    List<Supplier<Timeline>> attempts = new ArrayList<>();
+    attempts.add(() -> analyse(folded, environment, true));
+    for (List<ValueInfo> inputs : NarrowerInputs.of(folded, environment, doubt)) {
+      attempts.add(
+          () -> analyse(folded.withGraph(folded.graph().withInputs(inputs)), environment, false));
+    }
+    for (Supplier<Timeline> attempt : attempts) {
+      try {
+        Timeline narrower = attempt.get();
+        if (narrower.knowsAnyLength()) {
+          return narrower;
+        }
+      } catch (UnsupportedModelException e) {
+        // The refusal below names the node that stood in the way of the model as it is declared.
+      }
+    }
+    throw Refusals.of(
+        doubt.node(), doubt.obstacle().orElse("Rondo cannot tell whether it mixes time steps"));
+  }
+
+  private static Timeline analyse(Model folded, Environment environment, boolean fromLast) {
+    Axes declared = new Axes(folded, environment, Axes.declaredShapes(folded), Map.of(), true);
+    TimeInputs inputs = TimeInputs.in(declared, fromLast);
     if (inputs == null) {
       throw Refusals.nothingToCarry(folded.graph());
     }
@@ -73,7 +105,7 @@ final class Timeline {
     try {
       // An export often fixes the length that its example had, and nothing in it needs that length.
       Timeline open = new Timeline(folded, environment, declared, inputs, Size.unknown());
-      return open.trace.doubt() == null ? open : fixed;
+      return open.knowsAnyLength() ? open : fixed;
     } catch (UnsupportedModelException needsItsLength) {
       return fixed;
     }
@@ -84,19 +116,13 @@ final class Timeline {
     return length.isConstant() ? OptionalLong.of(length.offset()) : OptionalLong.empty();
   }
 
-  /**
-   * Returns the value at which the analysis lost time, so that chunks must be tried against the
-   * whole. A model of one fixed length has no longer whole that its chunks could differ from.
-   */
-  @Nullable Term doubt() {
-    return length.isConstant() ? null : trace.doubt();
+  private boolean knowsAnyLength() {
+    return !length.isConstant() && trace.doubt() == null;
   }
 
   /** Returns whether the analysis knows what every output is for a chunk without steps. */
   boolean knowsEmptyChunks() {
-    return !length.isConstant()
-        && trace.doubt() == null
-        && trace.carries().stream().noneMatch(carry -> carry.term().isNested());
+    return knowsAnyLength() && trace.carries().stream().noneMatch(carry -> carry.term().isNested());
   }
 
   /** Returns the name that an input gives to a dimension of this size, or else none. */

@@ -1,9 +1,9 @@
 package ai.rondo.internal.trainer;
 
-import ai.rondo.Limits;
 import ai.rondo.Session;
 import ai.rondo.graph.Model;
-import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.compile.Environment;
+import ai.rondo.internal.session.SessionAccess;
 import ai.rondo.internal.stream.Fingerprint;
 import ai.rondo.internal.stream.HiddenState;
 import ai.rondo.internal.stream.StateExposer;
@@ -35,24 +35,11 @@ public record CarriedState(
    * Exposes what a normalized model's nodes need from earlier chunks. The session is that model's.
    */
   public static CarriedState hidden(Model model, Session session) {
-    StateExposer.Exposed exposed = StateExposer.forTraining(model);
-    Map<String, Tensor> empty = exposed.emptyStates(Limits.defaults());
-    // What the analysis could not decide, a stream tries: when it is made, and at its first step.
-    if (!exposed.proven()) {
-      session.stream();
-    }
+    Environment environment = SessionAccess.modelOf(session).environment();
+    StateExposer.Exposed exposed = StateExposer.forTraining(model, environment);
+    Map<String, Tensor> empty = exposed.emptyStates(environment.limits());
     return new CarriedState(
-        exposed.model(),
-        exposed.outputToInput(),
-        exposed.states(),
-        inputs -> {
-          if (!exposed.proven()) {
-            Map<String, Tensor> required = new HashMap<>(inputs);
-            required.keySet().retainAll(Graphs.names(session.inputs()));
-            session.stream().step(required);
-          }
-          return empty;
-        });
+        exposed.model(), exposed.outputToInput(), exposed.states(), inputs -> empty);
   }
 
   /** Carries the states that a model exposes itself, if any. The session is that model's. */

@@ -10,6 +10,8 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.ports.Port;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -20,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The nodes and inputs that one loss adds to a model. */
 final class LossHead {
@@ -59,10 +62,14 @@ final class LossHead {
     OutputSteps steps = OutputSteps.of(model, criterion.output());
     Integer time = steps.timeAxis();
     Integer batch = steps.batchAxis();
-    if (time != null
-        && attributes.putIfAbsent("time_axis", Attribute.of(time)) == null
-        && batch != null) {
+    if (time == null) {
+      batch = namedBatchAxis(model, criterion.output());
+    }
+    if (batch != null && !attributes.containsKey("time_axis")) {
       attributes.put("batch_axis", Attribute.of(batch));
+    }
+    if (time != null) {
+      attributes.putIfAbsent("time_axis", Attribute.of(time));
     }
     Optional<String> own = Optional.ofNullable(steps.lengths()).filter(any -> criterion.masked());
     lengths = own.filter(any -> attributes.containsKey("time_axis"));
@@ -74,6 +81,17 @@ final class LossHead {
             .withName(totals)
             .withAttributes(attributes);
     builder.add(objective);
+  }
+
+  /** Without a recurrent layer behind it, an output may still name its axis of rows. */
+  private static @Nullable Integer namedBatchAxis(Model model, String value) {
+    return model.graph().outputs().stream()
+        .filter(output -> output.name().equals(value))
+        .map(Ports.of(model)::of)
+        .filter(Port::namesBatch)
+        .map(Port::batchAxis)
+        .findFirst()
+        .orElse(null);
   }
 
   /** Returns the attributes that say what a value's class scores are, from the node behind it. */

@@ -87,7 +87,7 @@ record OutputSteps(
 
   /** Returns whether an axis of x has an axis of the output to itself, at its own size. */
   private static boolean isWhole(Place place, Term output, Term x, int axis) {
-    return place.equals(Place.of(place.axis())) && output.size(place.axis()).equals(x.size(axis));
+    return place.isWhole() && output.size(place.axis()).equals(x.size(axis));
   }
 
   /** Returns the axis that an output declares under the name of an input's axis of steps. */

@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
  */
 record StepAxes(int batch, int time) {
   /**
-   * Finds the axes. Those that the settings leave open are the first ones that don't hold classes,
-   * told apart by the number of rows.
+   * Returns the axes that the trainer has found in the model, checked against the output. Where
+   * the model reveals neither, only the number of rows can tell the two apart.
    *
    * @param classAxis the axis of classes, or -1
    */
@@ -31,6 +31,8 @@ record StepAxes(int batch, int time) {
     int time;
     if (givenTime != null) {
       time = LossSettings.position("time", givenTime, output);
+    } else if (givenBatch != null) {
+      time = givenBatch == free[0] ? free[1] : free[0];
     } else if (rows > 1 && output.dim(free[0]) == rows && output.dim(free[1]) == rows) {
       throw new InvalidDataException(
           "the output "

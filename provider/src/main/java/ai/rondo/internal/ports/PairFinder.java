@@ -1,4 +1,4 @@
-package ai.rondo.internal.pairs;
+package ai.rondo.internal.ports;
 
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Model;

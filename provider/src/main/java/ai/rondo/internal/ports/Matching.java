@@ -1,4 +1,4 @@
-package ai.rondo.internal.pairs;
+package ai.rondo.internal.ports;
 
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,5 +1,6 @@
-package ai.rondo.internal.pairs;
+package ai.rondo.internal.ports;
 
+import ai.rondo.graph.Dimension;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -7,7 +8,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What the names of inputs and outputs say about states. */
+/** What the names of inputs, outputs and their dimensions suggest. */
 final class PortNames {
   private static final List<String> BEFORE =
       List.of("input", "in", "previous", "prev", "past", "old", "initial", "init", "0", "x");
@@ -16,7 +17,22 @@ final class PortNames {
   private static final Pattern STATE =
       Pattern.compile(".*(state|cache|hidden|cell|memory|past|buffer).*|(in)?[hc](in|x)?\\d*");
 
+  private static final Pattern BATCH = Pattern.compile("(?i)b|n|bs|.*batch.*");
+  private static final Pattern MADE_UP =
+      Pattern.compile(
+          "|\\?|None|unk__\\d+|.*DynamicDimension.*|s\\d+|.*_dim_\\d+|.*_dynamic_axes_\\d+");
+
   private PortNames() {}
+
+  /** Returns whether a dimension is named as batches usually are. */
+  static boolean suggestsBatch(Dimension dimension) {
+    return BATCH.matcher(dimension.symbol()).matches();
+  }
+
+  /** Returns whether a dimension is open, and has no name or one that an exporter made up. */
+  static boolean isAnonymous(Dimension dimension) {
+    return !dimension.isFixed() && MADE_UP.matcher(dimension.symbol()).matches();
+  }
 
   static boolean suggestsState(String input) {
     return STATE.matcher(plain(input)).matches();

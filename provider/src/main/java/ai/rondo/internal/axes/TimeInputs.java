@@ -1,14 +1,8 @@
-package ai.rondo.internal.stream;
+package ai.rondo.internal.axes;
 
-import ai.rondo.internal.axes.Axes;
-import ai.rondo.internal.axes.Link;
-import ai.rondo.internal.axes.Place;
-import ai.rondo.internal.axes.RowLengths;
-import ai.rondo.internal.axes.Size;
-import ai.rondo.internal.axes.Spread;
-import ai.rondo.internal.axes.Term;
 import ai.rondo.internal.graph.Recurrence;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param steps the length of time at the first node that defines it
  * @param lengths the inputs that give {@code sequence_lens}
  */
-record TimeInputs(Map<String, Place> places, Size steps, Set<String> lengths) {
+public record TimeInputs(Map<String, Place> places, Size steps, Set<String> lengths) {
   /** A value that defines time, and its axis. */
   private record Seed(Term term, int axis) {
     Size size() {
@@ -36,13 +30,21 @@ record TimeInputs(Map<String, Place> places, Size steps, Set<String> lengths) {
     }
   }
 
-  /** Returns null if no node defines time. */
-  static @Nullable TimeInputs in(Axes axes) {
+  /**
+   * Returns null if no node defines time.
+   *
+   * @param fromLast whether to count in the steps of the last such node, and not the first. Those
+   *     are longer in a model that stacks frames between its layers.
+   */
+  public static @Nullable TimeInputs in(Axes axes, boolean fromLast) {
     List<Seed> seeds = seeds(axes);
+    if (fromLast) {
+      Collections.reverse(seeds);
+    }
     if (seeds.isEmpty()) {
       return null;
     }
-    Spread spread = spread(axes);
+    Spread spread = spread(seeds);
     List<Term> inputs = axes.terms().stream().filter(term -> !term.isComputed()).toList();
     Map<String, Place> places = new LinkedHashMap<>();
     Set<Size> symbols = new HashSet<>();
@@ -73,21 +75,38 @@ record TimeInputs(Map<String, Place> places, Size steps, Set<String> lengths) {
   }
 
   /** Returns the time axis of each input in {@link #places}. */
-  Map<String, Integer> axes() {
+  public Map<String, Integer> axes() {
     Map<String, Integer> axes = new HashMap<>();
     places.forEach((name, place) -> axes.put(name, place.axis()));
     return axes;
   }
 
   /** Returns where time lies in every value that links lead to. */
-  static Spread spread(Axes axes) {
+  public static Spread spread(Axes axes) {
+    return spread(seeds(axes));
+  }
+
+  private static Spread spread(List<Seed> seeds) {
     Spread spread = new Spread();
-    seeds(axes).forEach(seed -> spread.from(seed.term, seed.axis));
+    seeds.forEach(seed -> spread.from(seed.term, seed.axis));
+    return spread;
+  }
+
+  /**
+   * Returns where the batch of the nodes that define time lies in every value that links lead to.
+   */
+  public static Spread rows(Axes axes) {
+    Spread spread = new Spread();
+    for (Seed seed : seeds(axes)) {
+      if (seed.term.shape != null && seed.term.shape.size() > 1) {
+        spread.from(seed.term, seed.axis == 0 ? 1 : 0);
+      }
+    }
     return spread;
   }
 
   /** Returns the outputs of recurrent nodes whose input has a rank that fits. */
-  static Stream<Term> recurrentTerms(Axes axes) {
+  public static Stream<Term> recurrentTerms(Axes axes) {
     return axes.terms().stream()
         .filter(
             term ->

@@ -1,10 +1,12 @@
-package ai.rondo.internal.pairs;
+package ai.rondo.internal.ports;
 
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.schema.Description;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -13,7 +15,6 @@ import java.util.Set;
 
 /** Follows a model's inputs through its nodes, which must be in order. */
 final class Flow {
-  private static final Set<String> MEASURING = Set.of("Shape", "Size");
 
   /** For each value, the inputs whose elements have any effect on it. */
   private final Map<String, Set<String>> causes = new HashMap<>();
@@ -21,13 +22,20 @@ final class Flow {
   /** For each value, the inputs that it carries on: only moved, or advanced as a node's state. */
   private final Map<String, Set<String>> carried = new HashMap<>();
 
+  /** For each value, the inputs whose own elements it holds, having only moved them. */
+  private final Map<String, Set<String>> held = new HashMap<>();
+
   private final Set<String> initialStates = new HashSet<>();
   private final Set<String> reversed = new HashSet<>();
+
+  /** The inputs whose elements some node uses other than as its initial state. */
+  private final Set<String> computedWith = new HashSet<>();
 
   Flow(Graph graph, List<String> inputs) {
     for (String input : inputs) {
       causes.put(input, Set.of(input));
       carried.put(input, Set.of(input));
+      held.put(input, Set.of(input));
     }
     graph.nodes().forEach(this::visit);
   }
@@ -45,6 +53,11 @@ final class Flow {
     return initialStates.contains(input);
   }
 
+  /** Returns whether an input is an initial state and nothing else. */
+  boolean isOnlyInitialState(String input) {
+    return isInitialState(input) && !computedWith.contains(input);
+  }
+
   /** Returns whether an input starts a node that runs backward, whose state cannot be carried. */
   boolean startsReversal(String input) {
     return reversed.contains(input);
@@ -55,16 +68,19 @@ final class Flow {
       visitBranches(node);
       return;
     }
-    Set<String> all =
-        MEASURING.contains(node.operator()) ? Set.of() : union(causes, Graphs.reads(node));
+    List<String> read = Nodes.readsShapeOnly(node) ? new ArrayList<>() : Graphs.reads(node);
+    Set<String> all = union(causes, read);
     Set<String> moved = union(carried, movedInputs(node));
+    movedInputs(node).forEach(read::remove);
     for (String output : node.outputs()) {
       define(output, all, moved);
+      held.put(output, union(held, movedInputs(node)));
     }
     if (Recurrence.hasStates(node)) {
       for (int state = 0; state < Recurrence.states(node).size(); state++) {
-        Set<String> initial =
-            union(carried, List.of(node.input(Recurrence.initialInput(node, state))));
+        String first = node.input(Recurrence.initialInput(node, state));
+        read.remove(first);
+        Set<String> initial = union(carried, List.of(first));
         initialStates.addAll(initial);
         if (Recurrence.stepsBackward(node)) {
           reversed.addAll(initial);
@@ -72,6 +88,7 @@ final class Flow {
         define(node.output(state + 1), all, initial);
       }
     }
+    computedWith.addAll(union(held, read));
   }
 
   private void visitBranches(Node node) {
@@ -81,6 +98,7 @@ final class Flow {
       int index = i;
       List<String> results = branches.stream().map(one -> one.outputs().get(index).name()).toList();
       define(node.output(i), union(causes, results), union(carried, results));
+      held.put(node.output(i), union(held, results));
     }
   }
 

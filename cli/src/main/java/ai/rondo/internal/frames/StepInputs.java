@@ -5,8 +5,12 @@ import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.feed.TableShapes;
-import ai.rondo.internal.graph.FreeAxes;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.ports.Port;
+import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.tensor.Slices;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -18,11 +22,11 @@ import java.util.regex.Pattern;
 /**
  * What a stream's steps are fed, apart from their states.
  *
- * @param data the name of the input that takes the frames
- * @param type its declaration
+ * @param data the input that takes the frames
+ * @param type its element type
  * @param constants the inputs that are the same in every step
  */
-public record Ports(String data, ValueType.OfTensor type, Map<String, Tensor> constants) {
+public record StepInputs(Port data, ElementType type, Map<String, Tensor> constants) {
   private static final Pattern RATE = Pattern.compile("(?i)sr|fs|rate|sampl(e|ing)_?rate");
 
   /**
@@ -31,7 +35,8 @@ public record Ports(String data, ValueType.OfTensor type, Map<String, Tensor> co
    * @param inputs the model's inputs that are no states
    * @param given the constants that the user gives
    */
-  public static Ports of(List<ValueInfo> inputs, Map<String, Tensor> given, OptionalInt rate) {
+  public static StepInputs of(
+      Ports ports, List<ValueInfo> inputs, Map<String, Tensor> given, OptionalInt rate) {
     Map<String, Tensor> constants = new HashMap<>(given);
     for (ValueInfo input : inputs) {
       if (!given.containsKey(input.name())
@@ -56,13 +61,13 @@ public record Ports(String data, ValueType.OfTensor type, Map<String, Tensor> co
               + ", expected one tensor; --state OUT=IN pairs a state, and --input NAME=FILE gives a"
               + " constant");
     }
-    return new Ports(left.get(0).name(), type, constants);
+    return new StepInputs(ports.of(left.get(0)), type.elementType(), constants);
   }
 
   /** Returns how many rows of this width fill the input, if its size is fixed but for a batch. */
   public OptionalInt fixedRows(int width) {
-    List<Dimension> shape = type.shape();
-    if (shape == null || !TableShapes.isFixedButForBatch(shape)) {
+    List<Dimension> shape = Inputs.declaredShape(data.declared());
+    if (shape == null || !TableShapes.isFixedButForBatch(data)) {
       return OptionalInt.empty();
     }
     long size =
@@ -80,26 +85,38 @@ public record Ports(String data, ValueType.OfTensor type, Map<String, Tensor> co
             + rows
             + (width == 1 ? " values" : " rows of " + width)
             + ", which do not fit input \""
-            + data
+            + data.name()
             + "\" ("
-            + type
+            + data.declared().type()
             + "); see --frame and --context";
     if (fixedRows(width).orElse(rows) != rows) {
       throw new InvalidDataException(problem);
     }
     int[] shape;
     try {
-      shape = TableShapes.fit(new int[] {rows, width}, type);
+      shape =
+          TableShapes.fit(
+              takesTimeLast() ? new int[] {width, rows} : new int[] {rows, width}, data);
     } catch (InvalidDataException e) {
       throw new InvalidDataException(problem, e);
     }
     // Rows along a batch axis would be run as so many separate streams.
-    List<Dimension> declared = type.shape();
-    for (int axis = 0; declared != null && shape.length > 1 && axis < shape.length; axis++) {
-      if (shape[axis] > 1 && FreeAxes.namesBatch(declared.get(axis))) {
-        throw new InvalidDataException(problem);
-      }
+    if (shape.length > 1 && data.isOpenBatch(data.batchAxis()) && shape[data.batchAxis()] > 1) {
+      throw new InvalidDataException(problem);
     }
     return shape;
+  }
+
+  /** Returns the inputs of the step for a table of rows, which is to have a {@link #shape}. */
+  Map<String, Tensor> with(Tensor table, int[] shape) {
+    Map<String, Tensor> inputs = new HashMap<>(constants);
+    Tensor laidOut = takesTimeLast() ? Slices.transposed(table) : table;
+    inputs.put(data.name(), Tensors.convert(laidOut.reshape(shape), type));
+    return inputs;
+  }
+
+  /** Returns whether time comes after the columns, as in a convolution's [N,C,T]. */
+  private boolean takesTimeLast() {
+    return data.dimensions().size() > 2 && data.timeAxis() == data.dimensions().size() - 1;
   }
 }

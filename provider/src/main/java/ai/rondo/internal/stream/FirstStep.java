@@ -1,0 +1,131 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.Limits;
+import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.LimitExceededException;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.plan.RunControl;
+import ai.rondo.internal.plan.Signature;
+import ai.rondo.internal.plan.Workspace;
+import ai.rondo.internal.ports.Ports;
+import ai.rondo.internal.tensor.Absent;
+import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a stream's states their first values, which {@link Ports} sizes from the first inputs. */
+final class FirstStep {
+  /** Stands in for an optional that is empty, where a tensor is needed. */
+  static final DenseTensor LEFT_OUT = DenseTensor.from(Tensor.zeros(ElementType.BOOL, 0));
+
+  private FirstStep() {}
+
+  /**
+   * Returns a first value for every state, given those that are known and the first step's inputs,
+   * and sets it among the arguments. An optional state starts empty, so that the model chooses its
+   * own first value.
+   */
+  static DenseTensor[] complete(StreamPlan plan, @Nullable DenseTensor[] known, Value[] arguments) {
+    Map<String, Value> given = new HashMap<>();
+    for (int input : plan.fedInputs) {
+      ValueInfo info = plan.program.inputs().get(input);
+      Signature.check(info, arguments[input]);
+      if (!Absent.is(arguments[input])) {
+        given.put(info.name(), arguments[input]);
+      }
+    }
+    try {
+      // Names nearly always suffice, and spare a fresh JVM the analysis of the graph.
+      return start(plan, known, arguments, state -> plan.ports.namedFirstShape(state, given));
+    } catch (InvalidDataException namesDoNotSuffice) {
+      return start(plan, known, arguments, state -> plan.ports.firstShape(state, given));
+    }
+  }
+
+  private static DenseTensor[] start(
+      StreamPlan plan,
+      @Nullable DenseTensor[] known,
+      Value[] arguments,
+      Function<ValueInfo, int[]> shapes) {
+    DenseTensor[] states = new DenseTensor[known.length];
+    List<Integer> sized = new ArrayList<>();
+    long bytesLeft = plan.limits().maxRunBytes();
+    for (int i = 0; i < states.length; i++) {
+      DenseTensor given = known[i];
+      ValueInfo state = plan.state(i);
+      if (given == null && state.isOptional()) {
+        states[i] = LEFT_OUT;
+        arguments[plan.stateInputs[i]] = Absent.VALUE;
+        continue;
+      }
+      states[i] =
+          given == null
+              ? zeros(state, shapes.apply(state), plan.limits(), bytesLeft)
+              : StreamPlan.copyOf(given);
+      if (given == null && Inputs.isOpen(state) && states[i].size() > 0) {
+        sized.add(i);
+      }
+      arguments[plan.stateInputs[i]] = states[i];
+      bytesLeft -= (long) states[i].size() * Storage.of(states[i].type()).bytes();
+    }
+    if (!sized.isEmpty()) {
+      checkShapesLast(plan, arguments, states, sized);
+    }
+    return states;
+  }
+
+  /** Returns zeros of a state's type, if the limits allow them. */
+  static DenseTensor zeros(ValueInfo state, int[] shape, Limits limits, long bytesLeft) {
+    ElementType type = ((ValueType.OfTensor) state.type()).elementType();
+    long size = Shapes.size(shape);
+    if (size > limits.maxTensorElements() || size * Storage.of(type).bytes() > bytesLeft) {
+      throw new LimitExceededException(
+          "state \""
+              + state.name()
+              + "\" of shape "
+              + Shapes.format(shape)
+              + " is over the session's limits (maxTensorElements, maxRunBytes)");
+    }
+    return DenseTensor.from(Tensor.zeros(type, shape));
+  }
+
+  /**
+   * Runs the step, and throws unless the states that Rondo has sized keep their shapes. A cache
+   * that grows does not, and then its first size cannot be told.
+   */
+  private static void checkShapesLast(
+      StreamPlan plan, Value[] arguments, DenseTensor[] states, List<Integer> sized) {
+    Workspace workspace = plan.program.acquire(arguments);
+    try {
+      workspace.run(RunControl.NO_TIMEOUT);
+      for (int i : sized) {
+        Buffer next = workspace.output(plan.stateOutputs[i]);
+        if (!Arrays.equals(next.shape(), states[i].dims())) {
+          throw new InvalidDataException(
+              "cannot tell the first shape of state \""
+                  + plan.state(i).name()
+                  + "\", as "
+                  + states[i]
+                  + " becomes "
+                  + next
+                  + "; give its initial value");
+        }
+      }
+    } finally {
+      plan.program.release(workspace);
+    }
+  }
+}
