@@ -101,8 +101,8 @@ class StreamVerbTest {
   @Test
   void rowsAreStepsOfAModelThatTakesTimeLast() throws IOException {
     writeConvolution(1, 0);
-    assertThat(rondo("stream @conv.onnx --csv @s.csv --frame 2").values())
-        .containsExactly(2100, 4321, 6543, 8765);
+    assertThat(rondo("stream @conv.onnx --csv @s.csv --frame 2").out().lines())
+        .containsExactly("row,y[0],y[1]", "1,2100,4321", "3,6543,8765");
   }
 
   @Test
@@ -110,7 +110,7 @@ class StreamVerbTest {
     writeConvolution(1, 1);
     Result result = rondo("stream @conv.onnx --csv @s.csv");
     assertThat(result.code()).isEqualTo(2);
-    assertThat(result.err()).contains("Conv", "--stateless");
+    assertThat(result.err()).contains("later ones", "--stateless");
   }
 
   /** The model gives the digits of two steps of two columns as one number. */
