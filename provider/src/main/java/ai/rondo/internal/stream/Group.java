@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class Group {
   private Group() {}
 
-  /** Sorts the seats by the values that a batch has to share, and runs each sort. */
+  /** Splits the seats by the inputs that have no batch axis, such as a sample rate, and runs each part. */
   static void run(Seat group) {
     StreamPlan plan = group.plan;
     boolean mayStack =

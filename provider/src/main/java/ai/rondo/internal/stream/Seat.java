@@ -15,8 +15,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stream's place in a {@link Round}. Its results wait here until every stream has its own. The
- * seats also link up into the round's groups, so that a round needs no memory of its own.
+ * What one stream holds during a {@link Round}: its inputs, and its results, which it takes on only
+ * once every stream has its own. Seats are linked into the round's groups, so that a round
+ * allocates nothing.
  */
 final class Seat extends Row {
   private static final DenseTensor[] NO_STATES = {};

@@ -13,8 +13,8 @@ final class Stackers {
   /** The most recently used is last. */
   private final List<Stacker> recent = new ArrayList<>();
 
-  /** Hashes of shapes that were turned away once, each at a place that follows from it. */
-  private final int[] turnedAway = new int[MAX_SHAPES];
+  /** A small hash table of the shapes that were seen once since the list became full. */
+private final int[] turnedAway = new int[MAX_SHAPES];
 
   /** Returns the stacker for rows like this one, or null if they have to run alone for now. */
   synchronized @Nullable Stacker find(Row row) {
