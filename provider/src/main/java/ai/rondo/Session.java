@@ -153,7 +153,8 @@ public final class Session {
    * initial state, which only the first step reads, or from zeros.
    *
    * @throws UnsupportedModelException naming the node, if results in chunks would differ from those
-   *     for the whole sequence, as they do when a node is bidirectional over time, or if Rondo cannot tell
+   *     for the whole sequence, as they do when a node is bidirectional over time, or if Rondo
+   *     cannot tell
    */
   public SessionStream stream() {
     return new SessionStream(new StreamState(streams.hiddenState(), Map.of()));

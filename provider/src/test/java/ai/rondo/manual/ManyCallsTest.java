@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** The example of stepAll in docs/streaming.md, on a stand-in that has Silero VAD's inputs and outputs. */
+/**
+ * The example of stepAll in docs/streaming.md, on a stand-in that has Silero VAD's inputs and
+ * outputs.
+ */
 class ManyCallsTest {
   static final class Call {
     static final Tensor RATE = Tensor.of(new long[] {16_000});

@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 final class Group {
   private Group() {}
 
-  /** Splits the seats by the inputs that have no batch axis, such as a sample rate, and runs each part. */
+  /**
+   * Splits the seats by the inputs that have no batch axis, such as a sample rate, and runs each
+   * part.
+   */
   static void run(Seat group) {
     StreamPlan plan = group.plan;
     boolean mayStack =

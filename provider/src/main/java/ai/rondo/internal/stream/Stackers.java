@@ -14,7 +14,7 @@ final class Stackers {
   private final List<Stacker> recent = new ArrayList<>();
 
   /** A small hash table of the shapes that were seen once since the list became full. */
-private final int[] turnedAway = new int[MAX_SHAPES];
+  private final int[] turnedAway = new int[MAX_SHAPES];
 
   /** Returns the stacker for rows like this one, or null if they have to run alone for now. */
   synchronized @Nullable Stacker find(Row row) {
