@@ -33,6 +33,7 @@ final class FlagNames {
           entry("CsvOptions.withSeriesColumn", "--series"),
           entry("CsvOptions.withYearFirst", "--dates year-first"),
           entry("CsvOptions.withoutDates", "--date-column none"),
+          entry("Datasets.withBatchAxis", "--batch-axis"),
           entry("Fit.resume", "--resume"),
           entry("FitOptions.withBatchSize", "--batch"),
           entry("FitOptions.withBestEpoch", "--keep-best"),

@@ -82,7 +82,7 @@ final class InspectVerb implements Verb {
       if (InputArguments.areChosen(arguments)) {
         throw e;
       }
-      terminal.print("FLOPs: unknown; " + String.valueOf(e.getMessage()).replace("\n", ": "));
+      terminal.print("FLOPs: unknown; " + oneLine(e));
     }
     return SUCCESS;
   }
@@ -94,7 +94,7 @@ final class InspectVerb implements Verb {
           ? "yes, but its time axis is fixed, so only in chunks of " + steps.getAsLong()
           : "yes, in chunks of any length";
     } catch (RondoException e) {
-      return "no; " + String.valueOf(e.getMessage()).replace("\n", ": ");
+      return "no; " + oneLine(e);
     }
   }
 
@@ -185,8 +185,7 @@ final class InspectVerb implements Verb {
       terminal.print("backward FLOPs: " + grouped(flops.backward()));
       terminal.print("weight-gradient FLOPs: " + grouped(flops.weights()));
     } catch (RondoException e) {
-      terminal.print(
-          "backward FLOPs: unknown; " + String.valueOf(e.getMessage()).replace("\n", ": "));
+      terminal.print("backward FLOPs: unknown; " + oneLine(e));
     }
   }
 
@@ -194,6 +193,10 @@ final class InspectVerb implements Verb {
     return values.stream()
         .map(value -> List.of(value.name(), (value.isOptional() ? "optional " : "") + value.type()))
         .toList();
+  }
+
+  private static String oneLine(RondoException e) {
+    return FlagNames.translate(String.valueOf(e.getMessage())).replace("\n", ": ");
   }
 
   private static String shorten(String text) {

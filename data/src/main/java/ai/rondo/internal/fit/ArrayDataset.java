@@ -64,7 +64,10 @@ public final class ArrayDataset implements Dataset {
   private void checkCount(String found, int count, Consumer<String> notes) {
     if (count != size) {
       throw new InvalidDataException(
-          found + ", expected the target's " + size + "; --batch-axis names another axis");
+          found
+              + ", expected the target's "
+              + size
+              + "; Datasets.withBatchAxis names another axis");
     }
     notes.accept(found);
   }
