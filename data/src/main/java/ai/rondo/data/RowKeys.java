@@ -3,7 +3,6 @@ package ai.rondo.data;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.Columns;
 import ai.rondo.internal.csv.Layout;
-import ai.rondo.internal.time.DateColumn;
 import ai.rondo.internal.time.DateReading;
 import ai.rondo.internal.time.Dates;
 import java.time.LocalDateTime;
@@ -12,21 +11,26 @@ import java.time.temporal.IsoFields;
 import java.time.temporal.TemporalField;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The columns that say which series and which date each row of a table belongs to. */
 final class RowKeys {
   private static final Pattern SERIES_NAME =
       Pattern.compile("(?i)((unique|series|item).?)?id|series");
+
+  private static final Pattern PART_NAME =
+      Pattern.compile(
+          "(?i)(year|yr|season|quarter|month|mnth|week|day|hour|hr|minute)(.?(of.*|day))?");
 
   private static final List<TemporalField> PARTS =
       List.of(
@@ -62,8 +66,17 @@ final class RowKeys {
     names = seriesColumn.map(layout::cells).orElse(Collections.nCopies(layout.data().size(), ""));
     readings =
         options.readsDates
-            ? DateReading.all(layout, options.dateColumn, options.dateOrder, names)
+            ? DateReading.all(layout, dateColumns(layout, options), options.dateOrder, names)
             : List.of();
+  }
+
+  /** Returns the column of dates that the options name, or the columns of "year,month". */
+  static List<Integer> dateColumns(Layout layout, CsvOptions options) {
+    return options.dateColumn.stream()
+        .flatMap(
+            all -> layout.names().contains(all) ? Stream.of(all) : Stream.of(all.split(",", -1)))
+        .map(name -> Columns.find(layout.names(), name.strip()))
+        .toList();
   }
 
   /** Returns the rows of each series, by its name. */
@@ -83,8 +96,8 @@ final class RowKeys {
   }
 
   /** Returns the dates, if there are any. See {@link DateReading#dates}. */
-  Optional<Dates> dates(boolean onlyOrder, Consumer<String> notes) {
-    return readings.stream().findFirst().map(reading -> reading.dates(onlyOrder, notes));
+  Optional<Dates> dates(boolean onlyOrder) {
+    return readings.stream().findFirst().map(reading -> reading.dates(onlyOrder));
   }
 
   /** Returns whether a column is one that the series or the dates are taken from. */
@@ -99,7 +112,7 @@ final class RowKeys {
         || isId(column)
         || readings.stream().anyMatch(other -> other.isSure() && other.columns().get(0) == column)
         || (!readings.isEmpty()
-            && (DateColumn.isPart(layout.names().get(column)) || numbersAPart(column)));
+            && (PART_NAME.matcher(layout.names().get(column)).matches() || numbersAPart(column)));
   }
 
   /**
@@ -127,26 +140,14 @@ final class RowKeys {
 
   /** Says how to go on when some rows of one series have the same date. */
   String forRepeats(Dates dates) {
-    long dated =
-        IntStream.range(0, names.size())
-            .mapToObj(row -> List.of(names.get(row), dates.values().get(row)))
-            .distinct()
-            .count();
-    String best = "";
-    long most = dated;
-    for (int column : columns().filter(i -> seriesColumn.isEmpty() && hasLabels(i)).toArray()) {
-      List<String> cells = layout.cells(column);
-      long pairs =
-          IntStream.range(0, cells.size())
-              .mapToObj(row -> List.of(cells.get(row), dates.values().get(row)))
-              .distinct()
-              .count();
-      if (pairs > most && pairs > 0.9 * cells.size()) {
-        most = pairs;
-        best = layout.title(column);
-      }
-    }
-    return (best.isEmpty() ? "delete one of the rows, or " : waysOut(best))
+    ToLongFunction<Integer> apart = column -> Layout.pairs(layout.cells(column), dates.values());
+    long least = Math.max(Set.copyOf(dates.values()).size(), names.size() * 9L / 10);
+    return columns()
+            .boxed()
+            .filter(i -> seriesColumn.isEmpty() && hasLabels(i) && apart.applyAsLong(i) > least)
+            .min(Comparator.comparingInt(i -> Set.copyOf(layout.cells(i)).size()))
+            .map(column -> waysOut(layout.title(column)))
+            .orElse("delete one of the rows, or ")
         + "CsvOptions.withoutDates takes the rows as they stand";
   }
 
@@ -189,17 +190,13 @@ final class RowKeys {
     if (range.getCount() != range.getMax() - range.getMin() + 1) {
       return false;
     }
-    List<LocalDateTime> dates = readings.get(0).dates(true, note -> {}).values();
+    List<LocalDateTime> dates = readings.get(0).dates(true).values();
+    // Each value of the part has one number, and each number one value.
     return PARTS.stream()
+        .map(part -> dates.stream().map(date -> date.get(part)).toList())
         .anyMatch(
-            part -> {
-              Map<Integer, String> seen = new HashMap<>();
-              return IntStream.range(0, cells.size())
-                      .allMatch(
-                          i ->
-                              seen.computeIfAbsent(dates.get(i).get(part), p -> cells.get(i))
-                                  .equals(cells.get(i)))
-                  && seen.size() == range.getCount();
-            });
+            part ->
+                Set.copyOf(part).size() == range.getCount()
+                    && Layout.pairs(part, cells) == range.getCount());
   }
 }

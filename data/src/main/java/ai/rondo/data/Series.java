@@ -3,7 +3,8 @@ package ai.rondo.data;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.Columns;
 import ai.rondo.internal.tensor.Slices;
-import ai.rondo.internal.time.Timeline;
+import ai.rondo.internal.time.Calendar;
+import ai.rondo.internal.time.Dates;
 import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -20,6 +21,16 @@ import org.jspecify.annotations.Nullable;
 public final class Series {
   /** The names that all series of a file share. */
   record Header(List<String> columns, List<String> targets, String seriesColumn) {}
+
+  /** The column that the dates are from, the date of each row, and what gives later ones. */
+  record Timeline(Dates column, List<LocalDateTime> dates, Calendar calendar) {
+    LocalDateTime date(int row) {
+      int last = dates.size() - 1;
+      return row <= last
+          ? dates.get(row)
+          : calendar.after(dates.get(last)).skip(row - last - 1L).findFirst().orElseThrow();
+    }
+  }
 
   private final String name;
   private final Header header;
@@ -120,12 +131,12 @@ public final class Series {
 
   /** Returns the name of the column of dates, if the series has dates. */
   public Optional<String> dateColumn() {
-    return timeline().map(found -> found.dates().name());
+    return timeline().map(found -> found.column.name());
   }
 
   /** Returns the date of a row, from 0. Beyond the last row the dates go on by the calendar. */
   public Optional<LocalDateTime> date(int row) {
-    return timeline().filter(found -> !found.dates().counted()).map(found -> found.date(row));
+    return timeline().filter(found -> !found.column.counted()).map(found -> found.date(row));
   }
 
   /**
@@ -135,7 +146,7 @@ public final class Series {
   public String label(int row) {
     return timeline == null
         ? Integer.toString(row + 1)
-        : timeline.dates().format().format(timeline.date(row));
+        : timeline.column.format().format(timeline.date(row));
   }
 
   Optional<Timeline> timeline() {

@@ -1,11 +1,11 @@
 package ai.rondo.data;
 
+import ai.rondo.data.Series.Timeline;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.table.Holes;
 import ai.rondo.internal.tensor.Slices;
 import ai.rondo.internal.time.Calendar;
 import ai.rondo.internal.time.Dates;
-import ai.rondo.internal.time.Timeline;
 import ai.rondo.tensor.Tensor;
 import java.time.Duration;
 import java.time.LocalDateTime;
@@ -50,8 +50,7 @@ final class SeriesMaker {
 
   /** Returns some rows of one series in the order of their dates, whatever lies between them. */
   Tensor inOrder(List<Integer> all) {
-    List<Integer> rows =
-        table.keys().dates(true, options.notes).map(dates -> sorted(all, dates)).orElse(all);
+    List<Integer> rows = table.keys().dates(true).map(dates -> sorted(all, dates)).orElse(all);
     table.requireValues(rows.stream().filter(row -> holes(row) > 0));
     tell();
     return table.withoutHoles(take(rows));
@@ -59,7 +58,7 @@ final class SeriesMaker {
 
   /** Returns each series, up to its last known target. */
   List<Series> series(List<String> targets) {
-    Optional<Dates> dates = table.keys().dates(false, options.notes);
+    Optional<Dates> dates = table.keys().dates(false);
     Optional<Calendar> shared =
         dates.flatMap(all -> Calendar.of(all.values().stream().distinct().sorted().toList()));
     List<Series> made = new ArrayList<>();
@@ -86,8 +85,7 @@ final class SeriesMaker {
         }
         steps.addAll(own);
         List<LocalDateTime> days = own.stream().map(Step::date).toList();
-        Optional<Timeline> timeline =
-            calendar.map(c -> new Timeline(dates.orElseThrow().with(days), c));
+        Optional<Timeline> timeline = calendar.map(c -> new Timeline(dates.orElseThrow(), days, c));
         made.add(series(own, targets, timeline));
       } catch (InvalidDataException e) {
         throw new InvalidDataException(prefix(current) + e.getMessage(), e);
@@ -204,11 +202,10 @@ final class SeriesMaker {
                       dates.text(next.row),
                       NEIGHBOURS));
         }
-        for (LocalDateTime at = calendar.after(last.date);
-            at.isBefore(slot);
-            at = calendar.after(at)) {
-          steps.add(new Step(at, -1));
-        }
+        calendar
+            .after(last.date)
+            .takeWhile(slot::isAfter)
+            .forEach(at -> steps.add(new Step(at, -1)));
       }
       steps.add(next);
     }

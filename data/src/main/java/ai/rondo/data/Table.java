@@ -14,6 +14,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -307,11 +308,8 @@ public final class Table {
 
   /** Returns the columns that are neither chosen nor named for another purpose. */
   private IntStream others() {
-    List<Integer> keys =
-        Stream.of(options.seriesColumn, options.dateColumn.filter(name -> !name.contains(",")))
-            .flatMap(Optional::stream)
-            .map(this::find)
-            .toList();
+    List<Integer> keys = new ArrayList<>(RowKeys.dateColumns(layout, options));
+    options.seriesColumn.map(this::find).ifPresent(keys::add);
     return IntStream.range(0, layout.names().size())
         .filter(column -> !columns.contains(column) && !keys.contains(column));
   }

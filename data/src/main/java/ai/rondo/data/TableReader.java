@@ -125,7 +125,7 @@ public final class TableReader implements AutoCloseable {
     lastRow = rows.get(rows.size() - 1);
     Table table = head.withRows(rows);
     table.oneSeries();
-    Optional<Dates> dates = table.keys().dates(true, note -> {});
+    Optional<Dates> dates = table.keys().dates(true);
     List<Row> kept = new ArrayList<>();
     for (int i = 1; i < rows.size(); i++) {
       List<Row> pair = rows.subList(i - 1, i + 1);

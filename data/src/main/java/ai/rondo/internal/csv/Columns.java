@@ -2,8 +2,8 @@ package ai.rondo.internal.csv;
 
 import ai.rondo.error.InvalidDataException;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Tells columns of numbers from those of dates and labels, and finds a column that is named. */
@@ -63,37 +63,20 @@ public final class Columns {
 
   /** Returns the index of the column with this name, or with this number from 1. */
   public static int find(List<String> names, String wanted) {
-    List<Integer> found =
-        IntStream.range(0, names.size())
-            .filter(
-                i ->
-                    names.contains(wanted)
-                        ? names.get(i).equals(wanted)
-                        : names.get(i).equalsIgnoreCase(wanted))
-            .boxed()
-            .toList();
-    if (found.size() > 1) {
+    Predicate<String> same = names.contains(wanted) ? wanted::equals : wanted::equalsIgnoreCase;
+    int[] found = IntStream.range(0, names.size()).filter(i -> same.test(names.get(i))).toArray();
+    if (found.length > 1) {
       throw new InvalidDataException(
-          "has " + found.size() + " columns named \"" + wanted + "\"; choose one by its number");
+          "has " + found.length + " columns named \"" + wanted + "\"; choose one by its number");
     }
-    if (found.size() == 1) {
-      return found.get(0);
-    }
-    if (wanted.matches("[1-9]\\d{0,8}") && Integer.parseInt(wanted) <= names.size()) {
-      return Integer.parseInt(wanted) - 1;
+    int number = wanted.matches("[1-9]\\d{0,8}") ? Integer.parseInt(wanted) : Integer.MAX_VALUE;
+    if (found.length == 1 || number <= names.size()) {
+      return found.length == 1 ? found[0] : number - 1;
     }
     String known =
-        names.stream()
-            .filter(name -> !name.isEmpty())
-            .map(name -> "\"" + name + "\", ")
-            .collect(Collectors.joining());
+        String.join("", names).isEmpty() ? "" : '"' + String.join("\", \"", names) + "\" or ";
     throw new InvalidDataException(
-        "has no column \""
-            + wanted
-            + "\", expected "
-            + known
-            + (known.isEmpty() ? "" : "or ")
-            + "a number from 1 to "
-            + names.size());
+        "has no column \"%s\", expected %sa number from 1 to %d"
+            .formatted(wanted, known, names.size()));
   }
 }

@@ -15,15 +15,9 @@ public enum DecimalMark {
     String group = "[" + other + "'\u2019 \u00a0\u202f]";
     this.mark = mark;
     this.grouping = Pattern.compile(group);
-    this.number =
-        Pattern.compile(
-            "[-+\u2212]?(?:(?:\\d++|[1-9]\\d{0,2}(?:"
-                + group
-                + "\\d{3}){1,6})(?:["
-                + mark
-                + "]\\d*+)?|["
-                + mark
-                + "]\\d++)(?:[eE][-+]?\\d++)?");
+    String digits = "(?:\\d++|[1-9]\\d{0,2}(?:G\\d{3}){1,6})(?:M\\d*+)?|M\\d++";
+    String spelled = digits.replace("G", group).replace("M", "[" + mark + "]");
+    this.number = Pattern.compile("[-+\u2212]?(?:" + spelled + ")(?:[eE][-+]?\\d++)?");
   }
 
   boolean reads(String cell) {

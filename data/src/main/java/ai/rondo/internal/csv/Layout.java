@@ -26,6 +26,15 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
   private static final Pattern TOTAL =
       Pattern.compile("(?i)(grand |sub)?totals?:?|sum:?|average:?");
 
+  private static final String SWALLOWED =
+      " has a quote that runs on over lines with numbers; if they are rows, delete the quote";
+  private static final String HEADER_OR_DATA =
+      "the row counts up from 0, so it may be a header or data; say which with"
+          + " CsvOptions.withHeader(true) or CsvOptions.withHeader(false)";
+  private static final String ONE_OR_TWO =
+      "\" may be one number or two; say which with CsvOptions.withDecimalMark(',') or"
+          + " CsvOptions.withDelimiter(',')";
+
   /** Finds the table in a sheet's rows: all of them, or the first ones of a long file. */
   public static Layout of(Sheet sheet, List<Row> all, Hints hints, Consumer<String> notes) {
     int width = commonWidth(all);
@@ -71,17 +80,14 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
     if (width == 1 && data.get(data.size() - 1).number() - data.get(0).number() >= data.size()) {
       notes.accept("blank rows among the numbers are left out");
     }
-    noteSwallowedRows(rows, sheet.delimiter(), notes);
-    data.forEach(row -> check(row, names.size()));
-    return new Layout(names, data, sheet.delimiter());
+    Layout layout = new Layout(names, data, sheet.delimiter());
+    layout.checked(data, notes);
+    return layout;
   }
 
   /** Returns the data among further rows of a long file. */
   public List<Row> more(List<Row> rows, Consumer<String> notes) {
-    List<Row> further = dataAmong(rows, names.size(), notes);
-    noteSwallowedRows(further, delimiter, notes);
-    further.forEach(row -> check(row, names.size()));
-    return further;
+    return checked(dataAmong(rows, names.size(), notes), notes);
   }
 
   /** Returns a column's name, or its number from 1 if it has none of its own. */
@@ -96,6 +102,14 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
     return data.stream().map(row -> row.cell(column)).toList();
   }
 
+  /** Counts the different pairs of values in two columns. */
+  public static long pairs(List<?> a, List<?> b) {
+    return IntStream.range(0, a.size())
+        .mapToObj(i -> List.of(a.get(i), b.get(i)))
+        .distinct()
+        .count();
+  }
+
   private static List<Row> dataAmong(List<Row> rows, int width, Consumer<String> notes) {
     List<Row> data = new ArrayList<>(rows);
     data.removeIf(Row::isComment);
@@ -105,21 +119,27 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
     return data;
   }
 
-  /** Two stray quotes make one cell of all the rows between them. */
-  private static void noteSwallowedRows(List<Row> rows, char delimiter, Consumer<String> notes) {
+  private List<Row> checked(List<Row> rows, Consumer<String> notes) {
+    Pattern parts = Pattern.compile(Pattern.quote(String.valueOf(delimiter)));
     for (Row row : rows) {
+      if (row.cells().size() > names.size()) {
+        throw row.problem(
+            names.size(),
+            "",
+            "the row has " + row.cells().size() + " cells, expected " + names.size());
+      }
+      if (isLabelled(row) && TOTAL.matcher(row.cell(0)).matches()) {
+        throw row.problem("\"" + row.cell(0) + "\" looks like a summary, not data; delete the row");
+      }
+      // Two stray quotes make one cell of all the rows between them.
       if (row.cells().stream()
           .filter(cell -> cell.indexOf('\n') >= 0)
-          .flatMap(cell -> cell.lines().skip(1))
-          .flatMap(Pattern.compile(Pattern.quote(String.valueOf(delimiter)))::splitAsStream)
+          .flatMap(cell -> cell.lines().skip(1).flatMap(parts::splitAsStream))
           .anyMatch(Cell::isNumber)) {
-        notes.accept(
-            "row "
-                + row.number()
-                + " has a quote that runs on over lines with numbers, which are read as one cell;"
-                + " if they are rows, delete the quote");
+        notes.accept("row " + row.number() + SWALLOWED);
       }
     }
+    return rows;
   }
 
   /** Returns the most common width of the rows that hold a number, or the greatest of several. */
@@ -196,52 +216,26 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
     return names;
   }
 
-  private static void check(Row row, int width) {
-    if (row.cells().size() > width) {
-      throw row.problem(
-          width, "", "the row has " + row.cells().size() + " cells, expected " + width);
-    }
-    if (isLabelled(row) && TOTAL.matcher(row.cell(0)).matches()) {
-      throw row.problem(
-          0, "", "\"" + row.cell(0) + "\" looks like a summary and not like data; delete the row");
-    }
-  }
-
   /** Pandas names columns 0, 1, 2 and so on when they have no names. */
   private static void refuseNumberedHeader(List<Row> data) {
     List<String> first = data.get(0).cells().stream().filter(cell -> !cell.isEmpty()).toList();
-    boolean counts =
-        first.size() > 1
-            && IntStream.range(0, first.size())
-                .allMatch(i -> first.get(i).equals(Integer.toString(i)));
-    if (counts
+    if (first.size() > 1
+        && IntStream.range(0, first.size()).allMatch(i -> first.get(i).equals("" + i))
         && data.stream()
             .flatMap(row -> row.cells().stream())
-            .anyMatch(cell -> cell.matches(".*[.,]\\d+"))) {
-      throw data.get(0)
-          .problem(
-              0,
-              "",
-              "the row counts up from 0, so it may be a header or data; say which with"
-                  + " CsvOptions.withHeader(true) or CsvOptions.withHeader(false)");
+            .anyMatch(c -> c.matches(".*[.,]\\d+"))) {
+      throw data.get(0).problem(HEADER_OR_DATA);
     }
   }
 
   /** One column with decimal commas looks like two columns of whole numbers. */
   private static void refuseSplitFractions(List<Row> data, boolean underOneName) {
-    if (!data.stream().allMatch(row -> String.join(",", row.cells()).matches("-?\\d+(,\\d+)?"))) {
-      return;
-    }
-    for (Row row : data) {
-      if (row.cells().size() == 2
-          && (underOneName || row.cell(0).equals("-0") || row.cell(1).matches("0\\d+"))) {
-        throw row.problem(
-            0,
-            "",
-            "\""
-                + String.join(",", row.cells())
-                + "\" may be one number or two; say which with CsvOptions.withDecimalMark(',') or"
-                + " CsvOptions.withDelimiter(',')");
+    if (data.stream().allMatch(row -> String.join(",", row.cells()).matches("-?\\d+(,\\d+)?"))) {
+      for (Row row : data) {
+        String line = String.join(",", row.cells());
+        if (line.matches(underOneName ? ".*,.*" : "-0,.*|.*,0\\d+")) {
+          throw row.problem("\"" + line + ONE_OR_TWO);
+        }
       }
     }
   }

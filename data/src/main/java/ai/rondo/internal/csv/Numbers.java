@@ -13,6 +13,9 @@ import java.util.regex.Pattern;
 /** Reads some columns of a table as numbers, with one decimal mark and one unit for each column. */
 public final class Numbers {
   private static final Pattern INTEGER = Pattern.compile("[-+]?\\d{1,18}");
+  private static final String IN_DOUBT =
+      "\" may be a fraction or thousands; say which with CsvOptions.withDecimalMark('.') or"
+          + " CsvOptions.withDecimalMark(',')";
 
   private final Layout layout;
   private final List<Integer> columns;
@@ -105,14 +108,9 @@ public final class Numbers {
     if (usual == null || (usual.isEmpty() && !unit.equals("%"))) {
       units.put(column, unit);
     } else if (!usual.equals(unit) && (usual.equals("%") || !unit.isEmpty())) {
+      String expected = usual.isEmpty() ? "without a unit" : "in " + usual;
       throw problem(
-          row,
-          column,
-          "found \""
-              + row.cell(column)
-              + "\", expected a number "
-              + (usual.isEmpty() ? "without a unit" : "in " + usual)
-              + " like those above it");
+          row, column, "found \"" + row.cell(column) + "\", expected a number " + expected);
     }
   }
 
@@ -134,13 +132,7 @@ public final class Numbers {
         }
         if (point && doubt == null && digits.contains(unusual)) {
           doubt =
-              row.problem(
-                  column,
-                  layout.names().get(column),
-                  "\""
-                      + row.cell(column)
-                      + "\" may be a fraction or thousands; say which with"
-                      + " CsvOptions.withDecimalMark('.') or CsvOptions.withDecimalMark(',')");
+              row.problem(column, layout.names().get(column), '"' + row.cell(column) + IN_DOUBT);
         }
       }
     }

@@ -25,13 +25,12 @@ public record Row(long number, List<String> cells, int span) {
 
   /** Returns the error for one of this row's cells. */
   public InvalidDataException problem(int column, String name, String problem) {
+    String place = "row " + number + ", column " + (column + 1);
     return new InvalidDataException(
-        "row "
-            + number
-            + ", column "
-            + (column + 1)
-            + (name.isEmpty() ? "" : " (\"" + name + "\")")
-            + ": "
-            + problem);
+        place + (name.isEmpty() ? "" : " (\"" + name + "\")") + ": " + problem);
+  }
+
+  InvalidDataException problem(String problem) {
+    return problem(0, "", problem);
   }
 }

@@ -32,7 +32,8 @@ public final class Seasons {
             .toList();
     int season = 1;
     for (int lag : ofCalendar) {
-      if (lag <= LONGEST
+      if (lag > 1
+          && lag <= LONGEST
           && (season == 1
               ? rows >= 1.25 * lag + horizon
               : rows >= 4 * lag && change(longest, lag) < 0.9 * change(longest, season))) {

@@ -1,68 +1,61 @@
 package ai.rondo.internal.time;
 
-import java.time.Duration;
 import java.time.LocalDateTime;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * The dates on which a series has a value: the slots of one step, less those that are closed again
  * and again, as nights and weekends are.
  */
-public final class Calendar {
+public record Calendar(Step step, LongPredicate open) {
   /** Office hours use a quarter of their slots. A step that leaves far more empty is not theirs. */
-  private static final int MOST_SLOTS_PER_DATE = 100;
-
-  private static final Duration DAY = Duration.ofDays(1);
-  private static final Duration WEEK = Duration.ofDays(7);
-
-  private final Step step;
-  private Predicate<LocalDateTime> open = date -> true;
-
-  private Calendar(Step step) {
-    this.step = step;
-  }
+  private static final long MOST_SLOTS_PER_DATE = 100;
 
   /** Returns the calendar that fits some distinct, ascending dates best, if there are two. */
   public static Optional<Calendar> of(List<LocalDateTime> dates) {
-    Calendar best = null;
-    long fewest = Long.MAX_VALUE;
-    for (Step step : dates.size() < 2 ? List.<Step>of() : Step.candidates(dates)) {
-      Calendar calendar = new Calendar(step);
-      if (fewest > 0 && calendar.spans(dates)) {
-        calendar.closeRecurringGaps(dates);
-        long faults = calendar.faults(dates);
-        best = faults < fewest ? calendar : best;
-        fewest = Math.min(fewest, faults);
-      }
-    }
-    return Optional.ofNullable(best);
+    return (dates.size() < 2 ? List.<Step>of() : Step.candidates(dates))
+        .stream()
+            .map(step -> new Calendar(step, slot -> true))
+            .filter(calendar -> calendar.spans(dates))
+            .map(calendar -> calendar.withoutRecurringGaps(dates))
+            .min(Comparator.comparingLong(calendar -> calendar.faults(dates)));
   }
 
   /** Returns 1 for dates that fill a calendar, and less the more are absent or out of place. */
   static double regularity(List<LocalDateTime> dates) {
-    List<LocalDateTime> sorted = dates.stream().distinct().sorted().toList();
-    return of(sorted)
-        .map(calendar -> sorted.size() / (double) (sorted.size() + calendar.faults(sorted)))
-        .orElse(0.0);
+    List<LocalDateTime> all = dates.stream().distinct().sorted().toList();
+    return of(all).map(best -> all.size() / (double) (all.size() + best.faults(all))).orElse(0.0);
   }
 
   /** Counts the open slots that lack one of some ascending dates, and the dates that lack one. */
   public long faults(List<LocalDateTime> dates) {
-    if (!spans(dates)) {
-      return Long.MAX_VALUE;
-    }
     long met = dates.stream().filter(step::meets).filter(this::has).count();
     long taken = dates.stream().filter(this::has).map(step::slot).distinct().count();
-    return slots(dates).count() - taken + dates.size() - Math.min(met, taken);
+    return spans(dates)
+        ? slots(dates).count() - taken + dates.size() - Math.min(met, taken)
+        : Long.MAX_VALUE;
+  }
+
+  /** Returns whether the slot that is nearest to a date is open. */
+  public boolean has(LocalDateTime date) {
+    return open.test(step.slot(date));
+  }
+
+  /** Returns the dates of the open slots after the one that is nearest to a date, without end. */
+  public Stream<LocalDateTime> after(LocalDateTime date) {
+    return LongStream.iterate(step.slot(date) + 1, slot -> slot + 1)
+        .filter(open)
+        .mapToObj(step::date);
   }
 
   /** Returns the date of the slot that is nearest to a date. */
@@ -70,53 +63,20 @@ public final class Calendar {
     return step.date(step.slot(date));
   }
 
-  /** Returns whether a date's slot is open. */
-  public boolean has(LocalDateTime date) {
-    return open.test(nearest(date));
-  }
-
-  /** Returns the date of the first open slot after a date's. */
-  public LocalDateTime after(LocalDateTime date) {
-    long slot = step.slot(date) + 1;
-    while (!open.test(step.date(slot))) {
-      slot++;
-    }
-    return step.date(slot);
-  }
-
-  /**
-   * Returns the numbers of rows in which such series usually repeat, shortest first: a day and a
-   * week for steps up to a day, and a year for longer ones.
-   */
+  /** Returns the rows in a day and in a week or, for steps of over a day, in a year. */
   public List<Integer> seasons() {
-    boolean brief = step.length().compareTo(DAY) <= 0;
-    List<Integer> seasons = new ArrayList<>();
-    for (Duration cycle : brief ? List.of(DAY, WEEK) : List.of(Duration.ofDays(366))) {
-      long slots = cycle.dividedBy(step.length());
-      if (slots <= WEEK.toMinutes()) {
-        // Two neighbouring days may hold a weekend, so the fullest of seven cycles counts.
-        long rows =
-            LongStream.range(0, 7)
-                .map(i -> slots(i * slots, (i + 1) * slots - 1).count())
-                .max()
-                .orElseThrow();
-        seasons.add((int) rows);
-      }
-    }
-    return seasons.stream().filter(rows -> rows > 1).toList();
-  }
-
-  /** Returns whether the step is one that people keep records in, from seconds to years. */
-  boolean isUsual() {
-    long seconds = Math.max(1, step.length().toSeconds());
-    return step.months() > 0
-        ? 12 % step.months() == 0
-        : DAY.toSeconds() % seconds == 0 || step.length().equals(WEEK);
+    return (step.micros() <= Step.DAY ? Stream.of(1, 7) : Stream.of(366))
+        .map(days -> days * Step.DAY / step.micros())
+        .filter(slots -> slots <= 7 * 1440)
+        // A day may lie in a weekend, so the fullest of seven counts.
+        .map(n -> LongStream.range(0, 7).map(i -> slots(i * n + 1, i * n + n).count()).max())
+        .map(rows -> (int) rows.orElseThrow())
+        .toList();
   }
 
   private boolean spans(List<LocalDateTime> dates) {
-    long slots = step.slot(dates.get(dates.size() - 1)) - step.slot(dates.get(0));
-    return slots <= (long) MOST_SLOTS_PER_DATE * dates.size();
+    return step.slot(dates.get(dates.size() - 1)) - step.slot(dates.get(0))
+        <= MOST_SLOTS_PER_DATE * dates.size();
   }
 
   private LongStream slots(List<LocalDateTime> dates) {
@@ -124,75 +84,67 @@ public final class Calendar {
   }
 
   private LongStream slots(long first, long last) {
-    return LongStream.rangeClosed(first, last).filter(slot -> open.test(step.date(slot)));
+    return LongStream.rangeClosed(first, last).filter(open);
   }
 
-  private void closeRecurringGaps(List<LocalDateTime> dates) {
-    Set<Long> present = dates.stream().map(step::slot).collect(Collectors.toSet());
-    ToLongFunction<LocalDateTime> time = date -> date.toLocalTime().toNanoOfDay();
-    ToLongFunction<LocalDateTime> weekday = date -> date.getDayOfWeek().getValue();
-    close(dates, present, 2, time);
+  private Calendar withoutRecurringGaps(List<LocalDateTime> dates) {
     // A weekend is so common a gap that one is enough.
-    close(dates, present, 1, date -> weekday.applyAsLong(date) / 6);
-    close(dates, present, 2, weekday);
-    close(dates, present, 2, date -> 8 * time.applyAsLong(date) + weekday.applyAsLong(date));
-    long daysApart = step.length().equals(DAY) ? slots(dates).count() / dates.size() : 0;
-    if (daysApart >= 10 && daysApart <= 16) {
-      // Two or three times a month, such as on the 15th and the last day.
-      close(dates, present, 2, d -> d.plusDays(1).getDayOfMonth() == 1 ? 31 : d.getDayOfMonth());
-    }
-    close(dates, present, 2, LocalDateTime::getMonthValue);
+    Calendar weekly =
+        closing(dates, 2, LocalDateTime::toLocalTime)
+            .closing(dates, 1, date -> date.getDayOfWeek().getValue() > 5)
+            .closing(dates, 2, LocalDateTime::getDayOfWeek)
+            .closing(dates, 2, date -> List.of(date.getDayOfWeek(), date.toLocalTime()));
+    // Wages come two or three times a month, such as on the 15th and on the last day.
+    long apart = step.micros() == Step.DAY ? weekly.slots(dates).count() / dates.size() : 0;
+    return weekly
+        .closing(
+            dates,
+            2,
+            d ->
+                apart < 10 || apart > 16 || d.plusDays(1).getDayOfMonth() == 1
+                    ? 0
+                    : d.getDayOfMonth())
+        .closing(dates, 2, LocalDateTime::getMonth);
   }
 
   /**
    * Closes the places in a cycle, such as the days of the week, that hardly ever have a date. A
    * place must have been empty six times, or {@code least} times if that explains most of the gaps.
    */
-  private void close(
-      List<LocalDateTime> dates,
-      Set<Long> present,
-      int least,
-      ToLongFunction<LocalDateTime> place) {
-    long[] slots = slots(dates).toArray();
-    long absent = LongStream.of(slots).filter(slot -> !present.contains(slot)).count();
+  private Calendar closing(List<LocalDateTime> dates, int least, Function<LocalDateTime, ?> cycle) {
+    Set<Long> present = dates.stream().map(step::slot).collect(Collectors.toSet());
+    long absent = slots(dates).filter(slot -> !present.contains(slot)).count();
     if (absent == 0) {
-      return;
+      return this;
     }
-    Map<Long, Tally> tallies = new HashMap<>();
-    for (long slot : slots) {
-      long key = place.applyAsLong(step.date(slot));
-      tallies
-          .computeIfAbsent(key, unseen -> new Tally())
-          .add(present.contains(slot), key != place.applyAsLong(step.date(slot - 1)));
+    Function<Long, ?> place = cycle.compose(step::date);
+    Map<Object, Tally> closed = new HashMap<>();
+    for (long slot : slots(dates).toArray()) {
+      Tally tally = closed.computeIfAbsent(place.apply(slot), unseen -> new Tally());
+      tally.slots++;
+      tally.dates += present.contains(slot) ? 1 : 0;
+      tally.streak = present.contains(slot) ? tally.streak + 1 : 0;
+      tally.visits += place.apply(slot).equals(place.apply(slot - 1)) ? 0 : 1;
     }
-    double usual = tallies.values().stream().mapToDouble(Tally::share).max().orElseThrow();
-    tallies.values().removeIf(tally -> tally.share() > usual / 10 || tally.streak > 1);
-    long explained =
-        tallies.values().stream().filter(t -> t.visits >= least).mapToLong(t -> t.slots).sum();
-    tallies.values().removeIf(tally -> tally.visits < (2 * explained >= absent ? least : 6));
-    open = open.and(date -> !tallies.containsKey(place.applyAsLong(date)));
+    double usual = closed.values().stream().mapToDouble(t -> t.dates / t.slots).max().orElseThrow();
+    closed
+        .values()
+        .removeIf(t -> t.dates / t.slots > usual / 10 || t.streak > 1 || t.visits < least);
+    boolean explains = 2 * closed.values().stream().mapToLong(t -> t.slots).sum() >= absent;
+    closed.values().removeIf(tally -> !explains && tally.visits < 6);
+    return closed.isEmpty()
+        ? this
+        : new Calendar(step, open.and(slot -> !closed.containsKey(place.apply(slot))));
   }
 
-  /** What has been seen at one place in a cycle. */
+  /**
+   * What one place in a cycle has had: its slots, its dates, the times that the cycle came round to
+   * it, and its latest dates in a row. By those, a shop that now opens on Sundays stays open.
+   */
   private static final class Tally {
     int slots;
-    int present;
-
-    /** How often the cycle has come round to the place. */
+    double dates;
     int visits;
-
-    /** The latest slots in a row that had a date. A shop that now opens on Sundays stays open. */
     int streak;
-
-    void add(boolean hasDate, boolean newVisit) {
-      slots++;
-      present += hasDate ? 1 : 0;
-      visits += newVisit ? 1 : 0;
-      streak = hasDate ? streak + 1 : 0;
-    }
-
-    double share() {
-      return (double) present / slots;
-    }
   }
 }

@@ -3,18 +3,14 @@ package ai.rondo.internal.time;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.Layout;
 import ai.rondo.internal.time.DateFormat.Kind;
-import ai.rondo.internal.time.DateFormat.Stamp;
 import java.time.LocalDateTime;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -25,31 +21,17 @@ public final class DateReading {
   /** The least {@link Calendar#regularity} of dates that make a calendar. */
   private static final double REGULAR = 0.8;
 
-  private static final Pattern DATE_NAME =
-      Pattern.compile("(?iu)date(.?time)?|timestamp|ds|ts|unix.?time|year|jahr|ann[ée]e|año");
-  private static final Pattern STEP_NAME = Pattern.compile("(?i)ds|t|(time.?)?step|time.?idx");
-  private static final Pattern ID_NAME = Pattern.compile("(?i)(.*[\\W_])?(id|n[or]\\.?|row|index)");
-
-  /** How sure it is that a column holds dates. */
-  private enum Trust {
-    NONE,
-    /** Its numbers move as dates do, or it has no more of a date than the name. */
-    LIKELY,
-    /** Its spelling says so, or its name and its numbers do. */
-    SURE
-  }
+  private static final String DATE_NAME =
+      "(?iu)date(.?time)?|timestamp|[dt]s|year|jahr|ann[ée]e|año";
+  private static final String STEP_NAME = "(?i)ds|t|(time.?)?step|time.?idx";
+  private static final String ID_NAME = "(?i)(.*[\\W_])?(id|n[or]\\.?|row|index)";
 
   private final Layout layout;
   private final DateColumn column;
+  private final List<Dates> readings = new ArrayList<>();
 
   /** Whether most cells are spelled as dates. Any others are then mistakes, to be reported. */
   private final boolean spelled;
-
-  /** The different readings of all cells, and the kind of format of each. */
-  private final List<Dates> readings = new ArrayList<>();
-
-  private final List<Kind> kinds = new ArrayList<>();
-  private final Trust trust;
 
   /** The most cells from the top that one format reads. */
   private int furthest;
@@ -58,60 +40,54 @@ public final class DateReading {
     this.layout = layout;
     this.column = column;
     List<String> some = column.cells().stream().limit(100).toList();
-    spelled = 2 * some.stream().filter(DateFormat::spellsDate).count() > some.size();
+    spelled = 2 * some.stream().filter(DateReading::spellsDate).count() > some.size();
     // Nobody who parts a date with points puts the month first.
     boolean dotted = some.get(0).matches("\\d\\d?\\.\\d\\d?\\..*");
     for (DateFormat format : DateFormat.ALL) {
-      if (switch (format.kind) {
-        case CLEAR -> readings.isEmpty();
-        case NUMBER -> !spelled;
-        default ->
-            order.map(format.kind::equals).orElse(!dotted || format.kind != Kind.MONTH_FIRST);
-      }) {
+      Kind kind = format.kind();
+      boolean ordered = order.map(kind::equals).orElse(!dotted || kind != Kind.MONTH_FIRST);
+      if (kind == Kind.NUMBER ? !spelled : kind == Kind.CLEAR || ordered) {
         read(format);
       }
     }
-    if (readings.isEmpty() && (named || STEP_NAME.matcher(column.name()).matches())) {
+    if (readings.isEmpty() && (named || column.name().matches(STEP_NAME))) {
       read(DateFormat.COUNT);
     }
-    trust = named ? Trust.SURE : trust();
   }
 
   /**
    * Returns the readings of all columns that hold dates. The table's own dates come first: those
    * that tell the most rows apart, and of those the most regular.
    *
-   * @param name the column of dates, if the user has named it
+   * @param given the column of dates or the columns of their parts, if the user has named them
    * @param order the order of 01/02/03, if the user has given it
    * @param series each row's series
    */
   public static List<DateReading> all(
-      Layout layout, Optional<String> name, Optional<Kind> order, List<String> series) {
+      Layout layout, List<Integer> given, Optional<Kind> order, List<String> series) {
+    boolean named = !given.isEmpty();
     List<DateReading> found = new ArrayList<>();
-    if (name.isPresent()) {
-      DateColumn.named(layout, name.get())
-          .forEach(column -> found.add(new DateReading(layout, column, order, true)));
-    }
-    int width = name.isPresent() || layout.names().size() == 1 ? 0 : layout.names().size();
-    for (int i = 0; i < width; i++) {
+    for (int i = 0; i < layout.names().size() && layout.names().size() > 1; i++) {
       // A year must pass for one by itself before a month is joined to it.
-      DateColumn.startingAt(layout, i)
-          .map(column -> new DateReading(layout, column, order, false))
-          .takeWhile(reading -> reading.columns().size() > 1 || reading.trust != Trust.NONE)
-          .filter(reading -> reading.trust != Trust.NONE)
+      DateColumn.startingAt(layout, i, given)
+          .filter(column -> !named || column.columns().get(0).equals(given.get(0)))
+          .map(column -> new DateReading(layout, column, order, named))
+          .takeWhile(one -> named || one.columns().size() > 1 || one.holdsDates())
+          .filter(one -> one.columns().size() == 1 || one.spelled)
           .forEach(found::add);
     }
-    Map<DateReading, double[]> ranks = new HashMap<>();
     found.sort(
-        Comparator.comparing(
-            reading -> ranks.computeIfAbsent(reading, one -> one.rank(series)),
-            (a, b) -> Arrays.compare(b, a)));
+        Comparator.comparing(DateReading::isSure)
+            .thenComparingLong(one -> Layout.pairs(series, one.column.cells()))
+            .thenComparingDouble(DateReading::regularity)
+            .thenComparing(one -> one.column.name().matches(DATE_NAME))
+            .reversed());
     return found;
   }
 
-  /** Returns whether the first of the columns holds dates beyond doubt. */
+  /** Returns whether the spelling of the cells, or their name, shows that they are dates. */
   public boolean isSure() {
-    return trust == Trust.SURE;
+    return spelled || (!readings.isEmpty() && column.name().matches(DATE_NAME));
   }
 
   /** Returns the columns that hold the dates or a part of them. */
@@ -125,121 +101,100 @@ public final class DateReading {
    * @param onlyOrder whether any reading will do that puts the rows in the right order
    * @throws InvalidDataException if a cell is no date, or the format stays in doubt
    */
-  public Dates dates(boolean onlyOrder, Consumer<String> notes) {
+  public Dates dates(boolean onlyOrder) {
     if (readings.isEmpty()) {
+      String expected = furthest == 0 ? "such as 2024-03-01" : "like those above it";
       throw problem(
           furthest,
-          "found \"%s\", expected a date %s; CsvOptions.withDateColumn names another column, and CsvOptions.withoutDates takes the rows in the file's order"
-              .formatted(
-                  column.cells().get(furthest),
-                  furthest == 0 ? "such as 2024-03-01" : "like those above it"));
+          "is no date "
+              + expected
+              + "; CsvOptions.withDateColumn names another column, and CsvOptions.withoutDates"
+              + " takes the rows in the file's order");
     }
-    if (readings.size() == 1) {
-      return readings.get(0);
+    List<Dates> left = new ArrayList<>(readings);
+    if (left.size() > 1 && regularity() >= REGULAR) {
+      left.removeIf(dates -> Calendar.regularity(dates.values()) < REGULAR);
+      // Of several calendars, a sorted file follows the right one with far fewer turns.
+      long fewest = left.stream().mapToLong(DateReading::turns).min().orElseThrow();
+      left.removeIf(dates -> turns(dates) > 2 * fewest);
     }
-    List<Dates> regular = readings.stream().filter(DateReading::isRegular).toList();
-    // Of several calendars, a sorted file follows the right one with far fewer turns.
-    int fewest = regular.stream().mapToInt(DateReading::turns).min().orElse(0);
-    List<Dates> left =
-        regular.isEmpty()
-            ? readings
-            : regular.stream().filter(dates -> turns(dates) <= 2 * fewest).toList();
     Dates first = left.get(0);
-    if (!spelled || (onlyOrder && left.stream().map(DateReading::order).distinct().count() == 1)) {
+    if (left.size() == 1
+        || !spelled
+        || (onlyOrder
+            && left.stream()
+                .allMatch(one -> turns(one) == 0 && moves(one, 1) == moves(first, 1)))) {
       return first;
     }
-    Dates other =
-        left.size() > 1 ? left.get(1) : readings.get(readings.indexOf(first) == 0 ? 1 : 0);
     int row = 0;
-    while (first.values().get(row).equals(other.values().get(row))) {
+    while (first.values().get(row).equals(left.get(1).values().get(row))) {
       row++;
     }
-    String cell = "\"" + column.cells().get(row) + "\"";
-    if (left.size() > 1) {
-      throw problem(
-          row,
-          "%s may be %s or %s; say which with %s or %s"
-              .formatted(cell, first.text(row), other.text(row), option(first), option(other)));
-    }
-    notes.accept(cell + " is read as " + first.text(row) + ", which alone makes a calendar");
-    return first;
-  }
-
-  private String option(Dates reading) {
-    return kinds.get(readings.indexOf(reading)).option;
+    throw problem(
+        row,
+        "may be "
+            + first.text(row)
+            + " or "
+            + left.get(1).text(row)
+            + "; say which with CsvOptions.withDayFirst(true), CsvOptions.withDayFirst(false) or"
+            + " CsvOptions.withYearFirst");
   }
 
   private void read(DateFormat format) {
-    Map<String, Optional<Stamp>> known = new HashMap<>();
-    List<Stamp> stamps =
+    Map<String, Optional<ZonedDateTime>> known = new HashMap<>();
+    List<ZonedDateTime> read =
         column.cells().stream()
             .map(cell -> known.computeIfAbsent(cell, format::read))
             .takeWhile(Optional::isPresent)
             .map(Optional::get)
             .toList();
-    furthest = Math.max(furthest, stamps.size());
-    if (stamps.size() == column.cells().size()) {
-      Dates dates = Dates.of(column.name(), stamps, format);
+    furthest = Math.max(furthest, read.size());
+    if (read.size() == column.cells().size()) {
+      Dates dates = Dates.of(column.name(), read, format);
       if (readings.stream().noneMatch(other -> other.values().equals(dates.values()))) {
         readings.add(dates);
-        kinds.add(format.kind);
       }
     }
   }
 
-  private Trust trust() {
-    String name = layout.names().get(columns().get(0));
-    if (spelled || (!readings.isEmpty() && DATE_NAME.matcher(name).matches())) {
-      return Trust.SURE;
-    }
-    boolean runs =
-        !ID_NAME.matcher(name).matches() && readings.stream().anyMatch(DateReading::runs);
-    return runs || name.equalsIgnoreCase("date") ? Trust.LIKELY : Trust.NONE;
+  private static boolean spellsDate(String cell) {
+    return DateFormat.ALL.stream()
+        .anyMatch(f -> f.kind() != Kind.NUMBER && f.read(cell).isPresent());
   }
 
-  private double[] rank(List<String> series) {
-    return new double[] {
-      trust.ordinal(),
-      IntStream.range(0, series.size())
-          .mapToObj(row -> List.of(series.get(row), column.cells().get(row)))
-          .distinct()
-          .count(),
-      readings.stream().mapToDouble(dates -> Calendar.regularity(dates.values())).max().orElse(-1),
-      DATE_NAME.matcher(column.name()).matches() ? 1 : 0
-    };
+  private boolean holdsDates() {
+    return isSure()
+        || column.name().equalsIgnoreCase("date")
+        || (!column.name().matches(ID_NAME) && readings.stream().anyMatch(DateReading::runs));
   }
 
-  private static boolean isRegular(Dates dates) {
-    return Calendar.regularity(dates.values()) >= REGULAR;
+  private double regularity() {
+    return readings.stream().mapToDouble(one -> Calendar.regularity(one.values())).max().orElse(-1);
   }
 
   /** Returns whether numbers move as dates do, unlike a sum that grows by 100 in every row. */
   private static boolean runs(Dates dates) {
     List<LocalDateTime> distinct = dates.values().stream().distinct().sorted().toList();
     return distinct.size() > 2
-        && 8L * turns(dates) < dates.values().size()
-        && isRegular(dates)
-        && Calendar.of(distinct).filter(Calendar::isUsual).isPresent();
+        && 8 * turns(dates) < dates.values().size()
+        && Calendar.regularity(distinct) >= REGULAR
+        && Calendar.of(distinct).orElseThrow().step().isUsual();
   }
 
   /** Counts the rows that move against the file's direction in time, as each new series does. */
-  private static int turns(Dates dates) {
-    List<LocalDateTime> values = dates.values();
-    List<Integer> moves =
-        IntStream.range(1, values.size())
-            .mapToObj(i -> Integer.signum(values.get(i).compareTo(values.get(i - 1))))
-            .toList();
-    return Math.min(Collections.frequency(moves, 1), Collections.frequency(moves, -1));
+  private static long turns(Dates dates) {
+    return Math.min(moves(dates, 1), moves(dates, -1));
   }
 
-  private static List<Integer> order(Dates dates) {
-    return IntStream.range(0, dates.values().size())
-        .boxed()
-        .sorted(Comparator.comparing(dates.values()::get))
-        .toList();
+  private static long moves(Dates dates, int direction) {
+    List<LocalDateTime> all = dates.values();
+    return IntStream.range(1, all.size())
+        .filter(i -> direction * all.get(i).compareTo(all.get(i - 1)) > 0)
+        .count();
   }
 
   private InvalidDataException problem(int row, String problem) {
-    return layout.data().get(row).problem(column.columns().get(0), column.name(), problem);
+    String text = "\"" + column.cells().get(row) + "\" " + problem;
+    return layout.data().get(row).problem(columns().get(0), column.name(), text);
   }
 }
