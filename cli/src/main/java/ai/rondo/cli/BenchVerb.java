@@ -22,7 +22,7 @@ import java.util.Map;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo bench}. */
-final class BenchVerb implements Verb {
+final class BenchVerb {
   private static final int MOST_PROFILE_RUNS = 1000;
 
   /**
@@ -52,36 +52,28 @@ final class BenchVerb implements Verb {
     }
   }
 
-  @Override
-  public String name() {
-    return "bench";
-  }
+  private static final List<Option> OPTIONS =
+      Verb.join(
+          List.of(
+              Verb.option("seconds", "X", "how long to measure (default: 3)"),
+              Verb.option(
+                  "warm-up", "SECONDS", "the longest wait for the JIT compiler (default: 20)"),
+              Verb.option("top", "N", "how many of the slowest nodes to list (default: 15)")),
+          InputArguments.SEEDED,
+          SessionArguments.OPTIONS);
 
-  @Override
-  public String synopsis() {
-    return "MODEL [options]";
-  }
+  static final Verb VERB =
+      new Verb(
+          "bench",
+          "MODEL [options]",
+          "Measures latency beside pinned onnxruntime, on one thread by default, and profiles each"
+              + " node.",
+          OPTIONS,
+          BenchVerb::run);
 
-  @Override
-  public String summary() {
-    return "Measures latency beside pinned onnxruntime, on one thread by default, and profiles each"
-        + " node.";
-  }
+  private BenchVerb() {}
 
-  @Override
-  public List<Option> options() {
-    return Verb.join(
-        List.of(
-            Verb.option("seconds", "X", "how long to measure (default: 3)"),
-            Verb.option(
-                "warm-up", "SECONDS", "the longest wait for the JIT compiler (default: 20)"),
-            Verb.option("top", "N", "how many of the slowest nodes to list (default: 15)")),
-        InputArguments.SEEDED,
-        SessionArguments.OPTIONS);
-  }
-
-  @Override
-  public int run(Arguments arguments, Terminal terminal) {
+  private static int run(Arguments arguments, Terminal terminal) {
     int threads = arguments.integer("threads", 1, 1);
     int top = arguments.integer("top", 15, 0);
     Duration time = arguments.seconds("seconds", 3);
@@ -128,7 +120,7 @@ final class BenchVerb implements Verb {
     if (!agree) {
       terminal.print("The outputs differ from onnxruntime's; \"rondo check\" shows where");
     }
-    return agree ? SUCCESS : MISMATCH;
+    return agree ? Verb.SUCCESS : Verb.MISMATCH;
   }
 
   private static void printLatencies(

@@ -18,36 +18,29 @@ import java.util.Map;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo check}. */
-final class CheckVerb implements Verb {
+final class CheckVerb {
 
-  @Override
-  public String name() {
-    return "check";
-  }
+  private static final List<Option> OPTIONS =
+      Verb.join(
+          InputArguments.SEEDED,
+          List.of(
+              Verb.option(
+                  "rtol", "X", "the relative tolerance (default: 1e-3, or 1e-2 for float16)"),
+              Verb.option(
+                  "atol", "X", "the absolute tolerance (default: 1e-4, or 2e-3 for float16)")),
+          SessionArguments.OPTIONS);
 
-  @Override
-  public String synopsis() {
-    return "MODEL [--input NAME=FILE]... [options]";
-  }
+  static final Verb VERB =
+      new Verb(
+          "check",
+          "MODEL [--input NAME=FILE]... [options]",
+          "Runs a model on Rondo and on onnxruntime, and compares the outputs.",
+          OPTIONS,
+          CheckVerb::run);
 
-  @Override
-  public String summary() {
-    return "Runs a model on Rondo and on onnxruntime, and compares the outputs.";
-  }
+  private CheckVerb() {}
 
-  @Override
-  public List<Option> options() {
-    return Verb.join(
-        InputArguments.SEEDED,
-        List.of(
-            Verb.option("rtol", "X", "the relative tolerance (default: 1e-3, or 1e-2 for float16)"),
-            Verb.option(
-                "atol", "X", "the absolute tolerance (default: 1e-4, or 2e-3 for float16)")),
-        SessionArguments.OPTIONS);
-  }
-
-  @Override
-  public int run(Arguments arguments, Terminal terminal) {
+  private static int run(Arguments arguments, Terminal terminal) {
     Model model = ModelFiles.read(arguments.paths("MODEL").get(0));
     Tolerance usual = Comparisons.tolerance(model);
     Tolerance tolerance =
@@ -75,7 +68,7 @@ final class CheckVerb implements Verb {
             Locale.ROOT, "rtol %.1e, atol %.1e", tolerance.relative(), tolerance.absolute());
     if (Comparisons.allMatch(outputs)) {
       terminal.print("Rondo agrees with onnxruntime (" + limits + ")");
-      return SUCCESS;
+      return Verb.SUCCESS;
     }
     terminal.print(
         divergence(
@@ -83,7 +76,7 @@ final class CheckVerb implements Verb {
             model,
             inputs));
     terminal.print("Rondo differs from onnxruntime (" + limits + ")");
-    return MISMATCH;
+    return Verb.MISMATCH;
   }
 
   private static String divergence(CrossCheck check, Model model, Map<String, Value> inputs) {

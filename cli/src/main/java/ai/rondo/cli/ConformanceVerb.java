@@ -22,37 +22,29 @@ import java.util.Optional;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo conformance}. */
-final class ConformanceVerb implements Verb {
-  @Override
-  public String name() {
-    return "conformance";
-  }
+final class ConformanceVerb {
+  private static final List<Option> OPTIONS =
+      Verb.join(
+          List.of(
+              Verb.option(
+                  "engine",
+                  "NAME",
+                  "rondo (default), onnxruntime, or plugin for Rondo inside onnxruntime"),
+              Verb.writes("junit", "also write the results as JUnit XML"),
+              Verb.flag("quiet", "list only the failures")),
+          SessionArguments.OPTIONS);
 
-  @Override
-  public String synopsis() {
-    return "[--engine rondo|onnxruntime|plugin] DIR... [options]";
-  }
+  static final Verb VERB =
+      new Verb(
+          "conformance",
+          "[--engine rondo|onnxruntime|plugin] DIR... [options]",
+          "Runs each DIR that is an ONNX backend-test case, and each case below it.",
+          OPTIONS,
+          ConformanceVerb::run);
 
-  @Override
-  public String summary() {
-    return "Runs each DIR that is an ONNX backend-test case, and each case below it.";
-  }
+  private ConformanceVerb() {}
 
-  @Override
-  public List<Option> options() {
-    return Verb.join(
-        List.of(
-            Verb.option(
-                "engine",
-                "NAME",
-                "rondo (default), onnxruntime, or plugin for Rondo inside onnxruntime"),
-            Verb.writes("junit", "also write the results as JUnit XML"),
-            Verb.flag("quiet", "list only the failures")),
-        SessionArguments.OPTIONS);
-  }
-
-  @Override
-  public int run(Arguments arguments, Terminal terminal) {
+  private static int run(Arguments arguments, Terminal terminal) {
     String engineName = arguments.choice("engine", "rondo", "onnxruntime", "plugin");
     Engine engine = engine(engineName, arguments);
     Optional<Path> report = arguments.path("junit");
@@ -86,7 +78,7 @@ final class ConformanceVerb implements Verb {
             + CaseResult.count(results, Status.SKIPPED)
             + " skipped");
     report.ifPresent(file -> JUnitReport.write(engineName, results, file));
-    return failed == 0 ? SUCCESS : MISMATCH;
+    return failed == 0 ? Verb.SUCCESS : Verb.MISMATCH;
   }
 
   private static Engine engine(String name, Arguments arguments) {

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo convert}. */
-final class ConvertVerb implements Verb {
+final class ConvertVerb {
   private static final Option PORTABLE =
       Verb.flag("portable", "lower ai.rondo nodes and layout=1 to what any runtime runs");
 
@@ -39,33 +39,25 @@ final class ConvertVerb implements Verb {
           Verb.option(
               "by", "A,B", "gradients: the inputs and weights to take them by (default: all)"));
 
-  @Override
-  public String name() {
-    return "convert";
-  }
+  private static final List<Option> OPTIONS =
+      Verb.join(
+          ImportArguments.OPTIONS,
+          REWRITES,
+          List.of(GRADIENTS),
+          GRADIENT_CHOICES,
+          InputArguments.SEEDED);
 
-  @Override
-  public String synopsis() {
-    return "IN OUT [options]";
-  }
+  static final Verb VERB =
+      new Verb(
+          "convert",
+          "IN OUT [options]",
+          "Imports a PyTorch, NumPy or Keras file, or rewrites a model and compares the two.",
+          OPTIONS,
+          ConvertVerb::run);
 
-  @Override
-  public String summary() {
-    return "Imports a PyTorch, NumPy or Keras file, or rewrites a model and compares the two.";
-  }
+  private ConvertVerb() {}
 
-  @Override
-  public List<Option> options() {
-    return Verb.join(
-        ImportArguments.OPTIONS,
-        REWRITES,
-        List.of(GRADIENTS),
-        GRADIENT_CHOICES,
-        InputArguments.SEEDED);
-  }
-
-  @Override
-  public int run(Arguments arguments, Terminal terminal) {
+  private static int run(Arguments arguments, Terminal terminal) {
     List<Path> paths = arguments.paths("IN", "OUT");
     if (ImportArguments.isMistakenOutput(paths.get(1))) {
       throw new UsageException("OUT is " + paths.get(1) + ", expected the name of an ONNX model");
@@ -97,7 +89,7 @@ final class ConvertVerb implements Verb {
     if (rewrites
         && !RewriteReport.print(before, exposed, ModelFiles.read(bytes), arguments, terminal)) {
       terminal.print("the outputs differ, so " + paths.get(1) + " is not written");
-      return MISMATCH;
+      return Verb.MISMATCH;
     }
     if (arguments.has("quantize")) {
       Model quantized = Conversions.quantize(after);
@@ -118,7 +110,7 @@ final class ConvertVerb implements Verb {
                 after.graph().outputs().stream()
                     .map(output -> List.of("output", output.name(), output.type().toString())))
             .toList());
-    return SUCCESS;
+    return Verb.SUCCESS;
   }
 
   private static Model rewrite(Model source, Arguments arguments, Terminal terminal) {

@@ -18,35 +18,27 @@ import java.util.Optional;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo forecast}. */
-final class ForecastVerb implements Verb {
-  @Override
-  public String name() {
-    return "forecast";
-  }
+final class ForecastVerb {
+  private static final List<Option> OPTIONS =
+      Verb.join(
+          List.of(
+              Verb.writes("plot", "draw the history and the forecast as SVG"),
+              Verb.flag("backtest", "predict from every window, beside what really followed")),
+          SeriesData.OPTIONS,
+          CsvArguments.OPTIONS,
+          SessionArguments.OPTIONS);
 
-  @Override
-  public String synopsis() {
-    return "MODEL --csv FILE [--plot FILE] [--backtest] [options]";
-  }
+  static final Verb VERB =
+      new Verb(
+          "forecast",
+          "MODEL --csv FILE [--plot FILE] [--backtest] [options]",
+          "Predicts the rows that follow a time series, and prints them as CSV.",
+          OPTIONS,
+          ForecastVerb::run);
 
-  @Override
-  public String summary() {
-    return "Predicts the rows that follow a time series, and prints them as CSV.";
-  }
+  private ForecastVerb() {}
 
-  @Override
-  public List<Option> options() {
-    return Verb.join(
-        List.of(
-            Verb.writes("plot", "draw the history and the forecast as SVG"),
-            Verb.flag("backtest", "predict from every window, beside what really followed")),
-        SeriesData.OPTIONS,
-        CsvArguments.OPTIONS,
-        SessionArguments.OPTIONS);
-  }
-
-  @Override
-  public int run(Arguments arguments, Terminal terminal) {
+  private static int run(Arguments arguments, Terminal terminal) {
     Path source = arguments.paths("MODEL").get(0);
     boolean backtest = arguments.has("backtest");
     if (arguments.has("season") && !backtest) {
@@ -89,7 +81,7 @@ final class ForecastVerb implements Verb {
       terminal.note("wrote " + plot.get());
     }
     print(predictions, windowing, backtest, terminal);
-    return SUCCESS;
+    return Verb.SUCCESS;
   }
 
   private static void noteShort(List<Series> series, Forecaster forecaster, Terminal terminal) {

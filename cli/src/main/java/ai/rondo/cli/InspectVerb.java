@@ -26,38 +26,30 @@ import java.util.stream.Collectors;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo inspect}. */
-final class InspectVerb implements Verb {
+final class InspectVerb {
   private static final int LONGEST_PROPERTY = 200;
 
-  @Override
-  public String name() {
-    return "inspect";
-  }
+  private static final List<Option> OPTIONS =
+      Verb.join(
+          List.of(
+              Verb.option(
+                  "top",
+                  "N",
+                  "list only the N nodes with the most FLOPs (default: all that have any)"),
+              Verb.flag("strict", "exit with 1 if anything is unsupported")),
+          InputArguments.SEEDED);
 
-  @Override
-  public String synopsis() {
-    return "MODEL [options]";
-  }
+  static final Verb VERB =
+      new Verb(
+          "inspect",
+          "MODEL [options]",
+          "Shows a model's signature, operators, weights, FLOPs and everything unsupported.",
+          OPTIONS,
+          InspectVerb::run);
 
-  @Override
-  public String summary() {
-    return "Shows a model's signature, operators, weights, FLOPs and everything unsupported.";
-  }
+  private InspectVerb() {}
 
-  @Override
-  public List<Option> options() {
-    return Verb.join(
-        List.of(
-            Verb.option(
-                "top",
-                "N",
-                "list only the N nodes with the most FLOPs (default: all that have any)"),
-            Verb.flag("strict", "exit with 1 if anything is unsupported")),
-        InputArguments.SEEDED);
-  }
-
-  @Override
-  public int run(Arguments arguments, Terminal terminal) {
+  private static int run(Arguments arguments, Terminal terminal) {
     int top = arguments.integer("top", Integer.MAX_VALUE, 0);
     Model model = ModelFiles.read(arguments.paths("MODEL").get(0));
     printContents(model, terminal);
@@ -67,7 +59,7 @@ final class InspectVerb implements Verb {
     } catch (UnsupportedModelException e) {
       terminal.print("unsupported");
       e.problems().forEach(problem -> terminal.print("  " + problem));
-      return arguments.has("strict") ? MISMATCH : SUCCESS;
+      return arguments.has("strict") ? Verb.MISMATCH : Verb.SUCCESS;
     }
     terminal.print("unsupported: nothing");
     printStatePairs(session.statePairs(), terminal);
@@ -84,7 +76,7 @@ final class InspectVerb implements Verb {
       }
       terminal.print("FLOPs: unknown; " + oneLine(e));
     }
-    return SUCCESS;
+    return Verb.SUCCESS;
   }
 
   private static String streaming(Session session) {

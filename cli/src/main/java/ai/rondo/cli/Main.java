@@ -18,15 +18,15 @@ import org.apache.commons.cli.Option;
 public final class Main {
   static final List<Verb> VERBS =
       List.of(
-          new RunVerb(),
-          new StreamVerb(),
-          new CheckVerb(),
-          new ConformanceVerb(),
-          new InspectVerb(),
-          new ConvertVerb(),
-          new TrainVerb(),
-          new ForecastVerb(),
-          new BenchVerb());
+          RunVerb.VERB,
+          StreamVerb.VERB,
+          CheckVerb.VERB,
+          ConformanceVerb.VERB,
+          InspectVerb.VERB,
+          ConvertVerb.VERB,
+          TrainVerb.VERB,
+          ForecastVerb.VERB,
+          BenchVerb.VERB);
 
   private static final List<Option> COMMON =
       List.of(
@@ -85,7 +85,7 @@ public final class Main {
   private static int run(Verb verb, List<String> words, Terminal terminal) {
     List<Option> options = Verb.join(verb.options(), COMMON);
     if (!words.contains("--help") && !words.contains("-h")) {
-      return verb.run(Arguments.parse(options, words), terminal);
+      return verb.action().run(Arguments.parse(options, words), terminal);
     }
     terminal.print("usage: rondo " + verb.name() + " " + verb.synopsis());
     terminal.print("");

@@ -18,43 +18,37 @@ import java.util.Optional;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo run}. */
-final class RunVerb implements Verb {
+final class RunVerb {
   private static final int MOST_PRINTED = 10_000;
 
-  @Override
-  public String name() {
-    return "run";
-  }
+  private static final List<Option> OPTIONS =
+      Verb.join(
+          InputArguments.FILES,
+          List.of(
+              new FileOption(
+                  FileGuard.Access.WRITE_INSIDE,
+                  "output",
+                  "DIR",
+                  "save each output in this folder, and do not print the values"),
+              Verb.option("format", "npy|pb|csv", "the format of saved outputs (default: npy)"),
+              Verb.option(
+                  "fetch",
+                  "NAME",
+                  "compute only this output or intermediate value; may be repeated"),
+              Verb.option("timeout", "SECONDS", "give up on a run that takes longer")),
+          SessionArguments.OPTIONS);
 
-  @Override
-  public String synopsis() {
-    return "MODEL [--input NAME=FILE]... [--output DIR] [options]";
-  }
+  static final Verb VERB =
+      new Verb(
+          "run",
+          "MODEL [--input NAME=FILE]... [--output DIR] [options]",
+          "Runs a model on .npy, .pb or .csv inputs, and prints or saves its outputs.",
+          OPTIONS,
+          RunVerb::run);
 
-  @Override
-  public String summary() {
-    return "Runs a model on .npy, .pb or .csv inputs, and prints or saves its outputs.";
-  }
+  private RunVerb() {}
 
-  @Override
-  public List<Option> options() {
-    return Verb.join(
-        InputArguments.FILES,
-        List.of(
-            new FileOption(
-                FileGuard.Access.WRITE_INSIDE,
-                "output",
-                "DIR",
-                "save each output in this folder, and do not print the values"),
-            Verb.option("format", "npy|pb|csv", "the format of saved outputs (default: npy)"),
-            Verb.option(
-                "fetch", "NAME", "compute only this output or intermediate value; may be repeated"),
-            Verb.option("timeout", "SECONDS", "give up on a run that takes longer")),
-        SessionArguments.OPTIONS);
-  }
-
-  @Override
-  public int run(Arguments arguments, Terminal terminal) {
+  private static int run(Arguments arguments, Terminal terminal) {
     Optional<Path> folder = arguments.path("output");
     String format = arguments.choice("format", "npy", "pb", "csv");
     if (folder.isEmpty() && arguments.has("format")) {
@@ -76,7 +70,7 @@ final class RunVerb implements Verb {
     } else {
       outputs.forEach((name, value) -> print(name, value, terminal));
     }
-    return SUCCESS;
+    return Verb.SUCCESS;
   }
 
   private static void addOmittedStates(Ports ports, Map<String, Value> inputs, Terminal terminal) {

@@ -25,46 +25,40 @@ import java.util.OptionalInt;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo stream}. */
-final class StreamVerb implements Verb {
+final class StreamVerb {
   /** Shorter recordings are through before a bar would be of use. */
   private static final double LONG_SECONDS = 60;
 
-  @Override
-  public String name() {
-    return "stream";
-  }
+  private static final List<Option> OPTIONS =
+      Verb.join(
+          List.of(
+              Verb.reads("wav", "FILE", "the audio to feed; its channels are mixed down"),
+              Verb.reads("csv", "FILE", "the rows to feed, in place of audio"),
+              Verb.option(
+                  "rate",
+                  "HZ",
+                  "the model's samples or rows a second (default: the WAV file's own)"),
+              Verb.option(
+                  "frame",
+                  "N",
+                  "the new samples or rows in each step (default: what the input takes)"),
+              Verb.option("context", "N", "the earlier ones that precede each frame (default: 0)"),
+              Verb.writes("output", "write the CSV here or, if the name ends in .wav, audio")),
+          StreamArguments.OPTIONS,
+          CsvArguments.OPTIONS,
+          SessionArguments.OPTIONS);
 
-  @Override
-  public String synopsis() {
-    return "MODEL (--wav FILE | --csv FILE) [--rate HZ] [--frame N] [--output FILE] [options]";
-  }
+  static final Verb VERB =
+      new Verb(
+          "stream",
+          "MODEL (--wav FILE | --csv FILE) [--rate HZ] [--frame N] [--output FILE] [options]",
+          "Feeds a WAV or CSV file through a model a frame at a time, and gives CSV or audio.",
+          OPTIONS,
+          StreamVerb::run);
 
-  @Override
-  public String summary() {
-    return "Feeds a WAV or CSV file through a model a frame at a time, and gives CSV or audio.";
-  }
+  private StreamVerb() {}
 
-  @Override
-  public List<Option> options() {
-    return Verb.join(
-        List.of(
-            Verb.reads("wav", "FILE", "the audio to feed; its channels are mixed down"),
-            Verb.reads("csv", "FILE", "the rows to feed, in place of audio"),
-            Verb.option(
-                "rate", "HZ", "the model's samples or rows a second (default: the WAV file's own)"),
-            Verb.option(
-                "frame",
-                "N",
-                "the new samples or rows in each step (default: what the input takes)"),
-            Verb.option("context", "N", "the earlier ones that precede each frame (default: 0)"),
-            Verb.writes("output", "write the CSV here or, if the name ends in .wav, audio")),
-        StreamArguments.OPTIONS,
-        CsvArguments.OPTIONS,
-        SessionArguments.OPTIONS);
-  }
-
-  @Override
-  public int run(Arguments arguments, Terminal terminal) {
+  private static int run(Arguments arguments, Terminal terminal) {
     Path source = arguments.paths("MODEL").get(0);
     if (arguments.has("wav") == arguments.has("csv")) {
       throw new UsageException("give one of --wav and --csv");
@@ -81,12 +75,12 @@ final class StreamVerb implements Verb {
       if (own.isPresent()) {
         Source rows = Source.of(InputFiles.series(Table.read(file, csv), own.get()));
         feed(model, rows, rate, Double.NaN, arguments, terminal);
-        return SUCCESS;
+        return Verb.SUCCESS;
       }
       try (TableReader table = TableReader.open(file, csv)) {
         feed(model, Source.of(table), rate, Double.NaN, arguments, terminal);
       }
-      return SUCCESS;
+      return Verb.SUCCESS;
     }
     arguments.refuse(CsvArguments.OPTIONS, "needs --csv");
     try (WavReader wav =
@@ -103,7 +97,7 @@ final class StreamVerb implements Verb {
                 wav.seconds()));
       }
     }
-    return SUCCESS;
+    return Verb.SUCCESS;
   }
 
   private static void describe(Path file, WavReader wav, boolean rateGiven, Terminal terminal) {

@@ -28,39 +28,34 @@ import java.util.stream.Stream;
 import org.apache.commons.cli.Option;
 
 /** {@code rondo train}. */
-final class TrainVerb implements Verb {
-  @Override
-  public String name() {
-    return "train";
-  }
+final class TrainVerb {
+  private static final List<Option> OPTIONS =
+      Verb.join(
+          List.of(
+              new FileOption(
+                  FileGuard.Access.WRITE_MODEL,
+                  "output",
+                  "FILE",
+                  "where to write the trained model"),
+              Verb.writes("curve", "draw the losses as SVG"),
+              Verb.flag("report", "give the held-out error in the data's units, as --new does")),
+          NewModelArguments.OPTIONS,
+          FitArguments.OPTIONS,
+          TrainingData.OPTIONS,
+          TrainingArguments.OPTIONS);
 
-  @Override
-  public String synopsis() {
-    return "(MODEL | --new KIND) --output FILE (--csv FILE | --input NAME=FILE --target FILE)"
-        + " [options]";
-  }
+  static final Verb VERB =
+      new Verb(
+          "train",
+          "(MODEL | --new KIND) --output FILE (--csv FILE | --input NAME=FILE --target FILE)"
+              + " [options]",
+          "Trains or fine-tunes a model on arrays or on a time series, and writes the result.",
+          OPTIONS,
+          TrainVerb::run);
 
-  @Override
-  public String summary() {
-    return "Trains or fine-tunes a model on arrays or on a time series, and writes the result.";
-  }
+  private TrainVerb() {}
 
-  @Override
-  public List<Option> options() {
-    return Verb.join(
-        List.of(
-            new FileOption(
-                FileGuard.Access.WRITE_MODEL, "output", "FILE", "where to write the trained model"),
-            Verb.writes("curve", "draw the losses as SVG"),
-            Verb.flag("report", "give the held-out error in the data's units, as --new does")),
-        NewModelArguments.OPTIONS,
-        FitArguments.OPTIONS,
-        TrainingData.OPTIONS,
-        TrainingArguments.OPTIONS);
-  }
-
-  @Override
-  public int run(Arguments arguments, Terminal terminal) {
+  private static int run(Arguments arguments, Terminal terminal) {
     List<Path> source = NewModelArguments.isAsked(arguments) ? List.of() : arguments.paths("MODEL");
     Path destination =
         arguments.path("output").orElseThrow(() -> new UsageException("--output is missing"));
@@ -138,7 +133,7 @@ final class TrainVerb implements Verb {
     if ((source.isEmpty() || arguments.has("report")) && !fit.split().validation().isEmpty()) {
       report(fit, output, series, arguments, terminal);
     }
-    return SUCCESS;
+    return Verb.SUCCESS;
   }
 
   /** Returns a file that the results would replace. A failed run replaces none. */

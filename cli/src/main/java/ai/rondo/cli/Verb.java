@@ -5,31 +5,30 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.cli.Option;
 
-/** One thing that the command can do. {@link Main} lists them. */
-interface Verb {
+/**
+ * One thing that the command can do. {@link Main} lists them.
+ *
+ * @param name the word that selects it
+ * @param synopsis what follows the name in the usage line, such as {@code MODEL [options]}
+ * @param summary one sentence on what it does
+ * @param options its options, apart from {@code --help} and {@code --debug}
+ */
+record Verb(String name, String synopsis, String summary, List<Option> options, Action action) {
   /** The exit code of success. */
-  int SUCCESS = 0;
+  static final int SUCCESS = 0;
 
   /** The exit code when a comparison failed. */
-  int MISMATCH = 1;
+  static final int MISMATCH = 1;
 
   /** The exit code for bad usage or bad input. */
-  int BAD_INPUT = 2;
+  static final int BAD_INPUT = 2;
 
-  /** Returns the word that selects this verb. */
-  String name();
-
-  /** Returns what follows the name in the usage line, such as {@code MODEL [options]}. */
-  String synopsis();
-
-  /** Returns one sentence on what the verb does. */
-  String summary();
-
-  /** Returns the verb's options, apart from {@code --help} and {@code --debug}. */
-  List<Option> options();
-
-  /** Does the work and returns the exit code. For bad input it throws a {@link RondoException}. */
-  int run(Arguments arguments, Terminal terminal);
+  interface Action {
+    /**
+     * Does the work and returns the exit code. For bad input it throws a {@link RondoException}.
+     */
+    int run(Arguments arguments, Terminal terminal);
+  }
 
   /** Joins groups of options. */
   @SafeVarargs
