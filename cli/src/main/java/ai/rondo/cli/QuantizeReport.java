@@ -1,9 +1,6 @@
 package ai.rondo.cli;
 
 import ai.rondo.conformance.Engine;
-import ai.rondo.conformance.SeededInputs;
-import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.ElementType;
@@ -38,24 +35,17 @@ final class QuantizeReport {
           "the model did not shrink; only the float weights of recurrent nodes, products and"
               + " embeddings are quantised");
     }
-    SeededInputs source = InputArguments.seeded(before, arguments, terminal);
-    Map<String, Value> inputs;
-    Map<String, ? extends Value> expected;
-    try {
-      Engine.Instance original = Engine.rondo().load(before);
-      inputs = source.draw(before, original);
-      expected = original.run(inputs);
-    } catch (UnsupportedModelException | InvalidDataException e) {
-      if (InputArguments.areChosen(arguments)) {
-        throw e;
-      }
-      terminal.note("the error is not measured, since the original did not run");
-      return;
-    }
-    Map<String, ? extends Value> actual = Engine.rondo().run(after, inputs);
+    Original.run(before, "the error is not measured", arguments, terminal)
+        .ifPresent(original -> printErrors(original, after, terminal));
+  }
+
+  private static void printErrors(Original original, Model after, Terminal terminal) {
+    Map<String, ? extends Value> actual = Engine.rondo().run(after, original.inputs());
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("output", "largest error", "RMS error", "of its own RMS")));
-    expected.forEach((name, value) -> rows.add(errors(name, value, actual.get(name), terminal)));
+    original
+        .outputs()
+        .forEach((name, value) -> rows.add(errors(name, value, actual.get(name), terminal)));
     terminal.print("the error of quantising; give real inputs with --input to judge it");
     terminal.table(rows);
   }

@@ -3,9 +3,6 @@ package ai.rondo.cli;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
 import ai.rondo.conformance.Comparison;
-import ai.rondo.conformance.SeededInputs;
-import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.graph.Graphs;
@@ -16,6 +13,7 @@ import ai.rondo.tensor.Value;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -30,24 +28,14 @@ final class RewriteReport {
    */
   static boolean print(
       Model before, Model exposed, Model after, Arguments arguments, Terminal terminal) {
-    SeededInputs source = InputArguments.seeded(before, arguments, terminal);
-    Map<String, Value> inputs;
-    Map<String, Value> expected;
-    Session original;
-    try {
-      original = Session.open(before);
-      inputs = source.draw(before, values -> original.runValues(values, RunOptions.defaults()));
-      expected = original.runValues(inputs, RunOptions.defaults());
-    } catch (UnsupportedModelException | InvalidDataException e) {
-      if (InputArguments.areChosen(arguments)) {
-        throw e;
-      }
-      // A rewrite is still of use to a model that only another runtime can run.
-      printNodes(before, after, terminal);
-      terminal.note("the two models are not compared, since the original did not run:");
-      String.valueOf(e.getMessage()).lines().forEach(terminal::note);
+    Optional<Original> original =
+        Original.run(before, "the two models are not compared", arguments, terminal);
+    printNodes(before, after, terminal);
+    if (original.isEmpty()) {
       return true;
     }
+    Map<String, Value> inputs = original.get().inputs();
+    Map<String, Value> expected = original.get().outputs();
     Session rewritten = Session.open(after);
     Ports ports = Ports.of(exposed);
     Map<String, Tensor> states = new LinkedHashMap<>();
@@ -60,7 +48,6 @@ final class RewriteReport {
     started.putAll(states);
     Map<String, Value> actual = rewritten.runValues(started, RunOptions.defaults());
     Map<String, Comparison> outputs = Comparisons.tolerance(before).compare(actual, expected);
-    printNodes(before, after, terminal);
     InputArguments.print(inputs, arguments, terminal);
     terminal.print("outputs, after against before");
     Comparisons.print(outputs, actual, "difference", terminal);
@@ -92,8 +79,7 @@ final class RewriteReport {
     int[] sizes = IntStream.of(1, (steps - 1) / 2, steps / 2).filter(size -> size > 0).toArray();
     Map<String, String> pairs =
         states.keySet().stream().collect(Collectors.toMap(state -> state + "_out", state -> state));
-    Map<String, Tensor> actual =
-        chunks.run(streaming.stream(pairs, states)::step, inputs, sizes, whole);
+    Map<String, Tensor> actual = chunks.run(streaming.stream(pairs, states)::step, inputs, sizes);
     Map<String, Comparison> outputs = Comparisons.tolerance(before).compare(actual, whole);
     terminal.print("outputs, in chunks of " + Arrays.toString(sizes) + " steps against the whole");
     Comparisons.print(outputs, actual, "difference", terminal);

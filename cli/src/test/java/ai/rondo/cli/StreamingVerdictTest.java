@@ -50,6 +50,24 @@ class StreamingVerdictTest {
   }
 
   @Test
+  void chunksAreJoinedRowByRowWhereAnOutputHasBatchAndTimeOnOneAxis() {
+    GraphBuilder builder = new GraphBuilder("net", 17);
+    Wire gates = builder.constant("gates", Tensor.of(new float[] {0.5f, -0.3f, 0.8f}, 1, 3, 1));
+    Wire y =
+        builder
+            .input(ValueInfo.tensor("x", ElementType.FLOAT, "T", "N", "1"))
+            .apply("GRU", gates, gates)
+            .transpose(2, 0, 1, 3)
+            .reshape(-1, 1);
+    builder.output(y, ValueInfo.tensor("y", ElementType.FLOAT, "rows", "1"));
+    Path file = folder.resolve("flat.onnx");
+    ModelFiles.write(builder.buildModel(), file);
+    String out = folder.resolve("out.onnx").toString();
+    assertThat(Commands.expect(0, "convert", file.toString(), out, "--streaming", "--dim", "N=3"))
+        .containsPattern("steps against the whole\\s+y .* ok");
+  }
+
+  @Test
   void aModelThatLooksAheadIsRefusedWithTheNodeAndTheReason() {
     assertThat(Commands.expect(0, "inspect", model(1, 1)))
         .containsPattern("streams: no; Conv .* later ones");

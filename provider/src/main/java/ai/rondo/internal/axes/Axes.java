@@ -18,11 +18,13 @@ import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,6 +108,22 @@ public final class Axes {
   /** Returns the term of a value, or null if folding has dropped it. */
   public @Nullable Term find(String value) {
     return byName.get(value);
+  }
+
+  /** Returns the number that each size of some inputs has in a run, for {@link Size#valueWith}. */
+  public Map<Size, Integer> sizesOf(Map<String, ? extends Value> inputs) {
+    Map<Size, Integer> known = new HashMap<>();
+    inputs.forEach(
+        (name, value) -> {
+          List<Size> sizes = byName.containsKey(name) ? term(name).shape : null;
+          if (sizes != null
+              && value instanceof Tensor tensor
+              && tensor.shape().length == sizes.size()) {
+            IntStream.range(0, sizes.size())
+                .forEach(at -> known.put(sizes.get(at), tensor.shape()[at]));
+          }
+        });
+    return known;
   }
 
   /** Returns the inputs and then the results of nodes, each after its operands. */

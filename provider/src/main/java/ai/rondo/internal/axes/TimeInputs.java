@@ -4,7 +4,6 @@ import ai.rondo.internal.graph.Recurrence;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,13 +71,6 @@ public record TimeInputs(Map<String, Place> places, Size steps, Set<String> leng
             .collect(Collectors.toSet());
     places.keySet().removeAll(lengths);
     return new TimeInputs(places, seeds.get(0).size(), lengths);
-  }
-
-  /** Returns the time axis of each input in {@link #places}. */
-  public Map<String, Integer> axes() {
-    Map<String, Integer> axes = new HashMap<>();
-    places.forEach((name, place) -> axes.put(name, place.axis()));
-    return axes;
   }
 
   /** Returns where time lies in every value that links lead to. */
