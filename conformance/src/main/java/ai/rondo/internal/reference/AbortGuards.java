@@ -1,9 +1,12 @@
 package ai.rondo.internal.reference;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.ConstantNodes;
+import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.graph.Functions;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
@@ -11,7 +14,6 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * onnxruntime aborts the process on a GRU with no steps and on a GRU or LSTM with an empty batch.
@@ -24,15 +26,17 @@ public final class AbortGuards {
   /** Starts the name of each node that may fail on purpose. */
   static final String MARK = "rondo_abort_guard";
 
-  private final Names names = new Names();
+  private final GraphBuilder names;
 
-  private AbortGuards() {}
+  private AbortGuards(Model model) {
+    List<Node> all = new ArrayList<>(model.graph().nodes());
+    model.functions().forEach(function -> all.addAll(function.nodes()));
+    names = Names.builderBeside(model.withGraph(model.graph().withNodes(all)));
+  }
 
   /** Returns a model that gives the same answers, but fails cleanly instead of aborting. */
   public static Model insert(Model model) {
-    AbortGuards guards = new AbortGuards();
-    guards.names.reserveAll(model.graph());
-    model.functions().forEach(f -> guards.names.reserveAll(model.graph().withNodes(f.nodes())));
+    AbortGuards guards = new AbortGuards(model);
     return Functions.mapBodies(model, guards::guard).withGraph(guards.guard(model.graph()));
   }
 
@@ -62,31 +66,18 @@ public final class AbortGuards {
 
   /** Adds nodes that pass X [T,N,I] through. They mean the same at every opset from 7. */
   private String checked(String x, boolean needsSteps, List<Node> nodes) {
-    String zero = constant(Tensor.of(new long[] {0}), nodes);
-    String shape = add("Shape", Map.of(), nodes, x);
-    String count =
-        add("Gather", Map.of(), nodes, shape, constant(Tensor.of(new long[] {1}), nodes));
-    if (needsSteps) {
-      count = add("Mul", Map.of(), nodes, count, add("Gather", Map.of(), nodes, shape, zero));
+    GraphBuilder graph = names.subgraph(MARK);
+    Emitter ops = new Emitter(graph);
+    Wire shape = ops.shape(graph.wire(x));
+    Wire rows = ops.select(shape, 1);
+    Wire count = needsSteps ? rows.mul(ops.select(shape, 0)) : rows;
+    Wire index =
+        ops.cast(count.apply("Equal", ops.scalar(0, ElementType.INT64)), ElementType.INT64);
+    Wire keepAll = graph.constant("keep_all", Tensor.of(new long[3], 1, 3));
+    Wire same = graph.wire(x).apply("Reshape", keepAll.apply("Gather", index));
+    for (Node node : ConstantNodes.inPlaceOfInitializers(graph.build())) {
+      nodes.add(node.withName(MARK + "_" + node.output(0)));
     }
-    String empty = add("Equal", Map.of(), nodes, count, zero);
-    String index =
-        add("Cast", Map.of("to", Attribute.of(ElementType.INT64.onnxCode())), nodes, empty);
-    String keepAll = constant(Tensor.of(new long[3], 1, 3), nodes);
-    return add("Reshape", Map.of(), nodes, x, add("Gather", Map.of(), nodes, keepAll, index));
-  }
-
-  private String constant(Tensor value, List<Node> nodes) {
-    return add("Constant", Map.of("value", Attribute.of(value)), nodes);
-  }
-
-  private String add(
-      String operator, Map<String, Attribute> attributes, List<Node> nodes, String... inputs) {
-    String name = names.fresh(MARK);
-    nodes.add(
-        Node.of(operator, List.of(inputs), List.of(name))
-            .withName(name)
-            .withAttributes(attributes));
-    return name;
+    return same.name();
   }
 }

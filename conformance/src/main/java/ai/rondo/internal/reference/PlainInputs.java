@@ -6,6 +6,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.ElementType;
@@ -76,9 +77,7 @@ public record PlainInputs(Model model, Map<String, Tensor> tensors) {
             Node.of("Cast", List.of(wide), List.of(name))
                 .withAttribute("to", Attribute.of(ElementType.UINT16.onnxCode())));
       } else if (JniStrings.wouldGarble(value)) {
-        define(
-            Node.of("Constant", List.of(), List.of(name))
-                .withAttribute("value", Attribute.of((Tensor) value)));
+        define(ConstantNodes.of(name, (Tensor) value));
       } else {
         tensors.put(name, (Tensor) value);
       }

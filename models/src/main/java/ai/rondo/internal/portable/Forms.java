@@ -2,12 +2,12 @@ package ai.rondo.internal.portable;
 
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Recurrence;
@@ -92,15 +92,8 @@ final class Forms {
 
   /** A function's body has no initializers. */
   private static Graph withConstantNodes(Graph graph) {
-    List<Node> nodes = new ArrayList<>();
-    graph
-        .initializers()
-        .forEach(
-            (name, value) ->
-                nodes.add(
-                    Node.of("Constant", List.of(), List.of(name))
-                        .withAttribute("value", Attribute.of(value))));
-    graph.nodes().forEach(node -> nodes.add(Graphs.mapSubgraphs(node, Forms::withConstantNodes)));
+    List<Node> nodes = ConstantNodes.inPlaceOfInitializers(graph);
+    nodes.replaceAll(node -> Graphs.mapSubgraphs(node, Forms::withConstantNodes));
     return graph.withInitializers(Map.of()).withNodes(nodes);
   }
 }

@@ -3,13 +3,30 @@ package ai.rondo.internal.graph;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Reads the value of a {@code Constant} node. */
+/** Reads and writes {@code Constant} nodes. */
 public final class ConstantNodes {
   private ConstantNodes() {}
+
+  /** Returns a node that gives a value this name. */
+  public static Node of(String name, Tensor value) {
+    return Node.of("Constant", List.of(), List.of(name))
+        .withAttribute("value", Attribute.of(value));
+  }
+
+  /** Returns a graph's nodes after a Constant node for each of its initializers. */
+  public static List<Node> inPlaceOfInitializers(Graph graph) {
+    List<Node> nodes = new ArrayList<>();
+    graph.initializers().forEach((name, value) -> nodes.add(of(name, value)));
+    nodes.addAll(graph.nodes());
+    return nodes;
+  }
 
   /**
    * Returns whether a node is a Constant of numbers, rather than of a reference or a sparse tensor.

@@ -1,9 +1,10 @@
 package ai.rondo.internal.autodiff;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,17 +44,12 @@ public final class TiedStatistics {
   /** Makes each such statistic a constant of its own. */
   public static Graph untie(Graph graph) {
     Map<String, Tensor> tied = in(graph);
-    return graph.withNodes(
-        graph.nodes().stream()
-            .map(
-                node -> {
-                  Tensor value = tied.get(node.output(0));
-                  return value == null
-                      ? node
-                      : Node.of("Constant", List.of(), node.outputs())
-                          .withName(node.name())
-                          .withAttribute("value", Attribute.of(value));
-                })
-            .toList());
+    List<Node> nodes = new ArrayList<>();
+    for (Node node : graph.nodes()) {
+      Tensor value = tied.get(node.output(0));
+      nodes.add(
+          value == null ? node : ConstantNodes.of(node.output(0), value).withName(node.name()));
+    }
+    return graph.withNodes(nodes);
   }
 }

@@ -1,9 +1,9 @@
 package ai.rondo.internal.trainer;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.tensor.Tensor;
@@ -55,7 +55,7 @@ final class MergedDefaults {
     if (value != null
         && node.operator().equals("Identity")
         && reads.merge(node.input(0), -1, Integer::sum) > 0) {
-      nodes.add(constant(node.output(0), value).withName(node.name()));
+      nodes.add(ConstantNodes.of(node.output(0), value).withName(node.name()));
       return;
     }
     List<String> inputs = new ArrayList<>();
@@ -77,14 +77,9 @@ final class MergedDefaults {
     String own = owned.isEmpty() ? name : owned.get(module.get());
     if (own == null) {
       own = names.fresh(module.get() + "." + ModulePaths.parameterName(node, input));
-      nodes.add(constant(own, value));
+      nodes.add(ConstantNodes.of(own, value));
     }
     owned.put(module.get(), own);
     return own;
-  }
-
-  private static Node constant(String name, Tensor value) {
-    return Node.of("Constant", List.of(), List.of(name))
-        .withAttribute("value", Attribute.of(value));
   }
 }

@@ -4,7 +4,6 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
@@ -87,19 +86,6 @@ public final class Backward extends GradientEmitter {
   /** Has this node run in the forward pass, just before the original. */
   void precedeForward(Node earlier) {
     forward.add(earlier);
-  }
-
-  /** Emits a graph's nodes and constants, whose names are taken already. */
-  void addAll(Graph emitted) {
-    emitted
-        .initializers()
-        .forEach(
-            (name, value) ->
-                graph()
-                    .add(
-                        Node.of("Constant", List.of(), List.of(name))
-                            .withAttribute("value", Attribute.of(value))));
-    emitted.nodes().forEach(graph()::add);
   }
 
   Node node() {

@@ -7,6 +7,7 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Iteration;
 import ai.rondo.internal.graph.Iteration.Carried;
@@ -213,7 +214,8 @@ final class BackwardTrips {
             .withAttribute("body", Attribute.of(readingTape(body, nodes, saved)));
     Graph alone = new Graph("", List.of(), List.of(), Map.of(), List.of(loop), Extras.none());
     if (!lanes.isEmpty()) {
-      b.addAll(new LoopInvariants(b.opset(), loop::equals).hoisted(alone));
+      Graph hoisted = new LoopInvariants(b.opset(), loop::equals).hoisted(alone);
+      ConstantNodes.inPlaceOfInitializers(hoisted).forEach(outer::add);
     }
     for (int i = 0; i < lanes.size(); i++) {
       lanes.get(i).result.accept(outer.wire(results.get(i)));

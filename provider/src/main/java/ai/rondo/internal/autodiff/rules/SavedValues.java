@@ -1,10 +1,10 @@
 package ai.rondo.internal.autodiff.rules;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Renaming;
 import ai.rondo.tensor.ElementType;
@@ -50,13 +50,12 @@ final class SavedValues {
     List<ValueInfo> outputs = new ArrayList<>(branch.outputs());
     List<Node> nodes = new ArrayList<>(branch.nodes());
     for (String value : values) {
-      List<String> name = List.of(names.freshName("saved"));
+      String name = names.freshName("saved");
       nodes.add(
           value.isEmpty()
-              ? Node.of("Constant", List.of(), name)
-                  .withAttribute("value", Attribute.of(Tensor.zeros(ElementType.FLOAT, 0)))
-              : Node.of("Identity", List.of(value), name));
-      outputs.add(ValueInfo.undeclared(name.get(0)));
+              ? ConstantNodes.of(name, Tensor.zeros(ElementType.FLOAT, 0))
+              : Node.of("Identity", List.of(value), List.of(name)));
+      outputs.add(ValueInfo.undeclared(name));
     }
     return branch.withNodes(nodes).withOutputs(outputs);
   }
