@@ -1,7 +1,6 @@
 package ai.rondo.conformance;
 
 import ai.onnxruntime.OrtSession;
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
@@ -15,7 +14,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -128,35 +126,20 @@ public final class CrossCheck {
   private static List<ValueInfo> everyValue(Graph graph) {
     Map<String, ValueInfo> values = new LinkedHashMap<>();
     graph.outputs().forEach(output -> values.put(output.name(), output));
-    graph
-        .nodes()
-        .forEach(
-            node ->
-                node.outputs()
-                    .forEach(name -> values.putIfAbsent(name, ValueInfo.undeclared(name))));
+    for (Node node : graph.nodes()) {
+      node.outputs().forEach(name -> values.putIfAbsent(name, ValueInfo.undeclared(name)));
+    }
     values.remove("");
     return List.copyOf(values.values());
   }
 
   /** Replaces an If by one branch. Normalising has made names unique across scopes. */
   private static Graph inline(Graph graph, Node choice, boolean condition) {
-    Graph branch =
-        ((Attribute.Body)
-                Objects.requireNonNull(
-                    choice.attributes().get(condition ? "then_branch" : "else_branch")))
-            .value();
-    List<Node> body = new ArrayList<>(branch.nodes());
-    for (int i = 0; i < choice.outputs().size(); i++) {
-      if (!choice.output(i).isEmpty()) {
-        body.add(
-            Node.of(
-                "Identity", List.of(branch.outputs().get(i).name()), List.of(choice.output(i))));
-      }
-    }
+    Graph branch = Graphs.takenBranch(choice, condition);
     List<Node> nodes = new ArrayList<>(graph.nodes());
     int position = nodes.indexOf(choice);
     nodes.remove(position);
-    nodes.addAll(position, body);
+    nodes.addAll(position, branch.nodes());
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
     initializers.putAll(branch.initializers());
     return graph.withNodes(nodes).withInitializers(initializers);

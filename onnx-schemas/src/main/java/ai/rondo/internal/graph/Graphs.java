@@ -6,6 +6,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -132,6 +133,33 @@ public final class Graphs {
     return graph.withNodes(nodes).withInitializers(initializers);
   }
 
+  /** Returns the part of a graph that computes some values, which become its outputs. */
+  public static Graph computing(Graph graph, Collection<String> values) {
+    return prune(graph.withOutputs(undeclared(values)));
+  }
+
+  /** Returns the inputs and outside values that some of a graph's values are computed from. */
+  public static Set<String> sourcesOf(Graph graph, Collection<String> values) {
+    return captures(computing(graph.withInputs(List.of()), values));
+  }
+
+  /**
+   * Returns a branch of an If node, followed by nodes that give its results the names of the If's
+   * outputs.
+   */
+  public static Graph takenBranch(Node choice, boolean condition) {
+    Graph branch = Nodes.body(choice, condition ? "then_branch" : "else_branch");
+    List<Node> nodes = new ArrayList<>(branch.nodes());
+    for (int i = 0; i < branch.outputs().size(); i++) {
+      if (!choice.output(i).isEmpty()) {
+        nodes.add(
+            Node.of(
+                "Identity", List.of(branch.outputs().get(i).name()), List.of(choice.output(i))));
+      }
+    }
+    return branch.withNodes(nodes);
+  }
+
   /** Returns the node that defines each value. Values of subgraphs are left out. */
   public static Map<String, Node> producers(Graph graph) {
     Map<String, Node> producers = new HashMap<>();
@@ -160,6 +188,15 @@ public final class Graphs {
       names.add(value.name());
     }
     return names;
+  }
+
+  /** Returns inputs or outputs of these names, whose types are not declared. */
+  public static List<ValueInfo> undeclared(Collection<String> names) {
+    List<ValueInfo> values = new ArrayList<>(names.size());
+    for (String name : names) {
+      values.add(ValueInfo.undeclared(name));
+    }
+    return values;
   }
 
   /** Returns a graph with the inputs, outputs, initializers and nodes of another after its own. */

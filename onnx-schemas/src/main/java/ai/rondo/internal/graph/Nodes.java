@@ -1,12 +1,14 @@
 package ai.rondo.internal.graph;
 
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Reads nodes for code that analyses or rewrites a graph. An attribute of the wrong type counts as
@@ -42,6 +44,11 @@ public final class Nodes {
     return node.attributes().get(attribute) instanceof Attribute.Ints given
         ? given.values()
         : List.of();
+  }
+
+  /** Returns a subgraph of a node that has been through the schema check. */
+  public static Graph body(Node node, String attribute) {
+    return ((Attribute.Body) Objects.requireNonNull(node.attributes().get(attribute))).value();
   }
 
   /** Returns whether a node reads the shape of its input and none of its elements. */

@@ -6,7 +6,6 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
-import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.rules.GradientEmitter;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
@@ -46,7 +45,11 @@ public final class GradientNodes {
         throw new InvalidModelException(node.label() + ": " + e.getMessage(), e);
       }
     }
-    model.graph().nodes().forEach(GradientNodes::refuseNested);
+    for (Node node : Graphs.allNodes(model.graph())) {
+      if (isGradient(node)) {
+        throw new UnsupportedModelException(node.label() + ": is supported only in the main graph");
+      }
+    }
     return model;
   }
 
@@ -56,14 +59,6 @@ public final class GradientNodes {
 
   private static boolean isGradient(Node node) {
     return node.domain().equals(DOMAIN) && node.opType().equals("Gradient");
-  }
-
-  private static void refuseNested(Node node) {
-    if (isGradient(node)) {
-      throw new UnsupportedModelException(node.label() + ": is supported only in the main graph");
-    }
-    Graphs.subgraphs(node)
-        .forEach(subgraph -> subgraph.nodes().forEach(GradientNodes::refuseNested));
   }
 
   private static Model expand(Model model, Node node, UnaryOperator<Model> normalizer) {
@@ -150,7 +145,6 @@ public final class GradientNodes {
   private static List<Node> ancestors(Graph graph, String y, List<String> variables) {
     List<Node> nodes = new ArrayList<>(graph.nodes());
     nodes.removeIf(node -> variables.containsAll(node.outputs()));
-    return Graphs.prune(graph.withNodes(nodes).withOutputs(List.of(ValueInfo.undeclared(y))))
-        .nodes();
+    return Graphs.computing(graph.withNodes(nodes), List.of(y)).nodes();
   }
 }

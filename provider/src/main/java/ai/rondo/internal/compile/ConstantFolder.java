@@ -4,7 +4,6 @@ import ai.rondo.Limits;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.LimitExceededException;
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Extras;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
@@ -25,7 +24,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Computes at load what depends on constants alone, in subgraphs too, and replaces an {@code If}
@@ -72,11 +70,8 @@ public final class ConstantFolder {
   }
 
   static Model fold(Model normalized, Environment environment, boolean forSession) {
-    return new ConstantFolder(normalized, environment, forSession).fold();
-  }
-
-  private Model fold() {
-    return model.withGraph(Graphs.prune(fold(Graphs.prune(model.graph()), true)));
+    ConstantFolder folder = new ConstantFolder(normalized, environment, forSession);
+    return normalized.withGraph(Graphs.prune(folder.fold(Graphs.prune(normalized.graph()), true)));
   }
 
   /** Runs one of a model's nodes on constants, and returns its outputs, or none if it cannot. */
@@ -95,44 +90,23 @@ public final class ConstantFolder {
     }
     List<Node> nodes = new ArrayList<>();
     for (Node node : graph.nodes()) {
-      fold(node, alwaysRuns, nodes, initializers);
+      Tensor condition = node.operator().equals("If") ? constants.get(node.input(0)) : null;
+      if (condition != null && condition.type() == ElementType.BOOL && condition.size() == 1) {
+        Graph branch = fold(Graphs.takenBranch(node, condition.toBooleanArray()[0]), alwaysRuns);
+        initializers.putAll(branch.initializers());
+        nodes.addAll(branch.nodes());
+      } else if (!Graphs.subgraphs(node).isEmpty()) {
+        nodes.add(Graphs.mapSubgraphs(node, subgraph -> fold(subgraph, false)));
+      } else {
+        Map<String, Tensor> results = evaluate(node, alwaysRuns);
+        if (results.isEmpty()) {
+          nodes.add(node);
+        }
+        constants.putAll(results);
+        initializers.putAll(results);
+      }
     }
     return graph.withNodes(nodes).withInitializers(initializers);
-  }
-
-  private void fold(
-      Node node, boolean alwaysRuns, List<Node> nodes, Map<String, Tensor> initializers) {
-    if (knownBranch(node) instanceof Attribute.Body body) {
-      Graph branch = fold(body.value(), alwaysRuns);
-      initializers.putAll(branch.initializers());
-      nodes.addAll(branch.nodes());
-      for (int i = 0; i < branch.outputs().size(); i++) {
-        if (!node.output(i).isEmpty()) {
-          fold(
-              Node.of("Identity", List.of(branch.outputs().get(i).name()), List.of(node.output(i))),
-              alwaysRuns,
-              nodes,
-              initializers);
-        }
-      }
-    } else if (!Graphs.subgraphs(node).isEmpty()) {
-      nodes.add(Graphs.mapSubgraphs(node, subgraph -> fold(subgraph, false)));
-    } else {
-      Map<String, Tensor> results = evaluate(node, alwaysRuns);
-      if (results.isEmpty()) {
-        nodes.add(node);
-      }
-      constants.putAll(results);
-      initializers.putAll(results);
-    }
-  }
-
-  private @Nullable Attribute knownBranch(Node node) {
-    Tensor condition = node.operator().equals("If") ? constants.get(node.input(0)) : null;
-    if (condition == null || condition.type() != ElementType.BOOL || condition.size() != 1) {
-      return null;
-    }
-    return node.attributes().get(condition.toBooleanArray()[0] ? "then_branch" : "else_branch");
   }
 
   /** Returns a node's outputs, or nothing if it has to wait for the run. */

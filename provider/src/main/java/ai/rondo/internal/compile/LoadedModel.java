@@ -159,7 +159,6 @@ public final class LoadedModel {
 
   private List<ValueInfo> declare(List<String> names) {
     Set<String> values = Graphs.definitions(source);
-    List<ValueInfo> outputs = new ArrayList<>();
     for (String name : names) {
       if (!values.contains(name)) {
         throw new InvalidDataException(
@@ -168,8 +167,7 @@ public final class LoadedModel {
                 + "\"; its outputs are "
                 + Graphs.names(source.outputs()));
       }
-      outputs.add(ValueInfo.undeclared(name));
     }
-    return outputs;
+    return Graphs.undeclared(names);
   }
 }

@@ -6,6 +6,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.plan.Instruction;
@@ -98,8 +99,7 @@ final class Planner {
   }
 
   private int[] emitBranch(Node node, String attribute) {
-    Graph branch =
-        ((Attribute.Body) Objects.requireNonNull(node.attributes().get(attribute))).value();
+    Graph branch = Nodes.body(node, attribute);
     emit(branch);
     return slots(Graphs.names(branch.outputs()));
   }

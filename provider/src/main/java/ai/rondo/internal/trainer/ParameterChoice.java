@@ -3,7 +3,6 @@ package ai.rondo.internal.trainer;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
-import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -151,10 +150,10 @@ public final class ParameterChoice {
 
   /** Returns the constants that the caller named, or else all that the outputs depend on. */
   private Set<String> wanted(List<String> outputs) {
-    List<ValueInfo> results = outputs.stream().map(ValueInfo::undeclared).toList();
+
     Set<String> needed = new LinkedHashSet<>(constants.values().keySet());
     needed.retainAll(
-        Graphs.prune(graph.withInputs(List.of()).withOutputs(results)).initializers().keySet());
+        Graphs.computing(graph.withInputs(List.of()), outputs).initializers().keySet());
     List<String> named = wishes.named();
     if (named == null) {
       return needed;

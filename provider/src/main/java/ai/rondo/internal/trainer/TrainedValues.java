@@ -3,8 +3,6 @@ package ai.rondo.internal.trainer;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
-import ai.rondo.graph.Node;
-import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.compile.Normalizer;
@@ -47,9 +45,7 @@ public final class TrainedValues {
 
   /** Names the scores that a value is decided from, or else a floating-point output. */
   private static Optional<String> suggestion(Graph graph, String value) {
-    List<Node> ancestors =
-        Graphs.prune(graph.withOutputs(List.of(ValueInfo.undeclared(value)))).nodes();
-    return ancestors.stream()
+    return Graphs.computing(graph, List.of(value)).nodes().stream()
         .filter(node -> DECIDING.contains(node.operator()))
         .reduce((earlier, later) -> later)
         .map(node -> "\"" + node.input(0) + "\", the scores that it is picked from")

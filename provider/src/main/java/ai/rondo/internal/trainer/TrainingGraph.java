@@ -133,8 +133,7 @@ public final class TrainingGraph {
   }
 
   private static Model returning(Model model, Collection<String> outputs) {
-    return model.withGraph(
-        model.graph().withOutputs(outputs.stream().map(ValueInfo::undeclared).toList()));
+    return model.withGraph(model.graph().withOutputs(Graphs.undeclared(outputs)));
   }
 
   /** Returns the model's own lengths for each trained value whose loss they mask. */

@@ -5,7 +5,6 @@ import ai.rondo.graph.Extras;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
-import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.ConstantNodes;
 import ai.rondo.internal.graph.Graphs;
@@ -111,9 +110,7 @@ final class BackwardTrips {
     for (int known = -1; moving.size() > known; ) {
       known = moving.size();
       moving.forEach(value -> needed.add(value.after()));
-      List<ValueInfo> outputs = needed.stream().map(ValueInfo::undeclared).toList();
-      Set<String> read =
-          Graphs.captures(Graphs.prune(forward.body().withInputs(List.of()).withOutputs(outputs)));
+      Set<String> read = Graphs.sourcesOf(forward.body(), needed);
       moving =
           forward.carried().stream()
               .filter(value -> pass.isActive(value.before()))
@@ -203,7 +200,7 @@ final class BackwardTrips {
     Map<String, String> saved = new LinkedHashMap<>();
     Graph body =
         SavedValues.reading(
-            Graphs.prune(nodes.withInputs(declared(inputs)).withOutputs(declared(outputs))),
+            Graphs.computing(nodes.withInputs(Graphs.undeclared(inputs)), outputs),
             forward.body(),
             saved,
             outer);
@@ -258,9 +255,5 @@ final class BackwardTrips {
   /** Returns an outside value as a wire whose readers lie in the backward body. */
   private Wire within(Wire value) {
     return inner.wire(value.name());
-  }
-
-  private static List<ValueInfo> declared(List<String> names) {
-    return names.stream().map(ValueInfo::undeclared).toList();
   }
 }

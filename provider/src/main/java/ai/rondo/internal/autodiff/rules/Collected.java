@@ -3,7 +3,6 @@ package ai.rondo.internal.autodiff.rules;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
-import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Iteration;
@@ -66,11 +65,8 @@ record Collected(Carried value, Node writer, List<Integer> items) {
     List<String> others = new ArrayList<>(seeded);
     others.remove(value.after());
     items.forEach(input -> others.add(writer.input(input)));
-    Graph elements =
-        body.withInputs(List.of())
-            .withNodes(body.nodes().stream().filter(node -> !Nodes.readsShapeOnly(node)).toList())
-            .withOutputs(others.stream().map(ValueInfo::undeclared).toList());
-    return Graphs.captures(Graphs.prune(elements)).contains(value.before());
+    List<Node> nodes = body.nodes().stream().filter(node -> !Nodes.readsShapeOnly(node)).toList();
+    return Graphs.sourcesOf(body.withNodes(nodes), others).contains(value.before());
   }
 
   /**
