@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * A loaded model, ready to run. It is safe to share between threads and needs no {@code close()}.
@@ -207,7 +208,7 @@ public final class Session {
    */
   public List<Map<String, Tensor>> stepAll(
       List<SessionStream> streams, List<Map<String, Tensor>> inputs) {
-    return round.step(streams, inputs);
+    return round.step(streams, inputs, null);
   }
 
   /**
@@ -225,7 +226,7 @@ public final class Session {
       List<SessionStream> streams,
       List<Map<String, Tensor>> inputs,
       List<Map<String, Tensor>> outputs) {
-    round.step(streams, inputs, outputs);
+    round.step(streams, inputs, Objects.requireNonNull(outputs));
   }
 
   /**

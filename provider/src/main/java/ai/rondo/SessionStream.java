@@ -6,8 +6,8 @@ import ai.rondo.internal.stream.Practice;
 import ai.rondo.internal.stream.StreamState;
 import ai.rondo.tensor.Tensor;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -37,9 +37,7 @@ public final class SessionStream {
    * @throws InvalidDataException if the inputs don't fit the model or the state
    */
   public Map<String, Tensor> step(Map<String, Tensor> inputs) {
-    Map<String, Tensor> outputs = new LinkedHashMap<>();
-    state.step(inputs, Map.of(), outputs);
-    return outputs;
+    return state.step(inputs, null);
   }
 
   /**
@@ -52,7 +50,7 @@ public final class SessionStream {
    * @throws InvalidDataException if the inputs or the buffers don't fit
    */
   public void step(Map<String, Tensor> inputs, Map<String, Tensor> outputs) {
-    state.step(inputs, outputs, null);
+    state.step(inputs, Objects.requireNonNull(outputs));
   }
 
   /**
@@ -62,7 +60,7 @@ public final class SessionStream {
    * @since 0.2.0
    */
   public OptionalLong fixedLength() {
-    return state.fixedLength();
+    return state.plan.fixedLength();
   }
 
   /**

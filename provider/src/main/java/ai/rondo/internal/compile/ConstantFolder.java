@@ -162,7 +162,7 @@ public final class ConstantFolder {
     workspace.run(RunControl.NO_TIMEOUT);
     Map<String, Tensor> results = new LinkedHashMap<>();
     for (int i = 0; i < outputs.size(); i++) {
-      Buffer result = workspace.output(i);
+      Buffer result = workspace.outputs()[i];
       if (result.isSequence()) {
         return Map.of();
       }

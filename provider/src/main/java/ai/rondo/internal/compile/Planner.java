@@ -125,9 +125,7 @@ final class Planner {
         subplans.put(entry.getKey(), subplan(body.value()));
       }
     }
-    code.add(
-        new Instruction.Apply(
-            node, loaded.schema(), operator, operator.isRandom(), inputs, outputs, subplans));
+    code.add(new Instruction.Apply(node, loaded.schema(), operator, inputs, outputs, subplans));
   }
 
   /** The model's own nodes were checked, so one that its opset lacks was made by a fusion. */

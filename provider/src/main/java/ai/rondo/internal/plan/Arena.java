@@ -4,10 +4,10 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -18,16 +18,15 @@ import java.util.Map;
  */
 final class Arena {
   /** A block for tensors of one storage whose sizes are within a factor of two. */
-  private static final class Loan {
-    final Ledger.Block block;
+  private static final class Loan extends Ledger.Block {
     final Deque<Loan> shelf;
     final int madeAt;
     int users;
 
-    Loan(Ledger.Block block, Deque<Loan> shelf, int madeAt) {
-      this.madeAt = madeAt;
-      this.block = block;
+    Loan(Ledger ledger, Deque<Loan> shelf, int madeAt) {
+      ledger.super();
       this.shelf = shelf;
+      this.madeAt = madeAt;
     }
   }
 
@@ -35,7 +34,7 @@ final class Arena {
   private final Map<List<Object>, Deque<Loan>> shelves = new HashMap<>();
 
   /** In the order in which they were made, so that equal runs lay out their memory equally. */
-  private final Map<Buffer.Memory, Loan> loans = new LinkedHashMap<>();
+  private final List<Loan> loans = new ArrayList<>();
 
   Arena(Ledger ledger) {
     this.ledger = ledger;
@@ -47,18 +46,17 @@ final class Arena {
     Deque<Loan> shelf = shelves.computeIfAbsent(sizeClass, key -> new ArrayDeque<>());
     Loan loan = shelf.poll();
     if (loan == null) {
-      loan = new Loan(ledger.newBlock(), shelf, pc);
-      loans.put(loan.block, loan);
+      loan = new Loan(ledger, shelf, pc);
+      loans.add(loan);
     }
     loan.users = 1;
-    loan.block.hold(type, size);
-    return loan.block;
+    loan.hold(type, size);
+    return loan;
   }
 
   /** Counts one more user of the memory, if it is the arena's or was donated. */
   void retain(Buffer.Memory memory) {
-    Loan loan = loans.get(memory);
-    if (loan != null) {
+    if (memory instanceof Loan loan) {
       loan.users++;
     } else if (memory instanceof Donation donation) {
       donation.users++;
@@ -67,8 +65,7 @@ final class Arena {
 
   /** Counts one user less, and shelves the memory after the last. */
   void release(Buffer.Memory memory) {
-    Loan loan = loans.get(memory);
-    if (loan != null && --loan.users == 0) {
+    if (memory instanceof Loan loan && --loan.users == 0) {
       loan.shelf.push(loan);
     } else if (memory instanceof Donation donation) {
       donation.users--;
@@ -81,12 +78,12 @@ final class Arena {
    */
   void rewind(int pc, List<Buffer> live) {
     shelves.values().forEach(Deque::clear);
-    loans.values().forEach(loan -> loan.users = 0);
+    loans.forEach(loan -> loan.users = 0);
     live.forEach(value -> retain(value.memory()));
-    for (Iterator<Loan> all = loans.values().iterator(); all.hasNext(); ) {
+    for (Iterator<Loan> all = loans.iterator(); all.hasNext(); ) {
       Loan loan = all.next();
       if (loan.madeAt >= pc && !ledger.isInBody()) {
-        loan.block.free();
+        loan.free();
         all.remove();
       } else if (loan.users == 0) {
         loan.shelf.push(loan);

@@ -75,12 +75,12 @@ final class BodyRunner implements SubgraphRunner {
 
   @Override
   public Buffer output(int output) {
-    return workspace.output(output);
+    return workspace.outputs()[output];
   }
 
   @Override
   public Buffer newBuffer() {
-    Buffer spare = RecordedCall.growable(ledger);
+    Buffer spare = ledger.newBuffer();
     spares.add(spare);
     return spare;
   }

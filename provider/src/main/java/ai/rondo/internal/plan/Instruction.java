@@ -37,7 +37,6 @@ public abstract sealed class Instruction {
         Node node,
         @Nullable Schema schema,
         Operator operator,
-        boolean random,
         int[] inputs,
         int[] outputs,
         Map<String, Subplan> subplans) {
@@ -49,7 +48,7 @@ public abstract sealed class Instruction {
       this.operator = operator;
       this.inputs = inputs;
       this.subplans = Map.copyOf(subplans);
-      boolean anyRandom = random;
+      boolean anyRandom = operator.isRandom();
       for (Subplan subplan : subplans.values()) {
         anyRandom |= subplan.plan.isRandom();
       }
@@ -88,13 +87,6 @@ public abstract sealed class Instruction {
   }
 
   /** The plan of a loop's body, whose last inputs are these slots of the plan around it. */
-  public static final class Subplan {
-    final Plan plan;
-    final int[] captures;
-
-    public Subplan(Plan plan, int[] captures) {
-      this.plan = plan;
-      this.captures = captures;
-    }
-  }
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  public record Subplan(Plan plan, int[] captures) {}
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * root enforces the limits.
  */
 final class Ledger {
-  private final Limits limits;
+  final Limits limits;
   private final @Nullable Ledger parent;
   private final boolean inBody;
   private long bytes;
@@ -66,14 +66,7 @@ final class Ledger {
       parent.add(more);
     } else if (more > limits.maxRunBytes() - bytes) {
       refused = true;
-      throw new LimitExceededException(
-          "needs "
-              + more
-              + " bytes on top of "
-              + bytes
-              + ", which is over the limit of "
-              + limits.maxRunBytes()
-              + " for one run (maxRunBytes)");
+      throw overLimit("needs " + more + " bytes on top of " + bytes);
     }
     bytes += more;
   }
@@ -88,13 +81,14 @@ final class Ledger {
   /** Refuses outputs whose copies, which may all be of one buffer, would be over the limit. */
   void checkCopies(long size) {
     if (size > limits.maxRunBytes()) {
-      throw new LimitExceededException(
-          "the outputs take "
-              + size
-              + " bytes, which is over the limit of "
-              + limits.maxRunBytes()
-              + " for one run (maxRunBytes)");
+      throw overLimit("the outputs take " + size + " bytes");
     }
+  }
+
+  private LimitExceededException overLimit(String amount) {
+    return new LimitExceededException(
+        "%s, which is over the limit of %s for one run (maxRunBytes)"
+            .formatted(amount, limits.maxRunBytes()));
   }
 
   /** Gives up everything that this ledger counts. */
@@ -107,11 +101,9 @@ final class Ledger {
     }
   }
 
-  /**
-   * Returns memory that this ledger counts, and that keeps its array for as long as that will do.
-   */
-  Block newBlock() {
-    return new Block();
+  /** Returns an empty buffer that may be resized, in memory that this ledger counts. */
+  Buffer newBuffer() {
+    return new Buffer(ElementType.FLOAT, new int[] {0}, new Block());
   }
 
   /** Holds a value of the model to its limit. Working memory is held only to that on bytes. */
@@ -135,8 +127,8 @@ final class Ledger {
     return (int) Math.min((size + step - 1) / step * step, Math.max(size, Shapes.MAX_SIZE));
   }
 
-  /** Memory that only grows. */
-  final class Block extends Buffer.Memory {
+  /** Memory that the ledger counts. It keeps its array for as long as that is large enough. */
+  class Block extends Buffer.Memory {
     private @Nullable Storage storage;
     private int capacity;
 

@@ -9,12 +9,13 @@ import ai.rondo.tensor.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A plan with its signature and its workspaces: what threads share in order to run a model. */
 public final class Program {
-  final Plan plan;
-  final Signature signature;
-  final Limits limits;
+  private final Plan plan;
+  private final Signature signature;
+  private final Limits limits;
   final WorkspacePool pool;
 
   /** Makes a program whose idle workspaces wait in its session's pool. */
@@ -33,50 +34,56 @@ public final class Program {
     return signature.outputs();
   }
 
+  /** Returns a program that runs the same plan, and shares no workspace with this one. */
+  public Program copy() {
+    return new Program(plan, signature, limits, pool);
+  }
+
   /**
-   * Lends a workspace with these values, in the order of {@link #inputs}, checked and bound. The
-   * caller runs it, reads its outputs, and hands it to {@link #release}. Allocates nothing when the
-   * shapes were seen lately.
+   * Lends any idle workspace, or a new one. This is for a caller that has the program to itself,
+   * and always fills each {@link Workspace#ownInput} with the same shape.
    */
-  public Workspace acquire(Value[] inputs) {
+  public Workspace lend() {
+    return orNew(pool.take(this, null));
+  }
+
+  /**
+   * Runs on these values, in the order of {@link #inputs}, and lends the workspace. The caller
+   * reads its outputs and closes it. Allocates nothing when the shapes were seen lately.
+   */
+  public Workspace run(Value[] inputs, long timeoutNanos) {
+    Workspace workspace = acquire(inputs);
+    workspace.run(timeoutNanos);
+    return workspace;
+  }
+
+  private Workspace acquire(Value[] inputs) {
     Workspace idle = pool.take(this, inputs);
-    Workspace workspace = idle != null ? idle : workspaceFor(inputs);
+    // The types and shapes that an idle workspace has recorded were checked then.
+    for (int i = 0; idle == null && i < inputs.length; i++) {
+      Signature.check(inputs().get(i), inputs[i]);
+    }
+    Workspace workspace = orNew(idle);
     for (int i = 0; i < inputs.length; i++) {
       workspace.bind(i, inputs[i]);
     }
     return workspace;
   }
 
-  /** Checks types and shapes that no idle workspace has recorded, and makes one for them. */
-  private Workspace workspaceFor(Value[] inputs) {
-    signature.check(inputs);
-    Ledger ledger = new Ledger(limits);
-    return new Workspace(plan, ledger, new RunControl(limits, ledger));
-  }
-
-  /** Takes a workspace back. One whose run failed is dropped. */
-  public void release(Workspace workspace) {
-    if (workspace.isRecorded()) {
-      workspace.letGo();
-      pool.giveBack(this, workspace);
-    }
-  }
-
-  /** Drops the idle workspaces, which would otherwise keep a discarded plan's constants alive. */
-  public void dropWorkspaces() {
-    pool.trim(this, 0);
+  private Workspace orNew(@Nullable Workspace idle) {
+    Workspace workspace = idle != null ? idle : new Workspace(plan, limits);
+    workspace.lender = this;
+    return workspace;
   }
 
   /** Runs once and returns copies of the outputs, each of which must be of the given kind. */
   public <T extends Value> Map<String, T> run(
       Map<String, ? extends Value> inputs, long timeoutNanos, Class<T> kind) {
-    Workspace workspace = acquire(signature.arrange(inputs));
-    try {
-      workspace.run(timeoutNanos);
+    try (Workspace workspace = run(signature.arrange(inputs), timeoutNanos)) {
       Map<String, T> results = new LinkedHashMap<>();
       for (int i = 0; i < outputs().size(); i++) {
         String name = outputs().get(i).name();
-        Value value = workspace.output(i).toValue();
+        Value value = workspace.outputs()[i].toValue();
         if (Absent.is(value)) {
           continue;
         }
@@ -89,18 +96,18 @@ public final class Program {
       return results;
     } catch (OutOfMemoryError e) {
       throw Failures.at("copying the outputs", e);
-    } finally {
-      release(workspace);
     }
   }
 
   /** Times each node over several runs. */
   public List<NodeProfile> profile(Map<String, ? extends Value> inputs, int runs) {
-    Workspace workspace = acquire(signature.arrange(inputs));
-    try {
+    try (Workspace workspace = acquire(signature.arrange(inputs))) {
       return workspace.profile(runs);
-    } finally {
-      release(workspace);
     }
+  }
+
+  /** Drops the idle workspaces, which would otherwise keep a discarded plan's constants alive. */
+  public void dropWorkspaces() {
+    pool.trim(this, 0);
   }
 }

@@ -22,7 +22,7 @@ final class RecordedCall implements Call {
   private final Instruction.Apply instruction;
   private final Recording.Entry entry;
   private final Slots slots;
-  private final Arena arena;
+
   private final RunControl control;
   private final List<Buffer.Memory> borrowed = new ArrayList<>();
   private final List<Buffer> computed = new ArrayList<>(1);
@@ -33,15 +33,11 @@ final class RecordedCall implements Call {
   private boolean fixed;
 
   RecordedCall(
-      Instruction.Apply instruction,
-      Recording.Entry entry,
-      Slots slots,
-      Arena arena,
-      RunControl control) {
+      Instruction.Apply instruction, Recording.Entry entry, Slots slots, RunControl control) {
     this.instruction = instruction;
     this.entry = entry;
     this.slots = slots;
-    this.arena = arena;
+
     this.control = control;
     this.fixed = !instruction.random;
     for (int slot : instruction.reads) {
@@ -73,7 +69,7 @@ final class RecordedCall implements Call {
       entry.watchLateOutputs();
     }
     for (Buffer.Memory memory : borrowed) {
-      arena.release(memory);
+      slots.arena.release(memory);
     }
   }
 
@@ -208,13 +204,9 @@ final class RecordedCall implements Call {
 
   @Override
   public Buffer lateOutput(int output) {
-    Buffer buffer = growable(entry.ledger);
+    Buffer buffer = entry.ledger.newBuffer();
     (wants(output) ? entry.lateOutputs : entry.unguarded).add(buffer);
     return define(output, buffer);
-  }
-
-  static Buffer growable(Ledger ledger) {
-    return new Buffer(ElementType.FLOAT, new int[] {0}, ledger.newBlock());
   }
 
   private Buffer define(int output, Buffer buffer) {
@@ -226,7 +218,7 @@ final class RecordedCall implements Call {
 
   @Override
   public Buffer scratch(ElementType type, int... shape) {
-    Buffer.Memory memory = arena.borrow(type, Shapes.size(shape), entry.pc);
+    Buffer.Memory memory = slots.arena.borrow(type, Shapes.size(shape), entry.pc);
     borrowed.add(memory);
     Buffer buffer = new Buffer(type, shape, memory);
     if (type == ElementType.STRING) {
@@ -237,7 +229,7 @@ final class RecordedCall implements Call {
 
   @Override
   public Buffer retained(ElementType type, int... shape) {
-    Ledger.Block block = entry.ledger.newBlock();
+    Ledger.Block block = entry.ledger.new Block();
     block.hold(type, Shapes.size(shape));
     return new Buffer(type, shape, block);
   }
@@ -255,9 +247,9 @@ final class RecordedCall implements Call {
   @Override
   public SubgraphRunner subgraph(String attribute) {
     Instruction.Subplan subplan = Objects.requireNonNull(instruction.subplans.get(attribute));
-    Buffer[] captures = new Buffer[subplan.captures.length];
-    Arrays.setAll(captures, i -> slots.get(subplan.captures[i]));
-    BodyRunner body = new BodyRunner(subplan.plan, captures, entry.ledger, control);
+    Buffer[] captures = new Buffer[subplan.captures().length];
+    Arrays.setAll(captures, i -> slots.get(subplan.captures()[i]));
+    BodyRunner body = new BodyRunner(subplan.plan(), captures, entry.ledger, control);
     entry.bodies.add(body);
     return body;
   }

@@ -7,24 +7,7 @@ import ai.rondo.tensor.ElementType;
 /**
  * Walks a plan for the bound inputs, preparing and running each operator, and fills the recording.
  */
-final class Recorder {
-  private final Plan plan;
-  private final Slots slots;
-  private final Arena arena;
-  private final Recording recording;
-  private final Ledger ledger;
-  private final RunControl control;
-
-  Recorder(
-      Plan plan, Slots slots, Arena arena, Recording recording, Ledger ledger, RunControl control) {
-    this.plan = plan;
-    this.slots = slots;
-    this.arena = arena;
-    this.recording = recording;
-    this.ledger = ledger;
-    this.control = control;
-  }
-
+record Recorder(Plan plan, Slots slots, Recording recording, Ledger ledger, RunControl control) {
   /** Runs the plan from an instruction to its end. Everything before that has just run. */
   void recordFrom(int start) {
     recording.truncate(start);
@@ -55,7 +38,7 @@ final class Recorder {
     Instruction.Apply apply = (Instruction.Apply) instruction;
     try {
       control.checkCancelled();
-      new RecordedCall(apply, newEntry(pc, apply.label), slots, arena, control).prepareAndRun();
+      new RecordedCall(apply, newEntry(pc, apply.label), slots, control).prepareAndRun();
     } catch (RuntimeException | OutOfMemoryError e) {
       throw Failures.at(apply.label, e);
     }

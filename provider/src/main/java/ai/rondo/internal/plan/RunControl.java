@@ -1,6 +1,5 @@
 package ai.rondo.internal.plan;
 
-import ai.rondo.Limits;
 import ai.rondo.error.RunCancelledException;
 import ai.rondo.internal.operator.RunContext;
 import java.time.Duration;
@@ -10,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 public final class RunControl implements RunContext {
   public static final long NO_TIMEOUT = Long.MAX_VALUE;
 
-  private final Limits limits;
   private final Ledger charges;
 
   /** Where a charge goes: to the run, or to the entry that keeps the memory between runs. */
@@ -26,8 +24,7 @@ public final class RunControl implements RunContext {
   private long timeoutNanos = NO_TIMEOUT;
   private long startNanos;
 
-  RunControl(Limits limits, Ledger ledger) {
-    this.limits = limits;
+  RunControl(Ledger ledger) {
     this.charges = ledger.child();
     this.charged = charges;
   }
@@ -68,7 +65,7 @@ public final class RunControl implements RunContext {
 
   @Override
   public long maxLoopIterations() {
-    return limits.maxLoopIterations();
+    return charges.limits.maxLoopIterations();
   }
 
   @Override

@@ -23,13 +23,6 @@ import org.jspecify.annotations.Nullable;
  * @param outputs what the program gives
  */
 public record Signature(List<ValueInfo> inputs, List<ValueInfo> accepted, List<ValueInfo> outputs) {
-  /** Copies the lists. */
-  public Signature {
-    inputs = List.copyOf(inputs);
-    accepted = List.copyOf(accepted);
-    outputs = List.copyOf(outputs);
-  }
-
   /** Returns the fed values in the order of the inputs. */
   Value[] arrange(Map<String, ? extends Value> fed) {
     Value[] values = new Value[inputs.size()];
@@ -62,14 +55,7 @@ public record Signature(List<ValueInfo> inputs, List<ValueInfo> accepted, List<V
     }
   }
 
-  /** Holds the values against the declared types, ranks and fixed dimensions. */
-  void check(Value[] values) {
-    for (int i = 0; i < values.length; i++) {
-      check(inputs.get(i), values[i]);
-    }
-  }
-
-  /** Holds one value against an input's declaration. */
+  /** Holds a value against the type, rank and fixed dimensions that an input declares. */
   public static void check(ValueInfo input, Value value) {
     if (!Absent.is(value) && !fits(value, input.type())) {
       String found = value instanceof Tensor ? value.toString() : "a sequence of " + value.type();

@@ -13,7 +13,7 @@ final class Slots {
   private static final int BEFORE_CODE = -1;
 
   private final Plan plan;
-  private final Arena arena;
+  final Arena arena;
   private final @Nullable Buffer[] values;
   private final int[] definedAt;
   private final BitSet fixed = new BitSet();

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * out, and whatever depends on shapes alone is computed. Later runs replay the remaining steps, and
  * allocate nothing.
  */
-public final class Workspace {
+public final class Workspace implements AutoCloseable {
   private static final int UNCHANGED = Integer.MAX_VALUE;
 
   private final Plan plan;
@@ -31,27 +31,28 @@ public final class Workspace {
   private final Slots slots;
   private final Recording recording;
   private final Recorder recorder;
+  private final Buffer[] outputs;
   private boolean recorded;
 
   /** The first instruction to read an input whose type or shape has changed since the last run. */
   private int changedAt = UNCHANGED;
 
+  /** The program in whose pool this workspace waits between runs, if there is one. */
+  @Nullable Program lender;
+
   public Workspace(Plan plan, Limits limits) {
-    this(plan, limits, new Ledger(limits));
+    this(plan, new Ledger(limits), null);
   }
 
-  private Workspace(Plan plan, Limits limits, Ledger ledger) {
-    this(plan, ledger, new RunControl(limits, ledger));
-  }
-
-  Workspace(Plan plan, Ledger ledger, RunControl control) {
-    Arena arena = new Arena(ledger);
+  /** Makes a workspace. That of a loop's body takes the control of the run around it. */
+  Workspace(Plan plan, Ledger ledger, @Nullable RunControl outer) {
     this.plan = plan;
     this.ledger = ledger;
-    this.control = control;
-    this.slots = new Slots(plan, arena);
-    this.recording = new Recording(control);
-    this.recorder = new Recorder(plan, slots, arena, recording, ledger, control);
+    control = outer != null ? outer : new RunControl(ledger);
+    slots = new Slots(plan, new Arena(ledger));
+    recording = new Recording(control);
+    recorder = new Recorder(plan, slots, recording, ledger, control);
+    outputs = new Buffer[plan.outputs.length];
   }
 
   /** Returns whether these inputs have the types and shapes that were bound last. */
@@ -70,7 +71,7 @@ public final class Workspace {
   }
 
   /** Sets an input, without copying it. */
-  public void bind(int input, Value value) {
+  void bind(int input, Value value) {
     if (value instanceof DenseTensor tensor) {
       bindTensor(input, tensor.type(), tensor.dims(), tensor.array());
     } else {
@@ -98,15 +99,16 @@ public final class Workspace {
     ((Donation) slots.get(plan.inputs[input]).memory()).take((Ledger.Block) spare.memory());
   }
 
-  /** Gives an input memory of the workspace's own, which the caller fills before each run. */
-  void own(int input, ElementType type, int[] shape) {
-    Buffer buffer = RecordedCall.growable(ledger);
-    buffer.resize(type, shape);
-    replaceInput(input, buffer);
-  }
-
-  /** Returns an input of a workspace that a {@link ShapedProgram} lent. */
-  public Buffer input(int input) {
+  /**
+   * Returns an input that has memory of the workspace's own, for the caller to fill before each
+   * run. So an input that is assembled from parts is pooled and counted with all the rest. The type
+   * and shape are not held against the declared ones, and must be the same on every call.
+   */
+  public Buffer ownInput(int input, ElementType type, int[] shape) {
+    if (slots.find(plan.inputs[input]) == null) {
+      replaceInput(input, ledger.newBuffer());
+      slots.get(plan.inputs[input]).resize(type, shape);
+    }
     return slots.get(plan.inputs[input]);
   }
 
@@ -189,23 +191,23 @@ public final class Workspace {
     changedAt = UNCHANGED;
     if (resumeAt != Recording.COMPLETE) {
       recorder.recordFrom(resumeAt);
-      ledger.checkCopies(outputBytes());
+      findOutputs();
     }
     recorded = true;
   }
 
-  private long outputBytes() {
+  private void findOutputs() {
     long bytes = 0;
-    for (int slot : plan.outputs) {
-      Buffer output = slots.get(slot);
-      bytes += (long) output.size() * Storage.of(output.type()).bytes();
+    for (int i = 0; i < outputs.length; i++) {
+      outputs[i] = slots.get(plan.outputs[i]);
+      bytes += (long) outputs[i].size() * Storage.of(outputs[i].type()).bytes();
     }
-    return bytes;
+    ledger.checkCopies(bytes);
   }
 
-  /** Returns an output. It is valid until the next run, and may share memory with an input. */
-  public Buffer output(int output) {
-    return slots.get(plan.outputs[output]);
+  /** Returns the outputs. They are valid until the next run, and may share memory with inputs. */
+  public Buffer[] outputs() {
+    return outputs;
   }
 
   /** Returns the bytes of the tensors that this workspace holds. */
@@ -218,9 +220,13 @@ public final class Workspace {
     return ledger.bytes() + ledger.overhead();
   }
 
-  /** Returns whether the last run ended well. */
-  boolean isRecorded() {
-    return recorded;
+  /** Goes back to the pool that lent it. A workspace whose run failed is dropped. */
+  @Override
+  public void close() {
+    if (lender != null && recorded) {
+      letGo();
+      lender.pool.giveBack(this);
+    }
   }
 
   /** Makes the next run record from the start. */

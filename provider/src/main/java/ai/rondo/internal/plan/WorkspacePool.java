@@ -18,15 +18,12 @@ public final class WorkspacePool {
   /** The most recently used is last. */
   private final List<Workspace> idle = new ArrayList<>();
 
-  /** By position in {@link #idle}: the program that the workspace belongs to. */
-  private final List<Program> programs = new ArrayList<>();
-
   private long bytes;
 
   /** Returns an idle workspace in which the program has recorded these shapes or, for null, any. */
   synchronized @Nullable Workspace take(Program program, Value @Nullable [] inputs) {
     for (int i = idle.size() - 1; i >= 0; i--) {
-      if (programs.get(i) == program && (inputs == null || idle.get(i).fits(inputs))) {
+      if (idle.get(i).lender == program && (inputs == null || idle.get(i).fits(inputs))) {
         return remove(i);
       }
     }
@@ -34,15 +31,15 @@ public final class WorkspacePool {
   }
 
   /** Keeps a workspace that holds nothing of its last caller's, unless it alone is too large. */
-  synchronized void giveBack(Program program, Workspace workspace) {
+  synchronized void giveBack(Workspace workspace) {
     if (workspace.heldBytes() > MAX_BYTES) {
       return;
     }
     idle.add(workspace);
-    programs.add(program);
+
     bytes += workspace.heldBytes();
-    if (programs.size() > MAX_PER_PROGRAM) {
-      trim(program, MAX_PER_PROGRAM);
+    if (idle.size() > MAX_PER_PROGRAM) {
+      trim(workspace.lender, MAX_PER_PROGRAM);
     }
     while (bytes > MAX_BYTES) {
       remove(0);
@@ -50,16 +47,16 @@ public final class WorkspacePool {
   }
 
   /** Drops all but so many of a program's workspaces, the least recently used first. */
-  synchronized void trim(Program program, int most) {
+  synchronized void trim(@Nullable Program program, int most) {
     for (int i = idle.size() - 1, kept = 0; i >= 0; i--) {
-      if (programs.get(i) == program && ++kept > most) {
+      if (idle.get(i).lender == program && ++kept > most) {
         remove(i);
       }
     }
   }
 
   private Workspace remove(int index) {
-    programs.remove(index);
+
     Workspace workspace = idle.remove(index);
     bytes -= workspace.heldBytes();
     return workspace;

@@ -5,8 +5,8 @@ import ai.rondo.internal.axes.Rows;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -19,8 +19,14 @@ final class BatchAxes {
   /** The axis of an input that all rows of a batch share, or of an output that they do. */
   static final int NONE = -1;
 
-  private final int[] inputs;
-  private final int[] outputs;
+  /** By input of the program: the type and shape that it has in one row, and its batch axis. */
+  final ElementType[] types;
+
+  final int[][] shapes;
+  final int[] inputs;
+
+  /** By output of the program: its batch axis. */
+  final int[] outputs;
 
   /** By input: a value that the analysis had to assume, as when it chooses a branch. */
   private final @Nullable DenseTensor[] assumed;
@@ -33,7 +39,11 @@ final class BatchAxes {
     StreamPlan plan = row.plan;
     List<String> names = Graphs.names(plan.program.inputs());
     Map<String, Tensor> sample = new HashMap<>();
+    types = new ElementType[names.size()];
+    shapes = new int[names.size()][];
     for (int i = 0; i < names.size(); i++) {
+      types[i] = row.argument(i).type();
+      shapes[i] = row.argument(i).dims();
       sample.put(names.get(i), row.argument(i));
     }
     // An empty state, which starts a stream, is the same for all rows. So is one of a fixed shape.
@@ -43,7 +53,7 @@ final class BatchAxes {
         states.add(plan.state(i).name());
       }
     }
-    Rows.Search search = Rows.search(plan.graph, plan.environment(), sample, states);
+    Rows.Search search = Rows.search(plan.graph, plan.model.environment(), sample, states);
     Rows rows = search.rows();
     obstacle = rows == null ? describe(search.obstacle()) : null;
     inputs = axes(names, rows == null ? Map.of() : rows.inputs());
@@ -66,18 +76,11 @@ final class BatchAxes {
     return names.stream().mapToInt(name -> axes.getOrDefault(name, NONE)).toArray();
   }
 
-  int ofInput(int input) {
-    return inputs[input];
-  }
-
-  int ofOutput(int output) {
-    return outputs[output];
-  }
-
-  /** Returns whether a row of the right shapes also has the values that the analysis assumed. */
+  /** Returns whether a row has the types, shapes and values that the analysis assumed. */
   boolean holdFor(Row row) {
     for (int i = 0; i < assumed.length; i++) {
-      if (assumed[i] != null && !row.argument(i).equals(assumed[i])) {
+      if (!StreamState.has(row.argument(i), types[i], shapes[i])
+          || (assumed[i] != null && !row.argument(i).equals(assumed[i]))) {
         return false;
       }
     }
@@ -92,9 +95,5 @@ final class BatchAxes {
       }
     }
     return true;
-  }
-
-  boolean haveTheInputsOf(BatchAxes other) {
-    return Arrays.equals(inputs, other.inputs);
   }
 }

@@ -1,9 +1,12 @@
 package ai.rondo.internal.stream;
 
+import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +21,9 @@ final class BatchProbe {
   private static final int KINDS = 3;
 
   private final Row[] alone = new Row[KINDS];
-  private final long bytesAlone;
+
+  /** The bytes that the run of one row takes. */
+  final long bytesAlone;
 
   /** Runs rows that have a sample's shapes, its integers and its values without a batch axis. */
   BatchProbe(Row sample, BatchAxes axes) {
@@ -28,7 +33,7 @@ final class BatchProbe {
       Value[] arguments = sample.arguments.clone();
       for (int i = 0; i < arguments.length; i++) {
         DenseTensor like = sample.argument(i);
-        if (axes.ofInput(i) != BatchAxes.NONE && like.type().isFloatingPoint()) {
+        if (axes.inputs[i] != BatchAxes.NONE && like.type().isFloatingPoint()) {
           double[] noise = random.doubles(like.size(), -0.5, 0.5).toArray();
           arguments[i] = Tensor.wrap(noise, like.shape()).cast(like.type());
         }
@@ -39,34 +44,29 @@ final class BatchProbe {
     bytesAlone = bytes;
   }
 
-  long bytesAlone() {
-    return bytesAlone;
-  }
-
   /** Returns the first of so many linked rows without results. */
   Row rows(int count) {
-    Row first = copy(0);
-    Row last = first;
-    for (int i = 1; i < count; i++) {
-      Row row = copy(i);
-      last.next = row;
-      last = row;
+    Row first = null;
+    for (int i = count - 1; i >= 0; i--) {
+      Row row = new Row(alone[0].plan, alone[i % KINDS].arguments);
+      row.next = first;
+      first = row;
     }
-    return first;
-  }
-
-  private Row copy(int position) {
-    return new Row(alone[0].plan, alone[position % KINDS].arguments);
+    return Objects.requireNonNull(first);
   }
 
   /** Returns whether {@link #rows} have been given the results that they have alone. */
   boolean agrees(Row first) {
     int position = 0;
     for (@Nullable Row row = first; row != null; row = row.next) {
-      if (!Arrays.equals(row.results, alone[position++ % KINDS].results)) {
+      if (!tensors(row).equals(tensors(alone[position++ % KINDS]))) {
         return false;
       }
     }
     return true;
+  }
+
+  private static List<Tensor> tensors(Row row) {
+    return Arrays.stream(row.results).map(Buffer::toTensor).toList();
   }
 }

@@ -8,7 +8,6 @@ import ai.rondo.graph.ValueType;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.RunControl;
-import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.plan.Workspace;
 import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.tensor.Absent;
@@ -39,12 +38,11 @@ final class FirstStep {
    * own first value.
    */
   static DenseTensor[] complete(StreamPlan plan, @Nullable DenseTensor[] known, Value[] arguments) {
+    plan.checkInputs(arguments);
     Map<String, Value> given = new HashMap<>();
     for (int input : plan.fedInputs) {
-      ValueInfo info = plan.program.inputs().get(input);
-      Signature.check(info, arguments[input]);
       if (!Absent.is(arguments[input])) {
-        given.put(info.name(), arguments[input]);
+        given.put(plan.program.inputs().get(input).name(), arguments[input]);
       }
     }
     try {
@@ -62,7 +60,8 @@ final class FirstStep {
       Function<ValueInfo, int[]> shapes) {
     DenseTensor[] states = new DenseTensor[known.length];
     List<Integer> sized = new ArrayList<>();
-    long bytesLeft = plan.limits().maxRunBytes();
+    Limits limits = plan.model.environment().limits();
+    long bytesLeft = limits.maxRunBytes();
     for (int i = 0; i < states.length; i++) {
       DenseTensor given = known[i];
       ValueInfo state = plan.state(i);
@@ -73,7 +72,7 @@ final class FirstStep {
       }
       states[i] =
           given == null
-              ? zeros(state, shapes.apply(state), plan.limits(), bytesLeft)
+              ? zeros(state, shapes.apply(state), limits, bytesLeft)
               : StreamPlan.copyOf(given);
       if (given == null && Inputs.isOpen(state) && states[i].size() > 0) {
         sized.add(i);
@@ -108,11 +107,9 @@ final class FirstStep {
    */
   private static void checkShapesLast(
       StreamPlan plan, Value[] arguments, DenseTensor[] states, List<Integer> sized) {
-    Workspace workspace = plan.program.acquire(arguments);
-    try {
-      workspace.run(RunControl.NO_TIMEOUT);
+    try (Workspace workspace = plan.program.run(arguments, RunControl.NO_TIMEOUT)) {
       for (int i : sized) {
-        Buffer next = workspace.output(plan.stateOutputs[i]);
+        Buffer next = workspace.outputs()[plan.stateOutputs[i]];
         if (!Arrays.equals(next.shape(), states[i].dims())) {
           throw new InvalidDataException(
               "cannot tell the first shape of state \""
@@ -124,8 +121,6 @@ final class FirstStep {
                   + "; give its initial value");
         }
       }
-    } finally {
-      plan.program.release(workspace);
     }
   }
 }

@@ -2,18 +2,18 @@ package ai.rondo.internal.stream;
 
 import ai.rondo.error.RondoException;
 import ai.rondo.error.RunCancelledException;
-import java.util.Objects;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Computes the results of linked seats that have one plan and equal shapes. */
+/** Computes the results of linked rows that have one plan and equal shapes. */
 final class Group {
   private Group() {}
 
   /**
-   * Splits the seats by the inputs that have no batch axis, such as a sample rate, and runs each
+   * Splits the rows by the inputs that have no batch axis, such as a sample rate, and runs each
    * part.
    */
-  static void run(Seat group) {
+  static void run(Row group) {
     StreamPlan plan = group.plan;
     boolean mayStack =
         group.next != null
@@ -27,10 +27,12 @@ final class Group {
     }
     for (Row first = group; first != null; ) {
       Row rest = splitOff(first, like.axes);
-      Stacker stacker = first.next == null || like.fits(first) ? like : plan.stackers.find(first);
+      Stacker stacker =
+          first.next == null || like.axes.holdFor(first) ? like : plan.stackers.find(first);
       boolean sorted =
           stacker != null
-              && (stacker.axes.obstacle != null || stacker.axes.haveTheInputsOf(like.axes));
+              && (stacker.axes.obstacle != null
+                  || Arrays.equals(stacker.axes.inputs, like.axes.inputs));
       runInBatches(first, sorted ? stacker : null);
       first = rest;
     }
@@ -59,21 +61,29 @@ final class Group {
     }
     int largest = stacker == null ? 1 : stacker.largestBatch(first, left);
     String obstacle = stacker == null ? null : stacker.obstacle();
-    for (Row row = first; row != null; ) {
-      int count = Stacker.rowsOfNextBatch(left, largest);
-      boolean done =
-          stacker != null && count > 1 && ranTogether(stacker.batchFor(count), row, count);
-      for (int i = 0; i < count; i++) {
-        Seat seat = (Seat) Objects.requireNonNull(row);
-        if (stacker != null) {
-          seat.obstacle = obstacle;
-        }
-        if (!done) {
-          seat.run();
-        }
-        row = seat.next;
+    // How many rows, from this one on, belong to the batch that was tried last.
+    int batched = 0;
+    boolean done = false;
+    for (Row row = first; row != null; row = row.next, left--, batched--) {
+      if (batched == 0) {
+        batched = Stacker.rowsOfNextBatch(left, largest);
+        done =
+            stacker != null && batched > 1 && ranTogether(stacker.batchFor(batched), row, batched);
       }
-      left -= count;
+      if (stacker != null) {
+        row.obstacle = obstacle;
+      }
+      if (!done) {
+        runAlone(row);
+      }
+    }
+  }
+
+  private static void runAlone(Row row) {
+    try {
+      row.runAlone();
+    } catch (RondoException e) {
+      throw Round.failure(row.index, e);
     }
   }
 

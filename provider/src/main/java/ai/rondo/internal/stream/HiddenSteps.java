@@ -12,14 +12,13 @@ import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** What streams of hidden state need for empty chunks, which run on a program of their own. */
 final class HiddenSteps {
   private final LoadedModel model;
-  private final Timeline timeline;
-  private final Exposed exposed;
+  final Timeline timeline;
+  final Exposed exposed;
 
   /**
    * The position of each input that has a time axis, and that axis; none if empty chunks run as
@@ -47,12 +46,14 @@ final class HiddenSteps {
   static StreamPlan plan(LoadedModel model) {
     Timeline timeline = Timeline.of(model.folded(), model.environment());
     Exposed exposed = StateExposer.rewrite(model.folded(), timeline, Use.STREAM);
-    Program program = model.compile(exposed.model());
-    return StreamPlan.of(model, program, exposed, new HiddenSteps(model, timeline, exposed));
-  }
-
-  OptionalLong fixedLength() {
-    return timeline.fixedLength();
+    return new StreamPlan(
+        model,
+        model.compile(exposed.model()),
+        exposed.model(),
+        exposed.outputToInput().keySet(),
+        exposed.outputToInput().values(),
+        exposed.emptyStates(model.environment().limits()),
+        new HiddenSteps(model, timeline, exposed));
   }
 
   /** Returns whether these are the inputs of a chunk that must run on {@link #idleProgram}. */
@@ -67,18 +68,13 @@ final class HiddenSteps {
     return timeInputs.length > 0;
   }
 
-  /** Returns the program for an empty chunk, which is compiled when the first one comes. */
-  synchronized Program idleProgram() {
-    if (idle == null) {
-      idle = model.compile(StateExposer.rewrite(model.folded(), timeline, Use.IDLE).model());
-    }
-    return idle;
-  }
-
-  /** Throws if a stream that has started lacks a last frame, which an empty chunk gives again. */
-  void checkLastFrames(Value[] arguments) {
+  /**
+   * Returns the program for an empty chunk, which is compiled when the first one comes. Throws if a
+   * stream that has started lacks a last frame, which such a chunk gives again.
+   */
+  synchronized Program idleProgram(Value[] arguments, boolean started) {
     List<HiddenState> states = exposed.states();
-    for (int i = 0; i < states.size(); i++) {
+    for (int i = 0; started && i < states.size(); i++) {
       Tensor state = (Tensor) arguments[arguments.length - states.size() + i];
       if (states.get(i).output() == HiddenState.LAST && state.size() == 0) {
         throw new InvalidDataException(
@@ -87,5 +83,9 @@ final class HiddenSteps {
                 + " takes; feed at least one step first");
       }
     }
+    if (idle == null) {
+      idle = model.compile(StateExposer.rewrite(model.folded(), timeline, Use.IDLE).model());
+    }
+    return idle;
   }
 }

@@ -1,7 +1,6 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.tensor.Tensor;
-import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
@@ -27,9 +26,7 @@ public final class Practice implements Runnable {
 
   @Override
   public void run() {
-    Map<String, Tensor> outputs = new LinkedHashMap<>();
-    returning.step(inputs, Map.of(), outputs);
-    writing.step(inputs, outputs, null);
+    writing.step(inputs, returning.step(inputs, null));
     if (++steps % STEPS == 0) {
       returning = stream.copy();
       writing = stream.copy();

@@ -1,10 +1,13 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.RondoException;
+import ai.rondo.error.RunCancelledException;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.plan.Failures;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,58 +30,89 @@ public final class Round<S> {
     this.stateOf = stateOf;
   }
 
-  /** Steps each stream on its inputs, and returns the outputs of each. */
-  public List<Map<String, Tensor>> step(List<S> streams, List<Map<String, Tensor>> inputs) {
-    List<Map<String, Tensor>> copies = new ArrayList<>(streams.size());
-    step(streams, inputs, null, copies);
-    return copies;
-  }
-
-  /** Steps each stream on its inputs, and writes into its buffers. */
-  public void step(
-      List<S> streams, List<Map<String, Tensor>> inputs, List<Map<String, Tensor>> buffers) {
-    checkCount(streams, buffers, "outputs");
-    step(streams, inputs, buffers, null);
-  }
-
-  private void step(
+  /**
+   * Steps each stream on its inputs. Writes into its buffers or, if there are none, returns new
+   * tensors.
+   */
+  public List<Map<String, Tensor>> step(
       List<S> streams,
       List<Map<String, Tensor>> inputs,
-      @Nullable List<Map<String, Tensor>> buffers,
-      @Nullable List<Map<String, Tensor>> copies) {
+      @Nullable List<Map<String, Tensor>> buffers) {
+    if (buffers != null) {
+      checkCount(streams, buffers, "outputs");
+    }
     checkCount(streams, inputs, "inputs");
+    List<Map<String, Tensor>> copies = buffers == null ? new ArrayList<>() : List.of();
     int entered = 0;
     try {
-      Seat groups = null;
+      Row groups = null;
       while (entered < streams.size()) {
-        Seat seat = seat(streams, entered);
+        StreamState stream = stateOf.apply(streams.get(entered));
         int index = entered++;
-        seat.enter(model, index, inputs.get(index));
-        groups = join(groups, seat);
+        groups = join(groups, enter(stream, index, inputs.get(index)));
       }
-      for (Seat group = groups; group != null; group = group.nextGroup) {
+      for (Row group = groups; group != null; group = group.nextGroup) {
         Group.run(group);
       }
       for (int i = 0; i < streams.size(); i++) {
-        seat(streams, i).check(buffers == null ? Map.of() : buffers.get(i));
-        if (copies != null) {
-          copies.add(seat(streams, i).handOver());
+        StreamState stream = stateOf.apply(streams.get(i));
+        try {
+          stream.prepare(stream.row().results, buffers == null ? Map.of() : buffers.get(i));
+        } catch (RondoException e) {
+          throw failure(i, e);
+        }
+        if (buffers == null) {
+          copies.add(stream.copies(stream.row().results));
         }
       }
       for (int i = 0; i < streams.size(); i++) {
-        seat(streams, i).commit(buffers == null ? Map.of() : buffers.get(i));
+        StreamState stream = stateOf.apply(streams.get(i));
+        stream.commit(stream.row().results, buffers == null ? Map.of() : buffers.get(i));
       }
+      return copies;
     } catch (OutOfMemoryError e) {
       throw Failures.at("the streams' step", e);
     } finally {
       for (int i = 0; i < entered; i++) {
-        seat(streams, i).leave();
+        leave(stateOf.apply(streams.get(i)));
       }
     }
   }
 
-  private Seat seat(List<S> streams, int index) {
-    return stateOf.apply(streams.get(index)).seat();
+  /** Fills a stream's row with its inputs, and checks them against their declarations. */
+  private Row enter(StreamState stream, int index, Map<String, Tensor> inputs) {
+    Row row = stream.row();
+    try {
+      if (row.plan.model != model) {
+        throw new InvalidDataException("it belongs to another session");
+      }
+      if (row.index != Row.FREE) {
+        throw new InvalidDataException("it is also stream " + row.index + ", expected each once");
+      }
+      row.index = index;
+      row.program = stream.feed(inputs);
+      row.plan.checkInputs(row.arguments);
+    } catch (RondoException e) {
+      throw failure(index, e);
+    }
+    row.hash = 0;
+    for (int i = 0; i < row.arguments.length; i++) {
+      row.hash = 31 * row.hash + Arrays.hashCode(row.argument(i).dims());
+    }
+    return row;
+  }
+
+  /** Makes a stream let go of the caller's inputs and of the other streams. */
+  private static void leave(StreamState stream) {
+    stream.endStep();
+    stream.row().index = Row.FREE;
+    stream.row().next = null;
+    stream.row().nextGroup = null;
+  }
+
+  /** Puts the index of the stream that is at fault in front of a failure's message. */
+  static RondoException failure(int index, RondoException cause) {
+    return cause instanceof RunCancelledException ? cause : Failures.at("stream " + index, cause);
   }
 
   private static void checkCount(List<?> streams, List<?> maps, String role) {
@@ -94,17 +128,16 @@ public final class Round<S> {
     }
   }
 
-  /** Adds a seat to its group, or puts a new group in front, and returns the first group. */
-  private static Seat join(@Nullable Seat groups, Seat seat) {
-    seat.hash = seat.hashOfShapes();
-    for (Seat group = groups; group != null; group = group.nextGroup) {
-      if (group.hash == seat.hash && group.hasTheShapesOf(seat)) {
-        seat.next = group.next;
-        group.next = seat;
+  /** Adds a row to its group, or puts a new group in front, and returns the first group. */
+  private static Row join(@Nullable Row groups, Row row) {
+    for (Row group = groups; group != null; group = group.nextGroup) {
+      if (group.hasTheShapesOf(row)) {
+        row.next = group.next;
+        group.next = row;
         return Objects.requireNonNull(groups);
       }
     }
-    seat.nextGroup = groups;
-    return seat;
+    row.nextGroup = groups;
+    return row;
   }
 }

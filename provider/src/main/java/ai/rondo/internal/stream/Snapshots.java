@@ -1,13 +1,21 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Model;
+import ai.rondo.internal.compile.Pipeline;
 import ai.rondo.internal.file.Envelope;
+import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.StoredElements;
 import ai.rondo.tensor.ElementType;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * The bytes of a stream's state. Version 1, big-endian:
@@ -25,9 +33,33 @@ import java.nio.ByteBuffer;
 final class Snapshots {
   private static final Envelope ENVELOPE = new Envelope("snapshot", 0x524E4453, 1);
 
-  private Snapshots() {}
+  private final StreamPlan plan;
+  private final byte[] fingerprint;
 
-  static byte[] write(byte[] fingerprint, DenseTensor[] states) {
+  /** By position in a snapshot: which of the plan's states it holds. */
+  private final int[] order;
+
+  /** Makes the snapshots of a plan's streams, with the fingerprint of one form of its model. */
+  Snapshots(StreamPlan plan, Model digested) {
+    this.plan = plan;
+    Fingerprint model = new Fingerprint(digested, Set.of());
+    model.learn(plan.model.pipeline().source().graph());
+    List<String> inputs = plan.inputNames(plan.stateInputs);
+    if (plan.hidden.isEmpty()) {
+      fingerprint =
+          model.with(inputs, Arrays.stream(plan.stateOutputs).mapToObj(plan.results::get).toList());
+      order = IntStream.range(0, inputs.size()).toArray();
+    } else {
+      fingerprint = model.with(plan.hidden);
+      order =
+          model.inStoredOrder(plan.hidden).stream()
+              .mapToInt(state -> inputs.indexOf(state.input()))
+              .toArray();
+    }
+  }
+
+  /** Returns the snapshot of a stream's states, or of none. */
+  byte[] write(DenseTensor[] states) {
     long length = Fingerprint.BYTES + Integer.BYTES;
     for (DenseTensor state : states) {
       length +=
@@ -37,9 +69,10 @@ final class Snapshots {
     return ENVELOPE.seal(length, out -> putStates(out.put(fingerprint), states));
   }
 
-  private static void putStates(ByteBuffer out, DenseTensor[] states) {
+  private void putStates(ByteBuffer out, DenseTensor[] states) {
     out.putInt(states.length);
-    for (DenseTensor state : states) {
+    for (int i = 0; i < states.length; i++) {
+      DenseTensor state = states[order[i]];
       out.putInt(state.type().onnxCode()).putInt(state.dims().length);
       for (int size : state.dims()) {
         out.putInt(size);
@@ -48,43 +81,54 @@ final class Snapshots {
     }
   }
 
-  /** Returns whether an undamaged snapshot has this fingerprint. */
-  static boolean isFrom(byte[] snapshot, byte[] fingerprint) {
-    ByteBuffer in = ENVELOPE.open(snapshot);
-    if (in.remaining() < Fingerprint.BYTES) {
-      throw ENVELOPE.damaged("it ends too early");
-    }
-    return in.slice().limit(Fingerprint.BYTES).equals(ByteBuffer.wrap(fingerprint));
-  }
-
-  /**
-   * Returns the states of a snapshot that has this fingerprint: all, or none, or the recurrent ones
-   * that come first.
-   */
-  static DenseTensor[] read(byte[] snapshot, byte[] fingerprint, int count, int recurrent) {
-    if (!isFrom(snapshot, fingerprint)) {
-      throw new InvalidDataException(
-          "the snapshot is from a different model, or from a stream that carries other states");
-    }
+  /** Returns the states of a snapshot, checked against their declarations. */
+  DenseTensor[] read(byte[] snapshot) {
     ByteBuffer in = ENVELOPE.open(snapshot);
     try {
-      return readStates(in.position(in.position() + Fingerprint.BYTES), count, recurrent);
+      byte[] found = new byte[Fingerprint.BYTES];
+      in.get(found);
+      Pipeline forms = plan.model.pipeline();
+      // Release 0.1.0 digested a model after it had expanded its Gradient nodes.
+      Snapshots writer =
+          Arrays.equals(found, fingerprint) || forms.source().equals(forms.written())
+              ? this
+              : new Snapshots(plan, forms.source());
+      if (!Arrays.equals(found, writer.fingerprint)) {
+        throw new InvalidDataException(
+            "the snapshot is from a different model, or from a stream that carries other states");
+      }
+      return writer.readStates(in);
     } catch (BufferUnderflowException e) {
       throw new InvalidDataException("the snapshot is damaged: it ends too early", e);
     }
   }
 
-  private static DenseTensor[] readStates(ByteBuffer in, int expected, int recurrent) {
+  /** A snapshot holds all the states, or none, or only the recurrent ones, which come first. */
+  private DenseTensor[] readStates(ByteBuffer in) {
     int count = in.getInt();
-    if (count != 0 && count != expected && count != recurrent) {
-      throw ENVELOPE.damaged("it has " + count + " states, expected " + expected);
+    long recurrent = plan.hidden.stream().filter(HiddenState::isRecurrent).count();
+    if (count != 0 && count != order.length && count != recurrent) {
+      throw ENVELOPE.damaged("it has " + count + " states, expected " + order.length);
     }
-    DenseTensor[] states = new DenseTensor[count];
-    for (int i = 0; i < count; i++) {
-      states[i] = readState(in);
+    DenseTensor[] states = new DenseTensor[count == 0 ? 0 : order.length];
+    for (int i = 0; i < states.length; i++) {
+      int state = order[i];
+      states[state] =
+          i < count
+              ? readState(in)
+              : StreamPlan.copyOf(Objects.requireNonNull(plan.defaults[state]));
     }
     if (in.hasRemaining()) {
       throw ENVELOPE.damaged(in.remaining() + " bytes follow the last state");
+    }
+    for (int state = 0; state < states.length; state++) {
+      Signature.check(plan.state(state), states[state]);
+    }
+    if (count < states.length
+        && plan.hidden.stream().anyMatch(state -> state.output() == HiddenState.PAST)) {
+      StreamPlan.warn(
+          "The snapshot is from release 0.1.0, which kept no past frames, so the next few frames"
+              + " are computed as if padding came before them");
     }
     return states;
   }

@@ -3,9 +3,7 @@ package ai.rondo.internal.stream;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
 import ai.rondo.internal.plan.WorkspacePool;
-import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +19,6 @@ final class Stacker {
   private static final long ENOUGH_BYTES = WorkspacePool.MAX_BYTES / 16;
 
   final BatchAxes axes;
-  private final ElementType[] types;
-  private final int[][] shapes;
 
   /** Those of 2, 4, 8 and more rows, as far as they have been needed and have passed. */
   private final List<Batch> batches = new ArrayList<>();
@@ -32,21 +28,8 @@ final class Stacker {
 
   Stacker(Row like) {
     axes = new BatchAxes(like);
-    types = new ElementType[like.arguments.length];
-    shapes = new int[types.length][];
-    Arrays.setAll(types, i -> like.argument(i).type());
-    Arrays.setAll(shapes, i -> like.argument(i).dims());
     obstacle = axes.obstacle;
     allowed = obstacle == null ? MAX_ROWS : 1;
-  }
-
-  boolean fits(Row row) {
-    for (int i = 0; i < types.length; i++) {
-      if (!Outputs.has(row.argument(i), types[i], shapes[i])) {
-        return false;
-      }
-    }
-    return axes.holdFor(row);
   }
 
   /** Returns why not even two of these rows make a batch, if that is so. */
@@ -80,7 +63,7 @@ final class Stacker {
       // The sample may be at fault, as its own step will report. A later group tries again.
       return largest();
     }
-    long bytes = probe.bytesAlone() * largest();
+    long bytes = probe.bytesAlone * largest();
     while (largest() < Math.min(groupSize, allowed)) {
       if (bytes >= ENOUGH_BYTES) {
         growNoFurther("one stream's step takes so much memory that a batch would not pay");
@@ -99,13 +82,13 @@ final class Stacker {
   private long tryDoubling(Row sample, BatchProbe probe) {
     int size = 2 * largest();
     try {
-      Batch batch = new Batch(sample, axes, size);
+      Batch batch = new Batch(sample.plan.program, axes, size);
       Row rows = probe.rows(size);
       long bytes = batch.run(rows, size);
       if (probe.agrees(rows)) {
         batches.add(batch);
       } else {
-        batch.dropWorkspaces();
+        batch.program.dropWorkspaces();
         growNoFurther("a trial batch did not give its rows the bits that they have alone");
       }
       return bytes;
@@ -121,6 +104,6 @@ final class Stacker {
   }
 
   synchronized void dropWorkspaces() {
-    batches.forEach(Batch::dropWorkspaces);
+    batches.forEach(batch -> batch.program.dropWorkspaces());
   }
 }

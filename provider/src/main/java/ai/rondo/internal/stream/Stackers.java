@@ -19,7 +19,7 @@ final class Stackers {
   /** Returns the stacker for rows like this one, or null if they have to run alone for now. */
   synchronized @Nullable Stacker find(Row row) {
     for (int i = recent.size() - 1; i >= 0; i--) {
-      if (recent.get(i).fits(row)) {
+      if (recent.get(i).axes.holdFor(row)) {
         recent.add(recent.remove(i));
         return recent.get(recent.size() - 1);
       }
@@ -40,10 +40,10 @@ final class Stackers {
     if (recent.size() < MAX_SHAPES) {
       return true;
     }
-    int hash = row.hashOfShapes();
-    int place = Math.floorMod(hash, MAX_SHAPES);
-    boolean recurs = turnedAway[place] == hash;
-    turnedAway[place] = hash;
+
+    int place = Math.floorMod(row.hash, MAX_SHAPES);
+    boolean recurs = turnedAway[place] == row.hash;
+    turnedAway[place] = row.hash;
     return recurs;
   }
 

@@ -1,14 +1,13 @@
 package ai.rondo.internal.stream;
 
-import ai.rondo.Limits;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
+import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.ports.Ports;
@@ -16,10 +15,9 @@ import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
@@ -55,55 +53,46 @@ public final class StreamPlan {
   final Stackers stackers = new Stackers();
 
   /** By state: its first value, or null for zeros that are sized at the first step. */
-  private final @Nullable DenseTensor[] defaults;
+  final @Nullable DenseTensor[] defaults;
 
-  private final LoadedModel model;
-  private final List<HiddenState> hidden;
+  final LoadedModel model;
+
+  /** Where the states come from, if the model does not expose them. */
+  final List<HiddenState> hidden;
+
   private final @Nullable HiddenSteps steps;
-  private volatile @Nullable Stored stored;
+  private volatile @Nullable Snapshots snapshots;
 
-  private StreamPlan(
+  /**
+   * Takes the states' outputs and inputs, in the order in which a stream holds the states.
+   *
+   * @param defaults the first values, by input name
+   */
+  StreamPlan(
       LoadedModel model,
       Program program,
       Model graph,
-      Map<String, String> inputToOutput,
+      Collection<String> fromOutputs,
+      Collection<String> toInputs,
       Map<String, Tensor> defaults,
-      List<HiddenState> hidden,
       @Nullable HiddenSteps steps) {
     this.model = model;
-    this.graph = graph;
-    ports = Ports.ofFolded(graph, model.environment());
-    this.steps = steps;
     this.program = program;
-    this.hidden = hidden;
+    this.graph = graph;
+    this.steps = steps;
+    this.defaults = toInputs.stream().map(defaults::get).toArray(DenseTensor[]::new);
+    hidden = steps == null ? List.of() : steps.exposed.states();
+    ports = Ports.ofFolded(graph, model.environment());
     List<String> inputs = Graphs.names(program.inputs());
-    List<String> outputs = Graphs.names(program.outputs());
-    stateInputs = inputToOutput.keySet().stream().mapToInt(inputs::indexOf).toArray();
-    stateOutputs = inputToOutput.values().stream().mapToInt(outputs::indexOf).toArray();
+    stateInputs = toInputs.stream().mapToInt(inputs::indexOf).toArray();
+    stateOutputs =
+        fromOutputs.stream().mapToInt(Graphs.names(program.outputs())::indexOf).toArray();
     fedInputs =
-        IntStream.range(0, inputs.size())
-            .filter(i -> !inputToOutput.containsKey(inputs.get(i)))
-            .toArray();
+        IntStream.range(0, inputs.size()).filter(i -> !toInputs.contains(inputs.get(i))).toArray();
     hasFixedStates =
         stateInputs.length > 0
             && Arrays.stream(stateInputs).mapToObj(program.inputs()::get).noneMatch(Inputs::isOpen);
     results = Graphs.names(model.pipeline().source().graph().outputs());
-    this.defaults = inputToOutput.keySet().stream().map(defaults::get).toArray(DenseTensor[]::new);
-  }
-
-  /** Plans streams of a model whose hidden states have been exposed. */
-  static StreamPlan of(
-      LoadedModel model, Program program, StateExposer.Exposed exposed, HiddenSteps steps) {
-    Map<String, String> inputToOutput = new LinkedHashMap<>();
-    exposed.outputToInput().forEach((output, input) -> inputToOutput.put(input, output));
-    return new StreamPlan(
-        model,
-        program,
-        exposed.model(),
-        inputToOutput,
-        exposed.emptyStates(model.environment().limits()),
-        exposed.states(),
-        steps);
   }
 
   /** Plans streams that feed these outputs back to these inputs. */
@@ -119,14 +108,16 @@ public final class StreamPlan {
                 "input \"" + input + "\" is paired with more than one output");
           }
         });
-    Refusals.checkPairs(model.pipeline().source(), inputToOutput.keySet());
+    Set<String> inputs = inputToOutput.keySet();
+    Refusals.checkPairs(model.pipeline().source(), inputs);
+    Program program = model.programFor(inputs, null);
     return new StreamPlan(
         model,
-        model.programFor(inputToOutput.keySet(), null),
-        model.folded(inputToOutput.keySet()),
-        inputToOutput,
+        program,
+        model.folded(inputs),
+        inputToOutput.values(),
+        inputs,
         graph.initializers(),
-        List.of(),
         null);
   }
 
@@ -136,17 +127,14 @@ public final class StreamPlan {
 
   /** Returns the program for a step on these inputs and states. An empty chunk may have its own. */
   Program programFor(Value[] arguments, boolean started) {
-    if (steps == null || !steps.isEmpty(arguments)) {
-      return program;
-    }
-    if (started) {
-      steps.checkLastFrames(arguments);
-    }
-    return steps.idleProgram();
+    return steps != null && steps.isEmpty(arguments)
+        ? steps.idleProgram(arguments, started)
+        : program;
   }
 
-  OptionalLong fixedLength() {
-    return steps == null ? OptionalLong.empty() : steps.fixedLength();
+  /** Returns the only number of steps that a chunk may have, if there is just one. */
+  public OptionalLong fixedLength() {
+    return steps == null ? OptionalLong.empty() : steps.timeline.fixedLength();
   }
 
   static void requireAmong(String role, String name, List<String> names) {
@@ -185,84 +173,30 @@ public final class StreamPlan {
     return Arrays.stream(positions).mapToObj(i -> program.inputs().get(i).name()).toList();
   }
 
-  boolean isOf(LoadedModel session) {
-    return model == session;
-  }
-
-  Environment environment() {
-    return model.environment();
-  }
-
-  Limits limits() {
-    return model.environment().limits();
-  }
-
-  /** Returns the snapshot of these states, or of none. */
-  byte[] write(DenseTensor[] states) {
-    Stored form = stored();
-    DenseTensor[] ordered = new DenseTensor[states.length];
-    Arrays.setAll(ordered, i -> states[form.order.get(i)]);
-    return Snapshots.write(form.fingerprint, ordered);
-  }
-
-  /** Returns the states of a snapshot, checked against their declarations. */
-  DenseTensor[] read(byte[] snapshot) {
-    Stored form = stored();
-    if (!Snapshots.isFrom(snapshot, form.fingerprint)
-        && !model.pipeline().source().equals(model.pipeline().written())) {
-      // Release 0.1.0 digested a model after it had expanded its Gradient nodes.
-      form = new Stored(this, model.pipeline().source());
+  /** Holds the inputs that the caller has fed against their declarations. */
+  void checkInputs(Value[] arguments) {
+    for (int input : fedInputs) {
+      Signature.check(program.inputs().get(input), arguments[input]);
     }
-    int recurrent = (int) hidden.stream().filter(HiddenState::isRecurrent).count();
-    DenseTensor[] ordered =
-        Snapshots.read(snapshot, form.fingerprint, stateInputs.length, recurrent);
-    DenseTensor[] states = new DenseTensor[ordered.length == 0 ? 0 : stateInputs.length];
-    for (int i = 0; i < states.length; i++) {
-      int state = form.order.get(i);
-      states[state] =
-          i < ordered.length ? ordered[i] : copyOf(Objects.requireNonNull(defaults[state]));
-      Signature.check(state(state), states[state]);
+  }
+
+  /** Returns one of the program's outputs, which must not be a sequence. */
+  Buffer tensorAt(Buffer[] outputs, int output) {
+    if (outputs[output].isSequence()) {
+      throw new InvalidDataException(
+          "output \"%s\" is a %s, expected a tensor in a stream"
+              .formatted(program.outputs().get(output).name(), outputs[output]));
     }
-    if (ordered.length < states.length
-        && hidden.stream().anyMatch(state -> state.output() == HiddenState.PAST)) {
-      warn(
-          "The snapshot is from release 0.1.0, which kept no past frames, so the next few frames"
-              + " are computed as if padding came before them");
-    }
-    return states;
+    return outputs[output];
   }
 
   /** Hashing reads every weight, so it waits for the first snapshot. A race only repeats it. */
-  private Stored stored() {
-    Stored known = stored;
+  Snapshots snapshots() {
+    Snapshots known = snapshots;
     if (known == null) {
-      known = new Stored(this, model.pipeline().written());
-      stored = known;
+      known = new Snapshots(this, model.pipeline().written());
+      snapshots = known;
     }
     return known;
-  }
-
-  /** What a snapshot says of its model, and which state it holds at each position. */
-  private static final class Stored {
-    final byte[] fingerprint;
-    final List<Integer> order;
-
-    Stored(StreamPlan plan, Model digested) {
-      Fingerprint model = new Fingerprint(digested, Set.of());
-      model.learn(plan.model.pipeline().source().graph());
-      List<String> inputs = plan.inputNames(plan.stateInputs);
-      if (plan.hidden.isEmpty()) {
-        fingerprint =
-            model.with(
-                inputs, Arrays.stream(plan.stateOutputs).mapToObj(plan.results::get).toList());
-        order = IntStream.range(0, inputs.size()).boxed().toList();
-      } else {
-        fingerprint = model.with(plan.hidden);
-        order =
-            model.inStoredOrder(plan.hidden).stream()
-                .map(state -> inputs.indexOf(state.input()))
-                .toList();
-      }
-    }
   }
 }

@@ -10,23 +10,25 @@ import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.plan.Workspace;
 import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stream's states, and the step that advances them. A step borrows a workspace from the
- * session, and changes nothing until all that can fail is behind it.
+ * One stream's states, and the step that advances them. A step has three parts: {@link #feed},
+ * {@link #prepare} once there are results, and {@link #commit}. Only the last changes the stream,
+ * and it cannot fail. A {@link Round} takes many streams through each part together.
  */
 public final class StreamState {
   private static final DenseTensor[] NOT_STARTED = {};
 
-  private final StreamPlan plan;
+  public final StreamPlan plan;
   private final @Nullable DenseTensor[] initial;
 
   /** The program's inputs; empty between steps, so that the caller's tensors are not kept. */
@@ -37,8 +39,11 @@ public final class StreamState {
 
   private DenseTensor[] states = NOT_STARTED;
 
+  /** The states that the step in progress starts from, which a first step has only just made. */
+  private DenseTensor[] current = NOT_STARTED;
+
   /** Made when the stream is first stepped with others. */
-  private @Nullable Seat seat;
+  private @Nullable Row row;
 
   /** Starts from the given states, by input name, and from the plan's defaults for the rest. */
   public StreamState(StreamPlan plan, Map<String, Tensor> initialStates) {
@@ -52,34 +57,20 @@ public final class StreamState {
     spares = new DenseTensor[initial.length];
   }
 
-  /** Advances, fills the buffers and, unless it is null, adds a copy of every output to the map. */
-  public void step(
-      Map<String, Tensor> inputs,
-      Map<String, Tensor> buffers,
-      @Nullable Map<String, Tensor> copies) {
-    try {
-      DenseTensor[] current = feed(inputs);
-      Program program = program();
-      Workspace workspace = program.acquire(arguments);
-      try {
-        workspace.run(RunControl.NO_TIMEOUT);
-        checkBuffers(workspace, buffers);
-        stage(workspace, current);
-        deliver(workspace, buffers, copies);
-        commit(workspace, current);
-      } finally {
-        program.release(workspace);
-      }
+  /** Advances. Writes the outputs into the buffers or, if there are none, returns new tensors. */
+  public Map<String, Tensor> step(
+      Map<String, Tensor> inputs, @Nullable Map<String, Tensor> buffers) {
+    Map<String, Tensor> wanted = buffers == null ? Map.of() : buffers;
+    try (Workspace workspace = feed(inputs).run(arguments, RunControl.NO_TIMEOUT)) {
+      prepare(workspace.outputs(), wanted);
+      Map<String, Tensor> outputs = buffers == null ? copies(workspace.outputs()) : buffers;
+      commit(workspace.outputs(), wanted);
+      return outputs;
     } catch (OutOfMemoryError e) {
       throw Failures.at("the stream's step", e);
     } finally {
-      Arrays.fill(arguments, null);
+      endStep();
     }
-  }
-
-  /** Returns the only number of steps that a chunk may have, if there is just one. */
-  public OptionalLong fixedLength() {
-    return plan.fixedLength();
   }
 
   /** Goes back to before the first step. */
@@ -96,12 +87,12 @@ public final class StreamState {
 
   /** Returns the states in the format of {@link Snapshots}. */
   public byte[] snapshot() {
-    return plan.write(states);
+    return plan.snapshots().write(states);
   }
 
   /** Takes on the states of a snapshot, or throws and keeps its own. */
   public void restore(byte[] snapshot) {
-    states = plan.read(snapshot);
+    states = plan.snapshots().read(snapshot);
   }
 
   /** Returns why this stream is stepped by itself even among others, as far as that is known. */
@@ -109,27 +100,18 @@ public final class StreamState {
     if (plan.hasFixedStates) {
       return Optional.of("the model's batch size is fixed, as all its states have fixed shapes");
     }
-    return Optional.ofNullable(seat == null ? null : seat.obstacle);
+    return Optional.ofNullable(row == null ? null : row.obstacle);
   }
 
-  Seat seat() {
-    if (seat == null) {
-      seat = new Seat(plan, this, arguments);
+  Row row() {
+    if (row == null) {
+      row = new Row(plan, arguments);
     }
-    return seat;
+    return row;
   }
 
-  /** Returns the program for the arguments that were fed. */
-  Program program() {
-    return plan.programFor(arguments, states.length > 0);
-  }
-
-  void advanceTo(DenseTensor[] next) {
-    states = next;
-  }
-
-  /** Fills the arguments with the inputs and with the current states, and returns those states. */
-  DenseTensor[] feed(Map<String, Tensor> inputs) {
+  /** Fills the arguments with the inputs and the states, and returns the program to run on them. */
+  Program feed(Map<String, Tensor> inputs) {
     int given = plan.fedInputs.length;
     for (int position : plan.fedInputs) {
       ValueInfo input = plan.program.inputs().get(position);
@@ -145,13 +127,11 @@ public final class StreamState {
     if (inputs.size() != given) {
       rejectUnknown(inputs);
     }
-    if (states.length == 0) {
-      return FirstStep.complete(plan, initial, arguments);
-    }
+    current = states.length == 0 ? FirstStep.complete(plan, initial, arguments) : states;
     for (int i = 0; i < states.length; i++) {
       arguments[plan.stateInputs[i]] = states[i];
     }
-    return states;
+    return plan.programFor(arguments, states.length > 0);
   }
 
   private void rejectUnknown(Map<String, Tensor> inputs) {
@@ -159,32 +139,19 @@ public final class StreamState {
     inputs.keySet().forEach(name -> StreamPlan.requireAmong("an input of a step", name, names));
   }
 
-  private void checkBuffers(Workspace workspace, Map<String, Tensor> buffers) {
-    Outputs.checkNames(plan, buffers);
-    for (int i = 0; i < plan.results.size(); i++) {
-      String name = plan.results.get(i);
-      if (buffers.get(name) instanceof DenseTensor buffer) {
-        Buffer result = Outputs.tensorAt(plan, workspace, i);
-        Outputs.checkBuffer(name, buffer, result.type(), result.shape());
-        if (isReadByAnother(workspace, buffer, i)) {
-          throw new InvalidDataException(
-              "the buffer for output \"" + name + "\" is an input that another output still needs");
-        }
-      }
-    }
-  }
-
   /**
-   * Copies aside each next state that has a new shape, or whose old value another state takes over.
+   * Checks the caller's buffers against a step's results. Then copies aside each next state that
+   * has a new shape, or whose old value another state takes over.
    */
-  private void stage(Workspace workspace, DenseTensor[] current) {
+  void prepare(Buffer[] results, Map<String, Tensor> buffers) {
+    checkBuffers(results, buffers);
     for (int i = 0; i < current.length; i++) {
-      Buffer next = Outputs.tensorAt(plan, workspace, plan.stateOutputs[i]);
+      Buffer next = plan.tensorAt(results, plan.stateOutputs[i]);
       DenseTensor spare = spares[i];
-      if (matches(current[i], next)
-          && !isReadByAnother(workspace, current[i], plan.stateOutputs[i])) {
+      if (has(current[i], next.type(), next.shape())
+          && !isReadByAnother(results, current[i], plan.stateOutputs[i])) {
         spares[i] = null;
-      } else if (spare != null && matches(spare, next)) {
+      } else if (spare != null && has(spare, next.type(), next.shape())) {
         write(next, spare);
       } else {
         DenseTensor fresh = DenseTensor.from(next.toTensor());
@@ -194,23 +161,48 @@ public final class StreamState {
     }
   }
 
-  private void deliver(
-      Workspace workspace, Map<String, Tensor> buffers, @Nullable Map<String, Tensor> copies) {
+  private void checkBuffers(Buffer[] results, Map<String, Tensor> buffers) {
+    int found = 0;
     for (int i = 0; i < plan.results.size(); i++) {
-      if (buffers.get(plan.results.get(i)) instanceof DenseTensor buffer) {
-        write(workspace.output(i), buffer);
+      String name = plan.results.get(i);
+      if (buffers.get(name) instanceof DenseTensor buffer) {
+        found++;
+        Buffer result = plan.tensorAt(results, i);
+        if (!has(buffer, result.type(), result.shape())) {
+          throw new InvalidDataException(
+              "the buffer for output \"" + name + "\" is " + buffer + ", expected " + result);
+        }
+        if (isReadByAnother(results, buffer, i)) {
+          throw new InvalidDataException(
+              "the buffer for output \"" + name + "\" is an input that another output still needs");
+        }
       }
-      if (copies != null) {
-        copies.put(plan.results.get(i), Outputs.tensorAt(plan, workspace, i).toTensor());
-      }
+    }
+    if (found < buffers.size()) {
+      buffers.keySet().forEach(name -> StreamPlan.requireAmong("an output", name, plan.results));
     }
   }
 
-  private void commit(Workspace workspace, DenseTensor[] current) {
+  /** Returns copies of the results that the caller sees. */
+  Map<String, Tensor> copies(Buffer[] results) {
+    Map<String, Tensor> copies = new LinkedHashMap<>();
+    for (int i = 0; i < plan.results.size(); i++) {
+      copies.put(plan.results.get(i), plan.tensorAt(results, i).toTensor());
+    }
+    return copies;
+  }
+
+  /** Fills the caller's buffers, and takes on the next states. */
+  void commit(Buffer[] results, Map<String, Tensor> buffers) {
+    for (int i = 0; i < plan.results.size(); i++) {
+      if (buffers.get(plan.results.get(i)) instanceof DenseTensor buffer) {
+        write(results[i], buffer);
+      }
+    }
     for (int i = 0; i < current.length; i++) {
       DenseTensor staged = spares[i];
       if (staged == null) {
-        write(workspace.output(plan.stateOutputs[i]), current[i]);
+        write(results[plan.stateOutputs[i]], current[i]);
       } else {
         spares[i] = Arrays.equals(current[i].dims(), staged.dims()) ? current[i] : null;
         current[i] = staged;
@@ -219,18 +211,24 @@ public final class StreamState {
     states = current;
   }
 
-  /** Returns whether any output but this one is a view of the tensor, as an input passed on is. */
-  private boolean isReadByAnother(Workspace workspace, DenseTensor tensor, int output) {
-    for (int i = 0; i < plan.program.outputs().size(); i++) {
-      if (i != output && workspace.output(i).array() == tensor.array()) {
+  /** Lets go of the caller's inputs, whether or not the step succeeded. */
+  void endStep() {
+    Arrays.fill(arguments, null);
+    current = NOT_STARTED;
+  }
+
+  /** Returns whether any result but this one is a view of the tensor, as an input passed on is. */
+  private static boolean isReadByAnother(Buffer[] results, DenseTensor tensor, int output) {
+    for (int i = 0; i < results.length; i++) {
+      if (i != output && results[i].array() == tensor.array()) {
         return true;
       }
     }
     return false;
   }
 
-  private static boolean matches(DenseTensor tensor, Buffer value) {
-    return Outputs.has(tensor, value.type(), value.shape());
+  static boolean has(DenseTensor tensor, ElementType type, int[] shape) {
+    return tensor.type() == type && Arrays.equals(tensor.dims(), shape);
   }
 
   private static void write(Buffer value, DenseTensor target) {

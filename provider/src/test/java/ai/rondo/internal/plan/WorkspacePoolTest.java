@@ -30,7 +30,7 @@ class WorkspacePoolTest {
     int[] x = {0};
     int[] y = {1};
     Node node = Node.of("Table", List.of("x"), List.of("y"));
-    Instruction apply = new Instruction.Apply(node, null, operator, false, x, y, Map.of());
+    Instruction apply = new Instruction.Apply(node, null, operator, x, y, Map.of());
     List<ValueInfo> inputs = List.of(ValueInfo.undeclared("x"));
     return new Program(
         new Plan(List.of(apply), Collections.nCopies(2, null), x, y),
