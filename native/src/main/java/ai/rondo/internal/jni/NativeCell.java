@@ -110,7 +110,10 @@ final class NativeCell implements FusedCell {
       int sumsAt,
       int steps,
       Recurrence r,
-      @Nullable History history) {
+      float @Nullable [] y,
+      int yAt,
+      int yStep,
+      int yRow) {
     int blocks =
         switch (form) {
           case RNN_TANH, RNN_RELU, LSTM -> form.sums;
@@ -129,10 +132,6 @@ final class NativeCell implements FusedCell {
     if (layout.biasAt() != ABSENT) {
       Ranges.checkRun(memory.length, layout.biasAt(), reach);
     }
-    float[] y = history == null ? null : history.array();
-    int yAt = history == null ? 0 : history.at();
-    int yStep = history == null ? 0 : history.stepStride();
-    int yRow = history == null ? 0 : history.rowStride();
     if (y != null) {
       Ranges.checkMatrix(y.length - (hidden - 1L), yAt, steps, yStep, rows, yRow);
     }

@@ -1,15 +1,14 @@
 package ai.rondo.internal.jni;
 
+import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
-import ai.rondo.internal.kernel.PanelKernels;
-import ai.rondo.internal.kernel.Panels;
 import ai.rondo.internal.kernel.Room;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.tensor.ElementType;
 
 /** The native float product, with panels two vectors wide. It needs no working memory. */
-final class NativeMatrixKernels extends PanelKernels {
+final class NativeMatrixKernels extends MatrixKernels {
   NativeMatrixKernels(Library library) {
     super(ElementType.FLOAT, 2 * library.width());
   }
@@ -27,7 +26,7 @@ final class NativeMatrixKernels extends PanelKernels {
   }
 
   @Override
-  protected Panels panels(Room room, int depth, int columns) {
+  protected PackedMatrix panels(Room room, int depth, int columns) {
     return new NativePanels(room, width, depth, columns, false);
   }
 }

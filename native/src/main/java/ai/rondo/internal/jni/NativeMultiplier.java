@@ -1,7 +1,7 @@
 package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.Multiplier;
-import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Rectifier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ final class NativeMultiplier extends Multiplier {
   private static final int MOST_WAITING_ROWS = 64;
 
   @Override
-  protected void compute(Panels b, int index) {
+  protected void compute(PackedMatrix b, int index) {
     Ranges.checkMatrix(((float[]) a).length, aAt, rows, aRowStride, depth, aDepthStride);
     Ranges.checkMatrix(((float[]) c).length, cAt, rows, cStride, columns, 1);
     if (start != null) {

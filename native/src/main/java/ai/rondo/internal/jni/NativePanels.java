@@ -1,10 +1,10 @@
 package ai.rondo.internal.jni;
 
-import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Room;
 
 /** Panels that pack.c fills. Those of float16 values hold two in the room of each float. */
-final class NativePanels extends Panels {
+final class NativePanels extends PackedMatrix {
   /** The most rows, and the most columns, that one call packs. */
   private static final int BLOCK = 512;
 

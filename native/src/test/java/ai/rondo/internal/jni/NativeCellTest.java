@@ -105,11 +105,21 @@ class NativeCellTest {
       PackedMatrix gates = blocks == 0 ? null : matrix(type, hidden, blocks);
       PackedMatrix candidate = resets ? matrix(type, hidden, 1) : null;
       float[] memory = Native.floats(random, END, 1);
-      Backwards y = new Backwards(new float[STEPS * ROWS * hidden], hidden);
+      float[] y = new float[STEPS * ROWS * hidden];
+      int step = ROWS * hidden;
       cell.run(
-          memory.clone(), ROWS, STATES, SUMS, STEPS, new FusedCell.Recurrence(gates, candidate), y);
+          memory.clone(),
+          ROWS,
+          STATES,
+          SUMS,
+          STEPS,
+          new FusedCell.Recurrence(gates, candidate),
+          y,
+          (STEPS - 1) * step,
+          -step,
+          hidden);
 
-      float[] expected = new float[y.array.length];
+      float[] expected = new float[y.length];
       for (int t = 0; t < STEPS; t++) {
         int sums = SUMS + t * ROWS * ROW;
         if (gates != null) {
@@ -122,24 +132,10 @@ class NativeCellTest {
         cell.advance(memory, ROWS, STATES, sums);
         for (int row = 0; row < ROWS; row++) {
           System.arraycopy(
-              memory, row * ROW, expected, y.at() + t * y.stepStride() + row * hidden, hidden);
+              memory, row * ROW, expected, (STEPS - 1 - t) * step + row * hidden, hidden);
         }
       }
-      assertThat(y.array).isEqualTo(expected);
-    }
-  }
-
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Backwards(@Override float[] array, @Override int rowStride)
-      implements FusedCell.History {
-    @Override
-    public int at() {
-      return (STEPS - 1) * ROWS * rowStride;
-    }
-
-    @Override
-    public int stepStride() {
-      return -ROWS * rowStride;
+      assertThat(y).isEqualTo(expected);
     }
   }
 

@@ -184,7 +184,7 @@ class NativeFuzzTest {
               case 0 -> cell.advance(m, rows, n[5], n[6]);
               case 1 -> cell.reset(m, rows, n[5], n[6]);
               case 2 -> cell.differentiate(m, rows, n[5], n[6], n[7], n[8], n[9]);
-              default -> cell.run(m, rows, n[5], n[6], steps, r, new Target(m, y[0], y[1], y[2]));
+              default -> cell.run(m, rows, n[5], n[6], steps, r, m, y[0], y[1], y[2]);
             }
           };
         });
@@ -230,11 +230,6 @@ class NativeFuzzTest {
       throw new LinkageError(method.getName(), e);
     }
   }
-
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Target(
-      @Override float[] array, @Override int at, @Override int stepStride, @Override int rowStride)
-      implements FusedCell.History {}
 
   private void fuzz(Trial trial) {
     int accepted = 0;

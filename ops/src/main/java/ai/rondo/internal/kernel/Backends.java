@@ -14,6 +14,6 @@ public final class Backends {
    */
   public static Backend create(boolean vector, int threads) {
     return new Backend(
-        vector ? KernelChoice.BEST : new ScalarProvider(), new PooledWorkers(threads), false);
+        vector ? KernelChoice.BEST : new ScalarProvider(), new Workers(threads), false);
   }
 }

@@ -31,7 +31,8 @@ public interface FusedCell {
    * Runs several steps, including their products with R, and gives the same bits as running them
    * one at a time. The sums of all the steps follow each other, and hold the products with W.
    *
-   * @param history where to write each step's h, or null
+   * @param y takes the h of step t and row i at {@code yAt + t * yStep + i * yRow}, unless it is
+   *     null
    */
   void run(
       float[] memory,
@@ -40,7 +41,10 @@ public interface FusedCell {
       int sumsAt,
       int steps,
       Recurrence r,
-      @Nullable History history);
+      float @Nullable [] y,
+      int yAt,
+      int yStep,
+      int yRow);
 
   /** Makes the fused cells of a back end. */
   @FunctionalInterface
@@ -55,17 +59,4 @@ public interface FusedCell {
    * @param candidate the last third, for {@link CellForm#GRU_RESET} alone
    */
   record Recurrence(@Nullable PackedMatrix gates, @Nullable PackedMatrix candidate) {}
-
-  /**
-   * The tensor that takes h: that of step t and row i goes to at + t · stepStride + i · rowStride.
-   */
-  interface History {
-    float[] array();
-
-    int at();
-
-    int stepStride();
-
-    int rowStride();
-  }
 }

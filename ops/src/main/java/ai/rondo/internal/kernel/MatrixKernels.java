@@ -1,36 +1,72 @@
 package ai.rondo.internal.kernel;
 
+import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
 /**
- * The matrix product of one back end and one kind of array.
+ * The matrix product of one back end and one kind of array. It packs B into panels of one width.
  *
  * <p>Each element is summed in the order of the depth, whatever the number of rows or columns in
  * the call, so splitting a product changes no bit of it.
  */
-public interface MatrixKernels {
+public abstract class MatrixKernels {
+  protected final ElementType type;
+  protected final int width;
+
+  protected MatrixKernels(ElementType type, int width) {
+    this.type = type;
+    this.width = width;
+  }
+
   /**
    * Returns the number of columns that are computed together: a power of two, at most 32. A range
    * of columns starts at a multiple of it, and is quickest if it also ends at one.
    */
-  int columnUnit();
+  public final int columnUnit() {
+    return width;
+  }
 
   /** Returns the bytes that a packed matrix takes, at most. */
-  long footprint(int depth, int columns);
+  public final long footprint(int depth, int columns) {
+    return ((long) length(depth, columns) + Room.LINE) * Storage.of(type).bytes();
+  }
 
   /**
    * Returns a matrix with memory of its own, for weights that are packed once.
    *
-   * @param type the type of the values; a back end may keep float16 ones in half the room
+   * @param values the type of the values; a back end may keep float16 ones in half the room
    */
-  PackedMatrix constant(ElementType type, int depth, int columns);
+  public PackedMatrix constant(ElementType values, int depth, int columns) {
+    return panels(lasting(length(depth, columns)), depth, columns);
+  }
 
   /** Returns a matrix in a step's working memory. */
-  PackedMatrix temporary(int depth, int columns, Scratch scratch);
+  public final PackedMatrix temporary(int depth, int columns, Scratch scratch) {
+    return panels(scratch.room(type, length(depth, columns)), depth, columns);
+  }
 
   /**
    * Returns a multiplier for one thread. It takes products of any size, and has the working memory
    * to be quickest up to so many rows and columns.
    */
-  Multiplier multiplier(int rows, int columns, Scratch scratch);
+  public abstract Multiplier multiplier(int rows, int columns, Scratch scratch);
+
+  /** Lays a matrix out in its room. A back end may bring its own way of filling it. */
+  protected PackedMatrix panels(Room room, int depth, int columns) {
+    return new PackedMatrix(room, width, depth, columns);
+  }
+
+  /**
+   * Returns memory that no workspace owns. It is aligned to cache lines if a row of a panel fills
+   * one.
+   */
+  protected final Room lasting(int length) {
+    return Slabs.allocate(type, length, width >= Room.LINE);
+  }
+
+  /** Returns the elements of a packed matrix. */
+  protected final int length(int depth, int columns) {
+    return Shapes.dimension((columns + width - 1L) / width * width * depth);
+  }
 }

@@ -102,14 +102,14 @@ public abstract class Multiplier {
   /** Computes so many rows of C. */
   public final void multiply(int rowCount, PackedMatrix b) {
     try {
-      Panels panels = (Panels) b;
+
       rows = rowCount;
       depth = depth == WHOLE ? b.depth() : depth;
       columns = columns == WHOLE ? b.columns() : columns;
       Objects.checkFromIndexSize(firstDepth, depth, b.depth());
-      Objects.checkFromIndexSize(firstColumn, columns, panels.paddedColumns());
+      Objects.checkFromIndexSize(firstColumn, columns, b.paddedColumns());
       if (rows > 0 && columns > 0) {
-        compute(panels, panels.indexOf(firstDepth, firstColumn));
+        compute(b, b.indexOf(firstDepth, firstColumn));
       }
     } finally {
       a = NOTHING;
@@ -125,7 +125,7 @@ public abstract class Multiplier {
   }
 
   /** Computes the product under way, whose part of B starts at an index from the panels' origin. */
-  protected abstract void compute(Panels b, int index);
+  protected abstract void compute(PackedMatrix b, int index);
 
   /** Writes the start to C. */
   protected final void copyStart() {

@@ -40,6 +40,11 @@ public final class Runs {
     }
   }
 
+  /** Copies a contiguous run. */
+  public static void copy(Object source, int from, Object target, int to, int count) {
+    copy(source, from, 1, target, to, 1, count);
+  }
+
   /** Copies bytes or strings. */
   private static void copyRare(
       Object source, int from, int sourceStep, Object target, int to, int targetStep, int count) {
@@ -54,6 +59,21 @@ public final class Runs {
       for (int i = 0; i < count; i++) {
         result[to + i * targetStep] = strings[from + i * sourceStep];
       }
+    }
+  }
+
+  /** Repeats one element of the source {@code count} times. */
+  public static void fill(Object source, int from, Object target, int to, int count) {
+    if (source instanceof float[] floats) {
+      Arrays.fill((float[]) target, to, to + count, floats[from]);
+    } else if (source instanceof double[] doubles) {
+      Arrays.fill((double[]) target, to, to + count, doubles[from]);
+    } else if (source instanceof long[] longs) {
+      Arrays.fill((long[]) target, to, to + count, longs[from]);
+    } else if (source instanceof byte[] bytes) {
+      Arrays.fill((byte[]) target, to, to + count, bytes[from]);
+    } else {
+      Arrays.fill((String[]) target, to, to + count, ((String[]) source)[from]);
     }
   }
 

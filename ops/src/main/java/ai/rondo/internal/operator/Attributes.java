@@ -4,11 +4,13 @@ import ai.rondo.error.InvalidModelException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.internal.schema.Schema;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,16 @@ public final class Attributes {
     return has(name) ? getLong(name) : fallback;
   }
 
+  /** Returns an integer that must be at least {@code least}, and fit the length of an array. */
+  public int getSize(String name, int least) {
+    long value = getLong(name);
+    if (value < least || value > Shapes.MAX_SIZE) {
+      throw new InvalidModelException(
+          name + " is " + value + ", expected " + least + " to " + Shapes.MAX_SIZE);
+    }
+    return (int) value;
+  }
+
   /** Returns an attribute that must be 0 or 1; false if it is absent. */
   public boolean getFlag(String name) {
     long value = getLong(name, 0);
@@ -49,6 +61,11 @@ public final class Attributes {
 
   public float getFloat(String name) {
     return get(name, Attribute.Real.class).value();
+  }
+
+  /** Returns a float, or the fallback where this version has no such attribute or no default. */
+  public float getFloat(String name, float fallback) {
+    return has(name) ? getFloat(name) : fallback;
   }
 
   public String getString(String name) {
@@ -63,6 +80,15 @@ public final class Attributes {
           name + " is \"" + value + "\", expected one of " + String.join(", ", choices));
     }
     return value;
+  }
+
+  /** Returns the constant that a string attribute names in lower case. */
+  public <E extends Enum<E>> E getChoice(String name, List<E> choices) {
+    String[] names = new String[choices.size()];
+    for (int i = 0; i < names.length; i++) {
+      names[i] = choices.get(i).name().toLowerCase(Locale.ROOT);
+    }
+    return choices.get(Arrays.asList(names).indexOf(getChoice(name, names)));
   }
 
   /** Returns a list of integers; empty if it is absent. */

@@ -1,6 +1,7 @@
 package ai.rondo.internal.operator;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.DenseTensor;
@@ -114,6 +115,21 @@ public final class Buffer {
     return Storage.get(type, memory.array, index);
   }
 
+  /** Sets one element of a numeric buffer. It is as slow as {@link #get}. */
+  public void set(int index, double value) {
+    Storage.set(memory.array, index, value);
+  }
+
+  /** Adds to one element of a floating-point buffer, as slowly. */
+  public void add(int index, double amount) {
+    set(index, get(index) + amount);
+  }
+
+  /** Returns a buffer over the same elements, under another shape. */
+  public Buffer reshaped(int... newShape) {
+    return new Buffer(type, newShape, memory);
+  }
+
   public boolean isSequence() {
     return sequence != null;
   }
@@ -159,9 +175,9 @@ public final class Buffer {
     }
   }
 
-  /** Sets the elements to zeros. It allocates, so it is not for steps. */
+  /** Sets the elements to zeros, or to empty strings. */
   public void clear() {
-    System.arraycopy(Storage.of(type).allocate(size), 0, array(), 0, size);
+    Runs.clear(array(), 0, size);
   }
 
   /** Returns a copy that outlives the run. */

@@ -77,6 +77,18 @@ public interface Call {
   Buffer lateOutput(int output);
 
   /**
+   * Declares the first so many outputs as {@linkplain #lateOutput late}, with null for the
+   * unwanted.
+   */
+  default @Nullable Buffer[] lateOutputs(int count) {
+    @Nullable Buffer[] outputs = new Buffer[count];
+    for (int i = 0; i < count; i++) {
+      outputs[i] = wants(i) ? lateOutput(i) : null;
+    }
+    return outputs;
+  }
+
+  /**
    * Returns working memory with undefined contents, which other steps use between runs of this one.
    */
   Buffer scratch(ElementType type, int... shape);

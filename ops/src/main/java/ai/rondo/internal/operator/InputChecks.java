@@ -1,6 +1,7 @@
 package ai.rondo.internal.operator;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
@@ -49,6 +50,18 @@ public final class InputChecks {
     return (int) length;
   }
 
+  /** Returns the inputs of a variadic operator: at least one, and none left out. */
+  public static Buffer[] variadic(Call call) {
+    Buffer[] inputs = new Buffer[Math.max(call.inputCount(), 1)];
+    for (int i = 0; i < inputs.length; i++) {
+      if (!call.has(i)) {
+        throw new InvalidModelException("input " + i + " is omitted, expected a tensor");
+      }
+      inputs[i] = call.input(i);
+    }
+    return inputs;
+  }
+
   /** Returns the buffer, which must have this shape. */
   public static Buffer shaped(String name, Buffer buffer, int... shape) {
     if (!Arrays.equals(buffer.shape(), shape)) {
@@ -72,7 +85,11 @@ public final class InputChecks {
 
   /** Returns the shape that an input spells out. */
   public static int[] shape(Call call, int input) {
-    long[] values = list(call, input, "shape");
+    return dimensions(list(call, input, "shape"));
+  }
+
+  /** Narrows numbers to a shape. */
+  public static int[] dimensions(long[] values) {
     int[] shape = new int[values.length];
     for (int i = 0; i < shape.length; i++) {
       shape[i] = Shapes.dimension(values[i]);

@@ -1,5 +1,7 @@
 package ai.rondo.internal.operator;
 
+import java.util.List;
+
 /**
  * An operator's work for fixed shapes. It belongs to one workspace, so it may keep mutable state.
  *
@@ -12,4 +14,19 @@ public interface Step {
   Step NONE = () -> {};
 
   void run();
+
+  /** Returns a step that runs these one after another. */
+  static Step inOrder(Step... steps) {
+    return steps.length == 1
+        ? steps[0]
+        : () -> {
+          for (Step step : steps) {
+            step.run();
+          }
+        };
+  }
+
+  static Step inOrder(List<Step> steps) {
+    return inOrder(steps.toArray(new Step[0]));
+  }
 }

@@ -17,7 +17,6 @@ import ai.rondo.internal.ops.reduce.ReduceOperators;
 import ai.rondo.internal.ops.resize.Resize;
 import ai.rondo.internal.ops.shape.ShapeOperators;
 import ai.rondo.internal.ops.signal.SignalOperators;
-import ai.rondo.internal.ops.weightnorm.WeightNormOperators;
 import ai.rondo.internal.ops.window.WindowOperators;
 import java.util.List;
 import java.util.function.Function;
@@ -34,7 +33,6 @@ public final class BuiltInOperators {
           name -> WidenedBytes.around(ElementwiseOperators.find(name), Overflow.WRAP),
           ShapeOperators::find,
           RecurrentOperators::find,
-          WeightNormOperators::find,
           name -> WidenedBytes.around(ReduceOperators.find(name), Overflow.CLAMP),
           NormalizeOperators::find,
           name -> WidenedBytes.around(ProductOperators.find(name), Overflow.WRAP),

@@ -1,8 +1,8 @@
 package ai.rondo.internal.kernel.scalar;
 
+import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
-import ai.rondo.internal.kernel.PanelKernels;
-import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.tensor.ElementType;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The float product without the Vector API. A large one runs in loops that the compiler vectorises
  * by itself; a thin one keeps eight sums in registers along a panel.
  */
-final class FloatMatrixKernels extends PanelKernels {
+final class FloatMatrixKernels extends MatrixKernels {
   static final int PANEL = 8;
 
   private static final int LEAST_BLOCK_ROWS = 4;
@@ -48,7 +48,7 @@ final class FloatMatrixKernels extends PanelKernels {
     }
 
     @Override
-    protected void compute(Panels b, int index) {
+    protected void compute(PackedMatrix b, int index) {
       copyStart();
       int j = 0;
       for (; block != null && isLarge(rows, columns - j); j += UnpackedBlock.WIDTH) {
@@ -59,7 +59,7 @@ final class FloatMatrixKernels extends PanelKernels {
       rectifyResult();
     }
 
-    private void addBlocks(UnpackedBlock unpacked, Panels b, int bAt, int column, int width) {
+    private void addBlocks(UnpackedBlock unpacked, PackedMatrix b, int bAt, int column, int width) {
       for (int k = 0; k < depth; k += UnpackedBlock.DEPTH) {
         unpacked.unpack(Math.min(UnpackedBlock.DEPTH, depth - k), width, b, bAt + k * PANEL);
         for (int i = 0; i < rows; i++) {

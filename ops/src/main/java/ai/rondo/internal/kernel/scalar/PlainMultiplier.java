@@ -1,7 +1,7 @@
 package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.Multiplier;
-import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.PackedMatrix;
 
 /**
  * The float product in plain loops, which keep eight sums in registers along a panel. The scalar
@@ -20,14 +20,14 @@ public abstract class PlainMultiplier extends Multiplier {
   protected abstract boolean isFused();
 
   @Override
-  protected void compute(Panels b, int index) {
+  protected void compute(PackedMatrix b, int index) {
     copyStart();
     addColumns(b, index, 0);
     rectifyResult();
   }
 
   /** Adds A·B to the columns of C from the given one on. */
-  final void addColumns(Panels b, int index, int first) {
+  final void addColumns(PackedMatrix b, int index, int first) {
     int panel = panel();
     float[] panels = (float[]) b.array();
     float[] sums = (float[]) c;

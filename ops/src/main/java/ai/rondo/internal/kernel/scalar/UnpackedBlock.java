@@ -1,6 +1,6 @@
 package ai.rondo.internal.kernel.scalar;
 
-import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ final class UnpackedBlock {
   }
 
   /** Takes a block out of the panels. */
-  void unpack(int newDepth, int newWidth, Panels b, int at) {
+  void unpack(int newDepth, int newWidth, PackedMatrix b, int at) {
     depth = newDepth;
     width = newWidth;
     int panel = FloatMatrixKernels.PANEL;

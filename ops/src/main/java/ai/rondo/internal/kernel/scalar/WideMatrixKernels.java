@@ -1,13 +1,13 @@
 package ai.rondo.internal.kernel.scalar;
 
+import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
-import ai.rondo.internal.kernel.PanelKernels;
-import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.tensor.ElementType;
 
 /** The products of doubles and of integers, which have no tuned path: each column is a panel. */
-public final class WideMatrixKernels extends PanelKernels {
+public final class WideMatrixKernels extends MatrixKernels {
   public WideMatrixKernels(ElementType type) {
     super(type, 1);
   }
@@ -20,7 +20,7 @@ public final class WideMatrixKernels extends PanelKernels {
   /** Takes four columns at a time, so that the additions overlap. */
   private static final class Doubles extends Multiplier {
     @Override
-    protected void compute(Panels b, int index) {
+    protected void compute(PackedMatrix b, int index) {
       copyStart();
       for (int i = 0; i < rows; i++) {
         addRow(i, (double[]) b.array(), b.origin() + index, b.panelLength());
@@ -59,7 +59,7 @@ public final class WideMatrixKernels extends PanelKernels {
   /** Wraps on overflow. */
   private static final class Longs extends Multiplier {
     @Override
-    protected void compute(Panels b, int index) {
+    protected void compute(PackedMatrix b, int index) {
       copyStart();
       long[] left = (long[]) a;
       long[] right = (long[]) b.array();

@@ -11,7 +11,7 @@ import ai.rondo.internal.kernel.ByteMultiplier;
 import ai.rondo.internal.kernel.ColumnTerms;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
-import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
@@ -39,7 +39,7 @@ final class VectorByteMultiplier extends ByteMultiplier {
   private final Supplier<Object> left;
   private final Supplier<Object> sums;
   private final Supplier<Object> totals;
-  private final Panels strip;
+  private final PackedMatrix strip;
   private final Multiplier tiles;
 
   // The block under way: its first row and column of C, and its size.
@@ -55,7 +55,7 @@ final class VectorByteMultiplier extends ByteMultiplier {
     sums = scratch.array(ElementType.FLOAT, blockRows * blockColumns);
     totals = scratch.array(ElementType.INT64, blockRows * blockColumns);
     int stripDepth = blockRows <= FEW_ROWS ? 0 : roundUp(Math.min(EXACT_DEPTH, depth), QUAD);
-    strip = (Panels) MATRIX.temporary(stripDepth, Math.min(STRIP, blockColumns), scratch);
+    strip = MATRIX.temporary(stripDepth, Math.min(STRIP, blockColumns), scratch);
     tiles = MATRIX.multiplier(blockRows, STRIP, scratch);
   }
 

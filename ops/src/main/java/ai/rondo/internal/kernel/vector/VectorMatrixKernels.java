@@ -4,16 +4,16 @@ import static ai.rondo.internal.kernel.vector.Species.FLOATS;
 import static ai.rondo.internal.kernel.vector.Species.LANES;
 import static ai.rondo.internal.kernel.vector.Tiles.PANEL;
 
+import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
-import ai.rondo.internal.kernel.PanelKernels;
-import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Room;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.tensor.ElementType;
 import jdk.incubator.vector.FloatVector;
 
 /** The float product on the Vector API, with panels two vectors wide. */
-final class VectorMatrixKernels extends PanelKernels {
+final class VectorMatrixKernels extends MatrixKernels {
   VectorMatrixKernels() {
     super(ElementType.FLOAT, PANEL);
   }
@@ -24,11 +24,11 @@ final class VectorMatrixKernels extends PanelKernels {
   }
 
   @Override
-  protected Panels panels(Room room, int depth, int columns) {
+  protected PackedMatrix panels(Room room, int depth, int columns) {
     return new VectorPanels(room, depth, columns);
   }
 
-  private static final class VectorPanels extends Panels {
+  private static final class VectorPanels extends PackedMatrix {
     VectorPanels(Room room, int depth, int columns) {
       super(room, PANEL, depth, columns);
     }

@@ -6,7 +6,7 @@ import static ai.rondo.internal.kernel.vector.Tiles.PANEL;
 import static jdk.incubator.vector.VectorOperators.GT;
 import static jdk.incubator.vector.VectorOperators.LE;
 
-import ai.rondo.internal.kernel.Panels;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.kernel.scalar.PlainMultiplier;
@@ -62,7 +62,7 @@ final class VectorMultiplier extends PlainMultiplier {
   }
 
   @Override
-  protected void compute(Panels b, int index) {
+  protected void compute(PackedMatrix b, int index) {
     if (!Rehearsals.ofProducts(rows).isOver()) {
       super.compute(b, index);
       return;

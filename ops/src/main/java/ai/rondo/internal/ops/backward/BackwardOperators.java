@@ -30,7 +30,7 @@ public final class BackwardOperators {
       case "ai.rondo::SumTo" -> SumTo::new;
       case "ai.rondo::TapeAppend" -> node -> Tapes::append;
       case "ai.rondo::TapeJoin" -> node -> Tapes::join;
-      case "ai.rondo::TapeRead" -> node -> call -> Tapes.read(call, node.outputCount());
+      case "ai.rondo::TapeRead" -> Tapes::read;
       // Standard operators that gradients and lowerings need at opsets older than theirs.
       case "ai.rondo::CastLike" -> ShapeOperators.find("CastLike");
       case "ai.rondo::Einsum" -> ProductOperators.find("Einsum");

@@ -6,10 +6,9 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.shape.Split;
 import ai.rondo.internal.tensor.Shapes;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 
 /** ConcatGrad(dY, shapes…): cuts dY along {@code axis} into parts of these shapes. */
 final class ConcatGrad {
@@ -22,11 +21,9 @@ final class ConcatGrad {
 
   private static Step prepare(Call call, int axis) {
     Buffer whole = call.input(0);
-    int outer = Shapes.size(whole.shape(), 0, axis);
-    int inner = Shapes.size(whole.shape(), axis + 1, whole.rank());
-    List<Step> copies = new ArrayList<>();
+    long[] sizes = new long[call.inputCount() - 1];
     int start = 0;
-    for (int i = 0; i < call.inputCount() - 1; i++) {
+    for (int i = 0; i < sizes.length; i++) {
       long[] given = call.longsOf(i + 1);
       if (given.length != whole.rank() || given[axis] > whole.dim(axis) - start) {
         throw new InvalidDataException(
@@ -37,24 +34,9 @@ final class ConcatGrad {
                 + ", which doesn't fit into "
                 + whole);
       }
-      int[] shape = whole.shape().clone();
-      shape[axis] = Shapes.dimension(given[axis]);
-      if (call.wants(i)) {
-        Buffer part = call.output(i, whole.type(), shape);
-        int first = start * inner;
-        int length = shape[axis] * inner;
-        int stride = whole.dim(axis) * inner;
-        int rows = length == 0 ? 0 : outer;
-        copies.add(
-            () -> {
-              for (int row = 0; row < rows; row++) {
-                System.arraycopy(
-                    whole.array(), first + row * stride, part.array(), row * length, length);
-              }
-            });
-      }
-      start += shape[axis];
+      sizes[i] = given[axis];
+      start += Shapes.dimension(sizes[i]);
     }
-    return () -> copies.forEach(Step::run);
+    return Split.cut(call, axis, sizes);
   }
 }

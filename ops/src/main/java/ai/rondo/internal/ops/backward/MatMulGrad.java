@@ -1,7 +1,5 @@
 package ai.rondo.internal.ops.backward;
 
-import static ai.rondo.internal.ops.product.Products.viewed;
-
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
@@ -9,7 +7,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.product.Products;
+import ai.rondo.internal.ops.product.Product;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 import java.util.function.Function;
@@ -39,9 +37,9 @@ final class MatMulGrad implements Operator {
     int rows = Shapes.size(a.shape(), aBatch.length, a.rank() - 1);
     int depth = a.dim(a.rank() - 1);
     int columns = b.rank() == 1 ? 1 : b.dim(b.rank() - 1);
-    Buffer left = viewed(a, stack(aBatch, rows, depth));
-    Buffer right = viewed(b, stack(bBatch, depth, columns));
-    Buffer dy = viewed(call.input(2), stack(batch, rows, columns));
+    Buffer left = a.reshaped(stack(aBatch, rows, depth));
+    Buffer right = b.reshaped(stack(bBatch, depth, columns));
+    Buffer dy = call.input(2).reshaped(stack(batch, rows, columns));
     if (dy.size() != call.input(2).size()) {
       throw new InvalidDataException(
           "dY is " + call.input(2) + ", expected the shape of " + a + " times " + b);
@@ -52,18 +50,15 @@ final class MatMulGrad implements Operator {
             0,
             left,
             batch,
-            full -> Products.plan(call, backend, dy, false, right, true, full));
+            full -> Product.plan(call, backend, dy, false, right, true, full));
     Step toB =
         gradient(
             call,
             1,
             right,
             batch,
-            full -> Products.plan(call, backend, left, true, dy, false, full));
-    return () -> {
-      toA.run();
-      toB.run();
-    };
+            full -> Product.plan(call, backend, left, true, dy, false, full));
+    return Step.inOrder(toA, toB);
   }
 
   /** Plans a product for each matrix of the batch, summed where the operand was broadcast. */
@@ -75,15 +70,11 @@ final class MatMulGrad implements Operator {
     Buffer result = call.output(input, operand.type(), call.input(input).shape());
     int[] shape = stack(batch, operand.dim(operand.rank() - 2), operand.dim(operand.rank() - 1));
     if (Shapes.size(shape) == result.size()) {
-      return product.apply(viewed(result, shape));
+      return product.apply(result.reshaped(shape));
     }
     Buffer full = call.scratch(operand.type(), shape);
-    Step multiply = product.apply(full);
-    Step sum = SumTo.plan(backend, full, viewed(result, operand.shape()));
-    return () -> {
-      multiply.run();
-      sum.run();
-    };
+    return Step.inOrder(
+        product.apply(full), SumTo.plan(backend, full, result.reshaped(operand.shape())));
   }
 
   private static int[] stack(int[] batch, int rows, int columns) {

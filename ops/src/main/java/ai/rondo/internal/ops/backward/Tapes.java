@@ -4,6 +4,8 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.AppendedList;
@@ -46,13 +48,15 @@ final class Tapes {
   }
 
   /** TapeRead(tape, trip): the values of one entry. */
-  static Step read(Call call, int count) {
+  static Operator read(NodeDefinition node) {
+    int count = node.outputCount();
+    return call -> read(call, count);
+  }
+
+  private static Step read(Call call, int count) {
     Buffer tape = call.tensorOrSequence(0);
     Buffer trip = InputChecks.scalar("trip", call.input(1));
-    @Nullable Buffer[] outputs = new Buffer[count];
-    for (int i = 0; i < count; i++) {
-      outputs[i] = call.wants(i) ? call.lateOutput(i) : null;
-    }
+    @Nullable Buffer[] outputs = call.lateOutputs(count);
     return () -> {
       List<Tensor> entries = entries(tape);
       List<Value> values =

@@ -8,7 +8,6 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -137,7 +136,7 @@ final class Tracing {
       gradient.resize(of.type(), new int[] {sizeOf(of)});
     }
     if (value == 0) {
-      Elements.clear(gradient.array(), 0, gradient.size());
+      gradient.clear();
     } else if (gradient.array() instanceof float[] floats) {
       Arrays.fill(floats, 0, gradient.size(), (float) value);
     } else if (gradient.array() instanceof double[] doubles) {

@@ -49,11 +49,10 @@ final class Loop implements Step {
     condition = oneElement(ElementType.BOOL, 1, graph.inputs().get(1));
     initial = new Buffer[carriedCount];
     carried = new Carried[carriedCount];
-    finals = new Buffer[carriedCount];
+    finals = call.lateOutputs(carriedCount);
     for (int i = 0; i < carriedCount; i++) {
       initial[i] = call.tensorOrSequence(2 + i);
       carried[i] = new Carried(body, 2 + i, 1 + i);
-      finals[i] = call.wants(i) ? call.lateOutput(i) : null;
     }
     scans = new GrowingStack[graph.outputs().size() - 1 - carriedCount];
     for (int i = 0; i < scans.length; i++) {

@@ -11,7 +11,6 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.operator.SubgraphRunner;
-import ai.rondo.internal.ops.layout.Elements;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -55,10 +54,7 @@ final class Scan implements Operator {
     if (batched) {
       return new BatchedScan(call, this, graph, body);
     }
-    @Nullable Buffer[] outputs = new Buffer[graph.outputs().size()];
-    for (int i = 0; i < outputs.length; i++) {
-      outputs[i] = call.wants(i) ? call.lateOutput(i) : null;
-    }
+    @Nullable Buffer[] outputs = call.lateOutputs(graph.outputs().size());
     Buffer[] inputs = new Buffer[inputCount()];
     // A state may be a sequence, as the tape of a backward pass is.
     Arrays.setAll(inputs, i -> i < stateCount ? call.tensorOrSequence(i) : call.input(i));
@@ -162,7 +158,7 @@ final class Scan implements Operator {
           stack.openAsDeclared(length);
         }
         if (steps < length) {
-          Elements.clear(stack.output().array(), 0, stack.output().size());
+          stack.output().clear();
         }
       }
     }

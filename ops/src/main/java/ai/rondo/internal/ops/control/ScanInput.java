@@ -3,7 +3,6 @@ package ai.rondo.internal.ops.control;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.ops.layout.Dimensions;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 
@@ -38,7 +37,7 @@ final class ScanInput {
   /** Returns a slice of zeros. */
   Buffer blank() {
     slice.resize(source.type(), shape);
-    Elements.clear(slice.array(), 0, slice.size());
+    slice.clear();
     return slice;
   }
 

@@ -43,7 +43,7 @@ final class Sequences {
   }
 
   static Step construct(Call call) {
-    Buffer[] inputs = Concat.inputs(call);
+    Buffer[] inputs = InputChecks.variadic(call);
     Buffer output = call.lateOutput(0);
     RunContext context = call.context();
     return () -> {

@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.elementwise;
 
+import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
@@ -9,8 +10,12 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Storage;
+import java.util.function.DoubleUnaryOperator;
 
-/** The activation operators, and Clip. */
+/**
+ * The activations that have attributes or a loop of their own, and Clip. The rest are {@link
+ * Elementary}.
+ */
 final class ActivationOperators {
   /** 2 atanh s = 2s + 2s³/3 + …, to float precision for s up to ⅓. */
   private static final double[] TWICE_ATANH = {
@@ -18,22 +23,6 @@ final class ActivationOperators {
   };
 
   private ActivationOperators() {}
-
-  static Operator relu(NodeDefinition node) {
-    Mapping mapping =
-        (kernels, x, y, n) -> kernels.clamp(0, Double.POSITIVE_INFINITY, x, 0, y, 0, n);
-    return mapping.operator(node, x -> Math.max(x, 0));
-  }
-
-  static Operator sigmoid(NodeDefinition node) {
-    Mapping mapping = (kernels, x, y, n) -> kernels.sigmoid(x, 0, y, 0, n);
-    return mapping.operator(node);
-  }
-
-  static Operator tanh(NodeDefinition node) {
-    Mapping mapping = (kernels, x, y, n) -> kernels.tanh(x, 0, y, 0, n);
-    return mapping.operator(node);
-  }
 
   static Operator hardSigmoid(NodeDefinition node) {
     float alpha = node.attributes().getFloat("alpha");
@@ -46,19 +35,9 @@ final class ActivationOperators {
     return mapping.operator(node);
   }
 
-  static Operator softsign(NodeDefinition node) {
-    Mapping mapping =
-        (kernels, x, y, n) -> {
-          kernels.abs(x, 0, y, 0, n);
-          kernels.affine(1, 1, y, 0, y, 0, n);
-          kernels.divide(x, 0, y, 0, y, 0, n);
-        };
-    return mapping.operator(node);
-  }
-
   static Operator thresholdedRelu(NodeDefinition node) {
     float alpha = node.attributes().getFloat("alpha");
-    Mapping exact = plain(Curve.THRESHOLDED_RELU, alpha);
+    Mapping exact = inDouble(x -> Curve.THRESHOLDED_RELU.value(x, alpha));
     Mapping mapping =
         (kernels, x, y, n) -> {
           if (x instanceof float[] in && y instanceof float[] out) {
@@ -71,15 +50,6 @@ final class ActivationOperators {
           }
         };
     return mapping.operator(node);
-  }
-
-  /** Computes a curve element by element, in double. */
-  private static Mapping plain(Curve curve, float alpha) {
-    return (kernels, x, y, n) -> {
-      for (int i = 0; i < n; i++) {
-        Storage.set(y, i, curve.value(Storage.get(x, i), alpha));
-      }
-    };
   }
 
   static Operator leakyRelu(NodeDefinition node) {
@@ -98,8 +68,8 @@ final class ActivationOperators {
   }
 
   /** On floats, takes eˣ − 1 as 2t / (1 − t) with t = tanh(x / 2), which is accurate near 0. */
-  static Mapping scaledElu(float alpha, float gamma) {
-    Mapping exact = plain(Curve.ELU, alpha);
+  private static Mapping scaledElu(float alpha, float gamma) {
+    Mapping exact = inDouble(x -> Curve.ELU.value(x, alpha));
     return (kernels, x, y, n) -> {
       if (x instanceof float[] in && y instanceof float[] out) {
         kernels.affine(0.5, 0, x, 0, y, 0, n);
@@ -120,7 +90,7 @@ final class ActivationOperators {
    * operations that the array kernels have.
    */
   static Operator softplus(NodeDefinition node) {
-    Mapping exact = plain(Curve.SOFTPLUS, 0);
+    Mapping exact = inDouble(x -> Curve.SOFTPLUS.value(x, 0));
     Mapping mapping =
         (kernels, x, y, n) -> {
           if (x instanceof float[] in && y instanceof float[] out) {
@@ -142,9 +112,63 @@ final class ActivationOperators {
     return mapping.operator(node);
   }
 
-  static Operator hardSwish(NodeDefinition node) {
-    Mapping mapping = (kernels, x, y, n) -> kernels.hardSwish(x, 0, y, 0, n);
+  static Operator celu(NodeDefinition node) {
+    double alpha = node.attributes().getFloat("alpha");
+    if (alpha == 0) {
+      throw new InvalidModelException("alpha is 0, expected a number to divide by");
+    }
+    Mapping mapping =
+        alpha == 1 ? scaledElu(1, 1) : inDouble(x -> x > 0 ? x : alpha * Math.expm1(x / alpha));
     return mapping.operator(node);
+  }
+
+  /** x · tanh(softplus x), where the tanh is n / (n + 2) with n = eˣ · (eˣ + 2). */
+  static Operator mish(NodeDefinition node) {
+    Mapping mapping =
+        (kernels, x, y, n) -> {
+          // From here on the tanh is 1, even in double.
+          kernels.clamp(Double.NEGATIVE_INFINITY, 20, x, 0, y, 0, n);
+          kernels.exp(y, 0, y, 0, n);
+          for (int i = 0; i < n; i++) {
+            double grown = Storage.get(y, i) * (Storage.get(y, i) + 2);
+            Storage.set(y, i, Storage.get(x, i) * (grown / (grown + 2)));
+          }
+        };
+    return mapping.operator(node);
+  }
+
+  static Operator shrink(NodeDefinition node) {
+    double bias = node.attributes().getFloat("bias");
+    double lambda = node.attributes().getFloat("lambd");
+    DoubleUnaryOperator shrink = x -> Math.abs(x) <= lambda ? 0 : x < -lambda ? x + bias : x - bias;
+    // With no bias an integer stays itself, even one that a double cannot hold.
+    return inDouble(shrink)
+        .operator(
+            node,
+            x ->
+                bias == 0 && Math.abs((double) x) > lambda
+                    ? x
+                    : (long) shrink.applyAsDouble((double) x));
+  }
+
+  static Operator swish(NodeDefinition node) {
+    float alpha = node.attributes().getFloat("alpha");
+    Mapping mapping =
+        (kernels, x, y, n) -> {
+          kernels.affine(alpha, 0, x, 0, y, 0, n);
+          kernels.sigmoid(y, 0, y, 0, n);
+          kernels.multiply(x, 0, y, 0, y, 0, n);
+        };
+    return mapping.operator(node);
+  }
+
+  /** Computes a function element by element, in double. */
+  private static Mapping inDouble(DoubleUnaryOperator function) {
+    return (kernels, x, y, n) -> {
+      for (int i = 0; i < n; i++) {
+        Storage.set(y, i, function.applyAsDouble(Storage.get(x, i)));
+      }
+    };
   }
 
   static Operator clip(NodeDefinition node) {
@@ -173,8 +197,8 @@ final class ActivationOperators {
     Buffer y = Mapping.outputLikeInput(call);
     ArrayKernels<Object> kernels = backend.arrays(x.type());
     return () -> {
-      double low = min == null ? Double.NEGATIVE_INFINITY : Storage.get(min.array(), 0);
-      double high = max == null ? Double.POSITIVE_INFINITY : Storage.get(max.array(), 0);
+      double low = min == null ? Double.NEGATIVE_INFINITY : min.get(0);
+      double high = max == null ? Double.POSITIVE_INFINITY : max.get(0);
       kernels.clamp(low, high, x.array(), 0, y.array(), 0, y.size());
     };
   }

@@ -2,10 +2,11 @@ package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Storage;
 
 /** The operations that make one element from two of the same type. */
-enum Arithmetic {
+public enum Arithmetic {
   ADD,
   SUBTRACT,
   MULTIPLY,
@@ -84,6 +85,25 @@ enum Arithmetic {
     for (int i = 0; i < n; i++) {
       y[i] = of(a[i], b[i]);
     }
+  }
+
+  /** Replaces one element of y by y ∘ x. */
+  public void combine(Buffer x, int from, Buffer y, int to) {
+    if (y.array() instanceof long[] longs) {
+      longs[to] = of(longs[to], x.longs()[from]);
+    } else {
+      y.set(to, of(y.get(to), x.get(from)));
+    }
+  }
+
+  private double of(double a, double b) {
+    return switch (this) {
+      case ADD -> a + b;
+      case MULTIPLY -> a * b;
+      case MAX -> Math.max(a, b);
+      case MIN -> Math.min(a, b);
+      default -> throw new IllegalStateException(this + " is no reduction");
+    };
   }
 
   long of(long a, long b) {

@@ -46,10 +46,8 @@ final class BinaryOperators {
       Step sum = fold(call, backend, Arithmetic.ADD, y);
       ArrayKernels<Object> kernels = backend.arrays(y.type());
       double share = 1.0 / call.inputCount();
-      return () -> {
-        sum.run();
-        kernels.affine(share, -0.0, y.array(), 0, y.array(), 0, y.size());
-      };
+      return Step.inOrder(
+          sum, () -> kernels.affine(share, -0.0, y.array(), 0, y.array(), 0, y.size()));
     };
   }
 

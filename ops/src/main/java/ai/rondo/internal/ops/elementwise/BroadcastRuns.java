@@ -5,46 +5,17 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Floating-point arithmetic on two tensors, cut into the longest runs along which each operand is
  * either contiguous or one repeated element. Nothing is copied.
  */
-final class BroadcastRuns implements Step {
+final class BroadcastRuns {
   /** Runs shorter than this cost more in calls than expanding the operands does. */
   private static final int SHORTEST_RUN = 16;
 
-  private final Arithmetic operation;
-  private final ArrayKernels<Object> kernels;
-  private final Buffer a;
-  private final Buffer b;
-  private final Buffer y;
-  private final int length;
-  private final boolean aRepeats;
-  private final boolean bRepeats;
-  private final int[] aStarts;
-  private final int[] bStarts;
-
-  private BroadcastRuns(
-      Arithmetic operation,
-      ArrayKernels<Object> kernels,
-      Buffer a,
-      Buffer b,
-      Buffer y,
-      int runAxis) {
-    this.operation = operation;
-    this.a = a;
-    this.b = b;
-    this.y = y;
-    length = Shapes.size(y.shape(), runAxis, y.rank());
-    this.kernels = runAxis == 0 ? kernels : kernels.forRunsOf(length);
-    aRepeats = sizeFrom(runAxis, a, y) < length;
-    bRepeats = sizeFrom(runAxis, b, y) < length;
-    aStarts = starts(a, y, runAxis);
-    bStarts = starts(b, y, runAxis);
-  }
+  private BroadcastRuns() {}
 
   /**
    * Returns the step for an output that isn't empty, or null if its runs are so short that
@@ -53,30 +24,32 @@ final class BroadcastRuns implements Step {
   static @Nullable Step plan(
       Call call, Arithmetic operation, ArrayKernels<Object> kernels, Buffer a, Buffer b, Buffer y) {
     int axis = Math.max(firstRunAxis(a, y), firstRunAxis(b, y));
-    boolean pays = axis == 0 || Shapes.size(y.shape(), axis, y.rank()) >= SHORTEST_RUN;
-    if (!pays) {
+    int length = Shapes.size(y.shape(), axis, y.rank());
+    if (axis > 0 && length < SHORTEST_RUN) {
       return null;
     }
     call.context().charge(2L * Integer.BYTES * Shapes.size(y.shape(), 0, axis));
-    return new BroadcastRuns(operation, kernels, a, b, y, axis);
-  }
-
-  @Override
-  public void run() {
-    Object left = a.array();
-    Object right = b.array();
-    Object result = y.array();
-    for (int run = 0, at = 0; run < aStarts.length; run++, at += length) {
-      if (bRepeats) {
-        operation.onRightScalar(
-            kernels, left, aStarts[run], Storage.get(right, bStarts[run]), result, at, length);
-      } else if (aRepeats) {
-        operation.onLeftScalar(
-            kernels, Storage.get(left, aStarts[run]), right, bStarts[run], result, at, length);
-      } else {
-        operation.onRuns(kernels, left, aStarts[run], right, bStarts[run], result, at, length);
+    ArrayKernels<Object> byRun = axis == 0 ? kernels : kernels.forRunsOf(length);
+    boolean aRepeats = sizeFrom(axis, a, y) < length;
+    boolean bRepeats = sizeFrom(axis, b, y) < length;
+    int[] aStarts = starts(a, y, axis);
+    int[] bStarts = starts(b, y, axis);
+    return () -> {
+      Object left = a.array();
+      Object right = b.array();
+      Object result = y.array();
+      for (int run = 0, at = 0; run < aStarts.length; run++, at += length) {
+        if (bRepeats) {
+          operation.onRightScalar(
+              byRun, left, aStarts[run], b.get(bStarts[run]), result, at, length);
+        } else if (aRepeats) {
+          operation.onLeftScalar(
+              byRun, a.get(aStarts[run]), right, bStarts[run], result, at, length);
+        } else {
+          operation.onRuns(byRun, left, aStarts[run], right, bStarts[run], result, at, length);
+        }
       }
-    }
+    };
   }
 
   /** Returns the first axis of y from which an operand is either contiguous or one element. */

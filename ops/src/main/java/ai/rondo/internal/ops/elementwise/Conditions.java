@@ -71,7 +71,7 @@ final class Conditions {
     return () -> {
       long[] found = y.longs();
       for (int i = 0; i < y.size(); i++) {
-        double value = Storage.get(x.array(), i);
+        double value = x.get(i);
         boolean wanted = value < 0 ? negativeInfinity : value > 0 ? positiveInfinity : nan;
         found[i] = wanted && !Double.isFinite(value) ? 1 : 0;
       }

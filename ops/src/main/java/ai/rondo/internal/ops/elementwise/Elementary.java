@@ -5,7 +5,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.tensor.Storage;
 
-/** The elementary functions of one element. */
+/** The functions of one element that have no attributes. */
 enum Elementary implements Mapping, Operator.Factory {
   ABS,
   ACOS,
@@ -19,15 +19,20 @@ enum Elementary implements Mapping, Operator.Factory {
   COSH,
   EXP,
   FLOOR,
+  HARD_SWISH,
   LOG,
   NEG,
   RECIPROCAL,
+  RELU,
   ROUND,
+  SIGMOID,
   SIGN,
   SIN,
   SINH,
+  SOFTSIGN,
   SQRT,
-  TAN;
+  TAN,
+  TANH;
 
   /** Beyond this, adding 1 to a square changes nothing, and the square may overflow. */
   private static final double HUGE = 0x1p28;
@@ -37,6 +42,7 @@ enum Elementary implements Mapping, Operator.Factory {
     return switch (this) {
       case ABS -> operator(node, Math::abs);
       case NEG -> operator(node, x -> -x);
+      case RELU -> operator(node, x -> Math.max(x, 0));
       case SIGN -> operator(node, Long::signum);
       default -> operator(node);
     };
@@ -51,6 +57,15 @@ enum Elementary implements Mapping, Operator.Factory {
       case NEG -> Arithmetic.MULTIPLY.onLeftScalar(kernels, -1, x, 0, y, 0, n);
       case RECIPROCAL -> Arithmetic.DIVIDE.onLeftScalar(kernels, 1, x, 0, y, 0, n);
       case SQRT -> kernels.sqrt(x, 0, y, 0, n);
+      case HARD_SWISH -> kernels.hardSwish(x, 0, y, 0, n);
+      case RELU -> kernels.clamp(0, Double.POSITIVE_INFINITY, x, 0, y, 0, n);
+      case SIGMOID -> kernels.sigmoid(x, 0, y, 0, n);
+      case TANH -> kernels.tanh(x, 0, y, 0, n);
+      case SOFTSIGN -> {
+        kernels.abs(x, 0, y, 0, n);
+        kernels.affine(1, 1, y, 0, y, 0, n);
+        kernels.divide(x, 0, y, 0, y, 0, n);
+      }
       default -> {
         if (!(x instanceof float[] in && onFloats(in, (float[]) y, n))) {
           for (int i = 0; i < n; i++) {
@@ -128,8 +143,7 @@ enum Elementary implements Mapping, Operator.Factory {
       case ROUND -> Math.rint(x);
       case SIGN -> Math.signum(x);
       case SIN -> Math.sin(x);
-      case ABS, EXP, LOG, NEG, RECIPROCAL, SQRT ->
-          throw new IllegalStateException(this + " has a loop of its own");
+      default -> throw new IllegalStateException(this + " has a loop of its own");
     };
   }
 

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * An activation that a convolution or a product applies to its results while they are still in the
  * processor's cache. It gives the same bits as the operator of that name.
  */
-public final class Epilogue {
+public record Epilogue(Kind kind, float alpha, float beta) {
   /** Leaves the results as they are. */
   public static final Epilogue NONE = new Epilogue(Kind.NONE, 0, 0);
 
-  private enum Kind {
+  enum Kind {
     NONE,
     CLIP,
     LEAKY_RELU,
@@ -22,16 +22,6 @@ public final class Epilogue {
     HARD_SWISH,
     SIGMOID,
     TANH
-  }
-
-  private final Kind kind;
-  private final float alpha;
-  private final float beta;
-
-  private Epilogue(Kind kind, float alpha, float beta) {
-    this.kind = kind;
-    this.alpha = alpha;
-    this.beta = beta;
   }
 
   /** Returns the activation that was fused into a node, if any was. */

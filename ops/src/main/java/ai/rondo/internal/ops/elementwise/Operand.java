@@ -1,9 +1,9 @@
 package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
@@ -105,12 +105,9 @@ public final class Operand {
 
   /** Returns the shape that all of a node's inputs broadcast to. */
   static int[] commonShape(Call call) {
-    int[] shape = call.input(0).shape();
-    for (int input = 1; input < call.inputCount(); input++) {
-      if (!call.has(input)) {
-        throw new InvalidModelException("input " + input + " is omitted, expected a tensor");
-      }
-      shape = Shapes.broadcast(shape, call.input(input).shape());
+    int[] shape = {};
+    for (Buffer input : InputChecks.variadic(call)) {
+      shape = Shapes.broadcast(shape, input.shape());
     }
     return shape;
   }

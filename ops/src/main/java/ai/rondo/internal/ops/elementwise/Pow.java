@@ -26,7 +26,7 @@ final class Pow {
     Buffer exponent = call.input(1);
     if (y.type().isFloatingPoint() && exponent.size() == 1) {
       ArrayKernels<Object> kernels = backend.arrays(y.type());
-      return () -> raise(kernels, base.fetch(), Storage.get(exponent.array(), 0), y.array(), n);
+      return () -> raise(kernels, base.fetch(), exponent.get(0), y.array(), n);
     }
     Operand exponents = Operand.expanded(call, 1, y.shape());
     return () -> raiseEach(base.fetch(), exponents.fetch(), y.array(), n);

@@ -2,7 +2,7 @@ package ai.rondo.internal.ops.layout;
 
 import java.util.Arrays;
 
-/** Edits to shapes and strides. Each returns a new array. */
+/** Arithmetic on shapes and strides. An edit returns a new array. */
 public final class Dimensions {
   private Dimensions() {}
 
@@ -29,5 +29,14 @@ public final class Dimensions {
     System.arraycopy(replacement, 0, result, from, replacement.length);
     System.arraycopy(shape, to, result, from + replacement.length, shape.length - to);
     return result;
+  }
+
+  /** Returns where element {@code index} of a box lies under these strides, counting row-major. */
+  public static int offset(int index, int[] box, int[] strides) {
+    int offset = 0;
+    for (int axis = box.length - 1, rest = index; axis >= 0; rest /= box[axis--]) {
+      offset += rest % box[axis] * strides[axis];
+    }
+    return offset;
   }
 }

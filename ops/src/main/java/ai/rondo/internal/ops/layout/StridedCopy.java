@@ -32,7 +32,7 @@ public final class StridedCopy {
 
   private static final ArrayKernels<float[]> PLAIN = new FloatArrayKernels();
 
-  private final ArrayKernels<float[]> floats;
+  private ArrayKernels<float[]> floats = PLAIN;
   private final Axis[] outer;
   private final Axis rows;
   private final Axis columns;
@@ -49,19 +49,12 @@ public final class StridedCopy {
     columns = take(axes, innermost(axes));
     rows = take(axes, closest(axes));
     outer = axes.toArray(new Axis[0]);
-    floats = PLAIN;
   }
 
-  private StridedCopy(StridedCopy plan, ArrayKernels<float[]> floats) {
-    this.outer = plan.outer;
-    this.rows = plan.rows;
-    this.columns = plan.columns;
-    this.floats = floats;
-  }
-
-  /** Returns the same copy, with floats transposed by a session's kernels. */
+  /** Makes this copy transpose floats with a session's kernels. */
   public StridedCopy on(Backend backend) {
-    return new StridedCopy(this, backend.provider().arrays());
+    floats = backend.provider().arrays();
+    return this;
   }
 
   /** Plans a copy into a dense array of the box's shape. */
@@ -114,15 +107,15 @@ public final class StridedCopy {
 
   private void copyPlane(Object source, int from, Object target, int to) {
     int count = columns.count;
-    if (source instanceof float[] x && columns.from != 0) {
-      copyFloats(x, from, (float[]) target, to);
-    } else if (count >= Runs.LONG_RUN && columns.isContiguous()) {
+    if (count >= Runs.LONG_RUN && columns.isContiguous()) {
       for (int row = 0; row < rows.count; row++) {
-        Elements.copy(source, from + row * rows.from, target, to + row * rows.to, count);
+        System.arraycopy(source, from + row * rows.from, target, to + row * rows.to, count);
       }
+    } else if (source instanceof float[] x && columns.from != 0) {
+      copyFloats(x, from, (float[]) target, to);
     } else if (columns.from == 0 && columns.to == 1) {
       for (int row = 0; row < rows.count; row++) {
-        Elements.fill(source, from + row * rows.from, target, to + row * rows.to, count);
+        Runs.fill(source, from + row * rows.from, target, to + row * rows.to, count);
       }
     } else {
       int width = count <= 4 * BLOCK ? count : BLOCK;
@@ -139,20 +132,14 @@ public final class StridedCopy {
 
   private void copyFloats(float[] x, int from, float[] y, int to) {
     boolean square = rows.count >= SQUARE && columns.count >= SQUARE;
-    if (columns.isContiguous() && columns.count >= Runs.LONG_RUN) {
-      for (int row = 0; row < rows.count; row++) {
-        System.arraycopy(x, from + row * rows.from, y, to + row * rows.to, columns.count);
-      }
-    } else if (square && rows.from == 1 && columns.to == 1) {
+    if (square && rows.from == 1 && columns.to == 1) {
       floats.transpose(columns.count, rows.count, x, from, columns.from, y, to, rows.to);
     } else if (square && columns.from == 1 && rows.to == 1) {
       floats.transpose(rows.count, columns.count, x, from, rows.from, y, to, columns.to);
     } else if (rows.count == 2) {
       copyPairs(x, from, y, to);
     } else {
-      for (int row = 0; row < rows.count; row++, from += rows.from, to += rows.to) {
-        Runs.copy(x, from, columns.from, y, to, columns.to, columns.count);
-      }
+      copyStrip(x, from, y, to, columns.count);
     }
   }
 

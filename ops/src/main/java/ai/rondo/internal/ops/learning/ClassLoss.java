@@ -6,8 +6,8 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -43,30 +43,28 @@ final class ClassLoss implements Operator {
         softmax && call.wants(1) ? call.output(1, scores.type(), scores.shape()) : null;
     call.flops(softmax ? 4L * scores.size() : labels.size());
     return () -> {
-      Object x = scores.array();
       double total = 0;
       double totalWeight = 0;
       for (int i = 0; i < labels.size(); i++) {
         int first = i / inner * classes * inner + i % inner;
-        double shift = softmax ? logSumExp(x, first, inner, classes) : 0;
+        double shift = softmax ? logSumExp(scores, first, inner, classes) : 0;
         for (int c = 0; logProb != null && c < classes; c++) {
-          Storage.set(
-              logProb.array(), first + c * inner, Storage.get(x, first + c * inner) - shift);
+          logProb.set(first + c * inner, scores.get(first + c * inner) - shift);
         }
         double term = 0;
         if (!ignores || labels.longs()[i] != ignoreIndex) {
           int label = label(labels, i, classes);
-          double weight = weights == null ? 1 : Storage.get(weights.array(), label);
-          term = weight * (shift - Storage.get(x, first + label * inner));
+          double weight = weights == null ? 1 : weights.get(label);
+          term = weight * (shift - scores.get(first + label * inner));
           totalWeight += weight;
         }
         total += term;
         if (each) {
-          Storage.set(loss.array(), i, term);
+          loss.set(i, term);
         }
       }
       if (!each) {
-        Storage.set(loss.array(), 0, mean ? total / totalWeight : total);
+        loss.set(0, mean ? total / totalWeight : total);
       }
     };
   }
@@ -82,14 +80,14 @@ final class ClassLoss implements Operator {
   }
 
   /** Returns log Σ exp over {@code count} elements that lie {@code stride} apart. */
-  private static double logSumExp(Object x, int first, int stride, int count) {
+  private static double logSumExp(Buffer x, int first, int stride, int count) {
     double largest = Double.NEGATIVE_INFINITY;
     for (int c = 0; c < count; c++) {
-      largest = Math.max(largest, Storage.get(x, first + c * stride));
+      largest = Math.max(largest, x.get(first + c * stride));
     }
     double sum = 0;
     for (int c = 0; c < count; c++) {
-      sum += Math.exp(Storage.get(x, first + c * stride) - largest);
+      sum += Math.exp(x.get(first + c * stride) - largest);
     }
     return largest + Math.log(sum);
   }
@@ -98,8 +96,7 @@ final class ClassLoss implements Operator {
     if (scores.rank() < 2) {
       throw new InvalidDataException("the scores are " + scores + ", expected [N,C,...]");
     }
-    int[] expected = Arrays.copyOfRange(scores.shape(), 1, scores.rank());
-    expected[0] = scores.dim(0);
+    int[] expected = Dimensions.without(scores.shape(), 1);
     if (!Arrays.equals(labels.shape(), expected)) {
       throw new InvalidDataException(
           "the labels are "

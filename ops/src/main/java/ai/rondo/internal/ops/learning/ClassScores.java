@@ -35,17 +35,16 @@ final class ClassScores {
   }
 
   double score(int start, int label) {
-    return Storage.get(scores.array(), start + label * stride);
+    return scores.get(start + label * stride);
   }
 
   /** Adds to the gradient of one score. */
-  void add(Object gradient, int start, int label, double amount) {
-    int at = start + label * stride;
-    Storage.set(gradient, at, Storage.get(gradient, at) + amount);
+  void add(Buffer gradient, int start, int label, double amount) {
+    gradient.add(start + label * stride, amount);
   }
 
   /** Sets a run of the gradient to a multiple of the scores' softmax, and returns log Σ exp. */
-  double softmax(Object gradient, int start, double factor) {
+  double softmax(Buffer gradient, int start, double factor) {
     Object values = run.array();
     double largest = Double.NEGATIVE_INFINITY;
     for (int c = 0; c < classes; c++) {
@@ -60,7 +59,7 @@ final class ClassScores {
     double sum = kernels.sum(values, 0, classes);
     double scale = factor / sum;
     for (int c = 0; c < classes; c++) {
-      Storage.set(gradient, start + c * stride, scale * Storage.get(values, c));
+      gradient.set(start + c * stride, scale * Storage.get(values, c));
     }
     return largest + Math.log(sum);
   }

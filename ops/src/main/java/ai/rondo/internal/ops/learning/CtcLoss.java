@@ -66,7 +66,7 @@ final class CtcLoss implements Objective.Terms {
   }
 
   @Override
-  public void addTo(double[] totals, Object gradient) {
+  public void addTo(double[] totals, Buffer gradient) {
     double[] each = weights.compute();
     for (int row = 0; row < labels.rows(); row++) {
       if (each[row] == 0) {
@@ -85,7 +85,7 @@ final class CtcLoss implements Objective.Terms {
   }
 
   /** Fills α and returns log P. For logits, it also leaves the softmax's part of the gradient. */
-  private double forward(Object gradient, int first, int steps, double factor) {
+  private double forward(Buffer gradient, int first, int steps, double factor) {
     double[] alpha = alphas.doubles();
     int states = labels.states();
     for (int t = 0; t < steps; t++) {
@@ -109,7 +109,7 @@ final class CtcLoss implements Objective.Terms {
   }
 
   /** Takes each state's share of P off the gradient of its class, from the last step back. */
-  private void backward(Object gradient, int first, int steps, double factor, double logTotal) {
+  private void backward(Buffer gradient, int first, int steps, double factor, double logTotal) {
     double[] beta = betas.doubles();
     int states = labels.states();
     Arrays.fill(beta, 0, states, LOG_ZERO);

@@ -9,7 +9,6 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.random.SplitMix;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.concurrent.ThreadLocalRandom;
@@ -49,7 +48,7 @@ final class Dropout {
           Buffer mask = call.output(1, boolMask ? ElementType.BOOL : x.type(), x.shape());
           return () -> {
             for (int i = 0; i < mask.size(); i++) {
-              Storage.set(mask.array(), i, 1);
+              mask.set(i, 1);
             }
           };
         };
@@ -79,7 +78,7 @@ final class Dropout {
       long seed = SplitMix.bits(seeds.getAsLong(), 0);
       for (int i = 0; i < x.size(); i++) {
         boolean kept = SplitMix.uniform(seed, i) >= ratio;
-        Storage.set(y.array(), i, kept ? scale * Storage.get(x.array(), i) : 0);
+        y.set(i, kept ? scale * x.get(i) : 0);
         if (mask != null) {
           mask.longs()[i] = kept ? 1 : 0;
         }
@@ -88,6 +87,6 @@ final class Dropout {
   }
 
   private static double number(String name, Tensor scalar) {
-    return Storage.get(InputChecks.scalar(name, Buffer.over(scalar)).array(), 0);
+    return InputChecks.scalar(name, Buffer.over(scalar)).get(0);
   }
 }

@@ -4,7 +4,6 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 
 /** The losses with a term for each element y of the output and t of the target. */
 final class ElementLoss implements Objective.Terms {
@@ -35,17 +34,17 @@ final class ElementLoss implements Objective.Terms {
   }
 
   @Override
-  public void addTo(double[] totals, Object gradient) {
+  public void addTo(double[] totals, Buffer gradient) {
     double[] each = weights.compute();
     for (int i = 0; i < output.size(); i++) {
       double weight = each[i] * settings.classWeight(i / classStride % classes);
       // Padding is never read, so that it may hold anything.
       if (weight != 0) {
-        double y = Storage.get(output.array(), i);
-        double t = Storage.get(target.array(), i);
+        double y = output.get(i);
+        double t = target.get(i);
         totals[0] += weight * term(y, t);
         totals[1] += weight;
-        Storage.set(gradient, i, weight * slope(y, t));
+        gradient.set(i, weight * slope(y, t));
       }
     }
   }

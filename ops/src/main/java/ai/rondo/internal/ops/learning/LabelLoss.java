@@ -42,7 +42,7 @@ final class LabelLoss implements Objective.Terms {
   }
 
   @Override
-  public void addTo(double[] totals, Object gradient) {
+  public void addTo(double[] totals, Buffer gradient) {
     double[] each = weights.compute();
     for (int i = 0; i < labels.size(); i++) {
       long given = labels.longs()[i];
@@ -59,7 +59,7 @@ final class LabelLoss implements Objective.Terms {
   }
 
   /** Returns −log p(label), and leaves its weighted derivative in the gradient. */
-  private double term(Object gradient, int start, int label, double weight) {
+  private double term(Buffer gradient, int start, int label, double weight) {
     double score = scores.score(start, label);
     if (settings.probabilities()) {
       scores.add(gradient, start, label, -weight / Math.max(score, ClassScores.LEAST_PROBABILITY));

@@ -25,13 +25,12 @@ record LossOperands(
     @Nullable Buffer lengths,
     @Nullable Buffer labelCounts,
     Buffer scale) {
-  static final int PREDICTION = 0;
 
   static LossOperands of(Call call) {
     Buffer lengths = call.input(3);
     Buffer labelCounts = call.input(4);
     return new LossOperands(
-        call.input(PREDICTION),
+        call.input(0),
         call.input(1),
         call.input(2),
         lengths.rank() > 0 ? lengths : call.optionalInput(6),

@@ -3,8 +3,7 @@ package ai.rondo.internal.ops.learning;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
-import java.util.Arrays;
-import java.util.Locale;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,14 +40,8 @@ record LossSettings(
   }
 
   static LossSettings of(Attributes attributes) {
-    String kind =
-        attributes.getChoice(
-            "kind",
-            Arrays.stream(Kind.values())
-                .map(value -> value.name().toLowerCase(Locale.ROOT))
-                .toArray(String[]::new));
     return new LossSettings(
-        Kind.valueOf(kind.toUpperCase(Locale.ROOT)),
+        attributes.getChoice("kind", List.of(Kind.values())),
         attributes.getFlag("probabilities"),
         attributes.getLong("ignored"),
         attributes.has("delta") ? attributes.getTensor("delta").toDoubleArray()[0] : 1,

@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.learning;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -21,22 +22,20 @@ final class Objective {
   /** One kind of loss, prepared for one set of shapes. */
   interface Terms {
     /** Adds each term to the totals, and its weighted derivative to a gradient of zeros. */
-    void addTo(double[] totals, Object gradient);
+    void addTo(double[] totals, Buffer gradient);
   }
 
   static Operator create(NodeDefinition node) {
     LossSettings settings = LossSettings.of(node.attributes());
     boolean mean = node.attributes().getFlag("mean");
-    return call -> {
-      Buffer prediction = call.input(LossOperands.PREDICTION);
-      return prepare(call, settings, mean, node.backend().arrays(prediction.type()));
-    };
+    Backend backend = node.backend();
+    return call -> prepare(call, settings, mean, backend);
   }
 
-  private static Step prepare(
-      Call call, LossSettings settings, boolean mean, ArrayKernels<Object> kernels) {
+  private static Step prepare(Call call, LossSettings settings, boolean mean, Backend backend) {
     LossOperands operands = LossOperands.of(call);
     Buffer prediction = operands.prediction();
+    ArrayKernels<Object> kernels = backend.arrays(prediction.type());
     Terms terms =
         switch (settings.kind()) {
           case CLASSES -> new LabelLoss(call, operands, settings, kernels);
@@ -46,11 +45,10 @@ final class Objective {
     Buffer totals = call.output(0, ElementType.DOUBLE, 2);
     Buffer gradient = call.output(1, prediction.type(), prediction.shape());
     return () -> {
+      totals.clear();
+      gradient.clear();
       double[] sums = totals.doubles();
-      sums[0] = 0;
-      sums[1] = 0;
-      kernels.fill(0, gradient.array(), 0, gradient.size());
-      terms.addTo(sums, gradient.array());
+      terms.addTo(sums, gradient);
       double factor = operands.scale().doubles()[0] / (mean && sums[1] > 0 ? sums[1] : 1);
       if (factor != 1) {
         kernels.affine(factor, 0, gradient.array(), 0, gradient.array(), 0, gradient.size());

@@ -7,7 +7,6 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
-import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 
 /**
@@ -107,7 +106,7 @@ final class Optimizers {
       return () -> {
         Update update = schedule.at(count.longs()[0]);
         for (Group group : groups) {
-          group.run(update, Storage.get(rate.array(), 0), norm);
+          group.run(update, rate.get(0), norm);
         }
       };
     };
@@ -144,11 +143,11 @@ final class Optimizers {
     void run(Update update, double rate, double norm) {
       for (int i = 0; i < gradient.size(); i++) {
         for (int k = 0; k < values.length; k++) {
-          values[k] = Storage.get(before[k].array(), i);
+          values[k] = before[k].get(i);
         }
-        update.apply(values, Storage.get(gradient.array(), i) + norm * values[0], rate);
+        update.apply(values, gradient.get(i) + norm * values[0], rate);
         for (int k = 0; k < values.length; k++) {
-          Storage.set(after[k].array(), i, values[k]);
+          after[k].set(i, values[k]);
         }
       }
     }

@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
  */
 record StepAxes(int batch, int time) {
   /**
-   * Returns the axes that the trainer has found in the model, checked against the output. Where
-   * the model reveals neither, only the number of rows can tell the two apart.
+   * Returns the axes that the trainer has found in the model, checked against the output. Where the
+   * model reveals neither, only the number of rows can tell the two apart.
    *
    * @param classAxis the axis of classes, or -1
    */

@@ -2,11 +2,11 @@ package ai.rondo.internal.ops.ml;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -68,7 +68,7 @@ final class Lookup implements Operator {
     return () -> {
       for (int i = 0; i < x.size(); i++) {
         int position = find(x, i);
-        Elements.copy(
+        Runs.copy(
             (position < 0 ? fallback : values).array(), Math.max(position, 0), y.array(), i, 1);
       }
     };

@@ -12,7 +12,6 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -104,9 +103,9 @@ final class BatchNormalization implements Operator {
 
     void infer() {
       for (int c = 0; c < count && !folded; c++) {
-        double factor = at(scale, c) / Math.sqrt(at(variance, c) + epsilon);
-        Storage.set(factors.array(), c, factor);
-        Storage.set(shifts.array(), c, at(bias, c) - factor * at(mean, c));
+        double factor = scale.get(c) / Math.sqrt(variance.get(c) + epsilon);
+        factors.set(c, factor);
+        shifts.set(c, bias.get(c) - factor * mean.get(c));
       }
       folded = fixed;
       apply(x.array());
@@ -116,8 +115,8 @@ final class BatchNormalization implements Operator {
       for (int c = 0; c < count; c++) {
         moments.center(
             x.array(), y.array(), c * length, length, length == 0 ? 0 : x.dim(0), count * length);
-        Storage.set(factors.array(), c, at(scale, c) * moments.inverseDeviation(epsilon));
-        Storage.set(shifts.array(), c, at(bias, c));
+        factors.set(c, scale.get(c) * moments.inverseDeviation(epsilon));
+        shifts.set(c, bias.get(c));
         update(runningMean, mean, c, moments.mean());
         update(runningVariance, variance, c, moments.variance());
       }
@@ -133,20 +132,15 @@ final class BatchNormalization implements Operator {
           continue;
         }
         for (int c = 0, start = sample; c < count; c++, start += length) {
-          kernels.affine(at(factors, c), at(shifts, c), in, start, out, start, length);
+          kernels.affine(factors.get(c), shifts.get(c), in, start, out, start, length);
         }
       }
     }
 
     private void update(@Nullable Buffer running, Buffer old, int channel, double current) {
       if (running != null) {
-        Storage.set(
-            running.array(), channel, at(old, channel) * momentum + current * (1 - momentum));
+        running.set(channel, old.get(channel) * momentum + current * (1 - momentum));
       }
     }
-  }
-
-  private static double at(Buffer parameter, int channel) {
-    return Storage.get(parameter.array(), channel);
   }
 }

@@ -12,34 +12,54 @@ import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
 
 /**
- * Standardises each group of channels of each sample of X [N, C, ...]. The scale and the bias have
- * a value for each channel, but in version 18 for each group.
+ * GroupNormalization, which standardises each group of channels of each sample of X [N, C, ...],
+ * and InstanceNormalization, in which every channel is a group.
  */
-final class GroupNormalization implements Operator {
+final class GroupNormalization {
   private final Backend backend;
   private final float epsilon;
-  private final int groups;
-  private final boolean perGroup;
 
-  GroupNormalization(NodeDefinition node) {
+  private GroupNormalization(NodeDefinition node) {
     backend = node.backend();
     epsilon = node.attributes().getFloat("epsilon");
-    groups = Shapes.dimension(node.attributes().getLong("num_groups"));
-    perGroup = node.version() < 21;
-    // The moments are always kept in double.
-    node.attributes().acceptWithoutEffect("stash_type");
   }
 
-  @Override
-  public Step prepare(Call call) {
+  /** The scale and the bias have a value for each channel, but in version 18 for each group. */
+  static Operator ofGroups(NodeDefinition node) {
+    GroupNormalization shared = new GroupNormalization(node);
+    int groups = Shapes.dimension(node.attributes().getLong("num_groups"));
+    boolean perGroup = node.version() < 21;
+    // The moments are always kept in double.
+    node.attributes().acceptWithoutEffect("stash_type");
+    return call -> {
+      Buffer x = call.input(0);
+      if (x.rank() < 2 || groups == 0 || x.dim(1) % groups != 0) {
+        throw new InvalidDataException(
+            "X is "
+                + x
+                + ", expected [N,C,...] with C a multiple of num_groups, which is "
+                + groups);
+      }
+      return shared.plan(call, groups, perGroup ? groups : x.dim(1), "bias");
+    };
+  }
+
+  static Operator ofInstances(NodeDefinition node) {
+    GroupNormalization shared = new GroupNormalization(node);
+    return call -> {
+      Buffer x = call.input(0);
+      if (x.rank() < 3) {
+        throw new InvalidDataException(
+            "input is " + x + ", expected [N,C] and at least one more axis");
+      }
+      return shared.plan(call, x.dim(1), x.dim(1), "B");
+    };
+  }
+
+  private Step plan(Call call, int groups, int parameters, String biasName) {
     Buffer x = call.input(0);
-    if (x.rank() < 2 || groups == 0 || x.dim(1) % groups != 0) {
-      throw new InvalidDataException(
-          "X is " + x + ", expected [N,C,...] with C a multiple of num_groups, which is " + groups);
-    }
-    int parameters = perGroup ? groups : x.dim(1);
     Buffer scale = InputChecks.shaped("scale", call.input(1), parameters);
-    Buffer bias = InputChecks.shaped("bias", call.input(2), parameters);
+    Buffer bias = InputChecks.shaped(biasName, call.input(2), parameters);
     Buffer y = call.output(0, x.type(), x.shape());
     if (y.size() == 0) {
       return Step.NONE;

@@ -107,7 +107,7 @@ final class LayerNormalization implements Operator {
 
   private static void keep(@Nullable Buffer statistic, int row, double value) {
     if (statistic != null) {
-      Storage.set(statistic.array(), row, value);
+      statistic.set(row, value);
     }
   }
 }

@@ -11,9 +11,9 @@ public final class NormalizeOperators {
   public static Operator.@Nullable Factory find(String operator) {
     return switch (operator) {
       case "BatchNormalization" -> BatchNormalization::new;
-      case "GroupNormalization" -> GroupNormalization::new;
+      case "GroupNormalization" -> GroupNormalization::ofGroups;
       case "Hardmax" -> Rescalings::hardmax;
-      case "InstanceNormalization" -> InstanceNormalization::new;
+      case "InstanceNormalization" -> GroupNormalization::ofInstances;
       case "LayerNormalization" -> node -> new LayerNormalization(node, /* centers= */ true);
       case "LogSoftmax" -> node -> new Softmax(node, /* logarithmic= */ true);
       case "LpNormalization" -> Rescalings::byNorm;
@@ -21,6 +21,8 @@ public final class NormalizeOperators {
       case "RMSNormalization", "SimplifiedLayerNormalization" ->
           node -> new LayerNormalization(node, /* centers= */ false);
       case "Softmax" -> node -> new Softmax(node, /* logarithmic= */ false);
+      case "ai.rondo::WeightNorm" -> node -> new WeightNorm(node)::forward;
+      case "ai.rondo::WeightNormGrad" -> node -> new WeightNorm(node)::gradient;
       default -> null;
     };
   }

@@ -7,11 +7,9 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -42,7 +40,7 @@ final class Rescalings {
           }
           double norm = p == 1 ? sum : Math.sqrt(sum);
           for (int i = 0, at = lines.start(line); i < lines.length(); i++, at += lines.stride()) {
-            Storage.set(y.array(), at, norm == 0 ? 0 : x.get(at) / norm);
+            y.set(at, norm == 0 ? 0 : x.get(at) / norm);
           }
         }
       };
@@ -103,7 +101,7 @@ final class Rescalings {
       Buffer y = call.output(0, x.type(), x.shape());
       call.flops(x.size());
       return () -> {
-        Elements.clear(y.array(), 0, y.size());
+        y.clear();
         for (int line = 0; line < lines.count(); line++) {
           int best = lines.start(line);
           for (int i = 0, at = best;
@@ -111,7 +109,7 @@ final class Rescalings {
               i++, at += lines.stride()) {
             best = x.get(at) <= x.get(best) ? best : at;
           }
-          Storage.set(y.array(), best, 1);
+          y.set(best, 1);
         }
       };
     };

@@ -1,4 +1,4 @@
-/** Softmax and the normalisation layers. */
+/** Softmax, the normalisation layers, and weight normalisation. */
 @NullMarked
 package ai.rondo.internal.ops.normalize;
 

@@ -84,7 +84,7 @@ final class Contractions {
             transposed);
     int[] axes = order(batch, rows, columns);
     Buffer result = call.scratch(a.buffer.type(), pick(sizes, axes));
-    steps.add(Product.plan(call, backend, left, right, null, null, null, result));
+    steps.add(Product.plan(call, backend, left, right, Product.Extras.NONE, result));
     flops += Product.flops(left, result);
     return new Term(result, axes, result.shape());
   }
@@ -93,12 +93,7 @@ final class Contractions {
   Step finish(Term term, int[] axes) {
     copy(term, axes, call.output(0, term.buffer.type(), pick(sizes, axes)));
     call.flops(flops);
-    Step[] all = steps.toArray(new Step[0]);
-    return () -> {
-      for (Step step : all) {
-        step.run();
-      }
-    };
+    return Step.inOrder(steps);
   }
 
   private Buffer dense(Term term, int[] axes) {

@@ -12,14 +12,14 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Epilogue;
-import ai.rondo.internal.ops.layout.StridedCopy;
+import ai.rondo.internal.ops.elementwise.Operand;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Y = alpha · A·B + beta · C, with either matrix transposed. */
-final class Gemm implements Operator {
+sealed class Gemm implements Operator permits MatMul {
   private final Backend backend;
   private final boolean transposeA;
   private final boolean transposeB;
@@ -31,10 +31,10 @@ final class Gemm implements Operator {
   Gemm(NodeDefinition node) {
     Attributes attributes = node.attributes();
     backend = node.backend();
-    transposeA = attributes.getLong("transA") != 0;
-    transposeB = attributes.getLong("transB") != 0;
-    alpha = attributes.getFloat("alpha");
-    beta = attributes.getFloat("beta");
+    transposeA = attributes.getLong("transA", 0) != 0;
+    transposeB = attributes.getLong("transB", 0) != 0;
+    alpha = attributes.getFloat("alpha", 1);
+    beta = attributes.getFloat("beta", 1);
     packed = Matrices.packConstant(node, transposeB);
     epilogue = Epilogue.of(attributes);
   }
@@ -47,23 +47,11 @@ final class Gemm implements Operator {
     }
     Matrices a = Matrices.of(call.input(0), transposeA);
     Matrices b = Matrices.of(call.input(1), transposeB);
-    Finish finish = new Finish(alpha, beta, call.optionalInput(2), epilogue);
-    return affine(call, backend, a, b, packed, finish, new int[] {a.rows(), b.columns()});
+    return affine(call, a, b, call.optionalInput(2), new int[] {a.rows(), b.columns()});
   }
 
-  /** The work that follows a product P: epilogue(alpha · P + beta · C). */
-  record Finish(float alpha, float beta, @Nullable Buffer c, Epilogue epilogue) {}
-
-  /** Declares an output of this shape, and plans it as the finished A·B. */
-  static Step affine(
-      Call call,
-      Backend backend,
-      Matrices a,
-      Matrices b,
-      @Nullable List<PackedMatrix> packed,
-      Finish finish,
-      int[] shape) {
-    Buffer c = finish.c();
+  /** Declares an output of this shape, and plans it as epilogue(alpha · A·B + beta · C). */
+  final Step affine(Call call, Matrices a, Matrices b, @Nullable Buffer c, int[] shape) {
     if (a.columns() != b.rows()) {
       throw new InvalidDataException(
           "A is "
@@ -81,68 +69,53 @@ final class Gemm implements Operator {
     }
     Buffer y = call.output(0, a.buffer().type(), shape);
     call.flops(Product.flops(a, y));
-    Buffer addend = finish.beta() == 0 ? null : c;
-    boolean unscaled = finish.alpha() == 1 && (addend == null || finish.beta() == 1);
-    Product.Start start = addend != null && unscaled ? asStart(addend, y, b.columns()) : null;
-    boolean summed = unscaled && (addend == null || start != null);
-    Epilogue epilogue = finish.epilogue();
+    Buffer addend = beta == 0 ? null : c;
+    int stride = addend == null ? 0 : startStride(addend, y, b.columns());
+    // In the usual case the sums start from C, and nothing is left to scale or to add.
+    boolean summed = alpha == 1 && (addend == null || (beta == 1 && stride >= 0));
     Rectifier rectifier = summed ? epilogue.rectifier() : null;
-    Step product = Product.plan(call, backend, a, b, packed, start, rectifier, y);
-    Step sum = summed ? product : scaled(call, backend, product, finish, y);
+    Product.Extras extras = new Product.Extras(packed, summed ? addend : null, stride, rectifier);
+    Step product = Product.plan(call, backend, a, b, extras, y);
+    Step sum = summed ? product : Step.inOrder(product, scaling(call, addend, y));
     if (rectifier != null || epilogue.isNone()) {
       return sum;
     }
     ArrayKernels<Object> arrays = backend.arrays(y.type());
-    return () -> {
-      sum.run();
-      epilogue.apply(arrays, y.array(), 0, y.size());
-    };
+    return Step.inOrder(sum, () -> epilogue.apply(arrays, y.array(), 0, y.size()));
   }
 
-  /** Follows a product by its factor and its addend. */
-  private static Step scaled(Call call, Backend backend, Step product, Finish finish, Buffer y) {
-    Buffer addend = finish.c();
-    if (addend == null || finish.beta() == 0) {
-      return () -> {
-        product.run();
-        combine(backend, finish.alpha(), y, 0, y);
-      };
+  /** Returns the step that takes the product in Y to alpha · Y + beta · C, where C is input 2. */
+  private Step scaling(Call call, @Nullable Buffer c, Buffer y) {
+    if (c == null) {
+      return () -> combine(y, 0, y.array());
     }
-    Buffer expanded = call.scratch(y.type(), y.shape());
-    StridedCopy expand =
-        StridedCopy.packing(y.shape(), Shapes.broadcastStrides(addend.shape(), y.rank()));
-    return () -> {
-      product.run();
-      expand.run(addend.array(), 0, expanded.array(), 0);
-      combine(backend, finish.alpha(), y, finish.beta(), expanded);
-    };
+    Operand expanded = Operand.expanded(call, 2, y.shape());
+    return () -> combine(y, beta, expanded.fetch());
   }
 
-  /** Returns C as the start of the sums, if it is a whole matrix or a row. */
-  private static Product.@Nullable Start asStart(Buffer c, Buffer y, int columns) {
+  /** Returns the distance between C's rows if it is a whole matrix or a row, and otherwise −1. */
+  private static int startStride(Buffer c, Buffer y, int columns) {
     if (c.size() == y.size()) {
-      return new Product.Start(c, columns);
+      return columns;
     }
-    return c.size() == columns && (columns == 1 || c.dim(c.rank() - 1) == columns)
-        ? new Product.Start(c, 0)
-        : null;
+    return c.size() == columns && (columns == 1 || c.dim(c.rank() - 1) == columns) ? 0 : -1;
   }
 
   /**
    * y = alpha · y + beta · c. Integers stay exact under whole factors, and are truncated otherwise.
    */
-  private static void combine(Backend backend, float alpha, Buffer y, float beta, Buffer c) {
+  private void combine(Buffer y, float beta, Object c) {
     if (y.type().isFloatingPoint()) {
       ArrayKernels<Object> arrays = backend.arrays(y.type());
       arrays.affine(alpha, 0, y.array(), 0, y.array(), 0, y.size());
       if (beta != 0) {
-        arrays.addScaled(beta, c.array(), 0, y.array(), 0, y.size());
+        arrays.addScaled(beta, c, 0, y.array(), 0, y.size());
       }
       return;
     }
     boolean whole = alpha == Math.rint(alpha) && beta == Math.rint(beta);
     long[] sums = y.longs();
-    long[] added = c.longs();
+    long[] added = (long[]) c;
     for (int i = 0; i < y.size(); i++) {
       sums[i] =
           whole

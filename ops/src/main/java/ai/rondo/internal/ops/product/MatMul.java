@@ -1,36 +1,29 @@
 package ai.rondo.internal.ops.product;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.kernel.Backend;
-import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.operator.NodeDefinition;
-import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.elementwise.Epilogue;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** NumPy's matrix product. */
-final class MatMul implements Operator {
-  private final Backend backend;
-  private final @Nullable List<PackedMatrix> packed;
-  private final Gemm.Finish finish;
+/**
+ * NumPy's matrix product: a Gemm over broadcast stacks, whose C is the bias that was fused into it.
+ */
+final class MatMul extends Gemm {
+  private final @Nullable Buffer bias;
 
   MatMul(NodeDefinition node) {
-    backend = node.backend();
-    packed = Matrices.packConstant(node, false);
+    super(node);
     Attributes attributes = node.attributes();
-    Buffer bias =
+    bias =
         attributes.has(FusedAttributes.BIAS)
             ? Buffer.over(attributes.getTensor(FusedAttributes.BIAS))
             : null;
-    finish = new Gemm.Finish(1, 1, bias, Epilogue.of(attributes));
   }
 
   @Override
@@ -54,6 +47,6 @@ final class MatMul implements Operator {
     if (right.rank() > 1) {
       shape[rank++] = b.columns();
     }
-    return Gemm.affine(call, backend, a, b, packed, finish, Arrays.copyOf(shape, rank));
+    return affine(call, a, b, bias, Arrays.copyOf(shape, rank));
   }
 }

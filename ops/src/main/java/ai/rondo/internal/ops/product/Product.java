@@ -8,6 +8,7 @@ import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 import java.util.List;
@@ -17,9 +18,23 @@ import org.jspecify.annotations.Nullable;
  * C = start + A·B over broadcast stacks, cut into blocks of C. Unless B was packed at load, each
  * block packs the columns that it needs.
  */
-final class Product extends SplitStep {
-  /** What the sums start from: a row as long as C's if the stride is 0, or else a matrix like C. */
-  record Start(Buffer buffer, int stride) {}
+public final class Product extends SplitStep {
+  /**
+   * What a Gemm may add to the plain product.
+   *
+   * @param packed B's matrices, if they were packed at load
+   * @param start what the sums start from: a row as long as C's if the stride is 0, or else a
+   *     matrix like C
+   * @param startStride the distance between the rows of the start
+   * @param rectifier an activation for the sums
+   */
+  record Extras(
+      @Nullable List<PackedMatrix> packed,
+      @Nullable Buffer start,
+      int startStride,
+      @Nullable Rectifier rectifier) {
+    static final Extras NONE = new Extras(null, null, 0, null);
+  }
 
   /** The size of the part of B to pack at a time, so that it stays cached. */
   private static final int BLOCK_ELEMENTS = 1 << 17;
@@ -33,8 +48,7 @@ final class Product extends SplitStep {
   private final Matrices a;
   private final Matrices b;
   private final @Nullable List<PackedMatrix> packed;
-  private final @Nullable Start start;
-  private final @Nullable Rectifier rectifier;
+  private final Extras extras;
   private final Buffer c;
   private final int[] batch;
   private final int[] aStrides;
@@ -50,21 +64,12 @@ final class Product extends SplitStep {
   private final Multiplier[] multipliers;
   private final PackedMatrix[] blocks;
 
-  private Product(
-      Call call,
-      Backend backend,
-      Matrices a,
-      Matrices b,
-      @Nullable List<PackedMatrix> packed,
-      @Nullable Start start,
-      @Nullable Rectifier rectifier,
-      Buffer c) {
+  private Product(Call call, Backend backend, Matrices a, Matrices b, Extras extras, Buffer c) {
     super(call, backend.workers(), flops(a, c));
     this.a = a;
     this.b = b;
-    this.packed = packed;
-    this.start = start;
-    this.rectifier = rectifier;
+    this.packed = extras.packed;
+    this.extras = extras;
     this.c = c;
     // Against a single B, the whole stack of A is one tall matrix.
     boolean tall = b.count() == 1 && !a.transposed();
@@ -99,22 +104,19 @@ final class Product extends SplitStep {
   }
 
   /**
-   * Plans a product whose shapes have been checked.
-   *
-   * @param packed B's matrices, if they were packed at load
+   * Plans C = A·B over broadcast stacks of matrices, and reports its work. Either operand may be
+   * stored with its last two axes swapped. The caller has checked the shapes.
    */
-  static Step plan(
-      Call call,
-      Backend backend,
-      Matrices a,
-      Matrices b,
-      @Nullable List<PackedMatrix> packed,
-      @Nullable Start start,
-      @Nullable Rectifier rectifier,
-      Buffer c) {
-    return c.size() == 0
-        ? Step.NONE
-        : new Product(call, backend, a, b, packed, start, rectifier, c);
+  public static Step plan(
+      Call call, Backend backend, Buffer a, boolean swapsA, Buffer b, boolean swapsB, Buffer c) {
+    Matrices left = Matrices.of(a, swapsA);
+    call.flops(flops(left, c));
+    return plan(call, backend, left, Matrices.of(b, swapsB), Extras.NONE, c);
+  }
+
+  /** Plans a product whose shapes have been checked. */
+  static Step plan(Call call, Backend backend, Matrices a, Matrices b, Extras extras, Buffer c) {
+    return c.size() == 0 ? Step.NONE : new Product(call, backend, a, b, extras, c);
   }
 
   static long flops(Matrices a, Buffer c) {
@@ -133,35 +135,26 @@ final class Product extends SplitStep {
     int row = piece / columnBlocks % rowBlocks * blockRows;
     int column = piece % columnBlocks * blockColumns;
     int width = Math.min(blockColumns, columns - column);
-    int bIndex = operandIndex(index, bStrides);
+    int bIndex = Dimensions.offset(index, batch, bStrides);
     PackedMatrix right = packed != null ? packed.get(bIndex) : blocks[task].resize(b.rows(), width);
     if (packed == null) {
       b.pack(bIndex, column, right);
     }
     int cRow = index * rows + row;
     Multiplier multiplier = multipliers[task];
-    if (start != null) {
-      multiplier.start(start.buffer().array(), cRow * start.stride() + column, start.stride());
+    if (extras.start != null) {
+      multiplier.start(
+          extras.start.array(), cRow * extras.startStride + column, extras.startStride);
     }
     multiplier
         .left(
             a.buffer().array(),
-            a.at(operandIndex(index, aStrides), row, 0),
+            a.at(Dimensions.offset(index, batch, aStrides), row, 0),
             a.rowStride(),
             a.columnStride())
         .result(c.array(), cRow * columns + column, columns)
-        .rectify(rectifier)
+        .rectify(extras.rectifier)
         .columnRange(packed != null ? column : 0, width)
         .multiply(Math.min(blockRows, rows - row), right);
-  }
-
-  /** Returns which of an operand's matrices goes into this one of C's. */
-  private int operandIndex(int index, int[] strides) {
-    int result = 0;
-    for (int axis = batch.length - 1; axis >= 0; axis--) {
-      result += index % batch[axis] * strides[axis];
-      index /= batch[axis];
-    }
-    return result;
   }
 }

@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.quantized;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ByteMultiplier;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Workers;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -10,6 +11,7 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.product.SplitStep;
 import ai.rondo.internal.ops.window.BytePatches;
+import ai.rondo.internal.ops.window.ConvAttributes;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
@@ -21,25 +23,26 @@ final class IntegerConv implements Operator {
 
   private final Ports ports;
   private final Workers workers;
-  private final BytePatches.Planner windows;
+  private final ConvAttributes attributes;
   private final ByteWeights filters;
 
   IntegerConv(NodeDefinition node, Ports ports) {
     this.ports = ports;
     workers = node.backend().workers();
-    windows = new BytePatches.Planner(node.attributes());
+    attributes = new ConvAttributes(node.attributes());
     filters = new ByteWeights(node, ports.of("B"), this::layOut);
   }
 
   private ByteWeights.Stack layOut(int[] w) {
-    int groups = windows.groupsOf(w);
+    attributes.checkFilters(w);
+    int groups = attributes.groups;
     return new ByteWeights.Stack(groups, Shapes.size(w, 1, w.length), w[0] / groups, true);
   }
 
   @Override
   public Step prepare(Call call) {
     Buffer w = call.input(ports.of("B"));
-    BytePatches patches = windows.plan(call, call.input(0), w);
+    BytePatches patches = new BytePatches(call, attributes, call.input(0), w);
     Scales input = ports.scales(call, "a", 1, 1);
     Scales output = ports.scales(call, "y", 1, 1);
     Buffer zero = output.zeros().buffer();
@@ -56,11 +59,7 @@ final class IntegerConv implements Operator {
             byFilter(call, "b_zero_point", "w_zero_point", stack));
     Lines biases = byFilter(call, "C", "B", stack);
     ByteWeights.Bound bound = filters.bind(call, scales, biases.buffer() == null ? null : biases);
-    Step blocks = new Blocks(call, patches, bound, input, output, y);
-    return () -> {
-      bound.refresh();
-      blocks.run();
-    };
+    return Step.inOrder(bound::refresh, new Blocks(call, patches, bound, input, output, y));
   }
 
   private Lines byFilter(Call call, String port, String name, ByteWeights.Stack stack) {
@@ -154,12 +153,8 @@ final class IntegerConv implements Operator {
       if (levels != null) {
         levels.quantize(
             sums.floats(), from, step, output.scale(0, 0), output.zero(0, 0), y, to, count);
-        return;
-      }
-      long[] source = sums.longs();
-      long[] target = y.longs();
-      for (int i = 0; i < count; i++) {
-        target[to + i] = source[from + i * step];
+      } else {
+        Runs.copy(sums.array(), from, step, y.array(), to, 1, count);
       }
     }
   }

@@ -28,7 +28,7 @@ final class IntegerMatMul implements Operator {
     boolean transposesB = attributes.getFlag("transB");
     this.ports = ports;
     workers = node.backend().workers();
-    alpha = attributes.has("alpha") ? attributes.getFloat("alpha") : 1;
+    alpha = attributes.getFloat("alpha", 1);
     transposesA = attributes.getFlag("transA");
     weights =
         new ByteWeights(
@@ -52,11 +52,7 @@ final class IntegerMatMul implements Operator {
     }
     Buffer a = call.scratch(given.type(), given.dim(1), given.dim(0));
     StridedCopy transposition = StridedCopy.packing(a.shape(), new int[] {1, given.dim(1)});
-    Step product = plan(call, a, b);
-    return () -> {
-      transposition.run(given.array(), 0, a.array(), 0);
-      product.run();
-    };
+    return Step.inOrder(() -> transposition.run(given.array(), 0, a.array(), 0), plan(call, a, b));
   }
 
   private Step plan(Call call, Buffer a, Buffer b) {
@@ -99,10 +95,7 @@ final class IntegerMatMul implements Operator {
         new IntegerProduct.Operands(a, left, alpha, bound, bias, cByRow ? c : null, y, result);
     IntegerProduct product =
         new IntegerProduct(call, workers, weights.kernels, operands, rows, leftBatch, rightBatch);
-    return () -> {
-      product.refresh();
-      product.run();
-    };
+    return Step.inOrder(product::refresh, product);
   }
 
   private ElementType outputType(Call call, Scales result) {

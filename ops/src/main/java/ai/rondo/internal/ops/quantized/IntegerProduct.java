@@ -5,6 +5,7 @@ import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.Workers;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.product.SplitStep;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
@@ -107,8 +108,8 @@ final class IntegerProduct extends SplitStep {
   @Override
   protected void compute(int piece, int task) {
     int matrix = piece / blocks;
-    int left = indexOf(matrix, leftStrides);
-    int right = indexOf(matrix, rightStrides);
+    int left = Dimensions.offset(matrix, batch, leftStrides);
+    int right = Dimensions.offset(matrix, batch, rightStrides);
     int row = piece % blocks * blockRows;
     int count = Math.min(blockRows, rows - row);
     int at = (matrix * rows + row) * columns;
@@ -157,15 +158,5 @@ final class IntegerProduct extends SplitStep {
     for (int j = 0; j < columns; j++) {
       biases[j] = (int) source.longs()[source.dim(1) == 1 ? row : row * columns + j];
     }
-  }
-
-  /** Returns which matrix of a broadcast stack goes with one of the result. */
-  private int indexOf(int matrix, int[] strides) {
-    int index = 0;
-    for (int axis = batch.length - 1; axis >= 0; axis--) {
-      index += matrix % batch[axis] * strides[axis];
-      matrix /= batch[axis];
-    }
-    return index;
   }
 }

@@ -1,7 +1,6 @@
 package ai.rondo.internal.ops.quantized;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
@@ -30,12 +29,8 @@ final class LinearQuantization {
 
   private LinearQuantization(Attributes attributes) {
     axis = attributes.getLong("axis", 1);
-    blockSize = attributes.getLong("block_size", 0);
+    blockSize = attributes.has("block_size") ? attributes.getSize("block_size", 0) : 0;
     outputType = typeOf(attributes, "output_dtype");
-    if (blockSize < 0 || blockSize > Shapes.MAX_SIZE) {
-      throw new InvalidModelException(
-          "block_size is " + blockSize + ", expected 0 to " + Shapes.MAX_SIZE);
-    }
   }
 
   static Operator quantize(NodeDefinition node) {

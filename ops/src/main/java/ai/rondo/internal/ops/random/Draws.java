@@ -2,12 +2,12 @@ package ai.rondo.internal.ops.random;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
-import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -69,8 +69,7 @@ final class Draws {
   private static Operator filling(NodeDefinition node, Distribution distribution) {
     Draws draws = new Draws(node);
     ElementType named = namedType(node);
-    int[] shape =
-        Arrays.stream(node.attributes().getLongs("shape")).mapToInt(Shapes::dimension).toArray();
+    int[] shape = InputChecks.dimensions(node.attributes().getLongs("shape"));
     return Operator.random(
         call -> {
           ElementType type = named == null ? call.input(0).type() : named;
@@ -82,7 +81,7 @@ final class Draws {
           return () -> {
             long draw = draws.next();
             for (int i = 0; i < y.size(); i++) {
-              Storage.set(y.array(), i, distribution.sample(draw, i, type));
+              y.set(i, distribution.sample(draw, i, type));
             }
           };
         });
@@ -103,7 +102,7 @@ final class Draws {
                 throw new InvalidDataException(
                     "element " + i + " is " + chance + ", expected a probability from 0 to 1");
               }
-              Storage.set(y.array(), i, SplitMix.uniform(draw, i) < chance ? 1 : 0);
+              y.set(i, SplitMix.uniform(draw, i) < chance ? 1 : 0);
             }
           };
         });

@@ -73,11 +73,12 @@ final class BackwardLoop implements Runnable {
     for (Port port : incoming) {
       for (int row = 0; port.everyStep() == everyStep && row < rows; row++) {
         int at = gradients.at(row) + track.offsetOf(port.state());
+        Strided given = port.tensor();
         arrays.add(
             m,
             at,
-            port.tensor().array(),
-            track.locate(port.tensor(), step, row),
+            given.array(),
+            track.locate(given, step, row),
             m,
             at,
             track.sizeOf(port.state()));

@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.kernel.CellLayout;
 import ai.rondo.internal.kernel.FusedCell;
@@ -59,16 +60,12 @@ abstract class Cell {
     this.hasPeepholes = track.has(Input.P) || track.has(Input.V);
     this.peepholes = hasPeepholes ? track.frame.reserve(3L * v.size) : CellLayout.ABSENT;
     int biasAt = bias == null ? CellLayout.ABSENT : bias.at(0);
+    FusedCell.Factory cells = track.operands.layer.backend.provider().cells();
+
     this.fused =
-        form == null || track.operands.type == ElementType.DOUBLE
-            ? null
-            : track
-                .operands
-                .layer
-                .backend
-                .provider()
-                .cells()
-                .create(track.layout(form, peepholes, biasAt));
+        form != null && track.operands.type != ElementType.DOUBLE
+            ? cells.create(track.layout(form, peepholes, biasAt))
+            : null;
   }
 
   /** Returns whether a step is only the products with R and the {@link #fused} cell. */
@@ -96,11 +93,8 @@ abstract class Cell {
     Buffer b = track.operands.get(Input.B);
     int half = b.dim(1) / 2;
     int at = track.direction * b.dim(1);
-    track
-        .operands
-        .arrays
-        .forRunsOf(half)
-        .add(b.array(), at, b.array(), at + half, track.frame.array(), to, half);
+    ArrayKernels<Object> arrays = track.operands.arrays.forRunsOf(half);
+    arrays.add(b.array(), at, b.array(), at + half, track.frame.array(), to, half);
   }
 
   /**

@@ -66,12 +66,8 @@ final class ForwardLoop implements Runnable {
         continue;
       }
       for (int row = 0; row < track.rows; row++) {
-        System.arraycopy(
-            source.array(),
-            track.locate(source, 0, row),
-            states.array(),
-            states.at(row) + track.offsetOf(state),
-            track.sizeOf(state));
+        int at = states.at(row) + track.offsetOf(state);
+        track.frame.load(at, source.buffer(), track.locate(source, 0, row), track.sizeOf(state));
       }
     }
   }
@@ -84,8 +80,7 @@ final class ForwardLoop implements Runnable {
       int step = track.stepAt(index);
       int rows = track.rowsAt(step);
       for (int row = 0; row < rows; row++) {
-        System.arraycopy(
-            x.array(), track.locate(x, step, row), inputs.array(), inputs.at(gathered++), features);
+        track.frame.load(inputs.at(gathered++), x.buffer(), track.locate(x, step, row), features);
       }
     }
     sums.moveTo(0);

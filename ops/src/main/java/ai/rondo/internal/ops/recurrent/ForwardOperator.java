@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.recurrent;
 
-import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
@@ -38,7 +37,7 @@ final class ForwardOperator implements Operator {
     Layer layer = new Layer(kind, node);
     Weights w = new Weights(layer, node, Input.W, Weights.Pass.FORWARD);
     Weights r = Weights.ifAny(layer, node, Input.R, Weights.Pass.FORWARD);
-    return new ForwardOperator(layer, binder(w), r == null ? null : binder(r), node);
+    return new ForwardOperator(layer, w, r, node);
   }
 
   /** Returns DynamicQuantizeLSTM, which is LSTM but for its two products. */
@@ -50,13 +49,9 @@ final class ForwardOperator implements Operator {
         node);
   }
 
-  private static Binder binder(Weights weights) {
-    return (call, operands) -> weights.bind(call, operands.frame);
-  }
-
   @Override
   public Step prepare(Call call) {
-    Operands operands = new Operands(layer, call);
+    Operands operands = new Operands(layer, wp, call);
     Port[] outputs = declareOutputs(operands, call);
     int saved = layer.kind.outputs().size();
     Tape tape =
@@ -65,7 +60,6 @@ final class ForwardOperator implements Operator {
             : null;
     Projection.Source packedW = w.bind(call, operands);
     Projection.Source packedR = r == null ? null : r.bind(call, operands);
-    operands.bindOutputProjection(wp, call);
 
     long flops = operands.flopsOf(Input.W) + operands.flopsOf(Input.R) + operands.flopsOf(Input.WP);
     call.flops(flops);
@@ -78,15 +72,15 @@ final class ForwardOperator implements Operator {
     operands.frame.allocate(call, operands.type, flops);
 
     return () -> {
-      operands.schedule.update();
+      operands.refresh();
       if (operands.schedule.hasPadding()) {
-        clearPadding(operands, outputs, tape);
+        clearPadding(outputs, tape);
       }
       packedW.refresh();
       if (packedR != null) {
         packedR.refresh();
       }
-      operands.refreshOutputProjection();
+
       jobs.runAll();
     };
   }
@@ -104,10 +98,9 @@ final class ForwardOperator implements Operator {
     return ports.toArray(new Port[0]);
   }
 
-  private static void clearPadding(Operands operands, Port[] outputs, @Nullable Tape tape) {
+  private static void clearPadding(Port[] outputs, @Nullable Tape tape) {
     for (Port output : outputs) {
-      Buffer buffer = output.tensor().buffer();
-      operands.arrays.fill(0, buffer.array(), 0, buffer.size());
+      output.tensor().buffer().clear();
     }
     if (tape != null) {
       tape.clearUnused();

@@ -69,6 +69,16 @@ final class Frame {
     return memory.array;
   }
 
+  /** Copies a vector from a tensor into this frame. */
+  void load(int at, Buffer tensor, int from, int length) {
+    System.arraycopy(tensor.array(), from, array(), at, length);
+  }
+
+  /** Copies a vector from this frame into a tensor. */
+  void store(int at, Buffer tensor, int to, int length) {
+    System.arraycopy(array(), at, tensor.array(), to, length);
+  }
+
   /** Returns the distance between the rows of a matrix. */
   static int strideOf(long columns) {
     return Shapes.dimension(withSlack(columns));

@@ -1,9 +1,12 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.Workers;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
@@ -15,8 +18,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Backpropagation through time, in two phases. The time loops find every step's deltas; then large
- * products over all steps turn those into the gradients of X and of the weights.
+ * The gradient operators of the recurrent layers, such as LSTMGrad. The inputs are the forward
+ * operator's, its {@link Tape}, and a gradient for each of its outputs. The outputs are a gradient
+ * for each of its inputs.
+ *
+ * <p>Backpropagation through time has two phases. The time loops find every step's deltas; then
+ * large products over all steps turn those into the gradients of X and of the weights.
  */
 final class GradientStep implements Step {
   private final Operands operands;
@@ -33,8 +40,27 @@ final class GradientStep implements Step {
   private final Jobs loops;
   private final Jobs products;
 
-  /** Declares the outputs and plans the work. W is given only if X's gradient is wanted. */
-  GradientStep(Operands operands, @Nullable PackedWeights w, @Nullable PackedWeights r, Call call) {
+  static Operator operator(Kind kind, NodeDefinition node) {
+    Layer layer = new Layer(kind, node);
+    List<Input> inputs = kind.inputs();
+    for (int i = 0; i < inputs.size(); i++) {
+      if (node.wants(i) && (!node.has(i) || inputs.get(i) == Input.LENGTHS)) {
+        throw new InvalidModelException(
+            "output "
+                + i
+                + " asks for the gradient of "
+                + inputs.get(i)
+                + (node.has(i) ? ", which has none" : ", which is omitted"));
+      }
+    }
+    Weights w = node.wants(0) ? new Weights(layer, node, Input.W, Weights.Pass.BACKWARD) : null;
+    Weights r = Weights.ifAny(layer, node, Input.R, Weights.Pass.BACKWARD);
+    Weights wp = Weights.ifAny(layer, node, Input.WP, Weights.Pass.BACKWARD);
+    return call -> new GradientStep(new Operands(layer, wp, call), w, r, call);
+  }
+
+  /** Declares the outputs and plans the work. */
+  private GradientStep(Operands operands, @Nullable Weights w, @Nullable Weights r, Call call) {
     List<Input> inputs = operands.layer.kind.inputs();
     for (int i = 0; i < inputs.size(); i++) {
       if (call.wants(i)) {
@@ -46,8 +72,8 @@ final class GradientStep implements Step {
         new Tape(
             operands,
             checked(call.input(inputs.size()), "Saved", operands.wideType(), Tape.shape(operands)));
-    this.w = w;
-    this.r = r;
+    this.w = w != null && call.wants(0) ? w.bind(call, operands) : null;
+    this.r = r == null ? null : r.bind(call, operands);
     Buffer dxBuffer = gradients.get(Input.X);
     this.x =
         gradients.containsKey(Input.W) ? new PackedSequence(operands, operands.get(Input.X)) : null;
@@ -67,11 +93,11 @@ final class GradientStep implements Step {
 
   @Override
   public void run() {
-    operands.schedule.update();
+    operands.refresh();
     if (r != null) {
       r.refresh();
     }
-    operands.refreshOutputProjection();
+
     loops.runAll();
     if (w != null) {
       w.refresh();

@@ -6,7 +6,6 @@ import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
-import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.EnumMap;
 import java.util.List;
@@ -63,14 +62,7 @@ final class Layer {
   }
 
   private static int size(Attributes attributes, String name) {
-    if (!attributes.has(name)) {
-      return Sizes.UNKNOWN;
-    }
-    long size = attributes.getLong(name);
-    if (size < 1 || size > Shapes.MAX_SIZE) {
-      throw new InvalidModelException(name + " is " + size + ", expected 1 to " + Shapes.MAX_SIZE);
-    }
-    return (int) size;
+    return attributes.has(name) ? attributes.getSize(name, 1) : Sizes.UNKNOWN;
   }
 
   private void checkConstants(NodeDefinition node) {

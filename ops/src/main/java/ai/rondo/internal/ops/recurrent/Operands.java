@@ -32,9 +32,9 @@ final class Operands {
   final Scratch scratch;
 
   private final Map<Input, Buffer> inputs = new EnumMap<>(Input.class);
-  private @Nullable PackedWeights outputProjection;
+  private final @Nullable PackedWeights outputProjection;
 
-  Operands(Layer layer, Call call) {
+  Operands(Layer layer, @Nullable Weights wp, Call call) {
     List<Input> formal = layer.kind.inputs();
     for (int i = 0; i < formal.size(); i++) {
       if (call.has(i)) {
@@ -54,15 +54,14 @@ final class Operands {
     context = call.context();
     matrix = layer.backend.matrix(type);
     scratch = frame.scratch(call);
+    outputProjection = wp == null ? null : wp.bind(call, this);
   }
 
-  /** Packs Wp for the cells that are made after this, if the node has it. */
-  void bindOutputProjection(@Nullable Weights wp, Call call) {
-    outputProjection = wp == null ? null : wp.bind(call, frame);
-  }
-
-  /** Packs this run's Wp, if there is one and it can differ from the last run's. */
-  void refreshOutputProjection() {
+  /**
+   * Reads this run's lengths, and packs its Wp if there is one that can differ from the last run's.
+   */
+  void refresh() {
+    schedule.update();
     if (outputProjection != null) {
       outputProjection.refresh();
     }

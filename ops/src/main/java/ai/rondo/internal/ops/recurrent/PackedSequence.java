@@ -25,7 +25,7 @@ final class PackedSequence {
   /** Copies the rows into the tensor, whose padding becomes 0. */
   void scatter() {
     if (operands.schedule.hasPadding()) {
-      operands.arrays.fill(0, tensor.array(), 0, tensor.buffer().size());
+      tensor.buffer().clear();
     }
     copy(false);
   }

@@ -17,11 +17,12 @@ public final class RecurrentOperators {
           node -> ForwardOperator.of(Kind.PROJECTED_LSTM, node);
       case "ai.rondo::SRU", "ai.rondo::SRUForward" -> node -> ForwardOperator.of(Kind.SRU, node);
       case "com.microsoft::DynamicQuantizeLSTM" -> ForwardOperator::quantized;
-      case "ai.rondo::RNNGrad" -> node -> new GradientOperator(Kind.RNN, node);
-      case "ai.rondo::GRUGrad" -> node -> new GradientOperator(Kind.GRU, node);
-      case "ai.rondo::LSTMGrad" -> node -> new GradientOperator(Kind.LSTM, node);
-      case "ai.rondo::ProjectedLSTMGrad" -> node -> new GradientOperator(Kind.PROJECTED_LSTM, node);
-      case "ai.rondo::SRUGrad" -> node -> new GradientOperator(Kind.SRU, node);
+      case "ai.rondo::RNNGrad" -> node -> GradientStep.operator(Kind.RNN, node);
+      case "ai.rondo::GRUGrad" -> node -> GradientStep.operator(Kind.GRU, node);
+      case "ai.rondo::LSTMGrad" -> node -> GradientStep.operator(Kind.LSTM, node);
+      case "ai.rondo::ProjectedLSTMGrad" ->
+          node -> GradientStep.operator(Kind.PROJECTED_LSTM, node);
+      case "ai.rondo::SRUGrad" -> node -> GradientStep.operator(Kind.SRU, node);
       default -> null;
     };
   }

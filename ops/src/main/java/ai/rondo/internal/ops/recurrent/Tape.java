@@ -53,15 +53,10 @@ final class Tape {
     int at = at(track.direction, operands.schedule.position(step) + track.firstRank);
     for (int row = 0; row < rows; row++, at += sumsLength) {
       for (State state : track.carried) {
-        System.arraycopy(
-            states.array(),
-            states.at(row) + track.offsetOf(state),
-            array(),
-            at,
-            track.sizeOf(state));
+        track.frame.store(states.at(row) + track.offsetOf(state), buffer, at, track.sizeOf(state));
         at += track.sizeOf(state);
       }
-      System.arraycopy(sums.array(), sums.at(row), array(), at, sumsLength);
+      track.frame.store(sums.at(row), buffer, at, sumsLength);
     }
   }
 
@@ -69,15 +64,10 @@ final class Tape {
     int at = at(track.direction, operands.schedule.position(step) + track.firstRank);
     for (int row = 0; row < rows; row++, at += sumsLength) {
       for (State state : track.carried) {
-        System.arraycopy(
-            array(),
-            at,
-            states.array(),
-            states.at(row) + track.offsetOf(state),
-            track.sizeOf(state));
+        track.frame.load(states.at(row) + track.offsetOf(state), buffer, at, track.sizeOf(state));
         at += track.sizeOf(state);
       }
-      System.arraycopy(array(), at, sums.array(), sums.at(row), sumsLength);
+      track.frame.load(sums.at(row), buffer, at, sumsLength);
     }
   }
 }

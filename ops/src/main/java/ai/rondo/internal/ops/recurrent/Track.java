@@ -115,12 +115,10 @@ final class Track {
     return operands.find(input) != null;
   }
 
-  /** Copies this direction's part of an input into the frame, and returns its length. */
-  int load(Input input, int to) {
+  /** Copies this direction's part of an input into the frame. */
+  void load(Input input, int to) {
     Buffer source = operands.get(input);
-    int length = source.dim(1);
-    System.arraycopy(source.array(), direction * length, frame.array(), to, length);
-    return length;
+    frame.load(to, source, direction * source.dim(1), source.dim(1));
   }
 
   int recurrenceParts() {
@@ -204,12 +202,8 @@ final class Track {
   /** Copies a state of the first so many rows to their place in a tensor. */
   void write(Rows states, State state, int count, Strided tensor, int step) {
     for (int row = 0; row < count; row++) {
-      System.arraycopy(
-          frame.array(),
-          states.at(row) + offsetOf(state),
-          tensor.array(),
-          locate(tensor, step, row),
-          sizeOf(state));
+      int at = states.at(row) + offsetOf(state);
+      frame.store(at, tensor.buffer(), locate(tensor, step, row), sizeOf(state));
     }
   }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node's W, R or Wp, packed at load if it is constant, and otherwise by the step that uses it.
  */
-final class Weights {
+final class Weights implements ForwardOperator.Binder {
   /** Whether a product multiplies by the matrix or by its transpose. */
   enum Pass {
     /** x·Wᵀ, from inputs to sums. */
@@ -58,7 +58,8 @@ final class Weights {
    * Returns the packed weights for a step, which must {@link PackedWeights#refresh} them on every
    * run.
    */
-  PackedWeights bind(Call call, Frame frame) {
+  @Override
+  public PackedWeights bind(Call call, Operands operands) {
     if (constant != null) {
       return constant;
     }
@@ -66,7 +67,7 @@ final class Weights {
     MatrixKernels kernels = layer.backend.matrix(source.type());
     boolean fixed = call.isFixed(index);
     Scratch memory =
-        fixed ? (type, length) -> call.retained(type, length)::array : frame.scratch(call);
+        fixed ? (type, length) -> call.retained(type, length)::array : operands.scratch;
     PackedWeights packed =
         layOut(source, (depth, columns) -> kernels.temporary(depth, columns, memory));
     return fixed ? packed.pack(source) : packed.packOnEveryRun(source);

@@ -23,8 +23,7 @@ final class CumSum implements Operator {
   @Override
   public Step prepare(Call call) {
     Buffer x = call.input(0);
-    InputChecks.scalar("axis", call.input(1));
-    Lines lines = Lines.along(Shapes.axis(call.longsOf(1)[0], x.rank()), x);
+    Lines lines = Lines.along(Shapes.axis(InputChecks.integer(call, 1, "axis"), x.rank()), x);
     Buffer y = call.output(0, x.type(), x.shape());
     call.flops(x.size());
     int first = reverse ? (lines.length() - 1) * lines.stride() : 0;

@@ -1,7 +1,6 @@
 package ai.rondo.internal.ops.reduce;
 
 import ai.rondo.internal.kernel.ArrayKernels;
-import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
@@ -12,34 +11,18 @@ import org.jspecify.annotations.Nullable;
  * in order. Whether this is used depends on which axes are reduced and on n, but not on the other
  * sizes, so neither the batch nor the length of a chunk changes a bit of a result.
  */
-final class OrderedFold implements Step {
+record OrderedFold(
+    Reduction reduction, ArrayKernels<Object> kernels, Buffer x, Buffer y, int n, int width)
+    implements Step {
   /** Beyond this many terms, a sum in order would lose precision. */
   private static final int MOST_TERMS = 1024;
 
   /** Runs shorter than this are not worth a call to a kernel. */
   private static final int SHORT_RUN = 16;
 
-  private final Reduction reduction;
-  private final ArrayKernels<Object> kernels;
-  private final ArrayKernels<Object> byRow;
-  private final Buffer x;
-  private final Buffer y;
-  private final int n;
-  private final int width;
-
-  private OrderedFold(Reduction reduction, Backend backend, Buffer x, Buffer y, int width) {
-    this.reduction = reduction;
-    this.kernels = backend.arrays(x.type());
-    this.byRow = kernels.forRunsOf(width);
-    this.x = x;
-    this.y = y;
-    this.n = x.size() / y.size();
-    this.width = width;
-  }
-
   /** Returns the step for a Y that isn't empty, or null if contiguous runs should be folded. */
   static @Nullable Step plan(
-      Backend backend, Reduction reduction, Buffer x, boolean[] reduced, Buffer y) {
+      ArrayKernels<Object> kernels, Reduction reduction, Buffer x, boolean[] reduced, Buffer y) {
     int n = x.size() / y.size();
     int end = x.rank();
     while (end > 0 && !reduced[end - 1]) {
@@ -59,11 +42,12 @@ final class OrderedFold implements Step {
     boolean lastAxes = end == x.rank();
     return n == 0 || n > most || (lastAxes && n >= SHORT_RUN)
         ? null
-        : new OrderedFold(reduction, backend, x, y, Shapes.size(x.shape(), end, x.rank()));
+        : new OrderedFold(reduction, kernels, x, y, n, Shapes.size(x.shape(), end, x.rank()));
   }
 
   @Override
   public void run() {
+    ArrayKernels<Object> byRow = kernels.forRunsOf(width);
     Object out = y.array();
     for (int to = 0; to < y.size(); to += width) {
       if (width < SHORT_RUN && x.array() instanceof float[] floats) {
@@ -71,7 +55,7 @@ final class OrderedFold implements Step {
           ((float[]) out)[to + column] = foldColumn(floats, to * n + column);
         }
       } else {
-        foldRows(x.array(), to * n, out, to);
+        foldRows(byRow, x.array(), to * n, out, to);
       }
     }
     if (reduction == Reduction.MEAN) {
@@ -81,7 +65,7 @@ final class OrderedFold implements Step {
     }
   }
 
-  private void foldRows(Object in, int from, Object out, int to) {
+  private void foldRows(ArrayKernels<Object> byRow, Object in, int from, Object out, int to) {
     if (squares()) {
       byRow.multiply(in, from, in, from, out, to, width);
     } else {

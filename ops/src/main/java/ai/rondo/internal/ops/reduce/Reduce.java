@@ -70,7 +70,7 @@ final class Reduce implements Operator {
         }
       };
     }
-    Step inOrder = OrderedFold.plan(backend, reduction, x, reduced, y);
+    Step inOrder = OrderedFold.plan(backend.arrays(x.type()), reduction, x, reduced, y);
     if (inOrder != null) {
       return inOrder;
     }
@@ -97,13 +97,13 @@ final class Reduce implements Operator {
       Object in = runs.fetch();
       Object grown = terms.array();
       for (int i = 0; i < y.size(); i++) {
-        Storage.set(y.array(), i, byRun.largest(in, i * n, n));
+        y.set(i, byRun.largest(in, i * n, n));
         byRun.affine(1, -y.get(i), in, i * n, grown, i * n, n);
       }
       kernels.exp(grown, 0, grown, 0, terms.size());
       for (int i = 0; i < y.size(); i++) {
         if (Double.isFinite(y.get(i))) {
-          Storage.set(y.array(), i, y.get(i) + Math.log(byRun.sum(grown, i * n, n)));
+          y.set(i, y.get(i) + Math.log(byRun.sum(grown, i * n, n)));
         }
       }
     };

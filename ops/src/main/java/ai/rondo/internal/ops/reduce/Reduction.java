@@ -87,13 +87,10 @@ enum Reduction {
     return result;
   }
 
-  private static double logSumExp(Object x, int at, int n, double largest) {
-    if (!Double.isFinite(largest)) {
-      return largest;
-    }
+  private static double logSumExp(long[] x, int at, int n, double largest) {
     double sum = 0;
     for (int i = at; i < at + n; i++) {
-      sum += Math.exp(Storage.get(x, i) - largest);
+      sum += Math.exp((double) x[i] - largest);
     }
     return largest + Math.log(sum);
   }

@@ -8,9 +8,9 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
 /**
@@ -37,8 +37,7 @@ final class TopK implements Step {
       throw new InvalidDataException(
           "k is " + k + ", expected 0 to " + x.dim(axis) + " for axis " + axis + " of " + x);
     }
-    int[] shape = x.shape().clone();
-    shape[axis] = (int) k;
+    int[] shape = Dimensions.with(x.shape(), axis, (int) k);
     values = call.output(0, x.type(), shape);
     indices = call.output(1, ElementType.INT64, shape);
     from = Lines.along(axis, x);
@@ -54,14 +53,8 @@ final class TopK implements Step {
     boolean largest = !attributes.has("largest") || attributes.getFlag("largest");
     attributes.acceptWithoutEffect("sorted");
     return call -> {
-      if (call.has(1)) {
-        InputChecks.scalar("K", call.input(1));
-      }
-      return new TopK(
-          call,
-          Shapes.axis(axis, call.input(0).rank()),
-          call.has(1) ? call.longsOf(1)[0] : kAttribute,
-          largest);
+      long k = call.has(1) ? InputChecks.integer(call, 1, "K") : kAttribute;
+      return new TopK(call, Shapes.axis(axis, call.input(0).rank()), k, largest);
     };
   }
 
@@ -109,8 +102,7 @@ final class TopK implements Step {
     int order =
         x.array() instanceof long[] longs
             ? Long.compare(longs[indexOf(a)], longs[indexOf(b)])
-            : Double.compare(
-                Storage.get(x.array(), indexOf(a)) + 0, Storage.get(x.array(), indexOf(b)) + 0);
+            : Double.compare(x.get(indexOf(a)) + 0, x.get(indexOf(b)) + 0);
     return order == 0 ? a < b : (order > 0) == largest;
   }
 

@@ -1,9 +1,9 @@
 package ai.rondo.internal.ops.resize;
 
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.RunContext;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
@@ -13,19 +13,23 @@ final class AxisPass {
   private final Interpolation interpolation;
   private final Stretch stretch;
   private final RunContext context;
+  private final Buffer before;
+  private final Buffer after;
   private final int outer;
   private final int inner;
   private final int taps;
   private final Buffer indices;
   private final Buffer weights;
 
-  /** Plans the pass for a tensor that has this shape before it, and that is not empty. */
-  AxisPass(Call call, Interpolation interpolation, Stretch stretch, int[] shape) {
+  /** Plans the pass between two tensors that are not empty. */
+  AxisPass(Call call, Interpolation interpolation, Stretch stretch, Buffer before, Buffer after) {
     this.interpolation = interpolation;
     this.stretch = stretch;
+    this.before = before;
+    this.after = after;
     context = call.context();
-    outer = Shapes.size(shape, 0, stretch.axis());
-    inner = Shapes.size(shape, stretch.axis() + 1, shape.length);
+    outer = Shapes.size(before.shape(), 0, stretch.axis());
+    inner = Shapes.size(before.shape(), stretch.axis() + 1, before.rank());
     taps = interpolation.taps(stretch);
     indices = call.retained(ElementType.INT64, stretch.to(), taps);
     weights = call.retained(ElementType.DOUBLE, stretch.to(), taps);
@@ -35,17 +39,19 @@ final class AxisPass {
     call.flops(interpolation.copies() ? 0 : 2L * outer * inner * weights.size());
   }
 
-  /** Resizes x into y. Unless samples are only copied, both hold floats or doubles. */
-  void forward(Object x, Object y, Object extrapolation) {
+  /** Resizes the tensor. Unless samples are only copied, it holds floats or doubles. */
+  void forward(Object extrapolation) {
+    Object x = before.array();
+    Object y = after.array();
     for (int block = 0, to = 0; block < outer; block++) {
       context.checkCancelled();
       for (int position = 0; position < stretch.to(); position++, to += inner) {
         if (interpolation.crops() && interpolation.isOutside(stretch, position)) {
-          Elements.fill(extrapolation, 0, y, to, inner);
+          Runs.fill(extrapolation, 0, y, to, inner);
         } else if (interpolation.copies()) {
-          Elements.copy(x, source(block, position), y, to, inner);
+          Runs.copy(x, source(block, position), y, to, inner);
         } else {
-          Elements.clear(y, to, to + inner);
+          Runs.clear(y, to, inner);
           for (int tap = position * taps; tap < (position + 1) * taps; tap++) {
             add(tap, x, source(block, tap), y, to);
           }
@@ -54,15 +60,15 @@ final class AxisPass {
     }
   }
 
-  /** Sends the gradient of y back to x. */
-  void backward(Object dy, Object dx) {
-    Elements.clear(dx, 0, outer * stretch.from() * inner);
+  /** Sends a gradient the other way. */
+  void backward() {
+    before.clear();
     for (int block = 0, from = 0; block < outer; block++) {
       context.checkCancelled();
       for (int position = 0; position < stretch.to(); position++, from += inner) {
         if (!interpolation.isOutside(stretch, position)) {
           for (int tap = position * taps; tap < (position + 1) * taps; tap++) {
-            add(tap, dy, from, dx, source(block, tap));
+            add(tap, after.array(), from, before.array(), source(block, tap));
           }
         }
       }

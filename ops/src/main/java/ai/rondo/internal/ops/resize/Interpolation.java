@@ -5,7 +5,6 @@ import ai.rondo.internal.ops.resize.Stretch.Coordinates;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 
 /** Which samples of the input make up a sample of the output, and with which weights. */
 final class Interpolation {
@@ -24,6 +23,9 @@ final class Interpolation {
     BY_SCALE
   }
 
+  private static final List<Rounding> NAMED_ROUNDINGS =
+      List.copyOf(EnumSet.range(Rounding.ROUND_PREFER_FLOOR, Rounding.CEIL));
+
   private final Mode mode;
   private final Rounding rounding;
   private final Coordinates coordinates;
@@ -32,29 +34,18 @@ final class Interpolation {
   private final boolean antialias;
 
   Interpolation(Attributes attributes) {
-    mode = choice(attributes, "mode", EnumSet.allOf(Mode.class));
+    mode = attributes.getChoice("mode", List.of(Mode.values()));
     rounding =
         attributes.has("nearest_mode")
-            ? choice(
-                attributes,
-                "nearest_mode",
-                EnumSet.range(Rounding.ROUND_PREFER_FLOOR, Rounding.CEIL))
+            ? attributes.getChoice("nearest_mode", NAMED_ROUNDINGS)
             : Rounding.BY_SCALE;
     coordinates =
         attributes.has("coordinate_transformation_mode")
-            ? choice(attributes, "coordinate_transformation_mode", EnumSet.allOf(Coordinates.class))
+            ? attributes.getChoice("coordinate_transformation_mode", List.of(Coordinates.values()))
             : Coordinates.ASYMMETRIC;
-    cubicA = attributes.has("cubic_coeff_a") ? attributes.getFloat("cubic_coeff_a") : -0.75;
+    cubicA = attributes.getFloat("cubic_coeff_a", -0.75f);
     excludeOutside = attributes.getFlag("exclude_outside");
     antialias = attributes.getFlag("antialias");
-  }
-
-  private static <E extends Enum<E>> E choice(
-      Attributes attributes, String name, EnumSet<E> choices) {
-    List<String> names =
-        choices.stream().map(choice -> choice.name().toLowerCase(Locale.ROOT)).toList();
-    return List.copyOf(choices)
-        .get(names.indexOf(attributes.getChoice(name, names.toArray(new String[0]))));
   }
 
   /** Returns whether every output sample is a copy of one input sample. */

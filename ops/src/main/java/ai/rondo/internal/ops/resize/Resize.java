@@ -8,14 +8,10 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.layout.Dimensions;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.DenseTensor;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +27,7 @@ public final class Resize {
     Attributes attributes = node.attributes();
     interpolation = new Interpolation(attributes);
     targets = new Targets(node, interpolation.crops());
-    extrapolation =
-        Tensor.of(
-            new float[] {
-              attributes.has("extrapolation_value") ? attributes.getFloat("extrapolation_value") : 0
-            });
+    extrapolation = Tensor.of(new float[] {attributes.getFloat("extrapolation_value", 0)});
   }
 
   /** Returns the factory of one of this package's operators, and otherwise null. */
@@ -58,8 +50,7 @@ public final class Resize {
         && (x.type() == ElementType.STRING || x.type() == ElementType.BOOL)) {
       throw new InvalidDataException("X is " + x + ", expected numbers to interpolate between");
     }
-    int[][] shapes = shapes(x, stretches);
-    Buffer y = call.output(0, x.type(), shapes[stretches.size()]);
+    Buffer y = call.output(0, x.type(), resized(x, stretches));
     if (y.size() == 0) {
       return Step.NONE;
     }
@@ -77,17 +68,13 @@ public final class Resize {
   }
 
   private Step forward(Call call, List<Stretch> stretches, Buffer x, Buffer y) {
-    Buffer[] stages = stages(call, stretches, x, y);
-    AxisPass[] passes = passes(call, stretches, stages);
-    Object outside =
-        DenseTensor.from(
-                x.type() == ElementType.STRING
-                    ? Tensor.zeros(x.type())
-                    : extrapolation.cast(x.type()))
-            .array();
+    AxisPass[] passes = passes(call, stretches, x, y);
+    Tensor outside =
+        x.type() == ElementType.STRING ? Tensor.zeros(x.type()) : extrapolation.cast(x.type());
+    Object element = DenseTensor.from(outside).array();
     return () -> {
-      for (int i = 0; i < passes.length; i++) {
-        passes[i].forward(stages[i].array(), stages[i + 1].array(), outside);
+      for (AxisPass pass : passes) {
+        pass.forward(element);
       }
     };
   }
@@ -96,49 +83,43 @@ public final class Resize {
   private Step gradient(Call call) {
     Buffer x = call.input(0);
     List<Stretch> stretches = targets.of(call);
-    Buffer dy =
-        InputChecks.shaped("dY", call.input(GRADIENT), shapes(x, stretches)[stretches.size()]);
+    Buffer dy = InputChecks.shaped("dY", call.input(GRADIENT), resized(x, stretches));
     if (stretches.isEmpty()) {
       call.view(0, dy, dy.shape());
       return Step.NONE;
     }
     Buffer dx = call.output(0, x.type(), x.shape());
     if (dy.size() == 0) {
-      return () -> Elements.clear(dx.array(), 0, dx.size());
+      return () -> dx.clear();
     }
-    Buffer[] stages = stages(call, stretches, dx, dy);
-    AxisPass[] passes = passes(call, stretches, stages);
+    AxisPass[] passes = passes(call, stretches, dx, dy);
     return () -> {
       for (int i = passes.length - 1; i >= 0; i--) {
-        passes[i].backward(stages[i + 1].array(), stages[i].array());
+        passes[i].backward();
       }
     };
   }
 
-  /** Returns the shape before each stretch, and after the last. */
-  private static int[][] shapes(Buffer x, List<Stretch> stretches) {
-    int[][] shapes = new int[stretches.size() + 1][];
-    shapes[0] = x.shape();
-    for (int i = 0; i < stretches.size(); i++) {
-      shapes[i + 1] = Dimensions.with(shapes[i], stretches.get(i).axis(), stretches.get(i).to());
+  private static int[] resized(Buffer x, List<Stretch> stretches) {
+    int[] shape = x.shape().clone();
+    for (Stretch stretch : stretches) {
+      shape[stretch.axis()] = stretch.to();
     }
-    return shapes;
+    return shape;
   }
 
-  /** Returns the two ends, with working memory between them. */
-  private static Buffer[] stages(Call call, List<Stretch> stretches, Buffer first, Buffer last) {
-    int[][] shapes = shapes(first, stretches);
-    Buffer[] stages = new Buffer[shapes.length];
-    Arrays.setAll(
-        stages,
-        i -> i == 0 ? first : i == stretches.size() ? last : call.scratch(first.type(), shapes[i]));
-    return stages;
-  }
-
-  private AxisPass[] passes(Call call, List<Stretch> stretches, Buffer[] stages) {
+  /** Plans the passes from X to Y, with working memory between them. */
+  private AxisPass[] passes(Call call, List<Stretch> stretches, Buffer x, Buffer y) {
     AxisPass[] passes = new AxisPass[stretches.size()];
-    Arrays.setAll(
-        passes, i -> new AxisPass(call, interpolation, stretches.get(i), stages[i].shape()));
+    Buffer before = x;
+    for (int i = 0; i < passes.length; i++) {
+      Buffer after =
+          i == passes.length - 1
+              ? y
+              : call.scratch(x.type(), resized(x, stretches.subList(0, i + 1)));
+      passes[i] = new AxisPass(call, interpolation, stretches.get(i), before, after);
+      before = after;
+    }
     return passes;
   }
 
@@ -148,8 +129,7 @@ public final class Resize {
     double count = Math.scalb(1.0, Byte.SIZE * y.type().bytes());
     double lowest = unsigned ? 0 : -count / 2;
     for (int i = 0; i < y.size(); i++) {
-      Storage.set(
-          y.array(), i, Math.max(lowest, Math.min(Math.rint(values[i]), lowest + count - 1)));
+      y.set(i, Math.max(lowest, Math.min(Math.rint(values[i]), lowest + count - 1)));
     }
   }
 }

@@ -1,7 +1,6 @@
 package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
@@ -13,7 +12,7 @@ final class Blocks {
   private Blocks() {}
 
   static Operator depthToSpace(NodeDefinition node) {
-    int block = blockSize(node);
+    int block = node.attributes().getSize("blocksize", 1);
     boolean depthFirst =
         node.version() < 11 || node.attributes().getChoice("mode", "DCR", "CRD").equals("DCR");
     return call -> {
@@ -39,7 +38,7 @@ final class Blocks {
   }
 
   static Operator spaceToDepth(NodeDefinition node) {
-    int block = blockSize(node);
+    int block = node.attributes().getSize("blocksize", 1);
     return call -> {
       Buffer x = call.input(0);
       if (x.rank() != 4 || x.dim(2) % block != 0 || x.dim(3) % block != 0) {
@@ -52,13 +51,5 @@ final class Blocks {
       int[] shape = {box[0], Shapes.size(box, 1, 4), box[4], box[5]};
       return StridedCopy.toOutput(call, 0, shape, x, 0, StridedCopy.packing(box, strides));
     };
-  }
-
-  private static int blockSize(NodeDefinition node) {
-    long size = node.attributes().getLong("blocksize");
-    if (size < 1) {
-      throw new InvalidModelException("blocksize is " + size + ", expected at least 1");
-    }
-    return Shapes.dimension(size);
   }
 }

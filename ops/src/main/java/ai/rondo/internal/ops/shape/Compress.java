@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -8,7 +9,6 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.Shapes;
 
 /**
@@ -39,7 +39,7 @@ final class Compress implements Operator {
       for (int block = 0, to = 0; to < y.size(); block += shape[axis] * inner) {
         for (int i = 0; i < Math.min(condition.size(), shape[axis]); i++) {
           if (condition.longs()[i] != 0) {
-            Elements.copy(x.array(), block + i * inner, y.array(), to, inner);
+            Runs.copy(x.array(), block + i * inner, y.array(), to, inner);
             to += inner;
           }
         }

@@ -1,9 +1,8 @@
 package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.operator.Buffer;
-import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
@@ -54,7 +53,7 @@ public final class Concat {
   static Operator create(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     return call -> {
-      Buffer[] parts = inputs(call);
+      Buffer[] parts = InputChecks.variadic(call);
       Concat concat = new Concat(parts, axis);
       for (Buffer part : parts) {
         if (part.size() == Shapes.size(concat.shape)) {
@@ -70,18 +69,6 @@ public final class Concat {
       Buffer output = call.output(0, parts[0].type(), concat.shape);
       return () -> concat.writeTo(output);
     };
-  }
-
-  /** Returns the inputs of a variadic operator: at least one, and none left out. */
-  public static Buffer[] inputs(Call call) {
-    Buffer[] inputs = new Buffer[Math.max(call.inputCount(), 1)];
-    for (int i = 0; i < inputs.length; i++) {
-      if (!call.has(i)) {
-        throw new InvalidModelException("input " + i + " is missing");
-      }
-      inputs[i] = call.input(i);
-    }
-    return inputs;
   }
 
   /** Returns the shape of the result. */

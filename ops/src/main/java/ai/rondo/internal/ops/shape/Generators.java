@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -9,10 +10,8 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 
@@ -55,7 +54,7 @@ final class Generators {
     Object element = DenseTensor.from(value).array();
     return call -> {
       Buffer output = call.output(0, value.type(), InputChecks.shape(call, 0));
-      return () -> Elements.fill(element, 0, output.array(), 0, output.size());
+      return () -> Runs.fill(element, 0, output.array(), 0, output.size());
     };
   }
 
@@ -66,19 +65,16 @@ final class Generators {
   }
 
   private static Step prepareRange(Call call) {
-    ElementType type = InputChecks.scalar("start", call.input(0)).type();
-    InputChecks.scalar("limit", call.input(1));
-    InputChecks.scalar("delta", call.input(2));
-    if (call.valueOf(2).toDoubleArray()[0] == 0) {
+    double start = InputChecks.real(call, 0, "start");
+    double limit = InputChecks.real(call, 1, "limit");
+    double delta = InputChecks.real(call, 2, "delta");
+    if (delta == 0) {
       throw new InvalidDataException("delta is 0, expected any other step");
     }
-    return type.isFloatingPoint() ? realRange(call, type) : integerRange(call, type);
-  }
-
-  private static Step realRange(Call call, ElementType type) {
-    double start = call.valueOf(0).toDoubleArray()[0];
-    double limit = call.valueOf(1).toDoubleArray()[0];
-    double delta = call.valueOf(2).toDoubleArray()[0];
+    ElementType type = call.input(0).type();
+    if (!type.isFloatingPoint()) {
+      return integerRange(call, type);
+    }
     double count = Math.ceil((limit - start) / delta);
     if (Double.isNaN(count)) {
       throw new InvalidDataException(
@@ -87,7 +83,7 @@ final class Generators {
     Buffer output = call.output(0, type, Shapes.dimension((long) Math.max(count, 0)));
     return () -> {
       for (int i = 0; i < output.size(); i++) {
-        Storage.set(output.array(), i, start + i * delta);
+        output.set(i, start + i * delta);
       }
     };
   }
@@ -110,20 +106,19 @@ final class Generators {
     boolean countsFromEnd = node.version() >= 11;
     return call -> {
       Buffer indices = call.input(0);
-      InputChecks.scalar("depth", call.input(1));
-      int depth = Shapes.dimension(call.longsOf(1)[0]);
+      int depth = Shapes.dimension(InputChecks.integer(call, 1, "depth"));
       Buffer values = InputChecks.shaped("values", call.input(2), 2);
       int axis = Shapes.axis(givenAxis, indices.rank() + 1);
       int inner = Shapes.size(indices.shape(), axis, indices.rank());
       Buffer output =
           call.output(0, values.type(), Dimensions.inserting(indices.shape(), axis, depth));
       return () -> {
-        Elements.fill(values.array(), 0, output.array(), 0, output.size());
+        Runs.fill(values.array(), 0, output.array(), 0, output.size());
         for (int i = 0; i < indices.size(); i++) {
           long index = (long) indices.get(i);
           index += index < 0 && countsFromEnd ? depth : 0;
           if (index >= 0 && index < depth) {
-            Elements.copy(
+            Runs.copy(
                 values.array(),
                 1,
                 output.array(),
@@ -147,10 +142,10 @@ final class Generators {
       int columns = like.dim(1);
       Buffer output = call.output(0, named == null ? like.type() : named, like.shape());
       return () -> {
-        Elements.clear(output.array(), 0, output.size());
+        output.clear();
         for (int row = 0; row < output.dim(0) && columns > 0; row++) {
           if (diagonal >= -row && diagonal < columns - row) {
-            Storage.set(output.array(), row * columns + row + (int) diagonal, 1);
+            output.set(row * columns + row + (int) diagonal, 1);
           }
         }
       };

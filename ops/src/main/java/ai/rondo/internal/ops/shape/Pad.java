@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -10,7 +11,6 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
@@ -18,13 +18,12 @@ import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * Pad. Negative pads crop first. What is left goes to its place in the output, and the borders are
  * then filled from it, one axis after another.
  */
-final class Pad {
+final class Pad implements Operator {
   private enum Mode {
     CONSTANT,
     REFLECT,
@@ -38,22 +37,18 @@ final class Pad {
   private final long[] padsAttribute;
   private final float valueAttribute;
 
-  private Pad(NodeDefinition node) {
+  Pad(NodeDefinition node) {
     Attributes attributes = node.attributes();
-    String name =
-        node.version() >= 19
-            ? attributes.getChoice("mode", "constant", "reflect", "edge", "wrap")
-            : attributes.getChoice("mode", "constant", "reflect", "edge");
-    mode = Mode.valueOf(name.toUpperCase(Locale.ROOT));
+    // Wrapping came with version 19.
+    mode =
+        attributes.getChoice(
+            "mode", List.of(Mode.values()).subList(0, node.version() >= 19 ? 4 : 3));
     padsAttribute = attributes.getLongs("pads");
-    valueAttribute = attributes.has("value") ? attributes.getFloat("value") : 0;
+    valueAttribute = attributes.getFloat("value", 0);
   }
 
-  static Operator create(NodeDefinition node) {
-    return new Pad(node)::prepare;
-  }
-
-  private Step prepare(Call call) {
+  @Override
+  public Step prepare(Call call) {
     Buffer input = call.input(0);
     int rank = input.rank();
     long[] pads = pads(call);
@@ -95,7 +90,7 @@ final class Pad {
     if (mode == Mode.CONSTANT) {
       Buffer value = constantValue(call, input.type());
       return () -> {
-        Elements.fill(value.array(), 0, output.array(), 0, output.size());
+        Runs.fill(value.array(), 0, output.array(), 0, output.size());
         interior.run(input.array(), from, output.array(), to);
       };
     }

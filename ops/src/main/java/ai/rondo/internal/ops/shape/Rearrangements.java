@@ -3,13 +3,13 @@ package ai.rondo.internal.ops.shape;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 
@@ -88,8 +88,9 @@ final class Rearrangements {
         long diagonal = k == null ? 0 : Math.max(-rows, Math.min(k.longs()[0], columns));
         for (int start = 0; start < input.size(); start += columns) {
           long edge = start / columns % rows + diagonal + (upper ? 0 : 1);
-          int split = start + (int) Math.max(0, Math.min(edge, columns));
-          Elements.clear(output.array(), upper ? start : split, upper ? split : start + columns);
+          int split = (int) Math.max(0, Math.min(edge, columns));
+          Runs.clear(
+              output.array(), upper ? start : start + split, upper ? split : columns - split);
         }
       };
     };
@@ -115,7 +116,7 @@ final class Rearrangements {
           int start = row * strides[batchAxis];
           for (int t = 0; t < steps && input.size() > 0; t++) {
             int source = t < length ? length - 1 - t : t;
-            Elements.copy(
+            Runs.copy(
                 input.array(),
                 start + source * strides[timeAxis],
                 output.array(),

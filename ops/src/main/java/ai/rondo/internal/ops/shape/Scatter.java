@@ -7,64 +7,31 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.elementwise.Arithmetic;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** ScatterElements and ScatterND. */
 final class Scatter {
-  /** How an update meets the element that is already there. */
-  enum Reduction {
-    ADD,
-    MUL,
-    MAX,
-    MIN;
-
-    void combine(Buffer updates, int from, Buffer target, int to) {
-      if (target.array() instanceof long[] longs) {
-        longs[to] = of(longs[to], updates.longs()[from]);
-      } else {
-        Storage.set(target.array(), to, of(target.get(to), updates.get(from)));
-      }
-    }
-
-    private long of(long a, long b) {
-      return switch (this) {
-        case ADD -> a + b;
-        case MUL -> a * b;
-        case MAX -> Math.max(a, b);
-        case MIN -> Math.min(a, b);
-      };
-    }
-
-    private double of(double a, double b) {
-      return switch (this) {
-        case ADD -> a + b;
-        case MUL -> a * b;
-        case MAX -> Math.max(a, b);
-        case MIN -> Math.min(a, b);
-      };
-    }
-  }
-
   private Scatter() {}
 
   static Operator elements(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
-    Reduction reduction = reduction(node);
+    Arithmetic reduction = reduction(node);
     return call -> scatter(call, call.input(1).shape(), Selection.elements(call, axis), reduction);
   }
 
   static Operator tuples(NodeDefinition node) {
-    Reduction reduction = reduction(node);
+    Arithmetic reduction = reduction(node);
     return call -> {
       int[] shape = Selection.shapeOfTuples(call.input(0), call.input(1), 0);
       return scatter(call, shape, Selection.tuples(call, 0), reduction);
     };
   }
 
-  private static @Nullable Reduction reduction(NodeDefinition node) {
+  /** Returns how an update meets the element that is already there, or null if it replaces it. */
+  private static @Nullable Arithmetic reduction(NodeDefinition node) {
     if (node.version() < 16) {
       return null;
     }
@@ -72,11 +39,17 @@ final class Scatter {
         node.version() < 18
             ? node.attributes().getChoice("reduction", "none", "add", "mul")
             : node.attributes().getChoice("reduction", "none", "add", "mul", "max", "min");
-    return name.equals("none") ? null : Reduction.valueOf(name.toUpperCase(Locale.ROOT));
+    return switch (name) {
+      case "add" -> Arithmetic.ADD;
+      case "mul" -> Arithmetic.MULTIPLY;
+      case "max" -> Arithmetic.MAX;
+      case "min" -> Arithmetic.MIN;
+      default -> null;
+    };
   }
 
   private static Step scatter(
-      Call call, int[] updatesShape, Selection selection, @Nullable Reduction reduction) {
+      Call call, int[] updatesShape, Selection selection, @Nullable Arithmetic reduction) {
     Buffer data = call.input(0);
     Buffer updates = InputChecks.shaped("updates", call.input(2), updatesShape);
     if (reduction != null && data.type() == ElementType.STRING) {

@@ -1,11 +1,12 @@
 package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
+import ai.rondo.internal.ops.elementwise.Arithmetic;
 import ai.rondo.internal.ops.layout.Dimensions;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
@@ -76,6 +77,7 @@ final class Selection {
     int stride = Shapes.strides(data.shape())[axis];
     int[] strides = Dimensions.with(Shapes.strides(data.shape()), axis, 0);
     int last = shape.length - 1;
+    int[] lines = Arrays.copyOf(shape, last);
     int count = picks.size();
     return new Selection(
         call,
@@ -83,10 +85,7 @@ final class Selection {
         1,
         (indices, offsets) -> {
           for (int start = 0; start < count; start += shape[last]) {
-            int base = 0;
-            for (int i = last - 1, rest = start / shape[last]; i >= 0; rest /= shape[i--]) {
-              base += rest % shape[i] * strides[i];
-            }
+            int base = Dimensions.offset(start / shape[last], lines, strides);
             for (int i = start; i < start + shape[last]; i++, base += strides[last]) {
               offsets[i] = base + (long) InputChecks.index(indices[i], size) * stride;
             }
@@ -154,7 +153,7 @@ final class Selection {
   void gather(Object source, int from, Object target, int to) {
     long[] at = offsets.longs();
     for (int i = 0; i < count; i++, to += run) {
-      Elements.copy(source, from + (int) at[i], target, to, run);
+      Runs.copy(source, from + (int) at[i], target, to, run);
     }
   }
 
@@ -162,12 +161,12 @@ final class Selection {
   void scatter(Object source, Object target) {
     long[] at = offsets.longs();
     for (int i = 0; i < count; i++) {
-      Elements.copy(source, i * run, target, (int) at[i], run);
+      Runs.copy(source, i * run, target, (int) at[i], run);
     }
   }
 
   /** Combines runs that lie end to end with the elements at the picked places. */
-  void scatter(Buffer source, Buffer target, Scatter.Reduction reduction) {
+  void scatter(Buffer source, Buffer target, Arithmetic reduction) {
     long[] at = offsets.longs();
     for (int i = 0; i < count; i++) {
       for (int j = 0; j < run; j++) {

@@ -25,7 +25,7 @@ public final class ShapeOperators {
       case "Identity" -> node -> Views::identity;
       case "NonZero" -> node -> Generators::nonZero;
       case "OneHot" -> Generators::oneHot;
-      case "Pad" -> Pad::create;
+      case "Pad" -> Pad::new;
       case "Range" -> Generators::range;
       case "Reshape" -> Views::reshape;
       case "ReverseSequence" -> Rearrangements::reverseSequence;

@@ -86,7 +86,8 @@ public final class Split {
     return sizes;
   }
 
-  private static Step cut(Call call, int axis, long[] sizes) {
+  /** Declares the outputs as consecutive parts of input 0, of these sizes along the axis. */
+  public static Step cut(Call call, int axis, long[] sizes) {
     Buffer input = call.input(0);
     int[] strides = Shapes.strides(input.shape());
     List<Step> copies = new ArrayList<>();
@@ -99,13 +100,6 @@ public final class Split {
       }
       offset += shape[axis] * strides[axis];
     }
-    Step[] steps = copies.toArray(new Step[0]);
-    return steps.length == 1
-        ? steps[0]
-        : () -> {
-          for (Step step : steps) {
-            step.run();
-          }
-        };
+    return Step.inOrder(copies);
   }
 }

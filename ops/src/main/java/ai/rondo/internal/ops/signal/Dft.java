@@ -7,7 +7,6 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.ops.signal.LineTransform.Line;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
@@ -38,48 +37,35 @@ final class Dft {
   Step forward(Call call) {
     Sizes sizes = new Sizes(call);
     Buffer x = call.input(0);
-    Buffer y = call.output(0, x.type(), sizes.outputShape);
-    if (y.size() == 0) {
-      return Step.NONE;
-    }
-    Line in = sizes.line(x);
-    Line out = sizes.line(y);
-    Buffer weights = sizes.weights(call);
-    LineTransform transform = new LineTransform(call, sizes.n, inverse, in);
-    call.flops(sizes.lines * transform.flops());
-    return () -> {
-      for (int line = 0; line < sizes.lines; line++) {
-        transform.load(x.array(), sizes.start(x, line), weights == null ? null : weights.array());
-        transform.run();
-        transform.store(y.array(), sizes.start(y, line), out, sizes.scale, null);
-      }
-    };
+    return plan(call, sizes, x, call.output(0, x.type(), sizes.outputShape), false);
   }
 
   /** {@code ai.rondo::DFTGrad}: takes the inputs of DFT and then dY, and gives dX. */
   Step gradient(Call call) {
     Sizes sizes = new Sizes(call);
     Buffer dy = InputChecks.shaped("dY", call.input(GRADIENT), sizes.outputShape);
-    Buffer dx = call.output(0, dy.type(), call.input(0).shape());
-    if (dx.size() == 0) {
+    return plan(call, sizes, dy, call.output(0, dy.type(), call.input(0).shape()), true);
+  }
+
+  /** Transforms each line of X into Y or, going backward, each line of dY into dX. */
+  private Step plan(Call call, Sizes sizes, Buffer from, Buffer to, boolean backward) {
+    if (to.size() == 0) {
       return Step.NONE;
     }
-    Line out = sizes.line(dy);
-    Line in = sizes.line(dx);
+    Line result = sizes.line(to);
     Buffer weights = sizes.weights(call);
-    LineTransform transform = new LineTransform(call, sizes.n, !inverse, out);
+    LineTransform transform =
+        new LineTransform(call, sizes.n, inverse != backward, sizes.line(from));
     call.flops(sizes.lines * transform.flops());
     return () -> {
-      Elements.clear(dx.array(), 0, dx.size());
+      if (backward) {
+        // Samples beyond the transform's length have no gradient.
+        to.clear();
+      }
       for (int line = 0; line < sizes.lines; line++) {
-        transform.load(dy.array(), sizes.start(dy, line), null);
+        transform.load(from, sizes.start(from, line), backward ? null : weights);
         transform.run();
-        transform.store(
-            dx.array(),
-            sizes.start(dx, line),
-            in,
-            sizes.scale,
-            weights == null ? null : weights.array());
+        transform.store(to, sizes.start(to, line), result, sizes.scale, backward ? weights : null);
       }
     };
   }

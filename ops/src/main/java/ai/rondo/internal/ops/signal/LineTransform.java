@@ -3,7 +3,6 @@ package ai.rondo.internal.ops.signal;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.RunContext;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -50,15 +49,15 @@ final class LineTransform {
   }
 
   /** Reads the line that starts at an index, each number times its weight if there are any. */
-  void load(Object x, int at, @Nullable Object weights) {
+  void load(Buffer x, int at, @Nullable Buffer weights) {
     double[] line = values.doubles();
     int width = halfRoots == null ? 2 : 1;
     Arrays.fill(line, 0, width * n, 0);
     for (int j = 0; j < input.count; j++) {
-      double weight = weights == null ? 1 : Storage.get(weights, j);
-      line[width * j] = weight * Storage.get(x, at + j * input.step);
+      double weight = weights == null ? 1 : weights.get(j);
+      line[width * j] = weight * x.get(at + j * input.step);
       if (input.parts == 2) {
-        line[2 * j + 1] = conjugation * weight * Storage.get(x, at + j * input.step + 1);
+        line[2 * j + 1] = conjugation * weight * x.get(at + j * input.step + 1);
       }
     }
   }
@@ -98,12 +97,12 @@ final class LineTransform {
   }
 
   /** Writes the result, times a scale and its weights. A real line gets the real parts. */
-  void store(Object y, int at, Line output, double scale, @Nullable Object weights) {
+  void store(Buffer y, int at, Line output, double scale, @Nullable Buffer weights) {
     for (int k = 0; k < output.count; k++) {
-      double weight = weights == null ? scale : scale * Storage.get(weights, k);
-      Storage.set(y, at + k * output.step, weight * result(k, 0));
+      double weight = weights == null ? scale : scale * weights.get(k);
+      y.set(at + k * output.step, weight * result(k, 0));
       if (output.parts == 2) {
-        Storage.set(y, at + k * output.step + 1, weight * result(k, 1));
+        y.set(at + k * output.step + 1, weight * result(k, 1));
       }
     }
   }

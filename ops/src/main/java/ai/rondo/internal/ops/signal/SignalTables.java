@@ -5,9 +5,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.function.IntUnaryOperator;
 
@@ -28,7 +26,7 @@ final class SignalTables {
           for (int i = 0; i < size; i++) {
             // A symmetric window of one sample has no period, and is its own peak.
             double phase = period == 0 ? Math.PI : 2 * Math.PI * i / period;
-            Storage.set(y.array(), i, a0 + a2 * Math.cos(2 * phase) - a1 * Math.cos(phase));
+            y.set(i, a0 + a2 * Math.cos(2 * phase) - a1 * Math.cos(phase));
           }
         };
       };
@@ -60,15 +58,14 @@ final class SignalTables {
       }
       Buffer y = call.output(0, type, bins, bands);
       return () -> {
-        Elements.clear(y.array(), 0, y.size());
+        y.clear();
         for (int band = 0; band < bands; band++) {
           int left = corner.applyAsInt(band);
           int peak = corner.applyAsInt(band + 1);
           int right = corner.applyAsInt(band + 2);
           for (int bin = left; bin <= right; bin++) {
             int foot = bin < peak ? left : right;
-            Storage.set(
-                y.array(),
+            y.set(
                 bin * bands + band,
                 bin == peak ? 1 : (double) Math.abs(bin - foot) / Math.abs(peak - foot));
           }

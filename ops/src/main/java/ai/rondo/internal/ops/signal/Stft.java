@@ -7,9 +7,7 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.ops.signal.LineTransform.Line;
-import ai.rondo.internal.tensor.Storage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,9 +75,9 @@ final class Stft {
     call.flops(lines * transform.flops());
     return () -> {
       for (int line = 0; line < lines; line++) {
-        transform.load(signal.array(), start(line), window == null ? null : window.array());
+        transform.load(signal, start(line), window);
         transform.run();
-        transform.store(y.array(), 2 * line * spectrum.count(), spectrum, 1, null);
+        transform.store(y, 2 * line * spectrum.count(), spectrum, 1, null);
       }
     };
   }
@@ -92,19 +90,16 @@ final class Stft {
     int lines = signal.dim(0) * frames;
     call.flops(lines * transform.flops());
     return () -> {
-      Elements.clear(dSignal.array(), 0, dSignal.size());
-      Elements.clear(dWindow.array(), 0, dWindow.size());
+      dSignal.clear();
+      dWindow.clear();
       for (int line = 0; line < lines; line++) {
-        transform.load(dy.array(), 2 * line * spectrum.count(), null);
+        transform.load(dy, 2 * line * spectrum.count(), null);
         transform.run();
         for (int j = 0, at = start(line); j < frame.count(); j++) {
           for (int part = 0; part < frame.parts(); part++, at++) {
             double slope = transform.result(j, part);
-            Storage.set(
-                dSignal.array(),
-                at,
-                dSignal.get(at) + slope * (window == null ? 1 : window.get(j)));
-            Storage.set(dWindow.array(), j, dWindow.get(j) + slope * signal.get(at));
+            dSignal.add(at, slope * (window == null ? 1 : window.get(j)));
+            dWindow.add(j, slope * signal.get(at));
           }
         }
       }

@@ -5,7 +5,6 @@ import ai.rondo.internal.kernel.Workers;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
-import ai.rondo.internal.tensor.Storage;
 
 /** The mean of each window. One that sees only padding gives 0. */
 final class AveragePool extends Pool {
@@ -30,12 +29,11 @@ final class AveragePool extends Pool {
 
   @Override
   void pool(Taps taps, int xAt, int yAt) {
-    Object values = x.array();
+
     double sum = 0;
     for (int i = 0; i < taps.count(); i++) {
-      sum += Storage.get(values, xAt + taps.source(i));
+      sum += x.get(xAt + taps.source(i));
     }
-    Storage.set(
-        y.array(), yAt, sum / Math.max(1, countsPadding ? taps.paddedCount() : taps.count()));
+    y.set(yAt, sum / Math.max(1, countsPadding ? taps.paddedCount() : taps.count()));
   }
 }

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.window;
 
-import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.tensor.Shapes;
@@ -9,31 +8,6 @@ import java.util.Arrays;
 /** The patches that a quantised convolution sees, as rows of bytes. */
 public final class BytePatches {
   private static final int PADDING = -1;
-
-  /** The attributes of a convolution. */
-  public static final class Planner {
-    private final WindowAttributes attributes;
-    private final int groups;
-
-    public Planner(Attributes attributes) {
-      this.attributes = new WindowAttributes(attributes);
-      this.groups = Conv.groups(attributes);
-    }
-
-    /** Checks the shape of W, and returns the number of groups. */
-    public int groupsOf(int[] w) {
-      FilterView.check(w, groups);
-      return groups;
-    }
-
-    /** Checks X against W, and plans its patches. */
-    public BytePatches plan(Call call, Buffer x, Buffer w) {
-      FilterView.check(w.shape(), groups);
-      Window window = attributes.forward(x, Arrays.copyOfRange(w.shape(), 2, w.rank()));
-      Conv.checkChannels(x, (long) w.dim(1) * groups, w, groups);
-      return new BytePatches(call, window, x, w);
-    }
-  }
 
   private final Window window;
   private final Buffer x;
@@ -44,8 +18,9 @@ public final class BytePatches {
   /** For each position and tap, the element of a channel that it reads, or {@link #PADDING}. */
   private final int[] sources;
 
-  private BytePatches(Call call, Window window, Buffer x, Buffer w) {
-    this.window = window;
+  /** Checks X against W, and plans its patches. */
+  public BytePatches(Call call, ConvAttributes attributes, Buffer x, Buffer w) {
+    this.window = attributes.window(x, w, /* transposed= */ false);
     this.x = x;
     channels = w.dim(1);
     filters = w.dim(0);
@@ -53,7 +28,14 @@ public final class BytePatches {
     int size = Shapes.dimension((long) window.positions() * taps);
     call.context().charge((long) Integer.BYTES * size);
     sources = new int[size];
-    Arrays.setAll(sources, i -> sourceOf(i / taps, i % taps));
+    Arrays.fill(sources, PADDING);
+    Taps inside = Taps.forTasks(call, window, 1)[0];
+    for (int position = 0; position < window.positions(); position++) {
+      inside.moveTo(position);
+      for (int i = 0; i < inside.count(); i++) {
+        sources[position * taps + inside.number(i)] = inside.source(i);
+      }
+    }
   }
 
   public int[] outputShape() {
@@ -83,22 +65,5 @@ public final class BytePatches {
       }
       at += channels * taps;
     }
-  }
-
-  private int sourceOf(int position, int tap) {
-    int source = 0;
-    int stride = 1;
-    for (int i = window.rank() - 1; i >= 0; i--) {
-      Axis axis = window.axis(i);
-      long index = axis.source(position % axis.output(), tap % axis.kernel());
-      if (index < 0 || index >= axis.input()) {
-        return PADDING;
-      }
-      source += (int) index * stride;
-      stride *= axis.input();
-      position /= axis.output();
-      tap /= axis.kernel();
-    }
-    return source;
   }
 }

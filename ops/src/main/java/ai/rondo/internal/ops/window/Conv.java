@@ -1,9 +1,7 @@
 package ai.rondo.internal.ops.window;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.Backend;
-import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.FusedAttributes;
@@ -15,60 +13,33 @@ import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Conv and ConvTranspose: checks their operands, and plans each as {@link Convolution}s. */
 final class Conv implements Operator {
   private final Backend backend;
-  private final WindowAttributes attributes;
+  private final ConvAttributes attributes;
   private final int groups;
   private final boolean transposed;
   private final Epilogue epilogue;
   private final Pooling pooling;
   private final @Nullable List<Filters> constant;
 
-  /** Reads the attributes of a node, whose second input is W. */
-  private Conv(NodeDefinition node, boolean transposed, boolean packs) {
-    groups = groups(node.attributes());
+  /**
+   * Reads the attributes of a node, whose second input is W.
+   *
+   * @param packs whether to pack a constant W at load; a gradient node keeps its W as it is
+   */
+  Conv(NodeDefinition node, boolean transposed, boolean packs) {
     backend = node.backend();
-    attributes = new WindowAttributes(node.attributes());
+    attributes = new ConvAttributes(node.attributes());
+    groups = attributes.groups;
     this.transposed = transposed;
     epilogue = Epilogue.of(node.attributes());
     pooling = new Pooling(node.attributes().getLongs(FusedAttributes.POOL));
     Tensor w = packs ? node.constant(1) : null;
     constant = w == null ? null : node.packed(1, packingKey(w.shape().length - 2), this::pack);
-  }
-
-  static int groups(Attributes attributes) {
-    long group = attributes.getLong("group");
-    if (group < 1 || group > Shapes.MAX_SIZE) {
-      throw new InvalidModelException("group is " + group + ", expected 1 to " + Shapes.MAX_SIZE);
-    }
-    return (int) group;
-  }
-
-  static void checkChannels(Buffer x, long expected, Buffer w, int groups) {
-    if (x.dim(1) != expected) {
-      throw new InvalidDataException(
-          "X is " + x + ", expected " + expected + " channels for W " + w + " and group " + groups);
-    }
-  }
-
-  static Operator forward(NodeDefinition node) {
-    return new Conv(node, /* transposed= */ false, /* packs= */ true);
-  }
-
-  static Operator transposed(NodeDefinition node) {
-    return new Conv(node, /* transposed= */ true, /* packs= */ true);
-  }
-
-  /**
-   * Returns the convolution that takes dY to dX for a gradient node, which keeps its W as it is.
-   */
-  static Conv adjoint(NodeDefinition gradient, boolean transposed) {
-    return new Conv(gradient, !transposed, /* packs= */ false);
   }
 
   /** Returns all that the packed form depends on, besides W. */
@@ -81,7 +52,7 @@ final class Conv implements Operator {
   }
 
   private List<Filters> pack(DenseTensor w) {
-    FilterView.check(w.dims(), groups);
+    attributes.checkFilters(w.dims());
     List<Filters> filters = new ArrayList<>();
     for (FilterView view : views(w.dims())) {
       filters.add(Filters.constant(view, w, backend));
@@ -100,10 +71,7 @@ final class Conv implements Operator {
     Buffer x = call.input(0);
     Buffer w = call.input(1);
     Buffer bias = call.optionalInput(2);
-    FilterView.check(w.shape(), groups);
-    int[] kernel = Arrays.copyOfRange(w.shape(), 2, w.rank());
-    Window window = transposed ? attributes.transposed(x, kernel) : attributes.forward(x, kernel);
-    checkChannels(x, transposed ? w.dim(0) : (long) w.dim(1) * groups, w, groups);
+    Window window = attributes.window(x, w, transposed);
     int outputs = transposed ? Shapes.dimension((long) w.dim(1) * groups) : w.dim(0);
     if (bias != null && (bias.rank() != 1 || bias.size() != outputs)) {
       throw new InvalidDataException("B is " + bias + ", expected [" + outputs + "] for W " + w);
@@ -129,7 +97,7 @@ final class Conv implements Operator {
       steps.add(() -> variable.load(w.array()));
     }
     steps.add(plan(call, window, operands, filters));
-    return new Steps(steps);
+    return Step.inOrder(steps);
   }
 
   private Step plan(Call call, Window window, Operands operands, List<Filters> filters) {

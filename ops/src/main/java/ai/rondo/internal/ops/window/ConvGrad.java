@@ -1,7 +1,5 @@
 package ai.rondo.internal.ops.window;
 
-import static ai.rondo.internal.ops.product.Products.viewed;
-
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
@@ -24,17 +22,15 @@ import java.util.List;
  */
 final class ConvGrad implements Operator {
   private final Backend backend;
-  private final WindowAttributes attributes;
-  private final long groups;
+  private final ConvAttributes attributes;
   private final boolean transposed;
   private final Conv adjoint;
 
   ConvGrad(NodeDefinition node, boolean transposed) {
     backend = node.backend();
-    attributes = new WindowAttributes(node.attributes());
-    groups = node.attributes().getLong("group");
+    attributes = new ConvAttributes(node.attributes());
     this.transposed = transposed;
-    adjoint = Conv.adjoint(node, transposed);
+    adjoint = new Conv(node, !transposed, /* packs= */ false);
   }
 
   @Override
@@ -43,30 +39,12 @@ final class ConvGrad implements Operator {
     Buffer w = call.input(1);
     Buffer image = call.input(transposed ? 2 : 0);
     Buffer features = call.input(transposed ? 0 : 2);
-    FilterView.check(w.shape(), (int) groups);
-    int[] kernel = Arrays.copyOfRange(w.shape(), 2, w.rank());
-    Window window = transposed ? attributes.transposed(x, kernel) : attributes.forward(x, kernel);
-    check(window, image, w, features, call);
-
-    List<Step> steps = new ArrayList<>();
-    if (call.wants(1)) {
-      Buffer dw = call.output(1, w.type(), w.shape());
-      int depth = Shapes.size(w.shape(), 1, w.rank());
-      Buffer byGroup = viewed(dw, (int) groups, w.dim(0) / (int) groups, depth);
-      steps.add(FilterGradient.plan(call, backend, window, image, features, byGroup));
-    }
-    if (call.wants(0)) {
-      Buffer dx = call.output(0, x.type(), x.shape());
-      steps.add(adjoint.plan(call, window, new Operands(call.input(2), null, Epilogue.NONE, dx)));
-    }
-    return new Steps(steps);
-  }
-
-  private void check(Window window, Buffer image, Buffer w, Buffer features, Call call) {
+    int groups = attributes.groups;
+    Window window = attributes.window(x, w, transposed);
     boolean fits =
         groups <= Math.max(w.dim(0), 1)
             && image.rank() == w.rank()
-            && image.dim(1) == groups * w.dim(1)
+            && image.dim(1) == (long) groups * w.dim(1)
             && Shapes.size(image.shape(), 2, image.rank()) == window.plane()
             && Arrays.equals(features.shape(), window.outputShape(image.dim(0), w.dim(0)));
     if (!fits) {
@@ -80,5 +58,18 @@ final class ConvGrad implements Operator {
               + " and group "
               + groups);
     }
+
+    List<Step> steps = new ArrayList<>();
+    if (call.wants(1)) {
+      Buffer dw = call.output(1, w.type(), w.shape());
+      int depth = Shapes.size(w.shape(), 1, w.rank());
+      Buffer byGroup = dw.reshaped(groups, w.dim(0) / groups, depth);
+      steps.add(FilterGradient.plan(call, backend, window, image, features, byGroup));
+    }
+    if (call.wants(0)) {
+      Buffer dx = call.output(0, x.type(), x.shape());
+      steps.add(adjoint.plan(call, window, new Operands(call.input(2), null, Epilogue.NONE, dx)));
+    }
+    return Step.inOrder(steps);
   }
 }

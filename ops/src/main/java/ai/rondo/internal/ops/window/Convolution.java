@@ -7,7 +7,6 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Epilogue;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +43,7 @@ record Convolution(
       Step pooled =
           new Convolution(window, filters, x, bias, Epilogue.NONE, pooling, y).plan(call, backend);
       ArrayKernels<Object> arrays = backend.arrays(y.type());
-      return new Steps(List.of(pooled, () -> epilogue.apply(arrays, y.array(), 0, y.size())));
+      return Step.inOrder(pooled, () -> epilogue.apply(arrays, y.array(), 0, y.size()));
     }
     call.flops(flops());
     if (y.size() == 0) {
@@ -61,10 +60,9 @@ record Convolution(
     Buffer results = call.scratch(y.type(), window.outputShape(y.dim(0), y.dim(1)));
     Convolution unpooled =
         new Convolution(window, filters, x, bias, epilogue, Pooling.NONE, results);
-    return new Steps(
-        List.of(
-            unpooled.indirect(call, backend, byTiles),
-            SlidingPools.max(call, backend, pooling.over(window), results, y)));
+    return Step.inOrder(
+        unpooled.indirect(call, backend, byTiles),
+        SlidingPools.max(call, backend, pooling.over(window), results, y));
   }
 
   private Step indirect(Call call, Backend backend, boolean byTiles) {

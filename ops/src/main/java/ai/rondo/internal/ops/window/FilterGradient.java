@@ -8,10 +8,8 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.StridedCopy;
-import ai.rondo.internal.ops.product.Products;
+import ai.rondo.internal.ops.product.Product;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
-import java.util.List;
 
 /**
  * The gradient of a convolution's weights, in the terms of {@link ConvGrad}: what each tap read of
@@ -25,9 +23,8 @@ final class FilterGradient {
 
   static Step plan(
       Call call, Backend backend, Window window, Buffer image, Buffer features, Buffer dw) {
-    ArrayKernels<Object> arrays = backend.arrays(dw.type());
     if (image.size() == 0 || features.size() == 0) {
-      return () -> arrays.fill(0, dw.array(), 0, dw.size());
+      return dw::clear;
     }
     int groups = dw.dim(0);
     int filters = dw.dim(1);
@@ -44,16 +41,15 @@ final class FilterGradient {
     Step gather = () -> regroup.run(features.array(), 0, byFilter.array(), 0);
     if (filters < FEW_FILTERS) {
       call.flops(2L * dw.size() * columns);
-      return new Steps(
-          List.of(unfold, gather, () -> dots(arrays.forRunsOf(columns), patches, byFilter, dw)));
+      ArrayKernels<Object> arrays = backend.arrays(dw.type()).forRunsOf(columns);
+      return Step.inOrder(unfold, gather, () -> dots(arrays, patches, byFilter, dw));
     }
     // The features are the smaller operand, so they are the one to pack.
     Buffer byTap = call.scratch(dw.type(), groups, depth, filters);
-    Step product = Products.plan(call, backend, patches, false, byFilter, true, byTap);
+    Step product = Product.plan(call, backend, patches, false, byFilter, true, byTap);
     StridedCopy swap =
         StridedCopy.packing(dw.shape(), new int[] {depth * filters, 1, filters}).on(backend);
-    return new Steps(
-        List.of(unfold, gather, product, () -> swap.run(byTap.array(), 0, dw.array(), 0)));
+    return Step.inOrder(unfold, gather, product, () -> swap.run(byTap.array(), 0, dw.array(), 0));
   }
 
   private static Step unfold(
@@ -80,10 +76,10 @@ final class FilterGradient {
       }
     }
     WindowKernels<Object> kernels = backend.windows(image.type());
-    ArrayKernels<Object> arrays = backend.arrays(image.type());
+
     int channels = image.dim(1);
     return () -> {
-      arrays.fill(0, patches.array(), 0, patches.size());
+      patches.clear();
       for (int n = 0; n < image.dim(0); n++) {
         int from = n * channels * window.plane();
         kernels.copy(runs, channels, image.array(), from, patches.array(), n * window.positions());
@@ -100,7 +96,7 @@ final class FilterGradient {
       int tap = filter / dw.dim(1) * depth + i % depth;
       double sum =
           arrays.dot(patches.array(), tap * columns, byFilter.array(), filter * columns, columns);
-      Storage.set(dw.array(), i, sum);
+      dw.set(i, sum);
     }
   }
 }

@@ -1,35 +1,15 @@
 package ai.rondo.internal.ops.window;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
-/** Where a convolution's weights lie in a node's W, seen as [groups, filters, taps…, channels]. */
-final class FilterView {
-  final int[] shape;
-  final int[] strides;
-
-  /** The index in W of the first weight. */
-  final int origin;
-
-  private FilterView(int[] shape, int[] strides, int origin) {
-    this.shape = shape;
-    this.strides = strides;
-    this.origin = origin;
-  }
-
-  /** Refuses a W whose shape fits no input. */
-  static void check(int[] w, int groups) {
-    if (w.length < 3 || w[0] % groups != 0 || Shapes.size(w, 2, w.length) == 0) {
-      throw new InvalidDataException(
-          "W has shape "
-              + Shapes.format(w)
-              + ", expected two axes and a kernel that isn't empty, with the first axis a multiple"
-              + " of group "
-              + groups);
-    }
-  }
-
+/**
+ * Where a convolution's weights lie in a node's W, seen as [groups, filters, taps…, channels].
+ *
+ * @param origin the index in W of the first weight
+ */
+@SuppressWarnings("ArrayRecordComponent") // A group of arguments, never compared.
+record FilterView(int[] shape, int[] strides, int origin) {
   /** Views Conv's W, which is [groups · filters, channels, taps…]. */
   static FilterView forward(int[] w, int groups) {
     int taps = Shapes.size(w, 2, w.length);

@@ -48,11 +48,11 @@ final class Filters {
 
   private Filters(FilterView view, ElementType type, Backend backend, @Nullable Call call) {
     this.view = view;
-    int last = view.shape.length - 1;
-    groups = view.shape[0];
-    count = view.shape[1];
-    taps = Shapes.size(view.shape, 2, last);
-    channels = view.shape[last];
+    int last = view.shape().length - 1;
+    groups = view.shape()[0];
+    count = view.shape()[1];
+    taps = Shapes.size(view.shape(), 2, last);
+    channels = view.shape()[last];
     matrix = backend.matrix(type);
     constant = call == null;
     int size = Shapes.dimension(bank(0).size());
@@ -77,10 +77,10 @@ final class Filters {
 
   /** Plans the copy from W of some consecutive bundles of each group, with so many filters each. */
   private StridedCopy bundling(int bundleCount, int used) {
-    int rank = view.shape.length;
+    int rank = view.shape().length;
     int width = bank(0).width();
-    int[] box = Arrays.copyOf(view.shape, rank + 1);
-    int[] from = Arrays.copyOf(view.strides, rank + 1);
+    int[] box = Arrays.copyOf(view.shape(), rank + 1);
+    int[] from = Arrays.copyOf(view.strides(), rank + 1);
     from[rank] = from[1];
     from[1] *= width;
     box[1] = bank(0).bundles();
@@ -93,8 +93,8 @@ final class Filters {
 
   void load(Object w) {
     int done = count - count % bank(0).width();
-    toWholeBundles.run(w, view.origin, bundles.array(), 0);
-    toLastBundle.run(w, view.origin + done * view.strides[1], bundles.array(), done * depth());
+    toWholeBundles.run(w, view.origin(), bundles.array(), 0);
+    toLastBundle.run(w, view.origin() + done * view.strides()[1], bundles.array(), done * depth());
     if (packed != null && rows != null) {
       pack(packed, rows);
     }

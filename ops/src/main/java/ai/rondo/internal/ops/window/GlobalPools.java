@@ -7,7 +7,6 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 
 /** The pools whose window is a whole channel. */
@@ -41,7 +40,7 @@ final class GlobalPools {
       call.flops(x.size());
       return () -> {
         for (int i = 0; i < y.size(); i++) {
-          Storage.set(y.array(), i, reduction.of(arrays, x.array(), i * plane, plane));
+          y.set(i, reduction.of(arrays, x.array(), i * plane, plane));
         }
       };
     };

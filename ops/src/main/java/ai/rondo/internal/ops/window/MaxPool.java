@@ -6,7 +6,6 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +41,9 @@ final class MaxPool extends Pool {
   void pool(Taps taps, int xAt, int yAt) {
     double largest = Double.NEGATIVE_INFINITY;
     for (int i = 0; i < taps.count(); i++) {
-      largest = Math.max(largest, Storage.get(x.array(), xAt + taps.source(i)));
+      largest = Math.max(largest, x.get(xAt + taps.source(i)));
     }
-    Storage.set(y.array(), yAt, largest);
+    y.set(yAt, largest);
     if (indices != null) {
       indices.longs()[yAt] = indexOf(largest, taps, xAt);
     }
@@ -52,7 +51,7 @@ final class MaxPool extends Pool {
 
   private int indexOf(double largest, Taps taps, int xAt) {
     for (int i = 0; i < taps.count(); i++) {
-      double value = Storage.get(x.array(), xAt + taps.source(i));
+      double value = x.get(xAt + taps.source(i));
       if (value == largest || Double.isNaN(value)) {
         return xAt + (columnMajor ? toColumnMajor(taps.source(i)) : taps.source(i));
       }

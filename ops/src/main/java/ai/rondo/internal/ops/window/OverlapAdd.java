@@ -6,7 +6,6 @@ import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.product.SplitStep;
-import ai.rondo.internal.tensor.Storage;
 
 /** Ends a transposed convolution: adds each tap's product to the element of Y that it lands on. */
 final class OverlapAdd extends SplitStep {
@@ -39,7 +38,7 @@ final class OverlapAdd extends SplitStep {
     Taps line = lines[task];
     int productsAt = plane * (products.size() / pieces());
     int yAt = plane * window.plane();
-    double start = bias == null ? 0 : Storage.get(bias.array(), plane % y.dim(1));
+    double start = bias == null ? 0 : bias.get(plane % y.dim(1));
     arrays.fill(start, y.array(), yAt, window.plane());
     for (int l = 0; l * axis.output() < window.positions(); l++) {
       line.moveTo(l);

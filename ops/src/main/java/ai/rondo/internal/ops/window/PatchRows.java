@@ -9,7 +9,6 @@ import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.elementwise.Epilogue;
-import ai.rondo.internal.ops.layout.Elements;
 import ai.rondo.internal.ops.product.SplitStep;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +82,7 @@ final class PatchRows extends SplitStep {
     int count = filters.count;
     int patchesAt = task * blockRows * depth;
     int sumsAt = task * blockRows * count;
-    Elements.clear(patches.array(), patchesAt, patchesAt + height * depth);
+    Runs.clear(patches.array(), patchesAt, height * depth);
     for (int row = first; row < first + height; row++) {
       gather(
           lines[task],

@@ -1,14 +1,12 @@
 package ai.rondo.internal.ops.window;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 
 /** MaxPoolGrad and AveragePoolGrad: (X, dY) to dX. Of equal maxima, the first gets the gradient. */
@@ -16,7 +14,7 @@ final class PoolGrad {
   /** Hands one window's gradient to its elements, on the plane that starts at {@code at}. */
   @FunctionalInterface
   private interface Sharing {
-    void share(double dy, Taps taps, Object x, Object dx, int at);
+    void share(double dy, Taps taps, Buffer x, Buffer dx, int at);
   }
 
   private PoolGrad() {}
@@ -28,12 +26,12 @@ final class PoolGrad {
         (dy, taps, x, dx, at) -> {
           int best = at + taps.source(0);
           for (int i = 1; i < taps.count(); i++) {
-            double value = Storage.get(x, at + taps.source(i));
-            if (value > Storage.get(x, best) || Double.isNaN(value)) {
+            double value = x.get(at + taps.source(i));
+            if (value > x.get(best) || Double.isNaN(value)) {
               best = at + taps.source(i);
             }
           }
-          add(dx, best, dy);
+          dx.add(best, dy);
         });
   }
 
@@ -44,14 +42,14 @@ final class PoolGrad {
         (dy, taps, x, dx, at) -> {
           double share = dy / (countsPadding ? taps.paddedCount() : taps.count());
           for (int i = 0; i < taps.count(); i++) {
-            add(dx, at + taps.source(i), share);
+            dx.add(at + taps.source(i), share);
           }
         });
   }
 
   private static Operator create(NodeDefinition node, Sharing sharing) {
     WindowAttributes attributes = new WindowAttributes(node.attributes());
-    Backend backend = node.backend();
+
     return call -> {
       Buffer x = call.input(0);
       Buffer dy = call.input(1);
@@ -70,20 +68,16 @@ final class PoolGrad {
       call.flops((long) dy.size() * Taps.most(window));
       RunContext context = call.context();
       return () -> {
-        backend.arrays(x.type()).fill(0, dx.array(), 0, dx.size());
+        dx.clear();
         for (int position = 0; position < window.positions(); position++) {
           context.checkCancelled();
           taps.moveTo(position);
           for (int plane = 0; plane < planes && taps.count() > 0; plane++) {
-            double gradient = Storage.get(dy.array(), plane * window.positions() + position);
-            sharing.share(gradient, taps, x.array(), dx.array(), plane * window.plane());
+            double gradient = dy.get(plane * window.positions() + position);
+            sharing.share(gradient, taps, x, dx, plane * window.plane());
           }
         }
       };
     };
-  }
-
-  private static void add(Object array, int index, double amount) {
-    Storage.set(array, index, Storage.get(array, index) + amount);
   }
 }

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.window;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.kernel.WindowKernels;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
@@ -70,9 +71,7 @@ final class Pooling {
     Arrays.setAll(box, this::size);
     int[] offsets = new int[Shapes.size(box)];
     for (int tap = 0; tap < offsets.length; tap++) {
-      for (int i = box.length - 1, rest = tap; i >= 0; rest /= box[i], i--) {
-        offsets[tap] += rest % box[i] * pitches[i];
-      }
+      offsets[tap] = Dimensions.offset(tap, box, pitches);
     }
     return offsets;
   }

@@ -7,7 +7,6 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.window.SlidingStep.Slide;
-import ai.rondo.internal.tensor.Storage;
 
 /** MaxPool and AveragePool on floating-point values, with vectors along the positions. */
 final class SlidingPools {
@@ -106,7 +105,7 @@ final class SlidingPools {
         rest /= axis.output();
         taps *= countsPadding ? axis.paddedTaps(at) : axis.endTap(at) - axis.firstTap(at);
       }
-      Storage.set(divisors.array(), position, Math.max(1, taps));
+      divisors.set(position, Math.max(1, taps));
       whole &= taps == all;
     }
     return whole;

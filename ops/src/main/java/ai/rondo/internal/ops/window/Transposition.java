@@ -1,7 +1,5 @@
 package ai.rondo.internal.ops.window;
 
-import static ai.rondo.internal.ops.product.Products.viewed;
-
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
@@ -10,7 +8,6 @@ import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Epilogue;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
-import ai.rondo.internal.tensor.Storage;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -93,11 +90,11 @@ final class Transposition {
     Buffer room = call.scratch(y.type(), largest);
     for (int phase = 0; phase < phases; phase++) {
       Window own = phaseWindow(window, firstTaps(phase));
-      Buffer results = viewed(room, own.outputShape(y.dim(0), y.dim(1)));
+      Buffer results = room.reshaped(own.outputShape(y.dim(0), y.dim(1)));
       steps.add(operands.into(results).by(own, filters.get(phase)).plan(call, backend));
       steps.add(interleave(window, firstTaps(phase), results, y));
     }
-    return new Steps(steps);
+    return Step.inOrder(steps);
   }
 
   /** Returns the window over X whose positions are one phase's elements of Y. */
@@ -136,7 +133,7 @@ final class Transposition {
     int plane = Shapes.size(y.shape(), 2, y.rank());
     return () -> {
       for (int at = 0; at < y.size(); at += plane) {
-        double value = bias == null ? 0 : Storage.get(bias.array(), at / plane % y.dim(1));
+        double value = bias == null ? 0 : bias.get(at / plane % y.dim(1));
         arrays.fill(value, y.array(), at, plane);
       }
       operands.epilogue().apply(arrays, y.array(), 0, y.size());
@@ -151,8 +148,7 @@ final class Transposition {
     Convolution taps =
         new Operands(x, null, Epilogue.NONE, products)
             .by(Window.pointwise(window.positions()), filters);
-    return new Steps(
-        List.of(
-            taps.plan(call, backend), new OverlapAdd(call, backend, window, products, operands)));
+    return Step.inOrder(
+        taps.plan(call, backend), new OverlapAdd(call, backend, window, products, operands));
   }
 }

@@ -4,11 +4,12 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
 /** The attributes that say how a window slides, which convolutions and pools have in common. */
-final class WindowAttributes {
+sealed class WindowAttributes permits ConvAttributes {
   private final long[] kernelShape;
   private final long[] strides;
   private final long[] dilations;
@@ -42,11 +43,7 @@ final class WindowAttributes {
 
   /** Returns the window of a pool on X [N, C, ...]. */
   Window pooling(Buffer x) {
-    int[] kernel = new int[kernelShape.length];
-    for (int i = 0; i < kernel.length; i++) {
-      kernel[i] = (int) kernelShape[i];
-    }
-    return forward(x, kernel);
+    return forward(x, InputChecks.dimensions(kernelShape));
   }
 
   /** Returns the window of a kernel of this shape on X [N, C, ...]. */

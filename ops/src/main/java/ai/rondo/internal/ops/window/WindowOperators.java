@@ -11,8 +11,8 @@ public final class WindowOperators {
   public static Operator.@Nullable Factory find(String operator) {
     return switch (operator) {
       case "AveragePool" -> AveragePool::create;
-      case "Conv" -> Conv::forward;
-      case "ConvTranspose" -> Conv::transposed;
+      case "Conv" -> node -> new Conv(node, /* transposed= */ false, /* packs= */ true);
+      case "ConvTranspose" -> node -> new Conv(node, /* transposed= */ true, /* packs= */ true);
       case "GlobalAveragePool" -> GlobalPools::average;
       case "GlobalMaxPool" -> GlobalPools::max;
       case "MaxPool" -> MaxPool::create;

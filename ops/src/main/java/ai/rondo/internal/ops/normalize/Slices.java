@@ -1,4 +1,4 @@
-package ai.rondo.internal.ops.weightnorm;
+package ai.rondo.internal.ops.normalize;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
@@ -8,8 +8,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * V seen as [outer, count, inner]: {@code count} slices, each with a norm and an element of G. Sums
- * are taken in double, in which the squares of floats neither overflow nor vanish.
+ * {@link WeightNorm}'s V seen as [outer, count, inner]: {@code count} slices, each with a norm and
+ * an element of G. Sums are taken in double, in which the squares of floats neither overflow nor
+ * vanish.
  */
 final class Slices {
   final int count;

@@ -14,14 +14,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(60)
-class PooledWorkersTest {
-  private final Workers workers = new PooledWorkers(Worker.pool(3), 4);
+class WorkersTest {
+  private final Workers workers = new Workers(Worker.pool(3), 4);
 
   @Test
   void smallWorkIsOneTask() {
     assertThat(workers.tasksFor(1000)).isEqualTo(1);
     assertThat(workers.tasksFor(Long.MAX_VALUE)).isEqualTo(4);
-    assertThat(new PooledWorkers(Worker.pool(3), 1).tasksFor(Long.MAX_VALUE)).isEqualTo(1);
+    assertThat(new Workers(Worker.pool(3), 1).tasksFor(Long.MAX_VALUE)).isEqualTo(1);
   }
 
   @Test
