@@ -105,7 +105,7 @@ class CalendarTest {
                 .filter(except("2024-01-10T12:00")));
     assertThat(series.rows()).isEqualTo(25 * 8 + 4 * 2);
     assertThat(next(series, 3))
-        .containsExactly("2024-02-03 09:00:00", "2024-02-03 10:00:00", "2024-02-05 09:00:00");
+        .containsExactly("2024-02-03T09:00", "2024-02-03T10:00", "2024-02-05T09:00");
   }
 
   @Test
@@ -115,7 +115,7 @@ class CalendarTest {
             hours("2024-03-18", "2024-04-12", 9, 16)
                 .map(hour -> hour.atZone(ZoneId.of("Europe/Berlin")).toOffsetDateTime()));
     assertThat(series.rows()).isEqualTo(26 * 8);
-    assertThat(next(series, 1)).containsExactly("2024-04-13 09:00:00+02:00");
+    assertThat(next(series, 1)).containsExactly("2024-04-13T09:00+02:00");
     assertThat(season(series)).isEqualTo(8);
   }
 

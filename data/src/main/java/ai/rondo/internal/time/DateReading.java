@@ -150,7 +150,7 @@ public final class DateReading {
             .toList();
     furthest = Math.max(furthest, read.size());
     if (read.size() == column.cells().size()) {
-      Dates dates = Dates.of(column.name(), read, format);
+      Dates dates = Dates.of(column, read, format);
       if (readings.stream().noneMatch(other -> other.values().equals(dates.values()))) {
         readings.add(dates);
       }

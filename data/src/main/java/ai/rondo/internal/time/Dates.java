@@ -1,5 +1,6 @@
 package ai.rondo.internal.time;
 
+import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
@@ -20,17 +21,26 @@ import java.util.Set;
  */
 public record Dates(
     String name, List<LocalDateTime> values, DateTimeFormatter format, boolean counted) {
+  private static final long MINUTE = Duration.ofMinutes(1).toNanos();
+
   /**
    * Puts times with offsets on the clock of the latest, unless their local times make a more
    * regular calendar: office hours start at nine in summer and in winter.
    */
-  static Dates of(String name, List<ZonedDateTime> read, DateFormat written) {
+  static Dates of(DateColumn column, List<ZonedDateTime> read, DateFormat written) {
     boolean counted = written.equals(DateFormat.COUNT);
     List<LocalDateTime> values = read.stream().map(ZonedDateTime::toLocalDateTime).toList();
     List<LocalTime> times = values.stream().map(LocalDateTime::toLocalTime).distinct().toList();
     DateTimeFormatterBuilder format = new DateTimeFormatterBuilder().appendPattern(written.shown());
     if (!counted && !times.equals(List.of(LocalTime.MIDNIGHT))) {
-      format.appendLiteral(' ').append(DateTimeFormatter.ISO_LOCAL_TIME);
+      String cell = column.cells().get(0);
+      boolean seconds =
+          cell.matches(".*:\\d\\d:.*")
+              || times.stream().anyMatch(time -> time.toNanoOfDay() % MINUTE != 0);
+      format
+          .appendLiteral(cell.matches(".*\\dT\\d.*") ? 'T' : ' ')
+          .append(
+              seconds ? DateTimeFormatter.ISO_LOCAL_TIME : DateTimeFormatter.ofPattern("HH:mm"));
     }
     ZoneId clock = Collections.max(read).getZone();
     if (clock instanceof ZoneOffset && times.size() > 1) {
@@ -41,7 +51,7 @@ public record Dates(
           lossless && Calendar.regularity(values) > Calendar.regularity(moved) ? values : moved;
       format.appendLiteral(clock.getId());
     }
-    return new Dates(name, values, format.toFormatter(Locale.UK), counted);
+    return new Dates(column.name(), values, format.toFormatter(Locale.UK), counted);
   }
 
   /** Prints a row's date. */
