@@ -109,9 +109,13 @@ class TableTest {
   }
 
   @Test
-  void rowsThatAStrayQuoteSwallowsAreNoted() {
-    parse("a,b\n1,\"x\n2,y\n3,z\"\n4,w\n", CsvOptions.defaults());
-    assertThat(notes).anyMatch(note -> note.contains("row 2 has a quote that runs on"));
+  void rowsThatAStrayQuoteSwallowsAreRefused() {
+    assertThatThrownBy(() -> parse("a,b\n1,\"x\n2,y\n3,z\"\n4,w\n", CsvOptions.defaults()))
+        .hasMessageContaining("row 2")
+        .hasMessageContaining("a quote runs on");
+    assertThat(
+            parse("a,b\n1,\"see page\n12\"\n4,w\n", CsvOptions.defaults()).values().toDoubleArray())
+        .containsExactly(1, 4);
   }
 
   @Test

@@ -27,7 +27,7 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
       Pattern.compile("(?i)(grand |sub)?totals?:?|sum:?|average:?");
 
   private static final String SWALLOWED =
-      " has a quote that runs on over lines with numbers; if they are rows, delete the quote";
+      "a quote runs on over lines that look like rows; delete the quote, or the cell's line breaks";
   private static final String HEADER_OR_DATA =
       "the row counts up from 0, so it may be a header or data; say which with"
           + " CsvOptions.withHeader(true) or CsvOptions.withHeader(false)";
@@ -81,13 +81,13 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
       notes.accept("blank rows among the numbers are left out");
     }
     Layout layout = new Layout(names, data, sheet.delimiter());
-    layout.checked(data, notes);
+    layout.checked(data);
     return layout;
   }
 
   /** Returns the data among further rows of a long file. */
   public List<Row> more(List<Row> rows, Consumer<String> notes) {
-    return checked(dataAmong(rows, names.size(), notes), notes);
+    return checked(dataAmong(rows, names.size(), notes));
   }
 
   /** Returns a column's name, or its number from 1 if it has none of its own. */
@@ -119,7 +119,7 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
     return data;
   }
 
-  private List<Row> checked(List<Row> rows, Consumer<String> notes) {
+  private List<Row> checked(List<Row> rows) {
     Pattern parts = Pattern.compile(Pattern.quote(String.valueOf(delimiter)));
     for (Row row : rows) {
       if (row.cells().size() > names.size()) {
@@ -134,9 +134,13 @@ public record Layout(List<String> names, List<Row> data, char delimiter) {
       // Two stray quotes make one cell of all the rows between them.
       if (row.cells().stream()
           .filter(cell -> cell.indexOf('\n') >= 0)
-          .flatMap(cell -> cell.lines().skip(1).flatMap(parts::splitAsStream))
-          .anyMatch(Cell::isNumber)) {
-        notes.accept("row " + row.number() + SWALLOWED);
+          .flatMap(cell -> cell.lines().skip(1).map(line -> List.of(parts.split(line, -1))))
+          .anyMatch(
+              line ->
+                  line.size() > 1
+                      && line.size() <= names.size()
+                      && line.stream().anyMatch(Cell::isNumber))) {
+        throw row.problem(SWALLOWED);
       }
     }
     return rows;
