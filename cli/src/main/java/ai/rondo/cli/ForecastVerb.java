@@ -126,7 +126,7 @@ final class ForecastVerb {
       Series series = prediction.series();
       if (!series.equals(current)) {
         current = series;
-        actual = series.values(windowing.targets()).toDoubleArray();
+        actual = series.known(windowing.targets()).toDoubleArray();
       }
       List<String> values = CsvLine.cells(prediction.values());
       for (int step = 0; step < windowing.horizon(); step++) {
@@ -138,7 +138,8 @@ final class ForecastVerb {
         if (backtest) {
           cells.add(Integer.toString(step + 1));
           for (int column = 0; column < width; column++) {
-            cells.add(CsvLine.number(actual[row * width + column]));
+            double value = actual[row * width + column];
+            cells.add(Double.isNaN(value) ? "" : CsvLine.number(value));
           }
         }
         cells.addAll(values.subList(step * width, (step + 1) * width));

@@ -85,6 +85,12 @@ class ForecastVerbTest {
     Result zigzag = rondo("forecast @m.onnx --csv @zigzag.csv --columns a,b --backtest");
     assertThat(zigzag.rows().get(1)).startsWith("5", "1", "1");
     assertThat(zigzag.err()).contains("the seasonal baseline beats the model on \"a\"");
+
+    Files.writeString(
+        folder.resolve("hole.csv"), "Sales,Staff\n" + "1,3\n".repeat(4) + ",3\n2,3\n");
+    assertThat(rondo("forecast @m.onnx --csv @hole.csv --backtest").rows())
+        .map(row -> row.get(2))
+        .containsExactly("actual Sales", "", "2");
   }
 
   @Test

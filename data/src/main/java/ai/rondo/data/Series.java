@@ -112,8 +112,12 @@ public final class Series {
     return select(values, names);
   }
 
-  /** Returns the named columns with NaN for each value that was filled. */
-  Tensor known(List<String> names) {
+  /**
+   * Returns the named columns with NaN for each value that the file lacked.
+   *
+   * @since 0.3.0
+   */
+  public Tensor known(List<String> names) {
     return select(known, names);
   }
 
