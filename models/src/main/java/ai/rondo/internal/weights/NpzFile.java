@@ -5,6 +5,7 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.npy.NpyCodec;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -35,7 +36,10 @@ final class NpzFile implements WeightFile {
   @Override
   public List<Long> shape(String name) {
     byte[] start = archive.readStart(name + SUFFIX, MAX_HEADER_BYTES);
-    return decoding(name, () -> NpyCodec.shape(start)).stream().map(Integer::longValue).toList();
+    return Arrays.stream(decoding(name, () -> NpyCodec.shape(start)))
+        .asLongStream()
+        .boxed()
+        .toList();
   }
 
   @Override

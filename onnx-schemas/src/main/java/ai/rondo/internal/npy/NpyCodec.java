@@ -2,7 +2,6 @@ package ai.rondo.internal.npy;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.file.FileBytes;
-import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.ElementBytes;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
@@ -11,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.List;
 
 /** Reads versions 1 to 3 of {@code .npy}, and writes version 1. */
 public final class NpyCodec {
@@ -44,7 +42,7 @@ public final class NpyCodec {
     boolean text = NpyStrings.isText(code);
     ElementType type = text ? ElementType.STRING : elementType(code, descr);
     int width = text ? NpyStrings.width(code) : code.charAt(1) - '0';
-    int[] shape = header.dims();
+    int[] shape = header.shape();
     int size = Shapes.size(shape);
     if (in.remaining() != (long) size * width) {
       throw new InvalidDataException(
@@ -59,24 +57,16 @@ public final class NpyCodec {
               + in.remaining()
               + " follow the header");
     }
-    boolean bigEndian = descr.startsWith(">");
-    ByteBuffer data = in.slice();
-    if (header.fortranOrder()) {
-      data = toRowMajor(data, shape, width);
-    }
-    if (bigEndian) {
-      data = swapBytes(data, text ? NpyStrings.unit(code) : width);
-    }
+    ByteBuffer data = header.fortranOrder() ? toRowMajor(in, shape, width) : in.slice();
+    data.order(descr.startsWith(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
     if (text) {
       return NpyStrings.decode(code, shape, data);
     }
-    return code.equals(code(type))
-        ? ElementBytes.decode(type, shape, data)
-        : widen(type, shape, data, code);
+    return code.equals(code(type)) ? ElementBytes.get(data, type, shape) : widen(shape, data, code);
   }
 
   /** Returns the shape of an array from the start of its file, which must hold the header. */
-  public static List<Integer> shape(byte[] start) {
+  public static int[] shape(byte[] start) {
     return readHeader(ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN)).shape();
   }
 
@@ -88,10 +78,9 @@ public final class NpyCodec {
     boolean text = tensor.type() == ElementType.STRING;
     String code = text ? NpyStrings.code(tensor) : code(tensor.type());
     int width = text ? NpyStrings.width(code) : tensor.type().bytes();
-    List<Integer> shape = Arrays.stream(tensor.shape()).boxed().toList();
-    checkRank(shape.size());
+    checkRank(tensor.shape().length);
     String descr = (width == 1 ? "|" : "<") + code;
-    String header = new NpyHeader(descr, false, shape).format();
+    String header = new NpyHeader(descr, false, tensor.shape()).format();
     header +=
         " ".repeat(Math.floorMod(-(LENGTH_OFFSET + Short.BYTES + header.length() + 1), ALIGNMENT))
             + "\n";
@@ -125,7 +114,7 @@ public final class NpyCodec {
         byte[] text = new byte[(int) length];
         in.get(text);
         NpyHeader header = NpyHeader.parse(new String(text, StandardCharsets.UTF_8));
-        checkRank(header.shape().size());
+        checkRank(header.shape().length);
         return header;
       }
     }
@@ -181,16 +170,7 @@ public final class NpyCodec {
     return ByteBuffer.wrap(result);
   }
 
-  private static ByteBuffer swapBytes(ByteBuffer data, int width) {
-    byte[] result = new byte[data.remaining()];
-    for (int i = 0; i < result.length; i++) {
-      result[i] = data.get(i ^ (width - 1));
-    }
-    return ByteBuffer.wrap(result);
-  }
-
-  private static Tensor widen(ElementType type, int[] shape, ByteBuffer data, String code) {
-    data.order(ByteOrder.LITTLE_ENDIAN);
+  private static Tensor widen(int[] shape, ByteBuffer data, String code) {
     long[] values = new long[Shapes.size(shape)];
     for (int i = 0; i < values.length; i++) {
       values[i] = code.equals("u4") ? Integer.toUnsignedLong(data.getInt()) : data.getLong();
@@ -203,6 +183,6 @@ public final class NpyCodec {
                 + ", which int64 cannot hold");
       }
     }
-    return new DenseTensor(type, shape, values);
+    return Tensor.wrap(values, shape);
   }
 }

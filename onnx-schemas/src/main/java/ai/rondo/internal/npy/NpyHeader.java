@@ -2,8 +2,7 @@ package ai.rondo.internal.npy;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.tensor.Shapes;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 
 /**
  * The Python dictionary at the start of an {@code .npy} file.
@@ -12,7 +11,8 @@ import java.util.List;
  * @param fortranOrder whether the first axis varies fastest
  * @param shape the dimensions
  */
-record NpyHeader(String descr, boolean fortranOrder, List<Integer> shape) {
+@SuppressWarnings("ArrayRecordComponent") // Headers are never compared.
+record NpyHeader(String descr, boolean fortranOrder, int[] shape) {
   static NpyHeader parse(String header) {
     String text = header.replace('"', '\'').replace(" ", "");
     if (text.contains("'descr':[")) {
@@ -22,40 +22,26 @@ record NpyHeader(String descr, boolean fortranOrder, List<Integer> shape) {
     if (!fortranOrder && !text.contains("'fortran_order':False")) {
       throw damaged("fortran_order");
     }
-    List<Integer> shape = new ArrayList<>();
     String dims = between(text, "shape", '(', ')').replace("L", "");
-    for (int start = 0; start < dims.length(); ) {
-      int comma = dims.indexOf(',', start);
-      int end = comma < 0 ? dims.length() : comma;
-      try {
-        shape.add(Shapes.dimension(Long.parseLong(dims, start, end, 10)));
-      } catch (NumberFormatException e) {
-        throw new InvalidDataException("its header has shape (" + dims + "), expected integers", e);
+    String[] sizes = dims.split(",", -1);
+    // A tuple may be empty, or end in a comma.
+    int[] shape = new int[sizes.length - (sizes[sizes.length - 1].isEmpty() ? 1 : 0)];
+    try {
+      for (int axis = 0; axis < shape.length; axis++) {
+        shape[axis] = Shapes.dimension(Long.parseLong(sizes[axis]));
       }
-      start = end + 1;
+    } catch (NumberFormatException e) {
+      throw new InvalidDataException("its header has shape (" + dims + "), expected integers", e);
     }
     return new NpyHeader(between(text, "descr", '\'', '\''), fortranOrder, shape);
   }
 
-  int[] dims() {
-    int[] dims = new int[shape.size()];
-    for (int axis = 0; axis < dims.length; axis++) {
-      dims[axis] = shape.get(axis);
-    }
-    return dims;
-  }
-
   /** Returns the dictionary as NumPy writes it. */
   String format() {
-    String list = shape.toString();
-    return "{'descr': '"
-        + descr
-        + "', 'fortran_order': "
-        + (fortranOrder ? "True" : "False")
-        + ", 'shape': ("
-        + list.substring(1, list.length() - 1)
-        + (shape.size() == 1 ? "," : "")
-        + "), }";
+    String list = Arrays.toString(shape);
+    String tuple = list.substring(1, list.length() - 1) + (shape.length == 1 ? "," : "");
+    String order = fortranOrder ? "True" : "False";
+    return "{'descr': '" + descr + "', 'fortran_order': " + order + ", 'shape': (" + tuple + "), }";
   }
 
   private static String between(String text, String key, char open, char close) {

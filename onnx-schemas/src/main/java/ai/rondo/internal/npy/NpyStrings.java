@@ -6,6 +6,7 @@ import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -27,19 +28,15 @@ final class NpyStrings {
     return CODE.matcher(code).matches();
   }
 
-  /** Returns the bytes of one character under a code. */
-  static int unit(String code) {
-    return code.startsWith("U") ? Integer.BYTES : 1;
-  }
-
   /** Returns the bytes of one element under a code. */
   static int width(String code) {
-    return unit(code) * Integer.parseInt(code.substring(1));
+    return (code.startsWith("U") ? Integer.BYTES : 1) * Integer.parseInt(code.substring(1));
   }
 
-  /** Decodes little-endian elements in row-major order. */
+  /** Decodes elements in row-major order, and in the buffer's byte order. */
   static Tensor decode(String code, int[] shape, ByteBuffer data) {
-    Charset charset = code.startsWith("U") ? UTF_32 : StandardCharsets.UTF_8;
+    Charset wide = data.order() == ByteOrder.BIG_ENDIAN ? Charset.forName("UTF-32BE") : UTF_32;
+    Charset charset = code.startsWith("U") ? wide : StandardCharsets.UTF_8;
     int width = width(code);
     String[] values = new String[Shapes.size(shape)];
     for (int i = 0; i < values.length; i++) {

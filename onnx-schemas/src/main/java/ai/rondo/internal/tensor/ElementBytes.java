@@ -20,8 +20,7 @@ public final class ElementBytes {
    * left as it is.
    */
   public static Tensor decode(ElementType type, int[] shape, ByteBuffer bytes) {
-    int size = Shapes.size(shape);
-    long needed = (long) size * type.bytes();
+    long needed = (long) Shapes.size(shape) * type.bytes();
     if (bytes.remaining() != needed) {
       throw new InvalidDataException(
           type
@@ -32,9 +31,7 @@ public final class ElementBytes {
               + bytes.remaining()
               + " were given");
     }
-    Object array = Storage.of(type).allocate(size);
-    read(type, bytes, array, size);
-    return new DenseTensor(type, shape.clone(), array);
+    return get(littleEndian(bytes), type, shape);
   }
 
   /** Returns a tensor's elements as bytes. */
@@ -51,20 +48,21 @@ public final class ElementBytes {
 
   /** Writes a tensor's elements from a buffer's position on, without moving it. */
   public static void write(Tensor tensor, ByteBuffer target) {
-    ByteBuffer out = littleEndian(target);
+    put(littleEndian(target), tensor);
+  }
+
+  /** As {@link #write}, but in the buffer's own byte order. */
+  static void put(ByteBuffer target, Tensor tensor) {
+    ByteBuffer out = target.slice().order(target.order());
     Object array = DenseTensor.from(tensor).array();
     switch (tensor.type()) {
       case FLOAT -> out.asFloatBuffer().put((float[]) array);
       case DOUBLE -> out.asDoubleBuffer().put((double[]) array);
       case INT64 -> out.asLongBuffer().put((long[]) array);
-      case FLOAT16 -> {
+      case FLOAT16, BFLOAT16 -> {
+        boolean ieee = tensor.type() == ElementType.FLOAT16;
         for (float value : (float[]) array) {
-          out.putShort(Float16.toBits(value));
-        }
-      }
-      case BFLOAT16 -> {
-        for (float value : (float[]) array) {
-          out.putShort(BFloat16.toBits(value));
+          out.putShort(ieee ? Float16.toBits(value) : BFloat16.toBits(value));
         }
       }
       case INT16, UINT16 -> {
@@ -87,8 +85,11 @@ public final class ElementBytes {
     }
   }
 
-  private static void read(ElementType type, ByteBuffer source, Object array, int count) {
-    ByteBuffer in = littleEndian(source);
+  /** Reads elements from a buffer's position on, in its own byte order, without moving it. */
+  public static DenseTensor get(ByteBuffer source, ElementType type, int[] shape) {
+    ByteBuffer in = source.slice().order(source.order());
+    int count = Shapes.size(shape);
+    Object array = Storage.of(type).allocate(count);
     switch (type) {
       case FLOAT -> in.asFloatBuffer().get((float[]) array);
       case DOUBLE -> in.asDoubleBuffer().get((double[]) array);
@@ -112,6 +113,7 @@ public final class ElementBytes {
         Storage.narrow(type, longs, count);
       }
     }
+    return new DenseTensor(type, shape.clone(), array);
   }
 
   /** Widens the bits of a float16 or a bfloat16. */

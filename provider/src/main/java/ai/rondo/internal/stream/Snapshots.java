@@ -144,7 +144,7 @@ final class Snapshots {
     for (int axis = 0; axis < shape.length; axis++) {
       shape[axis] = in.getInt();
     }
-    requireRoom(Shapes.size(shape), StoredElements.of(type).bytes(), in);
+    requireRoom(Shapes.size(shape), StoredElements.bytes(type), in);
     return StoredElements.get(in, type, shape);
   }
 
