@@ -38,9 +38,7 @@ public final class AtomicFile {
         // A rename would destroy a pipe or a device.
         Files.write(path, content);
       } else {
-        Path target = followLinks(path);
-        Interrupts.deferring(() -> replace(target, channel -> writeAll(channel, content)));
-        wherePermitted(() -> syncFolderOf(target));
+        Interrupts.deferring(() -> replace(path, channel -> writeAll(channel, content)));
       }
     } catch (IOException e) {
       throw FileBytes.failure("write", path, e);
@@ -58,9 +56,7 @@ public final class AtomicFile {
           content.writeTo(channel);
         }
       } else {
-        Path target = followLinks(path);
-        replace(target, content);
-        wherePermitted(() -> syncFolderOf(target));
+        replace(path, content);
       }
     } catch (IOException e) {
       throw FileBytes.failure("write", path, e);
@@ -87,7 +83,8 @@ public final class AtomicFile {
     }
   }
 
-  private static void replace(Path target, Content content) throws IOException {
+  private static void replace(Path path, Content content) throws IOException {
+    Path target = followLinks(path);
     // Not Files.createTempFile, whose result only its owner could read.
     Path temporary =
         target.resolveSibling(
@@ -104,6 +101,7 @@ public final class AtomicFile {
     } finally {
       Files.deleteIfExists(temporary);
     }
+    wherePermitted(() -> syncFolderOf(target));
   }
 
   private static void copyAccess(Path from, Path to) throws IOException {

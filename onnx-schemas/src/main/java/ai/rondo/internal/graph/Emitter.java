@@ -32,15 +32,10 @@ public class Emitter {
   /** Takes {@code [from, to)} of one axis, or as much of that as there is. */
   public final Wire slice(Wire value, int axis, long from, long to) {
     if (builder.opset() < 10) {
+      Attribute starts = Attribute.ints(from);
+      Attribute ends = Attribute.ints(to);
       return value.apply(
-          "Slice",
-          Map.of(
-              "starts",
-              Attribute.ints(from),
-              "ends",
-              Attribute.ints(to),
-              "axes",
-              Attribute.ints(axis)));
+          "Slice", Map.of("starts", starts, "ends", ends, "axes", Attribute.ints(axis)));
     }
     return value.apply("Slice", builder.ints(from), builder.ints(to), builder.ints(axis));
   }
@@ -93,9 +88,9 @@ public class Emitter {
     return value.apply("Cast", Map.of("to", Attribute.of(type.onnxCode())));
   }
 
-  /** Applies a reduction other than ReduceSum, and keeps the reduced axes. */
+  /** Applies a reduction, and keeps the reduced axes. */
   public final Wire reduce(String operator, Wire value, long... axes) {
-    return builder.opset() < 18
+    return opset() < (operator.equals("ReduceSum") ? 13 : 18)
         ? value.apply(operator, Map.of("axes", Attribute.ints(axes)))
         : value.apply(operator, builder.ints(axes));
   }
@@ -132,9 +127,7 @@ public class Emitter {
 
   /** Sums along one axis, and keeps it. */
   public final Wire sumAlong(Wire x, long axis) {
-    return opset() < 13
-        ? x.apply("ReduceSum", Map.of("axes", Attribute.ints(axis)))
-        : x.apply("ReduceSum", builder.ints(axis));
+    return reduce("ReduceSum", x, axis);
   }
 
   /** Returns an operator that came with this opset, or its stand-in before that. */

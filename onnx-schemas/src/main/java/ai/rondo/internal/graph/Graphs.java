@@ -76,21 +76,14 @@ public final class Graphs {
     for (Node node : graph.nodes()) {
       names.addAll(reads(node));
     }
-    for (ValueInfo output : graph.outputs()) {
-      names.add(output.name());
-    }
-    for (String name : definitions(graph)) {
-      names.remove(name);
-    }
+    names.addAll(names(graph.outputs()));
+    names.removeAll(definitions(graph));
     return names;
   }
 
   /** Returns the names that a graph itself defines: inputs, initializers and node outputs. */
   public static Set<String> definitions(Graph graph) {
-    Set<String> names = new LinkedHashSet<>();
-    for (ValueInfo input : graph.inputs()) {
-      names.add(input.name());
-    }
+    Set<String> names = new LinkedHashSet<>(names(graph.inputs()));
     names.addAll(graph.initializers().keySet());
     for (Node node : graph.nodes()) {
       names.addAll(node.outputs());
@@ -109,10 +102,7 @@ public final class Graphs {
 
   /** Prunes a graph, and adds what it still takes from outside to {@code captured}. */
   private static Graph prune(Graph graph, Set<String> captured) {
-    Set<String> needed = new HashSet<>();
-    for (ValueInfo output : graph.outputs()) {
-      needed.add(output.name());
-    }
+    Set<String> needed = new HashSet<>(names(graph.outputs()));
     List<Node> nodes = new ArrayList<>();
     for (int i = graph.nodes().size() - 1; i >= 0; i--) {
       Node node = graph.nodes().get(i);
@@ -123,9 +113,7 @@ public final class Graphs {
       }
     }
     Collections.reverse(nodes);
-    for (ValueInfo input : graph.inputs()) {
-      needed.add(input.name());
-    }
+    needed.addAll(names(graph.inputs()));
     Map<String, Tensor> initializers = new LinkedHashMap<>(graph.initializers());
     initializers.keySet().retainAll(needed);
     needed.removeAll(definitions(graph));

@@ -29,7 +29,6 @@ public final class LoopInvariants {
       Set.of("Cast", "Identity", "Slice", "Transpose", "Unsqueeze", POSITIONS);
 
   private final int opset;
-
   private final Predicate<Node> chosen;
 
   /**
@@ -39,7 +38,6 @@ public final class LoopInvariants {
    */
   public LoopInvariants(int opset, Predicate<Node> chosen) {
     this.opset = opset;
-
     this.chosen = chosen;
   }
 

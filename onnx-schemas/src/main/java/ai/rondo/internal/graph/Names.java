@@ -20,12 +20,10 @@ public final class Names {
 
   /** Marks every name in a graph and its subgraphs as used. */
   public void reserveAll(Graph graph) {
-    graph.inputs().forEach(input -> used.add(input.name()));
-    graph.outputs().forEach(output -> used.add(output.name()));
-    used.addAll(graph.initializers().keySet());
+    used.addAll(Graphs.definitions(graph));
+    used.addAll(Graphs.names(graph.outputs()));
     for (Node node : graph.nodes()) {
       used.addAll(node.inputs());
-      used.addAll(node.outputs());
       Graphs.subgraphs(node).forEach(this::reserveAll);
     }
   }

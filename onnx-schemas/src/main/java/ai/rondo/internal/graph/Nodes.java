@@ -15,7 +15,6 @@ import java.util.Objects;
  * absent here; refusing it is left to the schema check.
  */
 public final class Nodes {
-
   private Nodes() {}
 
   /** Returns an integer attribute, or the fallback. */
@@ -49,6 +48,19 @@ public final class Nodes {
   /** Returns a subgraph of a node that has been through the schema check. */
   public static Graph body(Node node, String attribute) {
     return ((Attribute.Body) Objects.requireNonNull(node.attributes().get(attribute))).value();
+  }
+
+  /** Returns a node under an overload, with the name and documentation of one that it replaces. */
+  public static Node inPlaceOf(Node replaced, Node node, String overload) {
+    return new Node(
+        replaced.name(),
+        node.domain(),
+        node.opType(),
+        overload,
+        node.inputs(),
+        node.outputs(),
+        node.attributes(),
+        replaced.extras());
   }
 
   /** Returns whether a node reads the shape of its input and none of its elements. */

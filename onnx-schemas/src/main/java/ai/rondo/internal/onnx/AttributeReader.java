@@ -88,7 +88,8 @@ final class AttributeReader {
   }
 
   private void readValue() {
-    int type = typeOfField(in.field());
+    // ONNX numbers each field that holds a value one above its type: f is 2, and FLOAT is 1.
+    int type = in.field() - 1;
     switch (type) {
       case AttributeType.INT, AttributeType.INTS -> in.addIntegers(ints);
       case AttributeType.FLOAT, AttributeType.FLOATS ->
@@ -99,28 +100,15 @@ final class AttributeReader {
         strings.add(text);
       }
       case AttributeType.TENSOR, AttributeType.GRAPH -> message = in.message();
-      default -> in.keep();
-    }
-    if (type != AttributeType.UNDEFINED) {
-      if (foundType != AttributeType.UNDEFINED && foundType != type) {
-        throw in.damaged("gives an attribute a second kind of value");
+      default -> {
+        in.keep();
+        return;
       }
-      foundType = type;
     }
-  }
-
-  private static int typeOfField(int field) {
-    return switch (field) {
-      case AttributeProto.F -> AttributeType.FLOAT;
-      case AttributeProto.I -> AttributeType.INT;
-      case AttributeProto.S -> AttributeType.STRING;
-      case AttributeProto.T -> AttributeType.TENSOR;
-      case AttributeProto.G -> AttributeType.GRAPH;
-      case AttributeProto.FLOATS -> AttributeType.FLOATS;
-      case AttributeProto.INTS -> AttributeType.INTS;
-      case AttributeProto.STRINGS -> AttributeType.STRINGS;
-      default -> AttributeType.UNDEFINED;
-    };
+    if (foundType != AttributeType.UNDEFINED && foundType != type) {
+      throw in.damaged("gives an attribute a second kind of value");
+    }
+    foundType = type;
   }
 
   private void addFloats(ByteString packed) {
@@ -144,7 +132,7 @@ final class AttributeReader {
           label + " is declared with attribute type " + type + ", but holds type " + foundType);
     }
     if (binary) {
-      return unsupported("a string that is not UTF-8", in.whole());
+      return unsupported("a string that is not UTF-8");
     }
     return switch (type) {
       case AttributeType.UNDEFINED ->
@@ -157,22 +145,23 @@ final class AttributeReader {
       case AttributeType.STRINGS -> new Attribute.Texts(strings);
       case AttributeType.TENSOR -> tensor(label);
       case AttributeType.GRAPH -> new Attribute.Body(ModelReader.readGraph(message(label), source));
-      case AttributeType.TENSORS -> unsupported("a list of tensors", in.whole());
-      case AttributeType.GRAPHS -> unsupported("a list of graphs", in.whole());
+      case AttributeType.TENSORS -> unsupported("a list of tensors");
+      case AttributeType.GRAPHS -> unsupported("a list of graphs");
       case AttributeType.SPARSE_TENSOR, AttributeType.SPARSE_TENSORS ->
-          unsupported("a sparse tensor", in.whole());
-      case AttributeType.TYPE_PROTO, AttributeType.TYPE_PROTOS -> unsupported("a type", in.whole());
-      default -> unsupported("a value of attribute type " + type, in.whole());
+          unsupported("a sparse tensor");
+      case AttributeType.TYPE_PROTO, AttributeType.TYPE_PROTOS -> unsupported("a type");
+      default -> unsupported("a value of attribute type " + type);
     };
   }
 
   private Attribute tensor(String label) {
     TensorReader tensor = new TensorReader(message(label), source);
-    MessageWriter out = new MessageWriter();
     if (!tensor.isSupported()) {
+      MessageWriter out = new MessageWriter();
       out.bytes(AttributeProto.T, tensor.selfContained(label));
       out.integer(AttributeProto.TYPE, AttributeType.TENSOR);
-      return unsupported(tensor.describe(), out.finish(in.extras()));
+      return new Attribute.Unsupported(
+          tensor.describe(), RawFields.copyOf(out.finish(in.extras())));
     }
     tensor.extrasWithName().addTo(children, TENSOR);
     return new Attribute.Constant(tensor.decode(label));
@@ -185,9 +174,9 @@ final class AttributeReader {
     return message;
   }
 
-  /** Keeps all of a message but its name, which belongs to whoever holds the attribute. */
-  private static Attribute unsupported(String description, ByteString message) {
-    MessageReader fields = new MessageReader(message.toByteArray());
+  /** Keeps all of the message but its name, which belongs to whoever holds the attribute. */
+  private Attribute unsupported(String description) {
+    MessageReader fields = in.rewound();
     while (fields.next()) {
       if (fields.field() != AttributeProto.NAME) {
         fields.keep();

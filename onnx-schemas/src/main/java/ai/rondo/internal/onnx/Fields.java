@@ -7,192 +7,156 @@ package ai.rondo.internal.onnx;
 final class Fields {
   private Fields() {}
 
-  static final class ModelProto {
-    static final int IR_VERSION = 1;
-    static final int PRODUCER_NAME = 2;
-    static final int PRODUCER_VERSION = 3;
-    static final int DOC_STRING = 6;
-    static final int GRAPH = 7;
-    static final int OPSET_IMPORT = 8;
-    static final int METADATA_PROPS = 14;
-    static final int FUNCTIONS = 25;
-
-    private ModelProto() {}
+  interface ModelProto {
+    int IR_VERSION = 1;
+    int PRODUCER_NAME = 2;
+    int PRODUCER_VERSION = 3;
+    int DOC_STRING = 6;
+    int GRAPH = 7;
+    int OPSET_IMPORT = 8;
+    int METADATA_PROPS = 14;
+    int FUNCTIONS = 25;
   }
 
-  static final class OperatorSetIdProto {
-    static final int DOMAIN = 1;
-    static final int VERSION = 2;
-
-    private OperatorSetIdProto() {}
+  interface OperatorSetIdProto {
+    int DOMAIN = 1;
+    int VERSION = 2;
   }
 
-  static final class StringStringEntryProto {
-    static final int KEY = 1;
-    static final int VALUE = 2;
-
-    private StringStringEntryProto() {}
+  interface StringStringEntryProto {
+    int KEY = 1;
+    int VALUE = 2;
   }
 
-  static final class GraphProto {
-    static final int NODE = 1;
-    static final int NAME = 2;
-    static final int INITIALIZER = 5;
-    static final int INPUT = 11;
-    static final int OUTPUT = 12;
-    static final int SPARSE_INITIALIZER = 15;
-
-    private GraphProto() {}
+  interface GraphProto {
+    int NODE = 1;
+    int NAME = 2;
+    int INITIALIZER = 5;
+    int INPUT = 11;
+    int OUTPUT = 12;
+    int SPARSE_INITIALIZER = 15;
   }
 
-  static final class NodeProto {
-    static final int INPUT = 1;
-    static final int OUTPUT = 2;
-    static final int NAME = 3;
-    static final int OP_TYPE = 4;
-    static final int ATTRIBUTE = 5;
-    static final int DOMAIN = 7;
-    static final int OVERLOAD = 8;
-    static final int METADATA_PROPS = 9;
-
-    private NodeProto() {}
+  interface NodeProto {
+    int INPUT = 1;
+    int OUTPUT = 2;
+    int NAME = 3;
+    int OP_TYPE = 4;
+    int ATTRIBUTE = 5;
+    int DOMAIN = 7;
+    int OVERLOAD = 8;
+    int METADATA_PROPS = 9;
   }
 
-  static final class FunctionProto {
-    static final int NAME = 1;
-    static final int INPUT = 4;
-    static final int OUTPUT = 5;
-    static final int ATTRIBUTE = 6;
-    static final int NODE = 7;
-    static final int OPSET_IMPORT = 9;
-    static final int DOMAIN = 10;
-    static final int ATTRIBUTE_PROTO = 11;
-    static final int OVERLOAD = 13;
-
-    private FunctionProto() {}
+  interface FunctionProto {
+    int NAME = 1;
+    int INPUT = 4;
+    int OUTPUT = 5;
+    int ATTRIBUTE = 6;
+    int NODE = 7;
+    int OPSET_IMPORT = 9;
+    int DOMAIN = 10;
+    int ATTRIBUTE_PROTO = 11;
+    int OVERLOAD = 13;
   }
 
-  static final class AttributeProto {
-    static final int NAME = 1;
-    static final int F = 2;
-    static final int I = 3;
-    static final int S = 4;
-    static final int T = 5;
-    static final int G = 6;
-    static final int FLOATS = 7;
-    static final int INTS = 8;
-    static final int STRINGS = 9;
-    static final int TYPE = 20;
-    static final int REF_ATTR_NAME = 21;
-    static final int SPARSE_TENSOR = 22;
-
-    private AttributeProto() {}
+  interface AttributeProto {
+    int NAME = 1;
+    int F = 2;
+    int I = 3;
+    int S = 4;
+    int T = 5;
+    int G = 6;
+    int FLOATS = 7;
+    int INTS = 8;
+    int STRINGS = 9;
+    int TYPE = 20;
+    int REF_ATTR_NAME = 21;
+    int SPARSE_TENSOR = 22;
   }
 
-  static final class AttributeType {
-    static final int UNDEFINED = 0;
-    static final int FLOAT = 1;
-    static final int INT = 2;
-    static final int STRING = 3;
-    static final int TENSOR = 4;
-    static final int GRAPH = 5;
-    static final int FLOATS = 6;
-    static final int INTS = 7;
-    static final int STRINGS = 8;
-    static final int TENSORS = 9;
-    static final int GRAPHS = 10;
-    static final int SPARSE_TENSOR = 11;
-    static final int SPARSE_TENSORS = 12;
-    static final int TYPE_PROTO = 13;
-    static final int TYPE_PROTOS = 14;
-
-    private AttributeType() {}
+  interface AttributeType {
+    int UNDEFINED = 0;
+    int FLOAT = 1;
+    int INT = 2;
+    int STRING = 3;
+    int TENSOR = 4;
+    int GRAPH = 5;
+    int FLOATS = 6;
+    int INTS = 7;
+    int STRINGS = 8;
+    int TENSORS = 9;
+    int GRAPHS = 10;
+    int SPARSE_TENSOR = 11;
+    int SPARSE_TENSORS = 12;
+    int TYPE_PROTO = 13;
+    int TYPE_PROTOS = 14;
   }
 
-  static final class TensorProto {
-    static final int DIMS = 1;
-    static final int DATA_TYPE = 2;
-    static final int SEGMENT = 3;
-    static final int FLOAT_DATA = 4;
-    static final int INT32_DATA = 5;
-    static final int STRING_DATA = 6;
-    static final int INT64_DATA = 7;
-    static final int NAME = 8;
-    static final int RAW_DATA = 9;
-    static final int DOUBLE_DATA = 10;
-    static final int UINT64_DATA = 11;
-    static final int EXTERNAL_DATA = 13;
-    static final int DATA_LOCATION = 14;
-
-    private TensorProto() {}
+  interface TensorProto {
+    int DIMS = 1;
+    int DATA_TYPE = 2;
+    int SEGMENT = 3;
+    int FLOAT_DATA = 4;
+    int INT32_DATA = 5;
+    int STRING_DATA = 6;
+    int INT64_DATA = 7;
+    int NAME = 8;
+    int RAW_DATA = 9;
+    int DOUBLE_DATA = 10;
+    int UINT64_DATA = 11;
+    int EXTERNAL_DATA = 13;
+    int DATA_LOCATION = 14;
   }
 
-  static final class SparseTensorProto {
-    static final int VALUES = 1;
-    static final int INDICES = 2;
-    static final int DIMS = 3;
-
-    private SparseTensorProto() {}
+  interface SparseTensorProto {
+    int VALUES = 1;
+    int INDICES = 2;
+    int DIMS = 3;
   }
 
-  static final class SequenceProto {
-    static final int NAME = 1;
-    static final int ELEM_TYPE = 2;
-    static final int TENSOR_VALUES = 3;
-
-    private SequenceProto() {}
+  interface SequenceProto {
+    int NAME = 1;
+    int ELEM_TYPE = 2;
+    int TENSOR_VALUES = 3;
   }
 
-  static final class OptionalProto {
-    static final int NAME = 1;
-    static final int ELEM_TYPE = 2;
-    static final int TENSOR_VALUE = 3;
-    static final int SEQUENCE_VALUE = 5;
-
-    private OptionalProto() {}
+  interface OptionalProto {
+    int NAME = 1;
+    int ELEM_TYPE = 2;
+    int TENSOR_VALUE = 3;
+    int SEQUENCE_VALUE = 5;
   }
 
-  static final class ValueInfoProto {
-    static final int NAME = 1;
-    static final int TYPE = 2;
-
-    private ValueInfoProto() {}
+  interface ValueInfoProto {
+    int NAME = 1;
+    int TYPE = 2;
   }
 
-  static final class TypeProto {
-    static final int TENSOR_TYPE = 1;
-    static final int SEQUENCE_TYPE = 4;
-    static final int MAP_TYPE = 5;
-    static final int OPAQUE_TYPE = 7;
-    static final int SPARSE_TENSOR_TYPE = 8;
-    static final int OPTIONAL_TYPE = 9;
-
-    private TypeProto() {}
+  interface TypeProto {
+    int TENSOR_TYPE = 1;
+    int SEQUENCE_TYPE = 4;
+    int MAP_TYPE = 5;
+    int OPAQUE_TYPE = 7;
+    int SPARSE_TENSOR_TYPE = 8;
+    int OPTIONAL_TYPE = 9;
   }
 
-  static final class TensorTypeProto {
-    static final int ELEM_TYPE = 1;
-    static final int SHAPE = 2;
-
-    private TensorTypeProto() {}
+  interface TensorTypeProto {
+    int ELEM_TYPE = 1;
+    int SHAPE = 2;
   }
 
-  static final class SequenceTypeProto {
-    static final int ELEM_TYPE = 1;
-
-    private SequenceTypeProto() {}
+  interface SequenceTypeProto {
+    int ELEM_TYPE = 1;
   }
 
-  static final class TensorShapeProto {
-    static final int DIM = 1;
-
-    private TensorShapeProto() {}
+  interface TensorShapeProto {
+    int DIM = 1;
   }
 
-  static final class DimensionProto {
-    static final int DIM_VALUE = 1;
-    static final int DIM_PARAM = 2;
-
-    private DimensionProto() {}
+  interface DimensionProto {
+    int DIM_VALUE = 1;
+    int DIM_PARAM = 2;
   }
 }

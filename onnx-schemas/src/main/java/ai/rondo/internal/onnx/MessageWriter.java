@@ -17,6 +17,13 @@ final class MessageWriter {
 
   private ByteString encoded = ByteString.EMPTY;
 
+  /** Returns a message of one field. */
+  static ByteString of(int field, ByteString value) {
+    MessageWriter out = new MessageWriter();
+    out.bytes(field, value);
+    return out.finish();
+  }
+
   void integer(int field, long value) {
     header(field, WireFormat.WIRETYPE_VARINT, value);
   }

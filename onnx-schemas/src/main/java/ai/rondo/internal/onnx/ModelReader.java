@@ -117,9 +117,7 @@ public final class ModelReader {
           String label = label(tensor.name());
           if (!tensor.isSupported()) {
             unsupported.add(label + " is " + tensor.describe());
-            MessageWriter out = new MessageWriter();
-            out.bytes(GraphProto.INITIALIZER, tensor.selfContained(label));
-            in.keep(out.finish());
+            in.keep(MessageWriter.of(GraphProto.INITIALIZER, tensor.selfContained(label)));
           } else if (initializers.put(tensor.name(), tensor.decode(label)) != null) {
             throw new InvalidDataException(label + " is defined twice");
           } else {

@@ -89,9 +89,7 @@ public final class TensorCodec {
     out.integer(TensorProto.DATA_TYPE, tensor.type().onnxCode());
     out.optionalText(TensorProto.NAME, name);
     if (tensor.type() == ElementType.STRING) {
-      for (String value : tensor.toStringArray()) {
-        out.text(TensorProto.STRING_DATA, value);
-      }
+      out.texts(TensorProto.STRING_DATA, List.of(tensor.toStringArray()));
     } else {
       out.bytes(TensorProto.RAW_DATA, UnsafeByteOperations.unsafeWrap(ElementBytes.encode(tensor)));
     }

@@ -13,6 +13,7 @@ import ai.rondo.tensor.Tensor;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import com.google.protobuf.WireFormat;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -157,27 +158,17 @@ final class TensorReader {
     long found = varints ? MessageReader.countVarints(data) : data.size();
     long expected = varints ? count : count * type.bytes();
     if (!external && found != expected) {
-      throw new InvalidDataException(
-          label
-              + " is declared as "
-              + type
-              + dims.toString().replace(" ", "")
-              + ", but holds "
-              + found
-              + (varints ? " values" : " bytes")
-              + (count > Shapes.MAX_SIZE ? "" : ", expected " + expected));
+      String wanted = count > Shapes.MAX_SIZE ? "" : ", expected " + expected;
+      throw miscounted(label, type, found + (varints ? " values" : " bytes") + wanted);
     }
     int[] shape = shape(label, dims);
     source.reserve(label, count * Storage.of(type).bytes());
     if (varints) {
       return fromVarints(type, shape);
     }
-    return ElementBytes.decode(
-        type,
-        shape,
-        external
-            ? source.readExternal(label, externalData, expected)
-            : data.asReadOnlyByteBuffer());
+    ByteBuffer bytes =
+        external ? source.readExternal(label, externalData, expected) : data.asReadOnlyByteBuffer();
+    return ElementBytes.decode(type, shape, bytes);
   }
 
   private Tensor decodeStrings(String label, long count) {
@@ -186,13 +177,7 @@ final class TensorReader {
           label + " is string, but has its elements elsewhere than in string_data");
     }
     if (strings != count) {
-      throw new InvalidDataException(
-          label
-              + " is declared as string"
-              + dims.toString().replace(" ", "")
-              + ", but holds "
-              + strings
-              + " values");
+      throw miscounted(label, ElementType.STRING, strings + " values");
     }
     int[] shape = shape(label, dims);
     source.reserve(label, stringBytes);
@@ -204,6 +189,11 @@ final class TensorReader {
       }
     }
     return new DenseTensor(ElementType.STRING, shape, values);
+  }
+
+  private InvalidDataException miscounted(String label, ElementType type, String found) {
+    String declared = type + dims.toString().replace(" ", "");
+    return new InvalidDataException(label + " is declared as " + declared + ", but holds " + found);
   }
 
   /** Counts the elements, stopping just above what an array holds. */

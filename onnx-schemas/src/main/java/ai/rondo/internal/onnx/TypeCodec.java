@@ -209,36 +209,37 @@ public final class TypeCodec {
     ByteString type =
         unchanged
             ? original
-            : value.isOptional() ? writeOptional(value.type()) : writeType(value.type());
+            : value.isOptional()
+                ? writeHolder(TypeProto.OPTIONAL_TYPE, value.type())
+                : writeType(value.type());
     if (!type.isEmpty() || RawFields.of(value.extras()).children().containsKey(ORIGINAL)) {
       out.bytes(ValueInfoProto.TYPE, type);
     }
     return out.finish(value.extras());
   }
 
-  private static ByteString writeOptional(ValueType element) {
-    MessageWriter inner = new MessageWriter();
-    inner.bytes(SequenceTypeProto.ELEM_TYPE, writeType(element));
-    MessageWriter out = new MessageWriter();
-    out.bytes(TypeProto.OPTIONAL_TYPE, inner.finish());
-    return out.finish();
-  }
-
   private static ByteString writeType(ValueType type) {
-    MessageWriter out = new MessageWriter();
-    MessageWriter inner = new MessageWriter();
     if (type instanceof ValueType.OfTensor tensor) {
-      inner.integer(TensorTypeProto.ELEM_TYPE, tensor.elementType().onnxCode());
+      MessageWriter out = new MessageWriter();
+      out.integer(TensorTypeProto.ELEM_TYPE, tensor.elementType().onnxCode());
       List<Dimension> shape = tensor.shape();
       if (shape != null) {
-        inner.bytes(TensorTypeProto.SHAPE, writeShape(shape));
+        out.bytes(TensorTypeProto.SHAPE, writeShape(shape));
       }
-      out.bytes(TypeProto.TENSOR_TYPE, inner.finish());
-    } else if (type instanceof ValueType.OfSequence sequence) {
-      inner.bytes(SequenceTypeProto.ELEM_TYPE, writeType(sequence.element()));
-      out.bytes(TypeProto.SEQUENCE_TYPE, inner.finish());
+      return MessageWriter.of(TypeProto.TENSOR_TYPE, out.finish());
     }
-    return type instanceof ValueType.Unsupported other ? out.finish(other.extras()) : out.finish();
+    if (type instanceof ValueType.OfSequence sequence) {
+      return writeHolder(TypeProto.SEQUENCE_TYPE, sequence.element());
+    }
+    return type instanceof ValueType.Unsupported other
+        ? RawFields.of(other.extras()).fields()
+        : ByteString.EMPTY;
+  }
+
+  /** Writes the type of a sequence or of an optional. */
+  private static ByteString writeHolder(int field, ValueType element) {
+    return MessageWriter.of(
+        field, MessageWriter.of(SequenceTypeProto.ELEM_TYPE, writeType(element)));
   }
 
   private static ByteString writeShape(List<Dimension> shape) {
