@@ -6,7 +6,6 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
-import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.network.NetworkGraph;
 import ai.rondo.internal.network.Weight;
 import ai.rondo.tensor.ElementType;
@@ -15,6 +14,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A network as far as it has been written: its latest value, and the outputs that it will have. */
@@ -28,6 +28,7 @@ final class Draft {
   }
 
   private final NetworkGraph graph;
+  private final GraphBuilder builder;
   private final SequenceLayout layout;
   private final Wire lengths;
   private final Map<ValueInfo, Wire> outputs = new LinkedHashMap<>();
@@ -39,8 +40,9 @@ final class Draft {
   /** Starts from a time-first sequence of this many features. */
   Draft(NetworkGraph graph, SequenceLayout layout, boolean hasLengths, Wire value, int width) {
     this.graph = graph;
+    this.builder = graph.graph();
     this.layout = layout;
-    this.lengths = graph.builder().wire(hasLengths ? "lengths" : "");
+    this.lengths = builder.wire(hasLengths ? "lengths" : "");
     this.value = value;
     this.width = width;
   }
@@ -49,13 +51,13 @@ final class Draft {
     return graph;
   }
 
+  GraphBuilder builder() {
+    return builder;
+  }
+
   /** Returns the lengths, which have no name if the network takes none. */
   Wire lengths() {
     return lengths;
-  }
-
-  Wire value() {
-    return value;
   }
 
   /** Returns the latest value for a layer that needs it to have steps. */
@@ -71,19 +73,21 @@ final class Draft {
     return width;
   }
 
-  void advance(Wire next, int nextWidth) {
-    value = next;
-    width = nextWidth;
+  /** Applies a layer that treats each feature by itself. */
+  void map(UnaryOperator<Wire> layer) {
+    value = layer.apply(value);
   }
 
   void advanceByStack(Wire next, int nextWidth, int stackDirections) {
-    advance(next, nextWidth);
+    value = next;
+    width = nextWidth;
     directions = stackDirections == 2 ? Directions.HALVES : Directions.FORWARD;
   }
 
   /** Advances by a layer in which each feature depends on all of the last layer's. */
   private void mix(Wire next, int nextWidth) {
-    advance(next, nextWidth);
+    value = next;
+    width = nextWidth;
     directions = directions == Directions.FORWARD ? directions : Directions.MIXED;
   }
 
@@ -93,15 +97,13 @@ final class Draft {
       throw new InvalidDataException(
           name + ".weight is " + weight.values() + ", expected " + width + " columns");
     }
-    Wire product =
-        value.matMul(
-            graph.weight(name + ".weight", List.of(weight), weight.rows(), width).transpose(1, 0));
-    mix(
-        bias == null
-            ? product
-            : product.add(
-                graph.builder().constant(name + ".bias", bias.values().reshape(weight.rows()))),
-        weight.rows());
+    int outputs = weight.rows();
+    Wire matrix = graph.weight(name + ".weight", List.of(weight), outputs, width);
+    Wire y = value.matMul(matrix.transpose(1, 0));
+    if (bias != null) {
+      y = y.add(builder.constant(name + ".bias", bias.values().reshape(outputs)));
+    }
+    mix(y, outputs);
   }
 
   void addCausalConvolution(int channels, int kernel, int dilation) {
@@ -119,7 +121,7 @@ final class Draft {
                 "dilations", Attribute.ints(dilation),
                 "pads", Attribute.ints((kernel - 1L) * dilation, 0)),
             graph.weight(name + ".weight", List.of(weight), channels, width, kernel),
-            graph.builder().constant(name + ".bias", bias.values().reshape(channels)));
+            builder.constant(name + ".bias", bias.values().reshape(channels)));
     mix(result.transpose(2, 0, 1), channels);
   }
 
@@ -127,12 +129,9 @@ final class Draft {
     String name = graph.nextName("norm");
     float[] ones = new float[width];
     Arrays.fill(ones, 1);
-    mix(
-        value.apply(
-            "LayerNormalization",
-            graph.builder().constant(name + ".weight", Tensor.wrap(ones, width)),
-            graph.builder().constant(name + ".bias", Tensor.zeros(ElementType.FLOAT, width))),
-        width);
+    Wire gain = builder.constant(name + ".weight", Tensor.wrap(ones, width));
+    Wire bias = builder.constant(name + ".bias", Tensor.zeros(ElementType.FLOAT, width));
+    mix(value.apply("LayerNormalization", gain, bias), width);
   }
 
   void addSoftmax() {
@@ -148,19 +147,18 @@ final class Draft {
     }
     keepLastStep();
     if (directions == Directions.HALVES) {
-      Wire forward = graph.ops().slice(value, 1, 0, width / 2);
-      Wire reverse = graph.ops().slice(graph.ops().select(steps, 0), 1, width / 2, width);
-      value = graph.ops().concat(1, List.of(forward, reverse));
+      Wire forward = graph.slice(value, 1, 0, width / 2);
+      Wire reverse = graph.slice(graph.select(steps, 0), 1, width / 2, width);
+      value = graph.concat(1, List.of(forward, reverse));
     }
   }
 
   void keepLastStep() {
     Wire steps = sequence("lastStep()");
-    Emitter ops = graph.ops();
     if (lengths.name().isEmpty()) {
-      value = ops.select(steps, -1);
+      value = graph.select(steps, -1);
     } else {
-      Wire last = ops.cast(lengths, ElementType.INT64).sub(graph.builder().ints(1)).unsqueeze(1);
+      Wire last = graph.cast(lengths, ElementType.INT64).sub(builder.ints(1)).unsqueeze(1);
       value =
           steps.transpose(1, 0, 2).apply("GatherND", Map.of("batch_dims", Attribute.of(1)), last);
     }
@@ -179,7 +177,6 @@ final class Draft {
    * Returns the model, with the latest value as its first output and the lengths as its last input.
    */
   Model finish() {
-    GraphBuilder builder = graph.builder();
     if (!lengths.name().isEmpty()) {
       builder.input(ValueInfo.tensor(lengths.name(), ElementType.INT32, "N"));
     }

@@ -3,7 +3,6 @@ package ai.rondo.models;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.keras.KerasFile;
@@ -11,7 +10,6 @@ import ai.rondo.internal.keras.Network;
 import ai.rondo.internal.weights.FileKind;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Makes a model from a {@code .keras} or {@code .h5} file of Keras 2 or 3, whose layers form a
@@ -61,15 +59,7 @@ public final class KerasImporter {
    * @throws LimitExceededException if the file and its weights would take over half of the heap
    */
   public static Result read(Path path) {
-    KerasFile file = KerasFile.read(path, FileBytes.defaultLimit());
-    Network network = new Network(file);
-    Model model = network.write();
-    Metadata built = model.metadata();
-    String description =
-        "Keras " + file.version() + " model: " + String.join(", ", network.types());
-    return new Result(
-        model.withMetadata(
-            new Metadata(built.producerName(), built.producerVersion(), description, Map.of())),
-        network.notes());
+    Network network = new Network(KerasFile.read(path, FileBytes.defaultLimit()));
+    return new Result(network.write(), network.notes());
   }
 }

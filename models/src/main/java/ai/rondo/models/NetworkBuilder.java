@@ -12,6 +12,7 @@ import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -109,9 +110,7 @@ public final class NetworkBuilder {
 
   /** Adds a linear layer with PyTorch's weight [outputs,inputs] and bias [outputs]. */
   public NetworkBuilder linear(Tensor weight, Tensor bias) {
-    Weight matrix = Weight.of("the linear weight", weight);
-    Weight column = Weight.column("the linear bias", bias, matrix.rows());
-    return add(network -> network.addLinear(matrix, column));
+    return trainedLinear(weight, Objects.requireNonNull(bias));
   }
 
   /** Adds a linear layer with seeded weights and no bias. */
@@ -121,22 +120,18 @@ public final class NetworkBuilder {
 
   /** Adds a linear layer with PyTorch's weight [outputs,inputs] and no bias. */
   public NetworkBuilder linearWithoutBias(Tensor weight) {
-    Weight matrix = Weight.of("the linear weight", weight);
-    return add(network -> network.addLinear(matrix, null));
+    return trainedLinear(weight, null);
   }
 
   /** Adds an element-wise function. */
   public NetworkBuilder activation(Activation function) {
-    return add(
-        network -> network.advance(network.value().apply(function.operator()), network.width()));
+    return add(network -> network.map(x -> x.apply(function.operator())));
   }
 
   /** Drops this share of the values, in training only. */
   public NetworkBuilder dropout(float ratio) {
     ratio(ratio);
-    return add(
-        network ->
-            network.advance(network.graph().dropout(network.value(), ratio), network.width()));
+    return add(network -> network.map(x -> network.graph().dropout(x, ratio)));
   }
 
   /**
@@ -207,7 +202,7 @@ public final class NetworkBuilder {
   }
 
   private Wire input(NetworkGraph graph) {
-    GraphBuilder builder = graph.builder();
+    GraphBuilder builder = graph.graph();
     if (embedding == null) {
       return layout.toTimeFirst(builder.input(layout.declare("input", inputSize)));
     }
@@ -219,6 +214,12 @@ public final class NetworkBuilder {
     return graph
         .weight("embedding.weight", List.of(table), table.rows(), inputSize)
         .apply("Gather", tokens);
+  }
+
+  NetworkBuilder trainedLinear(Tensor weight, @Nullable Tensor bias) {
+    Weight matrix = Weight.of("the linear weight", weight);
+    Weight column = bias == null ? null : Weight.column("the linear bias", bias, matrix.rows());
+    return add(network -> network.addLinear(matrix, column));
   }
 
   private NetworkBuilder seededLinear(int outputSize, boolean bias) {

@@ -13,6 +13,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,18 +55,20 @@ public final class RecurrentStack {
     this.trained = trained;
   }
 
-  private RecurrentStack(RecurrentStack other) {
-    this(other.cell, other.hidden, other.trained);
-    layers = other.layers;
-    directions = other.directions;
-    projected = other.projected;
-    bias = other.bias;
-    dropout = other.dropout;
-    activation = other.activation;
-    initialStates = other.initialStates;
-    finalStates = other.finalStates;
-    cellSequence = other.cellSequence;
-    mask = other.mask;
+  private RecurrentStack changed(Consumer<RecurrentStack> change) {
+    RecurrentStack copy = new RecurrentStack(cell, hidden, trained);
+    copy.layers = layers;
+    copy.directions = directions;
+    copy.projected = projected;
+    copy.bias = bias;
+    copy.dropout = dropout;
+    copy.activation = activation;
+    copy.initialStates = initialStates;
+    copy.finalStates = finalStates;
+    copy.cellSequence = cellSequence;
+    copy.mask = mask;
+    change.accept(copy);
+    return copy;
   }
 
   /** Describes one Elman layer with seeded weights. */
@@ -104,17 +107,13 @@ public final class RecurrentStack {
   /** Sets the number of layers. */
   public RecurrentStack withLayers(int count) {
     requireSeeded("the number of layers");
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.layers = NetworkBuilder.positive("the number of layers", count);
-    return copy;
+    return changed(copy -> copy.layers = NetworkBuilder.positive("the number of layers", count));
   }
 
   /** Gives each layer a reverse direction too. */
   public RecurrentStack withBothDirections() {
     requireSeeded("the number of directions");
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.directions = 2;
-    return copy;
+    return changed(copy -> copy.directions = 2);
   }
 
   /**
@@ -132,24 +131,18 @@ public final class RecurrentStack {
       throw new InvalidDataException(
           "the projection's size is " + size + ", expected 1 to the hidden size " + hidden);
     }
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.projected = size;
-    return copy;
+    return changed(copy -> copy.projected = size);
   }
 
   /** Leaves out the biases. */
   public RecurrentStack withoutBias() {
     requireSeeded("whether there are biases");
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.bias = false;
-    return copy;
+    return changed(copy -> copy.bias = false);
   }
 
   /** Drops this share of the values between layers, in training only. */
   public RecurrentStack withDropout(float ratio) {
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.dropout = NetworkBuilder.ratio(ratio);
-    return copy;
+    return changed(copy -> copy.dropout = NetworkBuilder.ratio(ratio));
   }
 
   /** Replaces tanh: in an RNN by relu or sigmoid, and in an SRU by the identity. */
@@ -164,39 +157,30 @@ public final class RecurrentStack {
       throw new InvalidDataException(
           "the activation is " + function + ", expected one of " + allowed + " for " + cell);
     }
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.activation = function == Activation.TANH ? "" : function.operator();
-    return copy;
+    return changed(
+        copy -> copy.activation = function == Activation.TANH ? "" : function.operator());
   }
 
   /** Adds the inputs {@code h0} (but for SRU) and {@code c0} (LSTM and SRU) in place of zeros. */
   public RecurrentStack withInitialStates() {
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.initialStates = true;
-    return copy;
+    return changed(copy -> copy.initialStates = true);
   }
 
   /** Adds the outputs {@code hn} (but for SRU) and {@code cn} (LSTM and SRU). */
   public RecurrentStack withFinalStates() {
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.finalStates = true;
-    return copy;
+    return changed(copy -> copy.finalStates = true);
   }
 
   /** Adds the output {@code cells}: the last SRU layer's cell state at every step, like ND4J's. */
   public RecurrentStack withCellSequence() {
     requireSru("cell sequence");
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.cellSequence = true;
-    return copy;
+    return changed(copy -> copy.cellSequence = true);
   }
 
   /** Adds the input {@code mask}, float [N,D·H], to an SRU. */
   public RecurrentStack withMask(Mask kind) {
     requireSru("mask");
-    RecurrentStack copy = new RecurrentStack(this);
-    copy.mask = kind;
-    return copy;
+    return changed(copy -> copy.mask = kind);
   }
 
   private void requireSeeded(String setting) {
@@ -215,20 +199,14 @@ public final class RecurrentStack {
   void writeTo(Draft network) {
     StackWriter writer =
         new StackWriter(network.graph(), parameters(network.width(), network.graph().random()));
-    GraphBuilder builder = network.graph().builder();
+    GraphBuilder builder = network.builder();
     if (initialStates) {
       writer.addInitialStates();
     }
     Wire none = builder.wire("");
-    Wire masks =
-        mask == null
-            ? none
-            : builder.input(
-                ValueInfo.tensor(
-                    writer.portName("mask"),
-                    ElementType.FLOAT,
-                    "N",
-                    Integer.toString(writer.width())));
+    String width = Integer.toString(writer.width());
+    ValueInfo maskInput = ValueInfo.tensor(writer.portName("mask"), ElementType.FLOAT, "N", width);
+    Wire masks = mask == null ? none : builder.input(maskInput);
     boolean masksInput = mask != null && mask != Mask.CELL;
     if (masksInput && network.width() != writer.width()) {
       throw new InvalidDataException(
@@ -237,12 +215,8 @@ public final class RecurrentStack {
     Wire x = network.sequence("a recurrent stack");
     for (int layer = 0; layer < layers; layer++) {
       x = layer == 0 ? x : network.graph().dropout(x, dropout);
-      x =
-          writer.addLayer(
-              masksInput ? x.mul(masks) : x,
-              network.lengths(),
-              mask == Mask.INPUT ? none : masks,
-              activation);
+      x = masksInput ? x.mul(masks) : x;
+      x = writer.addLayer(x, network.lengths(), mask == Mask.INPUT ? none : masks, activation);
     }
     network.advanceByStack(x, writer.width(), directions);
     if (finalStates) {

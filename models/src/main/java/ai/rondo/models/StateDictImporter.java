@@ -3,17 +3,16 @@ package ai.rondo.models;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.network.Cell;
 import ai.rondo.internal.network.LayerParameters;
+import ai.rondo.internal.network.NetworkGraph;
 import ai.rondo.internal.pytorch.OuterLayers;
 import ai.rondo.internal.pytorch.RecurrentModules;
 import ai.rondo.internal.pytorch.StateDict;
 import ai.rondo.internal.weights.FileKind;
 import ai.rondo.internal.weights.WeightFile;
-import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -206,11 +205,8 @@ public final class StateDictImporter {
               + (keys.prefix().isEmpty() ? "" : ", from " + keys.prefix())
               + (embedding == null ? "" : ", after the embedding " + embedding)
               + (head == null ? "" : ", before the head " + head);
-      Metadata built = model.metadata();
       return new Result(
-          model.withMetadata(
-              new Metadata(
-                  built.producerName(), built.producerVersion(), description, file.metadata())),
+          NetworkGraph.described(model, description, file.metadata()),
           keys.unused(),
           embedding == null ? outer.likelyEmbeddings() : List.of(),
           head == null ? outer.likelyHeads() : List.of());
@@ -226,14 +222,10 @@ public final class StateDictImporter {
     if (lastStep) {
       network.lastStep();
     }
-    if (head == null) {
-      return network.build();
+    if (head != null) {
+      OuterLayers.Linear linear = outer.head(head);
+      network.trainedLinear(linear.weight(), linear.bias());
     }
-    OuterLayers.Linear linear = outer.head(head);
-    Tensor bias = linear.bias();
-    return (bias == null
-            ? network.linearWithoutBias(linear.weight())
-            : network.linear(linear.weight(), bias))
-        .build();
+    return network.build();
   }
 }

@@ -2,8 +2,6 @@ package ai.rondo.internal.keras;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
-import ai.rondo.internal.graph.Emitter;
-import ai.rondo.tensor.ElementType;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -17,16 +15,10 @@ final class Activations {
     }
   }
 
-  private final Emitter ops;
-  private final boolean keras3;
-
-  Activations(Emitter ops, boolean keras3) {
-    this.ops = ops;
-    this.keras3 = keras3;
-  }
+  private Activations() {}
 
   /** Returns the function that a setting of a recurrent layer names. */
-  Function inCell(Config layer, String key) {
+  static Function inCell(Config layer, String key, boolean keras3) {
     return switch (layer.text(key, "linear")) {
       case "tanh" -> Function.plain("Tanh");
       case "sigmoid" -> Function.plain("Sigmoid");
@@ -42,7 +34,7 @@ final class Activations {
   }
 
   /** Applies a layer's {@code activation}. */
-  Signal apply(Config layer, Signal signal) {
+  static Signal apply(Network network, Config layer, Signal signal) {
     Wire x = signal.wire();
     Map<String, Attribute> features = Map.of("axis", Attribute.of(signal.axes().indexOf('F')));
     return signal.with(
@@ -52,13 +44,15 @@ final class Activations {
           case "log_softmax" -> x.apply("LogSoftmax", features);
           case "selu" -> x.apply("Selu");
           case "exponential" -> x.apply("Exp");
-          case "relu6" -> x.apply("Clip", number(0), number(6));
+          case "relu6" -> x.apply("Clip", network.number(0), network.number(6));
           case "silu", "swish" -> x.mul(x.sigmoid());
           case "hard_silu", "hard_swish" -> x.apply("HardSwish");
           case "mish" -> x.mul(x.apply("Softplus").tanh());
-          case "gelu" ->
-              x.mul(x.div(number(Math.sqrt(2))).apply("Erf").add(number(1))).mul(number(0.5));
-          default -> apply(inCell(layer, "activation"), x);
+          case "gelu" -> {
+            Wire erf = x.div(network.number(Math.sqrt(2))).apply("Erf");
+            yield x.mul(erf.add(network.number(1))).mul(network.number(0.5));
+          }
+          default -> apply(inCell(layer, "activation", network.isKeras3()), x);
         });
   }
 
@@ -71,9 +65,5 @@ final class Activations {
       attributes.put("beta", Attribute.of(function.beta));
     }
     return x.apply(function.operator, attributes);
-  }
-
-  private Wire number(double value) {
-    return ops.scalar(value, ElementType.FLOAT);
   }
 }

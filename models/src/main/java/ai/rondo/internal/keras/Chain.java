@@ -60,12 +60,16 @@ record Chain(List<JsonElement> inputShape, List<Link> links) {
   private static void refuseUnknown(List<Config> layers, boolean functional) {
     String unknown =
         layers.stream()
-            .filter(layer -> !Layers.isKnown(layer.type()) && !(functional && isMasking(layer)))
+            .filter(layer -> !LayerWriter.isKnown(layer.type()))
+            .filter(layer -> !(functional && isMasking(layer)))
             .map(Config::toString)
             .collect(Collectors.joining(", "));
     if (!unknown.isEmpty()) {
       throw new UnsupportedModelException(
-          "cannot import " + unknown + "; the layers that can be imported are " + Layers.names());
+          "cannot import "
+              + unknown
+              + "; the layers that can be imported are "
+              + LayerWriter.names());
     }
   }
 

@@ -8,11 +8,10 @@ import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One SimpleRNN, GRU or LSTM, with its weights as ONNX orders them.
@@ -39,32 +38,26 @@ record Direction(Kind kind, boolean backwards, Weight w, Weight r, List<Weight> 
       if (resetAfter) {
         attributes.put("linear_before_reset", Attribute.of(1));
       }
-      List<Activations.Function> all = new ArrayList<>();
-      for (int i = 0; i < directions; i++) {
-        all.addAll(functions);
+      List<String> operators = new ArrayList<>();
+      List<Float> alphas = new ArrayList<>();
+      List<Float> betas = new ArrayList<>();
+      for (int i = 0; i < directions * functions.size(); i++) {
+        Activations.Function function = functions.get(i % functions.size());
+        operators.add(function.operator());
+        Optional.ofNullable(function.alpha()).ifPresent(alphas::add);
+        Optional.ofNullable(function.beta()).ifPresent(betas::add);
       }
-      attributes.put(
-          "activations",
-          Attribute.texts(all.stream().map(Activations.Function::operator).toArray(String[]::new)));
-      putValues(attributes, "activation_alpha", all, Activations.Function::alpha);
-      putValues(attributes, "activation_beta", all, Activations.Function::beta);
+      attributes.put("activations", new Attribute.Texts(operators));
+      attributes.put("activation_alpha", new Attribute.Reals(alphas));
+      attributes.put("activation_beta", new Attribute.Reals(betas));
+      // An empty list is left out.
+      attributes.values().removeIf(Attribute.reals()::equals);
       return attributes;
-    }
-
-    private static void putValues(
-        Map<String, Attribute> attributes,
-        String name,
-        List<Activations.Function> functions,
-        Function<Activations.Function, @Nullable Float> value) {
-      List<Float> values = functions.stream().map(value).filter(Objects::nonNull).toList();
-      if (!values.isEmpty()) {
-        attributes.put(name, new Attribute.Reals(values));
-      }
     }
   }
 
   static Direction read(
-      Config layer, boolean backwards, int inputs, Variables weights, Activations activations) {
+      Config layer, boolean backwards, int inputs, Variables weights, boolean keras3) {
     Cell cell = CELLS.get(layer.type());
     if (cell == null) {
       throw layer.unsupported("expected SimpleRNN, GRU or LSTM");
@@ -73,7 +66,7 @@ record Direction(Kind kind, boolean backwards, Weight w, Weight r, List<Weight> 
     boolean bias = layer.flag("use_bias", true);
     // A file without this setting predates it, so it has the old behaviour and not today's default.
     boolean resetAfter = cell == Cell.GRU && layer.flag("reset_after", false);
-    Kind kind = new Kind(cell, units, bias, resetAfter, functions(layer, cell, activations));
+    Kind kind = new Kind(cell, units, bias, resetAfter, functions(layer, cell, keras3));
 
     // Keras has the gates of an LSTM in PyTorch's order, and those of a GRU in ONNX's.
     IntUnaryOperator order = row -> cell == Cell.LSTM ? cell.pytorchRow(row, units) : row;
@@ -94,13 +87,12 @@ record Direction(Kind kind, boolean backwards, Weight w, Weight r, List<Weight> 
     return new Direction(kind, backwards, w, r, b);
   }
 
-  private static List<Activations.Function> functions(
-      Config layer, Cell cell, Activations activations) {
-    Activations.Function main = activations.inCell(layer, "activation");
+  private static List<Activations.Function> functions(Config layer, Cell cell, boolean keras3) {
+    Activations.Function main = Activations.inCell(layer, "activation", keras3);
     if (cell == Cell.RNN) {
       return List.of(main);
     }
-    Activations.Function gates = activations.inCell(layer, "recurrent_activation");
+    Activations.Function gates = Activations.inCell(layer, "recurrent_activation", keras3);
     return cell == Cell.GRU ? List.of(gates, main) : List.of(gates, main, main);
   }
 }

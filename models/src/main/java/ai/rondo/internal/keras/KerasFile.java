@@ -90,7 +90,7 @@ public final class KerasFile {
     return new String(archive.read(entry), StandardCharsets.UTF_8);
   }
 
-  public String version() {
+  String version() {
     return version;
   }
 

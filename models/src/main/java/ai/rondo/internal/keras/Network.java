@@ -6,24 +6,22 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
+import ai.rondo.internal.network.NetworkGraph;
 import ai.rondo.tensor.ElementType;
-import ai.rondo.tensor.Tensor;
 import com.google.gson.JsonElement;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Writes the layers of a Keras file, one after another, as an ONNX model. */
-public final class Network {
+public final class Network extends Emitter {
   static final String INPUT_LAYER = "InputLayer";
 
   private static final int OPSET = 17;
 
-  private final GraphBuilder builder = new GraphBuilder("network", OPSET);
-  private final Emitter ops = new Emitter(builder);
   private final KerasFile file;
-  private final Activations activations;
   private final List<String> types = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private final Set<String> lostSettings = new LinkedHashSet<>();
@@ -31,8 +29,8 @@ public final class Network {
 
   /** Starts on a file. */
   public Network(KerasFile file) {
+    super(new GraphBuilder("network", OPSET));
     this.file = file;
-    this.activations = new Activations(ops, file.isKeras3());
   }
 
   /** Returns the model, with the input {@code input} and the output {@code output}. */
@@ -51,23 +49,14 @@ public final class Network {
       x = add(link, x);
     }
     file.finish();
-    String width = Integer.toString(x.width());
-    builder.output(
-        x.arranged(Signal.BATCH_FIRST).wire(),
-        x.isSequence()
-            ? ValueInfo.tensor("output", ElementType.FLOAT, "N", x.steps(), width)
-            : ValueInfo.tensor("output", ElementType.FLOAT, "N", width));
+    graph().output(x.arranged(Signal.BATCH_FIRST).wire(), declare("output", x.steps(), x.width()));
     if (!lostSettings.isEmpty()) {
       note(
           "these settings count only in training, and are left out: "
               + String.join(", ", lostSettings));
     }
-    return builder.buildModel();
-  }
-
-  /** Returns the classes of the layers that were written. */
-  public List<String> types() {
-    return List.copyOf(types);
+    String description = "Keras " + file.version() + " model: " + String.join(", ", types);
+    return NetworkGraph.described(graph().buildModel(), description, Map.of());
   }
 
   /** Returns what the user should know of the model that was written. */
@@ -77,7 +66,7 @@ public final class Network {
 
   private Signal input(List<JsonElement> shape, boolean tokens) {
     if (tokens && (shape.isEmpty() || shape.size() == 2)) {
-      Wire wire = builder.input(ValueInfo.tensor("input", ElementType.INT64, "N", "T"));
+      Wire wire = graph().input(ValueInfo.tensor("input", ElementType.INT64, "N", "T"));
       return new Signal(wire, Signal.TOKENS, 0, "T", null);
     }
     int width = shape.isEmpty() ? 0 : Json.whole(shape.get(shape.size() - 1)).orElse(0);
@@ -88,13 +77,18 @@ public final class Network {
               + ", expected [batch,steps] before an Embedding, and otherwise [batch,features] or"
               + " [batch,steps,features] with a known number of features");
     }
+    String steps = shape.size() == 2 ? "" : "T";
+    Wire wire = graph().input(declare("input", steps, width));
+    return new Signal(
+        wire, steps.isEmpty() ? Signal.VECTORS : Signal.BATCH_FIRST, width, steps, null);
+  }
+
+  /** Declares [N,steps,width], or [N,width] if the steps have no name. */
+  private static ValueInfo declare(String name, String steps, int width) {
     String features = Integer.toString(width);
-    if (shape.size() == 2) {
-      return Signal.vectors(
-          builder.input(ValueInfo.tensor("input", ElementType.FLOAT, "N", features)), width);
-    }
-    Wire wire = builder.input(ValueInfo.tensor("input", ElementType.FLOAT, "N", "T", features));
-    return new Signal(wire, Signal.BATCH_FIRST, width, "T", null);
+    return steps.isEmpty()
+        ? ValueInfo.tensor(name, ElementType.FLOAT, "N", features)
+        : ValueInfo.tensor(name, ElementType.FLOAT, "N", steps, features);
   }
 
   private Signal add(Chain.Link link, Signal x) {
@@ -104,23 +98,11 @@ public final class Network {
       throw layer.unsupported("it is called with another mask than Masking or Embedding gives it");
     }
     Variables weights = file.weights(layer);
-    Signal y = Layers.apply(this, layer, weights, x);
+    Signal y = new LayerWriter(this, layer, weights).write(x);
     weights.finish(layer);
     types.add(layer.type());
     previous = layer.name();
     return y;
-  }
-
-  GraphBuilder builder() {
-    return builder;
-  }
-
-  Emitter ops() {
-    return ops;
-  }
-
-  Activations activations() {
-    return activations;
   }
 
   boolean isKeras3() {
@@ -129,20 +111,11 @@ public final class Network {
 
   /** Returns the mask that the current layer makes by comparing its input with a value. */
   StepMask mask(Wire skipped, float value) {
-    return new StepMask(ops, new Chain.MaskSource(previous, value), skipped);
+    return new StepMask(this, new Chain.MaskSource(previous, value), skipped);
   }
 
-  /** Adds a layer's next weight as it is. */
-  Wire weight(Config layer, String name, Variables weights, long... shape) {
-    return weight(layer, name, weights.next(layer, name, shape));
-  }
-
-  Wire weight(Config layer, String name, Tensor values) {
-    return builder.constant(layer.name() + "." + name, values);
-  }
-
-  Wire number(float value) {
-    return ops.scalar(value, ElementType.FLOAT);
+  Wire number(double value) {
+    return scalar(value, ElementType.FLOAT);
   }
 
   void note(String text) {

@@ -9,7 +9,6 @@ import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /** Writes SimpleRNN, GRU, LSTM and Bidirectional as ONNX's recurrent nodes. */
 final class RecurrentLayers {
@@ -23,31 +22,25 @@ final class RecurrentLayers {
 
   private final Network network;
   private final GraphBuilder builder;
+  private final Variables weights;
   private final Signal input;
   private final Wire x;
   private final Wire lengths;
 
-  private RecurrentLayers(Network network, Config layer, Signal signal) {
+  RecurrentLayers(Network network, Variables weights, Signal sequence) {
     this.network = network;
-    this.builder = network.builder();
-    this.input = Layers.sequence(layer, signal).arranged(Signal.TIME_FIRST);
+    this.builder = network.graph();
+    this.weights = weights;
+    this.input = sequence.arranged(Signal.TIME_FIRST);
     StepMask mask = input.mask();
     this.x = mask == null ? input.wire() : mask.pack(input.wire(), input.width());
     this.lengths = mask == null ? builder.wire("") : mask.lengths();
   }
 
-  static Signal single(Network network, Config layer, Variables weights, Signal signal) {
-    return new RecurrentLayers(network, layer, signal).single(layer, weights);
-  }
-
-  static Signal bidirectional(Network network, Config layer, Variables weights, Signal signal) {
-    return new RecurrentLayers(network, layer, signal).bidirectional(layer, weights);
-  }
-
-  private Signal single(Config layer, Variables weights) {
+  Signal single(Config layer) {
     boolean sequences = layer.flag("return_sequences", false);
     boolean zeros = layer.flag("zero_output_for_mask", false);
-    Direction direction = read(layer, layer.flag("go_backwards", false), weights);
+    Direction direction = read(layer, layer.flag("go_backwards", false));
     Results results = run(layer.name(), List.of(direction)).get(0);
     int units = direction.kind().units();
     if (sequences) {
@@ -62,7 +55,7 @@ final class RecurrentLayers {
         units);
   }
 
-  private Signal bidirectional(Config wrapper, Variables weights) {
+  Signal bidirectional(Config wrapper) {
     Config first = wrapper.inner("layer");
     Config second = wrapper.has("backward_layer") ? wrapper.inner("backward_layer") : first;
     boolean swapped = first.flag("go_backwards", false);
@@ -83,15 +76,13 @@ final class RecurrentLayers {
         throw layer.refusal("time_major");
       }
     }
-    List<Direction> both = List.of(read(first, swapped, weights), read(second, !swapped, weights));
+    List<Direction> both = List.of(read(first, swapped), read(second, !swapped));
     network.finish(first);
     network.finish(second);
 
-    List<Results> results = new ArrayList<>();
-    if (!swapped && both.get(0).kind().equals(both.get(1).kind())) {
-      results.addAll(run(wrapper.name(), both));
-    } else {
-      results.addAll(run(wrapper.name(), both.subList(0, 1)));
+    boolean shareNode = !swapped && both.get(0).kind().equals(both.get(1).kind());
+    List<Results> results = run(wrapper.name(), shareNode ? both : both.subList(0, 1));
+    if (!shareNode) {
       results.addAll(run(wrapper.name() + ".backward", both.subList(1, 2)));
     }
     List<Signal> halves = new ArrayList<>();
@@ -108,7 +99,7 @@ final class RecurrentLayers {
   private Signal merge(Config wrapper, Signal a, Signal b) {
     String mode = wrapper.text("merge_mode", "");
     if (mode.equals("concat")) {
-      Wire both = network.ops().concat(a.axes().length() - 1, a.wire(), b.wire());
+      Wire both = network.concat(a.axes().length() - 1, a.wire(), b.wire());
       return a.with(both, a.width() + b.width());
     }
     if (a.width() != b.width()) {
@@ -123,8 +114,8 @@ final class RecurrentLayers {
         });
   }
 
-  private Direction read(Config layer, boolean backwards, Variables weights) {
-    return Direction.read(layer, backwards, input.width(), weights, network.activations());
+  private Direction read(Config layer, boolean backwards) {
+    return Direction.read(layer, backwards, input.width(), weights, network.isKeras3());
   }
 
   /** Adds one node, for one direction or for a forward and a backward one of the same kind. */
@@ -132,12 +123,15 @@ final class RecurrentLayers {
     Direction first = directions.get(0);
     int count = directions.size();
     int sums = first.w().rows();
-    Wire w = join(name + ".W", directions, d -> List.of(d.w()), count, sums, input.width());
-    Wire r = join(name + ".R", directions, d -> List.of(d.r()), count, sums, first.kind().units());
+    List<Weight> ws = directions.stream().map(Direction::w).toList();
+    List<Weight> rs = directions.stream().map(Direction::r).toList();
+    List<Weight> bs = directions.stream().flatMap(each -> each.b().stream()).toList();
+    Wire w = builder.constant(name + ".W", Weight.join(ws, count, sums, input.width()));
+    Wire r = builder.constant(name + ".R", Weight.join(rs, count, sums, first.kind().units()));
     Wire b =
-        first.kind().bias()
-            ? join(name + ".B", directions, Direction::b, count, 2 * sums)
-            : builder.wire("");
+        bs.isEmpty()
+            ? builder.wire("")
+            : builder.constant(name + ".B", Weight.join(bs, count, 2 * sums));
     Map<String, Attribute> attributes = first.kind().attributes(count);
     if (count == 2 || first.backwards()) {
       attributes.put("direction", Attribute.of(count == 2 ? "bidirectional" : "reverse"));
@@ -158,23 +152,11 @@ final class RecurrentLayers {
     return results;
   }
 
-  private Wire join(
-      String name,
-      List<Direction> directions,
-      Function<Direction, List<Weight>> part,
-      int... shape) {
-    return builder.constant(
-        name,
-        Weight.join(directions.stream().flatMap(d -> part.apply(d).stream()).toList(), shape));
-  }
-
   private Wire select(Wire value, int axis, int index, int count) {
     return count == 1
         ? value.squeeze(axis)
         : value.apply(
-            "Gather",
-            Map.of("axis", Attribute.of(axis)),
-            network.ops().scalar(index, ElementType.INT64));
+            "Gather", Map.of("axis", Attribute.of(axis)), network.scalar(index, ElementType.INT64));
   }
 
   private Wire steps(Results results, Direction direction, boolean zeros) {

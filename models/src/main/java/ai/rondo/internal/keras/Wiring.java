@@ -92,14 +92,12 @@ final class Wiring {
 
   /** Returns the mask among a call's keywords, and refuses any other that is on. */
   private Chain.@Nullable MaskSource mask(Config layer, JsonObject keywords) {
-    keywords
-        .asMap()
-        .forEach(
-            (keyword, value) -> {
-              if (!keyword.equals("mask") && !Json.isOff(value)) {
-                throw layer.unsupported("it is called with " + keyword + "=" + Json.brief(value));
-              }
-            });
+    for (String keyword : keywords.keySet()) {
+      JsonElement value = Objects.requireNonNull(keywords.get(keyword));
+      if (!keyword.equals("mask") && !Json.isOff(value)) {
+        throw layer.unsupported("it is called with " + keyword + "=" + Json.brief(value));
+      }
+    }
     if (!keywords.has("mask") || keywords.get("mask").isJsonNull()) {
       return null;
     }

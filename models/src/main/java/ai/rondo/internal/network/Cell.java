@@ -1,8 +1,8 @@
 package ai.rondo.internal.network;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The kinds of recurrent layer. */
 public enum Cell {
@@ -20,9 +20,9 @@ public enum Cell {
     this.pytorchGates = pytorchGates;
   }
 
-  /** Returns the cell of PyTorch that has this many gates. */
-  public static Optional<Cell> withGates(int gates) {
-    return Stream.of(RNN, GRU, LSTM).filter(cell -> cell.gates() == gates).findFirst();
+  /** Returns the cell of PyTorch that has this many gates, if there is one. */
+  static @Nullable Cell withGates(int gates) {
+    return Stream.of(RNN, GRU, LSTM).filter(cell -> cell.gates() == gates).findFirst().orElse(null);
   }
 
   /** Returns the number of blocks of H rows in R, which SRU doesn't have. */

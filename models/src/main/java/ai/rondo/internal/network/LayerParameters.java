@@ -5,34 +5,55 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.function.BiFunction;
-import java.util.function.UnaryOperator;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One recurrent layer's parameters. Each list holds matrices that, one after another, make up the
- * operator's input of that name, and is empty if the layer lacks it.
+ * One recurrent layer's parameters.
  *
- * @param w the input weights, [D·k·H, I] in all
- * @param r the recurrent weights, [D·k·H, H] in all
- * @param b the biases
- * @param v SRU's weights from the cell state to the gates
- * @param wp an LSTM's projection, [D·P, H] in all, with which R has P columns in place of H
+ * @param skipScale what SRU multiplies its skip connection by
+ * @param parts matrices that, one after another, make up each of the operator's inputs
  */
 public record LayerParameters(
-    Cell cell,
-    int directions,
-    int hidden,
-    List<Weight> w,
-    List<Weight> r,
-    List<Weight> b,
-    List<Weight> v,
-    List<Weight> wp,
-    float skipScale) {
+    Cell cell, int directions, int hidden, float skipScale, List<Part> parts) {
+  /** The inputs of the operators that hold weights. */
+  enum Input {
+    /** The input weights, [D·k·H, I] in all. */
+    W,
+    /** The recurrent weights, [D·k·H, H] in all. */
+    R,
+    /** The biases. */
+    B,
+    /** SRU's weights from the cell state to the gates. */
+    V,
+    /** An LSTM's projection, [D·P, H] in all, with which R has P columns in place of H. */
+    WP
+  }
+
+  record Part(Input input, Weight matrix) {}
+
+  private LayerParameters(Cell cell, int directions, int hidden, float skipScale) {
+    this(cell, directions, hidden, skipScale, List.of());
+  }
+
+  /** Returns a copy with one more matrix, unless that is null. */
+  private LayerParameters with(Input input, @Nullable Weight matrix) {
+    return matrix == null ? this : joined(directions, List.of(new Part(input, matrix)));
+  }
+
+  private LayerParameters joined(int newDirections, List<Part> more) {
+    List<Part> all = Stream.concat(parts.stream(), more.stream()).toList();
+    return new LayerParameters(cell, newDirections, hidden, skipScale, all);
+  }
+
+  /** Returns the matrices of an input, which are none if the layer lacks it. */
+  List<Weight> get(Input input) {
+    return parts.stream().filter(part -> part.input == input).map(Part::matrix).toList();
+  }
+
   /**
    * Takes one direction of nn.RNN, nn.GRU or nn.LSTM, with both its biases or neither.
    *
@@ -53,33 +74,26 @@ public record LayerParameters(
               + projection.values()
               + ", expected [4H,P] and [P,H] for an LSTM's projection to at most H");
     }
-    Cell cell =
-        Cell.withGates(rows % hidden == 0 ? rows / hidden : 0)
-            .orElseThrow(
-                () ->
-                    new InvalidDataException(
-                        "weight_hh is "
-                            + recurrent.values()
-                            + ", expected [H,H], [3H,H] or [4H,H]"));
+    Cell cell = Cell.withGates(rows % hidden == 0 ? rows / hidden : 0);
+    if (cell == null) {
+      throw new InvalidDataException(
+          "weight_hh is " + recurrent.values() + ", expected [H,H], [3H,H] or [4H,H]");
+    }
     if (input.rows() != rows) {
       throw new InvalidDataException(
           "weight_ih is " + input.values() + ", expected " + rows + " rows, as weight_hh has");
     }
-    UnaryOperator<Weight> inOrder = weight -> weight.reordered(row -> cell.pytorchRow(row, hidden));
-    List<Weight> b = new ArrayList<>();
-    for (Tensor bias : biases) {
-      b.add(inOrder.apply(Weight.column(b.isEmpty() ? "bias_ih" : "bias_hh", bias, rows)));
+    IntUnaryOperator order = row -> cell.pytorchRow(row, hidden);
+    LayerParameters layer =
+        new LayerParameters(cell, 1, hidden, 1)
+            .with(Input.W, input.reordered(order))
+            .with(Input.R, recurrent.reordered(order))
+            .with(Input.WP, projection);
+    for (int i = 0; i < biases.size(); i++) {
+      Weight bias = Weight.column(i == 0 ? "bias_ih" : "bias_hh", biases.get(i), rows);
+      layer = layer.with(Input.B, bias.reordered(order));
     }
-    return new LayerParameters(
-        cell,
-        1,
-        hidden,
-        List.of(inOrder.apply(input)),
-        List.of(inOrder.apply(recurrent)),
-        b,
-        List.of(),
-        Stream.ofNullable(projection).toList(),
-        1);
+    return layer;
   }
 
   /** Takes one direction of SRU whose weight [3H,I] is in blocks, with a bias [2H]. */
@@ -93,16 +107,9 @@ public record LayerParameters(
               + " sums, expected three sums for each input");
     }
     int hidden = weight.columns();
-    return new LayerParameters(
-        Cell.SRU,
-        1,
-        hidden,
-        List.of(weight),
-        List.of(),
-        List.of(Weight.column("the bias", bias, 2 * hidden)),
-        List.of(),
-        List.of(),
-        1);
+    return new LayerParameters(Cell.SRU, 1, hidden, 1)
+        .with(Input.W, weight)
+        .with(Input.B, Weight.column("the bias", bias, 2 * hidden));
   }
 
   /** Takes SRU weights viewed as [I,D,H,k], and a bias and cell weights viewed as [2,D,H]. */
@@ -133,30 +140,18 @@ public record LayerParameters(
               + ", which has no skip block though its input and output sizes differ:"
               + " has_skip_term=False is not supported");
     }
-    Weight w =
-        weight
-            .transposed()
-            .reordered(
-                row ->
-                    (row / (blocks * hidden) * hidden + row % hidden) * blocks
-                        + row / hidden % blocks);
-    BiFunction<String, Tensor, List<Weight>> gates =
-        (name, values) ->
-            List.of(
-                Weight.column(name, values, 2 * width)
-                    .reordered(
-                        row ->
-                            row / hidden % 2 * width + row / (2 * hidden) * hidden + row % hidden));
-    return new LayerParameters(
-        Cell.SRU,
-        directions,
-        hidden,
-        List.of(w),
-        List.of(),
-        gates.apply("the bias", bias),
-        cellWeights == null ? List.of() : gates.apply("weight_c", cellWeights),
-        List.of(),
-        blocks == 3 ? scale : 1);
+    // The operator has the weights as [D,k,H,I], and the two vectors as [D,2,H].
+    IntUnaryOperator rows =
+        row -> (row / (blocks * hidden) * hidden + row % hidden) * blocks + row / hidden % blocks;
+    IntUnaryOperator gates =
+        row -> row / hidden % 2 * width + row / (2 * hidden) * hidden + row % hidden;
+    LayerParameters layer =
+        new LayerParameters(Cell.SRU, directions, hidden, blocks == 3 ? scale : 1)
+            .with(Input.W, weight.transposed().reordered(rows))
+            .with(Input.B, Weight.column("the bias", bias, 2 * width).reordered(gates));
+    return cellWeights == null
+        ? layer
+        : layer.with(Input.V, Weight.column("weight_c", cellWeights, 2 * width).reordered(gates));
   }
 
   /**
@@ -172,51 +167,32 @@ public record LayerParameters(
       int hidden,
       int projected,
       boolean bias) {
-    if (cell == Cell.SRU) {
-      long width = (long) directions * hidden;
-      int gates = Shapes.dimension(2 * width);
-      Weight w =
-          Weight.uniform(
-              random,
-              Math.sqrt(3.0 / inputSize),
-              Shapes.dimension((inputSize == width ? 3 : 4) * width),
-              inputSize);
-      Weight zeros = new Weight(Tensor.zeros(ElementType.FLOAT, gates, 1), null);
-      return new LayerParameters(
-          cell,
-          directions,
-          hidden,
-          List.of(w),
-          List.of(),
-          bias ? List.of(zeros) : List.of(),
-          List.of(Weight.uniform(random, 1 / Math.sqrt(hidden), gates, 1)),
-          List.of(),
-          1);
-    }
+    LayerParameters layer = new LayerParameters(cell, directions, hidden, 1);
     double bound = 1 / Math.sqrt(hidden);
-    int rows = Shapes.dimension((long) directions * cell.gates() * hidden);
-    return new LayerParameters(
-        cell,
-        directions,
-        hidden,
-        List.of(Weight.uniform(random, bound, rows, inputSize)),
-        List.of(Weight.uniform(random, bound, rows, projected == 0 ? hidden : projected)),
-        bias ? List.of(Weight.uniform(random, bound, rows, 2)) : List.of(),
-        List.of(),
-        projected == 0
-            ? List.of()
-            : List.of(
-                Weight.uniform(
-                    random, bound, Shapes.dimension((long) directions * projected), hidden)),
-        1);
+    long width = (long) directions * hidden;
+    if (cell == Cell.SRU) {
+      int gates = Shapes.dimension(2 * width);
+      int rows = Shapes.dimension((inputSize == width ? 3 : 4) * width);
+      return layer
+          .with(Input.W, Weight.uniform(random, Math.sqrt(3.0 / inputSize), rows, inputSize))
+          .with(Input.B, bias ? new Weight(Tensor.zeros(ElementType.FLOAT, gates, 1), null) : null)
+          .with(Input.V, Weight.uniform(random, bound, gates, 1));
+    }
+    int rows = Shapes.dimension(cell.gates() * width);
+    int outputs = directions * projected;
+    return layer
+        .with(Input.W, Weight.uniform(random, bound, rows, inputSize))
+        .with(Input.R, Weight.uniform(random, bound, rows, projected == 0 ? hidden : projected))
+        .with(Input.B, bias ? Weight.uniform(random, bound, rows, 2) : null)
+        .with(Input.WP, projected == 0 ? null : Weight.uniform(random, bound, outputs, hidden));
   }
 
   /** Returns a layer of two directions, of which this is the forward one. */
   public LayerParameters andReverse(LayerParameters reverse) {
     if (directions != 1
         || !toString().equals(reverse.toString())
-        || b.isEmpty() != reverse.b.isEmpty()
-        || v.isEmpty() != reverse.v.isEmpty()
+        || get(Input.B).isEmpty() != reverse.get(Input.B).isEmpty()
+        || get(Input.V).isEmpty() != reverse.get(Input.V).isEmpty()
         || skipScale != reverse.skipScale) {
       throw new InvalidDataException(
           "the directions are "
@@ -225,40 +201,27 @@ public record LayerParameters(
               + reverse
               + ", expected two single directions with the same sizes and kinds of parameter");
     }
-    if (cell == Cell.SRU && w.get(0).rows() == 3 * hidden) {
+    if (cell == Cell.SRU && get(Input.W).get(0).rows() == 3 * hidden) {
       throw new InvalidDataException(
           "the directions are "
               + this
               + " with no skip block, which two directions of these sizes need");
     }
-    return new LayerParameters(
-        cell,
-        2,
-        hidden,
-        both(w, reverse.w),
-        both(r, reverse.r),
-        both(b, reverse.b),
-        both(v, reverse.v),
-        both(wp, reverse.wp),
-        skipScale);
-  }
-
-  private static List<Weight> both(List<Weight> first, List<Weight> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
+    return joined(2, reverse.parts);
   }
 
   public int inputSize() {
-    return w.get(0).columns();
+    return get(Input.W).get(0).columns();
   }
 
   /** Returns the size that an LSTM projects its output to, or 0 if it does not. */
   public int projected() {
-    return wp.isEmpty() ? 0 : r.get(0).columns();
+    return get(Input.WP).isEmpty() ? 0 : get(Input.R).get(0).columns();
   }
 
   /** Returns the size of one direction's output. */
   public int outputSize() {
-    return wp.isEmpty() ? hidden : projected();
+    return projected() == 0 ? hidden : projected();
   }
 
   /** Describes a layer's kind and sizes. */

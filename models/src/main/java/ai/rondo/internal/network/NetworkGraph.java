@@ -3,6 +3,7 @@ package ai.rondo.internal.network;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
@@ -19,11 +20,9 @@ import java.util.Random;
 import java.util.Set;
 
 /** A network being written, layer by layer. Inside it, sequences are always time-first. */
-public final class NetworkGraph {
+public final class NetworkGraph extends Emitter {
   private static final int OPSET = 17;
 
-  private final GraphBuilder builder = new GraphBuilder("network", OPSET);
-  private final Emitter ops = new Emitter(builder);
   private final Random random;
   private final Set<String> toNormalize;
   private final Set<String> weightNames = new LinkedHashSet<>();
@@ -31,16 +30,16 @@ public final class NetworkGraph {
 
   /** Starts a graph in which the named weights are normalised. */
   public NetworkGraph(long seed, Set<String> toNormalize) {
+    super(new GraphBuilder("network", OPSET));
     this.random = new Random(seed);
     this.toNormalize = toNormalize;
   }
 
-  public GraphBuilder builder() {
-    return builder;
-  }
-
-  public Emitter ops() {
-    return ops;
+  /** Returns a model with a description and properties. */
+  public static Model described(Model model, String description, Map<String, String> properties) {
+    Metadata own = model.metadata();
+    return model.withMetadata(
+        new Metadata(own.producerName(), own.producerVersion(), description, properties));
   }
 
   public Random random() {
@@ -61,13 +60,13 @@ public final class NetworkGraph {
             ? given.stream().map(part -> part.normalized(name)).toList()
             : given;
     if (parts.stream().allMatch(part -> part.gains() == null)) {
-      return builder.constant(name, Weight.join(parts, shape));
+      return graph().constant(name, Weight.join(parts, shape));
     }
     List<Wire> wires = new ArrayList<>();
     for (Weight part : parts) {
       wires.add(matrix(wires.isEmpty() ? name : name + "_reverse", part));
     }
-    Wire joined = ops.concat(0, wires);
+    Wire joined = concat(0, wires);
     return shape.length == 2
         ? joined
         : joined.reshape(Arrays.stream(shape).asLongStream().toArray());
@@ -76,18 +75,16 @@ public final class NetworkGraph {
   private Wire matrix(String name, Weight weight) {
     Tensor gains = weight.gains();
     if (gains == null) {
-      return builder.constant(name, weight.values());
+      return graph().constant(name, weight.values());
     }
-    return builder.op(
-        "ai.rondo::WeightNorm",
-        Map.of("axis", Attribute.of(weight.gainAxis())),
-        builder.constant(name + "_v", weight.values()),
-        builder.constant(name + "_g", gains));
+    Wire directions = graph().constant(name + "_v", weight.values());
+    Map<String, Attribute> axis = Map.of("axis", Attribute.of(weight.gainAxis()));
+    return directions.apply("ai.rondo::WeightNorm", axis, graph().constant(name + "_g", gains));
   }
 
   /** Adds a Dropout node, which does nothing until a trainer turns it on. */
   public Wire dropout(Wire value, float ratio) {
-    return ratio == 0 ? value : value.apply("Dropout", ops.scalar(ratio, ElementType.FLOAT));
+    return ratio == 0 ? value : value.apply("Dropout", scalar(ratio, ElementType.FLOAT));
   }
 
   /** Returns the model, with portable functions for the nodes of Rondo's own. */
@@ -101,6 +98,6 @@ public final class NetworkGraph {
                 + String.join(", ", weightNames));
       }
     }
-    return PortableForms.attach(builder.buildModel());
+    return PortableForms.attach(graph().buildModel());
   }
 }

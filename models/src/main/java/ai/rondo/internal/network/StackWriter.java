@@ -5,7 +5,7 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
-import ai.rondo.internal.graph.Emitter;
+import ai.rondo.internal.network.LayerParameters.Input;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,9 +16,8 @@ import java.util.TreeMap;
 
 /** Writes stacked recurrent layers with the signature of PyTorch and the sru package. */
 public final class StackWriter {
-  private final NetworkGraph graph;
+  private final NetworkGraph network;
   private final GraphBuilder builder;
-  private final Emitter ops;
   private final String name;
   private final List<LayerParameters> layers;
   private final Cell cell;
@@ -29,11 +28,10 @@ public final class StackWriter {
   private final List<List<Wire>> results = new ArrayList<>();
 
   /** Starts on layers of one kind, one hidden size and one number of directions. */
-  public StackWriter(NetworkGraph graph, List<LayerParameters> layers) {
-    this.graph = graph;
-    this.builder = graph.builder();
-    this.ops = graph.ops();
-    this.name = graph.nextName("rnn");
+  public StackWriter(NetworkGraph network, List<LayerParameters> layers) {
+    this.network = network;
+    this.builder = network.graph();
+    this.name = network.nextName("rnn");
     this.layers = layers;
     this.cell = layers.get(0).cell();
     this.directions = layers.get(0).directions();
@@ -68,25 +66,25 @@ public final class StackWriter {
     int index = results.size();
     LayerParameters layer = layers.get(index);
     String prefix = name + ".l" + index;
-    int rows = layer.w().stream().mapToInt(Weight::rows).sum() / directions;
-    List<Wire> inputs =
-        new ArrayList<>(
-            List.of(
-                x, graph.weight(prefix + ".W", layer.w(), directions, rows, layer.inputSize())));
+    int rows = layer.get(Input.W).stream().mapToInt(Weight::rows).sum() / directions;
+    List<Wire> inputs = new ArrayList<>(List.of(x));
+    inputs.add(
+        network.weight(prefix + ".W", layer.get(Input.W), directions, rows, layer.inputSize()));
     if (cell != Cell.SRU) {
-      inputs.add(graph.weight(prefix + ".R", layer.r(), directions, rows, outputSize));
+      inputs.add(network.weight(prefix + ".R", layer.get(Input.R), directions, rows, outputSize));
     }
-    inputs.add(perDirection(prefix + ".B", layer.b()));
+    inputs.add(perDirection(prefix + ".B", layer.get(Input.B)));
     inputs.add(lengths);
     for (int state = 0; state < cell.states().size(); state++) {
       inputs.add(
           initialStates.isEmpty() ? builder.wire("") : layerState(initialStates.get(state), index));
     }
     if (cell == Cell.SRU) {
-      inputs.addAll(List.of(perDirection(prefix + ".V", layer.v()), mask));
+      inputs.addAll(List.of(perDirection(prefix + ".V", layer.get(Input.V)), mask));
     }
     if (layer.projected() != 0) {
-      inputs.add(graph.weight(prefix + ".Wp", layer.wp(), directions, outputSize, hidden));
+      inputs.add(
+          network.weight(prefix + ".Wp", layer.get(Input.WP), directions, outputSize, hidden));
     }
     while (inputs.get(inputs.size() - 1).name().isEmpty()) {
       inputs.remove(inputs.size() - 1);
@@ -109,12 +107,11 @@ public final class StackWriter {
     Map<ValueInfo, Wire> states = new LinkedHashMap<>();
     for (String state : cell.states()) {
       int output = states.size() + 1;
+      List<Wire> each = results.stream().map(result -> result.get(output)).toList();
       Wire all =
           cell == Cell.SRU
-              ? sideBySide(
-                  ops.concat(
-                      0, results.stream().map(result -> result.get(output).unsqueeze(0)).toList()))
-              : ops.concat(0, results.stream().map(result -> result.get(output)).toList());
+              ? sideBySide(network.concat(0, each.stream().map(last -> last.unsqueeze(0)).toList()))
+              : network.concat(0, each);
       states.put(stateInfo(state + "n"), all);
     }
     return states;
@@ -171,11 +168,11 @@ public final class StackWriter {
   /** Returns one layer's [D,N,H]. */
   private Wire layerState(Wire states, int layer) {
     if (cell == Cell.SRU && directions == 2) {
-      return ops.select(states, layer).reshape(0, directions, hidden).transpose(1, 0, 2);
+      return network.select(states, layer).reshape(0, directions, hidden).transpose(1, 0, 2);
     }
     return layers.size() == 1
         ? states
-        : ops.slice(states, 0, (long) layer * directions, (layer + 1L) * directions);
+        : network.slice(states, 0, (long) layer * directions, (layer + 1L) * directions);
   }
 
   /** The sru package holds states as [L,N,D·H], and PyTorch as [L·D,N,H]. */

@@ -87,21 +87,14 @@ public record Weight(Tensor values, @Nullable Tensor gains) {
     if (gains != null) {
       return this;
     }
-    float[] elements = values.toFloatArray();
-    float[] norms = new float[rows()];
-    int columns = columns();
+    double[] norms = norms(values.toFloatArray(), rows(), columns());
     for (int row = 0; row < norms.length; row++) {
-      double sum = 0;
-      for (int at = row * columns; at < (row + 1) * columns; at++) {
-        sum += (double) elements[at] * elements[at];
-      }
-      if (sum == 0) {
+      if (norms[row] == 0) {
         throw new InvalidDataException(
             name + " cannot be normalised: row " + row + " is all zeros");
       }
-      norms[row] = (float) Math.sqrt(sum);
     }
-    return new Weight(values, Tensor.wrap(norms, norms.length, 1));
+    return new Weight(values, Tensor.wrap(norms, rows(), 1).cast(ElementType.FLOAT));
   }
 
   /** Returns the matrix itself, with any weight normalisation computed. */
@@ -112,15 +105,21 @@ public record Weight(Tensor values, @Nullable Tensor gains) {
     float[] factors = gains.toFloatArray();
     float[] result = values.toFloatArray();
     int run = gainAxis() == 0 ? result.length / factors.length : 1;
-    double[] squares = new double[factors.length];
-    for (int i = 0; i < result.length; i++) {
-      squares[i / run % factors.length] += (double) result[i] * result[i];
-    }
+    double[] norms = norms(result, factors.length, run);
     for (int i = 0; i < result.length; i++) {
       int slice = i / run % factors.length;
-      result[i] = (float) (result[i] * factors[slice] / Math.sqrt(squares[slice]));
+      result[i] = (float) (result[i] * factors[slice] / norms[slice]);
     }
     return Tensor.wrap(result, values.shape());
+  }
+
+  /** Returns the norm of each of some slices, which take turns with this many elements each. */
+  private static double[] norms(float[] elements, int slices, int run) {
+    double[] squares = new double[slices];
+    for (int i = 0; i < elements.length; i++) {
+      squares[i / run % slices] += (double) elements[i] * elements[i];
+    }
+    return Arrays.stream(squares).map(Math::sqrt).toArray();
   }
 
   /** Returns the axis that the gains run along. */
