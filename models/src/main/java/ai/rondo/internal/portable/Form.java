@@ -6,13 +6,10 @@ import java.util.List;
 
 /** How one configuration of an operator is written in standard ONNX. */
 interface Form {
-  /** Returns the number of inputs that the operator can have. */
-  int inputCount();
-
   /**
    * Adds the nodes, and returns a wire for each of the outputs that the operator can have.
    *
-   * @param inputs one wire for each input that the operator can have; an omitted one has no name
+   * @param inputs the node's inputs; an omitted one has no name
    */
   List<Wire> write(GraphBuilder builder, List<Wire> inputs);
 }

@@ -16,11 +16,9 @@ import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds a node's form, which is its equivalent in standard ONNX operators, and writes it out. */
@@ -31,22 +29,23 @@ final class Forms {
 
   /** Returns whether the node's operator has a form. */
   static boolean exists(Node node) {
-    return node.domain().equals(DOMAIN)
-        && List.of("SRU", "ProjectedLSTM", "WeightNorm").contains(node.opType());
+    return exists(node.domain(), node.opType());
+  }
+
+  static boolean exists(String domain, String opType) {
+    return domain.equals(DOMAIN) && List.of("SRU", "ProjectedLSTM", "WeightNorm").contains(opType);
   }
 
   /** Returns the form of a node that has one, after checking its attributes. */
   static Form of(Node node, GraphIndex index) {
     Schema schema = Schemas.find(DOMAIN, node.opType(), 1).orElseThrow();
     schema.checkArity(node);
-    boolean recurrent = Recurrence.isRecurrent(node);
-    Set<Integer> integerInputs = recurrent ? Set.of(Recurrence.lengthsInput(node)) : Set.of();
     Optional<ElementType> known =
         Stream.concat(node.inputs().stream(), node.outputs().stream())
             .flatMap(name -> Stream.ofNullable(index.elementType(name)))
             .filter(ElementType::isFloatingPoint)
             .findFirst();
-    if (recurrent && known.isEmpty()) {
+    if (Recurrence.isRecurrent(node) && known.isEmpty()) {
       throw new UnsupportedModelException(
           node.label()
               + ": the portable form needs a floating-point element type, and none is known for its"
@@ -60,14 +59,14 @@ final class Forms {
       Form form =
           switch (node.opType()) {
             case "SRU" -> SruForm.of(node, attributes, index, wide);
-            case "ProjectedLSTM" -> ProjectedLstmForm.of(attributes, wide);
+            case "ProjectedLSTM" -> ProjectedLstmForm.of(node, attributes, wide);
             default -> new WeightNormForm(attributes.getLong("axis"));
           };
       if (!attributes.unread().isEmpty()) {
         throw new InvalidModelException(
             "has no attribute " + String.join(" or ", attributes.unread()));
       }
-      return half ? new WidenedForm(form, type, integerInputs) : form;
+      return half ? new WidenedForm(form, type, Recurrence.lengthsInput(node)) : form;
     } catch (InvalidModelException e) {
       throw new InvalidModelException(node.label() + ": " + e.getMessage(), e);
     }
@@ -76,10 +75,7 @@ final class Forms {
   /** Returns the nodes that compute the named outputs from the named inputs, and no others. */
   static List<Node> write(
       Form form, GraphBuilder builder, List<String> inputs, List<String> outputs) {
-    List<Wire> wires = new ArrayList<>();
-    for (int i = 0; i < form.inputCount(); i++) {
-      wires.add(builder.wire(i < inputs.size() ? inputs.get(i) : ""));
-    }
+    List<Wire> wires = inputs.stream().map(builder::wire).toList();
     outputs.forEach(builder::wire);
     List<Wire> results = form.write(builder, wires);
     for (int i = 0; i < outputs.size(); i++) {

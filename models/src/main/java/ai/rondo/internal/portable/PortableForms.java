@@ -10,8 +10,8 @@ import ai.rondo.internal.compile.Normalizer;
 import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.graph.Patch;
-import ai.rondo.internal.schema.Schemas;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,23 +64,12 @@ public final class PortableForms {
       }
       return List.of(node);
     }
+    Form form = Forms.of(node, index);
     List<Node> nodes =
-        new ArrayList<>(
-            Forms.write(
-                Forms.of(node, index), names.subgraph("form"), node.inputs(), node.outputs()));
+        new ArrayList<>(Forms.write(form, names.subgraph("form"), node.inputs(), node.outputs()));
     if (!nodes.isEmpty()) {
       // The last node defines an output, and inherits the name and the documentation.
-      Node last = nodes.remove(nodes.size() - 1);
-      nodes.add(
-          new Node(
-              node.name(),
-              "",
-              last.opType(),
-              "",
-              last.inputs(),
-              last.outputs(),
-              last.attributes(),
-              node.extras()));
+      nodes.add(Nodes.inPlaceOf(node, nodes.remove(nodes.size() - 1), ""));
     }
     return nodes;
   }
@@ -92,32 +81,8 @@ public final class PortableForms {
     Model calling =
         Patch.apply(
             model,
-            (node, patch) -> {
-              if (!Forms.exists(node)) {
-                return null;
-              }
-              Configuration configuration = Configuration.of(node, patch.index());
-              int number = functions.size() + 1;
-              String overload =
-                  functions
-                      .computeIfAbsent(
-                          configuration,
-                          key ->
-                              key.function(
-                                  "form" + number,
-                                  model.opsets().getOrDefault("", Schemas.MAX_OPSET)))
-                      .overload();
-              return List.of(
-                  new Node(
-                      node.name(),
-                      node.domain(),
-                      node.opType(),
-                      overload,
-                      node.inputs(),
-                      node.outputs(),
-                      node.attributes(),
-                      node.extras()));
-            });
+            (node, patch) ->
+                Forms.exists(node) ? List.of(calling(node, patch.index(), functions)) : null);
     if (functions.isEmpty()) {
       return model;
     }
@@ -127,25 +92,26 @@ public final class PortableForms {
         calling.withFunctions(all).withOpset(Forms.DOMAIN, 1), OVERLOADS_IR_VERSION);
   }
 
+  /** Returns a node that calls the function for its configuration, which is added if it is new. */
+  private static Node calling(
+      Node node, GraphIndex index, Map<Configuration, LocalFunction> functions) {
+    String unused = "form" + (functions.size() + 1);
+    LocalFunction function =
+        functions.computeIfAbsent(
+            Configuration.of(node, index), key -> key.function(unused, index.opset("")));
+    return Nodes.inPlaceOf(node, node, function.overload());
+  }
+
   /**
    * Drops earlier forms, and brings the nodes to rewrite out of functions and to a usable opset.
    */
   private static Model prepare(Model source, Predicate<Node> rewritten) {
-    Model model =
-        source.withFunctions(
-            source.functions().stream()
-                .filter(
-                    function ->
-                        !Forms.exists(
-                            Node.of(
-                                function.domain() + "::" + function.name(), List.of(), List.of())))
-                .toList());
+    List<LocalFunction> functions = new ArrayList<>(source.functions());
+    functions.removeIf(function -> Forms.exists(function.domain(), function.name()));
+    Model model = source.withFunctions(functions);
     boolean hasForms = Graphs.anyNode(model.graph().nodes(), Forms::exists);
-    if (model.functions().stream()
-        .anyMatch(
-            function ->
-                (hasForms && OpsetFloor.isBelow(source))
-                    || Graphs.anyNode(function.nodes(), rewritten))) {
+    boolean raised = hasForms && OpsetFloor.isBelow(source);
+    if (functions.stream().anyMatch(each -> raised || Graphs.anyNode(each.nodes(), rewritten))) {
       model = Normalizer.normalize(model);
     }
     return Graphs.anyNode(model.graph().nodes(), Forms::exists) ? OpsetFloor.raise(model) : model;

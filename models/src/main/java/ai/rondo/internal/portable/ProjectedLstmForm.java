@@ -1,6 +1,7 @@
 package ai.rondo.internal.portable;
 
 import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.operator.Attributes;
@@ -12,27 +13,21 @@ record ProjectedLstmForm(ScanPass.Walk walk, int hidden, int projected) implemen
   private static final int W = 1;
   private static final int R = 2;
   private static final int B = 3;
-  private static final int LENGTHS = 4;
   private static final int INITIAL_H = 5;
   private static final int INITIAL_C = 6;
   private static final int WP = 7;
 
   /** Reads a node's configuration. */
-  static ProjectedLstmForm of(Attributes attributes, ElementType type) {
+  static ProjectedLstmForm of(Node node, Attributes attributes, ElementType type) {
     return new ProjectedLstmForm(
-        ScanPass.Walk.of(attributes, type),
+        ScanPass.Walk.of(node, attributes, type),
         ScanPass.size("hidden_size", attributes.getLong("hidden_size")),
         ScanPass.size("proj_size", attributes.getLong("proj_size")));
   }
 
   @Override
-  public int inputCount() {
-    return WP + 1;
-  }
-
-  @Override
   public List<Wire> write(GraphBuilder builder, List<Wire> inputs) {
-    return ScanPass.writeAll(walk, builder, inputs, LENGTHS, this::direction, true, false, false);
+    return ScanPass.writeAll(walk, builder, inputs, this::direction, true, false, false);
   }
 
   /** Returns Y [T,N,P], Y_h [N,P] and Y_c [N,H]. */
@@ -41,8 +36,7 @@ record ProjectedLstmForm(ScanPass.Walk walk, int hidden, int projected) implemen
     Wire started = pass.x.matMul(pass.weight(W).transpose(1, 0));
     if (pass.has(B)) {
       Wire b = pass.weight(B);
-      started =
-          started.add(pass.ops.slice(b, 0, 0, sums).add(pass.ops.slice(b, 0, sums, 2L * sums)));
+      started = started.add(pass.slice(b, 0, 0, sums).add(pass.slice(b, 0, sums, 2L * sums)));
     }
     ScanPass.Body body = pass.new Body();
     Wire h = body.state(pass.initial(INITIAL_H, projected), projected);

@@ -60,17 +60,10 @@ final class RecurrentNodes {
     fixedSize(index, node.input(2), 2, 3)
         .ifPresent(size -> attributes.putIfAbsent("hidden_size", Attribute.of(size)));
     if (attributes.get("activations") instanceof Attribute.Texts given) {
-      attributes.put(
-          "activations",
-          new Attribute.Texts(
-              given.values().stream()
-                  .map(
-                      name ->
-                          ACTIVATIONS.stream()
-                              .filter(name::equalsIgnoreCase)
-                              .findFirst()
-                              .orElse(name))
-                  .toList()));
+      List<String> names = new ArrayList<>(given.values());
+      names.replaceAll(
+          name -> ACTIVATIONS.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name));
+      attributes.put("activations", new Attribute.Texts(names));
     }
     return node.withAttributes(attributes);
   }

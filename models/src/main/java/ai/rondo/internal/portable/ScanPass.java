@@ -4,10 +4,12 @@ import ai.rondo.error.InvalidModelException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
@@ -21,23 +23,21 @@ import java.util.function.Function;
  * layouts, lengths and initial states that the forms share. Padding leaves the states alone, so a
  * reverse pass starts at each row's own end.
  */
-final class ScanPass {
+final class ScanPass extends Emitter {
   /** A node's settings for going through a sequence, and the type in which it is computed. */
-  record Walk(ElementType type, String direction, boolean batchFirst) {
-    static Walk of(Attributes attributes, ElementType type) {
+  record Walk(ElementType type, String direction, boolean batchFirst, int lengthsInput) {
+    static Walk of(Node node, Attributes attributes, ElementType type) {
       return new Walk(
           type,
           attributes.getChoice("direction", "forward", "reverse", "bidirectional"),
-          attributes.getFlag("layout"));
+          attributes.getFlag("layout"),
+          Recurrence.lengthsInput(node));
     }
 
     int directions() {
       return direction.equals("bidirectional") ? 2 : 1;
     }
   }
-
-  final GraphBuilder builder;
-  final Emitter ops;
 
   /** The node's first input, [T,N,I]. */
   final Wire x;
@@ -47,15 +47,11 @@ final class ScanPass {
 
   private final Walk walk;
   private final List<Wire> inputs;
-  private final int lengthsInput;
 
-  private ScanPass(
-      Walk walk, GraphBuilder builder, List<Wire> inputs, int lengthsInput, Wire x, int d) {
+  private ScanPass(Walk walk, GraphBuilder builder, List<Wire> inputs, Wire x, int d) {
+    super(builder);
     this.walk = walk;
-    this.builder = builder;
-    this.ops = new Emitter(builder);
     this.inputs = inputs;
-    this.lengthsInput = lengthsInput;
     this.x = x;
     this.d = d;
   }
@@ -70,13 +66,12 @@ final class ScanPass {
       Walk walk,
       GraphBuilder builder,
       List<Wire> inputs,
-      int lengthsInput,
       Function<ScanPass, List<Wire>> direction,
       boolean... everyStep) {
     Wire x = walk.batchFirst ? inputs.get(0).transpose(1, 0, 2) : inputs.get(0);
     List<List<Wire>> passes = new ArrayList<>();
     for (int d = 0; d < walk.directions(); d++) {
-      passes.add(direction.apply(new ScanPass(walk, builder, inputs, lengthsInput, x, d)));
+      passes.add(direction.apply(new ScanPass(walk, builder, inputs, x, d)));
     }
     List<Wire> outputs = new ArrayList<>();
     for (boolean hasSteps : everyStep) {
@@ -102,7 +97,7 @@ final class ScanPass {
   }
 
   boolean has(int input) {
-    return !inputs.get(input).name().isEmpty();
+    return input < inputs.size() && !inputs.get(input).name().isEmpty();
   }
 
   Wire input(int input) {
@@ -111,40 +106,39 @@ final class ScanPass {
 
   /** Returns this direction's part of a weight. */
   Wire weight(int input) {
-    return ops.select(inputs.get(input), d);
+    return select(inputs.get(input), d);
   }
 
   Wire number(double value) {
-    return ops.scalar(value, walk.type);
+    return scalar(value, walk.type);
   }
 
   /** Returns this direction's initial state [N,size], which is zeros if it is omitted. */
   Wire initial(int input, int size) {
     if (has(input)) {
-      return ops.select(walk.batchFirst ? input(input).transpose(1, 0, 2) : input(input), d);
+      return select(walk.batchFirst ? input(input).transpose(1, 0, 2) : input(input), d);
     }
-    return ops.filled(
-        ops.concat(0, List.of(ops.dimension(x, 1), builder.ints(size))), 0, walk.type);
+    return filled(concat(0, List.of(dimension(x, 1), graph().ints(size))), 0, walk.type);
   }
 
   /** Returns results [T,N,size] with zeros in the padding. */
   Wire withoutPadding(Wire results) {
-    return has(lengthsInput) ? valid().apply("Where", results, number(0)) : results;
+    return has(walk.lengthsInput) ? valid().apply("Where", results, number(0)) : results;
   }
 
   /** Returns a last state [N,size] with zeros in the rows that have no steps. */
   Wire finalState(Wire state) {
-    Wire steps = has(lengthsInput) ? lengths() : ops.dimension(x, 0);
-    return ops.scalar(0, ElementType.INT64).apply("Less", steps).apply("Where", state, number(0));
+    Wire steps = has(walk.lengthsInput) ? lengths() : dimension(x, 0);
+    return scalar(0, ElementType.INT64).apply("Less", steps).apply("Where", state, number(0));
   }
 
   /** Returns bool [T,N,1], which is false in the padding. */
   private Wire valid() {
-    return ops.indices(x).unsqueeze(1, 2).apply("Less", lengths());
+    return indices(x).unsqueeze(1, 2).apply("Less", lengths());
   }
 
   private Wire lengths() {
-    return ops.cast(input(lengthsInput), ElementType.INT64).unsqueeze(1);
+    return cast(input(walk.lengthsInput), ElementType.INT64).unsqueeze(1);
   }
 
   /** onnxruntime needs the rank of each of a step's values. */
@@ -155,7 +149,7 @@ final class ScanPass {
 
   /** The body of the Scan. Its states are added first, then its slices, and then its results. */
   final class Body {
-    final GraphBuilder graph = builder.subgraph("step");
+    final GraphBuilder graph = graph().subgraph("step");
     private final List<Wire> operands = new ArrayList<>();
     private final List<Wire> states = new ArrayList<>();
     private final List<Integer> sizes = new ArrayList<>();
@@ -186,7 +180,7 @@ final class ScanPass {
      */
     List<Wire> scan(List<Wire> next, List<Wire> results) {
       List<Wire> outputs = new ArrayList<>(next);
-      if (has(lengthsInput)) {
+      if (has(walk.lengthsInput)) {
         Wire valid = add(valid(), ElementType.BOOL, 1);
         for (int i = 0; i < next.size(); i++) {
           outputs.set(i, valid.apply("Where", next.get(i), states.get(i)));
@@ -199,8 +193,7 @@ final class ScanPass {
       }
       int slices = operands.size() - states.size();
       long backward = d == 1 || walk.direction.equals("reverse") ? 1 : 0;
-      return builder.op(
-          "Scan",
+      Map<String, Attribute> attributes =
           Map.of(
               "body",
               Attribute.of(graph.build()),
@@ -209,9 +202,8 @@ final class ScanPass {
               "scan_input_directions",
               new Attribute.Ints(Collections.nCopies(slices, backward)),
               "scan_output_directions",
-              new Attribute.Ints(Collections.nCopies(results.size(), backward))),
-          outputs.size(),
-          operands);
+              new Attribute.Ints(Collections.nCopies(results.size(), backward)));
+      return graph().op("Scan", attributes, outputs.size(), operands);
     }
   }
 }

@@ -19,14 +19,13 @@ import java.util.Optional;
 record SruForm(ScanPass.Walk walk, int hidden, boolean tanh, float skipScale) implements Form {
   private static final int W = 1;
   private static final int B = 2;
-  private static final int LENGTHS = 3;
   private static final int INITIAL_C = 4;
   private static final int V = 5;
   private static final int MASK = 6;
 
   /** Reads a node's configuration. */
   static SruForm of(Node node, Attributes attributes, GraphIndex index, ElementType type) {
-    ScanPass.Walk walk = ScanPass.Walk.of(attributes, type);
+    ScanPass.Walk walk = ScanPass.Walk.of(node, attributes, type);
     long hidden =
         attributes.has("hidden_size")
             ? attributes.getLong("hidden_size")
@@ -42,13 +41,7 @@ record SruForm(ScanPass.Walk walk, int hidden, boolean tanh, float skipScale) im
         .map(size -> size / 2)
         .or(() -> fixedSize(index, node.input(INITIAL_C), 2, 3))
         .or(() -> fixedSize(index, node.input(MASK), 1, 2).map(size -> size / directions))
-        .or(
-            () ->
-                fixedSize(index, node.input(W), 1, 3)
-                    .flatMap(
-                        rows ->
-                            fixedSize(index, node.input(W), 2, 3)
-                                .flatMap(columns -> blockSize(rows, columns, directions))))
+        .or(() -> blockSize(index, node.input(W), directions))
         .orElseThrow(
             () ->
                 new UnsupportedModelException(
@@ -58,19 +51,17 @@ record SruForm(ScanPass.Walk walk, int hidden, boolean tanh, float skipScale) im
   }
 
   /** W is [D,3H,D·H] or [D,4H,I], and tells H if only one of them fits. */
-  private static Optional<Long> blockSize(long rows, long columns, int directions) {
+  private static Optional<Long> blockSize(GraphIndex index, String w, int directions) {
+    long rows = fixedSize(index, w, 1, 3).orElse(-1L);
+    long columns = fixedSize(index, w, 2, 3).orElse(-1L);
     boolean three = rows * directions == 3 * columns;
-    return three == (rows % 4 == 0) ? Optional.empty() : Optional.of(rows / (three ? 3 : 4));
-  }
-
-  @Override
-  public int inputCount() {
-    return MASK + 1;
+    boolean tells = rows >= 0 && columns >= 0 && three != (rows % 4 == 0);
+    return tells ? Optional.of(rows / (three ? 3 : 4)) : Optional.empty();
   }
 
   @Override
   public List<Wire> write(GraphBuilder builder, List<Wire> inputs) {
-    return ScanPass.writeAll(walk, builder, inputs, LENGTHS, this::direction, true, false, true);
+    return ScanPass.writeAll(walk, builder, inputs, this::direction, true, false, true);
   }
 
   /** Returns Y [T,N,H], Y_c [N,H] and C [T,N,H]. */
@@ -92,7 +83,7 @@ record SruForm(ScanPass.Walk walk, int hidden, boolean tanh, float skipScale) im
     if (pass.has(MASK)) {
       kept = kept.mul(block(pass, pass.input(MASK), 1, pass.d));
     }
-    Wire y = mix(pass, pass.builder, r, kept, skip(pass, u));
+    Wire y = mix(pass, pass.graph(), r, kept, skip(pass, u));
     return List.of(
         pass.withoutPadding(y), pass.finalState(scanned.get(0)), pass.withoutPadding(cells));
   }
@@ -106,7 +97,7 @@ record SruForm(ScanPass.Walk walk, int hidden, boolean tanh, float skipScale) im
   private Wire skip(ScanPass pass, Wire u) {
     Wire own = block(pass, pass.x, 2, pass.d);
     Wire scaled = skipScale == 1 ? own : own.mul(pass.number(skipScale));
-    return block(pass, pass.ops.concat(2, List.of(block(pass, u, 2, 3), scaled)), 2, 0);
+    return block(pass, pass.concat(2, List.of(block(pass, u, 2, 3), scaled)), 2, 0);
   }
 
   /** Gate 0 is forget and gate 1 is reset. */
@@ -120,6 +111,6 @@ record SruForm(ScanPass.Walk walk, int hidden, boolean tanh, float skipScale) im
   }
 
   private Wire block(ScanPass pass, Wire value, int axis, long index) {
-    return pass.ops.slice(value, axis, index * hidden, (index + 1) * hidden);
+    return pass.slice(value, axis, index * hidden, (index + 1) * hidden);
   }
 }

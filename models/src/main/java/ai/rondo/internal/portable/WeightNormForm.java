@@ -11,26 +11,16 @@ import java.util.List;
  */
 record WeightNormForm(long axis) implements Form {
   @Override
-  public int inputCount() {
-    return 2;
-  }
-
-  @Override
   public List<Wire> write(GraphBuilder builder, List<Wire> inputs) {
     Emitter ops = new Emitter(builder);
     Wire shape = inputs.get(0).apply("Shape");
     Wire gains = inputs.get(1).reshape(1, -1, 1);
     Wire before = builder.ints(1);
     if (axis != 0) {
-      before =
-          ops.reduce("ReduceProd", ops.concat(0, List.of(before, ops.slice(shape, 0, 0, axis))), 0);
+      before = ops.reduce("ReduceProd", ops.concat(0, before, ops.slice(shape, 0, 0, axis)), 0);
     }
-    Wire v =
-        inputs
-            .get(0)
-            .apply(
-                "Reshape",
-                ops.concat(0, List.of(before, ops.dimension(gains, 1), builder.ints(-1))));
+    Wire view = ops.concat(0, before, ops.dimension(gains, 1), builder.ints(-1));
+    Wire v = inputs.get(0).apply("Reshape", view);
     Wire norms = ops.reduce("ReduceL2", v, 0, 2);
     return List.of(
         v.div(norms).mul(gains).apply("Reshape", shape),

@@ -6,15 +6,9 @@ import ai.rondo.internal.graph.Emitter;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** A form for float16 or bfloat16 that computes in float and rounds once, as Rondo's kernels do. */
-record WidenedForm(Form inFloat, ElementType half, Set<Integer> integerInputs) implements Form {
-  @Override
-  public int inputCount() {
-    return inFloat.inputCount();
-  }
-
+record WidenedForm(Form inFloat, ElementType half, int lengthsInput) implements Form {
   @Override
   public List<Wire> write(GraphBuilder builder, List<Wire> inputs) {
     Emitter ops = new Emitter(builder);
@@ -22,9 +16,7 @@ record WidenedForm(Form inFloat, ElementType half, Set<Integer> integerInputs) i
     for (int i = 0; i < inputs.size(); i++) {
       Wire input = inputs.get(i);
       wide.add(
-          input.name().isEmpty() || integerInputs.contains(i)
-              ? input
-              : ops.cast(input, ElementType.FLOAT));
+          input.name().isEmpty() || i == lengthsInput ? input : ops.cast(input, ElementType.FLOAT));
     }
     return inFloat.write(builder, wide).stream().map(output -> ops.cast(output, half)).toList();
   }

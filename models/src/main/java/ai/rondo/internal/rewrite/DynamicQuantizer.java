@@ -37,9 +37,6 @@ public final class DynamicQuantizer {
    */
   private static final int SHORTEST_CHANNEL = 4;
 
-  private static final Map<String, Attribute> TO_FLOAT =
-      Map.of("to", Attribute.of(ElementType.FLOAT.onnxCode()));
-
   /** How a weight is stored. Its channels are the rows of each matrix, unless they are columns. */
   private enum Form {
     /** As it is, with scales that broadcast against it. */
@@ -87,16 +84,15 @@ public final class DynamicQuantizer {
   }
 
   private void lstm() {
-    if (weight(1, 3) == null || weight(2, 3) == null) {
+    if (!isWeight(1, 3) || !isWeight(2, 3)) {
       widenAtLoad();
       return;
     }
     Stored w = store(1, Form.ROWS_AS_COLUMNS);
     Stored r = store(2, Form.ROWS_AS_COLUMNS);
-    List<String> inputs = new ArrayList<>(List.of(node.input(0), w.bytes, r.bytes));
-    for (int input = 3; input < 8; input++) {
-      inputs.add(node.input(input));
-    }
+    List<String> inputs = Nodes.padded(node.inputs(), 8);
+    inputs.set(1, w.bytes);
+    inputs.set(2, r.bytes);
     Collections.addAll(inputs, w.scales, w.zeros, r.scales, r.zeros);
     Map<String, Attribute> attributes = new HashMap<>(node.attributes());
     attributes.remove("layout");
@@ -111,7 +107,7 @@ public final class DynamicQuantizer {
   private void widenAtLoad() {
     List<String> inputs = new ArrayList<>(node.inputs());
     for (int input = 1; input <= 2; input++) {
-      if (weight(input, 3) != null && isLongEnough(input, 2)) {
+      if (shrinks(input, 3, 2)) {
         Stored weight = store(input, Form.ROWS);
         inputs.set(input, widened(weight.bytes, weight.scales, patch.freshName(node.input(input))));
       }
@@ -134,7 +130,7 @@ public final class DynamicQuantizer {
   }
 
   private void product(Form form, String addend) {
-    if (weight(1, 2) == null || !isLongEnough(1, form == Form.COLUMNS ? 0 : 1)) {
+    if (!shrinks(1, 2, form == Form.COLUMNS ? 0 : 1)) {
       return;
     }
     Stored b = store(1, form);
@@ -151,20 +147,19 @@ public final class DynamicQuantizer {
   }
 
   private void lookUp() {
-    if (weight(0, 2) != null && isLongEnough(0, 1) && Nodes.integer(node, "axis", 0) == 0) {
+    if (shrinks(0, 2, 1) && Nodes.integer(node, "axis", 0) == 0) {
       Stored table = store(0, Form.ROWS);
       String rows = emit("Gather", patch.freshName(table.bytes), table.bytes, node.input(1));
-      widened(
-          rows,
-          emit("Gather", patch.freshName(table.scales), table.scales, node.input(1)),
-          node.output(0));
+      String scales = emit("Gather", patch.freshName(table.scales), table.scales, node.input(1));
+      widened(rows, scales, node.output(0));
     }
   }
 
   /** Dequantises with operators that every opset has. */
   private String widened(String bytes, String scales, String output) {
     String levels = patch.freshName(bytes);
-    nodes.add(Node.of("Cast", List.of(bytes), List.of(levels)).withAttributes(TO_FLOAT));
+    Attribute toFloat = Attribute.of(ElementType.FLOAT.onnxCode());
+    nodes.add(Node.of("Cast", List.of(bytes), List.of(levels)).withAttribute("to", toFloat));
     String zero = patch.constant("zero_point", Tensor.of(new float[] {ZERO}));
     return emit("Mul", output, emit("Sub", patch.freshName(bytes), levels, zero), scales);
   }
@@ -174,34 +169,28 @@ public final class DynamicQuantizer {
     return output;
   }
 
-  /** Returns an input if it is a float constant of this rank that has elements. */
-  private @Nullable Tensor weight(int input, int rank) {
+  /** Returns whether an input is a float constant of this rank that has elements. */
+  private boolean isWeight(int input, int rank) {
     Tensor value = patch.index().constant(node.input(input));
     return value != null
-            && value.type() == ElementType.FLOAT
-            && value.shape().length == rank
-            && value.size() > 0
-        ? value
-        : null;
+        && value.type() == ElementType.FLOAT
+        && value.shape().length == rank
+        && value.size() > 0;
+  }
+
+  /** Returns whether an input is such a weight, whose channels are long enough along this axis. */
+  private boolean shrinks(int input, int rank, int axis) {
+    return isWeight(input, rank) && weights(input).shape()[axis] >= SHORTEST_CHANNEL;
   }
 
   private Tensor weights(int input) {
     return Objects.requireNonNull(patch.index().constant(node.input(input)));
   }
 
-  private boolean isLongEnough(int input, int axis) {
-    return weights(input).shape()[axis] >= SHORTEST_CHANNEL;
-  }
-
   /** Stores an input once for all the nodes of one graph that take it in one form. */
   private Stored store(int input, Form form) {
     List<Object> key = List.of(patch, node.input(input), form);
-    Stored known = stored.get(key);
-    if (known == null) {
-      known = store(node.input(input), weights(input), form);
-      stored.put(key, known);
-    }
-    return known;
+    return stored.computeIfAbsent(key, absent -> store(node.input(input), weights(input), form));
   }
 
   private Stored store(String name, Tensor weight, Form form) {

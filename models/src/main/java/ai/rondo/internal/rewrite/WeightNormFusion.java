@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -68,16 +67,11 @@ public final class WeightNormFusion {
     for (Match match : WEIGHT.matches(product, patch.index())) {
       Integer axis = new WeightNormFusion(patch.index(), match).axis();
       if (axis != null) {
-        return List.of(
-            new Node(
-                product.name(),
-                "ai.rondo",
-                "WeightNorm",
-                "",
-                List.of(match.value(V), match.value(G)),
-                product.outputs(),
-                Map.of("axis", Attribute.of(Math.max(axis, 0))),
-                product.extras()));
+        List<String> operands = List.of(match.value(V), match.value(G));
+        Node norm =
+            Node.of("ai.rondo::WeightNorm", operands, product.outputs())
+                .withAttribute("axis", Attribute.of(Math.max(axis, 0)));
+        return List.of(Nodes.inPlaceOf(product, norm, ""));
       }
     }
     return null;
