@@ -1,6 +1,7 @@
 package ai.rondo.internal.weights;
 
 import ai.rondo.internal.file.FileBytes;
+import java.nio.file.Path;
 
 /**
  * The memory that reading one file may still take. Each allocation is deducted before it is made.
@@ -23,6 +24,13 @@ public final class Allowance {
   void spend(String what, long bytes, int growth) {
     FileBytes.checkSize(what, bytes, bytesLeft / growth);
     bytesLeft -= bytes * growth;
+  }
+
+  /** Reads a whole file, and deducts it. */
+  byte[] read(Path path) {
+    byte[] bytes = FileBytes.read(path, bytesLeft);
+    bytesLeft -= bytes.length;
+    return bytes;
   }
 
   /** Deducts a weight with this many elements. */

@@ -1,6 +1,7 @@
 package ai.rondo.internal.weights;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.tensor.BFloat16;
 import ai.rondo.internal.tensor.Float16;
 import java.nio.ByteBuffer;
 
@@ -25,7 +26,7 @@ enum FloatFormat {
   float get(String name, ByteBuffer data, int index) {
     return switch (this) {
       case F16 -> Float16.fromBits(data.getShort(index * bytes));
-      case BF16 -> Float.intBitsToFloat(data.getShort(index * bytes) << Short.SIZE);
+      case BF16 -> BFloat16.fromBits(data.getShort(index * bytes));
       case F32 -> data.getFloat(index * bytes);
       case F64 -> narrow(name, data.getDouble(index * bytes));
     };

@@ -49,9 +49,7 @@ public final class Hdf5File {
 
   /** Reads a file. */
   public static Hdf5File read(Path path, Allowance memory) {
-    byte[] bytes = FileBytes.read(path, memory.left());
-    memory.spend(path.toString(), bytes.length, 1);
-    return new Hdf5File(path.toString(), bytes, memory);
+    return new Hdf5File(path.toString(), memory.read(path), memory);
   }
 
   private Group index(String prefix, Group group) {

@@ -54,11 +54,9 @@ final class Safetensors implements WeightFile {
               + dataStart);
     }
     FileBytes.checkSize("the header of " + path, length, memory.left() / HEADER_GROWTH);
+    String text = StandardCharsets.UTF_8.decode(read(Long.BYTES, (int) length)).toString();
     try {
-      header =
-          new SafetensorsHeader(
-              StandardCharsets.UTF_8.decode(read(Long.BYTES, (int) length)).toString(),
-              size - dataStart);
+      header = new SafetensorsHeader(text, size - dataStart);
     } catch (InvalidDataException e) {
       throw new InvalidDataException(path + " is damaged or cut short: " + e.getMessage(), e);
     }
@@ -96,17 +94,11 @@ final class Safetensors implements WeightFile {
   @Override
   public Tensor floats(String name) {
     SafetensorsHeader.Entry entry = entry(name);
-    FloatFormat format =
-        switch (entry.dtype()) {
-          case "F32", "F64", "F16", "BF16" -> FloatFormat.valueOf(entry.dtype());
-          default ->
-              throw new UnsupportedModelException(
-                  "\""
-                      + name
-                      + "\" has the type "
-                      + entry.dtype()
-                      + ", expected F32, F64, F16 or BF16");
-        };
+    if (!Set.of("F32", "F64", "F16", "BF16").contains(entry.dtype())) {
+      throw new UnsupportedModelException(
+          "\"" + name + "\" has the type " + entry.dtype() + ", expected F32, F64, F16 or BF16");
+    }
+    FloatFormat format = FloatFormat.valueOf(entry.dtype());
     long length = entry.end() - entry.begin();
     double needed =
         entry.shape().stream()

@@ -2,7 +2,6 @@ package ai.rondo.internal.weights;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.internal.file.FileBytes;
 import ai.rondo.tensor.Tensor;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -19,23 +18,6 @@ import java.util.function.Supplier;
 /** What {@code torch.save} writes: a pickle whose tensors refer to storages outside it. */
 final class TorchFile implements WeightFile {
   private static final String PICKLE = "data.pkl";
-
-  /** The bytes of an element, for every type of storage. */
-  private static final Map<String, Integer> WIDTHS =
-      Map.ofEntries(
-          Map.entry("UntypedStorage", 1),
-          Map.entry("BoolStorage", 1),
-          Map.entry("ByteStorage", 1),
-          Map.entry("CharStorage", 1),
-          Map.entry("ShortStorage", 2),
-          Map.entry("HalfStorage", 2),
-          Map.entry("BFloat16Storage", 2),
-          Map.entry("IntStorage", 4),
-          Map.entry("FloatStorage", 4),
-          Map.entry("LongStorage", 8),
-          Map.entry("DoubleStorage", 8),
-          Map.entry("ComplexFloatStorage", 8),
-          Map.entry("ComplexDoubleStorage", 16));
 
   private final Map<String, PythonObject> tensors;
   private final Function<String, ByteBuffer> storages;
@@ -92,8 +74,7 @@ final class TorchFile implements WeightFile {
    * storages' keys, and then each storage after its number of elements.
    */
   static TorchFile ofStream(Path path, Allowance memory) {
-    byte[] bytes = FileBytes.read(path, memory.left());
-    memory.spend(path.toString(), bytes.length, 1);
+    byte[] bytes = memory.read(path);
     Pickle pickle = new Pickle(bytes, memory);
     return parsing(
         path,
@@ -105,12 +86,9 @@ final class TorchFile implements WeightFile {
           List<?> keys = PickledTensors.asList(pickle.next());
           Map<String, ByteBuffer> storages =
               cut(ByteBuffer.wrap(bytes).position(pickle.position()), keys, pickle.references());
+          ByteBuffer none = ByteBuffer.allocate(0);
           return new TorchFile(
-              path,
-              content,
-              key -> storages.getOrDefault(key, ByteBuffer.allocate(0)),
-              memory,
-              () -> {});
+              path, content, key -> storages.getOrDefault(key, none), memory, () -> {});
         });
   }
 
@@ -119,7 +97,7 @@ final class TorchFile implements WeightFile {
     Map<String, Integer> widths = new HashMap<>();
     for (PythonObject id : references) {
       if (id.argument(2) instanceof String key) {
-        widths.put(key, WIDTHS.getOrDefault(TorchView.storageType(id), 0));
+        widths.put(key, width(TorchView.storageType(id)));
       }
     }
     Map<String, ByteBuffer> storages = new HashMap<>();
@@ -138,6 +116,18 @@ final class TorchFile implements WeightFile {
       data.position(data.position() + length);
     }
     return storages;
+  }
+
+  /** Returns the bytes of an element in a type of storage, or 0 if the type is unknown. */
+  private static int width(String storageType) {
+    return switch (storageType) {
+      case "UntypedStorage", "BoolStorage", "ByteStorage", "CharStorage" -> 1;
+      case "ShortStorage", "HalfStorage", "BFloat16Storage" -> 2;
+      case "IntStorage", "FloatStorage" -> 4;
+      case "LongStorage", "DoubleStorage", "ComplexFloatStorage" -> 8;
+      case "ComplexDoubleStorage" -> 16;
+      default -> 0;
+    };
   }
 
   private static <T> T parsing(Path path, Supplier<T> step) {
