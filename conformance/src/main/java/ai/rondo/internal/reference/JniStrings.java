@@ -38,7 +38,7 @@ public final class JniStrings {
         (name, value) -> {
           if (strings(value).flatMapToInt(String::chars).anyMatch(c -> c >= 0xF0 && c <= 0xF4)
               && (inputs.values().stream().anyMatch(JniStrings::wouldGarble)
-                  || strings(model.graph()).anyMatch(JniStrings::wouldGarble))) {
+                  || wouldGarble(model.graph()))) {
             throw new UnsupportedModelException(
                 "output \""
                     + name
@@ -56,26 +56,19 @@ public final class JniStrings {
         : Arrays.stream(((Tensor) value).toStringArray());
   }
 
-  private static Stream<String> strings(Graph graph) {
-    return Stream.concat(
-        graph.initializers().values().stream().flatMap(JniStrings::strings),
-        graph.nodes().stream()
+  /** Returns whether a graph has such a string, in a constant or an attribute, at any depth. */
+  private static boolean wouldGarble(Graph graph) {
+    return graph.initializers().values().stream().anyMatch(JniStrings::wouldGarble)
+        || graph.nodes().stream()
             .flatMap(node -> node.attributes().values().stream())
-            .flatMap(JniStrings::strings));
+            .anyMatch(JniStrings::wouldGarble);
   }
 
-  private static Stream<String> strings(Attribute attribute) {
-    if (attribute instanceof Attribute.Text text) {
-      return Stream.of(text.value());
-    }
-    if (attribute instanceof Attribute.Texts texts) {
-      return texts.values().stream();
-    }
-    if (attribute instanceof Attribute.Body body) {
-      return strings(body.value());
-    }
-    return attribute instanceof Attribute.Constant constant
-        ? strings(constant.value())
-        : Stream.empty();
+  private static boolean wouldGarble(Attribute attribute) {
+    return (attribute instanceof Attribute.Text text && wouldGarble(text.value()))
+        || (attribute instanceof Attribute.Texts texts
+            && wouldGarble(String.join("", texts.values())))
+        || (attribute instanceof Attribute.Body body && wouldGarble(body.value()))
+        || (attribute instanceof Attribute.Constant constant && wouldGarble(constant.value()));
   }
 }

@@ -6,8 +6,9 @@ import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OnnxValue;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
-import ai.onnxruntime.TensorInfo;
+import ai.onnxruntime.TensorInfo.OnnxTensorType;
 import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.ValueType;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.ElementBytes;
 import ai.rondo.internal.tensor.Shapes;
@@ -19,11 +20,22 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Copies values into and out of onnxruntime. */
 public final class OrtValues {
+  /** The types by onnxruntime's own. Its Java types would pass uint32 off as int32. */
+  private static final Map<OnnxTensorType, ElementType> TYPES = new EnumMap<>(OnnxTensorType.class);
+
+  static {
+    for (ElementType type : ElementType.values()) {
+      TYPES.put(OnnxTensorType.valueOf("ONNX_TENSOR_ELEMENT_DATA_TYPE_" + type.name()), type);
+    }
+  }
+
   private OrtValues() {}
 
   /** Returns a native copy of a tensor, which the caller must close. */
@@ -47,7 +59,7 @@ public final class OrtValues {
   }
 
   /** Returns a heap copy of a tensor or a sequence of tensors. */
-  public static Value toHeap(OnnxValue value) throws OrtException {
+  static Value toHeap(OnnxValue value, ValueType declared) throws OrtException {
     if (value instanceof OnnxTensor tensor) {
       return toHeap(tensor);
     }
@@ -61,25 +73,35 @@ public final class OrtValues {
       for (OnnxValue item : items) {
         tensors.add(toHeap((OnnxTensor) item));
       }
-      return new TensorSequence(
-          tensors.isEmpty() ? ElementType.FLOAT : tensors.get(0).type(), tensors);
+      // The Java API does not tell the element type of an empty sequence.
+      ElementType ifEmpty =
+          declared instanceof ValueType.OfSequence of
+              ? of.element().elementType()
+              : ElementType.FLOAT;
+      return new TensorSequence(tensors.isEmpty() ? ifEmpty : tensors.get(0).type(), tensors);
     } finally {
       items.forEach(OnnxValue::close);
     }
   }
 
-  private static Tensor toHeap(OnnxTensor tensor) throws OrtException {
+  static Tensor toHeap(OnnxTensor tensor) {
     long[] wide = tensor.getInfo().getShape();
     int[] shape = new int[wide.length];
     Arrays.setAll(shape, axis -> Shapes.dimension(wide[axis]));
-    ElementType type = elementType(tensor.getInfo());
+    ElementType type = TYPES.get(tensor.getInfo().onnxType);
+    if (type == null) {
+      throw new UnsupportedModelException("an output has the type " + tensor.getInfo().onnxType);
+    }
     if (Shapes.size(shape) == 0) {
       return Tensor.zeros(type, shape);
     }
-    if (type == ElementType.STRING) {
-      return Tensor.of(flattened(tensor.getValue()).toArray(String[]::new), shape);
+    try {
+      return type == ElementType.STRING
+          ? Tensor.of(flattened(tensor.getValue()).toArray(String[]::new), shape)
+          : ElementBytes.decode(type, shape, tensor.getByteBuffer());
+    } catch (OrtException e) {
+      throw Ort.translate(e);
     }
-    return ElementBytes.decode(type, shape, tensor.getByteBuffer());
   }
 
   /** Returns the strings of a scalar or of nested arrays, in row-major order. */
@@ -87,24 +109,5 @@ public final class OrtValues {
     return value instanceof Object[] items
         ? Arrays.stream(items).flatMap(OrtValues::flattened)
         : Stream.of((String) value);
-  }
-
-  private static ElementType elementType(TensorInfo info) {
-    // The Java type alone would pass uint32 off as int32, and uint64 as int64.
-    return switch (info.onnxType) {
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT -> ElementType.FLOAT;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_DOUBLE -> ElementType.DOUBLE;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16 -> ElementType.FLOAT16;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_INT8 -> ElementType.INT8;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8 -> ElementType.UINT8;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32 -> ElementType.INT32;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64 -> ElementType.INT64;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_INT16 -> ElementType.INT16;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT16 -> ElementType.UINT16;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_BFLOAT16 -> ElementType.BFLOAT16;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING -> ElementType.STRING;
-      case ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL -> ElementType.BOOL;
-      default -> throw new UnsupportedModelException("an output has the type " + info.onnxType);
-    };
   }
 }

@@ -1,14 +1,8 @@
 package ai.rondo.internal.reference;
 
 import ai.onnxruntime.OnnxTensor;
-import ai.onnxruntime.OnnxValue;
-import ai.onnxruntime.OrtEnvironment;
-import ai.onnxruntime.OrtException;
-import ai.onnxruntime.OrtLoggingLevel;
-import ai.onnxruntime.OrtSession;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
-import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.LinkedHashMap;
@@ -19,12 +13,12 @@ import java.util.Map;
  * pinned outputs, so that a call copies and allocates no tensor.
  */
 public final class PinnedRun implements Runnable, AutoCloseable {
-  private final OrtSession session;
+  private final OrtModel model;
   private final Map<String, OnnxTensor> inputs = new LinkedHashMap<>();
   private final Map<String, OnnxTensor> outputs = new LinkedHashMap<>();
 
-  private PinnedRun(OrtSession session) {
-    this.session = session;
+  private PinnedRun(OrtModel model) {
+    this.model = model;
   }
 
   /**
@@ -34,39 +28,22 @@ public final class PinnedRun implements Runnable, AutoCloseable {
    * @throws UnsupportedModelException if an input or output is not a tensor, and so can't be pinned
    */
   public static PinnedRun of(Model model, Map<String, ? extends Value> inputs, int threads) {
-    OrtEnvironment environment = Ort.environment();
-    try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
-      options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
-      options.setIntraOpNumThreads(threads);
-      PinnedRun run = new PinnedRun(environment.createSession(ModelFiles.toBytes(model), options));
-      try {
-        run.pin(environment, inputs);
-      } catch (OrtException | RuntimeException e) {
-        run.close();
-        throw e;
+    PinnedRun run =
+        new PinnedRun(new OrtModel(model, options -> options.setIntraOpNumThreads(threads)));
+    try {
+      inputs.forEach(
+          (name, value) -> run.inputs.put(name, run.model.toNative(tensor(name, value))));
+      for (Map.Entry<String, Value> output : run.model.run(inputs).entrySet()) {
+        Tensor like = tensor(output.getKey(), output.getValue());
+        run.outputs.put(
+            output.getKey(), run.model.toNative(Tensor.zeros(like.type(), like.shape())));
       }
+      run.run();
       return run;
-    } catch (OrtException e) {
-      throw Ort.translate(e);
+    } catch (RuntimeException e) {
+      run.close();
+      throw e;
     }
-  }
-
-  private void pin(OrtEnvironment environment, Map<String, ? extends Value> values)
-      throws OrtException {
-    for (Map.Entry<String, ? extends Value> input : values.entrySet()) {
-      inputs.put(
-          input.getKey(),
-          OrtValues.toNative(environment, tensor(input.getKey(), input.getValue())));
-    }
-    try (OrtSession.Result first = session.run(inputs)) {
-      for (Map.Entry<String, OnnxValue> output : first) {
-        Tensor like = tensor(output.getKey(), OrtValues.toHeap(output.getValue()));
-        outputs.put(
-            output.getKey(),
-            OrtValues.toNative(environment, Tensor.zeros(like.type(), like.shape())));
-      }
-    }
-    run();
   }
 
   private static Tensor tensor(String name, Value value) {
@@ -78,23 +55,13 @@ public final class PinnedRun implements Runnable, AutoCloseable {
 
   @Override
   public void run() {
-    try {
-      session.run(inputs, outputs).close();
-    } catch (OrtException e) {
-      throw Ort.translate(e);
-    }
+    model.run(inputs, outputs);
   }
 
   /** Returns copies of what the latest run left in the outputs. */
   public Map<String, Value> outputs() {
     Map<String, Value> copies = new LinkedHashMap<>();
-    try {
-      for (Map.Entry<String, OnnxTensor> output : outputs.entrySet()) {
-        copies.put(output.getKey(), OrtValues.toHeap(output.getValue()));
-      }
-    } catch (OrtException e) {
-      throw Ort.translate(e);
-    }
+    outputs.forEach((name, tensor) -> copies.put(name, OrtValues.toHeap(tensor)));
     return copies;
   }
 
@@ -102,10 +69,6 @@ public final class PinnedRun implements Runnable, AutoCloseable {
   public void close() {
     inputs.values().forEach(OnnxTensor::close);
     outputs.values().forEach(OnnxTensor::close);
-    try {
-      session.close();
-    } catch (OrtException e) {
-      throw Ort.translate(e);
-    }
+    model.close();
   }
 }
