@@ -5,9 +5,9 @@ import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
-import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.internal.cases.Randomness;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Value;
 import java.io.IOException;
@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -39,10 +40,8 @@ public final class ConformanceCase {
     }
     try (Stream<Path> paths = Files.walk(root, FileVisitOption.FOLLOW_LINKS)) {
       return paths
-          .filter(
-              path ->
-                  Files.isRegularFile(path.resolve(CaseFiles.MODEL))
-                      && !CaseFiles.dataSets(path).isEmpty())
+          .filter(path -> Files.isRegularFile(path.resolve(CaseFiles.MODEL)))
+          .filter(path -> !CaseFiles.dataSets(path).isEmpty())
           .sorted()
           .map(ConformanceCase::new)
           .toList();
@@ -101,22 +100,12 @@ public final class ConformanceCase {
         }
         Map<String, Value> expected = CaseFiles.outputs(dataSet, model.graph());
         Map<String, ? extends Value> actual = instance.run(inputs);
-        for (ValueInfo output : model.graph().outputs()) {
-          if (actual.containsKey(output.name()) && !expected.containsKey(output.name())) {
-            return Optional.of(
-                dataSet.getFileName()
-                    + ", output \""
-                    + output.name()
-                    + "\": expected an empty optional");
-          }
-        }
-        for (Map.Entry<String, Comparison> output :
-            tolerance.compare(actual, expected).entrySet()) {
-          if (!output.getValue().matches()) {
-            return output
-                .getValue()
-                .mismatch()
-                .map(why -> dataSet.getFileName() + ", output \"" + output.getKey() + "\": " + why);
+        Map<String, Comparison> comparisons = tolerance.compare(actual, expected);
+        for (String name : Graphs.names(model.graph().outputs())) {
+          Comparison comparison = comparisons.get(name);
+          if (comparison == null ? actual.containsKey(name) : !comparison.matches()) {
+            String why = Objects.toString(comparison, "expected an empty optional");
+            return Optional.of(dataSet.getFileName() + ", output \"" + name + "\": " + why);
           }
         }
       }

@@ -11,11 +11,12 @@ import ai.rondo.models.Conversions;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Holds one engine against a reference on any model, and finds where they part. */
 public final class CrossCheck {
@@ -95,32 +96,29 @@ public final class CrossCheck {
       Model exposed = flat.withGraph(graph.withOutputs(everyValue(graph)));
       Map<String, ? extends Value> actual = tested.run(exposed, inputs);
       Map<String, Comparison> values = tolerance.compare(actual, reference.run(exposed, inputs));
-      Optional<Divergence> first =
-          graph.nodes().stream().flatMap(node -> divergences(node, values)).findFirst();
-      if (first.isEmpty() || !first.get().node().operator().equals("If")) {
-        return first;
+      Divergence first = firstIn(graph, values);
+      if (first == null || !first.node.operator().equals("If")) {
+        return Optional.ofNullable(first);
       }
-      Node choice = first.get().node();
-      Value condition =
-          Stream.<Map<String, ? extends Value>>of(actual, inputs, graph.initializers())
-              .filter(known -> known.containsKey(choice.input(0)))
-              .findFirst()
-              .orElseThrow()
-              .get(choice.input(0));
-      flat =
-          flat.withGraph(
-              inline(
-                  graph, choice, condition instanceof Tensor tensor && tensor.toBooleanArray()[0]));
+      Map<String, Value> known = new HashMap<>(graph.initializers());
+      known.putAll(inputs);
+      known.putAll(actual);
+      boolean condition =
+          known.get(first.node.input(0)) instanceof Tensor flag && flag.toBooleanArray()[0];
+      flat = flat.withGraph(inline(graph, first.node, condition));
     }
   }
 
-  private static Stream<Divergence> divergences(Node node, Map<String, Comparison> values) {
-    return node.outputs().stream()
-        .flatMap(
-            output ->
-                Stream.ofNullable(values.get(output))
-                    .filter(comparison -> !comparison.matches())
-                    .map(comparison -> new Divergence(node, output, comparison)));
+  private static @Nullable Divergence firstIn(Graph graph, Map<String, Comparison> values) {
+    for (Node node : graph.nodes()) {
+      for (String output : node.outputs()) {
+        Comparison comparison = values.get(output);
+        if (comparison != null && !comparison.matches()) {
+          return new Divergence(node, output, comparison);
+        }
+      }
+    }
+    return null;
   }
 
   private static List<ValueInfo> everyValue(Graph graph) {

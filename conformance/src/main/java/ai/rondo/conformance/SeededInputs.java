@@ -10,6 +10,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.cases.Draw;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.tensor.Shapes;
@@ -85,7 +86,6 @@ public final class SeededInputs {
    */
   public Map<String, Value> draw(Model model, Engine.Instance judge) {
     Graph graph = model.graph();
-    List<ValueInfo> inputs = Inputs.required(graph);
     checkNames(graph);
     Ports ports = Ports.of(model);
 
@@ -93,7 +93,7 @@ public final class SeededInputs {
     Set<List<String>> tried = new HashSet<>();
     for (int size : SIZES) {
       Map<String, int[]> settled = shapes(ports, size);
-      if (inputs.stream().allMatch(input -> given.containsKey(input.name()))) {
+      if (given.keySet().containsAll(Graphs.names(Inputs.required(graph)))) {
         return given;
       }
       if (tried.add(settled.values().stream().map(Shapes::format).toList()) || size == 1) {
@@ -104,13 +104,10 @@ public final class SeededInputs {
         } catch (UnsupportedModelException | RunCancelledException e) {
           throw e;
         } catch (RondoException e) {
+          String advice = ", so give it real ones or their shapes\n" + e.getMessage();
           refusals.add(
               new InvalidDataException(
-                  "the model refuses the seeded inputs "
-                      + values
-                      + ", so give it real ones or their shapes\n"
-                      + e.getMessage(),
-                  e));
+                  "the model refuses the seeded inputs " + values + advice, e));
         }
       }
     }

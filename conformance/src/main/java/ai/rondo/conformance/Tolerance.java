@@ -27,6 +27,9 @@ public record Tolerance(double relative, double absolute) {
   /** The tolerance of ONNX's own backend tests. */
   public static final Tolerance ONNX = new Tolerance(1e-3, 1e-7);
 
+  private static final Comparison MISSING =
+      new Comparison(Double.POSITIVE_INFINITY, Optional.of("is missing"));
+
   /** Refuses parts that are negative or not finite. */
   public Tolerance {
     if (!(relative >= 0 && absolute >= 0 && Double.isFinite(relative + absolute))) {
@@ -43,15 +46,10 @@ public record Tolerance(double relative, double absolute) {
   public Map<String, Comparison> compare(
       Map<String, ? extends Value> actual, Map<String, ? extends Value> expected) {
     Map<String, Comparison> comparisons = new LinkedHashMap<>();
-    expected.forEach(
-        (name, wanted) -> {
-          Value found = actual.get(name);
-          comparisons.put(
-              name,
-              found == null
-                  ? new Comparison(Double.POSITIVE_INFINITY, Optional.of("is missing"))
-                  : compare(found, wanted));
-        });
+    for (Map.Entry<String, ? extends Value> wanted : expected.entrySet()) {
+      Value found = actual.get(wanted.getKey());
+      comparisons.put(wanted.getKey(), found == null ? MISSING : compare(found, wanted.getValue()));
+    }
     return comparisons;
   }
 
@@ -66,15 +64,15 @@ public record Tolerance(double relative, double absolute) {
       return unlike(actual, expected);
     }
     double largest = 0;
-    Optional<String> mismatch = Optional.empty();
+    String mismatch = null;
     for (int i = 0; i < a.tensors().size(); i++) {
       Comparison item = compareTensors(a.tensors().get(i), e.tensors().get(i));
       largest = Math.max(largest, item.largestError());
-      if (mismatch.isEmpty() && !item.matches()) {
-        mismatch = Optional.of("item " + i + ": " + item.mismatch().orElseThrow());
+      if (mismatch == null && !item.matches()) {
+        mismatch = "item " + i + ": " + item;
       }
     }
-    return new Comparison(largest, mismatch);
+    return new Comparison(largest, Optional.ofNullable(mismatch));
   }
 
   private Comparison compareTensors(Tensor actual, Tensor expected) {
@@ -101,18 +99,17 @@ public record Tolerance(double relative, double absolute) {
     if (wrong == 0) {
       return new Comparison(largest, Optional.empty());
     }
-    return new Comparison(
-        largest,
-        Optional.of(
-            String.format(
-                Locale.ROOT,
-                "%d of %d values differ, by up to %.3g; the first, at %s, is %s, expected %s",
-                wrong,
-                actual.size(),
-                largest,
-                position(first, actual.shape()),
-                Casts.describe(actual, first),
-                Casts.describe(expected, first))));
+    String mismatch =
+        String.format(
+            Locale.ROOT,
+            "%d of %d values differ, by up to %.3g; the first, at %s, is %s, expected %s",
+            wrong,
+            actual.size(),
+            largest,
+            position(first, actual.shape()),
+            Casts.describe(actual, first),
+            Casts.describe(expected, first));
+    return new Comparison(largest, Optional.of(mismatch));
   }
 
   /**

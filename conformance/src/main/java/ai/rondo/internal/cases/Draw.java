@@ -91,8 +91,8 @@ public final class Draw {
   private int bound(Role role, ElementType type) {
     boolean length = role.kind() == Role.Kind.LENGTH;
     int bound = length ? steps : Math.min(2, steps);
-    if (role.reader().isPresent()) {
-      Node node = role.reader().get();
+    Node node = role.reader();
+    if (node != null) {
       int[] data = shapes.getOrDefault(node.input(0), new int[0]);
       long axis = Nodes.integer(node, length ? "layout" : "axis", 0);
       if (axis >= -data.length && axis < data.length && !node.opType().equals("Loop")) {

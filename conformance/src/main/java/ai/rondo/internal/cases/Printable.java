@@ -1,6 +1,5 @@
 package ai.rondo.internal.cases;
 
-import java.util.Locale;
 import java.util.function.IntPredicate;
 
 /** Makes untrusted text safe to show. */
@@ -17,15 +16,9 @@ public final class Printable {
 
   private static String escaped(String text, IntPredicate kept) {
     StringBuilder safe = new StringBuilder(text.length());
-    text.codePoints()
-        .forEach(
-            point -> {
-              if (kept.test(point)) {
-                safe.appendCodePoint(point);
-              } else {
-                safe.append(String.format(Locale.ROOT, "\\u%04x", point));
-              }
-            });
+    for (int point : text.codePoints().toArray()) {
+      safe.append(kept.test(point) ? Character.toString(point) : "\\u%04x".formatted(point));
+    }
     return safe.toString();
   }
 

@@ -14,8 +14,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a model does with an input, which limits the values that make sense.
@@ -23,7 +23,7 @@ import java.util.Set;
  * @param kind the use
  * @param reader the node that uses it so, if one was found
  */
-record Role(Kind kind, Optional<Node> reader) {
+record Role(Kind kind, @Nullable Node reader) {
   enum Kind {
     PLAIN,
     INDEX,
@@ -52,7 +52,7 @@ record Role(Kind kind, Optional<Node> reader) {
     Deque<String> pending = new ArrayDeque<>(seen);
     String name = type.isFloatingPoint() ? "" : input.toLowerCase(Locale.ROOT);
     if (name.matches("sr|sampl(e|ing)_?rate")) {
-      return new Role(Kind.SAMPLE_RATE, Optional.empty());
+      return new Role(Kind.SAMPLE_RATE, null);
     }
     while (!pending.isEmpty()) {
       String value = pending.remove();
@@ -60,7 +60,7 @@ record Role(Kind kind, Optional<Node> reader) {
         int position = node.inputs().indexOf(value);
         Kind kind = kind(node, position);
         if (kind != Kind.PLAIN) {
-          return new Role(kind, Optional.of(node));
+          return new Role(kind, node);
         }
         if (position == 0
             && (Description.of(node).rearranges() || PASS_THROUGH.contains(node.operator()))
@@ -69,8 +69,7 @@ record Role(Kind kind, Optional<Node> reader) {
         }
       }
     }
-    return new Role(
-        name.matches("(.*_)?(lens?|lengths?)") ? Kind.LENGTH : Kind.PLAIN, Optional.empty());
+    return new Role(name.matches("(.*_)?(lens?|lengths?)") ? Kind.LENGTH : Kind.PLAIN, null);
   }
 
   private static Kind kind(Node node, int position) {
