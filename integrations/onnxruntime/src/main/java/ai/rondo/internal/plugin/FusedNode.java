@@ -8,6 +8,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.file.Interrupts;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -48,30 +49,20 @@ final class FusedNode {
     int opset = Schemas.MIN_OPSET;
     for (HostNode host : group) {
       opset = Math.max(opset, host.version());
-      host.constants()
-          .forEach(
-              (name, value) ->
-                  constants.computeIfAbsent(
-                      name, unused -> HostTensors.read(name, Shim.valueInitializer(value))));
-      host.types()
-          .forEach(
-              (name, type) -> {
-                int position = fused.inputs().indexOf(name);
-                if (position >= 0
-                    && !constants.containsKey(name)
-                    && inputs.put(name, position) == null) {
-                  signature.add(ValueInfo.of(name, type));
-                }
-              });
+      for (String name : host.reads()) {
+        Long constant = host.constants().get(name);
+        int position = fused.inputs().indexOf(name);
+        if (constant != null) {
+          constants.computeIfAbsent(
+              name, key -> HostTensors.read(key, Shim.valueInitializer(constant)));
+        } else if (position >= 0 && inputs.put(name, position) == null) {
+          signature.add(ValueInfo.of(name, Objects.requireNonNull(host.types().get(name))));
+        }
+      }
     }
-    Graph graph =
-        new Graph(
-            fused.name(),
-            signature,
-            fused.outputs().stream().map(ValueInfo::undeclared).toList(),
-            constants,
-            group.stream().map(HostNode::node).toList(),
-            Extras.none());
+    List<Node> nodes = group.stream().map(HostNode::node).toList();
+    List<ValueInfo> outputs = Graphs.undeclared(fused.outputs());
+    Graph graph = new Graph(fused.name(), signature, outputs, constants, nodes, Extras.none());
     this.model = Model.of(graph, opset).withOpset(Placeholders.DOMAIN, 1);
     this.session = Session.open(model, options);
   }

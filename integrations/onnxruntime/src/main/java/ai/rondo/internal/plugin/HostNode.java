@@ -74,13 +74,8 @@ record HostNode(
             names(Shim.nodeOutputs(handle)),
             attributes,
             Extras.none());
-    return new HostNode(
-        handle,
-        node,
-        Shim.nodeVersion(handle),
-        types,
-        constants,
-        Shim.nodeProvider(handle).length > 0);
+    boolean taken = Shim.nodeProvider(handle).length > 0;
+    return new HostNode(handle, node, Shim.nodeVersion(handle), types, constants, taken);
   }
 
   /** Returns the names of the values that the node depends on. */

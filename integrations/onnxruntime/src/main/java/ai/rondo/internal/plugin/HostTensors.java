@@ -16,12 +16,11 @@ final class HostTensors {
 
   static Tensor read(String name, long tensor) {
     int code = typeCode(name, tensor);
-    ElementType type =
-        ElementType.fromOnnxCode(code)
-            .orElseThrow(
-                () ->
-                    new UnsupportedModelException(
-                        "\"" + name + "\" is a tensor of " + TypeCodec.elementName(code)));
+    ElementType type = ElementType.fromOnnxCode(code).orElse(null);
+    if (type == null) {
+      throw new UnsupportedModelException(
+          "\"" + name + "\" is a tensor of " + TypeCodec.elementName(code));
+    }
     long[] dims = Shim.tensorShape(tensor);
     int[] shape = new int[dims.length];
     Arrays.setAll(shape, axis -> Shapes.dimension(dims[axis]));

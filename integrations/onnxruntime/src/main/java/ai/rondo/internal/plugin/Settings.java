@@ -20,12 +20,9 @@ public record Settings(boolean allRecurrent, SessionOptions options, long report
   /** Returns these settings as onnxruntime takes them. */
   public Map<String, String> toProviderOptions() {
     return Map.of(
-        ALL_RECURRENT,
-        Boolean.toString(allRecurrent),
-        THREADS,
-        Integer.toString(options.threads()),
-        REPORT,
-        Long.toString(reportId));
+        ALL_RECURRENT, Boolean.toString(allRecurrent),
+        THREADS, Integer.toString(options.threads()),
+        REPORT, Long.toString(reportId));
   }
 
   /** Reads the settings back from an {@code OrtSessionOptions}. */
