@@ -18,6 +18,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.DefaultParser;
+import org.apache.commons.cli.Option;
 import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
 import org.openjdk.jmh.runner.RunnerException;
@@ -90,10 +91,9 @@ public final class Benchmarks {
 
   private boolean run() throws RunnerException {
     if (options.hasOption("help")) {
-      OPTIONS
-          .getOptions()
-          .forEach(
-              option -> out.printf("--%-9s%s%n", option.getLongOpt(), option.getDescription()));
+      for (Option option : OPTIONS.getOptions()) {
+        out.printf("--%-9s%s%n", option.getLongOpt(), option.getDescription());
+      }
       return true;
     }
     List<Row> rows =
@@ -117,10 +117,8 @@ public final class Benchmarks {
 
     List<Column.Description> descriptions = columns.stream().map(Column::describe).toList();
     descriptions.forEach(column -> out.println("- " + column.title() + ": " + column.details()));
-    out.println(
-        "\n"
-            + new Table(columns)
-                .head(descriptions.stream().map(Column.Description::title).toList()));
+    List<String> titles = descriptions.stream().map(Column.Description::title).toList();
+    out.println("\n" + new Table(columns).head(titles));
     measure(rows);
     silero.ifPresent(
         folder -> ColdStart.measure(folder.resolve(CaseFiles.MODEL), columns).forEach(this::print));
@@ -131,11 +129,8 @@ public final class Benchmarks {
           Forks.bytesPerStep(columns.get(0)));
     }
     if (options.hasOption("chart")) {
-      String chart =
-          Chart.of(
-              "Rondo's speed-up on one thread: " + descriptions.get(0).title(),
-              lines,
-              columns.get(0));
+      String title = "Rondo's speed-up on one thread: " + titles.get(0);
+      String chart = Chart.of(title, lines, columns.get(0));
       AtomicFile.write(
           Path.of(options.getOptionValue("chart")), chart.getBytes(StandardCharsets.UTF_8));
     }
@@ -165,11 +160,8 @@ public final class Benchmarks {
           outcomes.put(column, forks.duel(row, column));
         } catch (RunnerException e) {
           Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-          System.err.println(
-              "benchmark: "
-                  + row.id()
-                  + " failed: "
-                  + (cause.getSuppressed().length > 0 ? cause.getSuppressed()[0] : cause));
+          Throwable reason = cause.getSuppressed().length > 0 ? cause.getSuppressed()[0] : cause;
+          System.err.println("benchmark: " + row.id() + " failed: " + reason);
           complete = false;
         }
       }

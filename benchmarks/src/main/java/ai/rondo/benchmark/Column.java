@@ -62,10 +62,7 @@ record Column(Path javaHome, boolean nativeKernels) {
     command.addAll(List.of(arguments));
     try {
       Process process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
-      List<String> lines =
-          new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8)
-              .lines()
-              .toList();
+      List<String> lines = process.inputReader(StandardCharsets.UTF_8).lines().toList();
       if (process.onExit().join().exitValue() != 0) {
         throw new IllegalStateException(
             main.getSimpleName() + " failed in " + javaHome + ": " + lines);

@@ -1,5 +1,6 @@
 package ai.rondo.benchmark;
 
+import ai.rondo.conformance.Comparison;
 import ai.rondo.conformance.Tolerance;
 import ai.rondo.tensor.Value;
 import java.util.List;
@@ -20,14 +21,10 @@ record Duel(List<Supplier<?>> sides, Runnable cleanUp) {
   /** Refuses to time two calls whose outputs differ. */
   static void requireAgreement(
       Map<String, ? extends Value> ours, Map<String, ? extends Value> theirs, Tolerance tolerance) {
-    tolerance
-        .compare(ours, theirs)
-        .forEach(
-            (name, comparison) -> {
-              if (!comparison.matches()) {
-                throw new IllegalStateException(
-                    "output " + name + ": " + comparison.mismatch().orElseThrow());
-              }
-            });
+    for (Map.Entry<String, Comparison> output : tolerance.compare(ours, theirs).entrySet()) {
+      if (!output.getValue().matches()) {
+        throw new IllegalStateException("output " + output.getKey() + ": " + output.getValue());
+      }
+    }
   }
 }

@@ -49,7 +49,7 @@ record Forks(String models, String python, long millis, long warmUpMillis) {
   static double bytesPerStep(Column column) throws RunnerException {
     RunResult result =
         run(
-            fork(StreamBenchmark.class, column, true)
+            fork(StreamStep.class, column, true)
                 .addProfiler(GCProfiler.class)
                 .warmupIterations(3)
                 .warmupTime(TimeValue.seconds(1))

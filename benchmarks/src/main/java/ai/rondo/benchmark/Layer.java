@@ -35,22 +35,13 @@ record Layer(String cell, int steps, int batch, int hidden, int directions) {
   }
 
   String id() {
-    return (directions == 2 ? "bi" : "")
-        + cell.toLowerCase(Locale.ROOT)
-        + "-t"
-        + steps
-        + "-n"
-        + batch
-        + "-h"
-        + hidden;
+    String kind = (directions == 2 ? "bi" : "") + cell.toLowerCase(Locale.ROOT);
+    return kind + "-t" + steps + "-n" + batch + "-h" + hidden;
   }
 
   String title() {
-    return (directions == 2 ? "bidirectional " : "")
-        + cell
-        + (steps == 1 ? ", one step" : ", T " + steps + ", N " + batch)
-        + ", H "
-        + hidden;
+    String size = steps == 1 ? "one step" : "T " + steps + ", N " + batch;
+    return (directions == 2 ? "bidirectional " : "") + cell + ", " + size + ", H " + hidden;
   }
 
   Map<String, Tensor> inputs() {
@@ -63,13 +54,7 @@ record Layer(String cell, int steps, int batch, int hidden, int directions) {
   }
 
   Map<String, Tensor> weights() {
-    int rows =
-        hidden
-            * switch (cell) {
-              case "RNN" -> 1;
-              case "LSTM" -> 4;
-              default -> 3;
-            };
+    int rows = hidden * (cell.equals("RNN") ? 1 : cell.equals("LSTM") ? 4 : 3);
     double bound = 1 / Math.sqrt(hidden);
     Map<String, Tensor> weights = new LinkedHashMap<>();
     weights.put("W", uniform(11, bound, directions, rows, hidden));
@@ -136,16 +121,12 @@ record Layer(String cell, int steps, int batch, int hidden, int directions) {
     inputs.forEach((name, value) -> builder.input(declare(name, value)));
     List<String> names = List.copyOf(inputs.keySet());
     Wire loss = builder.add(node(List.of("Y"))).get(0).apply("ReduceSum");
-    Node gradient =
-        Node.of(
-                "ai.onnx.preview.training::Gradient",
-                names,
-                names.stream().map(name -> "d" + name).toList())
+    List<String> gradients = names.stream().map(name -> "d" + name).toList();
+    builder.add(
+        Node.of("ai.onnx.preview.training::Gradient", names, gradients)
             .withAttribute("xs", new Attribute.Texts(names))
-            .withAttribute("y", Attribute.of(loss.name()));
-    builder
-        .add(gradient)
-        .forEach(output -> builder.output(output, ValueInfo.undeclared(output.name())));
+            .withAttribute("y", Attribute.of(loss.name())));
+    gradients.forEach(name -> builder.output(builder.wire(name), ValueInfo.undeclared(name)));
     return builder.buildModel();
   }
 

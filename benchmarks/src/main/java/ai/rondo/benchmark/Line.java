@@ -18,28 +18,19 @@ record Line(String work, String against, Map<Column, Outcome> outcomes) {
   static Line meanOf(List<Line> lines, String work) {
     Line first = lines.get(0);
     Map<Column, Outcome> means = new LinkedHashMap<>();
-    first.outcomes.forEach(
-        (column, like) -> {
-          List<Outcome> all =
-              lines.stream().flatMap(line -> Stream.ofNullable(line.outcomes.get(column))).toList();
-          if (all.size() == lines.size()) {
-            means.put(
-                column,
-                new Outcome(
-                    Double.NaN,
-                    IntStream.range(0, like.speedUps().size())
-                        .mapToObj(rival -> mean(all, rival))
-                        .toList()));
-          }
-        });
+    for (Column column : first.outcomes.keySet()) {
+      List<Outcome> all =
+          lines.stream().flatMap(line -> Stream.ofNullable(line.outcomes.get(column))).toList();
+      if (all.size() == lines.size()) {
+        IntStream rivals = IntStream.range(0, all.get(0).speedUps().size());
+        means.put(column, new Outcome(Double.NaN, rivals.mapToObj(i -> mean(all, i)).toList()));
+      }
+    }
     return new Line(work, first.against, means);
   }
 
   private static double mean(List<Outcome> outcomes, int rival) {
-    return Math.exp(
-        outcomes.stream()
-            .mapToDouble(outcome -> Math.log(outcome.speedUps().get(rival)))
-            .average()
-            .orElseThrow());
+    double logs = outcomes.stream().mapToDouble(each -> Math.log(each.speedUps().get(rival))).sum();
+    return Math.exp(logs / outcomes.size());
   }
 }

@@ -7,11 +7,11 @@ import ai.rondo.internal.cases.CaseFiles;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The rows that run public models, each on the first data set of its backend-test case. */
@@ -20,43 +20,25 @@ final class ModelRows {
 
   private ModelRows() {}
 
-  /** Lists the rows for the cases in some folders, whose names have commas between them. */
-  static List<Row> of(String folders) {
-    List<Row> rows = new ArrayList<>();
+  /** Adds the rows for the cases in some folders, whose names have commas between them. */
+  static void addTo(Rows rows, String folders) {
     for (ConformanceCase found : cases(folders)) {
-      rows.add(
-          new Row(
-              GROUP + found.name(),
-              found.name(),
-              Rows.ONNXRUNTIME,
-              () -> work(found.folder()).againstBoth(),
-              Trait.PINNED_TOO));
+      String name = found.name();
+      rows.add(GROUP + name, name, Rows.ONNXRUNTIME, () -> work(found.folder()), Trait.PINNED_TOO);
     }
-    silero(folders)
-        .ifPresent(
-            folder -> {
-              rows.add(
-                  new Row(
-                      "silero/pinned",
-                      "Silero, one frame",
-                      Rows.PINNED,
-                      () -> work(folder).againstPinned()));
-              rows.add(
-                  new Row(
-                      "silero/together",
-                      "Silero, a frame of each of " + SileroCalls.COUNT + " streams with stepAll",
-                      Rows.PINNED + ", as one batch",
-                      () -> SileroCalls.duel(work(folder))));
-              rows.add(
-                  new Row(
-                      "plain/silero",
-                      "Silero, one frame, without the vector module",
-                      Rows.ONNXRUNTIME,
-                      () -> work(folder).againstBoth(),
-                      Trait.NO_VECTOR_MODULE,
-                      Trait.PINNED_TOO));
-            });
-    return rows;
+    silero(folders).ifPresent(folder -> addSilero(rows, () -> work(folder)));
+  }
+
+  private static void addSilero(Rows rows, Supplier<Work> work) {
+    rows.add("silero/pinned", "Silero, one frame", Rows.PINNED, work);
+    rows.addDuel(
+        "silero/together",
+        "Silero, a frame of each of " + SileroCalls.COUNT + " streams with stepAll",
+        Rows.PINNED + ", as one batch",
+        () -> SileroCalls.duel(work.get()));
+    String plain = "Silero, one frame, without the vector module";
+    rows.add(
+        "plain/silero", plain, Rows.ONNXRUNTIME, work, Trait.NO_VECTOR_MODULE, Trait.PINNED_TOO);
   }
 
   /** Returns the folder of Silero VAD, if it is among the cases. */

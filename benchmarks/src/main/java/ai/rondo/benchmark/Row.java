@@ -25,10 +25,6 @@ record Row(
     NATIVE_ONLY
   }
 
-  Row(String id, String work, String against, Supplier<Duel> duel, Trait... traits) {
-    this(id, work, against, Set.of(traits), 1, duel);
-  }
-
   /** Returns how many calls take turns. */
   int sides() {
     return traits.contains(Trait.PINNED_TOO) ? 3 : 2;

@@ -1,14 +1,14 @@
 package ai.rondo.benchmark;
 
-import ai.rondo.SessionOptions;
+import static ai.rondo.benchmark.Row.Trait.NATIVE_ONLY;
+import static ai.rondo.benchmark.Row.Trait.NO_VECTOR_MODULE;
+
 import ai.rondo.benchmark.Row.Trait;
-import ai.rondo.conformance.CrossCheck;
-import ai.rondo.tensor.ElementType;
-import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Every row of the table that is a duel. */
 final class Rows {
@@ -31,15 +31,10 @@ final class Rows {
     all.oddSizes();
     all.int8(new Layer("LSTM", 100, 1, 256));
     all.int8(new Layer("LSTM", 100, 16, 128));
-    all.rows.addAll(ModelRows.of(models));
+    ModelRows.addTo(all, models);
     Layer batch = new Layer("LSTM", 100, 16, 128);
-    all.rows.add(
-        new Row(
-            "plain/" + batch.id(),
-            batch.title() + ", without the vector module",
-            ONNXRUNTIME,
-            () -> new Work(batch).againstOnnxRuntime(),
-            Trait.NO_VECTOR_MODULE));
+    String plain = batch.title() + ", without the vector module";
+    all.add("plain/" + batch.id(), plain, ONNXRUNTIME, () -> new Work(batch), NO_VECTOR_MODULE);
     if (!python.isEmpty()) {
       for (String cell : List.of("LSTM", "GRU", "RNN")) {
         all.training(new Layer(cell, 50, 8, 64), python);
@@ -49,13 +44,28 @@ final class Rows {
     all.threads(new Layer("LSTM", 100, 1, 256));
     all.threads(new Layer("LSTM", 100, 1, 256, 2));
     all.threads(new Layer("LSTM", 64, 32, 512));
-    all.rows.add(
-        new Row(
-            "stream/silence",
-            "LSTM stream step, H 128, after long silence",
-            "the same on noise",
-            () -> new Duel(StreamStep.afterSilence(), StreamStep.onNoise())));
+    all.addDuel(
+        "stream/silence",
+        "LSTM stream step, H 128, after long silence",
+        "the same on noise",
+        () -> new Duel(StreamStep.afterSilence(), new StreamStep()));
     return all.rows;
+  }
+
+  /**
+   * Adds a row that times Rondo against onnxruntime. That is called with pinned tensors if the row
+   * is against {@link #PINNED}, and in both ways if the row has the trait {@code PINNED_TOO}.
+   */
+  void add(String id, String title, String against, Supplier<Work> work, Trait... traits) {
+    Function<Work, Duel> duel =
+        List.of(traits).contains(Trait.PINNED_TOO)
+            ? Work::againstBoth
+            : against.equals(PINNED) ? Work::againstPinned : Work::againstOnnxRuntime;
+    addDuel(id, title, against, () -> duel.apply(work.get()), traits);
+  }
+
+  void addDuel(String id, String title, String against, Supplier<Duel> duel, Trait... traits) {
+    rows.add(new Row(id, title, against, Set.of(traits), 1, duel));
   }
 
   private void layers() {
@@ -90,48 +100,24 @@ final class Rows {
    * of call.
    */
   private void layer(String group, Layer layer) {
-    String id = group + "/" + layer.id();
-    if (layer.steps() == 1) {
-      rows.add(new Row(id, layer.title(), PINNED, () -> new Work(layer).againstPinned()));
-    } else {
-      String against = layer.cell().equals("SRU") ? ONNXRUNTIME + ", portable form" : ONNXRUNTIME;
-      rows.add(new Row(id, layer.title(), against, () -> new Work(layer).againstOnnxRuntime()));
-    }
+    String whole = layer.cell().equals("SRU") ? ONNXRUNTIME + ", portable form" : ONNXRUNTIME;
+    String against = layer.steps() == 1 ? PINNED : whole;
+    add(group + "/" + layer.id(), layer.title(), against, () -> new Work(layer));
   }
 
-  /** Both sides get floats that float16 holds exactly, so that their answers can be compared. */
   private void float16(Layer layer) {
-    rows.add(
-        new Row(
-            "float16/" + layer.id(),
-            layer.title() + ", float16 weights",
-            ONNXRUNTIME,
-            () -> {
-              Map<String, Tensor> weights = layer.weights();
-              weights.replaceAll(
-                  (name, weight) -> weight.cast(ElementType.FLOAT16).cast(ElementType.FLOAT));
-              SessionOptions options = Work.ONE_THREAD.withFloat16Weights(true);
-              return new Work(
-                      layer.model(weights), layer.inputs(), options, CrossCheck.DEFAULT_TOLERANCE)
-                  .againstOnnxRuntime();
-            },
-            Trait.NATIVE_ONLY));
+    String title = layer.title() + ", float16 weights";
+    add("float16/" + layer.id(), title, ONNXRUNTIME, () -> Work.float16(layer), NATIVE_ONLY);
   }
 
   private void int8(Layer layer) {
-    String work = layer.title() + ", int8";
-    rows.add(
-        new Row(
-            "int8/" + layer.id(),
-            work,
-            ONNXRUNTIME,
-            () -> Work.quantized(layer).againstOnnxRuntime()));
-    rows.add(
-        new Row(
-            "int8/float-" + layer.id(),
-            work,
-            "Rondo in float",
-            () -> new Duel(Work.quantized(layer).rondo(), new Work(layer).rondo())));
+    String title = layer.title() + ", int8";
+    add("int8/" + layer.id(), title, ONNXRUNTIME, () -> Work.quantized(layer));
+    addDuel(
+        "int8/float-" + layer.id(),
+        title,
+        "Rondo in float",
+        () -> new Duel(Work.quantized(layer).rondo(), new Work(layer).rondo()));
   }
 
   private void training(Layer layer, String python) {
@@ -146,24 +132,16 @@ final class Rows {
   }
 
   private void threads(Layer layer) {
-    rows.add(
-        new Row(
-            "threads/rondo-" + layer.id(),
-            layer.title() + ", Rondo on 2 threads",
-            "Rondo on 1",
-            () -> {
-              Work work = new Work(layer);
-              return new Duel(work.with(Work.ONE_THREAD.withThreads(2)).rondo(), work.rondo());
-            }));
-    rows.add(
-        new Row(
-            "threads/onnxruntime-" + layer.id(),
-            layer.title() + ", onnxruntime on 2 threads",
-            "onnxruntime on 1",
-            () -> {
-              Work work = new Work(layer);
-              return new Duel(work.onnxruntime(2), work.onnxruntime(1));
-            },
-            Trait.NATIVE_ONLY));
+    addDuel(
+        "threads/rondo-" + layer.id(),
+        layer.title() + ", Rondo on 2 threads",
+        "Rondo on 1",
+        () -> new Work(layer).onTwoThreadsAndOne(Work::rondo));
+    addDuel(
+        "threads/onnxruntime-" + layer.id(),
+        layer.title() + ", onnxruntime on 2 threads",
+        "onnxruntime on 1",
+        () -> new Work(layer).onTwoThreadsAndOne(Work::onnxruntime),
+        NATIVE_ONLY);
   }
 }

@@ -48,11 +48,8 @@ final class TorchProcess {
 
   /** Returns how many steps each side takes in one call. */
   static int repeats(Layer layer) {
-    return (int)
-        Math.max(
-            1,
-            WORK_PER_REQUEST
-                / ((long) layer.steps() * layer.batch() * layer.hidden() * layer.hidden()));
+    long work = (long) layer.steps() * layer.batch() * layer.hidden() * layer.hidden();
+    return (int) Math.max(1, WORK_PER_REQUEST / work);
   }
 
   /** Returns the duel of Rondo and PyTorch, after checking that their gradients agree. */

@@ -8,10 +8,12 @@ import ai.rondo.conformance.Tolerance;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.reference.PinnedRun;
 import ai.rondo.models.Conversions;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -20,7 +22,7 @@ import java.util.function.Supplier;
  *
  * @param model the model
  * @param inputs its inputs
- * @param options Rondo's options
+ * @param options Rondo's options, whose number of threads also holds for onnxruntime
  * @param tolerance how far the outputs may differ
  */
 record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tolerance tolerance) {
@@ -38,12 +40,21 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
     return new Work(layer.quantizedModel(), layer.inputs(), ONE_THREAD, new Tolerance(0, 5e-3));
   }
 
-  Work with(SessionOptions other) {
-    return new Work(model, inputs, other, tolerance);
+  /** Both sides get floats that float16 holds exactly, so that their answers can be compared. */
+  static Work float16(Layer layer) {
+    Map<String, Tensor> weights = layer.weights();
+    weights.replaceAll((name, weight) -> weight.cast(ElementType.FLOAT16).cast(ElementType.FLOAT));
+    SessionOptions options = ONE_THREAD.withFloat16Weights(true);
+    return new Work(layer.model(weights), layer.inputs(), options, CrossCheck.DEFAULT_TOLERANCE);
+  }
+
+  Duel onTwoThreadsAndOne(Function<Work, Supplier<?>> side) {
+    Work onTwo = new Work(model, inputs, options.withThreads(2), tolerance);
+    return new Duel(side.apply(onTwo), side.apply(this));
   }
 
   Duel againstOnnxRuntime() {
-    return new Duel(rondo(), onnxruntime(1));
+    return new Duel(rondo(), onnxruntime());
   }
 
   Duel againstPinned() {
@@ -51,7 +62,7 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
   }
 
   Duel againstBoth() {
-    return new Duel(rondo(), onnxruntime(1), pinned());
+    return new Duel(rondo(), onnxruntime(), pinned());
   }
 
   /** Returns a call that copies each input out of its array, and each output into a new one. */
@@ -64,11 +75,11 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
   /**
    * Returns a call with default optimisations. Passing through native memory makes the same copies.
    */
-  Supplier<?> onnxruntime(int threads) {
+  Supplier<?> onnxruntime() {
     Engine.Instance instance =
         Engine.onnxruntime()
             .withoutGuards()
-            .withSetup(setup -> setup.setIntraOpNumThreads(threads))
+            .withSetup(setup -> setup.setIntraOpNumThreads(options.threads()))
             .load(Conversions.portable(model));
     requireRight(instance.run(inputs));
     return () -> instance.run(inputs);
@@ -76,7 +87,7 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
 
   /** Returns a call of onnxruntime that makes no copy at all. */
   Supplier<?> pinned() {
-    PinnedRun pinned = PinnedRun.of(Conversions.portable(model), inputs, 1);
+    PinnedRun pinned = PinnedRun.of(Conversions.portable(model), inputs, options.threads());
     requireRight(pinned.outputs());
     return () -> {
       pinned.run();
