@@ -4,7 +4,6 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Wire;
-import ai.rondo.internal.trainer.Criterion;
 import ai.rondo.internal.trainer.Decimals;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -40,10 +39,19 @@ public final class Loss {
     Wire build(GraphBuilder builder, Wire output, Wire target);
   }
 
+  /** The {@code kind} of cross-entropy. */
+  static final String CROSS_ENTROPY = "classes";
+
+  /** The {@code kind} of connectionist temporal classification. */
+  static final String CTC = "ctc";
+
   private final String name;
-  private final Map<String, Attribute> attributes;
-  private final @Nullable Terms terms;
-  private final double factor;
+
+  /** The attributes of the loss's Objective node. */
+  final Map<String, Attribute> attributes;
+
+  final @Nullable Terms terms;
+  final double factor;
 
   /** The text of each further setting, by its name. */
   private final Map<String, String> details;
@@ -108,7 +116,7 @@ public final class Loss {
   public static Loss crossEntropy(long padding) {
     return builtIn(
         padding < 0 ? "cross-entropy" : "cross-entropy without " + padding,
-        Criterion.CROSS_ENTROPY,
+        CROSS_ENTROPY,
         Map.of("ignored", Attribute.of(padding)));
   }
 
@@ -132,8 +140,7 @@ public final class Loss {
    * @since 0.2.0
    */
   public static Loss ctc(int blank) {
-    return builtIn(
-        "CTC with blank " + blank, Criterion.CTC, Map.of("ignored", Attribute.of(blank)));
+    return builtIn("CTC with blank " + blank, CTC, Map.of("ignored", Attribute.of(blank)));
   }
 
   /**
@@ -158,7 +165,7 @@ public final class Loss {
    * @since 0.2.0
    */
   public Loss withClassWeights(double... weights) {
-    if (Attribute.of(Criterion.CTC).equals(attributes.get("kind"))) {
+    if (is(CTC)) {
       throw new InvalidDataException("CTC takes no class weights, as a term covers a whole row");
     }
     String text =
@@ -214,20 +221,15 @@ public final class Loss {
     return larger;
   }
 
-  /** Returns this loss of one of a model's values. */
-  Criterion of(String output, boolean masked) {
-    return new Criterion(output, factor, attributes, masked, terms == null ? null : terms::build);
+  boolean is(String kind) {
+    return Attribute.of(kind).equals(attributes.get("kind"));
   }
 
-  /** Names the loss. Checkpoints hold this text, so it must never change. */
-  String describe() {
+  /** Names the loss. Checkpoints hold this text, so it never changes. */
+  @Override
+  public String toString() {
     StringBuilder text = new StringBuilder(name);
     details.forEach((setting, value) -> text.append(", " + setting + " " + value));
     return factor == 1 ? text.toString() : text + ", times " + Decimals.of(factor);
-  }
-
-  @Override
-  public String toString() {
-    return describe();
   }
 }

@@ -7,7 +7,7 @@ import ai.rondo.internal.trainer.UpdateRule;
 /** How gradients change the weights. Each follows PyTorch's optimiser of the same name. */
 public final class Optimizer {
   private final double learningRate;
-  private final UpdateRule rule;
+  final UpdateRule rule;
 
   private Optimizer(double learningRate, UpdateRule rule) {
     this.learningRate = notNegative("the learning rate", learningRate);
@@ -53,10 +53,6 @@ public final class Optimizer {
     return learningRate;
   }
 
-  UpdateRule rule() {
-    return rule;
-  }
-
   static double notNegative(String what, double value) {
     if (!(value >= 0 && Double.isFinite(value))) {
       throw new InvalidDataException(
@@ -73,13 +69,9 @@ public final class Optimizer {
     return value;
   }
 
-  /** Names the rule and its settings. Checkpoints hold this text, so it must never change. */
-  String describe() {
-    return rule.describe() + " at rate " + Decimals.of(learningRate);
-  }
-
+  /** Names the rule and its settings. Checkpoints hold this text, so it never changes. */
   @Override
   public String toString() {
-    return describe();
+    return rule.describe() + " at rate " + Decimals.of(learningRate);
   }
 }

@@ -5,21 +5,16 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.stream.Fingerprint;
-import ai.rondo.internal.trainer.Batch;
 import ai.rondo.internal.trainer.CarriedState;
 import ai.rondo.internal.trainer.Checkpoints;
-import ai.rondo.internal.trainer.Criterion;
-import ai.rondo.internal.trainer.Expected;
 import ai.rondo.internal.trainer.ParameterChoice;
 import ai.rondo.internal.trainer.Progress;
 import ai.rondo.internal.trainer.TrainedValues;
 import ai.rondo.internal.trainer.TrainedWeights;
-import ai.rondo.internal.trainer.TrainingGraph;
-import ai.rondo.internal.trainer.TrainingGraph.Outcome;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,18 +28,12 @@ import java.util.TreeSet;
 final class Setup {
   final List<String> trainedValues;
   final TrainedWeights weights;
-  final String fingerprint;
+  final TrainingGraph graph;
+  final Checkpoints.Run run;
   final WeightPlan plan;
 
   /** The progress before the first step. */
   final Progress start;
-
-  private final Set<String> inputNames;
-  private final CarriedState carried;
-  private final TrainingGraph graph;
-  private final String settings;
-  final String frozen;
-  private final Map<String, String> stateKeys;
 
   /**
    * Prepares a model for training.
@@ -57,47 +46,47 @@ final class Setup {
     if (options.output == null && outputs.isEmpty()) {
       throw new InvalidDataException("the model has no output to train on");
     }
-    List<Criterion> criteria = new ArrayList<>();
-    String first = options.output != null ? options.output : outputs.get(0);
-    criteria.add(options.loss.of(first, options.lengthsMask));
-    for (Map.Entry<String, Loss> added : options.addedLosses) {
-      criteria.add(added.getValue().of(added.getKey(), options.lengthsMask));
-    }
-    trainedValues = criteria.stream().map(Criterion::output).distinct().toList();
+    List<Map.Entry<String, Loss>> losses = new ArrayList<>(options.addedLosses);
+    losses.add(
+        0, Map.entry(options.output != null ? options.output : outputs.get(0), options.loss));
+    trainedValues = losses.stream().map(Map.Entry::getKey).distinct().toList();
     TrainedValues.check(model, trainedValues);
 
     ParameterChoice choice = ParameterChoice.of(model, trainedValues, wishes);
     weights = new TrainedWeights(choice, trainedValues);
-    Set<String> constants = weights.constants();
-    inputNames = new LinkedHashSet<>(Graphs.names(model.graph().inputs()));
-    inputNames.removeAll(constants);
-
-    Model hoisted = choice.constants().hoisted();
-    carried =
+    Model hoisted = choice.constants.hoisted();
+    CarriedState carried =
         options.hiddenState
             ? CarriedState.hidden(hoisted, original)
             : CarriedState.paired(hoisted, options.statePairs, original);
-    graph =
-        new TrainingGraph(
-            carried, constants, outputs, criteria, options.accumulation > 1, options.session);
-    Fingerprint digests = new Fingerprint(hoisted, constants);
-    fingerprint = HexFormat.of().formatHex(digests.with(weights.signature(), trainedValues));
-    stateKeys = carried.storedKeys(digests);
-    settings = options.settings();
-    frozen = new TreeSet<>(options.frozen).toString();
+    graph = new TrainingGraph(carried, model.graph(), weights, losses, options);
+    Fingerprint digests = new Fingerprint(hoisted, weights.constants());
+    run =
+        new Checkpoints.Run(
+            HexFormat.of().formatHex(digests.with(weights.signature(), trainedValues)),
+            options.settings(),
+            new TreeSet<>(options.frozen).toString(),
+            carried.storedKeys(digests),
+            graph.shareCount());
     start =
-        Progress.start(
-            weights.initial(), options.optimizer.rule(), options.optimizer.learningRate());
+        Progress.start(weights.initial(), options.optimizer.rule, options.optimizer.learningRate());
 
-    List<String> warnings = new ArrayList<>(choice.warnings());
-    warnings.addAll(graph.warnings());
+    Map<String, String> lengths = new LinkedHashMap<>();
+    Set<String> warnings = new LinkedHashSet<>(choice.warnings);
+    for (LossHead head : graph.heads) {
+      if (head.lengths != null) {
+        lengths.put(head.output, head.lengths);
+      } else if (head.warning != null) {
+        warnings.add(head.warning);
+      }
+    }
     if (!wishes.equals(options.wishes())) {
       warnings.add(
           "the checkpoint's run "
               + (wishes.tying() ? "" : "tied no copies and ")
               + "trained other weights than a new run would, and it goes on that way");
     }
-    plan = new WeightPlan(choice, graph.lengths(), warnings);
+    plan = new WeightPlan(choice, lengths, warnings);
   }
 
   /** Returns a batch, after checking that it has a target for each trained value. */
@@ -109,66 +98,6 @@ final class Setup {
               + ", expected one for each of "
               + trainedValues);
     }
-    Map<String, Expected> expected = new HashMap<>();
-    targets.forEach((name, target) -> expected.put(name, target.expected));
-    return new Batch(inputs, expected);
-  }
-
-  /** Returns the carried states before a sequence's first chunk. */
-  Map<String, Tensor> startState(Map<String, Tensor> inputs) {
-    return carried.start().apply(inputs);
-  }
-
-  Map<String, Tensor> nextState(Progress at, Map<String, Tensor> inputs) {
-    return carried.resume(at.state(), inputs);
-  }
-
-  Map<String, Tensor> predict(Progress at, Map<String, Tensor> inputs) {
-    return graph.predict(feed(at, startState(inputs), inputs));
-  }
-
-  double evaluate(Progress at, Batch batch) {
-    return graph.evaluate(feed(at, startState(batch.inputs()), batch.inputs()), batch.targets());
-  }
-
-  /**
-   * Takes a batch's gradients. NaN in an input's padding never reaches the loss, but may reach a
-   * gradient, as 0 · NaN, or a state. If zeros in its place give the same loss, it was padding.
-   */
-  Outcome differentiate(Progress at, Map<String, Tensor> state, Batch batch, long dropoutSeed) {
-    Outcome outcome = pass(at, state, batch, dropoutSeed);
-    if (batch.isFinite()
-        || (outcome.problem().isEmpty() && Progress.firstNonFinite(outcome.state()).isEmpty())) {
-      return outcome;
-    }
-    Outcome zeroed = pass(at, state, batch.zeroed(), dropoutSeed);
-    return zeroed.loss() == outcome.loss() ? zeroed : outcome;
-  }
-
-  private Outcome pass(Progress at, Map<String, Tensor> state, Batch batch, long dropoutSeed) {
-    Outcome outcome =
-        graph.differentiate(feed(at, state, batch.inputs()), batch.targets(), dropoutSeed);
-    return new Outcome(
-        outcome.loss(), outcome.shares().stream().map(weights::gathered).toList(), outcome.state());
-  }
-
-  private Map<String, Tensor> feed(
-      Progress at, Map<String, Tensor> state, Map<String, Tensor> inputs) {
-    for (String name : inputs.keySet()) {
-      if (!inputNames.contains(name)) {
-        throw new InvalidDataException(
-            "the model has no input \"" + name + "\", expected one of " + inputNames);
-      }
-    }
-    Map<String, Tensor> fed = new HashMap<>(state);
-    fed.putAll(inputs);
-    fed.putAll(weights.spread(at.weights()));
-    return fed;
-  }
-
-  /** Returns what a checkpoint of this setup holds. */
-  Checkpoints.Content content(Progress at, Map<String, Tensor> notes) {
-    return new Checkpoints.Content(
-        fingerprint, settings, frozen, stateKeys, graph.shareCount(), at, notes);
+    return new Batch(inputs, targets);
   }
 }

@@ -1,7 +1,6 @@
 package ai.rondo.training;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.trainer.Expected;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Optional;
@@ -16,15 +15,24 @@ import java.util.Optional;
  * @since 0.2.0
  */
 public final class Target {
-  final Expected expected;
+  /** A scalar stands for lengths or label counts that were not given, as Objective expects. */
+  private static final Tensor NONE = Tensor.of(new long[] {0});
 
-  private Target(Expected expected) {
-    this.expected = expected;
+  final Tensor values;
+  final Tensor weights;
+  final Tensor lengths;
+  final Tensor labelCounts;
+
+  Target(Tensor values, Tensor weights, Tensor lengths, Tensor labelCounts) {
+    this.values = values;
+    this.weights = weights;
+    this.lengths = lengths;
+    this.labelCounts = labelCounts;
   }
 
   /** Returns a target of which everything counts alike. {@link Loss} gives its shape. */
   public static Target of(Tensor values) {
-    return new Target(Expected.of(values));
+    return new Target(values, Tensor.of(new double[] {1}), NONE, NONE);
   }
 
   /**
@@ -35,12 +43,7 @@ public final class Target {
    *     per class. For CTC it is [N].
    */
   public Target withWeights(Tensor weights) {
-    return new Target(
-        new Expected(
-            expected.values(),
-            weights.cast(ElementType.DOUBLE),
-            expected.lengths(),
-            expected.labelCounts()));
+    return new Target(values, weights.cast(ElementType.DOUBLE), lengths, labelCounts);
   }
 
   /**
@@ -49,12 +52,7 @@ public final class Target {
    * @param lengths an integer for each row
    */
   public Target withLengths(Tensor lengths) {
-    return new Target(
-        new Expected(
-            expected.values(),
-            expected.weights(),
-            integers("lengths", lengths),
-            expected.labelCounts()));
+    return new Target(values, weights, integers("lengths", lengths), labelCounts);
   }
 
   /**
@@ -64,32 +62,27 @@ public final class Target {
    * @param counts an integer for each row
    */
   public Target withLabelCounts(Tensor counts) {
-    return new Target(
-        new Expected(
-            expected.values(),
-            expected.weights(),
-            expected.lengths(),
-            integers("label counts", counts)));
+    return new Target(values, weights, lengths, integers("label counts", counts));
   }
 
   /** Returns what the output should have been. */
   public Tensor values() {
-    return expected.values();
+    return values;
   }
 
   /** Returns the weights, unless all terms count alike. */
   public Optional<Tensor> weights() {
-    return unlessScalar(expected.weights());
+    return unlessScalar(weights);
   }
 
   /** Returns the lengths, if they were given. */
   public Optional<Tensor> lengths() {
-    return unlessScalar(expected.lengths());
+    return unlessScalar(lengths);
   }
 
   /** Returns the label counts, if they were given. */
   public Optional<Tensor> labelCounts() {
-    return unlessScalar(expected.labelCounts());
+    return unlessScalar(labelCounts);
   }
 
   private static Optional<Tensor> unlessScalar(Tensor tensor) {

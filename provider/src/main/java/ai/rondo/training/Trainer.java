@@ -6,14 +6,13 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.file.AtomicFile;
 import ai.rondo.internal.file.FileBytes;
-import ai.rondo.internal.trainer.Batch;
 import ai.rondo.internal.trainer.Checkpoints;
 import ai.rondo.internal.trainer.Dropouts;
 import ai.rondo.internal.trainer.Parameter;
 import ai.rondo.internal.trainer.ParameterChoice;
 import ai.rondo.internal.trainer.Progress;
-import ai.rondo.internal.trainer.TrainingGraph.Outcome;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.training.TrainingGraph.Outcome;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Map;
@@ -96,12 +95,11 @@ public final class Trainer {
    */
   public double step(Map<String, Tensor> inputs, Map<String, Target> targets) {
     Batch batch = setup.batch(inputs, targets);
-    Map<String, Tensor> state = setup.nextState(progress, inputs);
-    Outcome outcome = differentiate(progress, state, batch);
+    Outcome outcome = differentiate(progress, batch);
     Optional<String> problem = outcome.problem();
     if (problem.isPresent()) {
       Progress earlier = progress.withParameters(previous);
-      boolean undo = differentiate(earlier, state, batch).problem().isEmpty();
+      boolean undo = differentiate(earlier, batch).problem().isEmpty();
       progress = undo ? earlier : progress;
       String cause =
           batch
@@ -113,7 +111,7 @@ public final class Trainer {
           undo ? "the update that led to it was undone" : "the weights are unchanged");
     }
     Progress next = progress.after(outcome.shares(), outcome.state());
-    if (next.pending().batches() >= options.accumulation) {
+    if (next.pendingBatches() >= options.accumulation) {
       update(next);
     } else {
       progress = next;
@@ -125,7 +123,7 @@ public final class Trainer {
    * Updates the weights now with whatever gradients have accumulated, as at the end of the data.
    */
   public void flush() {
-    if (progress.pending().batches() > 0) {
+    if (progress.pendingBatches() > 0) {
       update(progress);
     }
   }
@@ -150,7 +148,7 @@ public final class Trainer {
    * @since 0.2.0
    */
   public double evaluate(Map<String, Tensor> inputs, Map<String, Target> targets) {
-    return setup.evaluate(progress, setup.batch(inputs, targets));
+    return setup.graph.evaluate(progress, setup.batch(inputs, targets));
   }
 
   /**
@@ -161,7 +159,7 @@ public final class Trainer {
    * @since 0.2.0
    */
   public Map<String, Tensor> predict(Map<String, Tensor> inputs) {
-    return setup.predict(progress, inputs);
+    return setup.graph.predict(progress, inputs);
   }
 
   /** Forgets the carried state, so that the next step starts new sequences. */
@@ -200,7 +198,7 @@ public final class Trainer {
 
   /** Writes a checkpoint that also holds the caller's notes, such as the losses so far. */
   public void saveCheckpoint(Path file, Map<String, Tensor> notes) {
-    AtomicFile.write(file, Checkpoints.write(setup.content(progress, notes)));
+    AtomicFile.write(file, Checkpoints.write(setup.run, progress, notes));
   }
 
   /**
@@ -215,11 +213,10 @@ public final class Trainer {
     try {
       Checkpoints stored = new Checkpoints(FileBytes.read(file));
       Setup fitting = setupFor(stored);
-      Checkpoints.Content content = stored.read(fitting.content(fitting.start, Map.of()));
-      setup = fitting;
-      progress = content.progress();
+      progress = stored.read(fitting.run, fitting.start);
       previous = progress.parameters();
-      return Collections.unmodifiableMap(content.notes());
+      setup = fitting;
+      return stored.notes();
     } catch (InvalidDataException e) {
       throw new InvalidDataException(file + ": " + e.getMessage(), e);
     }
@@ -227,17 +224,17 @@ public final class Trainer {
 
   /** Returns the setup that trains what a checkpoint holds, whatever a new run would choose. */
   private Setup setupFor(Checkpoints stored) {
-    if (stored.isOf(setup.fingerprint)) {
+    if (stored.isOf(setup.run)) {
       return setup;
     }
     InvalidDataException refusal =
         new InvalidDataException(
             "the checkpoint is of another model, or of one with other weights frozen or tied");
-    if (stored.mayHaveFrozen(setup.frozen)) {
+    if (stored.mayHaveFrozen(setup.run)) {
       for (ParameterChoice.Wishes wishes : options.wishes().toTrain(stored.parameters())) {
         try {
           Setup candidate = new Setup(source, options, wishes);
-          if (stored.isOf(candidate.fingerprint)) {
+          if (stored.isOf(candidate.run)) {
             return candidate;
           }
         } catch (InvalidDataException | UnsupportedModelException lacksAParameter) {
@@ -250,18 +247,20 @@ public final class Trainer {
 
   private void update(Progress before) {
     Progress after =
-        before.updated(options.optimizer.rule(), options.clipNorm, setup.weights::isNested);
-    Optional<String> overflow = after.firstOverflow();
-    if (overflow.isPresent()) {
-      throw stopped(
-          "the update of \"" + overflow.get() + "\" is not finite", "the weights are unchanged");
+        before.updated(options.optimizer.rule, options.clipNorm, setup.weights::isNested);
+    for (Map.Entry<String, Parameter> updated : after.parameters().entrySet()) {
+      if (updated.getValue().overflows()) {
+        throw stopped(
+            "the update of \"" + updated.getKey() + "\" is not finite",
+            "the weights are unchanged");
+      }
     }
     previous = before.parameters();
     progress = after;
   }
 
-  private Outcome differentiate(Progress at, Map<String, Tensor> state, Batch batch) {
-    return setup.differentiate(at, state, batch, options.seed * SEED_SPACING + at.steps());
+  private Outcome differentiate(Progress at, Batch batch) {
+    return setup.graph.differentiate(at, batch, options.seed * SEED_SPACING + at.steps());
   }
 
   private NonFiniteLossException stopped(String problem, String consequence) {

@@ -221,11 +221,11 @@ public final class TrainingOptions {
   String settings() {
     StringJoiner pairs = new StringJoiner(", ", "[", "]");
     statePairs.forEach((output, input) -> pairs.add(output + " to " + input));
-    StringJoiner losses = new StringJoiner(" plus ").add(loss.describe());
-    addedLosses.forEach(added -> losses.add(added.getValue().describe() + " of " + added.getKey()));
+    StringJoiner losses = new StringJoiner(" plus ").add(loss.toString());
+    addedLosses.forEach(added -> losses.add(added.getValue() + " of " + added.getKey()));
     return losses
         + "; "
-        + optimizer.describe()
+        + optimizer
         + "; clipping "
         + Decimals.of(clipNorm)
         + "; accumulation "

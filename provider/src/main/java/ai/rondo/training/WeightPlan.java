@@ -5,6 +5,7 @@ import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.trainer.ParameterChoice;
 import ai.rondo.internal.trainer.Weight;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ public final class WeightPlan {
 
     /** Returns the other constants that hold it, equal or transposed, and are saved alike. */
     public List<String> copies() {
-      return weight.copyNames();
+      return weight.names().subList(1, weight.copies().size());
     }
 
     /** Returns whether the options leave it as it is. */
@@ -67,9 +68,9 @@ public final class WeightPlan {
   private final Map<String, String> lengths;
   private final List<String> warnings;
 
-  WeightPlan(ParameterChoice choice, Map<String, String> lengths, List<String> warnings) {
+  WeightPlan(ParameterChoice choice, Map<String, String> lengths, Collection<String> warnings) {
     this.lengths = Collections.unmodifiableMap(lengths);
-    entries = choice.weights().stream().map(Entry::new).toList();
+    entries = choice.weights.stream().map(Entry::new).toList();
     this.warnings = List.copyOf(warnings);
   }
 
@@ -81,7 +82,7 @@ public final class WeightPlan {
     ParameterChoice choice =
         ParameterChoice.of(
             model, Graphs.names(model.graph().outputs()), ParameterChoice.Wishes.DEFAULT);
-    return new WeightPlan(choice, Map.of(), choice.warnings());
+    return new WeightPlan(choice, Map.of(), choice.warnings);
   }
 
   /** Returns the weights that the trained outputs depend on, in the model's order. */

@@ -113,8 +113,8 @@ class CheckpointTest {
         .isEqualTo(
             "cross-entropy without 3; SGD(momentum 0.9) at rate 0.1; clipping 0; accumulation 1;"
                 + " seed 0; state [c_out to c, h_out to h]");
-    assertThat(Loss.binaryCrossEntropy().describe()).isEqualTo("binary cross-entropy");
-    assertThat(Loss.binaryCrossEntropyWithLogits().describe())
+    assertThat(Loss.binaryCrossEntropy().toString()).isEqualTo("binary cross-entropy");
+    assertThat(Loss.binaryCrossEntropyWithLogits().toString())
         .isEqualTo("binary cross-entropy with logits");
   }
 }

@@ -68,8 +68,7 @@ public record FitNotes(List<Epoch> history, Optional<Model> best) {
   /** Returns the best model that a checkpoint holds, if it is one and holds one. */
   public static Optional<Model> bestModel(Path file) {
     try {
-      return new Checkpoints(FileBytes.read(file))
-          .note("best")
+      return Optional.ofNullable(new Checkpoints(FileBytes.read(file)).notes().get("best"))
           .map(words -> ModelFiles.read(unpack(words)));
     } catch (InvalidDataException reportedByResume) {
       return Optional.empty();

@@ -45,46 +45,39 @@ public record CarriedState(
   /** Carries the states that a model exposes itself, if any. The session is that model's. */
   public static CarriedState paired(
       Model model, Map<String, String> outputToInput, Session session) {
-    if (outputToInput.isEmpty()) {
-      return new CarriedState(model, outputToInput, List.of(), inputs -> Map.of());
+    if (!outputToInput.isEmpty()) {
+      // Refuses pairs that don't fit the model.
+      session.stream(outputToInput);
     }
-    // Refuses pairs that don't fit the model.
-    session.stream(outputToInput);
     return new CarriedState(
-        model,
-        outputToInput,
-        List.of(),
-        inputs -> {
-          Map<String, Tensor> given = new HashMap<>(inputs);
-          given.keySet().retainAll(outputToInput.values());
-          if (given.size() == outputToInput.size()) {
-            return given;
-          }
-          // A stream knows how to size the zeros; its first step shows what it chose.
-          Map<String, Tensor> others = new HashMap<>(inputs);
-          others.keySet().removeAll(given.keySet());
-          Map<String, Tensor> results = session.stream(outputToInput, given).step(others);
-          outputToInput.forEach(
-              (output, input) ->
-                  given.putIfAbsent(
-                      input,
-                      model
-                          .graph()
-                          .initializers()
-                          .getOrDefault(
-                              input,
-                              Parameter.zerosLike(Objects.requireNonNull(results.get(output))))));
-          return given;
-        });
+        model, outputToInput, List.of(), inputs -> first(model, outputToInput, session, inputs));
   }
 
-  /** Returns the states for a chunk: those carried so far, and first ones for any that are not. */
-  public Map<String, Tensor> resume(Map<String, Tensor> carried, Map<String, Tensor> inputs) {
-    if (carried.size() == outputToInput.size()) {
-      return carried;
+  /** Returns each state as it is fed, or else its input's initializer, or else zeros. */
+  private static Map<String, Tensor> first(
+      Model model, Map<String, String> outputToInput, Session session, Map<String, Tensor> inputs) {
+    Map<String, Tensor> states = new HashMap<>(inputs);
+    states.keySet().retainAll(outputToInput.values());
+    if (states.size() < outputToInput.size()) {
+      // A stream knows how to size the zeros; its first step shows what it chose.
+      Map<String, Tensor> others = new HashMap<>(inputs);
+      others.keySet().removeAll(states.keySet());
+      Map<String, Tensor> results = session.stream(outputToInput, states).step(others);
+      outputToInput.forEach(
+          (output, input) -> {
+            Tensor zeros = Parameter.zerosLike(Objects.requireNonNull(results.get(output)));
+            states.putIfAbsent(input, model.graph().initializers().getOrDefault(input, zeros));
+          });
     }
-    Map<String, Tensor> states = new HashMap<>(start.apply(inputs));
-    states.putAll(carried);
+    return states;
+  }
+
+  /** Returns a new map of a chunk's states: those carried so far, and first ones for the rest. */
+  public Map<String, Tensor> resume(Map<String, Tensor> carried, Map<String, Tensor> inputs) {
+    Map<String, Tensor> states = new HashMap<>(carried);
+    if (states.size() < outputToInput.size()) {
+      start.apply(inputs).forEach(states::putIfAbsent);
+    }
     return states;
   }
 

@@ -14,11 +14,11 @@ import ai.rondo.tensor.Tensor;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -48,123 +48,106 @@ public final class Checkpoints {
   private static final Envelope ENVELOPE = new Envelope("checkpoint", 0x524E4443, 1);
 
   /**
-   * What a checkpoint holds.
+   * What a run of training keeps from its first step to its last.
    *
    * @param model the fingerprint of the model without its parameters' values
    * @param settings the training options, as text
    * @param frozen the patterns of the frozen weights, as text
    * @param stateKeys for each input that takes a carried state, the name that it is stored under
    * @param shareCount the number of parts that pending gradients come in
-   * @param progress what training has changed
-   * @param notes the caller's own tensors
    */
-  public record Content(
+  public record Run(
       String model,
       String settings,
       String frozen,
       Map<String, String> stateKeys,
-      int shareCount,
-      Progress progress,
-      Map<String, Tensor> notes) {}
+      int shareCount) {}
 
   private final Map<String, String> properties;
   private final Map<String, Tensor> unread;
+  private final Map<String, Tensor> notes;
 
   /** Decodes a checkpoint, which {@link #read} then takes apart once. */
   public Checkpoints(byte[] bytes) {
     Model stored = unwrap(bytes);
     properties = stored.metadata().properties();
     unread = new LinkedHashMap<>(stored.graph().initializers());
+    notes = takeAll("note/");
   }
 
-  public static byte[] write(Content content) {
-    Progress progress = content.progress();
+  /** Returns the checkpoint of a run, with the caller's own tensors as notes. */
+  public static byte[] write(Run run, Progress progress, Map<String, Tensor> notes) {
     Map<String, Tensor> tensors = new LinkedHashMap<>();
-    List<Share> shares = progress.pending().shares();
+    List<Share> shares = progress.pending();
     double[] terms = shares.stream().mapToDouble(Share::weight).toArray();
     tensors.put(
-        "counts", Tensor.of(new long[] {progress.steps(), progress.pending().batches(), 0}, 3));
+        "counts", Tensor.of(new long[] {progress.steps(), progress.pendingBatches(), 0}, 3));
     if (terms.length > 0) {
       tensors.put("terms", Tensor.of(terms, terms.length));
     }
     tensors.put("rate", Tensor.of(new double[] {progress.learningRate()}));
-    progress
-        .parameters()
-        .forEach(
-            (name, parameter) -> {
-              tensors.put("value/" + name, parameter.value());
-              tensors.put("updates/" + name, Tensor.of(new long[] {parameter.updates()}));
-              for (int i = 0; i < parameter.moments().size(); i++) {
-                tensors.put("moment" + i + "/" + name, parameter.moments().get(i));
-              }
-            });
+    for (Map.Entry<String, Parameter> entry : progress.parameters().entrySet()) {
+      Parameter parameter = entry.getValue();
+      tensors.put("value/" + entry.getKey(), parameter.value());
+      tensors.put("updates/" + entry.getKey(), Tensor.of(new long[] {parameter.updates()}));
+      for (int i = 0; i < parameter.moments().size(); i++) {
+        tensors.put("moment" + i + "/" + entry.getKey(), parameter.moments().get(i));
+      }
+    }
     for (int i = 0; i < shares.size(); i++) {
       String prefix = sumPrefix(i);
       shares.get(i).sums().forEach((name, sum) -> tensors.put(prefix + name, sum));
     }
-    content
-        .stateKeys()
-        .forEach(
-            (input, key) ->
-                tensors.compute("state/" + key, (name, none) -> progress.state().get(input)));
-    new TreeMap<>(content.notes()).forEach((name, note) -> tensors.put("note/" + name, note));
+    for (Map.Entry<String, String> key : run.stateKeys().entrySet()) {
+      if (progress.state().containsKey(key.getKey())) {
+        tensors.put("state/" + key.getValue(), progress.state().get(key.getKey()));
+      }
+    }
+    new TreeMap<>(notes).forEach((name, note) -> tensors.put("note/" + name, note));
 
     Graph graph = new Graph("checkpoint", List.of(), List.of(), tensors, List.of(), Extras.none());
-    Metadata metadata =
-        new Metadata(
-            "Rondo",
-            "",
-            "",
-            new TreeMap<>(
-                Map.of(
-                    "model",
-                    content.model(),
-                    "settings",
-                    content.settings(),
-                    "frozen",
-                    content.frozen())));
+    Map<String, String> properties =
+        Map.of("model", run.model(), "settings", run.settings(), "frozen", run.frozen());
+    Metadata metadata = new Metadata("Rondo", "", "", new TreeMap<>(properties));
     byte[] body = ModelFiles.toBytes(Model.of(graph, Schemas.MIN_OPSET).withMetadata(metadata));
     return ENVELOPE.seal(body.length, out -> out.put(body));
   }
 
-  /** Returns the content, which must have the same settings and parameters as another. */
-  public Content read(Content like) {
-    if (!like.settings().equals(properties.get("settings"))) {
+  /** Returns the progress of a run, which must have the settings and parameters that are stored. */
+  public Progress read(Run run, Progress start) {
+    if (!run.settings().equals(properties.get("settings"))) {
       throw new InvalidDataException(
-          "the checkpoint's settings are \""
-              + properties.get("settings")
-              + "\", expected this run's \""
-              + like.settings()
-              + "\"");
+          "the checkpoint's settings are \"%s\", expected this run's \"%s\""
+              .formatted(properties.get("settings"), run.settings()));
     }
-    Content content =
-        new Content(
-            like.model(),
-            like.settings(),
-            like.frozen(),
-            like.stateKeys(),
-            like.shareCount(),
-            progress(like),
-            takeAll("note/"));
+    long[] counts = counts("counts", 3);
+    double rate = take("rate", Tensor.zeros(ElementType.DOUBLE)).toDoubleArray()[0];
+    if (rate < 0) {
+      throw ENVELOPE.damaged("its learning rate is " + rate);
+    }
+    Map<String, Parameter> parameters = new LinkedHashMap<>(start.parameters());
+    parameters.replaceAll(this::parameter);
+    List<Share> shares = counts[1] > 0 ? shares(run, start, counts[2]) : List.of();
+    Map<String, Tensor> states = states(run.stateKeys());
     if (!unread.isEmpty()) {
       throw ENVELOPE.damaged("it has no place for " + unread.keySet());
     }
-    return content;
+    return new Progress(counts[0], rate, parameters, counts[1], shares, states);
   }
 
-  /** Returns whether the checkpoint is of the model, and of the parameters, of a fingerprint. */
-  public boolean isOf(String fingerprint) {
-    return fingerprint.equals(properties.get("model"));
+  /** Returns whether the checkpoint is of a run's model, and of its parameters. */
+  public boolean isOf(Run run) {
+    return run.model().equals(properties.get("model"));
   }
 
   /** Returns false if the checkpoint says that its run was given other patterns to freeze. */
-  public boolean mayHaveFrozen(String patterns) {
-    return patterns.equals(properties.getOrDefault("frozen", patterns));
+  public boolean mayHaveFrozen(Run run) {
+    return run.frozen().equals(properties.getOrDefault("frozen", run.frozen()));
   }
 
-  /** Returns one of the caller's notes, before {@link #read} has taken them. */
-  public Optional<Tensor> note(String name) {
-    return Optional.ofNullable(unread.get("note/" + name));
+  /** Returns the caller's notes. */
+  public Map<String, Tensor> notes() {
+    return Collections.unmodifiableMap(notes);
   }
 
   /** Returns the names of the parameters that the checkpoint holds. */
@@ -190,41 +173,19 @@ public final class Checkpoints {
     }
   }
 
-  private Progress progress(Content like) {
-    long[] counts = counts("counts", 3);
-    double rate = take("rate", Tensor.zeros(ElementType.DOUBLE)).toDoubleArray()[0];
-    if (rate < 0) {
-      throw ENVELOPE.damaged("its learning rate is " + rate);
-    }
-    Map<String, Parameter> parameters = new LinkedHashMap<>();
-    like.progress()
-        .parameters()
-        .forEach(
-            (name, current) -> {
-              List<Tensor> moments =
-                  IntStream.range(0, current.moments().size())
-                      .mapToObj(i -> take("moment" + i + "/" + name, current.value()))
-                      .toList();
-              parameters.put(
-                  name,
-                  new Parameter(
-                      take("value/" + name, current.value()),
-                      moments,
-                      counts("updates/" + name)[0]));
-            });
-    List<Share> shares = counts[1] > 0 ? shares(like, counts[2]) : List.of();
-    return new Progress(
-        counts[0],
-        rate,
-        parameters,
-        new Progress.Pending(counts[1], shares),
-        states(like.stateKeys()));
+  private Parameter parameter(String name, Parameter like) {
+    List<Tensor> moments =
+        IntStream.range(0, like.moments().size())
+            .mapToObj(i -> take("moment" + i + "/" + name, like.value()))
+            .toList();
+    return new Parameter(
+        take("value/" + name, like.value()), moments, counts("updates/" + name)[0]);
   }
 
-  private List<Share> shares(Content like, long count) {
+  private List<Share> shares(Run run, Progress start, long count) {
     double[] terms =
-        like.shareCount() > 1 || unread.containsKey("terms")
-            ? take("terms", Tensor.zeros(ElementType.DOUBLE, like.shareCount())).toDoubleArray()
+        run.shareCount() > 1 || unread.containsKey("terms")
+            ? take("terms", Tensor.zeros(ElementType.DOUBLE, run.shareCount())).toDoubleArray()
             : new double[] {(double) count};
     List<Share> shares = new ArrayList<>();
     for (double weight : terms) {
@@ -232,7 +193,7 @@ public final class Checkpoints {
         throw ENVELOPE.damaged("terms is " + Arrays.toString(terms));
       }
       String prefix = sumPrefix(shares.size());
-      Map<String, Tensor> sums = like.progress().weights();
+      Map<String, Tensor> sums = start.weights();
       sums.replaceAll((name, value) -> take(prefix + name, value));
       shares.add(new Share(weight, sums));
     }

@@ -30,7 +30,7 @@ public final class Dropouts {
   }
 
   /** Removes each {@code training_mode} input, unless it is one of the names to keep. */
-  static Graph off(Graph graph, Set<String> keep) {
+  public static Graph off(Graph graph, Set<String> keep) {
     return graph.withNodes(off(graph.nodes(), keep));
   }
 
@@ -49,7 +49,7 @@ public final class Dropouts {
   }
 
   /** Makes each node of a normalized graph draw its own mask from a seed, an int64 value. */
-  static Graph on(Graph graph, String seed, GraphBuilder names) {
+  public static Graph on(Graph graph, String seed, GraphBuilder names) {
     return on(graph, seed, names, new AtomicLong());
   }
 

@@ -12,7 +12,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * Separates the weights that an exporter merged only because they still held the same initial value
@@ -69,17 +68,17 @@ final class MergedDefaults {
   private String ownInput(Node node, int input) {
     String name = node.input(input);
     Tensor value = defaults.get(name);
-    Optional<String> module = value == null ? Optional.empty() : ModulePaths.fromMetadata(node);
+    String module = value == null ? "" : ModulePaths.fromMetadata(node);
     if (value == null || module.isEmpty()) {
       return name;
     }
     Map<String, String> owned = byModule.computeIfAbsent(name, key -> new HashMap<>());
-    String own = owned.isEmpty() ? name : owned.get(module.get());
+    String own = owned.isEmpty() ? name : owned.get(module);
     if (own == null) {
-      own = names.fresh(module.get() + "." + ModulePaths.parameterName(node, input));
+      own = names.fresh(module + "." + ModulePaths.parameterName(node, input));
       nodes.add(ConstantNodes.of(own, value));
     }
-    owned.put(module.get(), own);
+    owned.put(module, own);
     return own;
   }
 }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param lengths the model's value that holds the length of each of its rows, if there is one
  * @param unplaced whether it may have the steps in a way that lengths cannot be applied to
  */
-record OutputSteps(
+public record OutputSteps(
     @Nullable Integer timeAxis,
     @Nullable Integer batchAxis,
     @Nullable String lengths,
@@ -35,7 +35,7 @@ record OutputSteps(
   private static final OutputSteps NONE = new OutputSteps(null, null, null, false);
 
   /** Analyses one value of a normalized model. */
-  static OutputSteps of(Model model, String value) {
+  public static OutputSteps of(Model model, String value) {
     Axes axes = Axes.of(withoutScatters(model), Environment.plain());
     Term output = axes.term(value);
     Set<Term> ancestors = ancestors(output);

@@ -13,21 +13,22 @@ import java.util.stream.IntStream;
  * @param table the constant that a Gather node picks rows of
  * @param rows the numbers of its zero rows
  */
-record PaddingRows(String table, List<Integer> rows) {
+record PaddingRows(Ties.Copy table, List<Integer> rows) {
   /** Finds a constant's padding rows. It has none unless it is an embedding. */
-  static PaddingRows of(String name, Tensor value, WeightUses uses) {
+  static PaddingRows of(Ties.Copy table, WeightUses uses) {
+    Tensor value = table.value();
     int[] shape = value.shape();
     boolean embedding =
         shape.length == 2
             && !Ties.isTrivial(value)
-            && uses.direct(name).stream()
+            && uses.direct(table.name()).stream()
                 .anyMatch(
                     use ->
                         use.node().operator().equals("Gather")
                             && Nodes.integer(use.node(), "axis", 0) == 0);
     Object elements = Parameter.elements(value);
     return new PaddingRows(
-        name,
+        table,
         IntStream.range(0, embedding ? shape[0] : 0)
             .filter(
                 row ->
@@ -37,15 +38,15 @@ record PaddingRows(String table, List<Integer> rows) {
             .toList());
   }
 
-  /** Returns a tensor of the table's shape that is zero in these rows and otherwise as given. */
+  /** Returns the gradient of the weight that the table is a copy of, with zeros for these rows. */
   Tensor cleared(Tensor gradient) {
-    Tensor copy = Parameter.sum(gradient, gradient, 0);
-    int width = gradient.shape()[1];
+    Tensor copy = table.from(Parameter.sum(gradient, gradient, 0));
+    int width = copy.shape()[1];
     for (int row : rows) {
       for (int i = row * width; i < (row + 1) * width; i++) {
         Storage.set(Parameter.elements(copy), i, 0);
       }
     }
-    return copy;
+    return table.back(copy, gradient);
   }
 }

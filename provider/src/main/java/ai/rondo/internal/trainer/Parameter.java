@@ -3,8 +3,9 @@ package ai.rondo.internal.trainer;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
-import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * A weight with its optimiser's state. An update makes a new parameter, so that it can be undone.
@@ -14,13 +15,23 @@ import java.util.List;
  * @param updates how often it has been updated
  */
 public record Parameter(Tensor value, List<Tensor> moments, long updates) {
-  static Parameter untrained(Tensor value, int momentCount) {
-    return new Parameter(value, Collections.nCopies(momentCount, zerosLike(value)), 0);
+  /** Returns whether the value or a moment holds infinity or NaN, or is about to overflow. */
+  public boolean overflows() {
+    return !Double.isFinite(
+        sumOfSquares(value) + moments.stream().mapToDouble(Parameter::sumOfSquares).sum());
   }
 
-  boolean isFinite() {
-    return Double.isFinite(
-        sumOfSquares(value) + moments.stream().mapToDouble(Parameter::sumOfSquares).sum());
+  /** Returns false if a tensor holds infinity or NaN, or is about to overflow. */
+  public static boolean isFinite(Tensor tensor) {
+    return !tensor.type().isFloatingPoint() || Double.isFinite(sumOfSquares(tensor));
+  }
+
+  /** Returns the name of the first tensor that is not finite. */
+  public static Optional<String> firstNonFinite(Map<String, Tensor> tensors) {
+    return tensors.entrySet().stream()
+        .filter(entry -> !isFinite(entry.getValue()))
+        .map(Map.Entry::getKey)
+        .findFirst();
   }
 
   static Tensor zerosLike(Tensor like) {

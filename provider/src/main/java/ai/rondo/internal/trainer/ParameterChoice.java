@@ -8,7 +8,6 @@ import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -63,13 +62,19 @@ public final class ParameterChoice {
     }
   }
 
+  /** The constants that were chosen from. */
+  public final ModelConstants constants;
+
+  /** The weights, trained and frozen, in the model's order. */
+  public final List<Weight> weights = new ArrayList<>();
+
+  /** What the user should know about the trained weights. */
+  public final List<String> warnings = new ArrayList<>();
+
   private final Wishes wishes;
-  private final ModelConstants constants;
   private final Graph graph;
   private final WeightUses uses;
   private final Map<String, Tensor> candidates;
-  private final List<Weight> weights = new ArrayList<>();
-  private final List<String> warnings = new ArrayList<>();
   private final Set<String> matched = new HashSet<>();
 
   private ParameterChoice(ModelConstants constants, Wishes wishes) {
@@ -99,7 +104,7 @@ public final class ParameterChoice {
     ParameterChoice choice = new ParameterChoice(constants, wishes);
     choice.choose(outputs);
     if (wishes.named() == null) {
-      choice.warnOfUntrained(ModuleTensors.of(model), outputs);
+      choice.warnOfUntrained(ModulePaths.tensorsOf(model), outputs);
     }
     return choice;
   }
@@ -110,11 +115,10 @@ public final class ParameterChoice {
     Map<String, Tensor> ordered = new LinkedHashMap<>(candidates);
     ordered.keySet().retainAll(chosen);
     ordered.putAll(candidates);
-    Map<String, List<Ties.Copy>> groups = wishes.tying() ? Ties.among(ordered) : Map.of();
     Map<String, String> looks = FixedLooks.in(graph, candidates, uses);
-    for (String name : ordered.keySet()) {
-      if (chosen.contains(name) && (groups.isEmpty() || groups.containsKey(name))) {
-        add(name, groups.getOrDefault(name, List.of()), looks);
+    for (List<Ties.Copy> copies : Ties.among(ordered, wishes.tying())) {
+      if (chosen.contains(copies.get(0).name())) {
+        add(copies, looks);
       }
     }
     for (String pattern : wishes.frozen()) {
@@ -171,26 +175,24 @@ public final class ParameterChoice {
     return new HashSet<>(named);
   }
 
-  private void add(String name, List<Ties.Copy> copies, Map<String, String> looks) {
-    List<String> members = new ArrayList<>(List.of(name));
-    copies.forEach(copy -> members.add(copy.name()));
+  private void add(List<Ties.Copy> copies, Map<String, String> looks) {
     Set<String> modules = new LinkedHashSet<>();
-    Set<String> aliases = new HashSet<>(members);
+    Set<String> aliases = new HashSet<>();
     List<PaddingRows> padding = new ArrayList<>();
-    for (String member : members) {
-      for (WeightUses.Use use : uses.of(member)) {
-        use.module()
-            .ifPresent(
-                module -> {
-                  modules.add(module);
-                  aliases.add(module);
-                  if (!member.startsWith(module + ".")) {
-                    aliases.add(module + "." + ModulePaths.parameterName(use.node(), use.input()));
-                  }
-                });
+    for (Ties.Copy copy : copies) {
+      aliases.add(copy.name());
+      for (WeightUses.Use use : uses.of(copy.name())) {
+        String module = ModulePaths.of(use.node());
+        if (!module.isEmpty()) {
+          modules.add(module);
+          if (!copy.name().startsWith(module + ".")) {
+            aliases.add(module + "." + ModulePaths.parameterName(use.node(), use.input()));
+          }
+        }
       }
-      padding.add(PaddingRows.of(member, valueOf(member), uses));
+      padding.add(PaddingRows.of(copy, uses));
     }
+    aliases.addAll(modules);
     padding.removeIf(rows -> rows.rows().isEmpty());
     List<String> patterns =
         wishes.frozen().stream()
@@ -200,12 +202,8 @@ public final class ParameterChoice {
     boolean frozen = !patterns.isEmpty();
     weights.add(
         new Weight(
-            name,
-            valueOf(name),
-            copies,
-            List.copyOf(modules),
-            frozen,
-            wishes.keepPadding() ? padding : List.of()));
+            copies, List.copyOf(modules), frozen, wishes.keepPadding() ? padding : List.of()));
+    String name = copies.get(0).name();
     if (!frozen && wishes.named() == null && looks.containsKey(name)) {
       warnings.add(
           "\""
@@ -219,14 +217,10 @@ public final class ParameterChoice {
           "the zero rows "
               + some(padding.get(0).rows())
               + " of \""
-              + padding.get(0).table()
+              + padding.get(0).table().name()
               + "\" look like padding, but are trained; TrainingOptions.withPaddingRowsKept keeps"
               + " them zero");
     }
-  }
-
-  private Tensor valueOf(String constant) {
-    return Objects.requireNonNull(candidates.get(constant));
   }
 
   private static Predicate<String> matcher(String pattern) {
@@ -235,21 +229,6 @@ public final class ParameterChoice {
             .map(Pattern::quote)
             .collect(Collectors.joining(".*"));
     return Pattern.compile(expression, Pattern.DOTALL).asMatchPredicate();
-  }
-
-  /** Returns the constants that were chosen from. */
-  public ModelConstants constants() {
-    return constants;
-  }
-
-  /** Returns the weights, trained and frozen, in the model's order. */
-  public List<Weight> weights() {
-    return Collections.unmodifiableList(weights);
-  }
-
-  /** Returns what the user should know about the trained weights. */
-  public List<String> warnings() {
-    return Collections.unmodifiableList(warnings);
   }
 
   /** Names some values for a message. */

@@ -6,11 +6,8 @@ import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 
 /**
  * Finds the constants that are copies of one weight. An exporter stores a weight once for each step
@@ -18,49 +15,53 @@ import java.util.Optional;
  */
 final class Ties {
   /**
-   * A constant that holds another's elements. Their shapes may differ in axes of size 1.
+   * One of the constants that hold a weight. Their shapes may differ in axes of size 1.
    *
    * @param name the constant
-   * @param shape its own shape
-   * @param transposed whether it holds the other matrix transposed
+   * @param value its value in the model
+   * @param transposed whether it holds the weight's matrix transposed
    */
-  record Copy(String name, List<Integer> shape, boolean transposed) {
-    /** Returns this constant's value, given the original's. */
-    Tensor from(Tensor original) {
-      int[] sizes = shape.stream().mapToInt(Integer::intValue).toArray();
-      return (transposed ? transpose(original) : original).reshape(sizes);
+  record Copy(String name, Tensor value, boolean transposed) {
+    /** Returns this constant's value, given the weight's. */
+    Tensor from(Tensor weight) {
+      return (transposed ? transpose(weight) : weight).reshape(value.shape());
     }
 
-    /** Returns a gradient by this constant as one by the original. */
-    Tensor back(Tensor gradient, Tensor original) {
-      return (transposed ? transpose(gradient) : gradient).reshape(original.shape());
+    /** Returns a gradient by this constant as one by the weight. */
+    Tensor back(Tensor gradient, Tensor weight) {
+      return (transposed ? transpose(gradient) : gradient).reshape(weight.shape());
     }
   }
 
   private Ties() {}
 
-  /** Groups constants. The first of each group stands for it, and is given with its copies. */
-  static Map<String, List<Copy>> among(Map<String, Tensor> constants) {
-    Map<String, List<Copy>> groups = new LinkedHashMap<>();
-    Map<Long, List<String>> byContent = new HashMap<>();
-    for (Map.Entry<String, Tensor> constant : constants.entrySet()) {
-      Tensor value = constant.getValue();
-      List<String> similar =
-          isTrivial(value) || isHandWritten(value)
-              ? new ArrayList<>()
-              : byContent.computeIfAbsent(contentHash(value), hash -> new ArrayList<>());
-      boolean copied = false;
-      for (int i = 0; i < similar.size() && !copied; i++) {
-        Tensor original = Objects.requireNonNull(constants.get(similar.get(i)));
-        Optional<Copy> copy = asCopy(constant.getKey(), value, original);
-        copy.ifPresent(Objects.requireNonNull(groups.get(similar.get(i)))::add);
-        copied = copy.isPresent();
-      }
-      if (!copied) {
-        similar.add(constant.getKey());
-        groups.put(constant.getKey(), new ArrayList<>());
-      }
-    }
+  /**
+   * Groups constants with their copies. The first of each group stands for it.
+   *
+   * @param tying if false, each constant is a group by itself
+   */
+  static List<List<Copy>> among(Map<String, Tensor> constants, boolean tying) {
+    List<List<Copy>> groups = new ArrayList<>();
+    Map<Long, List<List<Copy>>> byContent = new HashMap<>();
+    constants.forEach(
+        (name, value) -> {
+          List<List<Copy>> similar =
+              !tying || isTrivial(value) || isHandWritten(value)
+                  ? new ArrayList<>()
+                  : byContent.computeIfAbsent(contentHash(value), hash -> new ArrayList<>());
+          Tensor plain = squeezed(value);
+          for (List<Copy> group : similar) {
+            Tensor original = squeezed(group.get(0).value());
+            boolean equal = plain.equals(original);
+            if (equal || (plain.shape().length == 2 && transpose(plain).equals(original))) {
+              group.add(new Copy(name, value, !equal));
+              return;
+            }
+          }
+          List<Copy> group = new ArrayList<>(List.of(new Copy(name, value, false)));
+          similar.add(group);
+          groups.add(group);
+        });
     return groups;
   }
 
@@ -85,17 +86,6 @@ final class Ties {
   private static boolean isHandWritten(Tensor value) {
     return value.size() < 4
         && Arrays.stream(value.toDoubleArray()).allMatch(x -> x == Math.rint(x));
-  }
-
-  private static Optional<Copy> asCopy(String name, Tensor value, Tensor original) {
-    List<Integer> shape = Arrays.stream(value.shape()).boxed().toList();
-    Tensor plain = squeezed(value);
-    if (plain.equals(squeezed(original))) {
-      return Optional.of(new Copy(name, shape, false));
-    }
-    return plain.shape().length == 2 && transpose(plain).equals(squeezed(original))
-        ? Optional.of(new Copy(name, shape, true))
-        : Optional.empty();
   }
 
   /** Returns a hash that doesn't depend on the order of the elements. */

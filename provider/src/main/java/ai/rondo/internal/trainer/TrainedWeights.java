@@ -26,8 +26,8 @@ public final class TrainedWeights {
    * @param outputs the values that losses are taken of
    */
   public TrainedWeights(ParameterChoice choice, List<String> outputs) {
-    source = choice.constants();
-    for (Weight weight : choice.weights()) {
+    source = choice.constants;
+    for (Weight weight : choice.weights) {
       if (weight.frozen()) {
         continue;
       }
@@ -46,7 +46,7 @@ public final class TrainedWeights {
       throw new InvalidDataException(
           "there is nothing to train: "
               + ParameterChoice.quoted(outputs)
-              + (choice.weights().isEmpty()
+              + (choice.weights.isEmpty()
                   ? " depends on no floating-point weight; if the model is quantised, train its"
                       + " float original"
                   : " depends on no weight that is not frozen"));
@@ -63,27 +63,29 @@ public final class TrainedWeights {
   /** Returns the names of all the constants that change. */
   public Set<String> constants() {
     Set<String> names = new LinkedHashSet<>();
-    weights.values().forEach(weight -> names.addAll(weight.constants()));
+    weights.values().forEach(weight -> names.addAll(weight.names()));
     return names;
   }
 
   /** Returns the constants' values that go with some values of the parameters. */
   public Map<String, Tensor> spread(Map<String, Tensor> parameters) {
     Map<String, Tensor> constants = new LinkedHashMap<>();
-    parameters.forEach((name, value) -> weight(name).spread(value, constants));
+    parameters.forEach(
+        (name, value) ->
+            weight(name).copies().forEach(copy -> constants.put(copy.name(), copy.from(value))));
     return constants;
   }
 
   /** Turns the gradients of the constants into those of the parameters, adding up tied copies. */
-  public Share gathered(Share byConstants) {
+  public Map<String, Tensor> gathered(Map<String, Tensor> byConstant) {
     Map<String, Tensor> sums = new LinkedHashMap<>();
-    weights.forEach((name, weight) -> sums.put(name, weight.gradient(byConstants.sums())));
-    return new Share(byConstants.weight(), sums);
+    weights.forEach((name, weight) -> sums.put(name, weight.gradient(byConstant)));
+    return sums;
   }
 
   /** Returns whether a parameter lies wholly in subgraphs, which a run may never enter. */
   public boolean isNested(String parameter) {
-    return weight(parameter).constants().stream().allMatch(source::isNested);
+    return weight(parameter).names().stream().allMatch(source::isNested);
   }
 
   /** Returns the original model with some values of the parameters. */
@@ -98,7 +100,8 @@ public final class TrainedWeights {
   public Set<String> signature() {
     Set<String> lines = new TreeSet<>(weights.keySet());
     weights.forEach(
-        (name, weight) -> weight.copyNames().forEach(copy -> lines.add(copy + " copies " + name)));
+        (name, weight) ->
+            weight.names().stream().skip(1).forEach(copy -> lines.add(copy + " copies " + name)));
     return lines;
   }
 

@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Finds the nodes that compute with a constant, past those that only rearrange it. */
@@ -23,11 +22,7 @@ final class WeightUses {
    * @param node the node
    * @param input the position among its inputs
    */
-  record Use(Node node, int input) {
-    Optional<String> module() {
-      return ModulePaths.of(node);
-    }
-  }
+  record Use(Node node, int input) {}
 
   private final Map<String, List<Use>> readers = new HashMap<>();
 

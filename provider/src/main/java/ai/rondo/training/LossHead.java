@@ -1,4 +1,4 @@
-package ai.rondo.internal.trainer;
+package ai.rondo.training;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Attribute;
@@ -8,73 +8,90 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.ports.Port;
 import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.schema.Description;
+import ai.rondo.internal.trainer.OutputSteps;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes and inputs that one loss adds to a model. */
 final class LossHead {
-  private final Criterion criterion;
+  /** The model's value that the loss is taken of. */
+  final String output;
+
+  final Loss loss;
+
+  /** The model's own lengths, if they mask this loss. */
+  final @Nullable String lengths;
+
+  /** A warning, if the model has lengths that should mask this loss but cannot. */
+  final @Nullable String warning;
 
   /** The target, weights, lengths, label counts and scale, in the order of Objective's inputs. */
   private final List<String> inputs;
 
+  /** Its outputs are {@link #totals}, and the gradient of the loss by its first input. */
   private final Node objective;
-  private final Optional<String> lengths;
-  private final Optional<String> unusedLengths;
 
   /**
    * Adds a loss beside a normalized model.
    *
+   * @param masked whether the model's own lengths are to mask it
    * @param mean whether its gradient is to be that of the mean of its terms, and not of their sum
    */
-  LossHead(GraphBuilder builder, Model model, Criterion criterion, boolean mean) {
-    this.criterion = criterion;
+  LossHead(
+      GraphBuilder builder, Model model, String output, Loss loss, boolean masked, boolean mean) {
+    this.output = output;
+    this.loss = loss;
     inputs =
         Stream.of("target", "weights", "lengths", "label_counts", "scale")
             .map(name -> builder.input(ValueInfo.undeclared(builder.freshName(name))).name())
             .toList();
     Map<String, Attribute> attributes = new TreeMap<>(Map.of("mean", Attribute.of(mean ? 1 : 0)));
-    List<String> operands = new ArrayList<>(List.of(criterion.output()));
+    List<String> operands = new ArrayList<>(List.of(output));
     operands.addAll(inputs);
-    Criterion.Formula formula = criterion.formula();
-    if (formula != null) {
-      Wire terms =
-          formula.terms(builder, builder.wire(criterion.output()), builder.wire(inputs.get(0)));
+    if (loss.terms != null) {
+      Wire terms = loss.terms.build(builder, builder.wire(output), builder.wire(inputs.get(0)));
       operands.set(0, terms.name());
-      operands.set(1, criterion.output());
-    } else if (criterion.is(Criterion.CROSS_ENTROPY) || criterion.is(Criterion.CTC)) {
-      attributes.putAll(scoresOf(model.graph(), criterion.output(), builder.opset()));
+      operands.set(1, output);
+    } else if (loss.is(Loss.CROSS_ENTROPY) || loss.is(Loss.CTC)) {
+      attributes.putAll(scoresOf(model.graph(), output, builder.opset()));
     }
-    attributes.putAll(criterion.attributes());
-    OutputSteps steps = OutputSteps.of(model, criterion.output());
+    attributes.putAll(loss.attributes);
+    OutputSteps steps = OutputSteps.of(model, output);
     Integer time = steps.timeAxis();
-    Integer batch = steps.batchAxis();
-    if (time == null) {
-      batch = namedBatchAxis(model, criterion.output());
-    }
+    Integer batch = time == null ? namedBatchAxis(model, output) : steps.batchAxis();
     if (batch != null && !attributes.containsKey("time_axis")) {
       attributes.put("batch_axis", Attribute.of(batch));
     }
     if (time != null) {
       attributes.putIfAbsent("time_axis", Attribute.of(time));
     }
-    Optional<String> own = Optional.ofNullable(steps.lengths()).filter(any -> criterion.masked());
-    lengths = own.filter(any -> attributes.containsKey("time_axis"));
-    unusedLengths = own.filter(any -> lengths.isEmpty());
-    lengths.ifPresent(operands::add);
+    String own = masked ? steps.lengths() : null;
+    lengths = attributes.containsKey("time_axis") ? own : null;
+    if (lengths != null) {
+      operands.add(lengths);
+    }
+    warning =
+        own == null || lengths != null
+            ? null
+            : "the lengths \""
+                + own
+                + "\" do not mask "
+                + place()
+                + ", as its axis of steps is unclear; if it has padding, give a mask or set the"
+                + " time axis with Loss.withTimeAxis";
     String totals = builder.freshName("loss");
     objective =
         Node.of("ai.rondo::Objective", operands, List.of(totals, builder.freshName("d_loss")))
@@ -86,7 +103,7 @@ final class LossHead {
   /** Without a recurrent layer behind it, an output may still name its axis of rows. */
   private static @Nullable Integer namedBatchAxis(Model model, String value) {
     return model.graph().outputs().stream()
-        .filter(output -> output.name().equals(value))
+        .filter(declared -> declared.name().equals(value))
         .map(Ports.of(model)::of)
         .filter(Port::namesBatch)
         .map(Port::batchAxis)
@@ -114,35 +131,9 @@ final class LossHead {
     return attributes;
   }
 
-  Criterion criterion() {
-    return criterion;
-  }
-
-  /** Returns the model's own lengths, if they mask this loss. */
-  Optional<String> lengths() {
-    return lengths;
-  }
-
-  /** Warns if the model has lengths that should mask this loss, but cannot. */
-  Optional<String> warning() {
-    return unusedLengths.map(
-        name ->
-            "the lengths \""
-                + name
-                + "\" do not mask "
-                + place()
-                + ", as its axis of steps is unclear; if it has padding, give a mask or set the"
-                + " time axis with Loss.withTimeAxis");
-  }
-
-  /** Returns the value that the backward pass starts from. */
-  String seeded() {
-    return objective.input(0);
-  }
-
-  /** Returns the gradient of the loss by {@link #seeded}. */
-  String seed() {
-    return objective.output(1);
+  /** Starts the backward pass from this loss. */
+  void seed(Autodiff autodiff) {
+    autodiff.seed(objective.input(0), autodiff.value(objective.output(1)));
   }
 
   /** Returns the value that holds the weighted sum of the terms and the sum of their weights. */
@@ -153,20 +144,20 @@ final class LossHead {
   /**
    * Adds this loss's inputs to those of a run.
    *
-   * @param real the type that a formula's floating-point target must have
+   * @param real the type that a custom loss's floating-point target must have
    * @param counts whether the run's gradient is to include this loss's
    */
-  void feed(Map<String, Tensor> fed, Expected expected, ElementType real, boolean counts) {
-    if (!criterion.is(Criterion.CTC) && expected.labelCounts().shape().length > 0) {
+  void feed(Map<String, Tensor> fed, Target target, ElementType real, boolean counts) {
+    if (!loss.is(Loss.CTC) && target.labelCounts.shape().length > 0) {
       throw new InvalidDataException(place() + ": only CTC takes label counts");
     }
     List<Tensor> tensors =
         List.of(
-            converted(expected.values(), real),
-            expected.weights(),
-            expected.lengths(),
-            expected.labelCounts(),
-            Tensor.of(new double[] {counts ? criterion.factor() : 0}));
+            converted(target.values, real),
+            target.weights,
+            target.lengths,
+            target.labelCounts,
+            Tensor.of(new double[] {counts ? loss.factor : 0}));
     for (int i = 0; i < tensors.size(); i++) {
       fed.put(inputs.get(i), tensors.get(i));
     }
@@ -174,7 +165,7 @@ final class LossHead {
 
   private Tensor converted(Tensor target, ElementType real) {
     boolean floating = target.type().isFloatingPoint();
-    if (criterion.formula() != null) {
+    if (loss.terms != null) {
       return floating ? target.cast(real) : target;
     }
     return floating ? target : target.cast(ElementType.INT64);
@@ -190,6 +181,6 @@ final class LossHead {
   }
 
   private String place() {
-    return "the loss of \"" + criterion.output() + "\"";
+    return "the loss of \"" + output + "\"";
   }
 }

@@ -1,10 +1,12 @@
-package ai.rondo.internal.trainer;
+package ai.rondo.training;
 
+import ai.rondo.internal.trainer.Parameter;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * The data of one step.
@@ -12,40 +14,31 @@ import java.util.Optional;
  * @param inputs the model's inputs, by name
  * @param targets the targets, by trained value
  */
-public record Batch(Map<String, Tensor> inputs, Map<String, Expected> targets) {
+record Batch(Map<String, Tensor> inputs, Map<String, Target> targets) {
   /** Returns the batch with 0 for each number that is not finite. */
-  public Batch zeroed() {
+  Batch zeroed() {
     Map<String, Tensor> finiteInputs = new HashMap<>(inputs);
     finiteInputs.replaceAll((name, input) -> zeroed(input));
-    Map<String, Expected> finiteTargets = new HashMap<>(targets);
+    Map<String, Target> finiteTargets = new HashMap<>(targets);
     finiteTargets.replaceAll(
         (name, target) ->
-            new Expected(
-                zeroed(target.values()), target.weights(), target.lengths(), target.labelCounts()));
+            new Target(zeroed(target.values), target.weights, target.lengths, target.labelCounts));
     return new Batch(finiteInputs, finiteTargets);
   }
 
   /** Names the first input that holds NaN or infinity. */
-  public Optional<String> nonFiniteInput() {
-    return inputs.entrySet().stream()
-        .filter(input -> !isFinite(input.getValue()))
-        .map(Map.Entry::getKey)
-        .sorted()
-        .findFirst();
+  Optional<String> nonFiniteInput() {
+    return Parameter.firstNonFinite(new TreeMap<>(inputs));
   }
 
   /** Returns whether every input and target is finite. */
-  public boolean isFinite() {
-    return nonFiniteInput().isEmpty()
-        && targets.values().stream().allMatch(target -> isFinite(target.values()));
-  }
-
-  private static boolean isFinite(Tensor tensor) {
-    return !tensor.type().isFloatingPoint() || Double.isFinite(Parameter.sumOfSquares(tensor));
+  boolean isFinite() {
+    return inputs.values().stream().allMatch(Parameter::isFinite)
+        && targets.values().stream().allMatch(target -> Parameter.isFinite(target.values));
   }
 
   private static Tensor zeroed(Tensor tensor) {
-    if (isFinite(tensor)) {
+    if (Parameter.isFinite(tensor)) {
       return tensor;
     }
     double[] values =

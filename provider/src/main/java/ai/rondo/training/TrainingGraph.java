@@ -1,4 +1,4 @@
-package ai.rondo.internal.trainer;
+package ai.rondo.training;
 
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
@@ -10,6 +10,12 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
+import ai.rondo.internal.trainer.CarriedState;
+import ai.rondo.internal.trainer.Dropouts;
+import ai.rondo.internal.trainer.Parameter;
+import ai.rondo.internal.trainer.Progress;
+import ai.rondo.internal.trainer.Share;
+import ai.rondo.internal.trainer.TrainedWeights;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -31,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * values, and losses follow some of its values. One session, with dropout on, takes their
  * gradients. Two more, which are opened when first needed, evaluate them and predict.
  */
-public final class TrainingGraph {
+final class TrainingGraph {
   /**
    * What a batch gave.
    *
@@ -39,22 +45,25 @@ public final class TrainingGraph {
    * @param shares the gradients, as {@link TrainingGraph#shareCount} parts whose means add up
    * @param state the states for the next chunk, by input name
    */
-  public record Outcome(double loss, List<Share> shares, Map<String, Tensor> state) {
+  record Outcome(double loss, List<Share> shares, Map<String, Tensor> state) {
     /** Says what is not finite, if the loss or a gradient isn't. */
-    public Optional<String> problem() {
+    Optional<String> problem() {
       return Double.isFinite(loss)
           ? shares.stream()
-              .flatMap(share -> Progress.firstNonFinite(share.sums()).stream())
+              .flatMap(share -> Parameter.firstNonFinite(share.sums()).stream())
               .findFirst()
               .map(name -> "the gradient of \"" + name + "\" is not finite")
           : Optional.of("the loss is " + loss);
     }
   }
 
+  final List<LossHead> heads = new ArrayList<>();
+
   private final SessionOptions options;
-  private final Map<String, String> statePairs;
+  private final CarriedState carried;
+  private final TrainedWeights weights;
+  private final Set<String> inputNames;
   private final Map<String, String> gradientNames = new LinkedHashMap<>();
-  private final List<LossHead> heads = new ArrayList<>();
   private final ElementType real;
   private final String seed;
 
@@ -74,31 +83,35 @@ public final class TrainingGraph {
    * Adds the losses and their backward pass.
    *
    * @param carried a normalized model, in which the parameters are initializers of the main graph
-   * @param outputs the original model's outputs
-   * @param accumulates whether several batches may make up one update
+   * @param original the model as the caller gave it
+   * @param losses each loss, with the value that it is taken of
    */
-  public TrainingGraph(
+  TrainingGraph(
       CarriedState carried,
-      Set<String> parameters,
-      List<String> outputs,
-      List<Criterion> criteria,
-      boolean accumulates,
-      SessionOptions options) {
-    this.options = options;
-    statePairs = carried.outputToInput();
-    joint = criteria.size() > 1 && !accumulates;
+      Graph original,
+      TrainedWeights weights,
+      List<Map.Entry<String, Loss>> losses,
+      TrainingOptions settings) {
+    this.carried = carried;
+    this.weights = weights;
+    options = settings.session;
+    joint = losses.size() > 1 && settings.accumulation == 1;
+    Set<String> parameters = weights.constants();
+    inputNames = new LinkedHashSet<>(Graphs.names(original.inputs()));
+    inputNames.removeAll(parameters);
     Model model = carried.model().withOpset("ai.rondo", 1);
     real =
         Objects.requireNonNull(model.graph().initializers().get(parameters.iterator().next()))
             .type();
     Graph graph = withParametersAsInputs(model.graph(), parameters);
-    Set<String> predicted = new LinkedHashSet<>(outputs);
-    List<String> results = new ArrayList<>(statePairs.keySet());
+    Set<String> predicted = new LinkedHashSet<>(Graphs.names(original.outputs()));
+    List<String> results = new ArrayList<>(carried.outputToInput().keySet());
     GraphBuilder builder = Names.builderBeside(model);
-    for (Criterion criterion : criteria) {
-      LossHead head = new LossHead(builder, model, criterion, joint);
+    for (Map.Entry<String, Loss> loss : losses) {
+      LossHead head =
+          new LossHead(builder, model, loss.getKey(), loss.getValue(), settings.lengthsMask, joint);
       heads.add(head);
-      predicted.add(criterion.output());
+      predicted.add(head.output);
       results.add(head.totals());
     }
     Graph withLosses = Graphs.joined(graph, builder.build());
@@ -109,7 +122,7 @@ public final class TrainingGraph {
     parameters.forEach(name -> gradientNames.put(name, builder.freshName("grad_" + name)));
     Autodiff autodiff =
         new Autodiff(model.withGraph(plusInput(Dropouts.on(withLosses, seed, builder), seed)));
-    heads.forEach(head -> autodiff.seed(head.seeded(), autodiff.value(head.seed())));
+    heads.forEach(head -> head.seed(autodiff));
     results.addAll(gradientNames.values());
     training = Session.open(returning(autodiff.differentiate(gradientNames), results), options);
   }
@@ -136,70 +149,82 @@ public final class TrainingGraph {
     return model.withGraph(model.graph().withOutputs(Graphs.undeclared(outputs)));
   }
 
-  /** Returns the model's own lengths for each trained value whose loss they mask. */
-  public Map<String, String> lengths() {
-    Map<String, String> lengths = new LinkedHashMap<>();
-    heads.forEach(
-        head -> head.lengths().ifPresent(name -> lengths.put(head.criterion().output(), name)));
-    return lengths;
-  }
-
-  /** Returns what the user should know about the losses. */
-  public List<String> warnings() {
-    return heads.stream().flatMap(head -> head.warning().stream()).distinct().toList();
-  }
-
   /** Returns the number of parts that a batch's gradients come in, each from a pass of its own. */
-  public int shareCount() {
+  int shareCount() {
     return joint ? 1 : heads.size();
   }
 
-  /**
-   * Computes the model's outputs and the trained values, with dropout off. Here and below, the
-   * inputs include the parameters and the states.
-   */
-  public Map<String, Tensor> predict(Map<String, Tensor> inputs) {
+  /** Computes the model's outputs and the trained values, with dropout off and fresh states. */
+  Map<String, Tensor> predict(Progress at, Map<String, Tensor> inputs) {
     if (prediction == null) {
       prediction = Session.open(predicting, options);
     }
-    return prediction.run(inputs);
+    return prediction.run(feed(at, Map.of(), inputs));
   }
 
-  /** Computes the loss, with dropout off. */
-  public double evaluate(Map<String, Tensor> inputs, Map<String, Expected> targets) {
+  /** Computes the loss, with dropout off and fresh states. */
+  double evaluate(Progress at, Batch batch) {
     if (evaluation == null) {
       evaluation = Session.open(evaluating, options);
     }
-    return loss(run(evaluation, inputs, targets, head -> true));
+    return loss(run(evaluation, feed(at, Map.of(), batch.inputs()), batch, head -> true));
   }
 
-  /** Computes the loss and its gradients, with the dropout masks of a seed. */
-  public Outcome differentiate(
-      Map<String, Tensor> inputs, Map<String, Expected> targets, long dropoutSeed) {
-    Map<String, Tensor> fed = new HashMap<>(inputs);
+  /**
+   * Computes the loss and its gradients, with the dropout masks of a seed. NaN in an input's
+   * padding never reaches the loss, but may reach a gradient, as 0 · NaN, or a state. If zeros in
+   * its place give the same loss, it was padding.
+   */
+  Outcome differentiate(Progress at, Batch batch, long dropoutSeed) {
+    Outcome outcome = pass(at, batch, dropoutSeed);
+    if (batch.isFinite()
+        || (outcome.problem().isEmpty() && Parameter.firstNonFinite(outcome.state()).isEmpty())) {
+      return outcome;
+    }
+    Outcome zeroed = pass(at, batch.zeroed(), dropoutSeed);
+    return zeroed.loss() == outcome.loss() ? zeroed : outcome;
+  }
+
+  private Outcome pass(Progress at, Batch batch, long dropoutSeed) {
+    Map<String, Tensor> fed = feed(at, at.state(), batch.inputs());
     fed.put(seed, Tensor.of(new long[] {dropoutSeed}));
     List<Share> shares = new ArrayList<>();
     Map<String, Tensor> results = Map.of();
     for (LossHead own : heads.subList(0, shareCount())) {
-      results = run(training, fed, targets, head -> joint || head.equals(own));
-      shares.add(new Share(weightOf(own, results), picked(results, gradientNames)));
+      results = run(training, fed, batch, head -> joint || head.equals(own));
+      Map<String, Tensor> gradients = new HashMap<>();
+      for (Map.Entry<String, String> names : gradientNames.entrySet()) {
+        gradients.put(names.getKey(), results.get(names.getValue()));
+      }
+      shares.add(new Share(weightOf(own, results), weights.gathered(gradients)));
     }
     Map<String, Tensor> state = new TreeMap<>();
-    for (Map.Entry<String, String> pair : statePairs.entrySet()) {
+    for (Map.Entry<String, String> pair : carried.outputToInput().entrySet()) {
       state.put(pair.getValue(), results.get(pair.getKey()));
     }
     return new Outcome(loss(results), shares, state);
   }
 
+  /** Returns the caller's inputs with the states, first ones where none is given, and weights. */
+  private Map<String, Tensor> feed(
+      Progress at, Map<String, Tensor> state, Map<String, Tensor> inputs) {
+    Map<String, Tensor> fed = carried.resume(state, inputs);
+    for (String name : inputs.keySet()) {
+      if (!inputNames.contains(name)) {
+        throw new InvalidDataException(
+            "the model has no input \"" + name + "\", expected one of " + inputNames);
+      }
+    }
+    fed.putAll(inputs);
+    fed.putAll(weights.spread(at.weights()));
+    return fed;
+  }
+
   private Map<String, Tensor> run(
-      Session session,
-      Map<String, Tensor> inputs,
-      Map<String, Expected> targets,
-      Predicate<LossHead> counted) {
-    Map<String, Tensor> fed = new HashMap<>(inputs);
+      Session session, Map<String, Tensor> fed, Batch batch, Predicate<LossHead> counted) {
     for (LossHead head : heads) {
-      Expected expected = Objects.requireNonNull(targets.get(head.criterion().output()));
-      head.feed(fed, expected, real, counted.test(head));
+      Target target = Objects.requireNonNull(batch.targets().get(head.output));
+      head.feed(fed, target, real, counted.test(head));
     }
     try {
       return session.run(fed);
@@ -220,19 +245,12 @@ public final class TrainingGraph {
     double loss = 0;
     for (LossHead head : heads) {
       double[] totals = totals(head, results);
-      loss += totals[1] == 0 ? 0 : head.criterion().factor() * (totals[0] / totals[1]);
+      loss += totals[1] == 0 ? 0 : head.loss.factor * (totals[0] / totals[1]);
     }
     return loss;
   }
 
   private static double[] totals(LossHead head, Map<String, Tensor> results) {
     return Objects.requireNonNull(results.get(head.totals())).toDoubleArray();
-  }
-
-  private static Map<String, Tensor> picked(
-      Map<String, Tensor> results, Map<String, String> names) {
-    Map<String, Tensor> picked = new LinkedHashMap<>();
-    names.forEach((key, name) -> picked.put(key, results.get(name)));
-    return picked;
   }
 }
