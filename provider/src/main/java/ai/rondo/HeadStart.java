@@ -34,20 +34,21 @@ final class HeadStart implements Runnable {
   }
 
   /** Opens a session, with a head start if it is the first and there is a processor to spare. */
-  static Session open(boolean vectorKernels, Supplier<Session> opening) {
+  static Session open(SessionOptions options, Supplier<Model> reading) {
     if (BEGUN.getAndSet(true) || Runtime.getRuntime().availableProcessors() < 2) {
-      return opening.get();
+      return Session.open(reading.get(), options);
     }
     Thread thread;
     try {
-      thread = new Thread(null, new HeadStart(vectorKernels), "rondo-head-start", 0, false);
+      thread =
+          new Thread(null, new HeadStart(options.vectorKernels()), "rondo-head-start", 0, false);
       thread.setDaemon(true);
       thread.start();
     } catch (OutOfMemoryError | SecurityException e) {
-      return opening.get();
+      return Session.open(reading.get(), options);
     }
     try {
-      return opening.get();
+      return Session.open(reading.get(), options);
     } finally {
       await(thread);
     }

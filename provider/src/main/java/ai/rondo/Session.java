@@ -64,9 +64,7 @@ public final class Session {
 
   /** Opens a model file, with any external data beside it. */
   public static Session open(Path file, SessionOptions options) {
-    return HeadStart.open(
-        options.vectorKernels(),
-        () -> open(ModelFiles.read(file, options.limits().maxModelBytes()), options));
+    return HeadStart.open(options, () -> ModelFiles.read(file, options.limits().maxModelBytes()));
   }
 
   /** Opens a model from the bytes of its file. */
@@ -76,9 +74,7 @@ public final class Session {
 
   /** Opens a model from the bytes of its file. */
   public static Session open(byte[] bytes, SessionOptions options) {
-    return HeadStart.open(
-        options.vectorKernels(),
-        () -> open(ModelFiles.read(bytes, options.limits().maxModelBytes()), options));
+    return HeadStart.open(options, () -> ModelFiles.read(bytes, options.limits().maxModelBytes()));
   }
 
   /** Opens a model from a stream, which is read to its end and left open. */
@@ -88,9 +84,7 @@ public final class Session {
 
   /** Opens a model from a stream, which is read to its end and left open. */
   public static Session open(InputStream in, SessionOptions options) {
-    return HeadStart.open(
-        options.vectorKernels(),
-        () -> open(ModelFiles.read(in, options.limits().maxModelBytes()), options));
+    return HeadStart.open(options, () -> ModelFiles.read(in, options.limits().maxModelBytes()));
   }
 
   /** Opens a model that was built or read before. */

@@ -3,7 +3,7 @@ package ai.rondo;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.OperatorTable;
-import ai.rondo.internal.compile.PackCache;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Backends;
 
 /** How a {@link Session} is set up. Immutable: each {@code with} method returns a copy. */
@@ -78,12 +78,8 @@ public final class SessionOptions {
    */
   public SessionOptions withOperator(
       String domain, String name, int version, CustomOperator operator) {
-    return new SessionOptions(
-        threads,
-        vectorKernels,
-        float16Weights,
-        limits,
-        operators.with(domain, name, version, operator));
+    OperatorTable extended = operators.with(domain, name, version, operator);
+    return new SessionOptions(threads, vectorKernels, float16Weights, limits, extended);
   }
 
   /** Returns the most threads that one run uses. */
@@ -101,10 +97,7 @@ public final class SessionOptions {
   }
 
   Environment environment() {
-    return new Environment(
-        operators,
-        Backends.create(vectorKernels, threads).withFloat16Weights(float16Weights),
-        limits,
-        new PackCache());
+    Backend backend = Backends.create(vectorKernels, threads).withFloat16Weights(float16Weights);
+    return new Environment(operators, backend, limits);
   }
 }

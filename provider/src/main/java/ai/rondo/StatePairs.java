@@ -4,7 +4,6 @@ import ai.rondo.error.InvalidDataException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /**
  * Which of a model's outputs are states, and which inputs take them on the next step, as far as its
@@ -38,16 +37,13 @@ public final class StatePairs {
    */
   public Map<String, String> require() {
     if (!candidates.isEmpty()) {
-      throw new InvalidDataException(
-          "the model's states can be paired in more than one way, so the pairs must be given:\n"
-              + candidates.entrySet().stream()
-                  .map(
-                      input ->
-                          "input \""
-                              + input.getKey()
-                              + "\" may take "
-                              + String.join(" or ", input.getValue()))
-                  .collect(Collectors.joining("\n")));
+      StringBuilder message =
+          new StringBuilder(
+              "the model's states can be paired in more than one way, so the pairs must be given:");
+      candidates.forEach(
+          (input, outputs) ->
+              message.append("\ninput \"" + input + "\" may take " + String.join(" or ", outputs)));
+      throw new InvalidDataException(message.toString());
     }
     return found;
   }

@@ -53,16 +53,9 @@ public final class Gradients {
       Wire value = autodiff.value(output);
       String name = builder.freshName("seed_" + output);
       Wire seed = builder.input(ValueInfo.of(name, Autodiff.declaredType(graph, output)));
-      autodiff.seed(
-          output,
-          builder
-              .add(
-                  Node.of(
-                          "ai.rondo::Seed",
-                          List.of(seed.name(), value.name()),
-                          List.of(builder.freshName("seed")))
-                      .withName(output))
-              .get(0));
+      List<String> operands = List.of(seed.name(), value.name());
+      Node checked = Node.of("ai.rondo::Seed", operands, List.of(builder.freshName("seed")));
+      autodiff.seed(output, builder.add(checked.withName(output)).get(0));
       seedNames.put(output, name);
     }
     List<ValueInfo> results = new ArrayList<>(graph.outputs());

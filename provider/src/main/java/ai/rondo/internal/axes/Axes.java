@@ -132,15 +132,11 @@ public final class Axes {
   }
 
   private void visit(GraphIndex index, boolean nested) {
-    index
-        .graph()
-        .initializers()
-        .forEach(
-            (name, value) -> {
-              Term term = new Term(name, null, List.of());
-              Elements.setConstant(term, value);
-              byName.put(name, term);
-            });
+    for (Map.Entry<String, Tensor> constant : index.graph().initializers().entrySet()) {
+      Term term = new Term(constant.getKey(), null, List.of());
+      Elements.setConstant(term, constant.getValue());
+      byName.put(term.name, term);
+    }
     for (Node node : index.graph().nodes()) {
       int first = terms.size();
       if (isDescribed(node) && Description.of(node).rule() == AxisRule.IF) {

@@ -77,17 +77,13 @@ final class Elements {
     if (s.description.rule() == AxisRule.ELEMENTWISE) {
       int count = (int) Size.product(Site.known(s.result.shape)).offset();
       List<List<Size>> lists = operands.stream().map(term -> Site.known(term.elements)).toList();
-      return lists.stream().anyMatch(list -> list.size() != 1 && list.size() != count)
-          ? null
-          : IntStream.range(0, count)
-              .mapToObj(
-                  i ->
-                      arithmetic(
-                          s,
-                          lists.stream()
-                              .map(list -> list.get(i % list.size()))
-                              .toArray(Size[]::new)))
-              .toList();
+      if (lists.stream().anyMatch(list -> list.size() != 1 && list.size() != count)) {
+        return null;
+      }
+      return IntStream.range(0, count)
+          .mapToObj(i -> lists.stream().map(list -> list.get(i % list.size())).toArray(Size[]::new))
+          .map(x -> arithmetic(s, x))
+          .toList();
     }
     if (s.node.operator().equals("ReduceProd") && Size.product(Site.known(s.result.shape)).is(1)) {
       return List.of(Size.product(Site.known(operands.get(0).elements)));

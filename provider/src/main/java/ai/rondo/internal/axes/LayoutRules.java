@@ -147,11 +147,8 @@ final class LayoutRules {
     // Sizes that follow from another axis move the place where a part starts.
     s.result.sizeOperands.clear();
     s.keep(0, 0, axis);
-    s.add(
-        part == null ? Size.unknown(whole) : part,
-        0,
-        axis,
-        s.node.outputs().size() == 1 ? SAME : MIXED);
+    Link.Effect effect = s.node.outputs().size() == 1 ? SAME : MIXED;
+    s.add(part == null ? Size.unknown(whole) : part, 0, axis, effect);
     s.keep(0, axis + 1, s.rank(0));
   }
 

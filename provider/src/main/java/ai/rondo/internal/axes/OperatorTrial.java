@@ -9,7 +9,6 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.LoadedModel;
-import ai.rondo.internal.compile.PackCache;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.RunControl;
@@ -51,8 +50,7 @@ final class OperatorTrial {
         Graphs.reads(site.node).stream().distinct().map(ValueInfo::undeclared).toList();
     List<ValueInfo> outputs = List.of(ValueInfo.undeclared(site.result.name));
     Graph alone = new Graph("", inputs, outputs, Map.of(), List.of(site.node), Extras.none());
-    Environment throwaway =
-        new Environment(environment.operators(), environment.backend(), limits, new PackCache());
+    Environment throwaway = new Environment(environment.operators(), environment.backend(), limits);
     program = LoadedModel.load(model.withGraph(alone), throwaway).main();
   }
 

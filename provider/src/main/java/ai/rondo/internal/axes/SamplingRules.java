@@ -35,14 +35,10 @@ final class SamplingRules {
     Size step = s.sizes(1).get(0);
     Size length = s.has(3) ? s.sizes(3).get(0) : s.has(2) ? s.shape(2, 1).get(0) : samples;
     Size span = samples.minus(length);
+    boolean known = span.isConstant() && step.isConstant();
+    Size frames = known ? Size.of(span.offset() / step.offset() + 1) : Size.unknown(span, step);
     s.keep(0, 0);
-    s.add(
-        span.isConstant() && step.isConstant()
-            ? Size.of(span.offset() / step.offset() + 1)
-            : Size.unknown(span, step),
-        0,
-        1,
-        MIXED);
+    s.add(frames, 0, 1, MIXED);
     s.add(Nodes.integer(s.node, "onesided", 1) != 0 ? half(length) : length);
     s.add(Size.of(2));
   }
@@ -72,13 +68,8 @@ final class SamplingRules {
       if (at < 0 || (sizes.isEmpty() ? scales[at] == 1 : sizes.get(at).equals(size))) {
         s.keep(0, axis);
       } else if (sizes.isEmpty()) {
-        s.add(
-            size.isConstant()
-                ? Size.of((long) (scales[at] * (float) size.offset()))
-                : Size.unknown(size),
-            0,
-            axis,
-            MIXED);
+        long scaled = (long) (scales[at] * (float) size.offset());
+        s.add(size.isConstant() ? Size.of(scaled) : Size.unknown(size), 0, axis, MIXED);
       } else {
         // Two sizes that are not known to be equal may turn out to be.
         s.add(sizes.get(at), 0, axis, sizes.get(at).isConstant() ? MIXED : Link.Plain.UNDECIDED);

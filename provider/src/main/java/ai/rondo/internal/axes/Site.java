@@ -114,11 +114,8 @@ final class Site {
 
   /** Adds an axis that follows from an input's. */
   void add(Size size, int input, int axis, Link.Effect effect) {
-    link(
-        input,
-        axis,
-        axes.size(),
-        effect.equals(new Link.Window(0, 0, 1)) ? Link.Plain.SAME : effect);
+    boolean changesNothing = effect.equals(new Link.Window(0, 0, 1));
+    link(input, axis, axes.size(), changesNothing ? Link.Plain.SAME : effect);
     add(size);
   }
 
@@ -154,9 +151,8 @@ final class Site {
 
   /** Adds the axes to which some inputs broadcast, less this many at the end of each. */
   void broadcast(List<Integer> inputs, int spared) {
-    for (int fromEnd = inputs.stream().mapToInt(this::rank).max().orElse(0);
-        fromEnd > spared;
-        fromEnd--) {
+    int largest = inputs.stream().mapToInt(this::rank).max().orElse(0);
+    for (int fromEnd = largest; fromEnd > spared; fromEnd--) {
       Map<Integer, Integer> axisByInput = new TreeMap<>();
       for (int input : inputs) {
         if (rank(input) >= fromEnd) {

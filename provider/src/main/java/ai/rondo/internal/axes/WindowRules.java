@@ -48,12 +48,8 @@ final class WindowRules {
       if (at < 0) {
         s.keep(0, axis);
       } else {
-        slice(
-            s,
-            axis,
-            starts.get(at),
-            ends.get(at),
-            steps.isEmpty() ? 1 : Site.constant(steps.get(at)));
+        long step = steps.isEmpty() ? 1 : Site.constant(steps.get(at));
+        slice(s, axis, starts.get(at), ends.get(at), step);
       }
     }
   }
@@ -70,22 +66,17 @@ final class WindowRules {
       s.add(Size.ONE, 0, axis, LAST);
     } else if (plain && front.isConstant() && front.offset() >= 0) {
       Size left = size.minus(front).minus(back);
-      s.add(
-          left.isConstant() ? Size.of(Math.max(left.offset(), 0)) : left,
-          0,
-          axis,
-          new Link.Window(-front.offset(), -back.offset(), 1));
+      Link.Window cut = new Link.Window(-front.offset(), -back.offset(), 1);
+      s.add(left.isConstant() ? Size.of(Math.max(left.offset(), 0)) : left, 0, axis, cut);
     } else {
       boolean stepsUp = step > 0 && size.isConstant() && front.isConstant() && back.isConstant();
       long span = stepsUp ? size.offset() - front.offset() - back.offset() : 0;
       boolean computed = s.has(1) && (s.input(1).isData || s.input(2).isData);
-      s.add(
+      Size taken =
           stepsUp
               ? Size.of(Math.max(-Math.floorDiv(-span, step), 0))
-              : Size.unknown(size, start, end),
-          0,
-          axis,
-          computed ? UNDECIDED : MIXED);
+              : Size.unknown(size, start, end);
+      s.add(taken, 0, axis, computed ? UNDECIDED : MIXED);
       if (!start.isConstant() || !end.isConstant()) {
         // These bounds decide which elements are taken, and no link says how.
         s.result.sizeOperands.clear();
@@ -140,19 +131,15 @@ final class WindowRules {
       long cut = front + back;
       long added = setting(s, "output_padding", at, 0);
       Size size = shape.get(at + 2);
-      // With stride 1 it is a padded convolution. Windows that don't overlap only spread positions
-      // out.
+      // With stride 1 it is a padded convolution. If its windows don't overlap, it only spreads
+      // the positions out.
       Link.Effect effect = extent <= stride && cut == 0 ? UNDECIDED : MIXED;
       if (explicit && stride == 1) {
         effect = new Link.Window(extent - 1 - front, extent - 1 - back + added, extent);
       }
-      s.add(
-          explicit
-              ? size.times(Size.of(stride)).plus(extent - stride - cut + added)
-              : Size.unknown(size),
-          0,
-          at + 2,
-          effect);
+      long extra = extent - stride - cut + added;
+      Size length = explicit ? size.times(Size.of(stride)).plus(extra) : Size.unknown(size);
+      s.add(length, 0, at + 2, effect);
     }
   }
 
@@ -182,11 +169,8 @@ final class WindowRules {
       s.add(places, 0, axis, new Link.Window(before, after, extent));
     } else {
       boolean exact = places.isConstant() && Nodes.integer(s.node, "ceil_mode", 0) == 0;
-      s.add(
-          exact ? Size.of((places.offset() + stride - 1) / stride) : Size.unknown(places),
-          0,
-          axis,
-          MIXED);
+      Size count = exact ? Size.of((places.offset() + stride - 1) / stride) : Size.unknown(places);
+      s.add(count, 0, axis, MIXED);
     }
   }
 

@@ -152,8 +152,7 @@ public final class ConstantFolder {
       }
     }
     Graph graph = new Graph("", List.of(), outputs, inputs, List.of(node), Extras.none());
-    Environment throwaway =
-        new Environment(environment.operators(), environment.backend(), limits, new PackCache());
+    Environment throwaway = new Environment(environment.operators(), environment.backend(), limits);
     Plan plan = Planner.plan(model.withGraph(graph), throwaway);
     if (plan.isRandom()) {
       return Map.of();

@@ -12,14 +12,13 @@ public record Environment(
     Limits limits,
     PackCache packCache,
     WorkspacePool workspaces) {
-  /** Makes an environment with no idle workspaces. */
-  public Environment(OperatorTable operators, Backend backend, Limits limits, PackCache packCache) {
-    this(operators, backend, limits, packCache, new WorkspacePool());
+  /** Makes an environment that has packed nothing, and has no idle workspaces. */
+  public Environment(OperatorTable operators, Backend backend, Limits limits) {
+    this(operators, backend, limits, new PackCache(), new WorkspacePool());
   }
 
   /** Returns an environment with the built-in operators, one thread and the default limits. */
   public static Environment plain() {
-    return new Environment(
-        OperatorTable.BUILT_IN, Backends.create(true, 1), Limits.defaults(), new PackCache());
+    return new Environment(OperatorTable.BUILT_IN, Backends.create(true, 1), Limits.defaults());
   }
 }

@@ -47,28 +47,25 @@ final class LocalFunctions {
     return opsets;
   }
 
-  /** Returns a node of a function's body with the call's attributes in place of its references. */
-  static Node bindAttributes(Node node, Map<String, Attribute> arguments) {
+  /** Returns a function's nodes with the call's attributes in place of their references. */
+  static List<Node> bindAttributes(List<Node> nodes, Map<String, Attribute> arguments) {
+    return nodes.stream().map(node -> bindAttributes(node, arguments)).toList();
+  }
+
+  private static Node bindAttributes(Node node, Map<String, Attribute> arguments) {
     Map<String, Attribute> bound = new LinkedHashMap<>();
-    node.attributes()
-        .forEach(
-            (name, attribute) -> {
-              Attribute value = attribute;
-              if (attribute instanceof Attribute.Reference reference) {
-                value = arguments.get(reference.name());
-              } else if (attribute instanceof Attribute.Body body) {
-                value =
-                    Attribute.of(
-                        body.value()
-                            .withNodes(
-                                body.value().nodes().stream()
-                                    .map(inner -> bindAttributes(inner, arguments))
-                                    .toList()));
-              }
-              if (value != null) {
-                bound.put(name, value);
-              }
-            });
+    for (Map.Entry<String, Attribute> entry : node.attributes().entrySet()) {
+      Attribute value = entry.getValue();
+      if (value instanceof Attribute.Reference reference) {
+        value = arguments.get(reference.name());
+      } else if (value instanceof Attribute.Body body) {
+        value =
+            Attribute.of(body.value().withNodes(bindAttributes(body.value().nodes(), arguments)));
+      }
+      if (value != null) {
+        bound.put(entry.getKey(), value);
+      }
+    }
     return node.withAttributes(bound);
   }
 }

@@ -98,6 +98,10 @@ public final class Normalizer {
     return new Scope(outer, new HashMap<>(), scopeOpsets, depth);
   }
 
+  private Scope inside(Scope outer) {
+    return scope(outer, outer.opsets(), outer.depth() + 1);
+  }
+
   private Graph graph(Graph graph, Scope scope) {
     List<ValueInfo> inputs = new ArrayList<>();
     for (ValueInfo input : graph.inputs()) {
@@ -106,20 +110,14 @@ public final class Normalizer {
     Target target = new Target(new ArrayList<>(), new LinkedHashMap<>());
     for (Map.Entry<String, Tensor> initializer : graph.initializers().entrySet()) {
       String asInput = scope.names().get(initializer.getKey());
-      target
-          .initializers()
-          .put(
-              asInput != null ? asInput : define(initializer.getKey(), scope),
-              initializer.getValue());
+      String name = asInput != null ? asInput : define(initializer.getKey(), scope);
+      target.initializers().put(name, initializer.getValue());
     }
     nodes(graph.nodes(), scope, target);
     List<ValueInfo> outputs = new ArrayList<>();
     for (ValueInfo output : graph.outputs()) {
-      outputs.add(
-          new ValueInfo(
-              scope.resolve(output.name(), () -> "an output of the graph"),
-              output.type(),
-              output.extras()));
+      String name = scope.resolve(output.name(), () -> "an output of the graph");
+      outputs.add(new ValueInfo(name, output.type(), output.extras()));
     }
     return new Graph(
         graph.name(), inputs, outputs, target.initializers(), target.nodes(), graph.extras());
@@ -150,11 +148,8 @@ public final class Normalizer {
         throw new LimitExceededException(
             "the model has more nodes than the limit of " + limits.maxNodes() + " (maxNodes)");
       }
-      node(
-          node.withInputs(resolve(node.inputs(), node, scope))
-              .withOutputs(resolve(node.outputs(), node, scope)),
-          scope,
-          target);
+      Node reading = node.withInputs(resolve(node.inputs(), node, scope));
+      node(reading.withOutputs(resolve(node.outputs(), node, scope)), scope, target);
     }
   }
 
@@ -181,11 +176,7 @@ public final class Normalizer {
       SchemaCheck.check(node, schema);
       target.initializers().put(node.output(0), ConstantNodes.valueOf(node));
     } else {
-      target
-          .nodes()
-          .add(
-              Graphs.mapSubgraphs(
-                  node, body -> graph(body, scope(scope, scope.opsets(), scope.depth() + 1))));
+      target.nodes().add(Graphs.mapSubgraphs(node, body -> graph(body, inside(scope))));
     }
   }
 
@@ -233,13 +224,8 @@ public final class Normalizer {
     for (int i = 0; i < function.inputs().size(); i++) {
       scope.names().put(function.inputs().get(i), call.input(i));
     }
-    Map<String, Attribute> arguments = arguments(call, function);
     nodes(
-        function.nodes().stream()
-            .map(node -> LocalFunctions.bindAttributes(node, arguments))
-            .toList(),
-        scope,
-        target);
+        LocalFunctions.bindAttributes(function.nodes(), arguments(call, function)), scope, target);
     for (int i = 0; i < call.outputs().size(); i++) {
       if (!call.output(i).isEmpty()) {
         String result =

@@ -14,13 +14,10 @@ public final class SchemaCheck {
   private SchemaCheck() {}
 
   public static void check(Graph graph, Map<String, Integer> opsets, OperatorTable operators) {
-    for (Node node : graph.nodes()) {
+    for (Node node : Graphs.allNodes(graph)) {
       Schema schema = operators.schema(node, opsets);
       if (schema != null) {
         check(node, schema);
-      }
-      for (Graph subgraph : Graphs.subgraphs(node)) {
-        check(subgraph, opsets, operators);
       }
     }
   }

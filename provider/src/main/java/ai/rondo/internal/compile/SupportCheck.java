@@ -28,17 +28,12 @@ import org.jspecify.annotations.Nullable;
 /** Finds everything in a model that Rondo lacks, so that one error can list it all. */
 final class SupportCheck {
   private static final Map<String, Integer> NEWEST_OPSETS =
-      Map.of(
-          "",
-          Schemas.MAX_OPSET,
-          "ai.onnx.ml",
-          5,
-          "ai.onnx.preview.training",
-          1,
-          "ai.rondo",
-          1,
-          "com.microsoft",
-          1);
+      Map.ofEntries(
+          Map.entry("", Schemas.MAX_OPSET),
+          Map.entry("ai.onnx.ml", 5),
+          Map.entry("ai.onnx.preview.training", 1),
+          Map.entry("ai.rondo", 1),
+          Map.entry("com.microsoft", 1));
 
   private final Environment environment;
 
@@ -58,14 +53,12 @@ final class SupportCheck {
     for (LocalFunction function = unvisited.poll(); function != null; function = unvisited.poll()) {
       visit(function.nodes(), functions.opsetsOf(function));
     }
-    unknownOperators.forEach(
-        (operator, nodes) ->
-            problems.add(
-                "operator "
-                    + operator
-                    + " is not supported: "
-                    + nodes.get(0).label()
-                    + (nodes.size() > 1 ? " and " + (nodes.size() - 1) + " more" : "")));
+    for (Map.Entry<String, List<Node>> unknown : unknownOperators.entrySet()) {
+      List<Node> nodes = unknown.getValue();
+      String more = nodes.size() > 1 ? " and " + (nodes.size() - 1) + " more" : "";
+      problems.add(
+          "operator " + unknown.getKey() + " is not supported: " + nodes.get(0).label() + more);
+    }
   }
 
   /** Returns whether the model's opsets, operators and types are all supported. */

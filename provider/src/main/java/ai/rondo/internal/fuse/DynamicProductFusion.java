@@ -47,11 +47,9 @@ final class DynamicProductFusion {
           && !sums.input(2).isEmpty()
           && sums.input(2).equals(quantizer.output(2))
           && fitsColumns(scales, match, index, true)) {
-        return List.of(
-            Node.of(
-                FUSED,
-                List.of(match.value(X), match.value(WEIGHTS), match.value(SCALES), sums.input(3)),
-                mul.outputs()));
+        List<String> inputs =
+            List.of(match.value(X), match.value(WEIGHTS), match.value(SCALES), sums.input(3));
+        return List.of(Node.of(FUSED, inputs, mul.outputs()));
       }
     }
     return List.of();

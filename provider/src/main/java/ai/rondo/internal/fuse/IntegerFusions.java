@@ -77,11 +77,8 @@ public final class IntegerFusions {
   }
 
   private void gemm() {
-    String y =
-        product(
-            replaced.input(1),
-            Nodes.integer(replaced, "transA", 0) != 0,
-            Nodes.integer(replaced, "transB", 0) != 0);
+    boolean transposesA = Nodes.integer(replaced, "transA", 0) != 0;
+    String y = product(replaced.input(1), transposesA, Nodes.integer(replaced, "transB", 0) != 0);
     if (y != null) {
       y = scaled(y, Nodes.real(replaced, "alpha", 1));
       if (!replaced.input(2).isEmpty()) {
@@ -140,12 +137,8 @@ public final class IntegerFusions {
     }
     String rows = emit("Gather", replaced.attributes(), table.bytes(), replaced.input(1));
     if (table.axis() != 0) {
-      emit(
-          "DequantizeLinear",
-          table.isUniform() ? Map.of() : Map.of("axis", Attribute.of(-1)),
-          rows,
-          table.scale(),
-          table.zero());
+      Map<String, Attribute> axis = table.isUniform() ? Map.of() : Map.of("axis", Attribute.of(-1));
+      emit("DequantizeLinear", axis, rows, table.scale(), table.zero());
       return;
     }
     String levels = emit("Cast", TO_FLOAT, rows);

@@ -59,10 +59,8 @@ final class LayerNormFusion {
   static @Nullable Node withScale(Node mul, GraphIndex index) {
     for (Match match : SCALED.fusible(mul, index)) {
       if (takesParameter(match) && match.scalar(SCALE, 0) == 1) {
-        return match
-            .node(NORM)
-            .withInputs(List.of(match.value(X), match.value(PARAMETER)))
-            .withOutputs(mul.outputs());
+        List<String> inputs = List.of(match.value(X), match.value(PARAMETER));
+        return match.node(NORM).withInputs(inputs).withOutputs(mul.outputs());
       }
     }
     return null;
@@ -71,10 +69,8 @@ final class LayerNormFusion {
   static @Nullable Node withShift(Node add, GraphIndex index) {
     for (Match match : SHIFTED.fusible(add, index)) {
       if (takesParameter(match)) {
-        return match
-            .node(NORM)
-            .withInputs(List.of(match.value(X), match.value(SCALE), match.value(PARAMETER)))
-            .withOutputs(add.outputs());
+        List<String> inputs = List.of(match.value(X), match.value(SCALE), match.value(PARAMETER));
+        return match.node(NORM).withInputs(inputs).withOutputs(add.outputs());
       }
     }
     return null;

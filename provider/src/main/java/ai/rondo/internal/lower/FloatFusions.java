@@ -40,13 +40,9 @@ final class FloatFusions {
   }
 
   static List<Wire> conv(Site site) {
-    Wire sum =
-        site.x(0)
-            .apply(
-                "Conv",
-                site.given("auto_pad", "dilations", "group", "kernel_shape", "pads", "strides"),
-                site.x(1),
-                site.x(2));
+    Map<String, Attribute> window =
+        site.given("auto_pad", "dilations", "group", "kernel_shape", "pads", "strides");
+    Wire sum = site.x(0).apply("Conv", window, site.x(1), site.x(2));
     List<String> names = parameterNames(site);
     List<Float> values = site.attributes().getFloats("activation_params");
     if (values.size() != names.size()) {

@@ -2,11 +2,13 @@ package ai.rondo.internal.lower;
 
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Patch;
 import ai.rondo.internal.schema.Schemas;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,11 @@ public final class Lowerings {
     return find(operator) != null;
   }
 
-  private static @Nullable Lowering find(String operator) {
+  /**
+   * Returns how an operator is written out. The function emits the nodes, and returns a value for
+   * each output, up to the last that the node names.
+   */
+  private static @Nullable Function<Site, List<Wire>> find(String operator) {
     return switch (operator) {
       case "com.microsoft::BiasGelu" -> FloatFusions::biasGelu;
       case "com.microsoft::FusedConv" -> FloatFusions::conv;
@@ -52,7 +58,7 @@ public final class Lowerings {
         Patch.apply(
             model,
             (node, patch) -> {
-              Lowering lowering = find(node.operator());
+              Function<Site, List<Wire>> lowering = find(node.operator());
               if (lowering == null || !builtIn.test(node)) {
                 return null;
               }

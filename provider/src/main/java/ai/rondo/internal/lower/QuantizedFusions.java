@@ -50,10 +50,8 @@ final class QuantizedFusions {
       Wire powers = x.sub(site.reduce("ReduceMax", x, axis)).apply("Exp");
       y = powers.div(site.sumAlong(powers, axis));
     } else {
-      y =
-          site.reshape(
-              x.apply("Flatten", Map.of("axis", Attribute.of(axis))).apply("Softmax"),
-              site.shape(x));
+      Wire rows = x.apply("Flatten", Map.of("axis", Attribute.of(axis)));
+      y = site.reshape(rows.apply("Softmax"), site.shape(x));
     }
     Wire levels = y.mul(site.x(3).apply("Reciprocal").apply("Floor"));
     return List.of(

@@ -11,6 +11,7 @@ import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.graph.Patch;
 import ai.rondo.internal.graph.Renaming;
 import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.plan.Failures;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -18,8 +19,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
-/** What a {@link Lowering} sees of a node, and where it emits the nodes that take its place. */
+/** What a lowering sees of a node, and where it emits the nodes that take its place. */
 final class Site extends Emitter {
   private final Node node;
   private final Patch patch;
@@ -75,14 +77,12 @@ final class Site extends Emitter {
   }
 
   /** Runs the lowering, and gives what it emitted names that suit the whole model. */
-  List<Node> replacement(Lowering lowering) {
+  List<Node> replacement(Function<Site, List<Wire>> lowering) {
     List<Wire> results;
     try {
-      results = lowering.write(this);
-    } catch (UnsupportedModelException e) {
-      throw new UnsupportedModelException(node.label() + ": " + e.getMessage());
-    } catch (InvalidModelException e) {
-      throw new InvalidModelException(node.label() + ": " + e.getMessage(), e);
+      results = lowering.apply(this);
+    } catch (UnsupportedModelException | InvalidModelException e) {
+      throw Failures.at(node.label(), e);
     }
     Graph written = graph().build();
     Map<String, String> names = new HashMap<>();
@@ -96,11 +96,10 @@ final class Site extends Emitter {
     List<Node> nodes = new ArrayList<>();
     for (Node part : written.nodes()) {
       List<String> inputs = Renaming.of(part.inputs(), names);
-      List<String> outputs =
-          part.outputs().stream()
-              .map(
-                  name -> names.computeIfAbsent(name, local -> patch.freshName(stem + "/" + local)))
-              .toList();
+      List<String> outputs = new ArrayList<>();
+      for (String local : part.outputs()) {
+        outputs.add(names.computeIfAbsent(local, name -> patch.freshName(stem + "/" + name)));
+      }
       nodes.add(part.withInputs(inputs).withOutputs(outputs).withName(stem + "/" + part.output(0)));
     }
     return nodes;

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the sizes of a state's open axes from the inputs that are given with it. */
@@ -115,17 +114,12 @@ final class StateSizes {
     if (own == null) {
       return OptionalInt.empty();
     }
-    Map<Size, Integer> known = new HashMap<>();
-    shapes.forEach(
-        (name, sizes) -> {
-          if (given.get(name) instanceof Tensor tensor && tensor.shape().length == sizes.size()) {
-            IntStream.range(0, sizes.size())
-                .forEach(at -> known.put(sizes.get(at), tensor.shape()[at]));
-          }
-        });
     if (axes == null) {
       axes = new Axes(folded, environment, shapes, Map.of(), false);
     }
+    Map<String, Value> declared = new HashMap<>(given);
+    declared.keySet().retainAll(shapes.keySet());
+    Map<Size, Integer> known = axes.sizesOf(declared);
     Term term = axes.term(input);
     return tied.computeIfAbsent(own.get(axis), size -> Spread.sizesTiedTo(term, axis)).stream()
         .flatMapToLong(size -> size.valueWith(known).stream())

@@ -111,14 +111,9 @@ public final class StreamPlan {
     Set<String> inputs = inputToOutput.keySet();
     Refusals.checkPairs(model.pipeline().source(), inputs);
     Program program = model.programFor(inputs, null);
+    Collection<String> outputs = inputToOutput.values();
     return new StreamPlan(
-        model,
-        program,
-        model.folded(inputs),
-        inputToOutput.values(),
-        inputs,
-        graph.initializers(),
-        null);
+        model, program, model.folded(inputs), outputs, inputs, graph.initializers(), null);
   }
 
   static void warn(String message) {

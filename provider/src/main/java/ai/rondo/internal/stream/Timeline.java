@@ -191,14 +191,10 @@ final class Timeline {
     if (output.isComputed()
         && trace.role(output) instanceof Frames frames
         && !frames.place().outer().is(1)) {
-      boolean byRow =
-          TimeInputs.recurrentTerms(axes)
-              .anyMatch(
-                  term ->
-                      term.operand(0)
-                          .size(1 - Recurrence.timeAxis(term.node()))
-                          .equals(frames.place().outer()));
-      if (!byRow) {
+      Size outer = frames.place().outer();
+      if (TimeInputs.recurrentTerms(axes)
+          .map(term -> term.operand(0).size(1 - Recurrence.timeAxis(term.node())))
+          .noneMatch(outer::equals)) {
         throw Refusals.of(
             output.node(),
             "it interleaves time with another axis, so the outputs of chunks cannot be joined");

@@ -59,8 +59,7 @@ public final class Dropouts {
     for (Node node : graph.nodes()) {
       Iteration loop = Iteration.of(node, names.opset()).orElse(null);
       if (loop != null && Graphs.anyNode(loop.body().nodes(), Dropouts::isDropout)) {
-        // The loop carries the seed from one iteration to the next, so that each has a mask of its
-        // own.
+        // The loop carries the seed and advances it, so that each iteration has its own mask.
         String own = names.freshName(seed);
         String stride = names.freshName("seed_stride");
         long distance = new SplittableRandom(streams.getAndIncrement()).nextLong();

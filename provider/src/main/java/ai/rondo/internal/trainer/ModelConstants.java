@@ -120,22 +120,16 @@ public final class ModelConstants {
     Graph rewrite(Graph graph, boolean inSubgraph) {
       List<Node> nodes = new ArrayList<>();
       Map<String, Tensor> initializers = new LinkedHashMap<>();
-      Set<String> bound = new HashSet<>();
-      if (inSubgraph) {
-        graph.inputs().forEach(input -> bound.add(input.name()));
+      Set<String> bound = Set.copyOf(inSubgraph ? Graphs.names(graph.inputs()) : List.of());
+      for (Map.Entry<String, Tensor> entry : graph.initializers().entrySet()) {
+        Tensor kept = entry.getValue();
+        if (kept.type().isFloatingPoint() && !bound.contains(entry.getKey())) {
+          kept = visit(entry.getKey(), kept, inSubgraph, nodes);
+        }
+        if (kept != null) {
+          initializers.put(entry.getKey(), kept);
+        }
       }
-      graph
-          .initializers()
-          .forEach(
-              (name, value) -> {
-                Tensor kept =
-                    value.type().isFloatingPoint() && !bound.contains(name)
-                        ? visit(name, value, inSubgraph, nodes)
-                        : value;
-                if (kept != null) {
-                  initializers.put(name, kept);
-                }
-              });
       for (Node node : graph.nodes()) {
         Tensor value = constantOf(node);
         if (value == null) {

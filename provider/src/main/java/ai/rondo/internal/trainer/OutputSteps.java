@@ -122,18 +122,18 @@ public record OutputSteps(
     }
     Term lengths = uncast(axes.term(given));
     boolean putBack =
-        ancestors(lengths).stream().anyMatch(term -> isOperator(term, "TopK"))
+        followsFromSorting(lengths)
             && ancestors(output).stream()
-                .anyMatch(
-                    term ->
-                        isOperator(term, "Gather")
-                            && ancestors(term.operand(0)).contains(recurrent)
-                            && ancestors(term.operand(1)).stream()
-                                .anyMatch(index -> isOperator(index, "TopK")));
+                .filter(term -> isOperator(term, "Gather") && followsFromSorting(term.operand(1)))
+                .anyMatch(gather -> ancestors(gather.operand(0)).contains(recurrent));
     while (putBack && (isOperator(lengths, "TopK") || isOperator(lengths, "Gather"))) {
       lengths = uncast(lengths.operand(0));
     }
     return lengths.isNested() ? null : lengths.name();
+  }
+
+  private static boolean followsFromSorting(Term term) {
+    return ancestors(term).stream().anyMatch(source -> isOperator(source, "TopK"));
   }
 
   private static Term uncast(Term term) {

@@ -29,13 +29,11 @@ public record Progress(
   public static Progress start(Map<String, Tensor> weights, UpdateRule rule, double learningRate) {
     Map<String, Parameter> parameters = new LinkedHashMap<>();
     weights.forEach(
-        (name, value) ->
-            parameters.put(
-                name,
-                new Parameter(
-                    value,
-                    Collections.nCopies(rule.momentCount(), Parameter.zerosLike(value)),
-                    0)));
+        (name, value) -> {
+          List<Tensor> moments =
+              Collections.nCopies(rule.momentCount(), Parameter.zerosLike(value));
+          parameters.put(name, new Parameter(value, moments, 0));
+        });
     return new Progress(0, learningRate, parameters, 0, List.of(), Map.of());
   }
 

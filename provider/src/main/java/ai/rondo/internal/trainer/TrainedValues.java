@@ -3,12 +3,13 @@ package ai.rondo.internal.trainer;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.compile.Normalizer;
 import ai.rondo.internal.graph.Graphs;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /** Checks the values that losses are taken of. */
@@ -37,26 +38,25 @@ public final class TrainedValues {
                 + tensor
                 + ", which has no gradient; train on "
                 + suggestion(Normalizer.normalize(model).graph(), value)
-                    .orElse("a floating-point value that it is computed from")
                 + ", using TrainingOptions.withOutput");
       }
     }
   }
 
   /** Names the scores that a value is decided from, or else a floating-point output. */
-  private static Optional<String> suggestion(Graph graph, String value) {
-    return Graphs.computing(graph, List.of(value)).nodes().stream()
-        .filter(node -> DECIDING.contains(node.operator()))
-        .reduce((earlier, later) -> later)
-        .map(node -> "\"" + node.input(0) + "\", the scores that it is picked from")
-        .or(
-            () ->
-                graph.outputs().stream()
-                    .filter(
-                        output ->
-                            output.type() instanceof ValueType.OfTensor tensor
-                                && tensor.elementType().isFloatingPoint())
-                    .findFirst()
-                    .map(output -> "the output \"" + output.name() + "\""));
+  private static String suggestion(Graph graph, String value) {
+    List<Node> nodes = Graphs.computing(graph, List.of(value)).nodes();
+    for (int i = nodes.size() - 1; i >= 0; i--) {
+      if (DECIDING.contains(nodes.get(i).operator())) {
+        return "\"" + nodes.get(i).input(0) + "\", the scores that it is picked from";
+      }
+    }
+    for (ValueInfo output : graph.outputs()) {
+      if (output.type() instanceof ValueType.OfTensor type
+          && type.elementType().isFloatingPoint()) {
+        return "the output \"" + output.name() + "\"";
+      }
+    }
+    return "a floating-point value that it is computed from";
   }
 }

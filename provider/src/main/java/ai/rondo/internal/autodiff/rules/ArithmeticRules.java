@@ -87,18 +87,16 @@ final class ArithmeticRules {
   private static void pow(Backward b) {
     Wire base = b.x(0);
     Wire dy = b.dy(0);
-    b.giveSummed(
-        0,
-        () -> {
-          Wire power = b.castLike(b.x(1), dy);
-          return b.exceptWhere(
-              b.isZero(power), dy.mul(power).mul(base.apply("Pow", b.shift(power, -1))));
-        });
-    b.giveSummed(
-        1,
-        () ->
-            b.castLike(
-                b.exceptWhere(b.isZero(base), dy.mul(b.y(0)).mul(base.apply("Log"))), b.x(1)));
+    if (b.needs(0)) {
+      Wire power = b.castLike(b.x(1), dy);
+      Wire zero = b.isZero(power);
+      Wire dBase = b.exceptWhere(zero, dy.mul(power).mul(base.apply("Pow", b.shift(power, -1))));
+      b.giveSummed(0, () -> dBase);
+    }
+    if (b.needs(1)) {
+      Wire dPower = b.exceptWhere(b.isZero(base), dy.mul(b.y(0)).mul(base.apply("Log")));
+      b.giveSummed(1, () -> b.castLike(dPower, b.x(1)));
+    }
   }
 
   /** Inputs that tie share the gradient evenly. */

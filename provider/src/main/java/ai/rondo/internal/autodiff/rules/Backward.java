@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -118,6 +117,13 @@ public final class Backward extends GradientEmitter {
     return inputs;
   }
 
+  /** Returns the first {@code count} inputs and then dY, as a fused gradient takes them. */
+  List<Wire> inputsAndDy(int count) {
+    List<Wire> operands = inputs(count);
+    operands.add(dy(0));
+    return operands;
+  }
+
   Wire y(int output) {
     return graph().wire(node.output(output));
   }
@@ -128,9 +134,8 @@ public final class Backward extends GradientEmitter {
 
   /** Returns an output's gradient, or the wire of an omitted input if it has none. */
   Wire dy(int output) {
-    return graph()
-        .wire(
-            hasDy(output) ? Objects.requireNonNull(incoming.get(node.output(output))).name() : "");
+    Wire gradient = incoming.get(node.output(output));
+    return graph().wire(gradient == null ? "" : gradient.name());
   }
 
   /** Returns whether an input's gradient is wanted and not yet given. */
@@ -168,15 +173,17 @@ public final class Backward extends GradientEmitter {
     if (outputs.stream().allMatch(String::isEmpty)) {
       return;
     }
-    Node fused =
-        Node.of(operator, operands.stream().map(Wire::name).toList(), outputs)
-            .withAttributes(given);
-    List<Wire> results =
-        graph().add(node.name().isEmpty() ? fused : fused.withName(node.name() + "/gradient"));
+    Node fused = Node.of(operator, operands.stream().map(Wire::name).toList(), outputs);
+    List<Wire> results = graph().add(named(fused.withAttributes(given)));
     for (int i = 0; i < count; i++) {
       Wire result = results.get(i);
       give(i, () -> result);
     }
+  }
+
+  /** Names a node of the backward pass after the forward one, if that has a name. */
+  Node named(Node gradient) {
+    return gradient.withName(node.name().isEmpty() ? "" : node.name() + "/gradient");
   }
 
   /** Declares that an input's gradient is exactly zero. */

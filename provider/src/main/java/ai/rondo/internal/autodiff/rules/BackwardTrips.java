@@ -135,10 +135,7 @@ final class BackwardTrips {
 
   private void logSlices(Sliced input) {
     if (pass.isActive(input.whole())) {
-      Wire positions =
-          outer
-              .wire(input.whole())
-              .apply("ai.rondo::Positions", Map.of("axis", Attribute.of(input.axis())));
+      Wire positions = b.positions(outer.wire(input.whole()), input.axis());
       Summands.Piece piece =
           new Summands.Piece(pass.gradient(input.slice()).name(), sliceOf(positions, input).name());
       log(piece, input.whole(), inner);
@@ -158,12 +155,8 @@ final class BackwardTrips {
       if (!summands.whole.isEmpty()) {
         Wire before = tail.wire(outer.freshName("sum_" + source));
         Wire after = summands.whole.stream().map(tail::wire).reduce(before, Wire::add);
-        lanes.add(
-            new Lane(
-                b.fill(0, outer.wire(source)),
-                before.name(),
-                after.name(),
-                sum -> b.pass().accumulate(source, sum)));
+        Consumer<Wire> result = sum -> b.pass().accumulate(source, sum);
+        lanes.add(new Lane(b.fill(0, outer.wire(source)), before.name(), after.name(), result));
       }
     }
     return Graphs.joined(body, tail.build());
@@ -198,16 +191,11 @@ final class BackwardTrips {
       operands.add(lane.initial.name());
     }
     Map<String, String> saved = new LinkedHashMap<>();
-    Graph body =
-        SavedValues.reading(
-            Graphs.computing(nodes.withInputs(Graphs.undeclared(inputs)), outputs),
-            forward.body(),
-            saved,
-            outer);
+    Graph needed = Graphs.computing(nodes.withInputs(Graphs.undeclared(inputs)), outputs);
+    Graph body = SavedValues.reading(needed, forward.body(), saved, outer);
     List<String> results = lanes.stream().map(lane -> outer.freshName("d_loop")).toList();
     Node loop =
-        Node.of("Loop", operands, results)
-            .withName(b.node().name().isEmpty() ? "" : b.node().name() + "/gradient")
+        b.named(Node.of("Loop", operands, results))
             .withAttribute("body", Attribute.of(readingTape(body, nodes, saved)));
     Graph alone = new Graph("", List.of(), List.of(), Map.of(), List.of(loop), Extras.none());
     if (!lanes.isEmpty()) {

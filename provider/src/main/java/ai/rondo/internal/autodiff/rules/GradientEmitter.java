@@ -81,6 +81,11 @@ public class GradientEmitter extends Emitter {
     return x.apply("ai.rondo::Positions");
   }
 
+  /** Numbers a tensor's slices along an axis, from 1. */
+  final Wire positions(Wire x, long axis) {
+    return x.apply("ai.rondo::Positions", Map.of("axis", Attribute.of(axis)));
+  }
+
   /** Adds each element of dy to the element of a zero {@code source} that its position names. */
   final Wire scatterAdd(Wire dy, Wire positions, Wire source) {
     return dy.apply("ai.rondo::ScatterAdd", positions, source);

@@ -28,9 +28,7 @@ final class IfRule implements Rule {
     for (Graph branch : Graphs.subgraphs(node)) {
       activity.spread(branch);
       for (int i = 0; i < branch.outputs().size(); i++) {
-        if (activity.isActive(branch.outputs().get(i).name())) {
-          activity.mark(node.output(i));
-        }
+        activity.follow(branch.outputs().get(i).name(), node.output(i));
       }
     }
   }
@@ -55,21 +53,16 @@ final class IfRule implements Rule {
         }
       }
       branch = pass.run(branch);
+      GraphBuilder inner = pass.builder();
       for (String source : sources) {
-        pass.builder()
-            .output(pass.gradient(source), ValueInfo.undeclared(builder.freshName("d_" + source)));
+        inner.output(pass.gradient(source), ValueInfo.undeclared(builder.freshName("d_" + source)));
       }
+      Graph gradient = SavedValues.reading(Graphs.prune(inner.build()), branch, saved, builder);
       forward = forward.withAttribute(attribute, Attribute.of(branch));
-      backward =
-          backward.withAttribute(
-              attribute,
-              Attribute.of(
-                  SavedValues.reading(
-                      Graphs.prune(pass.builder().build()), branch, saved, builder)));
+      backward = backward.withAttribute(attribute, Attribute.of(gradient));
     }
-    List<Wire> gradients =
-        builder.add(
-            node.name().isEmpty() ? backward : backward.withName(node.name() + "/gradient"));
+
+    List<Wire> gradients = builder.add(b.named(backward));
     for (int i = 0; i < sources.size(); i++) {
       outer.accumulate(sources.get(i), gradients.get(i));
     }

@@ -4,7 +4,6 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import java.util.List;
 import java.util.Map;
 
 /** The rules of matrix products, convolution, pooling and dropout. */
@@ -26,18 +25,16 @@ final class LayerRules {
 
   /** Emits {@code ai.rondo::XGrad}, which takes X's attributes, its first inputs, and dY. */
   private static void fused(Backward b, int inputs) {
-    List<Wire> operands = b.inputs(inputs);
-    operands.add(b.dy(0));
-    b.giveFused("ai.rondo::" + b.node().opType() + "Grad", b.node().attributes(), operands, inputs);
+    String operator = "ai.rondo::" + b.node().opType() + "Grad";
+    b.giveFused(operator, b.node().attributes(), b.inputsAndDy(inputs), inputs);
   }
 
   private static void convolution(Backward b) {
     fused(b, 2);
-    b.give(
-        2,
-        () ->
-            b.reshape(
-                b.sumTo(b.dy(0), NormalizationRules.channelShape(b, b.dy(0))), b.shape(b.x(2))));
+    if (b.needs(2)) {
+      Wire sums = b.sumTo(b.dy(0), NormalizationRules.channelShape(b, b.dy(0)));
+      b.give(2, () -> b.reshape(sums, b.shape(b.x(2))));
+    }
   }
 
   private static void gemm(Backward b) {

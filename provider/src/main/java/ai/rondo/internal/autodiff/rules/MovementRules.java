@@ -90,10 +90,7 @@ final class MovementRules {
 
   /** Traces whole slices, so that an embedding costs one position per row. */
   private static Wire gather(Backward b, Wire x, Wire y, Wire dy) {
-    Wire slices =
-        x.apply(
-            "ai.rondo::Positions", Map.of("axis", Attribute.of(b.attributes().getLong("axis"))));
-    return b.scatterAdd(dy, b.again(slices), x);
+    return b.scatterAdd(dy, b.again(b.positions(x, b.attributes().getLong("axis"))), x);
   }
 
   private static Wire split(Backward b, Wire x, Wire y, Wire dy) {

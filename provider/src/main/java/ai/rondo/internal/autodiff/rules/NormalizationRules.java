@@ -30,8 +30,8 @@ final class NormalizationRules {
 
   private static void instance(Backward b) {
     Wire channels = channelShape(b, b.x(0));
-    Moments moments =
-        Moments.of(b, b.concat(0, b.shape(b.x(0)).apply("Gather", b.graph().ints(0)), channels));
+    Wire rows = b.shape(b.x(0)).apply("Gather", b.graph().ints(0));
+    Moments moments = Moments.of(b, b.x(0), b.concat(0, rows, channels));
     b.give(0, () -> moments.throughStandardized(b.dy(0).mul(spread(b, 1, channels))));
     giveScaleAndBias(b, b.dy(0), moments.standardized(), channels);
   }
@@ -110,7 +110,7 @@ final class NormalizationRules {
 
   private static void layer(Backward b) {
     Wire x = b.x(0);
-    Moments moments = Moments.of(b, rowShape(b));
+    Moments moments = Moments.of(b, x, rowShape(b));
     Wire dy = b.hasDy(0) ? b.dy(0) : b.fill(0, x);
     b.give(
         0,
@@ -119,11 +119,11 @@ final class NormalizationRules {
           if (b.hasDy(1)) {
             dx = dx.add(moments.throughMean(b.castLike(b.dy(1), x)));
           }
-          return b.hasDy(2)
-              ? dx.add(
-                  moments.throughVariance(
-                      throughInverseDeviation(b, b.castLike(b.dy(2), x), moments.inverse())))
-              : dx;
+          if (b.hasDy(2)) {
+            Wire dVariance = throughInverseDeviation(b, b.castLike(b.dy(2), x), moments.inverse());
+            dx = dx.add(moments.throughVariance(dVariance));
+          }
+          return dx;
         });
     b.giveSummed(1, () -> dy.mul(moments.standardized()));
     b.giveSummed(2, () -> dy);
@@ -156,7 +156,7 @@ final class NormalizationRules {
     double momentum = b.attributes().getFloat("momentum");
     Wire x = b.x(0);
     Wire dy = b.hasDy(0) ? b.dy(0) : b.fill(0, x);
-    Moments moments = Moments.of(b, channels);
+    Moments moments = Moments.of(b, x, channels);
     Wire dx = moments.throughStandardized(dy.mul(spread(b, 1, channels)));
     for (int output = 1; output <= 2; output++) {
       if (b.hasDy(output)) {
@@ -199,10 +199,6 @@ final class NormalizationRules {
   /** The statistics of X, which have {@code shape}. Each averages {@code 1 / share} elements. */
   private record Moments(
       Backward b, Wire shape, Wire share, Wire centred, Wire inverse, Wire standardized) {
-    static Moments of(Backward b, Wire shape) {
-      return of(b, b.x(0), shape);
-    }
-
     static Moments of(Backward b, Wire x, Wire shape) {
       Wire sum = b.sumTo(x, shape);
       Wire share = b.fraction(sum, x);

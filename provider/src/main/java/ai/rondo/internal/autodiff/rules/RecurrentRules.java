@@ -15,14 +15,12 @@ final class RecurrentRules {
     add(rules, "LSTM", "ai.rondo::LSTM", 8, 3);
     add(rules, "ai.rondo::ProjectedLSTM", "ai.rondo::ProjectedLSTM", 8, 3);
     add(rules, "ai.rondo::SRU", "ai.rondo::SRU", 7, 3);
-    rules.put(
-        "ai.rondo::WeightNorm",
-        b ->
-            b.giveFused(
-                "ai.rondo::WeightNormGrad",
-                b.node().attributes(),
-                List.of(b.x(0), b.x(1), b.dy(0), b.dy(1)),
-                2));
+    rules.put("ai.rondo::WeightNorm", RecurrentRules::weightNorm);
+  }
+
+  private static void weightNorm(Backward b) {
+    List<Wire> operands = List.of(b.x(0), b.x(1), b.dy(0), b.dy(1));
+    b.giveFused("ai.rondo::WeightNormGrad", b.node().attributes(), operands, 2);
   }
 
   private static void add(

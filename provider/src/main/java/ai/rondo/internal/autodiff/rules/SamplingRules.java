@@ -16,14 +16,14 @@ final class SamplingRules {
 
   static void register(Map<String, Rule> rules) {
     rules.put(
-        "DFT", b -> b.giveFused("ai.rondo::DFTGrad", spelledOut(b, "axis"), operands(b, 3), 1));
+        "DFT", b -> b.giveFused("ai.rondo::DFTGrad", spelledOut(b, "axis"), b.inputsAndDy(3), 1));
     rules.put("STFT", SamplingRules::stft);
     rules.put("Resize", SamplingRules::resize);
   }
 
   private static void stft(Backward b) {
     List<Wire> gradients =
-        b.graph().op("ai.rondo::STFTGrad", b.node().attributes(), 2, operands(b, 4));
+        b.graph().op("ai.rondo::STFTGrad", b.node().attributes(), 2, b.inputsAndDy(4));
     b.give(0, () -> gradients.get(0));
     b.give(2, () -> gradients.get(1));
   }
@@ -31,7 +31,7 @@ final class SamplingRules {
   private static void resize(Backward b) {
     Map<String, Attribute> attributes =
         spelledOut(b, "coordinate_transformation_mode", "nearest_mode");
-    List<Wire> operands = operands(b, 4);
+    List<Wire> operands = b.inputsAndDy(4);
     if (b.opset() < 11) {
       // Version 10 has no region of interest before the scales.
       Collections.swap(operands, 1, 2);
@@ -42,13 +42,6 @@ final class SamplingRules {
     if (!attributes.containsValue(Attribute.of("tf_crop_and_resize"))) {
       b.flat(1);
     }
-  }
-
-  /** Returns the node's inputs, padded to a count, and then the output's gradient. */
-  private static List<Wire> operands(Backward b, int count) {
-    List<Wire> operands = b.inputs(count);
-    operands.add(b.dy(0));
-    return operands;
   }
 
   /** Returns the node's attributes, with the defaults of those that differ between versions. */

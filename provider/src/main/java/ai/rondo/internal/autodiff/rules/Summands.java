@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * One trip's gradient of a value from outside a loop, taken apart. A trip that picks one step of a
@@ -48,14 +49,13 @@ final class Summands {
     while (!open.isEmpty()) {
       String value = open.remove();
       Node node = producers.get(value);
-      String operator = node == null ? "" : node.operator();
-      if (node != null && (operator.equals("Add") || operator.equals("Identity"))) {
+      if (node == null) {
+        whole.add(value);
+      } else if (node.operator().equals("Add") || node.operator().equals("Identity")) {
         open.addAll(node.inputs());
-      } else if (node != null
-          && operator.equals("ai.rondo::ScatterAdd")
-          && node.input(2).equals(source)) {
+      } else if (node.operator().equals("ai.rondo::ScatterAdd") && node.input(2).equals(source)) {
         pieces.add(new Piece(node.input(0), node.input(1)));
-      } else if (!(node != null && isZero(node)) && !(operator.equals("If") && split(value))) {
+      } else if (!isZero(node) && !(node.operator().equals("If") && split(value))) {
         whole.add(value);
       }
     }
@@ -68,11 +68,8 @@ final class Summands {
   /** Replaces an If's output by its pieces, if each branch has nothing else, and says whether. */
   private boolean split(String value) {
     List<Node> nodes = new ArrayList<>(graph.nodes());
-    int at = 0;
-    while (!nodes.get(at).outputs().contains(value)) {
-      at++;
-    }
-    Node node = nodes.get(at);
+    Node node = Objects.requireNonNull(Graphs.producers(graph).get(value));
+    int at = nodes.indexOf(node);
     int output = node.outputs().indexOf(value);
     Map<String, Summands> branches = new LinkedHashMap<>();
     for (Map.Entry<String, Attribute> attribute : node.attributes().entrySet()) {
@@ -92,10 +89,8 @@ final class Summands {
       before = values.size();
       values.addAll(Collections.nCopies(2 * count - before, ""));
       Graph returning = SavedValues.returning(branch.getValue().graph, values, names);
-      node =
-          node.withAttribute(
-              branch.getKey(),
-              Attribute.of(returning.withOutputs(without(returning.outputs(), output))));
+      returning = returning.withOutputs(without(returning.outputs(), output));
+      node = node.withAttribute(branch.getKey(), Attribute.of(returning));
     }
     List<String> outputs = without(node.outputs(), output);
     for (int i = 0; i < count; i++) {
