@@ -51,12 +51,8 @@ public final class CtcDecoder {
     long[] steps = lengths.toLongArray();
     if (steps.length != rows || Arrays.stream(steps).anyMatch(n -> n < 0 || n > shape[timeAxis])) {
       throw new InvalidDataException(
-          "the lengths are "
-              + Arrays.toString(steps)
-              + ", expected "
-              + rows
-              + " numbers from 0 to "
-              + shape[timeAxis]);
+          "the lengths are %s, expected %s numbers from 0 to %s"
+              .formatted(Arrays.toString(steps), rows, shape[timeAxis]));
     }
     double[] values = scores.toDoubleArray();
     return IntStream.range(0, rows)
@@ -88,13 +84,8 @@ public final class CtcDecoder {
     int[] shape = scores.shape();
     if (shape.length != 3 || blank >= shape[2] || blank < -shape[2]) {
       throw new InvalidDataException(
-          "the scores are "
-              + Shapes.format(shape)
-              + ", expected "
-              + (timeAxis == 0 ? "[T,N,C]" : "[N,T,C]")
-              + " with a class "
-              + blank
-              + " for the blank");
+          "the scores are %s, expected %s with a class %s for the blank"
+              .formatted(Shapes.format(shape), timeAxis == 0 ? "[T,N,C]" : "[N,T,C]", blank));
     }
     return shape;
   }

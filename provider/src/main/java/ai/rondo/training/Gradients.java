@@ -107,10 +107,8 @@ public final class Gradients {
   public Map<String, Tensor> compute(Map<String, Tensor> inputs, Map<String, Tensor> seeds) {
     if (!seeds.keySet().equals(seedNames.keySet())) {
       throw new InvalidDataException(
-          "found seeds for "
-              + new TreeSet<>(seeds.keySet())
-              + ", expected one for each of "
-              + seedNames.keySet());
+          "found seeds for %s, expected one for each of %s"
+              .formatted(new TreeSet<>(seeds.keySet()), seedNames.keySet()));
     }
     Map<String, Tensor> fed = new HashMap<>(inputs);
     seedNames.forEach((output, name) -> fed.put(name, seeds.get(output)));

@@ -93,10 +93,8 @@ final class Setup {
   Batch batch(Map<String, Tensor> inputs, Map<String, Target> targets) {
     if (!targets.keySet().equals(Set.copyOf(trainedValues))) {
       throw new InvalidDataException(
-          "found targets for "
-              + new TreeSet<>(targets.keySet())
-              + ", expected one for each of "
-              + trainedValues);
+          "found targets for %s, expected one for each of %s"
+              .formatted(new TreeSet<>(targets.keySet()), trainedValues));
     }
     return new Batch(inputs, targets);
   }

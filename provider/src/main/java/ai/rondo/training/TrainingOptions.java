@@ -223,17 +223,9 @@ public final class TrainingOptions {
     statePairs.forEach((output, input) -> pairs.add(output + " to " + input));
     StringJoiner losses = new StringJoiner(" plus ").add(loss.toString());
     addedLosses.forEach(added -> losses.add(added.getValue() + " of " + added.getKey()));
-    return losses
-        + "; "
-        + optimizer
-        + "; clipping "
-        + Decimals.of(clipNorm)
-        + "; accumulation "
-        + accumulation
-        + "; seed "
-        + seed
-        + "; state "
-        + (hiddenState ? "hidden" : pairs.toString())
+    String state = hiddenState ? "hidden" : pairs.toString();
+    return "%s; %s; clipping %s; accumulation %s; seed %s; state %s"
+            .formatted(losses, optimizer, Decimals.of(clipNorm), accumulation, seed, state)
         + (keepPadding ? "; padding rows kept" : "")
         + (lengthsMask ? "" : "; lengths ignored");
   }

@@ -51,13 +51,10 @@ public final class Autodiff {
   /** Returns the wire of a value in the main graph. */
   public Wire value(String name) {
     if (!defined.contains(name)) {
+      Graph graph = model.graph();
       throw new InvalidDataException(
-          "the model has no value \""
-              + name
-              + "\"; its inputs are "
-              + Graphs.names(model.graph().inputs())
-              + " and its outputs "
-              + Graphs.names(model.graph().outputs()));
+          "the model has no value \"%s\"; its inputs are %s and its outputs %s"
+              .formatted(name, Graphs.names(graph.inputs()), Graphs.names(graph.outputs())));
     }
     return builder.wire(name);
   }
@@ -109,11 +106,8 @@ public final class Autodiff {
             : type instanceof ValueType.Undeclared;
     if (!real) {
       throw new InvalidDataException(
-          "\""
-              + source
-              + "\" is "
-              + type
-              + ", expected a floating-point tensor, as only those have gradients");
+          "\"%s\" is %s, expected a floating-point tensor, as only those have gradients"
+              .formatted(source, type));
     }
   }
 

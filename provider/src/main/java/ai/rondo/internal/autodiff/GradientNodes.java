@@ -71,12 +71,8 @@ public final class GradientNodes {
         || node.outputs().size() > xs.size()
         || new HashSet<>(variables).size() != variables.size()) {
       throw new InvalidDataException(
-          "has "
-              + node.inputs().size()
-              + " inputs and "
-              + node.outputs().size()
-              + " outputs, expected an input for each of the distinct xs and zs "
-              + variables
+          "has %s inputs and %s outputs, expected an input for each of the distinct xs and zs %s"
+                  .formatted(node.inputs().size(), node.outputs().size(), variables)
               + " and an output for each of xs");
     }
     String y = attributes.getString("y");

@@ -162,10 +162,8 @@ public final class LoadedModel {
     for (String name : names) {
       if (!values.contains(name)) {
         throw new InvalidDataException(
-            "the model has no value \""
-                + name
-                + "\"; its outputs are "
-                + Graphs.names(source.outputs()));
+            "the model has no value \"%s\"; its outputs are %s"
+                .formatted(name, Graphs.names(source.outputs())));
       }
     }
     return Graphs.undeclared(names);

@@ -191,37 +191,27 @@ public final class Normalizer {
         && (inModel == null || inModel.version() != schema.version())
         && !node.operator().equals("Constant")) {
       throw new InvalidModelException(
-          node.label()
-              + ": its function imports opset "
-              + version
-              + ", where the operator differs from the model's opset "
-              + opsets.get(node.domain()));
+          "%s: its function imports opset %s, where the operator differs from the model's opset %s"
+              .formatted(node.label(), version, opsets.get(node.domain())));
     }
   }
 
   private void inline(Node call, LocalFunction function, Scope caller, Target target) {
     if (!inlining.add(function)) {
       throw new InvalidModelException(
-          call.label()
-              + ": function "
-              + function.name()
-              + " calls itself, and recursion is not allowed");
+          "%s: function %s calls itself, and recursion is not allowed"
+              .formatted(call.label(), function.name()));
     }
-    if (call.inputs().size() > function.inputs().size()
-        || call.outputs().size() > function.outputs().size()) {
+    int inputs = function.inputs().size();
+    int outputs = function.outputs().size();
+    if (call.inputs().size() > inputs || call.outputs().size() > outputs) {
       throw new InvalidModelException(
-          call.label()
-              + ": has "
-              + call.inputs().size()
-              + " inputs and "
-              + call.outputs().size()
-              + " outputs, expected at most "
-              + function.inputs().size()
-              + " and "
-              + function.outputs().size());
+          "%s: has %s inputs and %s outputs, expected at most %s and %s"
+              .formatted(
+                  call.label(), call.inputs().size(), call.outputs().size(), inputs, outputs));
     }
     Scope scope = scope(null, functions.opsetsOf(function), caller.depth() + 1);
-    for (int i = 0; i < function.inputs().size(); i++) {
+    for (int i = 0; i < inputs; i++) {
       scope.names().put(function.inputs().get(i), call.input(i));
     }
     nodes(

@@ -36,11 +36,8 @@ public final class OperatorTable {
   public OperatorTable with(String domain, String name, int version, CustomOperator operator) {
     if (name.isEmpty() || version < 1) {
       throw new InvalidDataException(
-          "operator \""
-              + name
-              + "\" version "
-              + version
-              + ": expected a name, and a version of at least 1");
+          "operator \"%s\" version %s: expected a name, and a version of at least 1"
+              .formatted(name, version));
     }
     String key = domain.isEmpty() || domain.equals("ai.onnx") ? name : domain + "::" + name;
     if (COMPILED_AWAY.contains(key)) {

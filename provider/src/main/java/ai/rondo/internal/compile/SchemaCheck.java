@@ -7,6 +7,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.schema.Schema;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** Holds each node's inputs, outputs and attributes against its schema. */
@@ -25,26 +26,19 @@ public final class SchemaCheck {
   static void check(Node node, Schema schema) {
     schema.checkArity(node);
     for (Map.Entry<String, Attribute> entry : node.attributes().entrySet()) {
-      Schema.AttributeSpec spec = schema.attributes().get(entry.getKey());
+      String name = entry.getKey();
+      Schema.AttributeSpec spec = schema.attributes().get(name);
       if (spec == null) {
+        Set<String> known = new TreeSet<>(schema.attributes().keySet());
         throw new InvalidModelException(
-            node.label()
-                + ": unknown attribute "
-                + entry.getKey()
-                + "; version "
-                + schema.version()
-                + " of the operator has "
-                + new TreeSet<>(schema.attributes().keySet()));
+            "%s: unknown attribute %s; version %s of the operator has %s"
+                .formatted(node.label(), name, schema.version(), known));
       }
       if (!spec.kind().isInstance(entry.getValue())) {
+        String found = entry.getValue().getClass().getSimpleName();
         throw new InvalidModelException(
-            node.label()
-                + ": attribute "
-                + entry.getKey()
-                + " is of kind "
-                + entry.getValue().getClass().getSimpleName()
-                + ", expected "
-                + spec.kind().getSimpleName());
+            "%s: attribute %s is of kind %s, expected %s"
+                .formatted(node.label(), name, found, spec.kind().getSimpleName()));
       }
     }
     for (Map.Entry<String, Schema.AttributeSpec> entry : schema.attributes().entrySet()) {
@@ -59,15 +53,11 @@ public final class SchemaCheck {
   }
 
   private static void checkBranch(Node node, Graph branch) {
-    if (!branch.inputs().isEmpty() || branch.outputs().size() != node.outputs().size()) {
+    int outputs = node.outputs().size();
+    if (!branch.inputs().isEmpty() || branch.outputs().size() != outputs) {
       throw new InvalidModelException(
-          node.label()
-              + ": a branch has "
-              + branch.inputs().size()
-              + " inputs and "
-              + branch.outputs().size()
-              + " outputs, expected 0 and "
-              + node.outputs().size());
+          "%s: a branch has %s inputs and %s outputs, expected 0 and %s"
+              .formatted(node.label(), branch.inputs().size(), branch.outputs().size(), outputs));
     }
   }
 }

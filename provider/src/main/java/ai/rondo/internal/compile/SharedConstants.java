@@ -1,12 +1,14 @@
 package ai.rondo.internal.compile;
 
 import ai.rondo.graph.Graph;
+import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.tensor.Tensor;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -54,12 +56,9 @@ final class SharedConstants {
     initializers.replaceAll(
         (name, value) ->
             value.size() < SMALLEST || known.contains(value) ? value : firstEqualTo(value));
-    return graph
-        .withInitializers(initializers)
-        .withNodes(
-            graph.nodes().stream()
-                .map(node -> Graphs.mapSubgraphs(node, this::replaceIn))
-                .toList());
+    List<Node> nodes =
+        graph.nodes().stream().map(node -> Graphs.mapSubgraphs(node, this::replaceIn)).toList();
+    return graph.withInitializers(initializers).withNodes(nodes);
   }
 
   private Tensor firstEqualTo(Tensor value) {

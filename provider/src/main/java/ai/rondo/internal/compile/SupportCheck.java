@@ -102,11 +102,8 @@ final class SupportCheck {
         if (entry.getValue() instanceof Attribute.Unsupported value
             && !IdleAttributes.contains(node, entry.getKey())) {
           problems.add(
-              node.label()
-                  + ": attribute "
-                  + entry.getKey()
-                  + " is not supported: "
-                  + value.description());
+              "%s: attribute %s is not supported: %s"
+                  .formatted(node.label(), entry.getKey(), value.description()));
         } else if (entry.getValue() instanceof Attribute.Body body) {
           visit(body.value(), opsets);
         }
@@ -151,11 +148,8 @@ final class SupportCheck {
     }
     if (domain.isEmpty() && opset < Schemas.MIN_OPSET) {
       problems.add(
-          name
-              + " is older than "
-              + Schemas.MIN_OPSET
-              + "; export the model again, or upgrade it "
-              + upgradeAdvice);
+          "%s is older than %s; export the model again, or upgrade it %s"
+              .formatted(name, Schemas.MIN_OPSET, upgradeAdvice));
       return false;
     }
     return true;

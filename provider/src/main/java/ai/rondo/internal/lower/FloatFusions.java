@@ -76,12 +76,8 @@ final class FloatFusions {
     List<String> names = ACTIVATIONS.get(activation);
     if (names == null || Schemas.find("", activation, site.opset()).isEmpty()) {
       throw new UnsupportedModelException(
-          "activation \""
-              + activation
-              + "\" is not supported at opset "
-              + site.opset()
-              + ", expected one of "
-              + ACTIVATIONS.keySet());
+          "activation \"%s\" is not supported at opset %s, expected one of %s"
+              .formatted(activation, site.opset(), ACTIVATIONS.keySet()));
     }
     return names;
   }

@@ -22,11 +22,8 @@ public final class InputTypes {
       Schema.Parameter parameter = schema.input(i);
       if (!parameter.types().contains(type)) {
         throw new InvalidDataException(
-            parameter.name()
-                + " has element type "
-                + type
-                + ", expected one of "
-                + new TreeSet<>(parameter.types()));
+            "%s has element type %s, expected one of %s"
+                .formatted(parameter.name(), type, new TreeSet<>(parameter.types())));
       }
       for (int earlier = 0; earlier < i && !parameter.typeVariable().isEmpty(); earlier++) {
         ElementType bound = typeOf.apply(earlier);
@@ -34,13 +31,8 @@ public final class InputTypes {
             && schema.input(earlier).typeVariable().equals(parameter.typeVariable())) {
           if (bound != type) {
             throw new InvalidDataException(
-                parameter.name()
-                    + " has element type "
-                    + type
-                    + ", expected "
-                    + bound
-                    + " like "
-                    + schema.input(earlier).name());
+                "%s has element type %s, expected %s like %s"
+                    .formatted(parameter.name(), type, bound, schema.input(earlier).name()));
           }
           break;
         }

@@ -58,11 +58,8 @@ final class StateSizes {
     List<Dimension> declared = Inputs.declaredShape(state);
     if (declared == null) {
       throw new InvalidDataException(
-          "state \""
-              + state.name()
-              + "\" is declared as "
-              + state.type()
-              + ", without a shape; give its initial value");
+          "state \"%s\" is declared as %s, without a shape; give its initial value"
+              .formatted(state.name(), state.type()));
     }
     int[] shape = new int[declared.size()];
     for (int axis = 0; axis < shape.length; axis++) {

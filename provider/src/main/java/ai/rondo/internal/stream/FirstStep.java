@@ -92,11 +92,8 @@ final class FirstStep {
     long size = Shapes.size(shape);
     if (size > limits.maxTensorElements() || size * Storage.of(type).bytes() > bytesLeft) {
       throw new LimitExceededException(
-          "state \""
-              + state.name()
-              + "\" of shape "
-              + Shapes.format(shape)
-              + " is over the session's limits (maxTensorElements, maxRunBytes)");
+          "state \"%s\" of shape %s is over the session's limits (maxTensorElements, maxRunBytes)"
+              .formatted(state.name(), Shapes.format(shape)));
     }
     return DenseTensor.from(Tensor.zeros(type, shape));
   }
@@ -112,12 +109,8 @@ final class FirstStep {
         Buffer next = workspace.outputs()[plan.stateOutputs[i]];
         if (!Arrays.equals(next.shape(), states[i].dims())) {
           throw new InvalidDataException(
-              "cannot tell the first shape of state \""
-                  + plan.state(i).name()
-                  + "\", as "
-                  + states[i]
-                  + " becomes "
-                  + next
+              "cannot tell the first shape of state \"%s\", as %s becomes %s"
+                      .formatted(plan.state(i).name(), states[i], next)
                   + "; give its initial value");
         }
       }

@@ -118,13 +118,8 @@ public final class Round<S> {
   private static void checkCount(List<?> streams, List<?> maps, String role) {
     if (maps.size() != streams.size()) {
       throw new InvalidDataException(
-          "there are "
-              + maps.size()
-              + " maps of "
-              + role
-              + ", expected one for each of the "
-              + streams.size()
-              + " streams");
+          "there are %s maps of %s, expected one for each of the %s streams"
+              .formatted(maps.size(), role, streams.size()));
     }
   }
 

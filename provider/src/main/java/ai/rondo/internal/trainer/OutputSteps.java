@@ -12,6 +12,7 @@ import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Recurrence;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -163,14 +164,11 @@ public record OutputSteps(
    * axes matter here, and a scatter has those of its first input.
    */
   private static Model withoutScatters(Model model) {
-    List<Node> nodes =
-        model.graph().nodes().stream()
-            .map(
-                node ->
-                    node.operator().startsWith("Scatter")
-                        ? Node.of("Identity", List.of(node.input(0)), node.outputs())
-                        : node)
-            .toList();
+    List<Node> nodes = new ArrayList<>();
+    for (Node node : model.graph().nodes()) {
+      boolean scatters = node.operator().startsWith("Scatter");
+      nodes.add(scatters ? Node.of("Identity", List.of(node.input(0)), node.outputs()) : node);
+    }
     return model.withGraph(model.graph().withNodes(nodes));
   }
 }

@@ -165,11 +165,8 @@ public final class ParameterChoice {
     for (String name : named) {
       if (!needed.contains(name)) {
         throw new InvalidDataException(
-            quoted(outputs)
-                + " depends on no floating-point constant \""
-                + name
-                + "\", expected one of "
-                + some(needed));
+            "%s depends on no floating-point constant \"%s\", expected one of %s"
+                .formatted(quoted(outputs), name, some(needed)));
       }
     }
     return new HashSet<>(named);
@@ -206,20 +203,14 @@ public final class ParameterChoice {
     String name = copies.get(0).name();
     if (!frozen && wishes.named() == null && looks.containsKey(name)) {
       warnings.add(
-          "\""
-              + name
-              + "\" looks like "
-              + looks.get(name)
-              + ", but is trained; if it is fixed, freeze it with TrainingOptions.withFrozen");
+          "\"%s\" looks like %s, but is trained;".formatted(name, looks.get(name))
+              + " if it is fixed, freeze it with TrainingOptions.withFrozen");
     }
     if (!frozen && !wishes.keepPadding() && !padding.isEmpty()) {
       warnings.add(
-          "the zero rows "
-              + some(padding.get(0).rows())
-              + " of \""
-              + padding.get(0).table().name()
-              + "\" look like padding, but are trained; TrainingOptions.withPaddingRowsKept keeps"
-              + " them zero");
+          "the zero rows %s of \"%s\" look like padding, but are trained;"
+                  .formatted(some(padding.get(0).rows()), padding.get(0).table().name())
+              + " TrainingOptions.withPaddingRowsKept keeps them zero");
     }
   }
 

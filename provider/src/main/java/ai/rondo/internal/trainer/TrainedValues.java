@@ -24,21 +24,14 @@ public final class TrainedValues {
     for (String value : values) {
       if (!Graphs.definitions(model.graph()).contains(value)) {
         throw new InvalidDataException(
-            "the model has no value \""
-                + value
-                + "\" to train on; its outputs are "
-                + model.graph().outputs());
+            "the model has no value \"%s\" to train on; its outputs are %s"
+                .formatted(value, model.graph().outputs()));
       }
       if (Autodiff.declaredType(model.graph(), value) instanceof ValueType.OfTensor tensor
           && !tensor.elementType().isFloatingPoint()) {
         throw new InvalidDataException(
-            "\""
-                + value
-                + "\" is "
-                + tensor
-                + ", which has no gradient; train on "
-                + suggestion(Normalizer.normalize(model).graph(), value)
-                + ", using TrainingOptions.withOutput");
+            "\"%s\" is %s, which has no gradient; train on %s, using TrainingOptions.withOutput"
+                .formatted(value, tensor, suggestion(Normalizer.normalize(model).graph(), value)));
       }
     }
   }

@@ -34,11 +34,8 @@ public final class TrainedWeights {
       ElementType type = weight.value().type();
       if (type != ElementType.FLOAT && type != ElementType.DOUBLE) {
         throw new UnsupportedModelException(
-            "weight \""
-                + weight.name()
-                + "\" is "
-                + type
-                + ", in which small updates vanish; train a float model");
+            "weight \"%s\" is %s, in which small updates vanish; train a float model"
+                .formatted(weight.name(), type));
       }
       weights.put(weight.name(), weight);
     }

@@ -84,15 +84,9 @@ public sealed interface UpdateRule {
 
     @Override
     public String describe() {
-      return "AdamW(decay "
-          + Decimals.of(decay)
-          + ", betas "
-          + Decimals.of(beta1)
-          + " and "
-          + Decimals.of(beta2)
-          + ", epsilon "
-          + Decimals.of(epsilon)
-          + ")";
+      return "AdamW(decay %s, betas %s and %s, epsilon %s)"
+          .formatted(
+              Decimals.of(decay), Decimals.of(beta1), Decimals.of(beta2), Decimals.of(epsilon));
     }
   }
 }

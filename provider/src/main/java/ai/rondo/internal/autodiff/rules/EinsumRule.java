@@ -21,12 +21,8 @@ final class EinsumRule {
     List<String> terms = List.of(left.split(",", -1));
     if (terms.size() != b.inputCount()) {
       throw new InvalidModelException(
-          "equation \""
-              + equation
-              + "\" has "
-              + terms.size()
-              + " terms, expected "
-              + b.inputCount());
+          "equation \"%s\" has %s terms, expected %s"
+              .formatted(equation, terms.size(), b.inputCount()));
     }
     b.giveEach(input -> gradient(b, terms, result, input));
   }

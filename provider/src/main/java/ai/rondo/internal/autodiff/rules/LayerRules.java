@@ -40,15 +40,11 @@ final class LayerRules {
   private static void gemm(Backward b) {
     boolean transA = b.attributes().getLong("transA") != 0;
     boolean transB = b.attributes().getLong("transB") != 0;
+    Wire x = b.x(0);
+    Wire w = b.x(1);
     Wire dy = b.dy(0);
-    b.give(
-        0,
-        () ->
-            transA ? product(b, b.x(1), transB, dy, true) : product(b, dy, false, b.x(1), !transB));
-    b.give(
-        1,
-        () ->
-            transB ? product(b, dy, true, b.x(0), transA) : product(b, b.x(0), !transA, dy, false));
+    b.give(0, () -> transA ? product(b, w, transB, dy, true) : product(b, dy, false, w, !transB));
+    b.give(1, () -> transB ? product(b, dy, true, x, transA) : product(b, x, !transA, dy, false));
     b.give(2, () -> b.scale(b.sumLike(dy, b.x(2)), b.attributes().getFloat("beta")));
   }
 

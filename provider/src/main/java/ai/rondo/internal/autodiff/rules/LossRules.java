@@ -22,11 +22,8 @@ final class LossRules {
   private static void crossEntropy(Backward b) {
     Wire logProb = b.save(b.node().operator(), 1);
     Wire fromLoss = b.hasDy(0) ? likelihood(b, logProb) : b.fill(0, logProb);
-    b.give(
-        0,
-        () ->
-            ActivationRules.logSoftmax(
-                b, logProb, b.hasDy(1) ? fromLoss.add(b.dy(1)) : fromLoss, 1));
+    Wire dLogProb = b.hasDy(1) ? fromLoss.add(b.dy(1)) : fromLoss;
+    b.give(0, () -> ActivationRules.logSoftmax(b, logProb, dLogProb, 1));
     b.flat(2);
   }
 

@@ -46,12 +46,10 @@ final class NormalizationRules {
     Moments moments = Moments.of(b, x, b.concat(0, b.dimension(x, 0), b.graph().ints(groups, 1)));
     Wire dy = b.dy(0).reshape(0, parameters, -1);
     Wire scale = b.x(1).reshape(-1, 1);
-    b.give(
-        0,
-        () ->
-            b.reshape(
-                moments.throughStandardized(dy.mul(scale).reshape(0, groups, -1)),
-                b.shape(b.x(0))));
+    if (b.needs(0)) {
+      Wire grouped = moments.throughStandardized(dy.mul(scale).reshape(0, groups, -1));
+      b.give(0, () -> b.reshape(grouped, b.shape(b.x(0))));
+    }
     b.give(
         1,
         () -> b.sumLike(dy.mul(b.reshape(moments.standardized(), b.shape(dy))), scale).reshape(-1));
@@ -144,11 +142,10 @@ final class NormalizationRules {
     b.give(0, () -> dx);
     giveScaleAndBias(b, dy, centred.mul(inverse), channels);
     b.give(3, () -> collect(b, b.neg(dx), channels, 3));
-    b.give(
-        4,
-        () ->
-            collect(
-                b, throughInverseDeviation(b, dy.mul(centred).mul(scale), inverse), channels, 4));
+    if (b.needs(4)) {
+      Wire dVariance = throughInverseDeviation(b, dy.mul(centred).mul(scale), inverse);
+      b.give(4, () -> collect(b, dVariance, channels, 4));
+    }
   }
 
   /** The outputs are Y and the running mean and variance, which move towards the batch's. */
