@@ -116,11 +116,8 @@ public final class InputChecks {
     Optional<ElementType> type = ElementType.fromOnnxCode(code);
     if (type.isEmpty()) {
       throw new UnsupportedModelException(
-          attribute
-              + " is the unsupported element type "
-              + code
-              + ", expected one of "
-              + Arrays.toString(ElementType.values()));
+          "%s is the unsupported element type %s, expected one of %s"
+              .formatted(attribute, code, Arrays.toString(ElementType.values())));
     }
     return type.get();
   }

@@ -27,12 +27,8 @@ final class ConcatGrad {
       long[] given = call.longsOf(i + 1);
       if (given.length != whole.rank() || given[axis] > whole.dim(axis) - start) {
         throw new InvalidDataException(
-            "part "
-                + i
-                + " has shape "
-                + Arrays.toString(given)
-                + ", which doesn't fit into "
-                + whole);
+            "part %s has shape %s, which doesn't fit into %s"
+                .formatted(i, Arrays.toString(given), whole));
       }
       sizes[i] = given[axis];
       start += Shapes.dimension(sizes[i]);

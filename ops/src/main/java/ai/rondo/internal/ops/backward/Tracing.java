@@ -83,13 +83,8 @@ final class Tracing {
         int slice = count == 0 ? 0 : dy.size() / count;
         if (slice * count != dy.size() || dy.type() != dx.type()) {
           throw new InvalidDataException(
-              "dY is "
-                  + dy
-                  + ", expected "
-                  + dx.type()
-                  + " and a multiple of "
-                  + count
-                  + " elements");
+              "dY is %s, expected %s and a multiple of %s elements"
+                  .formatted(dy, dx.type(), count));
         }
         if (!positions.isSequence()) {
           add(kernels, dy, 0, positions, slice, dx);

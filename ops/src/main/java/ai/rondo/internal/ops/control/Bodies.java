@@ -20,14 +20,8 @@ final class Bodies {
     }
     if (given != inputs || body.outputs().size() != outputs) {
       throw new InvalidModelException(
-          "body has "
-              + given
-              + " inputs and "
-              + body.outputs().size()
-              + " outputs, expected "
-              + inputs
-              + " and "
-              + outputs);
+          "body has %s inputs and %s outputs, expected %s and %s"
+              .formatted(given, body.outputs().size(), inputs, outputs));
     }
     return body;
   }

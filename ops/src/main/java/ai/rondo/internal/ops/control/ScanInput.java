@@ -46,16 +46,9 @@ final class ScanInput {
     for (ScanInput input : inputs) {
       if (input.length != inputs[0].length) {
         throw new InvalidDataException(
-            "the input "
-                + input.source
-                + " has "
-                + input.length
-                + " "
-                + meaning
-                + ", expected "
-                + inputs[0].length
-                + " as in "
-                + inputs[0].source);
+            "the input %s has %s %s, expected %s as in %s"
+                .formatted(
+                    input.source, input.length, meaning, inputs[0].length, inputs[0].source));
       }
     }
     return inputs[0].length;

@@ -91,14 +91,8 @@ final class Stack {
     checkTensor(item);
     if (item.type() != type || !Arrays.equals(item.shape(), itemShape)) {
       throw new InvalidDataException(
-          "scan output \""
-              + declared.name()
-              + "\" is "
-              + item
-              + ", expected "
-              + type
-              + Shapes.format(itemShape)
-              + " as in the first iteration");
+          "scan output \"%s\" is %s, expected %s%s as in the first iteration"
+              .formatted(declared.name(), item, type, Shapes.format(itemShape)));
     }
     copy.run(item.array(), 0, output.array(), index * stride);
   }

@@ -82,11 +82,8 @@ public final class Operand {
     }
     if (!fits) {
       throw new InvalidDataException(
-          name
-              + " is "
-              + buffer
-              + ", expected a shape that broadcasts to "
-              + Shapes.format(x.shape()));
+          "%s is %s, expected a shape that broadcasts to %s"
+              .formatted(name, buffer, Shapes.format(x.shape())));
     }
     return buffer;
   }

@@ -99,12 +99,8 @@ final class ClassLoss implements Operator {
     int[] expected = Dimensions.without(scores.shape(), 1);
     if (!Arrays.equals(labels.shape(), expected)) {
       throw new InvalidDataException(
-          "the labels are "
-              + labels
-              + ", expected "
-              + Shapes.format(expected)
-              + " for the scores "
-              + scores);
+          "the labels are %s, expected %s for the scores %s"
+              .formatted(labels, Shapes.format(expected), scores));
     }
     if (weights != null && (weights.rank() != 1 || weights.size() != scores.dim(1))) {
       throw new InvalidDataException(

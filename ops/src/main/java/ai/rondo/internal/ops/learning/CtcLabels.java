@@ -45,12 +45,8 @@ final class CtcLabels {
   void checkRows(String meaning, Buffer list) {
     if (list.size() != rows()) {
       throw new InvalidDataException(
-          "the "
-              + meaning
-              + " are "
-              + list
-              + ", expected one for each row of the target "
-              + target);
+          "the %s are %s, expected one for each row of the target %s"
+              .formatted(meaning, list, target));
     }
   }
 
@@ -66,30 +62,17 @@ final class CtcLabels {
       long label = target.longs()[first + i];
       if (isPadding(label) || label >= classes) {
         throw new InvalidDataException(
-            "label "
-                + i
-                + " of row "
-                + row
-                + " is "
-                + label
-                + ", expected a class from 0 to "
-                + (classes - 1)
-                + " other than the blank, "
-                + blank);
+            "label %s of row %s is %s, expected a class from 0 to %s other than the blank, %s"
+                .formatted(i, row, label, classes - 1, blank));
       }
       needed += i > 0 && label == target.longs()[first + i - 1] ? 1 : 0;
     }
     if (needed > steps) {
       throw new InvalidDataException(
-          "the "
-              + count
-              + " labels of row "
-              + row
-              + " need "
-              + needed
-              + " steps, but the output has "
-              + steps
-              + "; give a longer input, or the weight 0");
+          String.format(
+              "the %s labels of row %s need %s steps, but the output has %s; give a longer input,"
+                  + " or the weight 0",
+              count, row, needed, steps));
     }
   }
 

@@ -19,11 +19,8 @@ final class LabelLoss implements Objective.Terms {
     labels = operands.target();
     if (output.rank() == 0 || labels.type().isFloatingPoint()) {
       throw new InvalidDataException(
-          "the output is "
-              + output
-              + " and the target "
-              + labels
-              + ", expected scores [...,C] and integer labels [...]");
+          "the output is %s and the target %s, expected scores [...,C] and integer labels [...]"
+              .formatted(output, labels));
     }
     int axis = settings.classAxisOf(output);
     operands.checkTarget(Dimensions.without(output.shape(), axis), otherAxis(output, labels));

@@ -47,13 +47,8 @@ record LossOperands(
   void checkTarget(int[] expected, String advice) {
     if (!alike(target.shape(), expected)) {
       throw new InvalidDataException(
-          "the target is "
-              + target
-              + ", expected "
-              + Shapes.format(expected)
-              + " for the output "
-              + prediction
-              + advice);
+          "the target is %s, expected %s for the output %s%s"
+              .formatted(target, Shapes.format(expected), prediction, advice));
     }
   }
 

@@ -56,14 +56,8 @@ record LossSettings(
     int axis = position("class", classAxis, output);
     if (classWeights != null && classWeights.size() != output.dim(axis)) {
       throw new InvalidDataException(
-          "there are "
-              + classWeights.size()
-              + " class weights, expected "
-              + output.dim(axis)
-              + " for axis "
-              + axis
-              + " of the output "
-              + output);
+          "there are %s class weights, expected %s for axis %s of the output %s"
+              .formatted(classWeights.size(), output.dim(axis), axis, output));
     }
     return axis;
   }

@@ -88,15 +88,8 @@ final class Optimizers {
         || node.inputCount() != 2 + n * (2 + states)
         || node.outputCount() != n * (1 + states)) {
       throw new InvalidModelException(
-          "has "
-              + node.inputCount()
-              + " inputs and "
-              + node.outputCount()
-              + " outputs, expected 2 + "
-              + (2 + states)
-              + "n and "
-              + (1 + states)
-              + "n for n weights");
+          "has %s inputs and %s outputs, expected 2 + %sn and %sn for n weights"
+              .formatted(node.inputCount(), node.outputCount(), 2 + states, 1 + states));
     }
     return call -> {
       Buffer rate = InputChecks.scalar("R", call.input(0));

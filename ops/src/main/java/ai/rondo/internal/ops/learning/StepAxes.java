@@ -47,14 +47,8 @@ record StepAxes(int batch, int time) {
         givenBatch != null ? LossSettings.position("batch", givenBatch, output) : firstOther;
     if (time == classAxis || output.dim(batch) != rows) {
       throw new InvalidDataException(
-          "the output is "
-              + output
-              + ", expected "
-              + rows
-              + " rows along axis "
-              + batch
-              + " and steps along axis "
-              + time);
+          "the output is %s, expected %s rows along axis %s and steps along axis %s"
+              .formatted(output, rows, batch, time));
     }
     return new StepAxes(batch, time);
   }

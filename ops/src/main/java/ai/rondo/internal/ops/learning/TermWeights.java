@@ -32,11 +32,8 @@ final class TermWeights {
     for (int axis = 0; axis < given.rank(); axis++) {
       if (given.dim(axis) != 1 && (axis >= shape.length || given.dim(axis) != shape[axis])) {
         throw new InvalidDataException(
-            "the weights are "
-                + Shapes.format(given.shape())
-                + ", expected the leading axes of "
-                + Shapes.format(shape)
-                + ", or 1 in place of any");
+            "the weights are %s, expected the leading axes of %s, or 1 in place of any"
+                .formatted(Shapes.format(given.shape()), Shapes.format(shape)));
       }
     }
     weights = call.scratch(ElementType.DOUBLE, shape);
@@ -79,11 +76,10 @@ final class TermWeights {
     if (last >= output.rank()
         || !Arrays.equals(terms.shape(), 0, last + 1, output.shape(), 0, last + 1)) {
       throw new InvalidDataException(
-          "the terms are "
-              + terms
-              + ", expected the rows and steps of the output "
-              + output
-              + ", so that lengths can mask them");
+          String.format(
+              "the terms are %s, expected the rows and steps of the output %s, so that lengths can"
+                  + " mask them",
+              terms, output));
     }
   }
 

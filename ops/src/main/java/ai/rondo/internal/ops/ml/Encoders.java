@@ -64,11 +64,8 @@ final class Encoders {
         KINDS.stream().filter(kind -> node.attributes().has(prefix + kind)).toList();
     if (given.size() != 1) {
       throw new InvalidModelException(
-          "has "
-              + given.size()
-              + " attributes that start with "
-              + prefix
-              + ", expected exactly one");
+          "has %s attributes that start with %s, expected exactly one"
+              .formatted(given.size(), prefix));
     }
     Tensor table = table(node.attributes(), prefix, given.get(0));
     if (Storage.of(table.type()) == Storage.BYTES) {

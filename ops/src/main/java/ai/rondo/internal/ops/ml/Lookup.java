@@ -32,11 +32,8 @@ final class Lookup implements Operator {
   Lookup(Tensor keys, Tensor values, Tensor fallback) {
     if (keys.size() != values.size()) {
       throw new InvalidModelException(
-          "has "
-              + keys.size()
-              + " keys and "
-              + values.size()
-              + " values, expected as many of each");
+          "has %s keys and %s values, expected as many of each"
+              .formatted(keys.size(), values.size()));
     }
     if (fallback.type() != values.type() || fallback.size() != 1) {
       throw new InvalidModelException(

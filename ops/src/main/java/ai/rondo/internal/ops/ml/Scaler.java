@@ -31,14 +31,8 @@ final class Scaler implements Operator {
     for (float[] values : List.of(offset, scale)) {
       if (values.length != 1 && values.length != features) {
         throw new InvalidDataException(
-            "offset has "
-                + offset.length
-                + " values and scale "
-                + scale.length
-                + ", expected 1 or one for each of the "
-                + features
-                + " features of "
-                + x);
+            "offset has %s values and scale %s, expected 1 or one for each of the %s features of %s"
+                .formatted(offset.length, scale.length, features, x));
       }
     }
     Buffer y = call.output(0, ElementType.FLOAT, x.shape());

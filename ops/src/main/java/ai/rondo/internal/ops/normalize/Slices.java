@@ -34,16 +34,8 @@ final class Slices {
     kept[axis] = count;
     if (!Arrays.equals(g.shape(), kept) && !(g.rank() == 1 && g.size() == count)) {
       throw new InvalidDataException(
-          "G is "
-              + g
-              + ", expected ["
-              + count
-              + "], "
-              + Shapes.format(kept)
-              + " or a scalar for V "
-              + v
-              + " and axis "
-              + axisAttribute);
+          "G is %s, expected [%s], %s or a scalar for V %s and axis %s"
+              .formatted(g, count, Shapes.format(kept), v, axisAttribute));
     }
   }
 

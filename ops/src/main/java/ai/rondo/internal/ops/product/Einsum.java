@@ -59,15 +59,8 @@ final class Einsum implements Operator {
       int expected = repeated ? own[label] : sizes[label];
       if (size != expected && (repeated || (size != 1 && expected != 1))) {
         throw new InvalidDataException(
-            "input "
-                + input
-                + " is "
-                + value
-                + ", expected "
-                + expected
-                + " on axis "
-                + axis
-                + ", like the other axes with its label");
+            "input %s is %s, expected %s on axis %s, like the other axes with its label"
+                .formatted(input, value, expected, axis));
       }
       seen |= 1L << label;
       own[label] = size;

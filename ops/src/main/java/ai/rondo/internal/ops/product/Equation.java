@@ -50,17 +50,10 @@ final class Equation {
     int unnamed = value.rank() - letters(term).length();
     if (unnamed < 0 || unnamed > (term.contains(ELLIPSIS) ? MOST_BROADCAST : 0)) {
       throw new InvalidDataException(
-          "input "
-              + index
-              + " is "
-              + value
-              + ", expected the axes \""
-              + term
-              + "\" of equation \""
-              + text
-              + "\", with at most "
-              + MOST_BROADCAST
-              + " for an ellipsis");
+          String.format(
+              "input %s is %s, expected the axes \"%s\" of equation \"%s\", with at most %s for an"
+                  + " ellipsis",
+              index, value, term, text, MOST_BROADCAST));
     }
     return labels(term, unnamed);
   }

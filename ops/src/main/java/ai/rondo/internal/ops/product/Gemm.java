@@ -54,14 +54,8 @@ sealed class Gemm implements Operator permits MatMul {
   final Step affine(Call call, Matrices a, Matrices b, @Nullable Buffer c, int[] shape) {
     if (a.columns() != b.rows()) {
       throw new InvalidDataException(
-          "A is "
-              + a.buffer()
-              + " and B is "
-              + b.buffer()
-              + ", expected equal inner dimensions but found "
-              + a.columns()
-              + " and "
-              + b.rows());
+          "A is %s and B is %s, expected equal inner dimensions but found %s and %s"
+              .formatted(a.buffer(), b.buffer(), a.columns(), b.rows()));
     }
     if (c != null && !Arrays.equals(Shapes.broadcast(c.shape(), shape), shape)) {
       throw new InvalidDataException(

@@ -22,11 +22,9 @@ public final class Lines {
     int size = buffer == null ? 1 : buffer.size();
     if (size != 1 && size != lines && size != (long) matrices * lines) {
       throw new InvalidDataException(
-          name
-              + " is "
-              + buffer
-              + ", expected one element or "
-              + (matrices == 1 ? lines : lines + " or " + (long) matrices * lines));
+          "%s is %s, expected one element or %s"
+              .formatted(
+                  name, buffer, matrices == 1 ? lines : lines + " or " + (long) matrices * lines));
     }
     lineStride = size == 1 ? 0 : 1;
     matrixStride = size == 1 || size == lines ? 0 : lines;
@@ -47,16 +45,7 @@ public final class Lines {
     }
     if (buffer.rank() != 2 || buffer.dim(0) != matrices || buffer.dim(1) != lines) {
       throw new InvalidDataException(
-          name
-              + " is "
-              + buffer
-              + ", expected ["
-              + matrices
-              + "] or ["
-              + matrices
-              + ","
-              + lines
-              + "]");
+          "%s is %s, expected [%s] or [%s,%s]".formatted(name, buffer, matrices, matrices, lines));
     }
     return new Lines(call, input, name, matrices, lines);
   }

@@ -143,11 +143,8 @@ final class Draws {
     }
     if (!Double.isFinite(largest)) {
       throw new InvalidDataException(
-          "the largest value of row "
-              + row
-              + " is "
-              + largest
-              + ", expected a finite log-probability");
+          "the largest value of row %s is %s, expected a finite log-probability"
+              .formatted(row, largest));
     }
     double total = 0;
     for (int c = 0; c < classes; c++) {

@@ -32,13 +32,12 @@ record Activation(Curve curve, double alpha, double beta, double clip) {
     boolean rnnDefault = count == 1 && names.size() == 2;
     if (!names.isEmpty() && names.size() != count && !rnnDefault) {
       throw new InvalidModelException(
-          "activations is "
-              + names
-              + ", expected "
-              + defaults.length
-              + " for each of "
-              + directions
-              + (directions == 1 ? " direction" : " directions"));
+          "activations is %s, expected %s for each of %s%s"
+              .formatted(
+                  names,
+                  defaults.length,
+                  directions,
+                  directions == 1 ? " direction" : " directions"));
     }
     Iterator<Float> alphas = attributes.getFloats("activation_alpha").iterator();
     Iterator<Float> betas = attributes.getFloats("activation_beta").iterator();

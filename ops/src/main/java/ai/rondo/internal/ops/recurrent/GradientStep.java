@@ -46,11 +46,9 @@ final class GradientStep implements Step {
     for (int i = 0; i < inputs.size(); i++) {
       if (node.wants(i) && (!node.has(i) || inputs.get(i) == Input.LENGTHS)) {
         throw new InvalidModelException(
-            "output "
-                + i
-                + " asks for the gradient of "
-                + inputs.get(i)
-                + (node.has(i) ? ", which has none" : ", which is omitted"));
+            "output %s asks for the gradient of %s%s"
+                .formatted(
+                    i, inputs.get(i), node.has(i) ? ", which has none" : ", which is omitted"));
       }
     }
     Weights w = node.wants(0) ? new Weights(layer, node, Input.W, Weights.Pass.BACKWARD) : null;

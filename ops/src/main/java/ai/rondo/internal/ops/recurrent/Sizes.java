@@ -67,13 +67,10 @@ final class Sizes {
     }
     if (gates < layer.kind.gates && features != (long) layer.directions * hidden) {
       throw new InvalidDataException(
-          "W is "
-              + inputs.get(Input.W)
-              + ", which has no skip block: expected 4 blocks of hidden_size "
-              + hidden
-              + " rows, or "
-              + (long) layer.directions * hidden
-              + " columns");
+          String.format(
+              "W is %s, which has no skip block: expected 4 blocks of hidden_size %s rows, or %s"
+                  + " columns",
+              inputs.get(Input.W), hidden, (long) layer.directions * hidden));
     }
   }
 
@@ -104,12 +101,8 @@ final class Sizes {
     }
     if (!fits) {
       throw new InvalidDataException(
-          input
-              + " is "
-              + value
-              + ", expected "
-              + expected.toString().replace(" ", "")
-              + reason(input));
+          "%s is %s, expected %s%s"
+              .formatted(input, value, expected.toString().replace(" ", ""), reason(input)));
     }
   }
 

@@ -28,14 +28,8 @@ public final class Concat {
       if (parts[i].rank() != parts[0].rank()
           || !Arrays.equals(Dimensions.without(parts[i].shape(), axis), others)) {
         throw new InvalidDataException(
-            "tensor "
-                + i
-                + " is "
-                + parts[i]
-                + ", expected the shape of "
-                + parts[0]
-                + " but for axis "
-                + axis);
+            "tensor %s is %s, expected the shape of %s but for axis %s"
+                .formatted(i, parts[i], parts[0], axis));
       }
       length += parts[i].dim(axis);
     }

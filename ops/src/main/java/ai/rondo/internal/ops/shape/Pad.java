@@ -64,15 +64,8 @@ final class Pad implements Operator {
       kept[axis] = (int) Math.max(input.dim(axis) + Math.min(first, 0) + Math.min(last, 0), 0);
       if (size < 0 || (mode != Mode.CONSTANT && kept[axis] == 0 && size > 0)) {
         throw new InvalidDataException(
-            "pads "
-                + first
-                + " and "
-                + last
-                + " leave nothing of axis "
-                + axis
-                + " of "
-                + input
-                + " to pad");
+            "pads %s and %s leave nothing of axis %s of %s to pad"
+                .formatted(first, last, axis, input));
       }
       shape[axis] = Shapes.dimension(size);
       before[axis] = (int) Math.max(first, 0);
@@ -112,12 +105,8 @@ final class Pad implements Operator {
     int count = axes == null ? rank : axes.length;
     if (given.length != 2 * count) {
       throw new InvalidDataException(
-          "pads is "
-              + InputChecks.format(given)
-              + ", expected "
-              + 2 * count
-              + " values for "
-              + call.input(0));
+          "pads is %s, expected %s values for %s"
+              .formatted(InputChecks.format(given), 2 * count, call.input(0)));
     }
     long[] pads = new long[2 * rank];
     for (int i = 0; i < given.length; i++) {

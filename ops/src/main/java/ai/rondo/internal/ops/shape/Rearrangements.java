@@ -55,12 +55,8 @@ final class Rearrangements {
     int rank = input.rank();
     if (repeats.length != rank) {
       throw new InvalidDataException(
-          "repeats is "
-              + InputChecks.format(repeats)
-              + ", expected "
-              + rank
-              + " values for "
-              + input);
+          "repeats is %s, expected %s values for %s"
+              .formatted(InputChecks.format(repeats), rank, input));
     }
     int[] inputStrides = Shapes.strides(input.shape());
     int[] shape = new int[rank];

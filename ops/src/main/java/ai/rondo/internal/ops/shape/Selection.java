@@ -126,13 +126,8 @@ final class Selection {
         || batchDims + picks.dim(last) > data.rank()
         || !Arrays.equals(data.shape(), 0, (int) batchDims, picks.shape(), 0, (int) batchDims)) {
       throw new InvalidDataException(
-          "indices is "
-              + picks
-              + ", expected a last axis of coordinates into "
-              + data
-              + " after "
-              + batchDims
-              + " shared batch axes");
+          "indices is %s, expected a last axis of coordinates into %s after %s shared batch axes"
+              .formatted(picks, data, batchDims));
     }
     return Dimensions.splice(
         data.shape(), 0, (int) batchDims + picks.dim(last), Arrays.copyOf(picks.shape(), last));

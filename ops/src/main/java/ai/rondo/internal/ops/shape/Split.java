@@ -42,11 +42,8 @@ public final class Split {
       }
       if (sizes.length != count) {
         throw new InvalidDataException(
-            "split is "
-                + InputChecks.format(sizes)
-                + ", expected a size for each of "
-                + count
-                + " outputs");
+            "split is %s, expected a size for each of %s outputs"
+                .formatted(InputChecks.format(sizes), count));
       }
       checkSizes(sizes, input, axis);
       return cut(call, axis, sizes);
@@ -61,14 +58,8 @@ public final class Split {
     }
     if (left != 0) {
       throw new InvalidDataException(
-          "split is "
-              + InputChecks.format(sizes)
-              + ", expected sizes that add up to "
-              + input.dim(axis)
-              + ", axis "
-              + axis
-              + " of "
-              + input);
+          "split is %s, expected sizes that add up to %s, axis %s of %s"
+              .formatted(InputChecks.format(sizes), input.dim(axis), axis, input));
     }
   }
 

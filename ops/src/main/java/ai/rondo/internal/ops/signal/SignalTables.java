@@ -49,12 +49,8 @@ final class SignalTables {
       if (!(rate > 0 && lowest >= 0 && lowest <= highest && Double.isFinite(highest))
           || corner.applyAsInt(bands + 1) >= bins) {
         throw new InvalidDataException(
-            "the bands run from "
-                + lowest
-                + " to "
-                + highest
-                + " Hz, expected a range from 0 to half the sample rate of "
-                + rate);
+            "the bands run from %s to %s Hz, expected a range from 0 to half the sample rate of %s"
+                .formatted(lowest, highest, rate));
       }
       Buffer y = call.output(0, type, bins, bands);
       return () -> {

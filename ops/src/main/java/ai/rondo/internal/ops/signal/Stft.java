@@ -40,13 +40,10 @@ final class Stft {
     long step = InputChecks.integer(call, STEP, "frame_step");
     if (length < 1 || length > signal.dim(1) || step < 1) {
       throw new InvalidDataException(
-          "frames of "
-              + length
-              + " samples every "
-              + step
-              + " do not suit the signal "
-              + signal
-              + ": expected both to be at least 1, and the signal to hold a whole frame");
+          String.format(
+              "frames of %s samples every %s do not suit the signal %s: expected both to be at"
+                  + " least 1, and the signal to hold a whole frame",
+              length, step, signal));
     }
     int n = (int) length;
     window = call.has(WINDOW) ? InputChecks.shaped("window", call.input(WINDOW), n) : null;

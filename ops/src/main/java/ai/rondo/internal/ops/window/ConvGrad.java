@@ -49,14 +49,8 @@ final class ConvGrad implements Operator {
             && Arrays.equals(features.shape(), window.outputShape(image.dim(0), w.dim(0)));
     if (!fits) {
       throw new InvalidDataException(
-          "dY is "
-              + call.input(2)
-              + ", expected the result for X "
-              + call.input(0)
-              + ", W "
-              + w
-              + " and group "
-              + groups);
+          "dY is %s, expected the result for X %s, W %s and group %s"
+              .formatted(call.input(2), call.input(0), w, groups));
     }
 
     List<Step> steps = new ArrayList<>();

@@ -36,12 +36,10 @@ final class Pooling {
       int results = convolution.axis(i).output();
       if (!isNone() && results < size(i)) {
         throw new InvalidDataException(
-            "the result has "
-                + results
-                + " elements on axis "
-                + (i + 2)
-                + ", expected at least the window of the MaxPool after it, which is "
-                + Arrays.toString(sizes));
+            String.format(
+                "the result has %s elements on axis %s, expected at least the window of the MaxPool"
+                    + " after it, which is %s",
+                results, i + 2, Arrays.toString(sizes)));
       }
       axes[i] = new Axis(results, size(i), size(i), 1, 0, 0, results / size(i));
     }

@@ -67,12 +67,8 @@ sealed class WindowAttributes permits ConvAttributes {
             Math.floorDiv(input + before + after - extent + (ceil ? stride - 1 : 0), stride) + 1;
         if (output < 1) {
           throw new InvalidDataException(
-              "X is "
-                  + x
-                  + ", expected axis "
-                  + (i + 2)
-                  + " with its padding to hold a window of "
-                  + extent);
+              "X is %s, expected axis %s with its padding to hold a window of %s"
+                  .formatted(x, i + 2, extent));
         }
         if (ceil && (output - 1) * stride >= input + before) {
           output--;
@@ -112,14 +108,8 @@ sealed class WindowAttributes permits ConvAttributes {
       }
       if (size < 0) {
         throw new InvalidDataException(
-            "pads is "
-                + Arrays.toString(pads)
-                + ", expected at most "
-                + full
-                + " in all on axis "
-                + (i + 2)
-                + " for X "
-                + x);
+            "pads is %s, expected at most %s in all on axis %s for X %s"
+                .formatted(Arrays.toString(pads), full, i + 2, x));
       }
       axes[i] =
           new Axis(
@@ -189,13 +179,8 @@ sealed class WindowAttributes permits ConvAttributes {
     for (long value : values) {
       if (value < least || value > Shapes.MAX_SIZE) {
         throw new InvalidModelException(
-            name
-                + " is "
-                + Arrays.toString(values)
-                + ", expected values from "
-                + least
-                + " to "
-                + Shapes.MAX_SIZE);
+            "%s is %s, expected values from %s to %s"
+                .formatted(name, Arrays.toString(values), least, Shapes.MAX_SIZE));
       }
     }
     return values;
