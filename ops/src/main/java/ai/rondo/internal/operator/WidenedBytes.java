@@ -40,12 +40,8 @@ public final class WidenedBytes implements Call {
     this.type = type;
   }
 
-  /** Returns a factory whose operators also take bytes, or null for null. */
-  public static Operator.@Nullable Factory around(
-      Operator.@Nullable Factory factory, Overflow overflow) {
-    if (factory == null) {
-      return null;
-    }
+  /** Returns a factory whose operators also take bytes. */
+  public static Operator.Factory around(Operator.Factory factory, Overflow overflow) {
     return node -> {
       Operator operator = factory.create(node);
       Operator widening =

@@ -3,61 +3,335 @@ package ai.rondo.internal.ops;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.WidenedBytes;
 import ai.rondo.internal.operator.WidenedBytes.Overflow;
-import ai.rondo.internal.ops.backward.BackwardOperators;
-import ai.rondo.internal.ops.control.ControlOperators;
-import ai.rondo.internal.ops.elementwise.ElementwiseOperators;
-import ai.rondo.internal.ops.learning.LearningOperators;
-import ai.rondo.internal.ops.ml.MlOperators;
-import ai.rondo.internal.ops.normalize.NormalizeOperators;
-import ai.rondo.internal.ops.product.ProductOperators;
-import ai.rondo.internal.ops.quantized.QuantizedOperators;
-import ai.rondo.internal.ops.random.RandomOperators;
-import ai.rondo.internal.ops.recurrent.RecurrentOperators;
-import ai.rondo.internal.ops.reduce.ReduceOperators;
+import ai.rondo.internal.ops.backward.ConcatGrad;
+import ai.rondo.internal.ops.backward.MatMulGrad;
+import ai.rondo.internal.ops.backward.SumTo;
+import ai.rondo.internal.ops.backward.Tapes;
+import ai.rondo.internal.ops.backward.Tracing;
+import ai.rondo.internal.ops.control.Loop;
+import ai.rondo.internal.ops.control.Optionals;
+import ai.rondo.internal.ops.control.Scan;
+import ai.rondo.internal.ops.control.Sequences;
+import ai.rondo.internal.ops.elementwise.ActivationOperators;
+import ai.rondo.internal.ops.elementwise.Arithmetic;
+import ai.rondo.internal.ops.elementwise.BinaryOperators;
+import ai.rondo.internal.ops.elementwise.Conditions;
+import ai.rondo.internal.ops.elementwise.Elementary;
+import ai.rondo.internal.ops.elementwise.ErrorFunction;
+import ai.rondo.internal.ops.elementwise.Mapping;
+import ai.rondo.internal.ops.elementwise.Pow;
+import ai.rondo.internal.ops.elementwise.Where;
+import ai.rondo.internal.ops.learning.ClassLoss;
+import ai.rondo.internal.ops.learning.Dropout;
+import ai.rondo.internal.ops.learning.Objective;
+import ai.rondo.internal.ops.learning.Optimizers;
+import ai.rondo.internal.ops.ml.Encoders;
+import ai.rondo.internal.ops.ml.Scaler;
+import ai.rondo.internal.ops.normalize.BatchNormalization;
+import ai.rondo.internal.ops.normalize.GroupNormalization;
+import ai.rondo.internal.ops.normalize.LayerNormalization;
+import ai.rondo.internal.ops.normalize.Rescalings;
+import ai.rondo.internal.ops.normalize.Softmax;
+import ai.rondo.internal.ops.normalize.WeightNorm;
+import ai.rondo.internal.ops.product.Einsum;
+import ai.rondo.internal.ops.product.Gemm;
+import ai.rondo.internal.ops.product.MatMul;
+import ai.rondo.internal.ops.quantized.IntegerConv;
+import ai.rondo.internal.ops.quantized.IntegerMatMul;
+import ai.rondo.internal.ops.quantized.LinearQuantization;
+import ai.rondo.internal.ops.quantized.Ports;
+import ai.rondo.internal.ops.random.Draws;
+import ai.rondo.internal.ops.recurrent.ForwardOperator;
+import ai.rondo.internal.ops.recurrent.GradientStep;
+import ai.rondo.internal.ops.recurrent.Kind;
+import ai.rondo.internal.ops.reduce.ArgExtreme;
+import ai.rondo.internal.ops.reduce.CumSum;
+import ai.rondo.internal.ops.reduce.Reduce;
+import ai.rondo.internal.ops.reduce.Reduction;
+import ai.rondo.internal.ops.reduce.TopK;
 import ai.rondo.internal.ops.resize.Resize;
-import ai.rondo.internal.ops.shape.ShapeOperators;
-import ai.rondo.internal.ops.signal.SignalOperators;
-import ai.rondo.internal.ops.window.WindowOperators;
-import java.util.List;
-import java.util.function.Function;
+import ai.rondo.internal.ops.shape.Blocks;
+import ai.rondo.internal.ops.shape.Cast;
+import ai.rondo.internal.ops.shape.Compress;
+import ai.rondo.internal.ops.shape.Concat;
+import ai.rondo.internal.ops.shape.Gather;
+import ai.rondo.internal.ops.shape.Generators;
+import ai.rondo.internal.ops.shape.Pad;
+import ai.rondo.internal.ops.shape.Rearrangements;
+import ai.rondo.internal.ops.shape.Scatter;
+import ai.rondo.internal.ops.shape.Slice;
+import ai.rondo.internal.ops.shape.Split;
+import ai.rondo.internal.ops.shape.Views;
+import ai.rondo.internal.ops.signal.Dft;
+import ai.rondo.internal.ops.signal.SignalTables;
+import ai.rondo.internal.ops.signal.Stft;
+import ai.rondo.internal.ops.window.AveragePool;
+import ai.rondo.internal.ops.window.Conv;
+import ai.rondo.internal.ops.window.ConvGrad;
+import ai.rondo.internal.ops.window.GlobalPools;
+import ai.rondo.internal.ops.window.MaxPool;
+import ai.rondo.internal.ops.window.PoolGrad;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The registry of every built-in operator. Each family is a switch rather than a table, so that a
- * fresh JVM loads only the operators that its model uses. The families that compute on integers do
- * so in {@code long[]}, so {@code WidenedBytes} widens their int8 and uint8 inputs.
+ * The registry of every built-in operator, listed by family. It is made of switches rather than a
+ * table, so that a fresh JVM loads only the operators that its model uses.
+ *
+ * <p>The families that compute on integers do so in {@code long[]}, so {@link WidenedBytes} widens
+ * their int8 and uint8 inputs. Some standard operators also have a name in {@code ai.rondo},
+ * because gradients and lowerings need them at opsets older than theirs.
  */
 public final class BuiltInOperators {
-  private static final List<Function<String, Operator.@Nullable Factory>> FAMILIES =
-      List.of(
-          name -> WidenedBytes.around(ElementwiseOperators.find(name), Overflow.WRAP),
-          ShapeOperators::find,
-          RecurrentOperators::find,
-          name -> WidenedBytes.around(ReduceOperators.find(name), Overflow.CLAMP),
-          NormalizeOperators::find,
-          name -> WidenedBytes.around(ProductOperators.find(name), Overflow.WRAP),
-          name -> WidenedBytes.around(WindowOperators.find(name), Overflow.CLAMP),
-          ControlOperators::find,
-          name -> WidenedBytes.around(LearningOperators.find(name), Overflow.WRAP),
-          BackwardOperators::find,
-          QuantizedOperators::find,
-          SignalOperators::find,
-          Resize::find,
-          RandomOperators::find,
-          MlOperators::find);
-
   private BuiltInOperators() {}
 
   /**
    * Returns the factory for every version of an operator such as {@code ai.rondo::SRU}, or null.
    */
   public static Operator.@Nullable Factory find(String operator) {
-    for (Function<String, Operator.@Nullable Factory> family : FAMILIES) {
-      Operator.Factory factory = family.apply(operator);
-      if (factory != null) {
-        return factory;
-      }
+    Operator.Factory factory = arithmetic(operator);
+    if (factory != null) {
+      return WidenedBytes.around(factory, Overflow.WRAP);
     }
-    return null;
+    factory = reductions(operator);
+    return factory != null ? WidenedBytes.around(factory, Overflow.CLAMP) : others(operator);
+  }
+
+  /** Element-wise operators, products and losses. A result that bytes cannot hold wraps around. */
+  private static Operator.@Nullable Factory arithmetic(String operator) {
+    return switch (operator) {
+      case "Add" -> BinaryOperators.of(Arithmetic.ADD);
+      case "Div" -> BinaryOperators.of(Arithmetic.DIVIDE);
+      case "Max" -> BinaryOperators.of(Arithmetic.MAX);
+      case "Mean" -> BinaryOperators::mean;
+      case "Min" -> BinaryOperators.of(Arithmetic.MIN);
+      case "Mod" -> BinaryOperators::mod;
+      case "Mul" -> BinaryOperators.of(Arithmetic.MULTIPLY);
+      case "Pow" -> Pow::create;
+      case "Sub" -> BinaryOperators.of(Arithmetic.SUBTRACT);
+      case "Sum" -> BinaryOperators.of(Arithmetic.ADD);
+      // Bools are held as 0 and 1, so And is their minimum and Or their maximum.
+      case "And" -> BinaryOperators.of(Arithmetic.MIN);
+      case "Equal", "ai.rondo::Equal" -> Conditions.comparison(Conditions.EQUAL);
+      case "Greater" -> Conditions.comparison(Conditions.GREATER);
+      case "GreaterOrEqual" -> Conditions.comparison(Conditions.GREATER | Conditions.EQUAL);
+      case "IsInf" -> Conditions::isInf;
+      case "IsNaN" -> Conditions::isNaN;
+      case "Less" -> Conditions.comparison(Conditions.LESS);
+      case "LessOrEqual" -> Conditions.comparison(Conditions.LESS | Conditions.EQUAL);
+      case "Not" -> node -> call -> Mapping.onIntegers(call, x -> 1 - x);
+      case "Or" -> BinaryOperators.of(Arithmetic.MAX);
+      case "Where", "ai.rondo::Where" -> node -> Where::prepare;
+      case "Xor" -> BinaryOperators.of(Arithmetic.XOR);
+      case "Abs" -> Elementary.ABS;
+      case "Acos" -> Elementary.ACOS;
+      case "Acosh" -> Elementary.ACOSH;
+      case "Asin" -> Elementary.ASIN;
+      case "Asinh" -> Elementary.ASINH;
+      case "Atan" -> Elementary.ATAN;
+      case "Atanh" -> Elementary.ATANH;
+      case "Ceil" -> Elementary.CEIL;
+      case "Cos" -> Elementary.COS;
+      case "Cosh" -> Elementary.COSH;
+      case "Erf" -> ErrorFunction::erf;
+      case "Exp" -> Elementary.EXP;
+      case "Floor" -> Elementary.FLOOR;
+      case "Log" -> Elementary.LOG;
+      case "Neg" -> Elementary.NEG;
+      case "Reciprocal" -> Elementary.RECIPROCAL;
+      case "Round" -> Elementary.ROUND;
+      case "Sign" -> Elementary.SIGN;
+      case "Sin" -> Elementary.SIN;
+      case "Sinh" -> Elementary.SINH;
+      case "Sqrt" -> Elementary.SQRT;
+      case "Tan" -> Elementary.TAN;
+
+      case "Celu" -> ActivationOperators::celu;
+      case "Clip" -> ActivationOperators::clip;
+      case "Elu" -> ActivationOperators::elu;
+      case "Gelu", "com.microsoft::Gelu" -> ErrorFunction::gelu;
+      case "HardSigmoid" -> ActivationOperators::hardSigmoid;
+      case "HardSwish" -> Elementary.HARD_SWISH;
+      case "LeakyRelu" -> ActivationOperators::leakyRelu;
+      case "Mish" -> ActivationOperators::mish;
+      case "PRelu" -> BinaryOperators::pRelu;
+      case "Relu" -> Elementary.RELU;
+      case "Selu" -> ActivationOperators::selu;
+      case "Shrink" -> ActivationOperators::shrink;
+      case "Sigmoid" -> Elementary.SIGMOID;
+      case "Softplus" -> ActivationOperators::softplus;
+      case "Softsign" -> Elementary.SOFTSIGN;
+      case "Swish", "com.microsoft::QuickGelu" -> ActivationOperators::swish;
+      case "Tanh" -> Elementary.TANH;
+      case "ThresholdedRelu" -> ActivationOperators::thresholdedRelu;
+
+      case "Einsum", "ai.rondo::Einsum" -> Einsum::new;
+      case "Gemm" -> Gemm::new;
+      case "MatMul" -> MatMul::new;
+
+      case "Dropout" -> Dropout::standard;
+      case "NegativeLogLikelihoodLoss" -> node -> new ClassLoss(node, /* softmax= */ false);
+      case "SoftmaxCrossEntropyLoss" -> node -> new ClassLoss(node, /* softmax= */ true);
+      case "ai.onnx.preview.training::Adagrad" -> Optimizers::adagrad;
+      case "ai.onnx.preview.training::Adam" -> Optimizers::adam;
+      case "ai.onnx.preview.training::Momentum" -> Optimizers::momentum;
+      case "ai.rondo::Objective" -> Objective::create;
+      case "ai.rondo::SeededDropout" -> Dropout::seeded;
+      default -> null;
+    };
+  }
+
+  /** Reductions, convolutions and pools. The extreme of no bytes is the end of their range. */
+  private static Operator.@Nullable Factory reductions(String operator) {
+    return switch (operator) {
+      case "ArgMax" -> node -> new ArgExtreme(node, /* largest= */ true);
+      case "ArgMin" -> node -> new ArgExtreme(node, /* largest= */ false);
+      case "CumSum" -> CumSum::new;
+      case "ReduceL1" -> Reduce.of(Reduction.L1);
+      case "ReduceL2" -> Reduce.of(Reduction.L2);
+      case "ReduceLogSum" -> Reduce.of(Reduction.LOG_SUM);
+      case "ReduceLogSumExp" -> Reduce.of(Reduction.LOG_SUM_EXP);
+      case "ReduceMax" -> Reduce.of(Reduction.MAX);
+      case "ReduceMean" -> Reduce.of(Reduction.MEAN);
+      case "ReduceMin" -> Reduce.of(Reduction.MIN);
+      case "ReduceProd" -> Reduce.of(Reduction.PRODUCT);
+      case "ReduceSum" -> Reduce.of(Reduction.SUM);
+      case "ReduceSumSquare" -> Reduce.of(Reduction.SUM_SQUARE);
+      case "TopK" -> TopK::create;
+
+      case "AveragePool" -> AveragePool::create;
+      case "Conv" -> node -> new Conv(node, /* transposed= */ false, /* packs= */ true);
+      case "ConvTranspose" -> node -> new Conv(node, /* transposed= */ true, /* packs= */ true);
+      case "GlobalAveragePool" -> GlobalPools::average;
+      case "GlobalMaxPool" -> GlobalPools::max;
+      case "MaxPool" -> MaxPool::create;
+      case "ai.rondo::AveragePoolGrad" -> PoolGrad::average;
+      case "ai.rondo::ConvGrad" -> node -> new ConvGrad(node, /* transposed= */ false);
+      case "ai.rondo::ConvTransposeGrad" -> node -> new ConvGrad(node, /* transposed= */ true);
+      case "ai.rondo::MaxPoolGrad" -> PoolGrad::max;
+      default -> null;
+    };
+  }
+
+  /** The operators that take bytes as they are, or take none. */
+  private static Operator.@Nullable Factory others(String operator) {
+    return switch (operator) {
+      case "Cast" -> Cast::cast;
+      case "CastLike", "ai.rondo::CastLike" -> Cast::castLike;
+      case "Compress" -> Compress::new;
+      case "Concat" -> Concat::create;
+      case "ConstantOfShape" -> Generators::constantOfShape;
+      case "DepthToSpace" -> Blocks::depthToSpace;
+      case "Expand", "ai.rondo::Expand" -> node -> Rearrangements::expand;
+      case "EyeLike" -> Generators::eyeLike;
+      case "Flatten" -> Views::flatten;
+      case "Gather" -> Gather::slices;
+      case "GatherElements", "ai.rondo::GatherElements" -> Gather::elements;
+      case "GatherND" -> Gather::tuples;
+      case "Identity" -> node -> Views::identity;
+      case "NonZero" -> node -> Generators::nonZero;
+      case "OneHot" -> Generators::oneHot;
+      case "Pad" -> Pad::new;
+      case "Range" -> Generators::range;
+      case "Reshape", "ai.rondo::Reshape" -> Views::reshape;
+      case "ReverseSequence" -> Rearrangements::reverseSequence;
+      case "ScatterElements" -> Scatter::elements;
+      case "ScatterND" -> Scatter::tuples;
+      case "Shape" -> Generators::shape;
+      case "Size" -> node -> Generators::size;
+      case "Slice" -> Slice::create;
+      case "SpaceToDepth" -> Blocks::spaceToDepth;
+      case "Split" -> Split::create;
+      case "Squeeze" -> Views::squeeze;
+      case "Tile" -> node -> Rearrangements::tile;
+      case "Transpose" -> Rearrangements::transpose;
+      case "Trilu" -> Rearrangements::trilu;
+      case "Unsqueeze" -> Views::unsqueeze;
+
+      case "RNN", "ai.rondo::RNNForward" -> node -> ForwardOperator.of(Kind.RNN, node);
+      case "GRU", "ai.rondo::GRUForward" -> node -> ForwardOperator.of(Kind.GRU, node);
+      case "LSTM", "ai.rondo::LSTMForward" -> node -> ForwardOperator.of(Kind.LSTM, node);
+      case "ai.rondo::ProjectedLSTM", "ai.rondo::ProjectedLSTMForward" ->
+          node -> ForwardOperator.of(Kind.PROJECTED_LSTM, node);
+      case "ai.rondo::SRU", "ai.rondo::SRUForward" -> node -> ForwardOperator.of(Kind.SRU, node);
+      case "com.microsoft::DynamicQuantizeLSTM" -> ForwardOperator::quantized;
+      case "ai.rondo::RNNGrad" -> node -> GradientStep.operator(Kind.RNN, node);
+      case "ai.rondo::GRUGrad" -> node -> GradientStep.operator(Kind.GRU, node);
+      case "ai.rondo::LSTMGrad" -> node -> GradientStep.operator(Kind.LSTM, node);
+      case "ai.rondo::ProjectedLSTMGrad" ->
+          node -> GradientStep.operator(Kind.PROJECTED_LSTM, node);
+      case "ai.rondo::SRUGrad" -> node -> GradientStep.operator(Kind.SRU, node);
+
+      case "BatchNormalization" -> BatchNormalization::new;
+      case "GroupNormalization" -> GroupNormalization::ofGroups;
+      case "Hardmax" -> Rescalings::hardmax;
+      case "InstanceNormalization" -> GroupNormalization::ofInstances;
+      case "LayerNormalization" -> node -> new LayerNormalization(node, /* centers= */ true);
+      case "LogSoftmax" -> node -> new Softmax(node, /* logarithmic= */ true);
+      case "LpNormalization" -> Rescalings::byNorm;
+      case "MeanVarianceNormalization" -> Rescalings::byMoments;
+      case "RMSNormalization", "SimplifiedLayerNormalization" ->
+          node -> new LayerNormalization(node, /* centers= */ false);
+      case "Softmax" -> node -> new Softmax(node, /* logarithmic= */ false);
+      case "ai.rondo::WeightNorm" -> node -> new WeightNorm(node)::forward;
+      case "ai.rondo::WeightNormGrad" -> node -> new WeightNorm(node)::gradient;
+
+      case "Loop" -> Loop::create;
+      case "Scan" -> Scan::new;
+      case "ConcatFromSequence" -> Sequences::concat;
+      case "Optional" -> node -> Optionals::make;
+      case "OptionalGetElement" -> node -> Optionals::element;
+      case "OptionalHasElement" -> node -> Optionals::hasElement;
+      case "SequenceAt" -> node -> Sequences::at;
+      case "SequenceConstruct" -> node -> Sequences::construct;
+      case "SequenceEmpty", "ai.rondo::SequenceEmpty" -> Sequences::empty;
+      case "SequenceErase" -> node -> Sequences::erase;
+      case "SequenceInsert" -> node -> Sequences::insert;
+      case "SequenceLength", "ai.rondo::SequenceLength" -> node -> Sequences::length;
+      case "SplitToSequence" -> Sequences::split;
+
+      case "ai.rondo::ConcatGrad" -> ConcatGrad::create;
+      case "ai.rondo::FillLike" -> Tracing::fillLike;
+      case "ai.rondo::MatMulGrad" -> MatMulGrad::new;
+      case "ai.rondo::Positions" -> Tracing::positions;
+      case "ai.rondo::ScatterAdd" -> Tracing::scatterAdd;
+      case "ai.rondo::Seed" -> node -> Tracing::seed;
+      case "ai.rondo::SumTo" -> SumTo::new;
+      case "ai.rondo::TapeAppend" -> node -> Tapes::append;
+      case "ai.rondo::TapeJoin" -> node -> Tapes::join;
+      case "ai.rondo::TapeRead" -> Tapes::read;
+
+      case "QuantizeLinear" -> LinearQuantization::quantize;
+      case "DequantizeLinear" -> LinearQuantization::dequantize;
+      case "DynamicQuantizeLinear" -> LinearQuantization::dynamic;
+      case "MatMulInteger" -> node -> new IntegerMatMul(node, Ports.INTEGER);
+      case "QLinearMatMul" -> node -> new IntegerMatMul(node, Ports.Q_LINEAR);
+      case "com.microsoft::MatMulIntegerToFloat" -> node -> new IntegerMatMul(node, Ports.TO_FLOAT);
+      case "com.microsoft::DynamicQuantizeMatMul" -> node -> new IntegerMatMul(node, Ports.DYNAMIC);
+      case "com.microsoft::QGemm" -> node -> new IntegerMatMul(node, Ports.Q_GEMM);
+      case "ConvInteger" -> node -> new IntegerConv(node, Ports.INTEGER);
+      case "QLinearConv" -> node -> new IntegerConv(node, Ports.Q_LINEAR);
+
+      case "BlackmanWindow" -> SignalTables.cosineWindow(0.42, 0.5, 0.08);
+      case "DFT" -> node -> new Dft(node)::forward;
+      case "HammingWindow" -> SignalTables.cosineWindow(25.0 / 46, 21.0 / 46, 0);
+      case "HannWindow" -> SignalTables.cosineWindow(0.5, 0.5, 0);
+      case "MelWeightMatrix" -> SignalTables::mel;
+      case "STFT" -> Stft::forward;
+      case "ai.rondo::DFTGrad" -> node -> new Dft(node)::gradient;
+      case "ai.rondo::STFTGrad" -> Stft::gradient;
+
+      case "Resize" -> node -> new Resize(node)::forward;
+      case "ai.rondo::ResizeGrad" -> node -> new Resize(node)::gradient;
+
+      case "Bernoulli" -> Draws::bernoulli;
+      case "Multinomial" -> Draws::multinomial;
+      case "RandomNormal", "RandomNormalLike" -> Draws::normal;
+      case "RandomUniform", "RandomUniformLike" -> Draws::uniform;
+
+      case "ai.onnx.ml::CategoryMapper" -> Encoders::categoryMapper;
+      case "ai.onnx.ml::LabelEncoder" -> Encoders::labelEncoder;
+      case "ai.onnx.ml::Scaler" -> Scaler::new;
+      default -> null;
+    };
   }
 }

@@ -11,10 +11,10 @@ import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
 /** ConcatGrad(dY, shapes…): cuts dY along {@code axis} into parts of these shapes. */
-final class ConcatGrad {
+public final class ConcatGrad {
   private ConcatGrad() {}
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     return call -> prepare(call, Shapes.axis(axis, call.input(0).rank()));
   }

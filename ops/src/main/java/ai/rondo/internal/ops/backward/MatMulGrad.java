@@ -16,10 +16,10 @@ import java.util.function.Function;
  * MatMulGrad(A, B, dY): dA = dY·Bᵀ and dB = Aᵀ·dY, for operands of any rank. When B is one matrix,
  * as a weight is, each is a single product over all of A's rows.
  */
-final class MatMulGrad implements Operator {
+public final class MatMulGrad implements Operator {
   private final Backend backend;
 
-  MatMulGrad(NodeDefinition node) {
+  public MatMulGrad(NodeDefinition node) {
     backend = node.backend();
   }
 

@@ -14,10 +14,10 @@ import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
 /** SumTo(X, shape): sums X over the axes along which a tensor of that shape broadcasts to it. */
-final class SumTo implements Operator {
+public final class SumTo implements Operator {
   private final Backend backend;
 
-  SumTo(NodeDefinition node) {
+  public SumTo(NodeDefinition node) {
     backend = node.backend();
   }
 

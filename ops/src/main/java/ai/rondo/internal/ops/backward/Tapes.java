@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  * The operators of a loop's backward pass. A <em>tape</em> is a sequence with one {@link TapeEntry}
  * for each trip.
  */
-final class Tapes {
+public final class Tapes {
   /** Roughly what a tensor in a sequence costs beyond its elements. */
   private static final int TENSOR_OVERHEAD = 96;
 
   private Tapes() {}
 
   /** TapeAppend(tape, values…): the tape with one more entry, which holds the values. */
-  static Step append(Call call) {
+  public static Step append(Call call) {
     Buffer tape = call.tensorOrSequence(0);
     List<Buffer> values = new ArrayList<>();
     for (int i = 1; i < call.inputCount(); i++) {
@@ -48,7 +48,7 @@ final class Tapes {
   }
 
   /** TapeRead(tape, trip): the values of one entry. */
-  static Operator read(NodeDefinition node) {
+  public static Operator read(NodeDefinition node) {
     int count = node.outputCount();
     return call -> read(call, count);
   }
@@ -74,7 +74,7 @@ final class Tapes {
    * TapeJoin(tape, X): for a tape of ScatterAdd's first two operands, each of them over all
    * entries, as a vector. The first has X's type.
    */
-  static Step join(Call call) {
+  public static Step join(Call call) {
     Buffer tape = call.tensorOrSequence(0);
     ElementType type = call.tensorOrSequence(1).type();
     Buffer allSlices = call.lateOutput(0);

@@ -8,6 +8,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
+import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -17,14 +18,14 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The operators that trace where elements went, and send gradients back. They take a sequence as
- * one vector, of all its tensors' elements in order.
+ * The operators that start a backward pass, trace where elements went, and send gradients back.
+ * They take a sequence as one vector, of all its tensors' elements in order.
  */
-final class Tracing {
+public final class Tracing {
   private Tracing() {}
 
   /** FillLike(X): a tensor of {@code value}, shaped like X's gradient. */
-  static Operator fillLike(NodeDefinition node) {
+  public static Operator fillLike(NodeDefinition node) {
     long value = node.attributes().getLong("value");
     return call -> {
       Buffer like = call.tensorOrSequence(0);
@@ -40,7 +41,7 @@ final class Tracing {
    * Positions(X): numbers X's elements from 1, as doubles. With {@code axis} it numbers the slices
    * that have all later axes; with {@code blank} every number is 0.
    */
-  static Operator positions(NodeDefinition node) {
+  public static Operator positions(NodeDefinition node) {
     long lastAxis = node.attributes().getLong("axis", -1);
     int step = node.attributes().getFlag("blank") ? 0 : 1;
     return call -> {
@@ -64,7 +65,7 @@ final class Tracing {
    * ScatterAdd(dY, positions, X): X's gradient. dY is cut into as many equal slices as there are
    * positions, and each is added to the slice that its position names; position 0 names none.
    */
-  static Operator scatterAdd(NodeDefinition node) {
+  public static Operator scatterAdd(NodeDefinition node) {
     Backend backend = node.backend();
     return call -> {
       Buffer dy = call.input(0);
@@ -168,5 +169,16 @@ final class Tracing {
     for (int i = 0; i < count; i++) {
       numbers[i] = (double) (before + i + 1) * step;
     }
+  }
+
+  /** Seed(dY, Y) is dY, once it is seen to have the type and shape of Y. */
+  public static Step seed(Call call) {
+    Buffer seed = call.input(0);
+    Buffer value = call.input(1);
+    if (seed.type() != value.type() || !Arrays.equals(seed.shape(), value.shape())) {
+      throw new InvalidDataException("the seed is " + seed + ", expected " + value);
+    }
+    call.view(0, seed, seed.shape());
+    return Step.NONE;
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A false condition from the body ends the loop even if the node has no condition input, as it
  * does in ONNX's reference evaluator and in onnxruntime.
  */
-final class Loop implements Step {
+public final class Loop implements Step {
   private final Graph graph;
   private final SubgraphRunner body;
   private final RunContext context;
@@ -64,7 +64,7 @@ final class Loop implements Step {
     }
   }
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     int carriedCount = Math.max(node.inputCount() - 2, 0);
     Bodies.requireInputs(node, 2);
     Graph graph =

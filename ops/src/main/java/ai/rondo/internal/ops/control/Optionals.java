@@ -11,10 +11,10 @@ import ai.rondo.tensor.ElementType;
  * The operators on optionals. An optional is represented by the value that it holds, or by {@link
  * Absent} if it is empty.
  */
-final class Optionals {
+public final class Optionals {
   private Optionals() {}
 
-  static Step make(Call call) {
+  public static Step make(Call call) {
     if (call.has(0)) {
       return element(call);
     }
@@ -22,7 +22,7 @@ final class Optionals {
     return () -> output.assign(Absent.VALUE);
   }
 
-  static Step element(Call call) {
+  public static Step element(Call call) {
     Buffer input = call.tensorOrSequence(0);
     if (!input.isSequence()) {
       call.view(0, input, input.shape());
@@ -38,7 +38,7 @@ final class Optionals {
     };
   }
 
-  static Step hasElement(Call call) {
+  public static Step hasElement(Call call) {
     Buffer input = call.has(0) ? call.tensorOrSequence(0) : null;
     Buffer output = call.output(0, ElementType.BOOL);
     return () -> output.longs()[0] = input == null || input.isAbsent() ? 0 : 1;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Scan. The body takes the states and a slice of each scan input; it returns the next states and a
  * slice of each scan output.
  */
-final class Scan implements Operator {
+public final class Scan implements Operator {
   private final Graph graph;
   private final boolean batched;
   private final int stateCount;
@@ -27,7 +27,7 @@ final class Scan implements Operator {
   private final long[] outputAxes;
   private final boolean[] outputReversed;
 
-  Scan(NodeDefinition node) {
+  public Scan(NodeDefinition node) {
     Attributes attributes = node.attributes();
     batched = node.version() < 9;
     int firstInput = batched ? 1 : 0;

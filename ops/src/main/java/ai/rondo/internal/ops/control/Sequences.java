@@ -25,13 +25,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The operators on sequences. Sequences are immutable, so these allocate what they add to one. */
-final class Sequences {
+public final class Sequences {
   /** Roughly what a tensor costs beyond its elements: the object, its shape and its list entry. */
   private static final int TENSOR_OVERHEAD = 96;
 
   private Sequences() {}
 
-  static Operator empty(NodeDefinition node) {
+  public static Operator empty(NodeDefinition node) {
     ElementType type =
         InputChecks.elementType(
             "dtype", node.attributes().getLong("dtype", ElementType.FLOAT.onnxCode()));
@@ -42,7 +42,7 @@ final class Sequences {
     };
   }
 
-  static Step construct(Call call) {
+  public static Step construct(Call call) {
     Buffer[] inputs = InputChecks.variadic(call);
     Buffer output = call.lateOutput(0);
     RunContext context = call.context();
@@ -55,13 +55,13 @@ final class Sequences {
     };
   }
 
-  static Step length(Call call) {
+  public static Step length(Call call) {
     Buffer input = call.tensorOrSequence(0);
     Buffer output = call.output(0, ElementType.INT64);
     return () -> output.longs()[0] = input.sequence().tensors().size();
   }
 
-  static Step at(Call call) {
+  public static Step at(Call call) {
     Buffer input = call.tensorOrSequence(0);
     Buffer position = InputChecks.scalar("position", call.input(1));
     Buffer output = call.lateOutput(0);
@@ -71,7 +71,7 @@ final class Sequences {
     };
   }
 
-  static Step insert(Call call) {
+  public static Step insert(Call call) {
     Buffer input = call.tensorOrSequence(0);
     Buffer tensor = call.input(1);
     Buffer position = call.has(2) ? InputChecks.scalar("position", call.input(2)) : null;
@@ -94,7 +94,7 @@ final class Sequences {
     };
   }
 
-  static Step erase(Call call) {
+  public static Step erase(Call call) {
     Buffer input = call.tensorOrSequence(0);
     Buffer position = call.has(1) ? InputChecks.scalar("position", call.input(1)) : null;
     Buffer output = call.lateOutput(0);
@@ -106,7 +106,7 @@ final class Sequences {
     };
   }
 
-  static Operator concat(NodeDefinition node) {
+  public static Operator concat(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     boolean stack = node.attributes().getFlag("new_axis");
     return call -> {
@@ -138,7 +138,7 @@ final class Sequences {
     return parts;
   }
 
-  static Operator split(NodeDefinition node) {
+  public static Operator split(NodeDefinition node) {
     long givenAxis = node.attributes().getLong("axis");
     boolean keepAxis = node.attributes().getFlag("keepdims") || node.has(1);
     return call -> {

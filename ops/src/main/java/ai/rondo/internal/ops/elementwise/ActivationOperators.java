@@ -16,7 +16,7 @@ import java.util.function.DoubleUnaryOperator;
  * The activations that have attributes or a loop of their own, and Clip. The rest are {@link
  * Elementary}.
  */
-final class ActivationOperators {
+public final class ActivationOperators {
   /** 2 atanh s = 2s + 2s³/3 + …, to float precision for s up to ⅓. */
   private static final double[] TWICE_ATANH = {
     2, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13
@@ -24,7 +24,7 @@ final class ActivationOperators {
 
   private ActivationOperators() {}
 
-  static Operator hardSigmoid(NodeDefinition node) {
+  public static Operator hardSigmoid(NodeDefinition node) {
     float alpha = node.attributes().getFloat("alpha");
     float beta = node.attributes().getFloat("beta");
     Mapping mapping =
@@ -35,7 +35,7 @@ final class ActivationOperators {
     return mapping.operator(node);
   }
 
-  static Operator thresholdedRelu(NodeDefinition node) {
+  public static Operator thresholdedRelu(NodeDefinition node) {
     float alpha = node.attributes().getFloat("alpha");
     Mapping exact = inDouble(x -> Curve.THRESHOLDED_RELU.value(x, alpha));
     Mapping mapping =
@@ -52,17 +52,17 @@ final class ActivationOperators {
     return mapping.operator(node);
   }
 
-  static Operator leakyRelu(NodeDefinition node) {
+  public static Operator leakyRelu(NodeDefinition node) {
     float alpha = node.attributes().getFloat("alpha");
     Mapping mapping = (kernels, x, y, n) -> kernels.leak(alpha, x, 0, y, 0, n);
     return mapping.operator(node);
   }
 
-  static Operator elu(NodeDefinition node) {
+  public static Operator elu(NodeDefinition node) {
     return scaledElu(node.attributes().getFloat("alpha"), 1).operator(node);
   }
 
-  static Operator selu(NodeDefinition node) {
+  public static Operator selu(NodeDefinition node) {
     return scaledElu(node.attributes().getFloat("alpha"), node.attributes().getFloat("gamma"))
         .operator(node);
   }
@@ -89,7 +89,7 @@ final class ActivationOperators {
    * On floats, takes ln(1 + e) as 2 atanh(e / (2 + e)) with e = exp(−|x|), so that it needs only
    * operations that the array kernels have.
    */
-  static Operator softplus(NodeDefinition node) {
+  public static Operator softplus(NodeDefinition node) {
     Mapping exact = inDouble(x -> Curve.SOFTPLUS.value(x, 0));
     Mapping mapping =
         (kernels, x, y, n) -> {
@@ -112,7 +112,7 @@ final class ActivationOperators {
     return mapping.operator(node);
   }
 
-  static Operator celu(NodeDefinition node) {
+  public static Operator celu(NodeDefinition node) {
     double alpha = node.attributes().getFloat("alpha");
     if (alpha == 0) {
       throw new InvalidModelException("alpha is 0, expected a number to divide by");
@@ -123,7 +123,7 @@ final class ActivationOperators {
   }
 
   /** x · tanh(softplus x), where the tanh is n / (n + 2) with n = eˣ · (eˣ + 2). */
-  static Operator mish(NodeDefinition node) {
+  public static Operator mish(NodeDefinition node) {
     Mapping mapping =
         (kernels, x, y, n) -> {
           // From here on the tanh is 1, even in double.
@@ -137,7 +137,7 @@ final class ActivationOperators {
     return mapping.operator(node);
   }
 
-  static Operator shrink(NodeDefinition node) {
+  public static Operator shrink(NodeDefinition node) {
     double bias = node.attributes().getFloat("bias");
     double lambda = node.attributes().getFloat("lambd");
     DoubleUnaryOperator shrink = x -> Math.abs(x) <= lambda ? 0 : x < -lambda ? x + bias : x - bias;
@@ -151,7 +151,7 @@ final class ActivationOperators {
                     : (long) shrink.applyAsDouble((double) x));
   }
 
-  static Operator swish(NodeDefinition node) {
+  public static Operator swish(NodeDefinition node) {
     float alpha = node.attributes().getFloat("alpha");
     Mapping mapping =
         (kernels, x, y, n) -> {
@@ -171,7 +171,7 @@ final class ActivationOperators {
     };
   }
 
-  static Operator clip(NodeDefinition node) {
+  public static Operator clip(NodeDefinition node) {
     if (node.version() >= 11) {
       Backend backend = node.backend();
       return call -> clipToInputs(call, backend);

@@ -10,17 +10,17 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 
 /** The operators that fold their broadcast inputs with one {@link Arithmetic} operation. */
-final class BinaryOperators {
+public final class BinaryOperators {
   private BinaryOperators() {}
 
-  static Operator.Factory of(Arithmetic operation) {
+  public static Operator.Factory of(Arithmetic operation) {
     return node -> {
       Backend backend = node.backend();
       return call -> fold(call, backend, operation, output(call));
     };
   }
 
-  static Operator mod(NodeDefinition node) {
+  public static Operator mod(NodeDefinition node) {
     boolean fmod = node.attributes().getFlag("fmod");
     Operator operator = of(fmod ? Arithmetic.REMAINDER : Arithmetic.MODULO).create(node);
     return call -> {
@@ -31,7 +31,7 @@ final class BinaryOperators {
     };
   }
 
-  static Operator pRelu(NodeDefinition node) {
+  public static Operator pRelu(NodeDefinition node) {
     Operator operator = of(Arithmetic.RECTIFY).create(node);
     return call -> {
       Operand.broadcastable("slope", call.input(1), call.input(0));
@@ -39,7 +39,7 @@ final class BinaryOperators {
     };
   }
 
-  static Operator mean(NodeDefinition node) {
+  public static Operator mean(NodeDefinition node) {
     Backend backend = node.backend();
     return call -> {
       Buffer y = output(call);

@@ -9,17 +9,17 @@ import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
 /** The operators that make bools from numbers. */
-final class Conditions {
+public final class Conditions {
   /** The outcomes of comparing two numbers, as bits. A comparison with NaN sets no bit. */
-  static final int LESS = 1;
+  public static final int LESS = 1;
 
-  static final int EQUAL = 2;
-  static final int GREATER = 4;
+  public static final int EQUAL = 2;
+  public static final int GREATER = 4;
 
   private Conditions() {}
 
   /** Returns the comparison that is true for these outcomes. */
-  static Operator.Factory comparison(int outcomes) {
+  public static Operator.Factory comparison(int outcomes) {
     return node ->
         call -> {
           Buffer y = call.output(0, ElementType.BOOL, Operand.commonShape(call));
@@ -30,13 +30,13 @@ final class Conditions {
         };
   }
 
-  static Operator isInf(NodeDefinition node) {
+  public static Operator isInf(NodeDefinition node) {
     boolean negative = node.attributes().getFlag("detect_negative");
     boolean positive = node.attributes().getFlag("detect_positive");
     return call -> classify(call, negative, positive, false);
   }
 
-  static Operator isNaN(NodeDefinition node) {
+  public static Operator isNaN(NodeDefinition node) {
     return call -> classify(call, false, false, true);
   }
 

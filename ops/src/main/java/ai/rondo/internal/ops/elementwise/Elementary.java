@@ -6,7 +6,7 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.tensor.Storage;
 
 /** The functions of one element that have no attributes. */
-enum Elementary implements Mapping, Operator.Factory {
+public enum Elementary implements Mapping, Operator.Factory {
   ABS,
   ACOS,
   ACOSH,

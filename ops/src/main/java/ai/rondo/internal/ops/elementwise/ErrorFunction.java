@@ -4,7 +4,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 
 /** Erf, and Gelu, which is made from it. */
-final class ErrorFunction {
+public final class ErrorFunction {
   /**
    * A minimax fit of p in erf x = tanh p(x), good to 2e-7. The polynomial keeps growing with x, so
    * the result reaches exactly ±1 for large arguments.
@@ -37,7 +37,7 @@ final class ErrorFunction {
 
   private ErrorFunction() {}
 
-  static Operator erf(NodeDefinition node) {
+  public static Operator erf(NodeDefinition node) {
     Mapping erf =
         (kernels, x, y, n) -> {
           if (x instanceof double[] in && y instanceof double[] out) {
@@ -67,7 +67,7 @@ final class ErrorFunction {
     return Math.max(-1, Math.min(1, 2 / Math.sqrt(Math.PI) * Math.exp(-x * x) * sum));
   }
 
-  static Operator gelu(NodeDefinition node) {
+  public static Operator gelu(NodeDefinition node) {
     boolean exact =
         !node.attributes().has("approximate")
             || node.attributes().getChoice("approximate", "none", "tanh").equals("none");

@@ -14,7 +14,7 @@ import java.util.function.LongUnaryOperator;
  * array.
  */
 @FunctionalInterface
-interface Mapping {
+public interface Mapping {
   void apply(ArrayKernels<Object> kernels, Object x, Object y, int n);
 
   /** Returns the operator that applies this to a floating-point tensor. */
@@ -41,7 +41,7 @@ interface Mapping {
             : onIntegers(call, onInteger);
   }
 
-  static Step onIntegers(Call call, LongUnaryOperator function) {
+  public static Step onIntegers(Call call, LongUnaryOperator function) {
     Buffer x = call.input(0);
     Buffer y = outputLikeInput(call);
     return () -> {

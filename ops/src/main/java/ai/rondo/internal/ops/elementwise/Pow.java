@@ -10,10 +10,10 @@ import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Storage;
 
 /** Pow, whose exponent may have another type than its base. */
-final class Pow {
+public final class Pow {
   private Pow() {}
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     Backend backend = node.backend();
     return call -> prepare(call, backend);
   }

@@ -12,12 +12,12 @@ import java.util.Arrays;
  * Picks each element from one of two tensors. It works block by block, so that an operand which
  * only repeats from one block to the next, such as an attention mask, is not expanded in full.
  */
-final class Where {
+public final class Where {
   private static final int SHORTEST_BLOCK = 256;
 
   private Where() {}
 
-  static Step prepare(Call call) {
+  public static Step prepare(Call call) {
     Buffer y = call.output(0, call.input(1).type(), Operand.commonShape(call));
     int axis = blockAxis(call, y);
     int[] blockShape = Arrays.copyOfRange(y.shape(), axis, y.rank());

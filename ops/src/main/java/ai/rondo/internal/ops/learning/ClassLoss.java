@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * NegativeLogLikelihoodLoss and SoftmaxCrossEntropyLoss, over scores [N, C, d…] and labels [N, d…].
  */
-final class ClassLoss implements Operator {
+public final class ClassLoss implements Operator {
   private final boolean softmax;
   private final String reduction;
   private final boolean ignores;
   private final long ignoreIndex;
 
   /** Makes the loss on log-probabilities or, with {@code softmax}, on raw scores. */
-  ClassLoss(NodeDefinition node, boolean softmax) {
+  public ClassLoss(NodeDefinition node, boolean softmax) {
     this.softmax = softmax;
     reduction = node.attributes().getChoice("reduction", "mean", "sum", "none");
     ignores = node.attributes().has("ignore_index");

@@ -20,14 +20,14 @@ import java.util.function.LongSupplier;
  * <p>Whether an element is dropped depends only on the seed and on its index, so the operator keeps
  * no state: a node with a seed draws the same mask on every run.
  */
-final class Dropout {
+public final class Dropout {
   private static final int FIRST_VERSION_WITH_BOOL_MASK = 10;
   private static final double DEFAULT_RATIO = 0.5;
 
   private Dropout() {}
 
   /** The standard operator. Before opset 12 it has no training mode. */
-  static Operator standard(NodeDefinition node) {
+  public static Operator standard(NodeDefinition node) {
     Attributes attributes = node.attributes();
     attributes.acceptWithoutEffect("ratio");
     boolean seeded = attributes.has("seed");
@@ -56,7 +56,7 @@ final class Dropout {
   }
 
   /** {@code ai.rondo::SeededDropout}: always in training, with a seed that is an input. */
-  static Operator seeded(NodeDefinition node) {
+  public static Operator seeded(NodeDefinition node) {
     long stream = node.attributes().getLong("stream");
     return call -> {
       Buffer seed = InputChecks.scalar("seed", call.input(2));

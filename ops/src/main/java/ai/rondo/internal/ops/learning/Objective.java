@@ -16,7 +16,7 @@ import ai.rondo.tensor.ElementType;
  * so that batches of different sizes can be averaged exactly. The gradient is that of the first sum
  * or, with {@code mean}, of their quotient, times the input {@code scale}.
  */
-final class Objective {
+public final class Objective {
   private Objective() {}
 
   /** One kind of loss, prepared for one set of shapes. */
@@ -25,7 +25,7 @@ final class Objective {
     void addTo(double[] totals, Buffer gradient);
   }
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     LossSettings settings = LossSettings.of(node.attributes());
     boolean mean = node.attributes().getFlag("mean");
     Backend backend = node.backend();

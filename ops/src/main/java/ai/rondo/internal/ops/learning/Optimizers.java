@@ -13,7 +13,7 @@ import java.util.Arrays;
  * Adagrad, Adam and Momentum. Each takes a rate R, a count T, and then n weights, their n
  * gradients, and n of each kind of state; it returns the new weights and the new states.
  */
-final class Optimizers {
+public final class Optimizers {
   private Optimizers() {}
 
   /** Updates one element: {@code values} holds the weight and then its states. */
@@ -28,7 +28,7 @@ final class Optimizers {
     Update at(long count);
   }
 
-  static Operator adagrad(NodeDefinition node) {
+  public static Operator adagrad(NodeDefinition node) {
     double decay = node.attributes().getFloat("decay_factor");
     double epsilon = node.attributes().getFloat("epsilon");
     return optimizer(
@@ -41,7 +41,7 @@ final class Optimizers {
             });
   }
 
-  static Operator adam(NodeDefinition node) {
+  public static Operator adam(NodeDefinition node) {
     double alpha = node.attributes().getFloat("alpha");
     double beta = node.attributes().getFloat("beta");
     double epsilon = node.attributes().getFloat("epsilon");
@@ -66,7 +66,7 @@ final class Optimizers {
         });
   }
 
-  static Operator momentum(NodeDefinition node) {
+  public static Operator momentum(NodeDefinition node) {
     double alpha = node.attributes().getFloat("alpha");
     double beta = node.attributes().getFloat("beta");
     boolean nesterov =

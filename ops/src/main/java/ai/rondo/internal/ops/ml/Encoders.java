@@ -11,18 +11,18 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /** CategoryMapper and LabelEncoder, which spell a {@link Lookup} out in their attributes. */
-final class Encoders {
+public final class Encoders {
   private static final List<String> KINDS = List.of("int64s", "floats", "strings", "tensor");
 
   private Encoders() {}
 
-  static Operator categoryMapper(NodeDefinition node) {
+  public static Operator categoryMapper(NodeDefinition node) {
     Attributes attributes = node.attributes();
     return bothWays(
         attributes, table(attributes, "cats_", "strings"), table(attributes, "cats_", "int64s"));
   }
 
-  static Operator labelEncoder(NodeDefinition node) {
+  public static Operator labelEncoder(NodeDefinition node) {
     Attributes attributes = node.attributes();
     if (node.version() == 1) {
       Tensor classes = table(attributes, "classes_", "strings");

@@ -14,11 +14,11 @@ import java.util.List;
  * Y = (X − offset) · scale, in float. Each attribute has one value, or one for each feature along
  * the last axis.
  */
-final class Scaler implements Operator {
+public final class Scaler implements Operator {
   private final float[] offset;
   private final float[] scale;
 
-  Scaler(NodeDefinition node) {
+  public Scaler(NodeDefinition node) {
     Attributes attributes = node.attributes();
     offset = attributes.has("offset") ? attributes.getFloatArray("offset") : new float[] {0};
     scale = attributes.has("scale") ? attributes.getFloatArray("scale") : new float[] {1};

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Standardises each channel of X [N, C, ...] by given statistics or, in training mode, by the
  * batch's.
  */
-final class BatchNormalization implements Operator {
+public final class BatchNormalization implements Operator {
   private final Backend backend;
   private final float epsilon;
   private final float momentum;
@@ -28,7 +28,7 @@ final class BatchNormalization implements Operator {
   /** False if every element of a sample has parameters of its own, as version 7 allows. */
   private final boolean spatial;
 
-  BatchNormalization(NodeDefinition node) {
+  public BatchNormalization(NodeDefinition node) {
     Attributes attributes = node.attributes();
     backend = node.backend();
     epsilon = attributes.getFloat("epsilon");

@@ -15,7 +15,7 @@ import ai.rondo.internal.tensor.Shapes;
  * GroupNormalization, which standardises each group of channels of each sample of X [N, C, ...],
  * and InstanceNormalization, in which every channel is a group.
  */
-final class GroupNormalization {
+public final class GroupNormalization {
   private final Backend backend;
   private final float epsilon;
 
@@ -25,7 +25,7 @@ final class GroupNormalization {
   }
 
   /** The scale and the bias have a value for each channel, but in version 18 for each group. */
-  static Operator ofGroups(NodeDefinition node) {
+  public static Operator ofGroups(NodeDefinition node) {
     GroupNormalization shared = new GroupNormalization(node);
     int groups = Shapes.dimension(node.attributes().getLong("num_groups"));
     boolean perGroup = node.version() < 21;
@@ -44,7 +44,7 @@ final class GroupNormalization {
     };
   }
 
-  static Operator ofInstances(NodeDefinition node) {
+  public static Operator ofInstances(NodeDefinition node) {
     GroupNormalization shared = new GroupNormalization(node);
     return call -> {
       Buffer x = call.input(0);

@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * Standardises over all axes from a given one on, then scales and shifts each element. Without
  * centring it is RMSNormalization, whose result has the type of the scale.
  */
-final class LayerNormalization implements Operator {
+public final class LayerNormalization implements Operator {
   private final Backend backend;
   private final boolean centers;
   private final long axisAttribute;
   private final float epsilon;
   private final ElementType stashType;
 
-  LayerNormalization(NodeDefinition node, boolean centers) {
+  public LayerNormalization(NodeDefinition node, boolean centers) {
     this.centers = centers;
     backend = node.backend();
     axisAttribute = node.attributes().getLong("axis");

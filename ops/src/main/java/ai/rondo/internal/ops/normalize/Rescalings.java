@@ -14,14 +14,14 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** The normalisations that have no parameters, and Hardmax. */
-final class Rescalings {
+public final class Rescalings {
   /** What ONNX's definition of MeanVarianceNormalization adds to the deviation. */
   private static final double LEAST_DEVIATION = 1e-9;
 
   private Rescalings() {}
 
   /** LpNormalization: divides each line by its norm. A line of zeros stays zeros. */
-  static Operator byNorm(NodeDefinition node) {
+  public static Operator byNorm(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     long p = node.attributes().getLong("p");
     if (p != 1 && p != 2) {
@@ -48,7 +48,7 @@ final class Rescalings {
   }
 
   /** MeanVarianceNormalization: standardises over any axes, which it moves to the end for that. */
-  static Operator byMoments(NodeDefinition node) {
+  public static Operator byMoments(NodeDefinition node) {
     long[] givenAxes = node.attributes().getLongs("axes");
     Backend backend = node.backend();
     return call -> {
@@ -89,7 +89,7 @@ final class Rescalings {
    * Hardmax: 1 where ArgMax points, so at the first NaN or else at the first of the largest. Before
    * version 13 it covers all axes from the given one on.
    */
-  static Operator hardmax(NodeDefinition node) {
+  public static Operator hardmax(NodeDefinition node) {
     long givenAxis = node.attributes().getLong("axis");
     boolean flattens = node.version() < 13;
     return call -> {

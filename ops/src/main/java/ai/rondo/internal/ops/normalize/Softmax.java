@@ -11,7 +11,7 @@ import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 
 /** Softmax and LogSoftmax. Before version 13 they cover all axes from the given one on. */
-final class Softmax implements Operator {
+public final class Softmax implements Operator {
   /** Short lines are exponentiated together, about this many elements at a time. */
   private static final int BLOCK = 2048;
 
@@ -20,7 +20,7 @@ final class Softmax implements Operator {
   private final boolean flattens;
   private final long axisAttribute;
 
-  Softmax(NodeDefinition node, boolean logarithmic) {
+  public Softmax(NodeDefinition node, boolean logarithmic) {
     this.logarithmic = logarithmic;
     backend = node.backend();
     flattens = node.version() < 13;

@@ -8,15 +8,15 @@ import ai.rondo.internal.operator.Step;
 import ai.rondo.tensor.ElementType;
 
 /** Weight normalisation, W = G·V/‖V‖, and its gradient. */
-final class WeightNorm {
+public final class WeightNorm {
   private final long axis;
 
-  WeightNorm(NodeDefinition node) {
+  public WeightNorm(NodeDefinition node) {
     axis = node.attributes().getLong("axis");
   }
 
   /** Gives W, and optionally the norms. A zero norm gives NaN. */
-  Step forward(Call call) {
+  public Step forward(Call call) {
     Buffer v = call.input(0);
     Buffer g = call.input(1);
     Slices slices = new Slices(v, g, axis);
@@ -48,7 +48,7 @@ final class WeightNorm {
    * dV = dW·G/‖V‖ + V·(dNorms/‖V‖ − G·s/‖V‖³)
    * </pre>
    */
-  Step gradient(Call call) {
+  public Step gradient(Call call) {
     Buffer v = call.input(0);
     Buffer g = call.input(1);
     Slices slices = new Slices(v, g, axis);

@@ -10,11 +10,11 @@ import ai.rondo.internal.operator.Step;
 import java.util.Arrays;
 
 /** Einstein summation, planned as matrix products from left to right. */
-final class Einsum implements Operator {
+public final class Einsum implements Operator {
   private final Backend backend;
   private final Equation equation;
 
-  Einsum(NodeDefinition node) {
+  public Einsum(NodeDefinition node) {
     backend = node.backend();
     equation = new Equation(node.attributes().getString("equation"), node.inputCount());
   }

@@ -19,7 +19,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Y = alpha · A·B + beta · C, with either matrix transposed. */
-sealed class Gemm implements Operator permits MatMul {
+public sealed class Gemm implements Operator permits MatMul {
   private final Backend backend;
   private final boolean transposeA;
   private final boolean transposeB;
@@ -28,7 +28,7 @@ sealed class Gemm implements Operator permits MatMul {
   private final @Nullable List<PackedMatrix> packed;
   private final Epilogue epilogue;
 
-  Gemm(NodeDefinition node) {
+  public Gemm(NodeDefinition node) {
     Attributes attributes = node.attributes();
     backend = node.backend();
     transposeA = attributes.getLong("transA", 0) != 0;

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * NumPy's matrix product: a Gemm over broadcast stacks, whose C is the bias that was fused into it.
  */
-final class MatMul extends Gemm {
+public final class MatMul extends Gemm {
   private final @Nullable Buffer bias;
 
-  MatMul(NodeDefinition node) {
+  public MatMul(NodeDefinition node) {
     super(node);
     Attributes attributes = node.attributes();
     bias =

@@ -18,7 +18,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** ConvInteger and QLinearConv, as products of patches, which are rows, with filters. */
-final class IntegerConv implements Operator {
+public final class IntegerConv implements Operator {
   private static final int BLOCK_POSITIONS = 96;
 
   private final Ports ports;
@@ -26,7 +26,7 @@ final class IntegerConv implements Operator {
   private final ConvAttributes attributes;
   private final ByteWeights filters;
 
-  IntegerConv(NodeDefinition node, Ports ports) {
+  public IntegerConv(NodeDefinition node, Ports ports) {
     this.ports = ports;
     workers = node.backend().workers();
     attributes = new ConvAttributes(node.attributes());

@@ -16,14 +16,14 @@ import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
 
 /** The quantised matrix products: checks their shapes, and plans an {@link IntegerProduct}. */
-final class IntegerMatMul implements Operator {
+public final class IntegerMatMul implements Operator {
   private final Ports ports;
   private final Workers workers;
   private final ByteWeights weights;
   private final float alpha;
   private final boolean transposesA;
 
-  IntegerMatMul(NodeDefinition node, Ports ports) {
+  public IntegerMatMul(NodeDefinition node, Ports ports) {
     Attributes attributes = node.attributes();
     boolean transposesB = attributes.getFlag("transB");
     this.ports = ports;

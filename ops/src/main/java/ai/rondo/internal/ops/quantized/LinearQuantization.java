@@ -16,7 +16,7 @@ import ai.rondo.tensor.ElementType;
 import org.jspecify.annotations.Nullable;
 
 /** QuantizeLinear and DequantizeLinear, by tensor, axis or block, and DynamicQuantizeLinear. */
-final class LinearQuantization {
+public final class LinearQuantization {
   /** What is done to consecutive elements that share a scale and a zero point. */
   @FunctionalInterface
   private interface Run {
@@ -33,7 +33,7 @@ final class LinearQuantization {
     outputType = typeOf(attributes, "output_dtype");
   }
 
-  static Operator quantize(NodeDefinition node) {
+  public static Operator quantize(NodeDefinition node) {
     LinearQuantization shared = new LinearQuantization(node.attributes());
     ElementType precision = typeOf(node.attributes(), "precision");
     // This attribute applies only to the 8-bit float types, which Rondo lacks.
@@ -41,11 +41,11 @@ final class LinearQuantization {
     return call -> shared.planQuantize(call, precision != null ? precision : call.input(1).type());
   }
 
-  static Operator dequantize(NodeDefinition node) {
+  public static Operator dequantize(NodeDefinition node) {
     return new LinearQuantization(node.attributes())::planDequantize;
   }
 
-  static Operator dynamic(NodeDefinition node) {
+  public static Operator dynamic(NodeDefinition node) {
     IntegerKernels kernels = node.backend().provider().integers();
     Levels levels = Levels.of(ElementType.UINT8);
     return call -> {

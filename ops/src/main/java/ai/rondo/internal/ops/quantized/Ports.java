@@ -5,7 +5,7 @@ import java.util.List;
 
 /** The orders in which the quantised products take their inputs. A is always the first. */
 @SuppressWarnings("ImmutableEnumChecker") // The lists are immutable.
-enum Ports {
+public enum Ports {
   INTEGER("A", "B", "a_zero_point", "b_zero_point"),
   Q_LINEAR(
       "A",

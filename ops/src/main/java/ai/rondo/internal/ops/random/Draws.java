@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The random operators. Each time that a node runs, in a loop or on any thread, it takes the next
  * draw in the series that its seed determines. A node with no seed gets a new one at every load.
  */
-final class Draws {
+public final class Draws {
   /** The probability distribution of a tensor's elements. */
   @FunctionalInterface
   private interface Distribution {
@@ -39,7 +39,7 @@ final class Draws {
   }
 
   /** RandomNormal and RandomNormalLike, by the method of Box and Muller. */
-  static Operator normal(NodeDefinition node) {
+  public static Operator normal(NodeDefinition node) {
     double mean = node.attributes().getFloat("mean");
     double scale = node.attributes().getFloat("scale");
     return filling(
@@ -51,7 +51,7 @@ final class Draws {
   }
 
   /** RandomUniform and RandomUniformLike. */
-  static Operator uniform(NodeDefinition node) {
+  public static Operator uniform(NodeDefinition node) {
     double low = node.attributes().getFloat("low");
     double high = node.attributes().getFloat("high");
     return filling(
@@ -87,7 +87,7 @@ final class Draws {
         });
   }
 
-  static Operator bernoulli(NodeDefinition node) {
+  public static Operator bernoulli(NodeDefinition node) {
     Draws draws = new Draws(node);
     ElementType named = namedType(node);
     return Operator.random(
@@ -109,7 +109,7 @@ final class Draws {
   }
 
   /** Multinomial: draws classes for each row of log-probabilities [N, classes]. */
-  static Operator multinomial(NodeDefinition node) {
+  public static Operator multinomial(NodeDefinition node) {
     Draws draws = new Draws(node);
     ElementType type = node.outputType("dtype");
     int samples = Shapes.dimension(node.attributes().getLong("sample_size"));

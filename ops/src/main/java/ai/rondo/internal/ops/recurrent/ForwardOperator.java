@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The recurrent operators, and their variants for training, such as LSTMForward, which also output
  * the {@link Tape}.
  */
-final class ForwardOperator implements Operator {
+public final class ForwardOperator implements Operator {
   /** A node's W or R. */
   interface Binder {
     /** Returns the weights for one step. */
@@ -33,7 +33,7 @@ final class ForwardOperator implements Operator {
     saves = node.outputCount() > layer.kind.outputs().size();
   }
 
-  static Operator of(Kind kind, NodeDefinition node) {
+  public static Operator of(Kind kind, NodeDefinition node) {
     Layer layer = new Layer(kind, node);
     Weights w = new Weights(layer, node, Input.W, Weights.Pass.FORWARD);
     Weights r = Weights.ifAny(layer, node, Input.R, Weights.Pass.FORWARD);
@@ -41,7 +41,7 @@ final class ForwardOperator implements Operator {
   }
 
   /** Returns DynamicQuantizeLSTM, which is LSTM but for its two products. */
-  static Operator quantized(NodeDefinition node) {
+  public static Operator quantized(NodeDefinition node) {
     return new ForwardOperator(
         new Layer(Kind.LSTM, node, /* quantized= */ true),
         new QuantizedWeights(node, Input.W),

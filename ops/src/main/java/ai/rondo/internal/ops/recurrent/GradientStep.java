@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Backpropagation through time has two phases. The time loops find every step's deltas; then
  * large products over all steps turn those into the gradients of X and of the weights.
  */
-final class GradientStep implements Step {
+public final class GradientStep implements Step {
   private final Operands operands;
   private final Map<Input, Buffer> gradients = new EnumMap<>(Input.class);
   private final Tape tape;
@@ -40,7 +40,7 @@ final class GradientStep implements Step {
   private final Jobs loops;
   private final Jobs products;
 
-  static Operator operator(Kind kind, NodeDefinition node) {
+  public static Operator operator(Kind kind, NodeDefinition node) {
     Layer layer = new Layer(kind, node);
     List<Input> inputs = kind.inputs();
     for (int i = 0; i < inputs.size(); i++) {

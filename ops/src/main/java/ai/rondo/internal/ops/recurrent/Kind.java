@@ -16,7 +16,7 @@ import ai.rondo.internal.operator.Attributes;
 import java.util.List;
 
 /** The recurrent operators: what the driver needs to know of each. */
-enum Kind {
+public enum Kind {
   RNN(1, 1),
   GRU(3, 6),
   LSTM(4, 4),

@@ -12,13 +12,13 @@ import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
 /** ArgMax and ArgMin. As in NumPy, NaN counts as the extreme for both. */
-final class ArgExtreme implements Operator {
+public final class ArgExtreme implements Operator {
   private final boolean largest;
   private final long axisAttribute;
   private final boolean keepDims;
   private final boolean lastOfEquals;
 
-  ArgExtreme(NodeDefinition node, boolean largest) {
+  public ArgExtreme(NodeDefinition node, boolean largest) {
     this.largest = largest;
     axisAttribute = node.attributes().getLong("axis");
     keepDims = node.attributes().getFlag("keepdims");

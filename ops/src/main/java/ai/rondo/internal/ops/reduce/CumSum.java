@@ -11,11 +11,11 @@ import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 
 /** Running sums along an axis. */
-final class CumSum implements Operator {
+public final class CumSum implements Operator {
   private final boolean exclusive;
   private final boolean reverse;
 
-  CumSum(NodeDefinition node) {
+  public CumSum(NodeDefinition node) {
     exclusive = node.attributes().getFlag("exclusive");
     reverse = node.attributes().getFlag("reverse");
   }

@@ -15,7 +15,7 @@ import java.util.Arrays;
 /**
  * The Reduce operators, whose axes are an attribute in older versions and an input in newer ones.
  */
-final class Reduce implements Operator {
+public final class Reduce implements Operator {
   private final Reduction reduction;
   private final Backend backend;
   private final long[] axesAttribute;
@@ -30,7 +30,7 @@ final class Reduce implements Operator {
     noAxesMeansNone = node.attributes().getFlag("noop_with_empty_axes");
   }
 
-  static Operator.Factory of(Reduction reduction) {
+  public static Operator.Factory of(Reduction reduction) {
     return node -> new Reduce(reduction, node);
   }
 

@@ -6,7 +6,7 @@ import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
 /** The ways to fold a run of elements into one. An empty run gives the operation's identity. */
-enum Reduction {
+public enum Reduction {
   L1,
   L2,
   LOG_SUM,

@@ -17,7 +17,7 @@ import ai.rondo.tensor.ElementType;
  * The k largest or smallest elements along an axis, always sorted. Equal elements keep their order,
  * and NaN is larger than any number.
  */
-final class TopK implements Step {
+public final class TopK implements Step {
   private final Buffer x;
   private final Buffer values;
   private final Buffer indices;
@@ -46,7 +46,7 @@ final class TopK implements Step {
     call.flops(x.size());
   }
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     Attributes attributes = node.attributes();
     long axis = attributes.getLong("axis");
     long kAttribute = attributes.getLong("k", 0);

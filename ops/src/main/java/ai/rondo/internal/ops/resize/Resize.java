@@ -6,14 +6,12 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
-import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Resize and its gradient: one {@link AxisPass} for each axis that changes. */
 public final class Resize {
@@ -23,23 +21,14 @@ public final class Resize {
   private final Targets targets;
   private final Tensor extrapolation;
 
-  private Resize(NodeDefinition node) {
+  public Resize(NodeDefinition node) {
     Attributes attributes = node.attributes();
     interpolation = new Interpolation(attributes);
     targets = new Targets(node, interpolation.crops());
     extrapolation = Tensor.of(new float[] {attributes.getFloat("extrapolation_value", 0)});
   }
 
-  /** Returns the factory of one of this package's operators, and otherwise null. */
-  public static Operator.@Nullable Factory find(String operator) {
-    return switch (operator) {
-      case "Resize" -> node -> new Resize(node)::forward;
-      case "ai.rondo::ResizeGrad" -> node -> new Resize(node)::gradient;
-      default -> null;
-    };
-  }
-
-  private Step forward(Call call) {
+  public Step forward(Call call) {
     Buffer x = call.input(0);
     List<Stretch> stretches = targets.of(call);
     if (stretches.isEmpty()) {
@@ -80,7 +69,7 @@ public final class Resize {
   }
 
   /** {@code ai.rondo::ResizeGrad}: takes the four inputs of Resize and then dY, and gives dX. */
-  private Step gradient(Call call) {
+  public Step gradient(Call call) {
     Buffer x = call.input(0);
     List<Stretch> stretches = targets.of(call);
     Buffer dy = InputChecks.shaped("dY", call.input(GRADIENT), resized(x, stretches));

@@ -8,10 +8,10 @@ import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 
 /** DepthToSpace and SpaceToDepth, which trade the channels of [N, C, H, W] for square blocks. */
-final class Blocks {
+public final class Blocks {
   private Blocks() {}
 
-  static Operator depthToSpace(NodeDefinition node) {
+  public static Operator depthToSpace(NodeDefinition node) {
     int block = node.attributes().getSize("blocksize", 1);
     boolean depthFirst =
         node.version() < 11 || node.attributes().getChoice("mode", "DCR", "CRD").equals("DCR");
@@ -37,7 +37,7 @@ final class Blocks {
     };
   }
 
-  static Operator spaceToDepth(NodeDefinition node) {
+  public static Operator spaceToDepth(NodeDefinition node) {
     int block = node.attributes().getSize("blocksize", 1);
     return call -> {
       Buffer x = call.input(0);

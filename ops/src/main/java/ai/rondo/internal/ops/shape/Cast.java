@@ -11,19 +11,19 @@ import ai.rondo.internal.tensor.Casts;
 import ai.rondo.tensor.ElementType;
 
 /** Cast and CastLike. */
-final class Cast {
+public final class Cast {
   /** About what a number takes as a Java string. */
   private static final long NUMERAL_BYTES = 56;
 
   private Cast() {}
 
-  static Operator cast(NodeDefinition node) {
+  public static Operator cast(NodeDefinition node) {
     acceptFloat8Attributes(node);
     ElementType type = InputChecks.elementType("to", node.attributes().getLong("to"));
     return call -> prepare(call, type);
   }
 
-  static Operator castLike(NodeDefinition node) {
+  public static Operator castLike(NodeDefinition node) {
     acceptFloat8Attributes(node);
     return call -> {
       if (call.isFixed(0)) {

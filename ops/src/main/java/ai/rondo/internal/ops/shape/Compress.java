@@ -15,11 +15,11 @@ import ai.rondo.internal.tensor.Shapes;
  * Keeps the slices along an axis, or with no axis the elements, whose condition is true. Those
  * beyond the end of the condition are dropped.
  */
-final class Compress implements Operator {
+public final class Compress implements Operator {
   private final boolean flattens;
   private final long givenAxis;
 
-  Compress(NodeDefinition node) {
+  public Compress(NodeDefinition node) {
     flattens = !node.attributes().has("axis");
     givenAxis = node.attributes().getLong("axis", 0);
   }

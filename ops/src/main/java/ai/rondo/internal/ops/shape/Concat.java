@@ -44,7 +44,7 @@ public final class Concat {
     }
   }
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     return call -> {
       Buffer[] parts = InputChecks.variadic(call);

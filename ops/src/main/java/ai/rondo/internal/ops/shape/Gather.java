@@ -11,10 +11,10 @@ import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 
 /** Gather, GatherElements and GatherND. */
-final class Gather {
+public final class Gather {
   private Gather() {}
 
-  static Operator slices(NodeDefinition node) {
+  public static Operator slices(NodeDefinition node) {
     long givenAxis = node.attributes().getLong("axis");
     return call -> {
       Buffer data = call.input(0);
@@ -45,12 +45,12 @@ final class Gather {
     };
   }
 
-  static Operator elements(NodeDefinition node) {
+  public static Operator elements(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     return call -> gather(call, call.input(1).shape(), Selection.elements(call, axis));
   }
 
-  static Operator tuples(NodeDefinition node) {
+  public static Operator tuples(NodeDefinition node) {
     long batchDims = node.attributes().getLong("batch_dims", 0);
     return call -> {
       int[] shape = Selection.shapeOfTuples(call.input(0), call.input(1), batchDims);

@@ -16,10 +16,10 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 
 /** Operators that generate their elements, such as Range. */
-final class Generators {
+public final class Generators {
   private Generators() {}
 
-  static Operator shape(NodeDefinition node) {
+  public static Operator shape(NodeDefinition node) {
     long start = node.attributes().getLong("start", 0);
     long end = node.attributes().getLong("end", Long.MAX_VALUE);
     return call -> {
@@ -36,14 +36,14 @@ final class Generators {
     };
   }
 
-  static Step size(Call call) {
+  public static Step size(Call call) {
     call.readsShapesOnly();
     int size = call.input(0).size();
     Buffer output = call.output(0, ElementType.INT64);
     return () -> output.longs()[0] = size;
   }
 
-  static Operator constantOfShape(NodeDefinition node) {
+  public static Operator constantOfShape(NodeDefinition node) {
     Tensor value =
         node.attributes().has("value")
             ? node.attributes().getTensor("value")
@@ -58,7 +58,7 @@ final class Generators {
     };
   }
 
-  static Operator range(NodeDefinition node) {
+  public static Operator range(NodeDefinition node) {
     // Every element is computed in double, which is at least what stash_type can ask for.
     node.attributes().acceptWithoutEffect("stash_type");
     return Generators::prepareRange;
@@ -101,7 +101,7 @@ final class Generators {
     };
   }
 
-  static Operator oneHot(NodeDefinition node) {
+  public static Operator oneHot(NodeDefinition node) {
     long givenAxis = node.attributes().getLong("axis");
     boolean countsFromEnd = node.version() >= 11;
     return call -> {
@@ -130,7 +130,7 @@ final class Generators {
     };
   }
 
-  static Operator eyeLike(NodeDefinition node) {
+  public static Operator eyeLike(NodeDefinition node) {
     ElementType named = node.attributes().has("dtype") ? node.outputType("dtype") : null;
     long diagonal = node.attributes().getLong("k");
     return call -> {
@@ -152,7 +152,7 @@ final class Generators {
     };
   }
 
-  static Step nonZero(Call call) {
+  public static Step nonZero(Call call) {
     Buffer input = call.input(0);
     Buffer output = call.lateOutput(0);
     int[] strides = Shapes.strides(input.shape());

@@ -23,7 +23,7 @@ import java.util.List;
  * Pad. Negative pads crop first. What is left goes to its place in the output, and the borders are
  * then filled from it, one axis after another.
  */
-final class Pad implements Operator {
+public final class Pad implements Operator {
   private enum Mode {
     CONSTANT,
     REFLECT,
@@ -37,7 +37,7 @@ final class Pad implements Operator {
   private final long[] padsAttribute;
   private final float valueAttribute;
 
-  Pad(NodeDefinition node) {
+  public Pad(NodeDefinition node) {
     Attributes attributes = node.attributes();
     // Wrapping came with version 19.
     mode =

@@ -14,10 +14,10 @@ import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 
 /** Operators that reorder, repeat or blank out the elements of one tensor. */
-final class Rearrangements {
+public final class Rearrangements {
   private Rearrangements() {}
 
-  static Operator transpose(NodeDefinition node) {
+  public static Operator transpose(NodeDefinition node) {
     long[] perm = node.attributes().getLongs("perm");
     Backend backend = node.backend();
     return call -> {
@@ -41,7 +41,7 @@ final class Rearrangements {
     };
   }
 
-  static Step expand(Call call) {
+  public static Step expand(Call call) {
     Buffer input = call.input(0);
     int[] shape = Shapes.broadcast(input.shape(), InputChecks.shape(call, 1));
     int[] strides = Shapes.broadcastStrides(input.shape(), shape.length);
@@ -49,7 +49,7 @@ final class Rearrangements {
   }
 
   /** Reads each axis as two: the repeats, with stride 0, around the input's own. */
-  static Step tile(Call call) {
+  public static Step tile(Call call) {
     Buffer input = call.input(0);
     long[] repeats = InputChecks.list(call, 1, "repeats");
     int rank = input.rank();
@@ -71,7 +71,7 @@ final class Rearrangements {
     return StridedCopy.toOutput(call, 0, shape, input, 0, StridedCopy.packing(box, strides));
   }
 
-  static Operator trilu(NodeDefinition node) {
+  public static Operator trilu(NodeDefinition node) {
     boolean upper = node.attributes().getLong("upper") != 0;
     return call -> {
       Buffer input = matrices(call);
@@ -92,7 +92,7 @@ final class Rearrangements {
     };
   }
 
-  static Operator reverseSequence(NodeDefinition node) {
+  public static Operator reverseSequence(NodeDefinition node) {
     int batchAxis = node.attributes().getFlag("batch_axis") ? 1 : 0;
     int timeAxis = node.attributes().getFlag("time_axis") ? 1 : 0;
     if (batchAxis == timeAxis) {

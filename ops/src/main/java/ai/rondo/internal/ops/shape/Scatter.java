@@ -13,16 +13,16 @@ import ai.rondo.tensor.ElementType;
 import org.jspecify.annotations.Nullable;
 
 /** ScatterElements and ScatterND. */
-final class Scatter {
+public final class Scatter {
   private Scatter() {}
 
-  static Operator elements(NodeDefinition node) {
+  public static Operator elements(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     Arithmetic reduction = reduction(node);
     return call -> scatter(call, call.input(1).shape(), Selection.elements(call, axis), reduction);
   }
 
-  static Operator tuples(NodeDefinition node) {
+  public static Operator tuples(NodeDefinition node) {
     Arithmetic reduction = reduction(node);
     return call -> {
       int[] shape = Selection.shapeOfTuples(call.input(0), call.input(1), 0);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Slice. Bounds that change from run to run, as a loop's counter does, are read by the step, so a
  * window of constant size slides without anything being prepared again.
  */
-final class Slice {
+public final class Slice {
   private static final String[] NAMES = {"data", "starts", "ends", "axes", "steps"};
 
   private final Buffer input;
@@ -55,7 +55,7 @@ final class Slice {
     axes = InputChecks.axes(givenAxes == null ? leading : givenAxes, input.rank());
   }
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     if (node.version() >= 10) {
       return Slice::prepare;
     }

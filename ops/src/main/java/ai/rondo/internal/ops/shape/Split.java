@@ -20,7 +20,7 @@ import java.util.List;
 public final class Split {
   private Split() {}
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     Attributes attributes = node.attributes();
     long givenAxis = attributes.getLong("axis");
     long[] attribute = attributes.getLongs("split");

@@ -11,10 +11,10 @@ import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
 /** Operators that leave the elements where they are. */
-final class Views {
+public final class Views {
   private Views() {}
 
-  static Step identity(Call call) {
+  public static Step identity(Call call) {
     Buffer input = call.tensorOrSequence(0);
     if (!input.isSequence()) {
       return view(call, input.shape());
@@ -23,13 +23,13 @@ final class Views {
     return () -> output.assign(input);
   }
 
-  static Operator reshape(NodeDefinition node) {
+  public static Operator reshape(NodeDefinition node) {
     boolean allowZero = node.attributes().getFlag("allowzero");
     return call ->
         view(call, reshaped(call.input(0), InputChecks.list(call, 1, "shape"), allowZero));
   }
 
-  static Operator flatten(NodeDefinition node) {
+  public static Operator flatten(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     return call -> {
       int[] shape = call.input(0).shape();
@@ -38,7 +38,7 @@ final class Views {
     };
   }
 
-  static Operator squeeze(NodeDefinition node) {
+  public static Operator squeeze(NodeDefinition node) {
     long[] attribute = node.attributes().getLongs("axes");
     return call -> {
       Buffer input = call.input(0);
@@ -63,7 +63,7 @@ final class Views {
     };
   }
 
-  static Operator unsqueeze(NodeDefinition node) {
+  public static Operator unsqueeze(NodeDefinition node) {
     long[] attribute = node.attributes().getLongs("axes");
     return call -> {
       Buffer input = call.input(0);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * also stands for its omitted mirror image. The gradient of any of them is the transform of the
  * opposite sign, from the output's lines back to the input's.
  */
-final class Dft {
+public final class Dft {
   private static final int LENGTH = 1;
   private static final int AXIS = 2;
   private static final int GRADIENT = 3;
@@ -28,20 +28,20 @@ final class Dft {
   private final boolean onesided;
   private final long defaultAxis;
 
-  Dft(NodeDefinition node) {
+  public Dft(NodeDefinition node) {
     inverse = node.attributes().getFlag("inverse");
     onesided = node.attributes().getFlag("onesided");
     defaultAxis = node.attributes().getLong("axis", -2);
   }
 
-  Step forward(Call call) {
+  public Step forward(Call call) {
     Sizes sizes = new Sizes(call);
     Buffer x = call.input(0);
     return plan(call, sizes, x, call.output(0, x.type(), sizes.outputShape), false);
   }
 
   /** {@code ai.rondo::DFTGrad}: takes the inputs of DFT and then dY, and gives dX. */
-  Step gradient(Call call) {
+  public Step gradient(Call call) {
     Sizes sizes = new Sizes(call);
     Buffer dy = InputChecks.shaped("dY", call.input(GRADIENT), sizes.outputShape);
     return plan(call, sizes, dy, call.output(0, dy.type(), call.input(0).shape()), true);

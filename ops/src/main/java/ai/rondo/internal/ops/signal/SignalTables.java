@@ -10,11 +10,11 @@ import ai.rondo.tensor.ElementType;
 import java.util.function.IntUnaryOperator;
 
 /** The operators that make a window or a bank of mel filters. */
-final class SignalTables {
+public final class SignalTables {
   private SignalTables() {}
 
   /** Returns the factory of the window a₀ − a₁ · cos φ + a₂ · cos 2φ, where φ makes one turn. */
-  static Operator.Factory cosineWindow(double a0, double a1, double a2) {
+  public static Operator.Factory cosineWindow(double a0, double a1, double a2) {
     return node -> {
       ElementType type = node.outputType("output_datatype");
       boolean periodic = node.attributes().getFlag("periodic");
@@ -34,7 +34,7 @@ final class SignalTables {
   }
 
   /** MelWeightMatrix: triangles [bins, bands] whose corners are rounded down to whole bins. */
-  static Operator mel(NodeDefinition node) {
+  public static Operator mel(NodeDefinition node) {
     ElementType type = node.outputType("output_datatype");
     return call -> {
       int bands = Shapes.dimension(InputChecks.integer(call, 0, "num_mel_bins"));

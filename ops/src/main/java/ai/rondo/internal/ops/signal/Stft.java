@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * STFT, and its gradient. It takes a signal [N, L, 1] or [N, L, 2], or a real one [N, L] as PyTorch
  * writes it, and gives [N, frames, bins, 2].
  */
-final class Stft {
+public final class Stft {
   private static final int STEP = 1;
   private static final int WINDOW = 2;
   private static final int LENGTH = 3;
@@ -54,13 +54,13 @@ final class Stft {
     outputShape = new int[] {signal.dim(0), frames, spectrum.count(), 2};
   }
 
-  static Operator forward(NodeDefinition node) {
+  public static Operator forward(NodeDefinition node) {
     boolean onesided = node.attributes().getFlag("onesided");
     return call -> new Stft(call, onesided).prepareForward(call);
   }
 
   /** {@code ai.rondo::STFTGrad}: takes the inputs of STFT and then dY, and gives theirs. */
-  static Operator gradient(NodeDefinition node) {
+  public static Operator gradient(NodeDefinition node) {
     boolean onesided = node.attributes().getFlag("onesided");
     return call -> new Stft(call, onesided).prepareGradient(call);
   }

@@ -7,7 +7,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 
 /** The mean of each window. One that sees only padding gives 0. */
-final class AveragePool extends Pool {
+public final class AveragePool extends Pool {
   private final boolean countsPadding;
 
   private AveragePool(Call call, Workers workers, Window window, boolean countsPadding) {
@@ -15,7 +15,7 @@ final class AveragePool extends Pool {
     this.countsPadding = countsPadding;
   }
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     WindowAttributes attributes = new WindowAttributes(node.attributes());
     boolean countsPadding = node.attributes().getFlag("count_include_pad");
     Backend backend = node.backend();

@@ -17,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Conv and ConvTranspose: checks their operands, and plans each as {@link Convolution}s. */
-final class Conv implements Operator {
+public final class Conv implements Operator {
   private final Backend backend;
   private final ConvAttributes attributes;
   private final int groups;
@@ -31,7 +31,7 @@ final class Conv implements Operator {
    *
    * @param packs whether to pack a constant W at load; a gradient node keeps its W as it is
    */
-  Conv(NodeDefinition node, boolean transposed, boolean packs) {
+  public Conv(NodeDefinition node, boolean transposed, boolean packs) {
     backend = node.backend();
     attributes = new ConvAttributes(node.attributes());
     groups = attributes.groups;

@@ -20,13 +20,13 @@ import java.util.List;
  * <p>A window slides over an <em>image</em> [N, G·C, plane] and gives <em>features</em> [N, G·F,
  * positions], with W as [G, F, C·taps]. For Conv, X is the image; for ConvTranspose, Y is.
  */
-final class ConvGrad implements Operator {
+public final class ConvGrad implements Operator {
   private final Backend backend;
   private final ConvAttributes attributes;
   private final boolean transposed;
   private final Conv adjoint;
 
-  ConvGrad(NodeDefinition node, boolean transposed) {
+  public ConvGrad(NodeDefinition node, boolean transposed) {
     backend = node.backend();
     attributes = new ConvAttributes(node.attributes());
     this.transposed = transposed;

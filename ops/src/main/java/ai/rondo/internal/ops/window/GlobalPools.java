@@ -10,18 +10,18 @@ import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
 /** The pools whose window is a whole channel. */
-final class GlobalPools {
+public final class GlobalPools {
   private interface Reduction {
     double of(ArrayKernels<Object> arrays, Object x, int xAt, int n);
   }
 
   private GlobalPools() {}
 
-  static Operator average(NodeDefinition node) {
+  public static Operator average(NodeDefinition node) {
     return pool(node.backend(), (arrays, x, xAt, n) -> arrays.sum(x, xAt, n) / n);
   }
 
-  static Operator max(NodeDefinition node) {
+  public static Operator max(NodeDefinition node) {
     return pool(node.backend(), ArrayKernels::largest);
   }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The largest element of each window, and where it first occurs. NaN counts as the largest. A
  * window that sees only padding gives the type's lowest value, at index −1.
  */
-final class MaxPool extends Pool {
+public final class MaxPool extends Pool {
   private final @Nullable Buffer indices;
   private final boolean columnMajor;
 
@@ -24,7 +24,7 @@ final class MaxPool extends Pool {
     this.columnMajor = columnMajor;
   }
 
-  static Operator create(NodeDefinition node) {
+  public static Operator create(NodeDefinition node) {
     WindowAttributes attributes = new WindowAttributes(node.attributes());
     boolean columnMajor = node.attributes().getFlag("storage_order");
     boolean wantsIndices = node.outputCount() > 1 && node.wants(1);

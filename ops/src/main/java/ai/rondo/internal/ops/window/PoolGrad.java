@@ -10,7 +10,7 @@ import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
 /** MaxPoolGrad and AveragePoolGrad: (X, dY) to dX. Of equal maxima, the first gets the gradient. */
-final class PoolGrad {
+public final class PoolGrad {
   /** Hands one window's gradient to its elements, on the plane that starts at {@code at}. */
   @FunctionalInterface
   private interface Sharing {
@@ -19,7 +19,7 @@ final class PoolGrad {
 
   private PoolGrad() {}
 
-  static Operator max(NodeDefinition node) {
+  public static Operator max(NodeDefinition node) {
     node.attributes().acceptWithoutEffect("storage_order");
     return create(
         node,
@@ -35,7 +35,7 @@ final class PoolGrad {
         });
   }
 
-  static Operator average(NodeDefinition node) {
+  public static Operator average(NodeDefinition node) {
     boolean countsPadding = node.attributes().getFlag("count_include_pad");
     return create(
         node,
