@@ -7,6 +7,8 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.operator.SubgraphRunner;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +18,7 @@ final class BatchedScan implements Step {
   private final @Nullable Buffer lengths;
   private final ScanInput[] rows;
   private final Buffer[] results;
-  private final @Nullable Stack[] outputs;
+  private final Stack[] outputs;
   private final Scan.Pass pass;
   private final RunContext context;
   private final int batch;
@@ -31,11 +33,14 @@ final class BatchedScan implements Step {
     batch = ScanInput.commonLength(rows, "batch rows");
     lengths = call.has(0) ? InputChecks.shaped("sequence_lens", call.input(0), batch) : null;
     results = new Buffer[graph.outputs().size()];
-    outputs = new Stack[results.length];
+    List<Stack> wanted = new ArrayList<>();
     for (int i = 0; i < results.length; i++) {
       results[i] = body.newBuffer();
-      outputs[i] = call.wants(i) ? new Stack(graph.outputs().get(i), 0, call.lateOutput(i)) : null;
+      if (call.wants(i)) {
+        wanted.add(new Stack(graph, i, 0, call.lateOutput(i)));
+      }
     }
+    outputs = wanted.toArray(new Stack[0]);
     context = call.context();
     pass = scan.new Pass(body, context, inputs, results);
   }
@@ -61,21 +66,15 @@ final class BatchedScan implements Step {
       if (row == 0) {
         openOutputs();
       }
-      for (int i = 0; i < outputs.length; i++) {
-        Stack output = outputs[i];
-        if (output != null) {
-          output.put(row, results[i]);
-        }
+      for (Stack output : outputs) {
+        output.put(row, results[output.source]);
       }
     }
   }
 
   private void openOutputs() {
-    for (int i = 0; i < outputs.length; i++) {
-      Stack output = outputs[i];
-      if (output != null) {
-        output.open(results[i], batch);
-      }
+    for (Stack output : outputs) {
+      output.open(results[output.source], batch);
     }
   }
 }

@@ -2,34 +2,50 @@ package ai.rondo.internal.ops.control;
 
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.SubgraphRunner;
+import org.jspecify.annotations.Nullable;
 
 /** A value that one iteration of a body hands to the next. */
 final class Carried {
   private final SubgraphRunner body;
   private final int input;
   private final int output;
+  private final Buffer initial;
+  private final @Nullable Buffer last;
   private final Buffer first;
   private final Buffer second;
   private Buffer current;
 
-  /** Carries one of the body's outputs back to one of its inputs. */
-  Carried(SubgraphRunner body, int input, int output) {
+  /**
+   * Carries one of the body's outputs back to one of its inputs.
+   *
+   * @param last the late output that takes the last value, or null if nothing uses it
+   */
+  Carried(SubgraphRunner body, int input, int output, Buffer initial, @Nullable Buffer last) {
     this.body = body;
     this.input = input;
     this.output = output;
+    this.initial = initial;
+    this.last = last;
     first = body.newBuffer();
     second = body.newBuffer();
     current = first;
   }
 
-  /** Starts from a copy of a value, since the body may overwrite what it is given. */
-  void start(Buffer initial) {
-    current = first;
-    current.assign(initial);
+  /** Starts from copies of the initial values, since the body may overwrite what it is given. */
+  static void start(Carried[] values) {
+    for (Carried value : values) {
+      value.current = value.first;
+      value.current.assign(value.initial);
+    }
   }
 
-  Buffer current() {
-    return current;
+  /** Writes the current values to the node's outputs. */
+  static void finish(Carried[] values) {
+    for (Carried value : values) {
+      if (value.last != null) {
+        value.last.assign(value.current);
+      }
+    }
   }
 
   /** Runs the body once on the current values, and takes its results as the next ones. */

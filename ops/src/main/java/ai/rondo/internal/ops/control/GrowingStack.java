@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.control;
 
-import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.ValueType;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.SubgraphRunner;
 import ai.rondo.internal.tensor.Shapes;
@@ -9,19 +10,29 @@ import ai.rondo.internal.tensor.Shapes;
 final class GrowingStack {
   private static final int FIRST_ROOM = 4;
 
+  private final SubgraphRunner body;
+  private final boolean declared;
   private final Stack pending;
   private final Stack result;
   private final Buffer spare;
   private int itemSize;
 
-  GrowingStack(ValueInfo declared, SubgraphRunner body, Buffer output) {
-    pending = new Stack(declared, 0, body.newBuffer());
-    result = new Stack(declared, 0, output);
+  GrowingStack(Graph graph, int source, SubgraphRunner body, Buffer output) {
+    this.body = body;
+    declared = graph.outputs().get(source).type() instanceof ValueType.OfTensor;
+    pending = new Stack(graph, source, 0, body.newBuffer());
+    result = new Stack(graph, source, 0, output);
     spare = body.newBuffer();
   }
 
-  /** Adds the tensor of an iteration. Index 0 starts afresh, with the room that was last needed. */
-  void add(int index, Buffer item, long mostIterations) {
+  /** Returns whether the body declares the type of these tensors. */
+  boolean isDeclared() {
+    return declared;
+  }
+
+  /** Adds the body's latest tensor. Index 0 starts afresh, with the room that was last needed. */
+  void add(int index, long mostIterations) {
+    Buffer item = body.output(pending.source);
     if (index == 0) {
       boolean recurs = item.size() == itemSize && pending.length() > 0;
       long room = FIRST_ROOM;
@@ -38,9 +49,9 @@ final class GrowingStack {
     pending.put(index, item);
   }
 
-  /** Writes the output, given how many tensors were added and one like them. */
-  void finish(int count, Buffer sample) {
-    result.open(sample, count);
+  /** Writes the output from so many tensors, which are like the body's latest. */
+  void finish(int count) {
+    result.open(body.output(result.source), count);
     if (count > 0) {
       System.arraycopy(pending.output().array(), 0, result.output().array(), 0, count * itemSize);
     }

@@ -16,6 +16,7 @@ import ai.rondo.internal.operator.SubgraphRunner;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,41 +28,34 @@ import org.jspecify.annotations.Nullable;
  * does in ONNX's reference evaluator and in onnxruntime.
  */
 public final class Loop implements Step {
-  private final Graph graph;
   private final SubgraphRunner body;
   private final RunContext context;
   private final @Nullable Buffer tripCount;
   private final @Nullable Buffer firstCondition;
   private final Buffer iteration;
   private final Buffer condition;
-  private final Buffer[] initial;
   private final Carried[] carried;
-  private final @Nullable Buffer[] finals;
-  private final @Nullable GrowingStack[] scans;
+  private final GrowingStack[] scans;
 
   private Loop(Call call, Graph graph, int carriedCount) {
-    this.graph = graph;
     body = call.subgraph("body");
     context = call.context();
     tripCount = call.has(0) ? InputChecks.scalar("M", call.input(0)) : null;
     firstCondition = call.has(1) ? InputChecks.scalar("cond", call.input(1)) : null;
     iteration = oneElement(ElementType.INT64, 0, graph.inputs().get(0));
     condition = oneElement(ElementType.BOOL, 1, graph.inputs().get(1));
-    initial = new Buffer[carriedCount];
     carried = new Carried[carriedCount];
-    finals = call.lateOutputs(carriedCount);
-    for (int i = 0; i < carriedCount; i++) {
-      initial[i] = call.tensorOrSequence(2 + i);
-      carried[i] = new Carried(body, 2 + i, 1 + i);
+    @Nullable Buffer[] outputs = call.lateOutputs(graph.outputs().size() - 1);
+    List<GrowingStack> wanted = new ArrayList<>();
+    for (int i = 0; i < outputs.length; i++) {
+      Buffer output = outputs[i];
+      if (i < carriedCount) {
+        carried[i] = new Carried(body, 2 + i, 1 + i, call.tensorOrSequence(2 + i), output);
+      } else if (output != null) {
+        wanted.add(new GrowingStack(graph, 1 + i, body, output));
+      }
     }
-    scans = new GrowingStack[graph.outputs().size() - 1 - carriedCount];
-    for (int i = 0; i < scans.length; i++) {
-      int output = carriedCount + i;
-      scans[i] =
-          call.wants(output)
-              ? new GrowingStack(graph.outputs().get(1 + output), body, call.lateOutput(output))
-              : null;
-    }
+    scans = wanted.toArray(new GrowingStack[0]);
   }
 
   public static Operator create(NodeDefinition node) {
@@ -76,29 +70,19 @@ public final class Loop implements Step {
   public void run() {
     long trips = tripCount == null ? Long.MAX_VALUE : tripCount.longs()[0];
     boolean keepGoing = firstCondition == null || firstCondition.longs()[0] != 0;
-    for (int i = 0; i < carried.length; i++) {
-      carried[i].start(initial[i]);
-    }
+    Carried.start(carried);
     long count = 0;
     for (; keepGoing && count < trips; count++) {
       Bodies.checkIterations(count + 1, context);
       bindCounters(count);
       Carried.iterate(body, carried);
       keepGoing = isTrue(body.output(0));
-      for (int i = 0; i < scans.length; i++) {
-        GrowingStack scan = scans[i];
-        if (scan != null) {
-          scan.add(Shapes.dimension(count), scanned(i), trips);
-        }
+      for (GrowingStack scan : scans) {
+        scan.add(Shapes.dimension(count), trips);
       }
     }
     finishScans(count);
-    for (int i = 0; i < carried.length; i++) {
-      Buffer output = finals[i];
-      if (output != null) {
-        output.assign(carried[i].current());
-      }
-    }
+    Carried.finish(carried);
   }
 
   /**
@@ -107,13 +91,8 @@ public final class Loop implements Step {
    */
   private void finishScans(long count) {
     boolean sampled = count > 0;
-    for (int i = 0; i < scans.length; i++) {
-      GrowingStack scan = scans[i];
-      if (scan == null) {
-        continue;
-      }
-      if (count == 0
-          && graph.outputs().get(1 + carried.length + i).type() instanceof ValueType.OfTensor) {
+    for (GrowingStack scan : scans) {
+      if (count == 0 && scan.isDeclared()) {
         scan.finishAsDeclared();
         continue;
       }
@@ -122,7 +101,7 @@ public final class Loop implements Step {
         Carried.trial(body, carried);
         sampled = true;
       }
-      scan.finish(Shapes.dimension(count), scanned(i));
+      scan.finish(Shapes.dimension(count));
     }
   }
 
@@ -130,10 +109,6 @@ public final class Loop implements Step {
     iteration.longs()[0] = count;
     body.bind(0, iteration);
     body.bind(1, condition);
-  }
-
-  private Buffer scanned(int index) {
-    return body.output(1 + carried.length + index);
   }
 
   private static boolean isTrue(Buffer condition) {

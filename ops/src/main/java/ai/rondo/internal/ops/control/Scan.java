@@ -11,7 +11,9 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.operator.SubgraphRunner;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,29 +73,25 @@ public final class Scan implements Operator {
   final class Pass {
     private final SubgraphRunner body;
     private final RunContext context;
-    private final Buffer[] inputs;
-    private final @Nullable Buffer[] outputs;
     private final Carried[] states = new Carried[stateCount];
     private final ScanInput[] slices = new ScanInput[inputAxes.length];
-    private final @Nullable Stack[] stacks = new Stack[outputAxes.length];
+    private final Stack[] stacks;
     private final int length;
 
     /** Plans a pass. An output that nothing uses is null. */
     Pass(SubgraphRunner body, RunContext context, Buffer[] inputs, @Nullable Buffer[] outputs) {
       this.body = body;
       this.context = context;
-      this.inputs = inputs;
-      this.outputs = outputs;
-      Arrays.setAll(states, i -> new Carried(body, i, i));
+      Arrays.setAll(states, i -> new Carried(body, i, i, inputs[i], outputs[i]));
       Arrays.setAll(
           slices, i -> new ScanInput(inputs[stateCount + i], inputAxes[i], body.newBuffer()));
-      for (int i = 0; i < stacks.length; i++) {
-        Buffer output = outputs[stateCount + i];
-        stacks[i] =
-            output == null
-                ? null
-                : new Stack(graph.outputs().get(stateCount + i), outputAxes[i], output);
+      List<Stack> wanted = new ArrayList<>();
+      for (int i = stateCount; i < outputs.length; i++) {
+        if (outputs[i] != null) {
+          wanted.add(new Stack(graph, i, outputAxes[i - stateCount], outputs[i]));
+        }
       }
+      stacks = wanted.toArray(new Stack[0]);
       length = ScanInput.commonLength(slices, "steps");
     }
 
@@ -103,9 +101,7 @@ public final class Scan implements Operator {
 
     /** Scans the first so many steps. The scan outputs are zero past them. */
     void run(int steps) {
-      for (int i = 0; i < stateCount; i++) {
-        states[i].start(inputs[i]);
-      }
+      Carried.start(states);
       if (steps == 0) {
         openStacks(tryBody(), steps);
       }
@@ -118,19 +114,12 @@ public final class Scan implements Operator {
         if (t == 0) {
           openStacks(true, steps);
         }
-        for (int i = 0; i < stacks.length; i++) {
-          Stack stack = stacks[i];
-          if (stack != null) {
-            stack.put(outputReversed[i] ? steps - 1 - t : t, body.output(stateCount + i));
-          }
+        for (Stack stack : stacks) {
+          boolean reversed = outputReversed[stack.source - stateCount];
+          stack.put(reversed ? steps - 1 - t : t, body.output(stack.source));
         }
       }
-      for (int i = 0; i < stateCount; i++) {
-        Buffer output = outputs[i];
-        if (output != null) {
-          output.assign(states[i].current());
-        }
-      }
+      Carried.finish(states);
     }
 
     /** Runs the body on zeros to learn its shapes, and returns whether it accepted them. */
@@ -147,13 +136,9 @@ public final class Scan implements Operator {
     }
 
     private void openStacks(boolean sampled, int steps) {
-      for (int i = 0; i < stacks.length; i++) {
-        Stack stack = stacks[i];
-        if (stack == null) {
-          continue;
-        }
+      for (Stack stack : stacks) {
         if (sampled) {
-          stack.open(body.output(stateCount + i), length);
+          stack.open(body.output(stack.source), length);
         } else {
           stack.openAsDeclared(length);
         }

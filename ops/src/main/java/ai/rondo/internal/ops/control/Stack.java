@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.control;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Graph;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.operator.Buffer;
@@ -16,6 +17,9 @@ import java.util.List;
 final class Stack {
   private static final int[] SCALAR = {};
 
+  /** The position of the tensors among the body's outputs. */
+  final int source;
+
   private final ValueInfo declared;
   private final long axis;
   private final Buffer output;
@@ -27,8 +31,9 @@ final class Stack {
   private StridedCopy copy = StridedCopy.unpacking(SCALAR, SCALAR);
 
   /** Stacks the values of one of a body's outputs into a late output or a spare buffer. */
-  Stack(ValueInfo declared, long axis, Buffer output) {
-    this.declared = declared;
+  Stack(Graph body, int source, long axis, Buffer output) {
+    this.source = source;
+    this.declared = body.outputs().get(source);
     this.axis = axis;
     this.output = output;
   }
@@ -50,9 +55,8 @@ final class Stack {
   void openAsDeclared(int count) {
     if (!(declared.type() instanceof ValueType.OfTensor tensor)) {
       throw new InvalidDataException(
-          "there are no iterations, and the body does not declare the type of \""
-              + declared.name()
-              + "\"");
+          "there are no iterations, and the body does not declare the type of \"%s\""
+              .formatted(declared.name()));
     }
     List<Dimension> dimensions = tensor.shape();
     int[] sizes = new int[dimensions == null ? 0 : dimensions.size()];
