@@ -2,65 +2,43 @@ package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.kernel.Stencil;
 import java.util.Arrays;
 
 /** The window kernels for doubles, a tap at a time. */
-public final class DoubleWindowKernels extends BundledWindowKernels<double[]> {
+public final class DoubleWindowKernels extends PlainWindowKernels<double[]> {
   @Override
   public int lanes() {
     return 1;
   }
 
   @Override
-  protected void single(
-      int[] offsets,
+  public void correlate(
+      Stencil stencil,
       int n,
+      FilterBank bank,
+      int first,
+      int count,
       double[] w,
-      int wAt,
       double[] bias,
-      int biasAt,
       double[] x,
       int xAt,
       double[] y,
       int yAt) {
-    row(offsets, n, w, wAt, 1, bias[biasAt], x, xAt, y, yAt);
-  }
-
-  @Override
-  protected void bundle(
-      int[] offsets,
-      int n,
-      int used,
-      double[] w,
-      int wAt,
-      double[] bias,
-      int biasAt,
-      double[] x,
-      int xAt,
-      double[] y,
-      int yAt) {
-    for (int f = 0; f < used; f++) {
-      row(offsets, n, w, wAt + f, FilterBank.BUNDLE, bias[biasAt + f], x, xAt, y, yAt + f * n);
-    }
-  }
-
-  private static void row(
-      int[] offsets,
-      int n,
-      double[] w,
-      int wAt,
-      int wStep,
-      double bias,
-      double[] x,
-      int xAt,
-      double[] y,
-      int yAt) {
-    Arrays.fill(y, yAt, yAt + n, bias);
-    for (int k = 0; k < offsets.length; k++) {
-      double weight = w[wAt + k * wStep];
-      int from = xAt + offsets[k];
-      for (int i = 0; i < n; i++) {
-        y[yAt + i] += weight * x[from + i];
+    int[] offsets = stencil.offsets();
+    int filters = bank.filters();
+    for (int row = first, to = yAt; row < first + count; row++, to += n) {
+      int group = row / filters % bank.groups();
+      int filter = row % filters;
+      int wAt = bank.start(group, filter) + filter % FilterBank.BUNDLE;
+      int groupAt = xAt + (row / filters - first / filters) * stencil.groupSize();
+      Arrays.fill(y, to, to + n, bias[group * filters + filter]);
+      for (int k = 0; k < offsets.length; k++) {
+        double weight = w[wAt + k * bank.width()];
+        int from = groupAt + offsets[k];
+        for (int i = 0; i < n; i++) {
+          y[to + i] += weight * x[from + i];
+        }
       }
     }
   }

@@ -2,16 +2,49 @@ package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.kernel.Stencil;
 import java.util.Arrays;
 
 /** The window kernels for floats in plain Java, with the sums of two positions in registers. */
-public class FloatWindowKernels extends BundledWindowKernels<float[]> {
+public class FloatWindowKernels extends PlainWindowKernels<float[]> {
   @Override
   public int lanes() {
     return 2;
   }
 
   @Override
+  public final void correlate(
+      Stencil stencil,
+      int n,
+      FilterBank bank,
+      int first,
+      int count,
+      float[] w,
+      float[] bias,
+      float[] x,
+      int xAt,
+      float[] y,
+      int yAt) {
+    int[] offsets = stencil.offsets();
+    int filters = bank.filters();
+    int group = first / filters % bank.groups();
+    int stride = bank.depth() * bank.width();
+    for (int row = 0, filter = first % filters; row < count; filter = 0) {
+      int some = Math.min(count - row, filters - filter);
+      int wAt = bank.start(group, filter);
+      int biasAt = group * filters + filter;
+      if (filters == 1) {
+        single(offsets, n, w, wAt, bias, biasAt, x, xAt, y, yAt + row * n);
+      } else {
+        bundles(offsets, n, some, w, wAt, stride, bias, biasAt, x, xAt, y, yAt + row * n);
+      }
+      row += some;
+      group = group + 1 == bank.groups() ? 0 : group + 1;
+      xAt += stencil.groupSize();
+    }
+  }
+
+  /** Computes the row of a filter that is alone in its group. */
   protected void single(
       int[] offsets,
       int n,
@@ -33,12 +66,32 @@ public class FloatWindowKernels extends BundledWindowKernels<float[]> {
     }
   }
 
+  /** Computes the rows of consecutive filters of one group, whose bundles are a stride apart. */
+  protected void bundles(
+      int[] offsets,
+      int n,
+      int count,
+      float[] w,
+      int wAt,
+      int stride,
+      float[] bias,
+      int biasAt,
+      float[] x,
+      int xAt,
+      float[] y,
+      int yAt) {
+    for (int f = 0; f < count; f += FilterBank.BUNDLE, wAt += stride) {
+      int used = Math.min(FilterBank.BUNDLE, count - f);
+      bundle(offsets, n, used, w, wAt, bias, biasAt + f, x, xAt, y, yAt + f * n);
+    }
+  }
+
   /**
-   * The sum y21 belongs to filter 2 and position 1. A filter beyond those that are used shares the
-   * last used filter's row, and is stored first so that it is overwritten.
+   * Computes the rows of the first {@code used} filters of a bundle. The sum y21 belongs to filter
+   * 2 and position 1. A filter beyond those that are used shares the last used filter's row, and is
+   * stored first so that it is overwritten.
    */
-  @Override
-  protected void bundle(
+  private static void bundle(
       int[] offsets,
       int n,
       int used,
