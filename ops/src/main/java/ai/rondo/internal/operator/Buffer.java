@@ -11,6 +11,7 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.TensorSequence;
 import ai.rondo.tensor.Value;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -183,6 +184,23 @@ public final class Buffer {
   /** Returns a copy that outlives the run. */
   public Tensor toTensor() {
     return new DenseTensor(type, shape, Casts.converted(type, memory.array, type, size));
+  }
+
+  /**
+   * Returns this buffer if it fits, and otherwise throws "{@code name} is float[2,3], expected …".
+   * Steps don't call this, since its arguments are boxed.
+   *
+   * @param expected a format string for the details, of which an {@code int[]} is shown as a shape
+   */
+  @SuppressWarnings("AnnotateFormatMethod") // This module has no Error Prone annotations.
+  public Buffer check(String name, boolean fits, String expected, Object... details) {
+    if (!fits) {
+      Arrays.setAll(
+          details, i -> details[i] instanceof int[] dims ? Shapes.format(dims) : details[i]);
+      throw new InvalidDataException(
+          name + " is " + this + ", expected " + expected.formatted(details));
+    }
+    return this;
   }
 
   /** Returns the sequence, or a copy of the tensor. */

@@ -77,10 +77,7 @@ public final class InputChecks {
   }
 
   public static Buffer checkList(Buffer buffer, String name) {
-    if (buffer.rank() > 1) {
-      throw new InvalidDataException(name + " is " + buffer + ", expected a list of rank 1");
-    }
-    return buffer;
+    return buffer.check(name, buffer.rank() <= 1, "a list of rank 1");
   }
 
   /** Returns the shape that an input spells out. */

@@ -40,10 +40,7 @@ public final class MatMulGrad implements Operator {
     Buffer left = a.reshaped(stack(aBatch, rows, depth));
     Buffer right = b.reshaped(stack(bBatch, depth, columns));
     Buffer dy = call.input(2).reshaped(stack(batch, rows, columns));
-    if (dy.size() != call.input(2).size()) {
-      throw new InvalidDataException(
-          "dY is " + call.input(2) + ", expected the shape of " + a + " times " + b);
-    }
+    call.input(2).check("dY", call.input(2).size() == dy.size(), "the shape of %s times %s", a, b);
     Step toA =
         gradient(
             call,

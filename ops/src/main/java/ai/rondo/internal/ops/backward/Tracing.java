@@ -175,9 +175,8 @@ public final class Tracing {
   public static Step seed(Call call) {
     Buffer seed = call.input(0);
     Buffer value = call.input(1);
-    if (seed.type() != value.type() || !Arrays.equals(seed.shape(), value.shape())) {
-      throw new InvalidDataException("the seed is " + seed + ", expected " + value);
-    }
+    boolean alike = seed.type() == value.type() && Arrays.equals(seed.shape(), value.shape());
+    seed.check("the seed", alike, "%s", value);
     call.view(0, seed, seed.shape());
     return Step.NONE;
   }

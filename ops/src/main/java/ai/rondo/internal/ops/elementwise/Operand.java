@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.elementwise;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -80,12 +79,7 @@ public final class Operand {
       int size = buffer.dim(buffer.rank() - back);
       fits = size == 1 || size == x.dim(x.rank() - back);
     }
-    if (!fits) {
-      throw new InvalidDataException(
-          "%s is %s, expected a shape that broadcasts to %s"
-              .formatted(name, buffer, Shapes.format(x.shape())));
-    }
-    return buffer;
+    return buffer.check(name, fits, "a shape that broadcasts to %s", x.shape());
   }
 
   /**

@@ -16,10 +16,8 @@ final class CtcLabels {
 
   CtcLabels(LossOperands operands, long blank, int classes) {
     target = operands.target();
-    if (target.rank() != 2 || target.type().isFloatingPoint()) {
-      throw new InvalidDataException(
-          "the target is " + target + ", expected integer labels [N,S], one row for each sample");
-    }
+    boolean labels = target.rank() == 2 && !target.type().isFloatingPoint();
+    target.check("the target", labels, "integer labels [N,S], one row for each sample");
     if (blank < -classes || blank >= classes) {
       throw new InvalidDataException(
           "the blank is " + blank + ", expected one of the output's " + classes + " classes");

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.learning;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -42,10 +41,7 @@ final class CtcLoss implements Objective.Terms {
 
   CtcLoss(Call call, LossOperands operands, LossSettings settings, ArrayKernels<Object> kernels) {
     Buffer output = operands.prediction();
-    if (output.rank() != 3) {
-      throw new InvalidDataException(
-          "the output is " + output + ", expected axes of steps, rows and classes for CTC");
-    }
+    output.check("the output", output.rank() == 3, "axes of steps, rows and classes for CTC");
     int classAxis = settings.classAxisOf(output);
     scores = new ClassScores(call, output, classAxis, kernels);
     labels = new CtcLabels(operands, settings.ignored(), scores.classes());

@@ -1,9 +1,7 @@
 package ai.rondo.internal.ops.learning;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
-import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -45,11 +43,8 @@ record LossOperands(
 
   /** Checks the target's shape. Nothing is broadcast, which would hide a mistake. */
   void checkTarget(int[] expected, String advice) {
-    if (!alike(target.shape(), expected)) {
-      throw new InvalidDataException(
-          "the target is %s, expected %s for the output %s%s"
-              .formatted(target, Shapes.format(expected), prediction, advice));
-    }
+    boolean fits = alike(target.shape(), expected);
+    target.check("the target", fits, "%s for the output %s%s", expected, prediction, advice);
   }
 
   private static int[] withoutOnes(int[] shape) {

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.learning;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -126,11 +125,8 @@ public final class Optimizers {
 
     private static Buffer like(Buffer weight, Call call, int input) {
       Buffer buffer = call.input(input);
-      if (!Arrays.equals(buffer.shape(), weight.shape())) {
-        throw new InvalidDataException(
-            "input " + input + " is " + buffer + ", expected the shape of its weight, " + weight);
-      }
-      return buffer;
+      boolean fits = Arrays.equals(buffer.shape(), weight.shape());
+      return buffer.check("input " + input, fits, "the shape of its weight, %s", weight);
     }
 
     void run(Update update, double rate, double norm) {

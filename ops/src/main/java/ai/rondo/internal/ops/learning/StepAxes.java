@@ -23,10 +23,7 @@ record StepAxes(int batch, int time) {
     if (rows == 1 && givenTime != null && settings.batchAxis() == null && free.length == 1) {
       return new StepAxes(free[0], free[0]);
     }
-    if (free.length < 2) {
-      throw new InvalidDataException(
-          "the output is " + output + ", expected an axis of rows and one of steps for lengths");
-    }
+    output.check("the output", free.length >= 2, "an axis of rows and one of steps for lengths");
     Long givenBatch = settings.batchAxis();
     int time;
     if (givenTime != null) {
@@ -45,11 +42,9 @@ record StepAxes(int batch, int time) {
     int firstOther = time == free[0] ? free[1] : free[0];
     int batch =
         givenBatch != null ? LossSettings.position("batch", givenBatch, output) : firstOther;
-    if (time == classAxis || output.dim(batch) != rows) {
-      throw new InvalidDataException(
-          "the output is %s, expected %s rows along axis %s and steps along axis %s"
-              .formatted(output, rows, batch, time));
-    }
+    boolean fits = time != classAxis && output.dim(batch) == rows;
+    output.check(
+        "the output", fits, "%s rows along axis %s and steps along axis %s", rows, batch, time);
     return new StepAxes(batch, time);
   }
 

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.ml;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
@@ -58,9 +57,7 @@ final class Lookup implements Operator {
   @Override
   public Step prepare(Call call) {
     Buffer x = call.input(0);
-    if (x.type() != keyType) {
-      throw new InvalidDataException("X is " + x + ", expected " + keyType + " like the keys");
-    }
+    x.check("X", x.type() == keyType, "%s like the keys", keyType);
     Buffer y = call.output(0, values.type(), x.shape());
     return () -> {
       for (int i = 0; i < x.size(); i++) {

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.normalize;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.kernel.ArrayKernels;
@@ -51,9 +50,7 @@ public final class BatchNormalization implements Operator {
   @Override
   public Step prepare(Call call) {
     Buffer x = call.input(0);
-    if (x.rank() == 0) {
-      throw new InvalidDataException("X is " + x + ", expected [N,C,...]");
-    }
+    x.check("X", x.rank() > 0, "[N,C,...]");
     call.flops((training ? 6L : 2L) * x.size());
     Channels channels = new Channels(call, x);
     return training ? channels::train : channels::infer;

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.normalize;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
@@ -33,13 +32,8 @@ public final class GroupNormalization {
     node.attributes().acceptWithoutEffect("stash_type");
     return call -> {
       Buffer x = call.input(0);
-      if (x.rank() < 2 || groups == 0 || x.dim(1) % groups != 0) {
-        throw new InvalidDataException(
-            "X is "
-                + x
-                + ", expected [N,C,...] with C a multiple of num_groups, which is "
-                + groups);
-      }
+      boolean fits = x.rank() >= 2 && groups > 0 && x.dim(1) % groups == 0;
+      x.check("X", fits, "[N,C,...] with C a multiple of num_groups, which is %s", groups);
       return shared.plan(call, groups, perGroup ? groups : x.dim(1), "bias");
     };
   }
@@ -48,10 +42,7 @@ public final class GroupNormalization {
     GroupNormalization shared = new GroupNormalization(node);
     return call -> {
       Buffer x = call.input(0);
-      if (x.rank() < 3) {
-        throw new InvalidDataException(
-            "input is " + x + ", expected [N,C] and at least one more axis");
-      }
+      x.check("input", x.rank() >= 3, "[N,C] and at least one more axis");
       return shared.plan(call, x.dim(1), x.dim(1), "B");
     };
   }

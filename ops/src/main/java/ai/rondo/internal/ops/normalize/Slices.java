@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.normalize;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -32,11 +31,8 @@ final class Slices {
     int[] kept = new int[v.rank()];
     Arrays.fill(kept, 1);
     kept[axis] = count;
-    if (!Arrays.equals(g.shape(), kept) && !(g.rank() == 1 && g.size() == count)) {
-      throw new InvalidDataException(
-          "G is %s, expected [%s], %s or a scalar for V %s and axis %s"
-              .formatted(g, count, Shapes.format(kept), v, axisAttribute));
-    }
+    boolean fits = Arrays.equals(g.shape(), kept) || (g.rank() == 1 && g.size() == count);
+    g.check("G", fits, "[%s], %s or a scalar for V %s and axis %s", count, kept, v, axisAttribute);
   }
 
   /** Sets each slice's sum to its Σ a ⊙ b. */

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.quantized;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ByteMultiplier;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Workers;
@@ -66,8 +65,8 @@ public final class IntegerConv implements Operator {
     Lines lines = new Lines(call, ports.of(port), name, stack.count(), stack.columns());
     Buffer given = lines.buffer();
     int all = stack.count() * stack.columns();
-    if (given != null && given.size() != 1 && given.size() != all) {
-      throw new InvalidDataException(name + " is " + given + ", expected one element or " + all);
+    if (given != null) {
+      given.check(name, given.size() == 1 || given.size() == all, "one element or %s", all);
     }
     return lines;
   }

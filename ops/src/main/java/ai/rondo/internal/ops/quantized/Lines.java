@@ -43,10 +43,8 @@ public final class Lines {
     if (buffer.rank() == 1 && buffer.size() == matrices) {
       return new Lines(buffer, call.isFixed(input));
     }
-    if (buffer.rank() != 2 || buffer.dim(0) != matrices || buffer.dim(1) != lines) {
-      throw new InvalidDataException(
-          "%s is %s, expected [%s] or [%s,%s]".formatted(name, buffer, matrices, matrices, lines));
-    }
+    boolean fits = buffer.rank() == 2 && buffer.dim(0) == matrices && buffer.dim(1) == lines;
+    buffer.check(name, fits, "[%s] or [%s,%s]", matrices, matrices, lines);
     return new Lines(call, input, name, matrices, lines);
   }
 

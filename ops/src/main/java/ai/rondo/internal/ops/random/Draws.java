@@ -116,10 +116,7 @@ public final class Draws {
     return Operator.random(
         call -> {
           Buffer x = call.input(0);
-          if (x.rank() != 2 || x.dim(1) == 0) {
-            throw new InvalidDataException(
-                "input is " + x + ", expected [N,classes] with at least one class");
-          }
+          x.check("input", x.rank() == 2 && x.dim(1) > 0, "[N,classes] with at least one class");
           Buffer y = call.output(0, type, x.dim(0), samples);
           Buffer sums = call.scratch(ElementType.DOUBLE, x.dim(1));
           return () -> {

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.recurrent;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.Workers;
 import ai.rondo.internal.operator.Buffer;
@@ -8,7 +7,6 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -168,10 +166,7 @@ public final class GradientStep implements Step {
   }
 
   private static Buffer checked(Buffer value, String name, ElementType type, int[] shape) {
-    if (value.type() != type || !Arrays.equals(value.shape(), shape)) {
-      throw new InvalidDataException(
-          name + " is " + value + ", expected " + type + Shapes.format(shape));
-    }
-    return value;
+    boolean fits = value.type() == type && Arrays.equals(value.shape(), shape);
+    return value.check(name, fits, "%s%s", type, shape);
   }
 }

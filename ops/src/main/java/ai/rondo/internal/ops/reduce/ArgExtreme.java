@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.reduce;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -32,10 +31,8 @@ public final class ArgExtreme implements Operator {
     boolean[] reduced = new boolean[x.rank()];
     reduced[axis] = true;
     int[] shape = Reduce.reducedShape(x.shape(), reduced, keepDims);
-    if (x.size() == 0 && Shapes.size(shape) > 0) {
-      throw new InvalidDataException(
-          "data is " + x + ", expected at least one element along axis " + axis);
-    }
+    boolean fits = x.size() > 0 || Shapes.size(shape) == 0;
+    x.check("data", fits, "at least one element along axis %s", axis);
     Buffer y = call.output(0, ElementType.INT64, shape);
     call.flops(x.size());
     Lines lines = Lines.along(axis, x);

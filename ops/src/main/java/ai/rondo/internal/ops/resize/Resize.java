@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.resize;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -35,10 +34,8 @@ public final class Resize {
       call.view(0, x, x.shape());
       return Step.NONE;
     }
-    if (!interpolation.copies()
-        && (x.type() == ElementType.STRING || x.type() == ElementType.BOOL)) {
-      throw new InvalidDataException("X is " + x + ", expected numbers to interpolate between");
-    }
+    boolean numeric = x.type() != ElementType.STRING && x.type() != ElementType.BOOL;
+    x.check("X", numeric || interpolation.copies(), "numbers to interpolate between");
     Buffer y = call.output(0, x.type(), resized(x, stretches));
     if (y.size() == 0) {
       return Step.NONE;

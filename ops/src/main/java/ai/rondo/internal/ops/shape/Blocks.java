@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.shape;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
@@ -17,10 +16,12 @@ public final class Blocks {
         node.version() < 11 || node.attributes().getChoice("mode", "DCR", "CRD").equals("DCR");
     return call -> {
       Buffer x = call.input(0);
-      if (x.rank() != 4 || x.dim(1) % ((long) block * block) != 0) {
-        throw new InvalidDataException(
-            "input is " + x + ", expected [N,C,H,W] with C a multiple of " + (long) block * block);
-      }
+      long area = (long) block * block;
+      x.check(
+          "input",
+          x.rank() == 4 && x.dim(1) % area == 0,
+          "[N,C,H,W] with C a multiple of %s",
+          area);
       int channels = x.dim(1) / block / block;
       int[] s = Shapes.strides(x.shape());
       int column = depthFirst ? channels * s[1] : s[1];
@@ -41,10 +42,8 @@ public final class Blocks {
     int block = node.attributes().getSize("blocksize", 1);
     return call -> {
       Buffer x = call.input(0);
-      if (x.rank() != 4 || x.dim(2) % block != 0 || x.dim(3) % block != 0) {
-        throw new InvalidDataException(
-            "input is " + x + ", expected [N,C,H,W] with H and W multiples of " + block);
-      }
+      boolean fits = x.rank() == 4 && x.dim(2) % block == 0 && x.dim(3) % block == 0;
+      x.check("input", fits, "[N,C,H,W] with H and W multiples of %s", block);
       int[] s = Shapes.strides(x.shape());
       int[] box = {x.dim(0), block, block, x.dim(1), x.dim(2) / block, x.dim(3) / block};
       int[] strides = {s[0], s[2], s[3], s[1], block * s[2], block * s[3]};

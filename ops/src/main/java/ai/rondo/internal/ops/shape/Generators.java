@@ -136,9 +136,7 @@ public final class Generators {
     return call -> {
       call.readsShapesOnly();
       Buffer like = call.input(0);
-      if (like.rank() != 2) {
-        throw new InvalidDataException("input is " + like + ", expected rank 2");
-      }
+      like.check("input", like.rank() == 2, "rank 2");
       int columns = like.dim(1);
       Buffer output = call.output(0, named == null ? like.type() : named, like.shape());
       return () -> {

@@ -126,9 +126,6 @@ public final class Rearrangements {
 
   private static Buffer matrices(Call call) {
     Buffer input = call.input(0);
-    if (input.rank() < 2) {
-      throw new InvalidDataException("input is " + input + ", expected rank 2 or more");
-    }
-    return input;
+    return input.check("input", input.rank() >= 2, "rank 2 or more");
   }
 }

@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.shape;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -52,9 +51,8 @@ public final class Scatter {
       Call call, int[] updatesShape, Selection selection, @Nullable Arithmetic reduction) {
     Buffer data = call.input(0);
     Buffer updates = InputChecks.shaped("updates", call.input(2), updatesShape);
-    if (reduction != null && data.type() == ElementType.STRING) {
-      throw new InvalidDataException("data is " + data + ", expected numbers for a reduction");
-    }
+    data.check(
+        "data", reduction == null || data.type() != ElementType.STRING, "numbers for a reduction");
     boolean rounds = reduction != null && Storage.isNarrow(data.type());
     Buffer same = rounds ? null : call.inPlace(0, 0, data.shape());
     Buffer output = same != null ? same : call.output(0, data.type(), data.shape());

@@ -68,10 +68,7 @@ final class Selection {
     for (int i = 0; fits && i < data.rank(); i++) {
       fits = i == axis || picks.dim(i) <= data.dim(i);
     }
-    if (!fits) {
-      throw new InvalidDataException(
-          "indices is " + picks + ", expected it to fit within " + data + " but for axis " + axis);
-    }
+    picks.check("indices", fits, "it to fit within %s but for axis %s", data, axis);
     int[] shape = picks.shape();
     int size = data.dim(axis);
     int stride = Shapes.strides(data.shape())[axis];

@@ -83,12 +83,8 @@ public final class Dft {
     Sizes(Call call) {
       Buffer x = call.input(0);
       int last = x.rank() - 1;
-      if (last < 1 || x.dim(last) < 1 || x.dim(last) > 2) {
-        throw new InvalidDataException(
-            "input is "
-                + x
-                + ", expected at least one axis and then a last one of 1 (real) or 2 (complex)");
-      }
+      boolean fits = last >= 1 && (x.dim(last) == 1 || x.dim(last) == 2);
+      x.check("input", fits, "at least one axis and then a last one of 1 (real) or 2 (complex)");
       long givenAxis = call.has(AXIS) ? InputChecks.integer(call, AXIS, "axis") : defaultAxis;
       axis = Shapes.axis(givenAxis, x.rank());
       if (axis == last) {

@@ -31,10 +31,7 @@ public final class Stft {
   private Stft(Call call, boolean onesided) {
     signal = call.input(0);
     int parts = signal.rank() == 3 ? signal.dim(2) : signal.rank() == 2 ? 1 : 0;
-    if (parts < 1 || parts > 2) {
-      throw new InvalidDataException(
-          "signal is " + signal + ", expected [N,L,1], [N,L,2] or [N,L]");
-    }
+    signal.check("signal", parts == 1 || parts == 2, "[N,L,1], [N,L,2] or [N,L]");
     long length = call.has(WINDOW) ? call.input(WINDOW).size() : signal.dim(1);
     length = call.has(LENGTH) ? InputChecks.integer(call, LENGTH, "frame_length") : length;
     long step = InputChecks.integer(call, STEP, "frame_step");

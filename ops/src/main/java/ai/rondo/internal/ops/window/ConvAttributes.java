@@ -32,10 +32,7 @@ public final class ConvAttributes extends WindowAttributes {
     int[] kernel = Arrays.copyOfRange(w.shape(), 2, w.rank());
     Window window = transposed ? transposed(x, kernel) : forward(x, kernel);
     long channels = transposed ? w.dim(0) : (long) w.dim(1) * groups;
-    if (x.dim(1) != channels) {
-      throw new InvalidDataException(
-          "X is " + x + ", expected " + channels + " channels for W " + w + " and group " + groups);
-    }
+    x.check("X", x.dim(1) == channels, "%s channels for W %s and group %s", channels, w, groups);
     return window;
   }
 }

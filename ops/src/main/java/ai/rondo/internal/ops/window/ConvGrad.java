@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.window;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -47,11 +46,7 @@ public final class ConvGrad implements Operator {
             && image.dim(1) == (long) groups * w.dim(1)
             && Shapes.size(image.shape(), 2, image.rank()) == window.plane()
             && Arrays.equals(features.shape(), window.outputShape(image.dim(0), w.dim(0)));
-    if (!fits) {
-      throw new InvalidDataException(
-          "dY is %s, expected the result for X %s, W %s and group %s"
-              .formatted(call.input(2), call.input(0), w, groups));
-    }
+    call.input(2).check("dY", fits, "the result for X %s, W %s and group %s", x, w, groups);
 
     List<Step> steps = new ArrayList<>();
     if (call.wants(1)) {

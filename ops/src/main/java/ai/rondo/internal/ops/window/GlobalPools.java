@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.window;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
@@ -28,10 +27,7 @@ public final class GlobalPools {
   private static Operator pool(Backend backend, Reduction reduction) {
     return call -> {
       Buffer x = call.input(0);
-      if (x.rank() < 2) {
-        throw new InvalidDataException(
-            "X is " + x + ", expected a batch, channels and spatial axes");
-      }
+      x.check("X", x.rank() >= 2, "a batch, channels and spatial axes");
       int[] shape = x.shape().clone();
       Arrays.fill(shape, 2, shape.length, 1);
       int plane = Shapes.size(x.shape(), 2, x.rank());

@@ -1,12 +1,10 @@
 package ai.rondo.internal.ops.window;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
 /** MaxPoolGrad and AveragePoolGrad: (X, dY) to dX. Of equal maxima, the first gets the gradient. */
@@ -55,10 +53,7 @@ public final class PoolGrad {
       Buffer dy = call.input(1);
       Window window = attributes.pooling(x);
       int[] expected = window.outputShape(x.dim(0), x.dim(1));
-      if (!Arrays.equals(dy.shape(), expected)) {
-        throw new InvalidDataException(
-            "dY is " + dy + ", expected " + Shapes.format(expected) + " for X " + x);
-      }
+      dy.check("dY", Arrays.equals(dy.shape(), expected), "%s for X %s", expected, x);
       Buffer dx = call.output(0, x.type(), x.shape());
       if (x.size() == 0) {
         return Step.NONE;

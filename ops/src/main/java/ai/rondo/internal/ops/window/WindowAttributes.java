@@ -65,11 +65,7 @@ sealed class WindowAttributes permits ConvAttributes {
       } else {
         output =
             Math.floorDiv(input + before + after - extent + (ceil ? stride - 1 : 0), stride) + 1;
-        if (output < 1) {
-          throw new InvalidDataException(
-              "X is %s, expected axis %s with its padding to hold a window of %s"
-                  .formatted(x, i + 2, extent));
-        }
+        x.check("X", output >= 1, "axis %s with its padding to hold a window of %s", i + 2, extent);
         if (ceil && (output - 1) * stride >= input + before) {
           output--;
         }
@@ -141,13 +137,9 @@ sealed class WindowAttributes permits ConvAttributes {
 
   private void check(Buffer x, int[] kernel) {
     int rank = kernel.length;
-    if (rank == 0 || x.rank() != rank + 2) {
-      throw new InvalidDataException(
-          "X is "
-              + x
-              + ", expected a batch, channels and an axis for each of the kernel's, which is "
-              + Shapes.format(kernel));
-    }
+    boolean fits = rank > 0 && x.rank() == rank + 2;
+    x.check(
+        "X", fits, "a batch, channels and an axis for each of the kernel's, which is %s", kernel);
     checkLength("kernel_shape", kernelShape, rank, x);
     checkLength("strides", strides, rank, x);
     checkLength("dilations", dilations, rank, x);
@@ -155,10 +147,8 @@ sealed class WindowAttributes permits ConvAttributes {
     for (int i = 0; i < kernelShape.length; i++) {
       if (kernelShape[i] != kernel[i]) {
         throw new InvalidDataException(
-            "kernel_shape is "
-                + Arrays.toString(kernelShape)
-                + ", expected W's "
-                + Shapes.format(kernel));
+            "kernel_shape is %s, expected W's %s"
+                .formatted(Arrays.toString(kernelShape), Shapes.format(kernel)));
       }
     }
   }
