@@ -67,19 +67,20 @@ public final class StridedCopy {
     return new StridedCopy(box, Shapes.strides(box), targetStrides);
   }
 
-  /** Declares an output that is read from the input with strides: a view, if nothing would move. */
-  public static Step toOutput(
-      Call call, int output, int[] shape, Buffer input, int offset, StridedCopy copy) {
-    if (copy.outer.length == 0
-        && copy.rows.count == 1
-        && copy.columns.isContiguous()
-        && copy.columns.count == input.size()
-        && Shapes.size(shape) == input.size()) {
+  /** Declares an output as this copy of input 0 from an offset: a view, if nothing would move. */
+  public Step toOutput(Call call, int output, int[] shape, int offset) {
+    Buffer input = call.input(0);
+    boolean oneRun = outer.length == 0 && rows.count == 1 && columns.isContiguous();
+    if (oneRun && columns.count == input.size() && Shapes.size(shape) == input.size()) {
       call.view(output, input, shape);
       return Step.NONE;
     }
-    Buffer result = call.output(output, input.type(), shape);
-    return () -> copy.run(input.array(), offset, result.array(), 0);
+    return step(input, offset, call.output(output, input.type(), shape), 0);
+  }
+
+  /** Returns the step that runs this copy between two buffers. */
+  public Step step(Buffer source, int from, Buffer target, int to) {
+    return () -> run(source.array(), from, target.array(), to);
   }
 
   /**

@@ -108,7 +108,7 @@ final class Contractions {
 
   private Buffer copy(Term term, int[] axes, Buffer target) {
     StridedCopy copy = StridedCopy.packing(target.shape(), pick(term.strides, axes));
-    steps.add(() -> copy.run(term.buffer.array(), 0, target.array(), 0));
+    steps.add(copy.step(term.buffer, 0, target, 0));
     return target;
   }
 

@@ -52,7 +52,7 @@ public final class IntegerMatMul implements Operator {
     }
     Buffer a = call.scratch(given.type(), given.dim(1), given.dim(0));
     StridedCopy transposition = StridedCopy.packing(a.shape(), new int[] {1, given.dim(1)});
-    return Step.inOrder(() -> transposition.run(given.array(), 0, a.array(), 0), plan(call, a, b));
+    return Step.inOrder(transposition.step(given, 0, a, 0), plan(call, a, b));
   }
 
   private Step plan(Call call, Buffer a, Buffer b) {

@@ -34,7 +34,7 @@ public final class Blocks {
         Shapes.dimension((long) x.dim(2) * block),
         Shapes.dimension((long) x.dim(3) * block)
       };
-      return StridedCopy.toOutput(call, 0, shape, x, 0, StridedCopy.packing(box, strides));
+      return StridedCopy.packing(box, strides).toOutput(call, 0, shape, 0);
     };
   }
 
@@ -48,7 +48,7 @@ public final class Blocks {
       int[] box = {x.dim(0), block, block, x.dim(1), x.dim(2) / block, x.dim(3) / block};
       int[] strides = {s[0], s[2], s[3], s[1], block * s[2], block * s[3]};
       int[] shape = {box[0], Shapes.size(box, 1, 4), box[4], box[5]};
-      return StridedCopy.toOutput(call, 0, shape, x, 0, StridedCopy.packing(box, strides));
+      return StridedCopy.packing(box, strides).toOutput(call, 0, shape, 0);
     };
   }
 }

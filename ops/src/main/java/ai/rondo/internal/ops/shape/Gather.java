@@ -24,13 +24,8 @@ public final class Gather {
       if (indices.size() == 1 && call.isFixed(1)) {
         int[] strides = Shapes.strides(data.shape());
         int offset = InputChecks.index(call.longsOf(1)[0], data.dim(axis)) * strides[axis];
-        return StridedCopy.toOutput(
-            call,
-            0,
-            shape,
-            data,
-            offset,
-            StridedCopy.packing(Dimensions.with(data.shape(), axis, 1), strides));
+        return StridedCopy.packing(Dimensions.with(data.shape(), axis, 1), strides)
+            .toOutput(call, 0, shape, offset);
       }
       Buffer output = call.output(0, data.type(), shape);
       Selection selection = Selection.slices(call, axis);

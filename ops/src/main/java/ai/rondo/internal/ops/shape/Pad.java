@@ -73,8 +73,7 @@ public final class Pad implements Operator {
     }
     int from = cropOffset;
     if (Arrays.equals(kept, shape)) {
-      return StridedCopy.toOutput(
-          call, 0, shape, input, from, StridedCopy.packing(shape, inputStrides));
+      return StridedCopy.packing(shape, inputStrides).toOutput(call, 0, shape, from);
     }
     Buffer output = call.output(0, input.type(), shape);
     int[] strides = Shapes.strides(shape);

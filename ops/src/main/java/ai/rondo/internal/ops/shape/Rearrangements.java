@@ -36,8 +36,7 @@ public final class Rearrangements {
         shape[axis] = input.dim(source);
         strides[axis] = inputStrides[source];
       }
-      StridedCopy copy = StridedCopy.packing(shape, strides).on(backend);
-      return StridedCopy.toOutput(call, 0, shape, input, 0, copy);
+      return StridedCopy.packing(shape, strides).on(backend).toOutput(call, 0, shape, 0);
     };
   }
 
@@ -45,7 +44,7 @@ public final class Rearrangements {
     Buffer input = call.input(0);
     int[] shape = Shapes.broadcast(input.shape(), InputChecks.shape(call, 1));
     int[] strides = Shapes.broadcastStrides(input.shape(), shape.length);
-    return StridedCopy.toOutput(call, 0, shape, input, 0, StridedCopy.packing(shape, strides));
+    return StridedCopy.packing(shape, strides).toOutput(call, 0, shape, 0);
   }
 
   /** Reads each axis as two: the repeats, with stride 0, around the input's own. */
@@ -68,7 +67,7 @@ public final class Rearrangements {
       strides[2 * axis + 1] = inputStrides[axis];
       shape[axis] = Shapes.dimension(repeats[axis] * input.dim(axis));
     }
-    return StridedCopy.toOutput(call, 0, shape, input, 0, StridedCopy.packing(box, strides));
+    return StridedCopy.packing(box, strides).toOutput(call, 0, shape, 0);
   }
 
   public static Operator trilu(NodeDefinition node) {

@@ -104,7 +104,7 @@ public final class Slice {
 
   private Step fixed(Call call, long[] starts, long[] ends) {
     locate(starts, ends);
-    return StridedCopy.toOutput(call, 0, shape, input, offset, StridedCopy.packing(shape, strides));
+    return StridedCopy.packing(shape, strides).toOutput(call, 0, shape, offset);
   }
 
   /** Sets the shape, strides and offset of the window between these bounds. */

@@ -85,9 +85,7 @@ public final class Split {
     for (int i = 0, offset = 0; i < sizes.length; i++) {
       int[] shape = Dimensions.with(input.shape(), axis, (int) sizes[i]);
       if (call.wants(i)) {
-        copies.add(
-            StridedCopy.toOutput(
-                call, i, shape, input, offset, StridedCopy.packing(shape, strides)));
+        copies.add(StridedCopy.packing(shape, strides).toOutput(call, i, shape, offset));
       }
       offset += shape[axis] * strides[axis];
     }

@@ -33,12 +33,10 @@ final class FilterGradient {
     int columns = Shapes.dimension((long) image.dim(0) * positions);
     Buffer patches = call.scratch(dw.type(), groups, depth, columns);
     Buffer byFilter = call.scratch(dw.type(), groups, filters, columns);
-    StridedCopy regroup =
-        StridedCopy.packing(
-            new int[] {features.dim(1), image.dim(0), positions},
-            new int[] {positions, features.dim(1) * positions, 1});
+    int[] box = {features.dim(1), image.dim(0), positions};
+    int[] strides = {positions, features.dim(1) * positions, 1};
     Step unfold = unfold(call, backend, window.simplified(), image, patches);
-    Step gather = () -> regroup.run(features.array(), 0, byFilter.array(), 0);
+    Step gather = StridedCopy.packing(box, strides).step(features, 0, byFilter, 0);
     if (filters < FEW_FILTERS) {
       call.flops(2L * dw.size() * columns);
       ArrayKernels<Object> arrays = backend.arrays(dw.type()).forRunsOf(columns);
@@ -49,7 +47,7 @@ final class FilterGradient {
     Step product = Product.plan(call, backend, patches, false, byFilter, true, byTap);
     StridedCopy swap =
         StridedCopy.packing(dw.shape(), new int[] {depth * filters, 1, filters}).on(backend);
-    return Step.inOrder(unfold, gather, product, () -> swap.run(byTap.array(), 0, dw.array(), 0));
+    return Step.inOrder(unfold, gather, product, swap.step(byTap, 0, dw, 0));
   }
 
   private static Step unfold(

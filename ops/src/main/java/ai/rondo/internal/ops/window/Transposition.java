@@ -120,9 +120,7 @@ final class Transposition {
       offset += Math.floorMod(axis.source(0, firstTaps[i]), axis.stride()) * strides[i + 2];
       strides[i + 2] *= axis.stride();
     }
-    int first = offset;
-    StridedCopy copy = StridedCopy.unpacking(results.shape(), strides);
-    return () -> copy.run(results.array(), 0, y.array(), first);
+    return StridedCopy.unpacking(results.shape(), strides).step(results, 0, y, offset);
   }
 
   /** Gives all of Y the value of an element on which no tap lands. */
