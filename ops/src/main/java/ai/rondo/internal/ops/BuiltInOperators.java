@@ -68,7 +68,7 @@ import ai.rondo.internal.ops.signal.Stft;
 import ai.rondo.internal.ops.window.AveragePool;
 import ai.rondo.internal.ops.window.Conv;
 import ai.rondo.internal.ops.window.ConvGrad;
-import ai.rondo.internal.ops.window.GlobalPools;
+import ai.rondo.internal.ops.window.GlobalPool;
 import ai.rondo.internal.ops.window.MaxPool;
 import ai.rondo.internal.ops.window.PoolGrad;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +106,7 @@ public final class BuiltInOperators {
       case "Min" -> BinaryOperators.of(Arithmetic.MIN);
       case "Mod" -> BinaryOperators::mod;
       case "Mul" -> BinaryOperators.of(Arithmetic.MULTIPLY);
-      case "Pow" -> Pow::create;
+      case "Pow" -> node -> new Pow(node.backend());
       case "Sub" -> BinaryOperators.of(Arithmetic.SUBTRACT);
       case "Sum" -> BinaryOperators.of(Arithmetic.ADD);
       // Bools are held as 0 and 1, so And is their minimum and Or their maximum.
@@ -201,8 +201,8 @@ public final class BuiltInOperators {
       case "AveragePool" -> AveragePool::create;
       case "Conv" -> node -> new Conv(node, /* transposed= */ false, /* packs= */ true);
       case "ConvTranspose" -> node -> new Conv(node, /* transposed= */ true, /* packs= */ true);
-      case "GlobalAveragePool" -> GlobalPools::average;
-      case "GlobalMaxPool" -> GlobalPools::max;
+      case "GlobalAveragePool" -> node -> new GlobalPool(node.backend(), Reduction.MEAN);
+      case "GlobalMaxPool" -> node -> new GlobalPool(node.backend(), Reduction.MAX);
       case "MaxPool" -> MaxPool::create;
       case "ai.rondo::AveragePoolGrad" -> PoolGrad::average;
       case "ai.rondo::ConvGrad" -> node -> new ConvGrad(node, /* transposed= */ false);
@@ -291,11 +291,11 @@ public final class BuiltInOperators {
 
       case "ai.rondo::ConcatGrad" -> ConcatGrad::create;
       case "ai.rondo::FillLike" -> Tracing::fillLike;
-      case "ai.rondo::MatMulGrad" -> MatMulGrad::new;
+      case "ai.rondo::MatMulGrad" -> node -> new MatMulGrad(node.backend());
       case "ai.rondo::Positions" -> Tracing::positions;
       case "ai.rondo::ScatterAdd" -> Tracing::scatterAdd;
       case "ai.rondo::Seed" -> node -> Tracing::seed;
-      case "ai.rondo::SumTo" -> SumTo::new;
+      case "ai.rondo::SumTo" -> node -> new SumTo(node.backend());
       case "ai.rondo::TapeAppend" -> node -> Tapes::append;
       case "ai.rondo::TapeJoin" -> node -> Tapes::join;
       case "ai.rondo::TapeRead" -> Tapes::read;

@@ -6,7 +6,6 @@ import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
-import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
@@ -14,13 +13,7 @@ import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 
 /** SumTo(X, shape): sums X over the axes along which a tensor of that shape broadcasts to it. */
-public final class SumTo implements Operator {
-  private final Backend backend;
-
-  public SumTo(NodeDefinition node) {
-    backend = node.backend();
-  }
-
+public record SumTo(Backend backend) implements Operator {
   @Override
   public Step prepare(Call call) {
     Buffer x = call.input(0);

@@ -4,21 +4,14 @@ import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
-import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Storage;
 
 /** Pow, whose exponent may have another type than its base. */
-public final class Pow {
-  private Pow() {}
-
-  public static Operator create(NodeDefinition node) {
-    Backend backend = node.backend();
-    return call -> prepare(call, backend);
-  }
-
-  private static Step prepare(Call call, Backend backend) {
+public record Pow(Backend backend) implements Operator {
+  @Override
+  public Step prepare(Call call) {
     Buffer y = call.output(0, call.input(0).type(), Operand.commonShape(call));
     int n = y.size();
     call.flops(n);

@@ -31,6 +31,20 @@ public final class Dimensions {
     return result;
   }
 
+  /** Returns the dimensions of a stack of matrices without the last two; none for a vector. */
+  public static int[] batch(int[] shape) {
+    return Arrays.copyOf(shape, Math.max(shape.length - 2, 0));
+  }
+
+  /** Returns the dimensions with more after them. */
+  public static int[] appending(int[] shape, int... more) {
+    return splice(shape, shape.length, shape.length, more);
+  }
+
+  public static int greatestCommonDivisor(int a, int b) {
+    return b == 0 ? a : greatestCommonDivisor(b, a % b);
+  }
+
   /** Returns where element {@code index} of a box lies under these strides, counting row-major. */
   public static int offset(int index, int[] box, int[] strides) {
     int offset = 0;

@@ -9,6 +9,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.ops.layout.StridedCopy;
+import ai.rondo.internal.ops.reduce.ArgExtreme;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -103,13 +104,10 @@ public final class Rescalings {
       return () -> {
         y.clear();
         for (int line = 0; line < lines.count(); line++) {
-          int best = lines.start(line);
-          for (int i = 0, at = best;
-              i < lines.length() && !Double.isNaN(x.get(best));
-              i++, at += lines.stride()) {
-            best = x.get(at) <= x.get(best) ? best : at;
-          }
-          y.set(best, 1);
+          int at = lines.start(line);
+          int steps =
+              ArgExtreme.search(/* largest= */ true, x.array(), at, lines.stride(), lines.length());
+          y.set(at + steps * lines.stride(), 1);
         }
       };
     };

@@ -7,8 +7,8 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,15 +38,9 @@ public final class MatMul extends Gemm {
         left.rank() == 1 ? Matrices.single(left, 1, left.size()) : Matrices.of(left, false);
     Matrices b =
         right.rank() == 1 ? Matrices.single(right, right.size(), 1) : Matrices.of(right, false);
-    int[] batch = Shapes.broadcast(a.batch(), b.batch());
-    int[] shape = Arrays.copyOf(batch, batch.length + 2);
-    int rank = batch.length;
-    if (left.rank() > 1) {
-      shape[rank++] = a.rows();
-    }
-    if (right.rank() > 1) {
-      shape[rank++] = b.columns();
-    }
-    return affine(call, a, b, bias, Arrays.copyOf(shape, rank));
+    int[] shape = Shapes.broadcast(a.batch(), b.batch());
+    shape = left.rank() == 1 ? shape : Dimensions.appending(shape, a.rows());
+    shape = right.rank() == 1 ? shape : Dimensions.appending(shape, b.columns());
+    return affine(call, a, b, bias, shape);
   }
 }

@@ -5,11 +5,11 @@ import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,7 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
     int rank = buffer.rank();
     return new Matrices(
         buffer,
-        Arrays.copyOf(buffer.shape(), rank - 2),
+        Dimensions.batch(buffer.shape()),
         buffer.dim(rank - (transposed ? 1 : 2)),
         buffer.dim(rank - (transposed ? 2 : 1)),
         transposed);

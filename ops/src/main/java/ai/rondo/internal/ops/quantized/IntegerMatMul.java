@@ -61,12 +61,12 @@ public final class IntegerMatMul implements Operator {
       throw new InvalidDataException(
           "A is " + call.input(0) + " and B is " + b + ", expected inner dimensions that agree");
     }
-    int[] leftBatch = Arrays.copyOf(a.shape(), Math.max(0, a.rank() - 2));
-    int[] rightBatch = Arrays.copyOf(b.shape(), Math.max(0, b.rank() - 2));
+    int[] leftBatch = Dimensions.batch(a.shape());
+    int[] rightBatch = Dimensions.batch(b.shape());
     int[] batch = Shapes.broadcast(leftBatch, rightBatch);
     int rows = a.rank() == 1 ? 1 : a.dim(a.rank() - 2);
-    int[] shape = a.rank() == 1 ? batch : Dimensions.inserting(batch, batch.length, rows);
-    shape = b.rank() == 1 ? shape : Dimensions.inserting(shape, shape.length, right.columns());
+    int[] shape = a.rank() == 1 ? batch : Dimensions.appending(batch, rows);
+    shape = b.rank() == 1 ? shape : Dimensions.appending(shape, right.columns());
 
     Scales left = ports.scales(call, "a", Shapes.size(leftBatch), rows);
     Scales result = ports.scales(call, "y", Shapes.size(batch), rows);

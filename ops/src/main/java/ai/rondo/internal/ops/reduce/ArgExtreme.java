@@ -41,16 +41,14 @@ public final class ArgExtreme implements Operator {
     return () -> {
       for (int line = 0; line < lines.count(); line++) {
         int at = lines.start(line) + first * lines.stride();
-        y.longs()[line] =
-            first
-                + direction
-                    * (long) search(x.array(), at, direction * lines.stride(), lines.length());
+        int steps = search(largest, x.array(), at, direction * lines.stride(), lines.length());
+        y.longs()[line] = first + (long) direction * steps;
       }
     };
   }
 
   /** Returns how many steps lead to the first extreme. */
-  private int search(Object x, int at, int step, int n) {
+  public static int search(boolean largest, Object x, int at, int step, int n) {
     int best = 0;
     if (x instanceof long[] longs) {
       for (int i = 1; i < n; i++) {

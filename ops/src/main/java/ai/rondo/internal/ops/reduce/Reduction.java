@@ -18,7 +18,8 @@ public enum Reduction {
   SUM,
   SUM_SQUARE;
 
-  double ofReals(ArrayKernels<Object> kernels, Object x, int at, int n) {
+  /** Folds floats or doubles. */
+  public double ofReals(ArrayKernels<Object> kernels, Object x, int at, int n) {
     return switch (this) {
       case L2 -> Math.sqrt(kernels.dot(x, at, x, at, n));
       case LOG_SUM -> Math.log(kernels.sum(x, at, n));

@@ -173,7 +173,7 @@ final class Selection {
     int group = count;
     for (int i = 1; i < count && group > 1; i++) {
       if (at[i] != at[i - 1] + run) {
-        group = greatestCommonDivisor(group, i);
+        group = Dimensions.greatestCommonDivisor(group, i);
       }
     }
     if (group > 1) {
@@ -183,9 +183,5 @@ final class Selection {
         at[i] = at[i * group];
       }
     }
-  }
-
-  private static int greatestCommonDivisor(int a, int b) {
-    return b == 0 ? a : greatestCommonDivisor(b, a % b);
   }
 }

@@ -1,5 +1,7 @@
 package ai.rondo.internal.ops.window;
 
+import ai.rondo.internal.ops.layout.Dimensions;
+
 /**
  * How a window slides along one spatial axis. Tap {@code t} of position {@code p} reads the element
  * {@code p * stride + t * dilation - before}, which is padding unless it lies in the input.
@@ -63,13 +65,7 @@ record Axis(int input, int kernel, int stride, int dilation, long before, long a
   }
 
   static int period(int stride, int dilation) {
-    int divisor = stride;
-    for (int rest = dilation; rest != 0; ) {
-      int next = divisor % rest;
-      divisor = rest;
-      rest = next;
-    }
-    return stride / divisor;
+    return stride / Dimensions.greatestCommonDivisor(stride, dilation);
   }
 
   /** Returns by how many positions a tap is ahead of the one a {@link #period} before it. */
