@@ -130,9 +130,9 @@ public final class Attributes {
     return get(name, Attribute.Body.class).value();
   }
 
-  /** Accepts an attribute that cannot affect the result here, such as Cast's {@code saturate}. */
-  public void acceptWithoutEffect(String name) {
-    read.add(name);
+  /** Accepts attributes that cannot affect the result here, such as Cast's {@code saturate}. */
+  public void acceptWithoutEffect(String... names) {
+    read.addAll(Arrays.asList(names));
   }
 
   /** Returns the attributes that were given but never read. */

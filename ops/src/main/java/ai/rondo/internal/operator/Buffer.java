@@ -176,6 +176,11 @@ public final class Buffer {
     }
   }
 
+  /** Sets the elements to those of a buffer of the same size, cast to this type. */
+  public void convert(Buffer source) {
+    Casts.convert(source.type, source.array(), type, array(), size);
+  }
+
   /** Sets the elements to zeros, or to empty strings. */
   public void clear() {
     Runs.clear(array(), 0, size);

@@ -4,6 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.shape.Views;
 import ai.rondo.internal.tensor.Absent;
 import ai.rondo.tensor.ElementType;
 
@@ -25,8 +26,7 @@ public final class Optionals {
   public static Step element(Call call) {
     Buffer input = call.tensorOrSequence(0);
     if (!input.isSequence()) {
-      call.view(0, input, input.shape());
-      return Step.NONE;
+      return Views.identity(call);
     }
     Buffer output = call.lateOutput(0);
     return () -> {

@@ -31,6 +31,18 @@ public final class Dimensions {
     return result;
   }
 
+  /** Returns a shape whose reduced axes are dropped, or kept with size 1. */
+  public static int[] reduced(int[] shape, boolean[] reduced, boolean keepDims) {
+    int[] result = new int[shape.length];
+    int rank = 0;
+    for (int axis = 0; axis < shape.length; axis++) {
+      if (keepDims || !reduced[axis]) {
+        result[rank++] = reduced[axis] ? 1 : shape[axis];
+      }
+    }
+    return Arrays.copyOf(result, rank);
+  }
+
   /** Returns the dimensions of a stack of matrices without the last two; none for a vector. */
   public static int[] batch(int[] shape) {
     return Arrays.copyOf(shape, Math.max(shape.length - 2, 0));

@@ -33,8 +33,7 @@ public final class Encoders {
     }
     Tensor values = onlyTable(node, "values_");
     // Converters write the defaults of every type, and only that of the values applies.
-    List.of("default_int64", "default_float", "default_string")
-        .forEach(attributes::acceptWithoutEffect);
+    attributes.acceptWithoutEffect("default_int64", "default_float", "default_string");
     return new Lookup(
         onlyTable(node, "keys_"),
         values,

@@ -10,7 +10,6 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Operand;
-import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
@@ -49,11 +48,7 @@ public final class LayerNormalization implements Operator {
     }
     Buffer converted =
         call.scratch(type == ElementType.DOUBLE ? type : ElementType.FLOAT, x.shape());
-    Step step = prepare(call, converted);
-    return () -> {
-      Casts.convert(x.type(), x.array(), converted.type(), converted.array(), x.size());
-      step.run();
-    };
+    return Step.inOrder(() -> converted.convert(x), prepare(call, converted));
   }
 
   private Step prepare(Call call, Buffer x) {

@@ -5,6 +5,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -28,9 +29,8 @@ public final class ArgExtreme implements Operator {
   public Step prepare(Call call) {
     Buffer x = call.input(0);
     int axis = Shapes.axis(axisAttribute, x.rank());
-    boolean[] reduced = new boolean[x.rank()];
-    reduced[axis] = true;
-    int[] shape = Reduce.reducedShape(x.shape(), reduced, keepDims);
+    int[] shape =
+        keepDims ? Dimensions.with(x.shape(), axis, 1) : Dimensions.without(x.shape(), axis);
     boolean fits = x.size() > 0 || Shapes.size(shape) == 0;
     x.check("data", fits, "at least one element along axis %s", axis);
     Buffer y = call.output(0, ElementType.INT64, shape);

@@ -9,6 +9,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.Operand;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Storage;
 import java.util.Arrays;
 
@@ -34,18 +35,6 @@ public final class Reduce implements Operator {
     return node -> new Reduce(reduction, node);
   }
 
-  /** Returns a shape whose reduced axes are dropped, or kept with size 1. */
-  static int[] reducedShape(int[] shape, boolean[] reduced, boolean keepDims) {
-    int[] result = new int[shape.length];
-    int rank = 0;
-    for (int axis = 0; axis < shape.length; axis++) {
-      if (keepDims || !reduced[axis]) {
-        result[rank++] = reduced[axis] ? 1 : shape[axis];
-      }
-    }
-    return Arrays.copyOf(result, rank);
-  }
-
   @Override
   public Step prepare(Call call) {
     Buffer x = call.input(0);
@@ -55,7 +44,7 @@ public final class Reduce implements Operator {
     for (int axis : InputChecks.axes(axes, x.rank())) {
       reduced[axis] = true;
     }
-    Buffer y = call.output(0, x.type(), reducedShape(x.shape(), reduced, keepDims));
+    Buffer y = call.output(0, x.type(), Dimensions.reduced(x.shape(), reduced, keepDims));
     if (y.size() == 0) {
       return Step.NONE;
     }

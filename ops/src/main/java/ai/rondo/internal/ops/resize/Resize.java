@@ -6,7 +6,6 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.tensor.Casts;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -46,11 +45,7 @@ public final class Resize {
     Buffer wideX = call.scratch(ElementType.DOUBLE, x.shape());
     Buffer wideY = call.scratch(ElementType.DOUBLE, y.shape());
     Step resize = forward(call, stretches, wideX, wideY);
-    return () -> {
-      Casts.convert(x.type(), x.array(), ElementType.DOUBLE, wideX.array(), x.size());
-      resize.run();
-      roundInto(wideY.doubles(), y);
-    };
+    return Step.inOrder(() -> wideX.convert(x), resize, () -> roundInto(wideY.doubles(), y));
   }
 
   private Step forward(Call call, List<Stretch> stretches, Buffer x, Buffer y) {

@@ -7,7 +7,6 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.tensor.Casts;
 import ai.rondo.tensor.ElementType;
 
 /** Cast and CastLike. */
@@ -15,16 +14,18 @@ public final class Cast {
   /** About what a number takes as a Java string. */
   private static final long NUMERAL_BYTES = 56;
 
+  private static final String[] FOR_FLOAT8 = {"saturate", "round_mode"};
+
   private Cast() {}
 
   public static Operator cast(NodeDefinition node) {
-    acceptFloat8Attributes(node);
+    node.attributes().acceptWithoutEffect(FOR_FLOAT8);
     ElementType type = InputChecks.elementType("to", node.attributes().getLong("to"));
     return call -> prepare(call, type);
   }
 
   public static Operator castLike(NodeDefinition node) {
-    acceptFloat8Attributes(node);
+    node.attributes().acceptWithoutEffect(FOR_FLOAT8);
     return call -> {
       if (call.isFixed(0)) {
         // Only the type of the second input counts, so a fixed first one gives a fixed result.
@@ -32,11 +33,6 @@ public final class Cast {
       }
       return prepare(call, call.input(1).type());
     };
-  }
-
-  private static void acceptFloat8Attributes(NodeDefinition node) {
-    node.attributes().acceptWithoutEffect("saturate");
-    node.attributes().acceptWithoutEffect("round_mode");
   }
 
   private static Step prepare(Call call, ElementType type) {
@@ -51,7 +47,7 @@ public final class Cast {
       if (allocated > 0) {
         context.charge(allocated);
       }
-      Casts.convert(input.type(), input.array(), type, output.array(), output.size());
+      output.convert(input);
     };
   }
 }

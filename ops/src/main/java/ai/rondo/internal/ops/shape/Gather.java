@@ -27,38 +27,34 @@ public final class Gather {
         return StridedCopy.packing(Dimensions.with(data.shape(), axis, 1), strides)
             .toOutput(call, 0, shape, offset);
       }
-      Buffer output = call.output(0, data.type(), shape);
-      Selection selection = Selection.slices(call, axis);
-      int dataStride = Shapes.size(data.shape(), axis, data.rank());
-      int outputStride = Shapes.size(shape, axis, shape.length);
-      return () -> {
-        selection.locate();
-        for (int from = 0, to = 0; to < output.size(); from += dataStride, to += outputStride) {
-          selection.gather(data.array(), from, output.array(), to);
-        }
-      };
+      return gather(call, shape, Selection.slices(call, axis), axis);
     };
   }
 
   public static Operator elements(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
-    return call -> gather(call, call.input(1).shape(), Selection.elements(call, axis));
+    return call -> gather(call, call.input(1).shape(), Selection.elements(call, axis), 0);
   }
 
   public static Operator tuples(NodeDefinition node) {
     long batchDims = node.attributes().getLong("batch_dims", 0);
     return call -> {
       int[] shape = Selection.shapeOfTuples(call.input(0), call.input(1), batchDims);
-      return gather(call, shape, Selection.tuples(call, (int) batchDims));
+      return gather(call, shape, Selection.tuples(call, (int) batchDims), 0);
     };
   }
 
-  private static Step gather(Call call, int[] shape, Selection selection) {
+  /** Gathers the selection within each position of the axes before this one. */
+  private static Step gather(Call call, int[] shape, Selection selection, int axis) {
     Buffer data = call.input(0);
     Buffer output = call.output(0, data.type(), shape);
+    int dataStride = Shapes.size(data.shape(), axis, data.rank());
+    int outputStride = Shapes.size(shape, axis, shape.length);
     return () -> {
       selection.locate();
-      selection.gather(data.array(), 0, output.array(), 0);
+      for (int from = 0, to = 0; to < output.size(); from += dataStride, to += outputStride) {
+        selection.gather(data.array(), from, output.array(), to);
+      }
     };
   }
 }

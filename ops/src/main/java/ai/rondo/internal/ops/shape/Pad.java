@@ -31,8 +31,6 @@ public final class Pad implements Operator {
     WRAP
   }
 
-  private record Border(StridedCopy copy, int from, int to) {}
-
   private final Mode mode;
   private final long[] padsAttribute;
   private final float valueAttribute;
@@ -71,29 +69,20 @@ public final class Pad implements Operator {
       before[axis] = (int) Math.max(first, 0);
       cropOffset -= (int) Math.min(first, 0) * inputStrides[axis];
     }
-    int from = cropOffset;
     if (Arrays.equals(kept, shape)) {
-      return StridedCopy.packing(shape, inputStrides).toOutput(call, 0, shape, from);
+      return StridedCopy.packing(shape, inputStrides).toOutput(call, 0, shape, cropOffset);
     }
     Buffer output = call.output(0, input.type(), shape);
     int[] strides = Shapes.strides(shape);
     int to = dot(before, strides, rank);
-    StridedCopy interior = new StridedCopy(kept, inputStrides, strides);
-    if (mode == Mode.CONSTANT) {
-      Buffer value = constantValue(call, input.type());
-      return () -> {
-        Runs.fill(value.array(), 0, output.array(), 0, output.size());
-        interior.run(input.array(), from, output.array(), to);
-      };
+    Step interior =
+        new StridedCopy(kept, inputStrides, strides).step(input, cropOffset, output, to);
+    if (mode != Mode.CONSTANT) {
+      return Step.inOrder(interior, borders(kept, before, output));
     }
-    Border[] borders = borders(kept, before, shape);
-    return () -> {
-      Object target = output.array();
-      interior.run(input.array(), from, target, to);
-      for (Border border : borders) {
-        border.copy.run(target, border.from, target, border.to);
-      }
-    };
+    Buffer value = constantValue(call, input.type());
+    return Step.inOrder(
+        () -> Runs.fill(value.array(), 0, output.array(), 0, output.size()), interior);
   }
 
   /** Returns the pads before every axis, then those after every axis. */
@@ -128,8 +117,9 @@ public final class Pad implements Operator {
   }
 
   /** Plans copies within the output. Each may read what the ones before it wrote. */
-  private Border[] borders(int[] kept, int[] before, int[] shape) {
-    List<Border> borders = new ArrayList<>();
+  private Step borders(int[] kept, int[] before, Buffer output) {
+    int[] shape = output.shape();
+    List<Step> borders = new ArrayList<>();
     int[] strides = Shapes.strides(shape);
     int[] box = kept.clone();
     for (int axis = shape.length - 1; axis >= 0 && Shapes.size(shape) > 0; axis--) {
@@ -143,17 +133,15 @@ public final class Pad implements Operator {
         box[axis] = run.count;
         int[] sourceStrides = Dimensions.with(strides, axis, run.step * strides[axis]);
         int first = after ? high : low - run.count;
-        borders.add(
-            new Border(
-                new StridedCopy(box, sourceStrides, strides),
-                base + run.source * strides[axis],
-                base + first * strides[axis]));
+        int from = base + run.source * strides[axis];
+        int to = base + first * strides[axis];
+        borders.add(new StridedCopy(box, sourceStrides, strides).step(output, from, output, to));
         low = Math.min(low, first);
         high = Math.max(high, first + run.count);
       }
       box[axis] = shape[axis];
     }
-    return borders.toArray(new Border[0]);
+    return Step.inOrder(borders);
   }
 
   /** A run of positions along an axis, read from {@code source} onward in steps of -1, 0 or 1. */

@@ -95,7 +95,7 @@ public final class Slice {
             optionalList(call, 4));
     return call.isFixed(1) && call.isFixed(2)
         ? slice.fixed(call, call.longsOf(1), call.longsOf(2))
-        : slice.new Sliding(starts, ends, call.lateOutput(0));
+        : slice.sliding(starts, ends, call.lateOutput(0));
   }
 
   private static long @Nullable [] optionalList(Call call, int input) {
@@ -122,28 +122,22 @@ public final class Slice {
     }
   }
 
-  private final class Sliding implements Step {
-    private final Buffer starts;
-    private final Buffer ends;
-    private final Buffer output;
-    private int[] plannedShape = shape.clone();
-    private @Nullable StridedCopy copy;
+  /** Returns the step that reads the bounds on every run. */
+  private Step sliding(Buffer starts, Buffer ends, Buffer output) {
+    return new Step() {
+      private int[] plannedShape = shape.clone();
+      private @Nullable StridedCopy copy;
 
-    Sliding(Buffer starts, Buffer ends, Buffer output) {
-      this.starts = starts;
-      this.ends = ends;
-      this.output = output;
-    }
-
-    @Override
-    public void run() {
-      locate(starts.longs(), ends.longs());
-      if (copy == null || !Arrays.equals(shape, plannedShape)) {
-        plannedShape = shape.clone();
-        copy = StridedCopy.packing(shape, strides);
+      @Override
+      public void run() {
+        locate(starts.longs(), ends.longs());
+        if (copy == null || !Arrays.equals(shape, plannedShape)) {
+          plannedShape = shape.clone();
+          copy = StridedCopy.packing(shape, strides);
+        }
+        output.resize(input.type(), plannedShape);
+        copy.run(input.array(), offset, output.array(), 0);
       }
-      output.resize(input.type(), plannedShape);
-      copy.run(input.array(), offset, output.array(), 0);
-    }
+    };
   }
 }

@@ -7,8 +7,8 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
-import java.util.Arrays;
 
 /** Operators that leave the elements where they are. */
 public final class Views {
@@ -43,23 +43,19 @@ public final class Views {
     return call -> {
       Buffer input = call.input(0);
       long[] axes = call.has(1) ? InputChecks.list(call, 1, "axes") : attribute;
-      boolean[] named = new boolean[input.rank()];
+      boolean[] dropped = new boolean[input.rank()];
+      for (int axis = 0; axes.length == 0 && axis < input.rank(); axis++) {
+        dropped[axis] = input.dim(axis) == 1;
+      }
       for (long given : axes) {
         int axis = Shapes.axis(given, input.rank());
         if (input.dim(axis) != 1) {
           throw new InvalidDataException(
               "axis " + given + " of " + input + " has size " + input.dim(axis) + ", expected 1");
         }
-        named[axis] = true;
+        dropped[axis] = true;
       }
-      int[] shape = new int[input.rank()];
-      int rank = 0;
-      for (int axis = 0; axis < input.rank(); axis++) {
-        if (axes.length == 0 ? input.dim(axis) != 1 : !named[axis]) {
-          shape[rank++] = input.dim(axis);
-        }
-      }
-      return view(call, Arrays.copyOf(shape, rank));
+      return view(call, Dimensions.reduced(input.shape(), dropped, /* keepDims= */ false));
     };
   }
 
