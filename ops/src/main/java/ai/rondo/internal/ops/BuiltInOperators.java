@@ -204,10 +204,10 @@ public final class BuiltInOperators {
       case "GlobalAveragePool" -> node -> new GlobalPool(node.backend(), Reduction.MEAN);
       case "GlobalMaxPool" -> node -> new GlobalPool(node.backend(), Reduction.MAX);
       case "MaxPool" -> MaxPool::create;
-      case "ai.rondo::AveragePoolGrad" -> PoolGrad::average;
+      case "ai.rondo::AveragePoolGrad" -> node -> new PoolGrad(node, /* max= */ false);
       case "ai.rondo::ConvGrad" -> node -> new ConvGrad(node, /* transposed= */ false);
       case "ai.rondo::ConvTransposeGrad" -> node -> new ConvGrad(node, /* transposed= */ true);
-      case "ai.rondo::MaxPoolGrad" -> PoolGrad::max;
+      case "ai.rondo::MaxPoolGrad" -> node -> new PoolGrad(node, /* max= */ true);
       default -> null;
     };
   }

@@ -50,23 +50,22 @@ public final class Tapes {
   /** TapeRead(tape, trip): the values of one entry. */
   public static Operator read(NodeDefinition node) {
     int count = node.outputCount();
-    return call -> read(call, count);
-  }
-
-  private static Step read(Call call, int count) {
-    Buffer tape = call.tensorOrSequence(0);
-    Buffer trip = InputChecks.scalar("trip", call.input(1));
-    @Nullable Buffer[] outputs = call.lateOutputs(count);
-    return () -> {
-      List<Tensor> entries = entries(tape);
-      List<Value> values =
-          TapeEntry.values(entries.get(InputChecks.index(trip.longs()[0], entries.size())), count);
-      for (int i = 0; i < count; i++) {
-        Buffer output = outputs[i];
-        if (output != null) {
-          output.assign(values.get(i));
+    return call -> {
+      Buffer tape = call.tensorOrSequence(0);
+      Buffer trip = InputChecks.scalar("trip", call.input(1));
+      @Nullable Buffer[] outputs = call.lateOutputs(count);
+      return () -> {
+        List<Tensor> entries = entries(tape);
+        List<Value> values =
+            TapeEntry.values(
+                entries.get(InputChecks.index(trip.longs()[0], entries.size())), count);
+        for (int i = 0; i < count; i++) {
+          Buffer output = outputs[i];
+          if (output != null) {
+            output.assign(values.get(i));
+          }
         }
-      }
+      };
     };
   }
 

@@ -49,11 +49,6 @@ final class Slices {
     }
   }
 
-  /** Sets y to x, with each slice times its scale. */
-  void scale(double[] scales, Buffer x, Buffer y) {
-    combine(scales, x, scales, null, y);
-  }
-
   /** Sets y to a and b, with each slice times its scale, added up. An absent b counts as 0. */
   void combine(double[] aScales, Buffer a, double[] bScales, @Nullable Buffer b, Buffer y) {
     Object first = a.array();

@@ -35,7 +35,7 @@ public final class WeightNorm {
         }
       }
       if (w != null) {
-        slices.scale(values, v, w);
+        slices.combine(values, v, values, null, w);
       }
     };
   }

@@ -78,6 +78,11 @@ abstract class Cell {
     return index * v.size;
   }
 
+  /** Returns p ⊙ x + sum for a block p of the peepholes, or the sum if there are none. */
+  final int peep(int block, int x, int sum) {
+    return hasPeepholes ? v.timesPlus(peepholes + block(block), x, sum) : sum;
+  }
+
   /** Copies the biases and the peepholes into the frame. */
   final void loadParameters() {
     if (bias != null) {

@@ -34,7 +34,7 @@ public final class ForwardOperator implements Operator {
   }
 
   public static Operator of(Kind kind, NodeDefinition node) {
-    Layer layer = new Layer(kind, node);
+    Layer layer = new Layer(kind, node, /* quantized= */ false);
     Weights w = new Weights(layer, node, Input.W, Weights.Pass.FORWARD);
     Weights r = Weights.ifAny(layer, node, Input.R, Weights.Pass.FORWARD);
     return new ForwardOperator(layer, w, r, node);

@@ -39,7 +39,7 @@ public final class GradientStep implements Step {
   private final Jobs products;
 
   public static Operator operator(Kind kind, NodeDefinition node) {
-    Layer layer = new Layer(kind, node);
+    Layer layer = new Layer(kind, node, /* quantized= */ false);
     List<Input> inputs = kind.inputs();
     for (int i = 0; i < inputs.size(); i++) {
       if (node.wants(i) && (!node.has(i) || inputs.get(i) == Input.LENGTHS)) {
@@ -159,7 +159,7 @@ public final class GradientStep implements Step {
     for (State state : State.values()) {
       Buffer gradient = gradients.get(state.initial);
       if (gradient != null) {
-        ports.add(Port.initial(operands, state, gradient));
+        ports.add(new Port(state, operands.view(state.initial, gradient), /* everyStep= */ false));
       }
     }
     return ports.toArray(new Port[0]);

@@ -36,10 +36,6 @@ final class Layer {
   final Cell.Factory cells;
   private final boolean reverse;
 
-  Layer(Kind kind, NodeDefinition node) {
-    this(kind, node, /* quantized= */ false);
-  }
-
   /** Parses the attributes, and checks the shapes of the inputs that are known at load. */
   Layer(Kind kind, NodeDefinition node, boolean quantized) {
     Attributes attributes = node.attributes();

@@ -100,11 +100,6 @@ sealed class LstmCell extends Cell permits ProjectedLstmCell {
     squashed = squash.of(v, newC);
   }
 
-  /** Returns p ⊙ x + sum for a gate's peephole p. */
-  private int peep(int block, int x, int sum) {
-    return hasPeepholes ? v.timesPlus(peepholes + block(block), x, sum) : sum;
-  }
-
   @Override
   int deltaBlocks() {
     return hasPeepholes ? PEEPHOLE_DELTAS + 3 : PEEPHOLE_DELTAS;

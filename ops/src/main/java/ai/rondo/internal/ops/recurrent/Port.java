@@ -8,9 +8,4 @@ record Port(State state, Strided tensor, boolean everyStep) {
   static Port of(Operands operands, Output output, Buffer buffer) {
     return new Port(output.state, operands.view(output, buffer), output.everyStep);
   }
-
-  /** Returns the port of a state's first value, or of its gradient. */
-  static Port initial(Operands operands, State state, Buffer buffer) {
-    return new Port(state, operands.view(state.initial, buffer), false);
-  }
 }

@@ -24,6 +24,10 @@ final class SruCell extends Cell {
   private static final int R = 2;
   private static final int SKIP = 3;
 
+  // The blocks of V.
+  private static final int V_F = 0;
+  private static final int V_R = 1;
+
   /** The block of the deltas at which each step's share of V's gradient starts. */
   private static final int V_DELTAS = 4;
 
@@ -90,18 +94,13 @@ final class SruCell extends Cell {
   /** Computes the gates, writes c' to {@code newC}, which may be c, and activates it. */
   private void evaluate(int states, int sums, int newC) {
     int c = states + cellAt;
-    sumF = peep(F, c, sums + block(F));
-    sumR = peep(R, c, sums + block(R));
+    sumF = peep(V_F, c, sums + block(F));
+    sumR = peep(V_R, c, sums + block(R));
     f = v.sigmoid(sumF);
     r = v.sigmoid(sumR);
     v.storeBlend(newC, f, c, sums + block(CANDIDATE));
     activated = activation.of(v, newC);
     masked = hasMask ? v.times(activated, states + maskAt) : activated;
-  }
-
-  /** Returns v ⊙ x + sum for a gate's block v of V. */
-  private int peep(int block, int x, int sum) {
-    return hasPeepholes ? v.timesPlus(peepholes + block(block - F), x, sum) : sum;
   }
 
   @Override
@@ -126,10 +125,10 @@ final class SruCell extends Cell {
     v.store(deltas + block(R), dR);
     v.store(deltas + block(SKIP), v.times(dy, v.oneMinus(r)));
     if (hasPeepholes) {
-      v.store(deltas + block(V_DELTAS), v.times(dF, c));
-      v.store(deltas + block(V_DELTAS + 1), v.times(dR, c));
+      v.store(deltas + block(V_DELTAS + V_F), v.times(dF, c));
+      v.store(deltas + block(V_DELTAS + V_R), v.times(dR, c));
     }
-    v.store(dc, peep(F, dF, peep(R, dR, v.times(dNewC, f))));
+    v.store(dc, peep(V_F, dF, peep(V_R, dR, v.times(dNewC, f))));
     v.store(dMask, v.timesPlus(dMasked, activated, dMask));
     // An SRU step doesn't read the previous output, so no gradient flows back to it.
     v.store(dy, v.constant(0));

@@ -92,7 +92,7 @@ public final class Conv implements Operator {
     List<Filters> filters = new ArrayList<>();
     List<Step> steps = new ArrayList<>();
     for (FilterView view : views(w.shape())) {
-      Filters variable = Filters.variable(view, w.type(), backend, call);
+      Filters variable = new Filters(view, w.type(), backend, call);
       filters.add(variable);
       steps.add(() -> variable.load(w.array()));
     }

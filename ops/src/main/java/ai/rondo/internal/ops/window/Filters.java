@@ -46,7 +46,8 @@ final class Filters {
    */
   private @Nullable Buffer rows;
 
-  private Filters(FilterView view, ElementType type, Backend backend, @Nullable Call call) {
+  /** Given a call, takes the step's scratch memory, which it must {@link #load} on every run. */
+  Filters(FilterView view, ElementType type, Backend backend, @Nullable Call call) {
     this.view = view;
     int last = view.shape().length - 1;
     groups = view.shape()[0];
@@ -68,11 +69,6 @@ final class Filters {
     Filters filters = new Filters(view, w.type(), backend, null);
     filters.load(w.array());
     return filters;
-  }
-
-  /** Returns filters in a step's scratch memory, which it must {@link #load} on every run. */
-  static Filters variable(FilterView view, ElementType type, Backend backend, Call call) {
-    return new Filters(view, type, backend, call);
   }
 
   /** Plans the copy from W of some consecutive bundles of each group, with so many filters each. */

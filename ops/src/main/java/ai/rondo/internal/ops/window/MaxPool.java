@@ -32,7 +32,8 @@ public final class MaxPool extends Pool {
     return call -> {
       Window window = attributes.pooling(call.input(0));
       return !wantsIndices && SlidingPools.suit(window, call.input(0))
-          ? SlidingPools.max(call, backend, window)
+          ? SlidingPools.max(
+              call, backend, window, call.input(0), SlidingPools.output(call, window))
           : new MaxPool(call, backend.workers(), window, wantsIndices, columnMajor);
     };
   }

@@ -12,10 +12,6 @@ record Operands(Buffer x, @Nullable Buffer bias, Epilogue epilogue, Buffer y) {
     return new Operands(x, bias, epilogue, other);
   }
 
-  Convolution by(Window window, Filters filters) {
-    return by(window, filters, Pooling.NONE);
-  }
-
   Convolution by(Window window, Filters filters, Pooling pooling) {
     return new Convolution(window, filters, x, bias, epilogue, pooling, y);
   }

@@ -46,11 +46,6 @@ final class Pooling {
     return new Window(axes);
   }
 
-  /** Returns the positions of a convolution that are left in Y. */
-  int positions(Window convolution) {
-    return over(convolution).positions();
-  }
-
   /**
    * Returns a convolution's window without the last positions, which fill no window of the pool.
    */

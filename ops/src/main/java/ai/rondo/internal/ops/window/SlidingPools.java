@@ -27,10 +27,6 @@ final class SlidingPools {
         && (taps <= FEW_TAPS || taps <= 2.0 * Taps.most(window));
   }
 
-  static Step max(Call call, Backend backend, Window window) {
-    return max(call, backend, window, call.input(0), output(call, window));
-  }
-
   /** Plans for a Y that isn't empty. */
   static Step max(Call call, Backend backend, Window whole, Buffer input, Buffer y) {
     Window window = whole.simplified();
@@ -111,7 +107,8 @@ final class SlidingPools {
     return whole;
   }
 
-  private static Buffer output(Call call, Window window) {
+  /** Declares the output of a pool that {@link #suit}s. */
+  static Buffer output(Call call, Window window) {
     Buffer x = call.input(0);
     Buffer y = call.output(0, x.type(), window.outputShape(x.dim(0), x.dim(1)));
     call.flops((long) y.size() * window.taps());

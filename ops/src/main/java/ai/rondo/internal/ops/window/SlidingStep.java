@@ -39,7 +39,7 @@ abstract class SlidingStep extends SplitStep {
 
     /** Returns the channels of all images of Y. */
     int planes() {
-      return y.size() / pooling.positions(window);
+      return y.size() / pooling.over(window).positions();
     }
   }
 

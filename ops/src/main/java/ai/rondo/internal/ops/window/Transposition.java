@@ -81,7 +81,8 @@ final class Transposition {
       largest[i + 2] = (largest[i + 2] - 1) / window.axis(i).stride() + 1;
     }
     if (strides == 1) {
-      return operands.by(phaseWindow(window, firstTaps(0)), filters.get(0)).plan(call, backend);
+      Window only = phaseWindow(window, firstTaps(0));
+      return operands.by(only, filters.get(0), Pooling.NONE).plan(call, backend);
     }
     List<Step> steps = new ArrayList<>();
     if (phases < strides) {
@@ -91,7 +92,8 @@ final class Transposition {
     for (int phase = 0; phase < phases; phase++) {
       Window own = phaseWindow(window, firstTaps(phase));
       Buffer results = room.reshaped(own.outputShape(y.dim(0), y.dim(1)));
-      steps.add(operands.into(results).by(own, filters.get(phase)).plan(call, backend));
+      Convolution part = operands.into(results).by(own, filters.get(phase), Pooling.NONE);
+      steps.add(part.plan(call, backend));
       steps.add(interleave(window, firstTaps(phase), results, y));
     }
     return Step.inOrder(steps);
@@ -143,9 +145,9 @@ final class Transposition {
     Buffer x = operands.x();
     Buffer products =
         call.scratch(x.type(), x.dim(0), filters.groups, filters.count, window.positions());
+    Window pointwise = Window.pointwise(window.positions());
     Convolution taps =
-        new Operands(x, null, Epilogue.NONE, products)
-            .by(Window.pointwise(window.positions()), filters);
+        new Convolution(pointwise, filters, x, null, Epilogue.NONE, Pooling.NONE, products);
     return Step.inOrder(
         taps.plan(call, backend), new OverlapAdd(call, backend, window, products, operands));
   }
