@@ -9,7 +9,7 @@ import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.product.Product;
 import ai.rondo.internal.tensor.Shapes;
-import java.util.function.Function;
+import java.util.Arrays;
 
 /**
  * MatMulGrad(A, B, dY): dA = dY·Bᵀ and dB = Aᵀ·dY, for operands of any rank. When B is one matrix,
@@ -33,38 +33,25 @@ public record MatMulGrad(Backend backend) implements Operator {
     Buffer right = b.reshaped(Dimensions.appending(bBatch, depth, columns));
     Buffer dy = call.input(2).reshaped(Dimensions.appending(batch, rows, columns));
     call.input(2).check("dY", call.input(2).size() == dy.size(), "the shape of %s times %s", a, b);
-    Step toA =
-        gradient(
-            call,
-            0,
-            left,
-            batch,
-            full -> Product.plan(call, backend, dy, false, right, true, full));
-    Step toB =
-        gradient(
-            call,
-            1,
-            right,
-            batch,
-            full -> Product.plan(call, backend, left, true, dy, false, full));
-    return Step.inOrder(toA, toB);
+    return Step.inOrder(gradient(call, 0, left, right, dy), gradient(call, 1, right, left, dy));
   }
 
   /** Plans a product for each matrix of the batch, summed where the operand was broadcast. */
-  private Step gradient(
-      Call call, int input, Buffer operand, int[] batch, Function<Buffer, Step> product) {
+  private Step gradient(Call call, int input, Buffer operand, Buffer other, Buffer dy) {
     if (!call.wants(input)) {
       return Step.NONE;
     }
     Buffer result = call.output(input, operand.type(), call.input(input).shape());
-    int[] shape =
-        Dimensions.appending(
-            batch, operand.dim(operand.rank() - 2), operand.dim(operand.rank() - 1));
-    if (Shapes.size(shape) == result.size()) {
-      return product.apply(result.reshaped(shape));
-    }
-    Buffer full = call.scratch(operand.type(), shape);
-    return Step.inOrder(
-        product.apply(full), SumTo.plan(backend, full, result.reshaped(operand.shape())));
+    int[] matrix = Arrays.copyOfRange(operand.shape(), operand.rank() - 2, operand.rank());
+    int[] shape = Dimensions.appending(Dimensions.batch(dy.shape()), matrix);
+    boolean summed = Shapes.size(shape) != result.size();
+    Buffer full = summed ? call.scratch(operand.type(), shape) : result.reshaped(shape);
+    Step product =
+        input == 0
+            ? Product.plan(call, backend, dy, false, other, true, full)
+            : Product.plan(call, backend, other, true, dy, false, full);
+    return summed
+        ? Step.inOrder(product, SumTo.plan(backend, full, result.reshaped(operand.shape())))
+        : product;
   }
 }

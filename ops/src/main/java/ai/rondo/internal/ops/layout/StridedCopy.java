@@ -121,12 +121,8 @@ public final class StridedCopy {
     } else {
       int width = count <= 4 * BLOCK ? count : BLOCK;
       for (int first = 0; first < count; first += width) {
-        copyStrip(
-            source,
-            from + first * columns.from,
-            target,
-            to + first * columns.to,
-            Math.min(width, count - first));
+        int run = Math.min(width, count - first);
+        copyStrip(source, from + first * columns.from, target, to + first * columns.to, run);
       }
     }
   }

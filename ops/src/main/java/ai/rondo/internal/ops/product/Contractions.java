@@ -75,13 +75,8 @@ final class Contractions {
         !isDense(b, order(batch, depth, columns)) && isDense(b, order(batch, columns, depth));
     Matrices left =
         new Matrices(dense(a, order(batch, rows, depth)), stack, size(rows), size(depth), false);
-    Matrices right =
-        new Matrices(
-            transposed ? b.buffer : dense(b, order(batch, depth, columns)),
-            stack,
-            size(depth),
-            size(columns),
-            transposed);
+    Buffer laidOut = transposed ? b.buffer : dense(b, order(batch, depth, columns));
+    Matrices right = new Matrices(laidOut, stack, size(depth), size(columns), transposed);
     int[] axes = order(batch, rows, columns);
     Buffer result = call.scratch(a.buffer.type(), pick(sizes, axes));
     steps.add(Product.plan(call, backend, left, right, Product.Extras.NONE, result));

@@ -30,12 +30,9 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
   /** Views a buffer of rank 2 or more, whose last two axes are swapped if it is transposed. */
   static Matrices of(Buffer buffer, boolean transposed) {
     int rank = buffer.rank();
-    return new Matrices(
-        buffer,
-        Dimensions.batch(buffer.shape()),
-        buffer.dim(rank - (transposed ? 1 : 2)),
-        buffer.dim(rank - (transposed ? 2 : 1)),
-        transposed);
+    int rows = buffer.dim(rank - (transposed ? 1 : 2));
+    int columns = buffer.dim(rank - (transposed ? 2 : 1));
+    return new Matrices(buffer, Dimensions.batch(buffer.shape()), rows, columns, transposed);
   }
 
   /** Views a buffer as one matrix. */

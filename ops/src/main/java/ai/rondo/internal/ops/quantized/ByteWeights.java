@@ -82,15 +82,12 @@ public final class ByteWeights {
   }
 
   private static List<ByteMatrix> pack(Buffer source, Stack stack, List<ByteMatrix> matrices) {
+    boolean signed = source.type() == ElementType.INT8;
+    int depthStride = stack.transposed ? 1 : stack.columns;
+    int columnStride = stack.transposed ? stack.depth : 1;
     for (int i = 0; i < stack.count; i++) {
-      matrices
-          .get(i)
-          .pack(
-              source.bytes(),
-              source.type() == ElementType.INT8,
-              i * stack.depth * stack.columns,
-              stack.transposed ? 1 : stack.columns,
-              stack.transposed ? stack.depth : 1);
+      int at = i * stack.depth * stack.columns;
+      matrices.get(i).pack(source.bytes(), signed, at, depthStride, columnStride);
     }
     return matrices;
   }

@@ -140,16 +140,9 @@ final class IntegerProduct extends SplitStep {
     }
     multiplier.multiply(count, operands.b.matrix(right), operands.b.terms(right));
     if (levels != null) {
-      Scales scales = operands.yScales;
-      levels.quantize(
-          unrounded.floats(),
-          unroundedAt,
-          1,
-          scales.scale(matrix, row),
-          scales.zero(matrix, row),
-          y,
-          at,
-          count * columns);
+      float yScale = operands.yScales.scale(matrix, row);
+      int yZero = operands.yScales.zero(matrix, row);
+      levels.quantize(unrounded.floats(), unroundedAt, 1, yScale, yZero, y, at, count * columns);
     }
   }
 

@@ -74,14 +74,8 @@ final class BackwardLoop implements Runnable {
       for (int row = 0; port.everyStep() == everyStep && row < rows; row++) {
         int at = gradients.at(row) + track.offsetOf(port.state());
         Strided given = port.tensor();
-        arrays.add(
-            m,
-            at,
-            given.array(),
-            track.locate(given, step, row),
-            m,
-            at,
-            track.sizeOf(port.state()));
+        int from = track.locate(given, step, row);
+        arrays.add(m, at, given.array(), from, m, at, track.sizeOf(port.state()));
       }
     }
   }

@@ -138,14 +138,9 @@ abstract class Cell {
     if (fused == null) {
       differentiateRows(rows, states, sums, gradients, deltas);
     } else {
+      float[] m = states.floats();
       fused.differentiate(
-          states.floats(),
-          rows,
-          states.at(0),
-          sums.at(0),
-          gradients.at(0),
-          deltas.at(0),
-          deltas.stride);
+          m, rows, states.at(0), sums.at(0), gradients.at(0), deltas.at(0), deltas.stride);
     }
   }
 

@@ -38,16 +38,10 @@ record FusedRun(Track track, FusedCell cell, FusedCell.Recurrence recurrence, @N
     float[] history = y == null ? null : y.buffer().floats();
     int at = y == null ? 0 : track.locate(y, track.stepAt(from), 0);
     int step = y == null ? 0 : y.stepStride();
+    int yStep = track.operands.layer.isReversed(track.direction) ? -step : step;
+    int yRow = y == null ? 0 : y.rowStride();
+    float[] m = states.floats();
     cell.run(
-        states.floats(),
-        track.rows,
-        states.at(0),
-        sums.at(0),
-        to - from,
-        recurrence,
-        history,
-        at,
-        track.operands.layer.isReversed(track.direction) ? -step : step,
-        y == null ? 0 : y.rowStride());
+        m, track.rows, states.at(0), sums.at(0), to - from, recurrence, history, at, yStep, yRow);
   }
 }

@@ -165,18 +165,16 @@ final class GruCell extends Cell {
       track.recurrence(CANDIDATE_PART).multiply(rows, deltas, block(N), null, gradients, resetAt);
       for (int row = 0; row < rows; row++) {
         v.release();
-        differentiateReset(
-            states.at(row) + hiddenAt,
-            sums.at(row),
-            gradients.at(row) + resetAt,
-            gradients.at(row) + hiddenAt,
-            deltas.at(row));
+        differentiateReset(states.at(row), sums.at(row), gradients.at(row), deltas.at(row));
       }
     }
     track.recurrence(GATES_PART).multiply(rows, deltas, block(Z), gradients, gradients, hiddenAt);
   }
 
-  private void differentiateReset(int h, int sums, int dResetH, int dh, int deltas) {
+  private void differentiateReset(int states, int sums, int gradients, int deltas) {
+    int h = states + hiddenAt;
+    int dh = gradients + hiddenAt;
+    int dResetH = gradients + resetAt;
     evaluateReset(sums);
     v.store(deltas + block(R), gate.gradient(v, sumR, r, dResetH, h));
     v.store(deltas + block(EXTRA), v.times(r, h));
@@ -186,14 +184,10 @@ final class GruCell extends Cell {
   @Override
   List<Term> terms() {
     int dRecurrentN = linearBeforeReset ? EXTRA : N;
+    Term.Factor operandN = linearBeforeReset ? Term.Factor.PREVIOUS_H : Term.Factor.LAST_DELTA;
     return List.of(
         new Term(Input.R, Z, Z, 2, Term.Factor.PREVIOUS_H),
-        new Term(
-            Input.R,
-            N,
-            dRecurrentN,
-            1,
-            linearBeforeReset ? Term.Factor.PREVIOUS_H : Term.Factor.LAST_DELTA),
+        new Term(Input.R, N, dRecurrentN, 1, operandN),
         new Term(Input.B, Z, Z, 3, Term.Factor.ONE),
         new Term(Input.B, RECURRENT + Z, Z, 2, Term.Factor.ONE),
         new Term(Input.B, RECURRENT + N, dRecurrentN, 1, Term.Factor.ONE));

@@ -71,14 +71,9 @@ final class SruCell extends Cell {
   void project(int rows, Rows x, Projection w, Rows sums) {
     super.project(rows, x, w, sums);
     for (int row = 0; skipsX && row < rows; row++) {
-      track.operands.arrays.affine(
-          skipScale,
-          0,
-          x.array(),
-          x.at(row) + block(track.direction),
-          sums.array(),
-          sums.at(row) + block(SKIP),
-          v.size);
+      int from = x.at(row) + block(track.direction);
+      int to = sums.at(row) + block(SKIP);
+      track.operands.arrays.affine(skipScale, 0, x.array(), from, sums.array(), to, v.size);
     }
   }
 
@@ -140,13 +135,9 @@ final class SruCell extends Cell {
   @Override
   void addSkipGradient(Rows deltas, Rows dx, int row) {
     if (skipsX) {
-      track.operands.arrays.addScaled(
-          skipScale,
-          deltas.array(),
-          deltas.at(row) + block(SKIP),
-          dx.array(),
-          dx.at(row) + block(track.direction),
-          v.size);
+      int from = deltas.at(row) + block(SKIP);
+      int to = dx.at(row) + block(track.direction);
+      track.operands.arrays.addScaled(skipScale, deltas.array(), from, dx.array(), to, v.size);
     }
   }
 

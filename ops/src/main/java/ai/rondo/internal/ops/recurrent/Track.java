@@ -148,14 +148,9 @@ final class Track {
 
   /** Describes the rows of states and sums to a fused cell. */
   CellLayout layout(CellForm form, int peepholesAt, int biasAt) {
-    return new CellLayout(
-        form,
-        vectors.size,
-        stateStride,
-        Frame.strideOf(statesLength()),
-        Frame.strideOf(sumsLength()),
-        peepholesAt,
-        biasAt);
+    int states = Frame.strideOf(statesLength());
+    int sums = Frame.strideOf(sumsLength());
+    return new CellLayout(form, vectors.size, stateStride, states, sums, peepholesAt, biasAt);
   }
 
   /** A cell that has no state c may use that place for something else. */

@@ -72,13 +72,8 @@ final class WeightGradients implements Runnable {
     int rows = Track.share(height, task + 1, tasks) - first;
     int columns = term.factor() == Term.Factor.ONE ? 1 : gradient.dim(2);
     int firstRow = deltas.direction() * gradient.dim(1) + term.firstBlock() * hidden + first;
-    return new Share(
-        term.factor(),
-        term.firstDelta() * hidden + first,
-        rows,
-        columns,
-        gradient,
-        firstRow * columns);
+    int from = term.firstDelta() * hidden + first;
+    return new Share(term.factor(), from, rows, columns, gradient, firstRow * columns);
   }
 
   @Override

@@ -70,14 +70,9 @@ final class Targets {
         throw new InvalidDataException(
             "axis " + axes[i] + " of " + x + " is empty, so it cannot be resized to " + to);
       }
-      stretches.add(
-          new Stretch(
-              axes[i],
-              from,
-              Shapes.dimension(to),
-              scales[i],
-              region == null ? 0 : region[i],
-              region == null ? 1 : region[axes.length + i]));
+      float start = region == null ? 0 : region[i];
+      float end = region == null ? 1 : region[axes.length + i];
+      stretches.add(new Stretch(axes[i], from, Shapes.dimension(to), scales[i], start, end));
     }
     // Like onnxruntime and PyTorch, this returns a copy if the output has the shape of the input,
     // whatever the scales are.

@@ -118,12 +118,8 @@ public final class Generators {
           long index = (long) indices.get(i);
           index += index < 0 && countsFromEnd ? depth : 0;
           if (index >= 0 && index < depth) {
-            Runs.copy(
-                values.array(),
-                1,
-                output.array(),
-                (i / inner * depth + (int) index) * inner + i % inner,
-                1);
+            int hot = (i / inner * depth + (int) index) * inner + i % inner;
+            Runs.copy(values.array(), 1, output.array(), hot, 1);
           }
         }
       };

@@ -111,12 +111,9 @@ public final class Rearrangements {
           int start = row * strides[batchAxis];
           for (int t = 0; t < steps && input.size() > 0; t++) {
             int source = t < length ? length - 1 - t : t;
-            Runs.copy(
-                input.array(),
-                start + source * strides[timeAxis],
-                output.array(),
-                start + t * strides[timeAxis],
-                strides[1]);
+            int from = start + source * strides[timeAxis];
+            int to = start + t * strides[timeAxis];
+            Runs.copy(input.array(), from, output.array(), to, strides[1]);
           }
         }
       };

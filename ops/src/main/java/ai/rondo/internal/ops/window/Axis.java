@@ -59,6 +59,11 @@ record Axis(int input, int kernel, int stride, int dilation, long before, long a
     return new Axis(input, kernel, stride, dilation, before, after, positions);
   }
 
+  /** Returns this axis, of stride 1, joined with one of n elements along which nothing slides. */
+  Axis joining(int n) {
+    return new Axis(input * n, kernel, 1, dilation * n, before * n, after * n, output * n);
+  }
+
   /** Returns after how many taps the window reads the same elements again, at other positions. */
   int period() {
     return period(stride, dilation);

@@ -84,12 +84,8 @@ final class PatchRows extends SplitStep {
     int sumsAt = task * blockRows * count;
     Runs.clear(patches.array(), patchesAt, height * depth);
     for (int row = first; row < first + height; row++) {
-      gather(
-          lines[task],
-          (row / positions * filters.groups + group) * filters.channels * window.plane(),
-          row % positions,
-          patchesAt + (row - first) * depth,
-          row > first);
+      int xAt = (row / positions * filters.groups + group) * filters.channels * window.plane();
+      gather(lines[task], xAt, row % positions, patchesAt + (row - first) * depth, row > first);
     }
     multipliers[task]
         .left(patches.array(), patchesAt, depth)

@@ -58,18 +58,9 @@ final class SlidingPools {
           @Override
           void produce(Tiling.Block block, int first, int count, Object x, int xAt, int at) {
             int n = block.run();
+            Object sums = results.array();
             kernels.correlate(
-                stencil,
-                n,
-                bank,
-                first,
-                count,
-                ones.array(),
-                zero.array(),
-                x,
-                xAt,
-                results.array(),
-                at);
+                stencil, n, bank, first, count, ones.array(), zero.array(), x, xAt, sums, at);
             store(block, first, count, at);
           }
         };

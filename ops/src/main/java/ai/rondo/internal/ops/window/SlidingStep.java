@@ -95,13 +95,8 @@ abstract class SlidingStep extends SplitStep {
     int filters = slide.filters();
     kernels = backend.windows(slide.x().type());
     arrays = backend.arrays(slide.x().type());
-    tiling =
-        new Tiling(
-            window,
-            slide.pooling(),
-            blockPositions(slide),
-            (double) filters * window.taps(),
-            kernels.lanes());
+    double work = (double) filters * window.taps();
+    tiling = new Tiling(window, slide.pooling(), blockPositions(slide), work, kernels.lanes());
     poolOffsets = tiling.poolOffsets();
     stencil = tiling.stencil(call, slide.channels());
     blocks = new Tiling.Block[tasks()];
@@ -151,15 +146,8 @@ abstract class SlidingStep extends SplitStep {
   /** Takes runs of {@link #results} to their places in Y. */
   final void store(Tiling.Block block, int first, int count, int resultsAt) {
     int yAt = first * block.outputs.targetPlane();
-    Pooling.store(
-        kernels,
-        block.outputs,
-        poolOffsets,
-        count,
-        results.array(),
-        resultsAt,
-        slide.y().array(),
-        yAt);
+    Object y = slide.y().array();
+    Pooling.store(kernels, block.outputs, poolOffsets, count, results.array(), resultsAt, y, yAt);
   }
 
   @Override

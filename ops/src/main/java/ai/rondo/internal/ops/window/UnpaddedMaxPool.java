@@ -68,14 +68,7 @@ final class UnpaddedMaxPool extends SplitStep {
     int first = piece * piecePlanes;
     int count = Math.min(piecePlanes, planes - first);
     int plane = window.plane();
-    kernels.largest(
-        runs,
-        offsets,
-        count,
-        x.array(),
-        first * plane,
-        plane,
-        y.array(),
-        first * window.positions());
+    int yAt = first * window.positions();
+    kernels.largest(runs, offsets, count, x.array(), first * plane, plane, y.array(), yAt);
   }
 }

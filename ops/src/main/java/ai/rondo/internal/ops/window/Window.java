@@ -112,16 +112,7 @@ final class Window {
           && size > 0
           && outer.stride() == 1
           && (long) size * Math.max(outer.dilation(), outer.input()) <= Shapes.MAX_SIZE) {
-        kept.set(
-            kept.size() - 1,
-            new Axis(
-                outer.input() * size,
-                outer.kernel(),
-                1,
-                outer.dilation() * size,
-                outer.before() * size,
-                outer.after() * size,
-                outer.output() * size));
+        kept.set(kept.size() - 1, outer.joining(size));
       } else {
         kept.add(axis);
       }

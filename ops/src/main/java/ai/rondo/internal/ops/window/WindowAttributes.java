@@ -70,15 +70,9 @@ sealed class WindowAttributes permits ConvAttributes {
           output--;
         }
       }
+      int dilation = get(dilations, i, 1);
       axes[i] =
-          new Axis(
-              input,
-              kernel[i],
-              stride,
-              get(dilations, i, 1),
-              before,
-              after,
-              Shapes.dimension(output));
+          new Axis(input, kernel[i], stride, dilation, before, after, Shapes.dimension(output));
     }
     return new Window(axes);
   }
@@ -107,15 +101,8 @@ sealed class WindowAttributes permits ConvAttributes {
             "pads is %s, expected at most %s in all on axis %s for X %s"
                 .formatted(Arrays.toString(pads), full, i + 2, x));
       }
-      axes[i] =
-          new Axis(
-              Shapes.dimension(size),
-              kernel[i],
-              stride,
-              get(dilations, i, 1),
-              before,
-              0,
-              positions);
+      int dilation = get(dilations, i, 1);
+      axes[i] = new Axis(Shapes.dimension(size), kernel[i], stride, dilation, before, 0, positions);
     }
     return new Window(axes);
   }
