@@ -124,10 +124,7 @@ public final class InputChecks {
   }
 
   private static InvalidDataException outOfRange(long index, int size) {
-    return new InvalidDataException(
-        "index "
-            + index
-            + " is out of range, expected "
-            + (size == 0 ? "none, as there is nothing to index" : -size + " to " + (size - 1)));
+    String range = size == 0 ? "none, as there is nothing to index" : -size + " to " + (size - 1);
+    return new InvalidDataException("index " + index + " is out of range, expected " + range);
   }
 }

@@ -7,6 +7,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
+import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +35,9 @@ public final class ClassLoss implements Operator {
     Buffer labels = call.input(1);
     Buffer weights = call.optionalInput(2);
     check(scores, labels, weights);
-    int classes = scores.dim(1);
-    int inner = Shapes.size(scores.shape(), 2, scores.rank());
+    Lines lines = Lines.along(1, scores);
+    int classes = lines.length();
+    int inner = lines.stride();
     boolean each = reduction.equals("none");
     boolean mean = reduction.equals("mean");
     Buffer loss = call.output(0, scores.type(), each ? labels.shape() : new int[0]);
@@ -46,7 +48,7 @@ public final class ClassLoss implements Operator {
       double total = 0;
       double totalWeight = 0;
       for (int i = 0; i < labels.size(); i++) {
-        int first = i / inner * classes * inner + i % inner;
+        int first = lines.start(i);
         double shift = softmax ? logSumExp(scores, first, inner, classes) : 0;
         for (int c = 0; logProb != null && c < classes; c++) {
           logProb.set(first + c * inner, scores.get(first + c * inner) - shift);

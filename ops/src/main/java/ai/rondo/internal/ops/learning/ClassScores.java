@@ -3,7 +3,7 @@ package ai.rondo.internal.ops.learning;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
-import ai.rondo.internal.tensor.Shapes;
+import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Storage;
 
 /** An output seen as runs of class scores along one axis. A run is named by its first element. */
@@ -14,38 +14,28 @@ final class ClassScores {
   private final Buffer scores;
   private final ArrayKernels<Object> kernels;
   private final Buffer run;
-  private final int classes;
-  private final int stride;
+  final Lines lines;
 
   ClassScores(Call call, Buffer scores, int axis, ArrayKernels<Object> kernels) {
     this.scores = scores;
     this.kernels = kernels;
-    classes = scores.dim(axis);
-    stride = Shapes.size(scores.shape(), axis + 1, scores.rank());
-    run = call.scratch(scores.type(), classes);
-  }
-
-  int classes() {
-    return classes;
-  }
-
-  /** Returns where a run starts, given its number among the runs. */
-  int start(int number) {
-    return number / stride * classes * stride + number % stride;
+    lines = Lines.along(axis, scores);
+    run = call.scratch(scores.type(), lines.length());
   }
 
   double score(int start, int label) {
-    return scores.get(start + label * stride);
+    return scores.get(start + label * lines.stride());
   }
 
   /** Adds to the gradient of one score. */
   void add(Buffer gradient, int start, int label, double amount) {
-    gradient.add(start + label * stride, amount);
+    gradient.add(start + label * lines.stride(), amount);
   }
 
   /** Sets a run of the gradient to a multiple of the scores' softmax, and returns log Σ exp. */
   double softmax(Buffer gradient, int start, double factor) {
     Object values = run.array();
+    int classes = lines.length();
     double largest = Double.NEGATIVE_INFINITY;
     for (int c = 0; c < classes; c++) {
       double score = score(start, c);
@@ -59,7 +49,7 @@ final class ClassScores {
     double sum = kernels.sum(values, 0, classes);
     double scale = factor / sum;
     for (int c = 0; c < classes; c++) {
-      gradient.set(start + c * stride, scale * Storage.get(values, c));
+      gradient.set(start + c * lines.stride(), scale * Storage.get(values, c));
     }
     return largest + Math.log(sum);
   }

@@ -44,7 +44,7 @@ final class CtcLoss implements Objective.Terms {
     output.check("the output", output.rank() == 3, "axes of steps, rows and classes for CTC");
     int classAxis = settings.classAxisOf(output);
     scores = new ClassScores(call, output, classAxis, kernels);
-    labels = new CtcLabels(operands, settings.ignored(), scores.classes());
+    labels = new CtcLabels(operands, settings.ignored(), scores.lines.length());
     StepAxes axes = StepAxes.of(output, classAxis, labels.rows(), settings);
     lengths = operands.lengths();
     if (lengths != null) {

@@ -46,10 +46,10 @@ final class LabelLoss implements Objective.Terms {
       if (each[i] == 0 || given < 0 || given == settings.ignored()) {
         continue;
       }
-      int label = ClassLoss.label(labels, i, scores.classes());
+      int label = ClassLoss.label(labels, i, scores.lines.length());
       double weight = each[i] * settings.classWeight(label);
       if (weight != 0) {
-        totals[0] += weight * term(gradient, scores.start(i), label, weight);
+        totals[0] += weight * term(gradient, scores.lines.start(i), label, weight);
         totals[1] += weight;
       }
     }

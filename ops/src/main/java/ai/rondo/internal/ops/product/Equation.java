@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.product;
 
-import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.operator.Buffer;
 import java.util.ArrayList;
@@ -48,13 +47,9 @@ final class Equation {
   int[] input(int index, Buffer value) {
     String term = inputs.get(index);
     int unnamed = value.rank() - letters(term).length();
-    if (unnamed < 0 || unnamed > (term.contains(ELLIPSIS) ? MOST_BROADCAST : 0)) {
-      throw new InvalidDataException(
-          String.format(
-              "input %s is %s, expected the axes \"%s\" of equation \"%s\", with at most %s for an"
-                  + " ellipsis",
-              index, value, term, text, MOST_BROADCAST));
-    }
+    boolean fits = unnamed >= 0 && unnamed <= (term.contains(ELLIPSIS) ? MOST_BROADCAST : 0);
+    String expected = "the axes \"%s\" of equation \"%s\", with at most %s for an ellipsis";
+    value.check("input " + index, fits, expected, term, text, MOST_BROADCAST);
     return labels(term, unnamed);
   }
 

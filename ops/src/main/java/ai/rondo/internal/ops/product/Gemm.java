@@ -57,9 +57,9 @@ public sealed class Gemm implements Operator permits MatMul {
           "A is %s and B is %s, expected equal inner dimensions but found %s and %s"
               .formatted(a.buffer(), b.buffer(), a.columns(), b.rows()));
     }
-    if (c != null && !Arrays.equals(Shapes.broadcast(c.shape(), shape), shape)) {
-      throw new InvalidDataException(
-          "C is " + c + ", expected it to broadcast to " + Shapes.format(shape));
+    if (c != null) {
+      boolean fits = Arrays.equals(Shapes.broadcast(c.shape(), shape), shape);
+      c.check("C", fits, "it to broadcast to %s", shape);
     }
     Buffer y = call.output(0, a.buffer().type(), shape);
     call.flops(Product.flops(a, y));

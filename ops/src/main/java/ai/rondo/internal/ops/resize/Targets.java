@@ -46,9 +46,8 @@ final class Targets {
     boolean scaled = isGiven(call, roi + 1);
     if (scaled == isGiven(call, roi + 2)) {
       throw new InvalidDataException(
-          "has "
-              + (scaled ? "both scales and" : "neither scales nor")
-              + " sizes, expected one of them");
+          "has %s sizes, expected one of them"
+              .formatted(scaled ? "both scales and" : "neither scales nor"));
     }
     Tensor target =
         list(call, scaled ? roi + 1 : roi + 2, scaled ? "scales" : "sizes", axes.length);

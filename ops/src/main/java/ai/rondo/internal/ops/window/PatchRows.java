@@ -8,10 +8,8 @@ import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
-import ai.rondo.internal.ops.elementwise.Epilogue;
 import ai.rondo.internal.ops.product.SplitStep;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The convolution for few positions, as in models that take a frame at a time. Each position's
@@ -24,9 +22,7 @@ final class PatchRows extends SplitStep {
   private final Window window;
   private final Filters filters;
   private final Buffer x;
-  private final @Nullable Buffer bias;
-  private final Epilogue epilogue;
-  private final Buffer y;
+  private final Convolution convolution;
 
   /** The taps before this one see only padding, and are left out of the product. */
   private final int firstTap;
@@ -49,9 +45,7 @@ final class PatchRows extends SplitStep {
     window = convolution.window().simplified();
     filters = convolution.filters();
     x = convolution.x();
-    bias = convolution.bias();
-    epilogue = convolution.epilogue();
-    y = convolution.y();
+    this.convolution = convolution;
     firstTap = window.firstLiveTap();
     depth = Math.max(0, window.lastLiveTap() + 1 - firstTap) * filters.channels;
     arrays = backend.arrays(x.type());
@@ -87,18 +81,20 @@ final class PatchRows extends SplitStep {
       int xAt = (row / positions * filters.groups + group) * filters.channels * window.plane();
       gather(lines[task], xAt, row % positions, patchesAt + (row - first) * depth, row > first);
     }
+    Buffer bias = convolution.bias();
     multipliers[task]
         .left(patches.array(), patchesAt, depth)
         .start(bias == null ? null : bias.array(), group * count, 0)
         .result(sums.array(), sumsAt, count)
         .depthRange(depth == 0 ? 0 : firstTap * filters.channels, depth)
         .multiply(height, packed[group]);
-    epilogue.apply(arrays, sums.array(), sumsAt, height * count);
+    convolution.epilogue().apply(arrays, sums.array(), sumsAt, height * count);
     for (int row = first; row < first + height; ) {
       int run = Math.min(positions - row % positions, first + height - row);
       int from = sumsAt + (row - first) * count;
       int to = (row / positions * filters.groups + group) * count * positions + row % positions;
-      arrays.transpose(run, count, sums.array(), from, count, y.array(), to, positions);
+      arrays.transpose(
+          run, count, sums.array(), from, count, convolution.y().array(), to, positions);
       row += run;
     }
   }
