@@ -25,6 +25,9 @@ public final class ForecastSamples implements Dataset {
   /** Up to this many samples, every one that is trained on is mixed with another. */
   private static final double SCARCE = 20_000;
 
+  /** The greatest multiple of another series' changes that is added to a sample. */
+  private static final double MOST_ADDED = 1.5;
+
   private final List<History> series;
   private final Windowing windowing;
   private final List<Origin> origins;
@@ -135,7 +138,9 @@ public final class ForecastSamples implements Dataset {
 
   /**
    * For training, a random multiple of another series' changes is added to each sample. The sum of
-   * two shops' sales is as plausible as either, and the model cannot learn it by heart.
+   * two shops' sales is as plausible as either, and the model cannot learn it by heart. Half of
+   * these sums are mirrored about their last row, so that the model follows a window's own trend,
+   * and does not learn that series grow because the past ones did.
    */
   @Override
   public Batch batch(int[] samples) {
@@ -152,9 +157,15 @@ public final class ForecastSamples implements Dataset {
       double[] rows = rows(own);
       if (mixes && other.series != own.series && random.nextDouble() * size() < SCARCE) {
         double[] added = rows(other);
-        double factor = 2 * random.nextDouble() - 1;
+        double factor = MOST_ADDED * (2 * random.nextDouble() - 1);
         for (int at = 0; at < rows.length; at++) {
           rows[at] += factor * (added[at] - added[past - width + at % width]);
+        }
+        if (random.nextBoolean()) {
+          double[] last = Arrays.copyOfRange(rows, past - width, past);
+          for (int at = 0; at < rows.length; at++) {
+            rows[at] = 2 * last[at % width] - rows[at];
+          }
         }
       }
       System.arraycopy(rows, 0, x, i * past, past);
