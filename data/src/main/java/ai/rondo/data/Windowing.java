@@ -31,7 +31,7 @@ public record Windowing(
   /** A default window has this many seasons, and at least this many rows. */
   private static final int SEASONS = 6;
 
-  private static final int ROWS = 20;
+  private static final int ROWS = 40;
 
   /** Copies the lists, and refuses what is empty. */
   public Windowing {
@@ -78,7 +78,7 @@ public record Windowing(
   }
 
   /**
-   * As {@link #of(List, int)}, with a given season. The window has six seasons, two horizons or 20
+   * As {@link #of(List, int)}, with a given season. The window has six seasons, two horizons or 40
    * rows, whichever is most, as far as the longest series allows.
    *
    * @since 0.3.0
@@ -88,7 +88,8 @@ public record Windowing(
     int rows = longest(series);
     long wanted = Math.max(Math.max(ROWS, 2L * horizon), period * (period > 250 ? 2L : SEASONS));
     long window =
-        Math.min(wanted + period - 1, Math.min(rows - horizon, Math.max(rows / 2, 2L * period)));
+        Math.min(
+            wanted + period - 1, Math.min(rows - horizon, Math.max(2L * rows / 3, 2L * period)));
     Series first = first(series);
     return new Windowing(
         first.columns(),
@@ -156,7 +157,7 @@ public record Windowing(
                   rows < 8
                       ? "a new model needs at least 8"
                       : "a new model would fit with Windowing.window(%d) and Windowing.horizon(%d)"
-                          .formatted(Math.min(rows - ahead, Math.max(2, window)), ahead)));
+                          .formatted(Math.min(rows - ahead, Math.max(ahead, window)), ahead)));
     }
   }
 

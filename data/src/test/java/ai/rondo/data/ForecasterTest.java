@@ -112,8 +112,15 @@ class ForecasterTest {
     for (int seed = 0; seed < 10; seed++) {
       double[] walk = walk(seed, 300);
       assertThat(Windowing.of(List.of(series(300, t -> walk[t])), 4))
-          .isEqualTo(new Windowing(SALES, SALES, 20, 4, "", 1));
+          .isEqualTo(new Windowing(SALES, SALES, 40, 4, "", 1));
     }
+  }
+
+  @Test
+  void aSeasonThatGrowsWithTheLevelGoesOnGrowing() {
+    IntToDoubleFunction sales = t -> (100 + 10 * t) * (t % 4 == 3 ? 1.5 : 1);
+    assertThat(next(series(60, sales), 4, 60))
+        .containsExactly(IntStream.range(60, 64).mapToDouble(sales).toArray(), within(8.0));
   }
 
   @Test
@@ -165,7 +172,7 @@ class ForecasterTest {
     List<Series> series = List.of(longer, series(12, t -> 2 * seasonal(t)));
     Fit fit = fit(series, 3, 2);
     Forecaster forecaster = Forecaster.of(fit.run(epoch -> {}));
-    assertThat(forecaster.windowing().window()).isEqualTo(24);
+    assertThat(forecaster.windowing().window()).isEqualTo(32);
     assertThat(forecaster.backtest(series, fit.split().training()).predictions())
         .anyMatch(prediction -> prediction.series().rows() == 12);
   }

@@ -49,6 +49,9 @@ public final class ScaleFreeNetwork {
   /** In a window of zeros, this keeps 0 from being divided by 0. */
   private static final float ABSOLUTE_FLOOR = 1e-30f;
 
+  /** A seasonal pattern whose mean square in z is below this is too faint to show its growth. */
+  private static final float FAINT_PATTERN = 0.1f;
+
   /** The recurrent layers read this many last rows; the rules and A read the whole window. */
   private static final int RECURRENT_ROWS = 32;
 
@@ -57,7 +60,7 @@ public final class ScaleFreeNetwork {
 
   private static final float SHORTCUT_RATE = 0.03f;
 
-  private static final int RULES = 6;
+  private static final int RULES = 7;
   private static final String PREFIX = "scaling.";
 
   private final List<Node> nodes = new ArrayList<>();
@@ -191,8 +194,8 @@ public final class ScaleFreeNetwork {
 
   /**
    * Returns what each rule would add to the last value, from the window's whole seasons: the mean
-   * seasonal pattern; the last season's departure from it; the trend; and the way from the last
-   * value to its level, smoothed lightly, strongly and over the whole window.
+   * seasonal pattern; the last season's departure from it; the pattern's growth; the trend; and the
+   * way from the last value to its level, smoothed lightly, strongly and over the whole window.
    */
   private List<String> rules(String window) {
     int seasons = this.window / season;
@@ -212,6 +215,7 @@ public final class ScaleFreeNetwork {
     List<String> rules = new ArrayList<>();
     rules.add(op("Sub", rows(usual, horizon, h -> h % season), row(usual, season - 1)));
     rules.add(rows(op("Sub", latest, usual), horizon, h -> h % season));
+    rules.add(swelling(usual, op("Sub", latest, reshape(row(patterns, 0), 0, season, -1)), length));
     rules.add(op("Mul", slope, numbers(horizon, h -> h + 1)));
     for (float alpha : new float[] {0.5f, 0.2f}) {
       String weights = times(op("Pow", scalar(1 - alpha), ages), alpha * length);
@@ -219,6 +223,24 @@ public final class ScaleFreeNetwork {
     }
     rules.add(mean(departures));
     return rules;
+  }
+
+  /**
+   * Returns what the usual pattern adds if it goes on growing, as the seasons of a growing business
+   * do.
+   *
+   * @param gain the last season's pattern less the first's
+   * @param length the rows of the whole seasons, in whose middle the pattern has its usual size
+   */
+  private String swelling(String usual, String gain, int length) {
+    String energy = op("Add", mean(op("Mul", usual, usual)), scalar(FAINT_PATTERN));
+    String perHalfRow =
+        times(
+            op("Div", mean(op("Mul", gain, usual)), energy),
+            0.5f / Math.max(season, length - season));
+    String ahead =
+        op("Mul", rows(usual, horizon, h -> h % season), numbers(horizon, h -> length + 1 + 2 * h));
+    return op("Mul", perHalfRow, op("Sub", ahead, times(row(usual, season - 1), length - 1)));
   }
 
   /**
