@@ -213,12 +213,14 @@ class SeriesTest {
   @Test
   void aColumnSeparatesSeriesAndEachIsFilledFromItsOwnPast() throws IOException {
     String text =
-        "Date,Shop,v\n"
-            + "2024-03-02,7,NA\n"
-            + "2024-03-02,8,20\n"
-            + "2024-03-01,7,1\n"
-            + "2024-03-01,8,10\n"
-            + "2024-03-03,7,2\n";
+        """
+        Date,Shop,v
+        2024-03-02,7,NA
+        2024-03-02,8,20
+        2024-03-01,7,1
+        2024-03-01,8,10
+        2024-03-03,7,2
+        """;
     CsvOptions filling = CsvOptions.defaults().withMissing(Missing.FILL);
     assertThatThrownBy(() -> read(text, filling))
         .hasMessageContaining("CsvOptions.withSeriesColumn(Shop)");
