@@ -15,7 +15,8 @@ module ai.rondo.ops {
       ai.rondo.nativekernels;
   exports ai.rondo.internal.kernel to
       ai.rondo.nativekernels,
-      ai.rondo.provider;
+      ai.rondo.provider,
+      ai.rondo.cli;
   exports ai.rondo.internal.operator to
       ai.rondo.provider,
       ai.rondo.models;
