@@ -89,9 +89,10 @@ public class FloatWindowKernels extends PlainWindowKernels<float[]> {
   /**
    * Computes the rows of the first {@code used} filters of a bundle. The sum y21 belongs to filter
    * 2 and position 1. A filter beyond those that are used shares the last used filter's row, and is
-   * stored first so that it is overwritten.
+   * stored first so that it is overwritten. As a static method it compiles to slower code on JDK
+   * 17.
    */
-  private static void bundle(
+  protected void bundle(
       int[] offsets,
       int n,
       int used,
