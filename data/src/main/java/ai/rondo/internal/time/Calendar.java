@@ -88,31 +88,35 @@ public record Calendar(Step step, LongPredicate open) {
   }
 
   private Calendar withoutRecurringGaps(List<LocalDateTime> dates) {
+    Set<Long> present = dates.stream().map(step::slot).collect(Collectors.toSet());
     // A weekend is so common a gap that one is enough.
     Calendar weekly =
-        closing(dates, 2, LocalDateTime::toLocalTime)
-            .closing(dates, 1, date -> date.getDayOfWeek().getValue() > 5)
-            .closing(dates, 2, LocalDateTime::getDayOfWeek)
-            .closing(dates, 2, date -> List.of(date.getDayOfWeek(), date.toLocalTime()));
+        closing(dates, present, 2, LocalDateTime::toLocalTime)
+            .closing(dates, present, 1, date -> date.getDayOfWeek().getValue() > 5)
+            .closing(dates, present, 2, LocalDateTime::getDayOfWeek)
+            .closing(dates, present, 2, date -> List.of(date.getDayOfWeek(), date.toLocalTime()));
     // Wages come two or three times a month, such as on the 15th and on the last day.
     long apart = step.micros() == Step.DAY ? weekly.slots(dates).count() / dates.size() : 0;
     return weekly
         .closing(
             dates,
+            present,
             2,
             d ->
                 apart < 10 || apart > 16 || d.plusDays(1).getDayOfMonth() == 1
                     ? 0
                     : d.getDayOfMonth())
-        .closing(dates, 2, LocalDateTime::getMonth);
+        .closing(dates, present, 2, LocalDateTime::getMonth);
   }
 
   /**
    * Closes the places in a cycle, such as the days of the week, that hardly ever have a date. A
    * place must have been empty six times, or {@code least} times if that explains most of the gaps.
+   *
+   * @param present the slots of the dates
    */
-  private Calendar closing(List<LocalDateTime> dates, int least, Function<LocalDateTime, ?> cycle) {
-    Set<Long> present = dates.stream().map(step::slot).collect(Collectors.toSet());
+  private Calendar closing(
+      List<LocalDateTime> dates, Set<Long> present, int least, Function<LocalDateTime, ?> cycle) {
     long absent = slots(dates).filter(slot -> !present.contains(slot)).count();
     if (absent == 0) {
       return this;
