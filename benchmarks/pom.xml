@@ -10,7 +10,7 @@
 
   <artifactId>rondo-benchmarks</artifactId>
   <name>Rondo benchmarks</name>
-  <description>The program that races Rondo against onnxruntime and PyTorch. It is not published.</description>
+  <description>The program that races Rondo against onnxruntime, OpenVINO and PyTorch. It is not published.</description>
 
   <properties>
     <module.name>ai.rondo.benchmarks</module.name>
@@ -42,6 +42,12 @@
       <groupId>commons-cli</groupId>
       <artifactId>commons-cli</artifactId>
       <version>${commons-cli.version}</version>
+    </dependency>
+    <!-- Calls OpenVINO, which is only loaded when the benchmark is told where it is. -->
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
     </dependency>
   </dependencies>
 

@@ -8,12 +8,14 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.cli.CommandLine;
@@ -21,14 +23,19 @@ import org.apache.commons.cli.DefaultParser;
 import org.apache.commons.cli.Option;
 import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
-import org.openjdk.jmh.runner.RunnerException;
 
 /** Measures every row in every column, prints the table and draws the chart. */
 public final class Benchmarks {
-  private static final String COLD_START = "cold/silero";
+
   private static final String ALLOCATION = "stream/allocation";
   private static final Options OPTIONS =
       new Options()
+          .addOption(
+              null,
+              "mode",
+              true,
+              "table (the default), targets for the short table's rows only, operators for every"
+                  + " operator, or models for every model through run, a stream and stepAll")
           .addOption(
               null,
               "models",
@@ -36,6 +43,7 @@ public final class Benchmarks {
               "folders of backend-test cases, with commas between; the Silero rows need"
                   + " silero_vad_v6 among them")
           .addOption(null, "python", true, "a Python with torch and numpy, for the training rows")
+          .addOption(null, "openvino", true, "the folder of OpenVINO's libraries, to time it too")
           .addOption(null, "jdks", true, "the JDKs' homes, with commas between (default: this one)")
           .addOption(
               null, "kernels", true, "native or java, for those columns only (default: both)")
@@ -52,6 +60,7 @@ public final class Benchmarks {
 
   private final PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
   private final CommandLine options;
+  private final String mode;
   private final Predicate<String> wanted;
   private final Forks forks;
   private final List<Column> columns = new ArrayList<>();
@@ -60,11 +69,16 @@ public final class Benchmarks {
 
   private Benchmarks(CommandLine options) {
     this.options = options;
-    wanted = Pattern.compile(options.getOptionValue("rows", "")).asPredicate();
+    mode = options.getOptionValue("mode", "table");
+    wanted =
+        Pattern.compile(options.getOptionValue("rows", ""))
+            .asPredicate()
+            .and(id -> !mode.equals("targets") || Targets.ROWS.matcher(id).matches());
     forks =
         new Forks(
             options.getOptionValue("models", ""),
             options.getOptionValue("python", ""),
+            options.getOptionValue("openvino", ""),
             millis("seconds", "1"),
             millis("warm-up", "10"));
     for (String home :
@@ -80,48 +94,69 @@ public final class Benchmarks {
   }
 
   /** Exits with 1 if a row could not be measured, and with 2 for bad usage. */
-  public static void main(String[] args) throws RunnerException {
+  public static void main(String[] args) {
     try {
-      System.exit(new Benchmarks(new DefaultParser().parse(OPTIONS, args)).run() ? 0 : 1);
+      System.exit(new Benchmarks(new DefaultParser().parse(OPTIONS, args)).run(args) ? 0 : 1);
     } catch (ParseException | IllegalArgumentException | UncheckedIOException | RondoException e) {
       System.err.println("benchmark: " + e.getMessage() + "; see --help");
       System.exit(2);
     }
   }
 
-  private boolean run() throws RunnerException {
+  private boolean run(String[] args) {
     if (options.hasOption("help")) {
       for (Option option : OPTIONS.getOptions()) {
         out.printf("--%-9s%s%n", option.getLongOpt(), option.getDescription());
       }
       return true;
     }
-    List<Row> rows =
-        Rows.all(forks.models(), forks.python()).stream()
-            .filter(row -> wanted.test(row.id()))
-            .toList();
+    List<Row> rows = rows();
+    boolean survey = mode.equals("operators") || mode.equals("models");
     Optional<Path> silero =
-        ModelRows.silero(forks.models()).filter(folder -> wanted.test(COLD_START));
+        ModelRows.silero(forks.models()).filter(folder -> !survey && wanted.test(ColdStart.ID));
     List<String> ids = new ArrayList<>(rows.stream().map(Row::id).toList());
-    silero.ifPresent(folder -> ids.add(COLD_START));
-    if (wanted.test(ALLOCATION)) {
+    silero.ifPresent(folder -> ids.add(ColdStart.ID));
+    if (!survey && wanted.test(ALLOCATION)) {
       ids.add(ALLOCATION);
     }
     if (ids.isEmpty()) {
-      throw new IllegalArgumentException("no row matches");
+      throw new IllegalArgumentException(
+          mode.equals("models") && forks.models().isEmpty()
+              ? "--mode models needs --models"
+              : "no row matches");
     }
     if (options.hasOption("list")) {
       ids.forEach(out::println);
       return true;
     }
 
+    if (!forks.openVino().isEmpty()) {
+      Objects.requireNonNull(OpenVino.library(forks.openVino()));
+    }
+    if (survey) {
+      for (Column column : columns) {
+        Column.Description description = column.describe();
+        out.println("\n- " + description.title() + ": " + description.details() + "\n");
+        complete &= column.run(InColumn.class, List.of(args));
+      }
+      return complete;
+    }
+
     List<Column.Description> descriptions = columns.stream().map(Column::describe).toList();
     descriptions.forEach(column -> out.println("- " + column.title() + ": " + column.details()));
     List<String> titles = descriptions.stream().map(Column.Description::title).toList();
-    out.println("\n" + new Table(columns).head(titles));
-    measure(rows);
+    out.println("\n" + table().head(titles));
+    for (Row row : rows) {
+      measure(row, columns, forks::duel).ifPresent(this::print);
+    }
     silero.ifPresent(
         folder -> ColdStart.measure(folder.resolve(CaseFiles.MODEL), columns).forEach(this::print));
+    List<String> targets = Targets.of(lines, columns, ModelRows.idsByFolder(forks.models()));
+    if (!targets.isEmpty()) {
+      out.println("\n| work | against | " + String.join(" | ", titles) + " |");
+      out.println("|---|---|" + "--:|".repeat(titles.size()));
+      targets.forEach(out::println);
+    }
     if (ids.contains(ALLOCATION)) {
       out.printf(
           Locale.ROOT,
@@ -137,41 +172,72 @@ public final class Benchmarks {
     return complete;
   }
 
-  private void measure(List<Row> rows) {
-    List<Row> models = rows.stream().filter(row -> row.id().startsWith(ModelRows.GROUP)).toList();
-    List<Line> modelLines = new ArrayList<>();
-    for (Row row : rows) {
-      Line line = measure(row);
-      print(line);
-      if (models.contains(row)) {
-        modelLines.add(line);
-        if (modelLines.size() == models.size()) {
-          print(Line.meanOf(modelLines, "Geometric mean of those " + models.size() + " models"));
-        }
-      }
+  private List<Row> rows() {
+    List<Row> all =
+        switch (mode) {
+          case "table", "targets" -> Rows.all(forks.models(), forks.python(), forks.openVino());
+          case "operators" -> OperatorLine.rows();
+          case "models" -> Rows.ofModels(forks.models(), forks.openVino());
+          default ->
+              throw new IllegalArgumentException(
+                  "--mode is " + mode + ", expected table, targets, operators or models");
+        };
+    return all.stream().filter(row -> wanted.test(row.id())).toList();
+  }
+
+  /** The main class of the JVM in which one column's survey runs. */
+  static final class InColumn {
+    private InColumn() {}
+
+    public static void main(String[] args) throws ParseException {
+      System.exit(new Benchmarks(new DefaultParser().parse(OPTIONS, args)).survey() ? 0 : 1);
     }
   }
 
-  private Line measure(Row row) {
+  /** Measures all rows in this JVM, and prints them with the lowest speed-up first. */
+  private boolean survey() {
+    Survey survey = new Survey(forks.millis(), forks.warmUpMillis());
+    Column here = new Column(Path.of(System.getProperty("java.home")), true);
+    for (Row row : rows()) {
+      measure(row, List.of(here), (each, column) -> survey.duel(each)).ifPresent(lines::add);
+    }
+    lines.sort(Comparator.comparingDouble(line -> line.in(here).speedUp()));
+    List<String> peers =
+        forks.openVino().isEmpty() ? List.of() : List.of(Rows.PINNED, Rows.OPENVINO);
+    Table table = new Table(List.of(here), peers);
+    out.println(table.head(List.of("speed-up")));
+    lines.forEach(line -> out.println(table.line(line)));
+    return complete;
+  }
+
+  private Optional<Line> measure(
+      Row row, List<Column> where, BiFunction<Row, Column, Outcome> timer) {
     Map<Column, Outcome> outcomes = new LinkedHashMap<>();
-    for (Column column : columns) {
+    for (Column column : where) {
       if (column.nativeKernels() || !row.traits().contains(Row.Trait.NATIVE_ONLY)) {
         try {
-          outcomes.put(column, forks.duel(row, column));
-        } catch (RunnerException e) {
-          Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-          Throwable reason = cause.getSuppressed().length > 0 ? cause.getSuppressed()[0] : cause;
-          System.err.println("benchmark: " + row.id() + " failed: " + reason);
+          Optional<Outcome> outcome = row.measure(each -> timer.apply(each, column));
+          if (outcome.isEmpty()) {
+            return Optional.empty();
+          }
+          outcomes.put(column, outcome.get());
+        } catch (RuntimeException e) {
+          System.err.println("benchmark: " + row.id() + " failed: " + e);
           complete = false;
         }
       }
     }
-    return new Line(row.work(), row.against(), outcomes);
+    return Optional.of(new Line(row.id(), row.work(), outcomes));
+  }
+
+  private Table table() {
+    List<String> peers = List.of(Rows.ONNXRUNTIME, Rows.PINNED, Rows.OPENVINO);
+    return new Table(columns, forks.openVino().isEmpty() ? peers.subList(0, 2) : peers);
   }
 
   private void print(Line line) {
     lines.add(line);
-    out.println(new Table(columns).line(line));
+    out.println(table().line(line));
   }
 
   private long millis(String option, String fallback) {

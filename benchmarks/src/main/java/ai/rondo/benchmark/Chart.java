@@ -3,7 +3,6 @@ package ai.rondo.benchmark;
 import ai.rondo.internal.cases.Printable;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** Draws one column of the table as SVG. */
@@ -16,7 +15,8 @@ final class Chart {
   private static final int HIGHEST_OCTAVE = 4;
 
   /** What a line is against, if it compares Rondo with another runtime. */
-  private static final Pattern PEER = Pattern.compile("PyTorch|(pinned )?onnxruntime(,.*)?");
+  private static final Pattern PEER =
+      Pattern.compile("PyTorch|OpenVINO|(pinned )?onnxruntime(,.*)?");
 
   private final StringBuilder svg = new StringBuilder();
 
@@ -25,15 +25,12 @@ final class Chart {
   /** Draws the comparisons with other runtimes as bars from 1×, on a logarithmic axis. */
   static String of(String title, List<Line> lines, Column column) {
     List<Line> bars =
-        lines.stream()
-            .filter(line -> line.outcomes().containsKey(column))
-            .filter(line -> PEER.matcher(line.against()).matches())
-            .toList();
+        lines.stream().filter(line -> PEER.matcher(line.in(column).against()).matches()).toList();
+
     Chart chart = new Chart();
     chart.frame(title, TOP + LINE * bars.size());
     for (int i = 0; i < bars.size(); i++) {
-      Outcome outcome = Objects.requireNonNull(bars.get(i).outcomes().get(column));
-      chart.bar(bars.get(i).work(), outcome.speedUp(), TOP + LINE * i);
+      chart.bar(bars.get(i).work(), bars.get(i).in(column).speedUp(), TOP + LINE * i);
     }
     return chart.svg + "</svg>\n";
   }

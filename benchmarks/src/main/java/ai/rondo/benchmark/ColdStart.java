@@ -19,6 +19,8 @@ import java.util.Random;
 
 /** Opens Silero VAD in a fresh JVM and runs frames, timed from the start of {@code main}. */
 public final class ColdStart {
+  static final String ID = "cold/silero";
+
   private static final int JVMS = 5;
   private static final int FRAMES = 1000;
   private static final int FRAME = 576;
@@ -41,12 +43,12 @@ public final class ColdStart {
         toFirst[turn] = Double.parseDouble(times.get(0));
         toLast[turn] = Double.parseDouble(times.get(1));
       }
-      first.put(column, Outcome.of(2, toFirst));
-      all.put(column, Outcome.of(2, toLast));
+      first.put(column, Outcome.of(List.of(Rows.ONNXRUNTIME), toFirst));
+      all.put(column, Outcome.of(List.of(Rows.ONNXRUNTIME), toLast));
     }
     return List.of(
-        new Line("Open Silero and run one frame, in a fresh JVM", Rows.ONNXRUNTIME, first),
-        new Line("Open Silero and run 1,000 frames, in a fresh JVM", Rows.ONNXRUNTIME, all));
+        new Line(ID + "-first", "Open Silero and run one frame, in a fresh JVM", first),
+        new Line(ID, "Open Silero and run 1,000 frames, in a fresh JVM", all));
   }
 
   /**

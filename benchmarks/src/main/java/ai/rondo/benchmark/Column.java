@@ -56,12 +56,8 @@ record Column(Path javaHome, boolean nativeKernels) {
    * go to this JVM's standard error, since they can come between any two lines.
    */
   List<String> lastLines(int count, Class<?> main, String... arguments) {
-    List<String> command = new ArrayList<>(List.of(java()));
-    command.addAll(List.of(flags(true)));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-    command.addAll(List.of(arguments));
     try {
-      Process process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+      Process process = jvm(main, List.of(arguments)).redirectError(Redirect.INHERIT).start();
       List<String> lines = process.inputReader(StandardCharsets.UTF_8).lines().toList();
       if (process.onExit().join().exitValue() != 0) {
         throw new IllegalStateException(
@@ -71,5 +67,22 @@ record Column(Path javaHome, boolean nativeKernels) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Runs a main class in a fresh JVM that shares this one's output, and says if it succeeded. */
+  boolean run(Class<?> main, List<String> arguments) {
+    try {
+      return jvm(main, arguments).inheritIO().start().onExit().join().exitValue() == 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private ProcessBuilder jvm(Class<?> main, List<String> arguments) {
+    List<String> command = new ArrayList<>(List.of(java()));
+    command.addAll(List.of(flags(true)));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(arguments);
+    return new ProcessBuilder(command);
   }
 }

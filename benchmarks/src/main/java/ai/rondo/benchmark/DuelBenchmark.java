@@ -1,8 +1,6 @@
 package ai.rondo.benchmark;
 
-import ai.rondo.internal.kernel.WarmUp;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
@@ -32,6 +30,10 @@ public class DuelBenchmark {
   @Param("")
   public String python;
 
+  /** See {@link Rows#all}. */
+  @Param("")
+  public String openVino;
+
   /** The longest wait for the JIT compiler. */
   @Param("10000")
   public long warmUpMillis;
@@ -44,15 +46,12 @@ public class DuelBenchmark {
   @Setup(Level.Trial)
   public void load() {
     duel =
-        Rows.all(models, python).stream()
+        Rows.all(models, python, openVino).stream()
             .filter(candidate -> candidate.id().equals(row))
             .findFirst()
             .orElseThrow()
-            .duel()
-            .get();
-    Duration limit = Duration.ofMillis(warmUpMillis);
-    boolean warm = WarmUp.untilCompiled(() -> duel.sides().forEach(DuelBenchmark::exercise), limit);
-    if (!warm) {
+            .duel();
+    if (!duel.warmUp(Duration.ofMillis(warmUpMillis))) {
       System.err.println(
           "benchmark: the JIT compiler was still busy with " + row + "; raise --warm-up");
     }
@@ -74,15 +73,5 @@ public class DuelBenchmark {
   @TearDown(Level.Trial)
   public void unload() {
     duel.cleanUp().run();
-  }
-
-  /**
-   * Gives a side a few milliseconds, so that a slow rival does not starve a fast call of warm-up.
-   */
-  private static void exercise(Supplier<?> side) {
-    long start = System.nanoTime();
-    do {
-      Objects.requireNonNull(side.get());
-    } while (System.nanoTime() - start < 10_000_000);
   }
 }

@@ -18,13 +18,14 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  *
  * @param models see {@link Rows#all}
  * @param python see {@link Rows#all}
+ * @param openVino see {@link Rows#all}
  * @param millis how long our side and one rival are measured for
  * @param warmUpMillis the longest wait for the JIT compiler
  */
-record Forks(String models, String python, long millis, long warmUpMillis) {
+record Forks(String models, String python, String openVino, long millis, long warmUpMillis) {
   private static final long TURN_MILLIS = 50;
 
-  Outcome duel(Row row, Column column) throws RunnerException {
+  Outcome duel(Row row, Column column) {
     int rounds = (int) Math.max(1, millis / (2 * TURN_MILLIS));
     TimeValue turn = TimeValue.milliseconds(TURN_MILLIS);
     RunResult result =
@@ -33,20 +34,21 @@ record Forks(String models, String python, long millis, long warmUpMillis) {
                 .param("row", row.id())
                 .param("models", models)
                 .param("python", python)
+                .param("openVino", row.rivals().contains(Rows.OPENVINO) ? openVino : "")
                 .param("warmUpMillis", Long.toString(warmUpMillis))
                 .warmupIterations(row.sides())
                 .warmupTime(turn)
                 .measurementIterations(row.sides() * rounds)
                 .measurementTime(turn));
     return Outcome.of(
-        row.sides(),
+        row.rivals(),
         result.getAggregatedResult().getIterationResults().stream()
             .mapToDouble(iteration -> iteration.getPrimaryResult().getScore() / row.repeats())
             .toArray());
   }
 
   /** Returns the bytes that a warm stream step into the caller's buffers allocates. */
-  static double bytesPerStep(Column column) throws RunnerException {
+  static double bytesPerStep(Column column) {
     RunResult result =
         run(
             fork(StreamStep.class, column, true)
@@ -73,10 +75,16 @@ record Forks(String models, String python, long millis, long warmUpMillis) {
   }
 
   /** What the forks print goes to standard error, so that standard output is the table alone. */
-  private static RunResult run(ChainedOptionsBuilder options) throws RunnerException {
-    return new Runner(
-            options.build(),
-            OutputFormatFactory.createFormatInstance(System.err, VerboseMode.SILENT))
-        .runSingle();
+  private static RunResult run(ChainedOptionsBuilder options) {
+    try {
+      return new Runner(
+              options.build(),
+              OutputFormatFactory.createFormatInstance(System.err, VerboseMode.SILENT))
+          .runSingle();
+    } catch (RunnerException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      Throwable reason = cause.getSuppressed().length > 0 ? cause.getSuppressed()[0] : cause;
+      throw reason instanceof RuntimeException thrown ? thrown : new IllegalStateException(reason);
+    }
   }
 }

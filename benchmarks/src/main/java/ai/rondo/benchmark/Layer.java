@@ -150,7 +150,7 @@ record Layer(String cell, int steps, int batch, int hidden, int directions) {
     return cell.equals("LSTM") ? List.of("h", "c") : List.of(cell.equals("SRU") ? "c" : "h");
   }
 
-  private static ValueInfo declare(String name, Tensor value) {
+  static ValueInfo declare(String name, Tensor value) {
     return ValueInfo.tensor(
         name,
         value.type(),

@@ -18,27 +18,55 @@ import java.util.stream.Stream;
 final class ModelRows {
   static final String GROUP = "model/";
 
+  private static final List<String> BOTH = List.of(Rows.ONNXRUNTIME, Rows.PINNED);
+
   private ModelRows() {}
 
   /** Adds the rows for the cases in some folders, whose names have commas between them. */
   static void addTo(Rows rows, String folders) {
     for (ConformanceCase found : cases(folders)) {
-      String name = found.name();
-      rows.add(GROUP + name, name, Rows.ONNXRUNTIME, () -> work(found.folder()), Trait.PINNED_TOO);
+      rows.add(GROUP + found.name(), found.name(), BOTH, () -> work(found.folder()));
     }
+    cases(folders).forEach(found -> addTogether(rows, found));
     silero(folders).ifPresent(folder -> addSilero(rows, () -> work(folder)));
   }
 
+  /** Adds three rows for each case: one for {@code run}, a stream's step and {@code stepAll}. */
+  static void addEveryWay(Rows rows, String folders) {
+    for (ConformanceCase found : cases(folders)) {
+      String name = found.name();
+      Supplier<Work> work = () -> work(found.folder());
+      rows.add(GROUP + name, name + ", run", List.of(Rows.PINNED), work);
+      rows.addDuel(
+          "step/" + name, name + ", one stream", Rows.PINNED, () -> Streams.step(work.get()));
+      addTogether(rows, found);
+    }
+  }
+
+  /** Returns the ids of the rows in {@link #GROUP}, folder by folder. */
+  static List<List<String>> idsByFolder(String folders) {
+    return Stream.of(folders.split(",", -1))
+        .map(folder -> cases(folder).stream().map(found -> GROUP + found.name()).toList())
+        .toList();
+  }
+
+  private static void addTogether(Rows rows, ConformanceCase found) {
+    rows.addDuel(
+        "together/" + found.name(),
+        found.name() + ", " + Streams.COUNT + " streams with stepAll",
+        "stepping them alone",
+        () -> Streams.againstAlone(work(found.folder())));
+  }
+
   private static void addSilero(Rows rows, Supplier<Work> work) {
-    rows.add("silero/pinned", "Silero, one frame", Rows.PINNED, work);
+    rows.add("silero/pinned", "Silero, one frame", List.of(Rows.PINNED), work);
     rows.addDuel(
         "silero/together",
         "Silero, a frame of each of " + SileroCalls.COUNT + " streams with stepAll",
         Rows.PINNED + ", as one batch",
         () -> SileroCalls.duel(work.get()));
     String plain = "Silero, one frame, without the vector module";
-    rows.add(
-        "plain/silero", plain, Rows.ONNXRUNTIME, work, Trait.NO_VECTOR_MODULE, Trait.PINNED_TOO);
+    rows.add("plain/silero", plain, BOTH, work, Trait.NO_VECTOR_MODULE);
   }
 
   /** Returns the folder of Silero VAD, if it is among the cases. */

@@ -7,34 +7,45 @@ import ai.rondo.benchmark.Row.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Every row of the table that is a duel. */
 final class Rows {
   static final String ONNXRUNTIME = "onnxruntime";
   static final String PINNED = "pinned onnxruntime";
+  static final String OPENVINO = "OpenVINO";
 
   private final List<Row> rows = new ArrayList<>();
+  private final String openVino;
 
-  private Rows() {}
+  private Rows(String openVino) {
+    this.openVino = openVino;
+  }
 
   /**
    * Lists the rows.
    *
    * @param models folders of backend-test cases with commas between them, or {@code ""}
    * @param python a Python with torch and numpy, or {@code ""}
+   * @param openVino the folder of OpenVINO's libraries, or {@code ""}
    */
-  static List<Row> all(String models, String python) {
-    Rows all = new Rows();
+  static List<Row> all(String models, String python, String openVino) {
+    Rows all = new Rows(openVino);
     all.layers();
     all.oddSizes();
     all.int8(new Layer("LSTM", 100, 1, 256));
     all.int8(new Layer("LSTM", 100, 16, 128));
+    all.int8Streams(new Layer("LSTM", 1, 32, 128));
+    all.int8Streams(new Layer("LSTM", 1, 32, 256));
     ModelRows.addTo(all, models);
     Layer batch = new Layer("LSTM", 100, 16, 128);
     String plain = batch.title() + ", without the vector module";
-    all.add("plain/" + batch.id(), plain, ONNXRUNTIME, () -> new Work(batch), NO_VECTOR_MODULE);
+    all.add(
+        "plain/" + batch.id(),
+        plain,
+        List.of(ONNXRUNTIME),
+        () -> new Work(batch),
+        NO_VECTOR_MODULE);
     if (!python.isEmpty()) {
       for (String cell : List.of("LSTM", "GRU", "RNN")) {
         all.training(new Layer(cell, 50, 8, 64), python);
@@ -52,20 +63,24 @@ final class Rows {
     return all.rows;
   }
 
-  /**
-   * Adds a row that times Rondo against onnxruntime. That is called with pinned tensors if the row
-   * is against {@link #PINNED}, and in both ways if the row has the trait {@code PINNED_TOO}.
-   */
-  void add(String id, String title, String against, Supplier<Work> work, Trait... traits) {
-    Function<Work, Duel> duel =
-        List.of(traits).contains(Trait.PINNED_TOO)
-            ? Work::againstBoth
-            : against.equals(PINNED) ? Work::againstPinned : Work::againstOnnxRuntime;
-    addDuel(id, title, against, () -> duel.apply(work.get()), traits);
+  /** Lists the rows that take each model through {@code run}, a stream and {@code stepAll}. */
+  static List<Row> ofModels(String models, String openVino) {
+    Rows all = new Rows(openVino);
+    ModelRows.addEveryWay(all, models);
+    return all.rows;
+  }
+
+  /** Adds a row that times Rondo against some ways to call onnxruntime, and against OpenVINO. */
+  void add(String id, String title, List<String> against, Supplier<Work> work, Trait... traits) {
+    List<String> all = new ArrayList<>(against);
+    if (!openVino.isEmpty()) {
+      all.add(OPENVINO);
+    }
+    rows.add(Row.of(id, title, all, rivals -> work.get().against(rivals, openVino), traits));
   }
 
   void addDuel(String id, String title, String against, Supplier<Duel> duel, Trait... traits) {
-    rows.add(new Row(id, title, against, Set.of(traits), 1, duel));
+    rows.add(Row.of(id, title, List.of(against), rivals -> duel.get(), traits));
   }
 
   private void layers() {
@@ -102,17 +117,26 @@ final class Rows {
   private void layer(String group, Layer layer) {
     String whole = layer.cell().equals("SRU") ? ONNXRUNTIME + ", portable form" : ONNXRUNTIME;
     String against = layer.steps() == 1 ? PINNED : whole;
-    add(group + "/" + layer.id(), layer.title(), against, () -> new Work(layer));
+    add(group + "/" + layer.id(), layer.title(), List.of(against), () -> new Work(layer));
   }
 
   private void float16(Layer layer) {
     String title = layer.title() + ", float16 weights";
-    add("float16/" + layer.id(), title, ONNXRUNTIME, () -> Work.float16(layer), NATIVE_ONLY);
+    add(
+        "float16/" + layer.id(),
+        title,
+        List.of(ONNXRUNTIME),
+        () -> Work.float16(layer),
+        NATIVE_ONLY);
   }
 
   private void int8(Layer layer) {
     String title = layer.title() + ", int8";
-    add("int8/" + layer.id(), title, ONNXRUNTIME, () -> Work.quantized(layer));
+    addDuel(
+        "int8/" + layer.id(),
+        title,
+        ONNXRUNTIME,
+        () -> Work.quantized(layer).against(List.of(ONNXRUNTIME), ""));
     addDuel(
         "int8/float-" + layer.id(),
         title,
@@ -120,15 +144,23 @@ final class Rows {
         () -> new Duel(Work.quantized(layer).rondo(), new Work(layer).rondo()));
   }
 
+  private void int8Streams(Layer batch) {
+    addDuel(
+        "int8/together-" + batch.id(),
+        batch.title() + ", int8, " + batch.batch() + " streams with stepAll",
+        PINNED + ", as one batch",
+        () -> Streams.againstQuantizedBatch(batch));
+  }
+
   private void training(Layer layer, String python) {
     rows.add(
         new Row(
             "training/" + layer.id(),
             layer.title() + ", forward and backward",
-            "PyTorch",
+            List.of("PyTorch"),
             Set.of(),
             TorchProcess.repeats(layer),
-            () -> TorchProcess.duel(layer, python)));
+            rivals -> TorchProcess.duel(layer, python)));
   }
 
   private void threads(Layer layer) {

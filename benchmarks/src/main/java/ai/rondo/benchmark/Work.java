@@ -11,7 +11,9 @@ import ai.rondo.models.Conversions;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -53,16 +55,23 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
     return new Duel(side.apply(onTwo), side.apply(this));
   }
 
-  Duel againstOnnxRuntime() {
-    return new Duel(rondo(), onnxruntime());
-  }
-
-  Duel againstPinned() {
-    return new Duel(rondo(), pinned());
-  }
-
-  Duel againstBoth() {
-    return new Duel(rondo(), onnxruntime(), pinned());
+  /**
+   * Returns Rondo's duel with some rivals, of which all but the pinned one and OpenVINO are plain
+   * onnxruntime.
+   *
+   * @param openVino see {@link Rows#all}
+   */
+  Duel against(List<String> rivals, String openVino) {
+    List<Supplier<?>> sides = new ArrayList<>(List.of(rondo()));
+    for (String rival : rivals) {
+      sides.add(
+          switch (rival) {
+            case Rows.PINNED -> pinned();
+            case Rows.OPENVINO -> openVino(openVino);
+            default -> onnxruntime();
+          });
+    }
+    return new Duel(sides);
   }
 
   /** Returns a call that copies each input out of its array, and each output into a new one. */
@@ -82,20 +91,34 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
             .withSetup(setup -> setup.setIntraOpNumThreads(options.threads()))
             .load(Conversions.portable(model));
     requireRight(instance.run(inputs));
-    return () -> instance.run(inputs);
+    return new Duel.Holding(() -> instance.run(inputs), instance::close);
   }
 
   /** Returns a call of onnxruntime that makes no copy at all. */
   Supplier<?> pinned() {
     PinnedRun pinned = PinnedRun.of(Conversions.portable(model), inputs, options.threads());
     requireRight(pinned.outputs());
-    return () -> {
-      pinned.run();
-      return pinned;
-    };
+    return new Duel.Holding(
+        () -> {
+          pinned.run();
+          return pinned;
+        },
+        pinned::close);
   }
 
-  private void requireRight(Map<String, ? extends Value> outputs) {
+  /** Returns a call of OpenVINO that makes no copy. Its outputs are compared with Rondo's. */
+  private Supplier<?> openVino(String folder) {
+    Map<String, Tensor> ours = Session.open(model, options).run(inputs);
+    OpenVino peer = new OpenVino(folder, Conversions.portable(model), inputs);
+    try {
+      Duel.requireAgreement(peer.outputs(ours), ours, tolerance);
+    } catch (IllegalStateException e) {
+      throw new Refusal("OpenVINO disagrees on " + e.getMessage());
+    }
+    return new Duel.Holding(peer::run, peer::close);
+  }
+
+  void requireRight(Map<String, ? extends Value> outputs) {
     Duel.requireAgreement(
         outputs, Engine.onnxruntime().run(Conversions.portable(model), inputs), tolerance);
   }
