@@ -8,8 +8,7 @@ public final class BFloat16 {
 
   /** Returns the nearest bfloat16 value, ties to even. */
   public static float round(double value) {
-    int spacing = Math.max(Math.getExponent(value), Float.MIN_EXPONENT) - FRACTION_BITS;
-    return (float) Math.scalb(Math.rint(Math.scalb(value, -spacing)), spacing);
+    return Float16.round(value, Float.MIN_EXPONENT, FRACTION_BITS);
   }
 
   /** Returns the bits of the nearest bfloat16 value. */

@@ -26,24 +26,46 @@ public final class Casts {
       if (from != to) {
         Storage.narrow(to, target, count);
       }
-      return;
+    } else if (source instanceof long[] longs && to == ElementType.FLOAT) {
+      float[] floats = (float[]) target;
+      for (int i = 0; i < count; i++) {
+        floats[i] = (float) longs[i];
+      }
+    } else if (source instanceof float[] floats && to == ElementType.BOOL) {
+      long[] longs = (long[]) target;
+      for (int i = 0; i < count; i++) {
+        // The sign is dropped, so that both zeros are false.
+        longs[i] = -(Float.floatToRawIntBits(floats[i]) & Integer.MAX_VALUE) >>> 31;
+      }
+    } else if (source instanceof float[] floats && target instanceof long[] longs) {
+      for (int i = 0; i < count; i++) {
+        longs[i] = (long) floats[i];
+      }
+      Storage.narrow(to, target, count);
+    } else {
+      convert(from, source, to, target, 0, count);
     }
+  }
+
+  /** Converts the elements from {@code first} up to {@code end}, between two kinds of array. */
+  public static void convert(
+      ElementType from, Object source, ElementType to, Object target, int first, int end) {
     switch (Storage.of(to)) {
       case FLOATS -> {
         float[] floats = (float[]) target;
-        for (int i = 0; i < count; i++) {
+        for (int i = first; i < end; i++) {
           floats[i] = Storage.round(to, real(from, source, i));
         }
       }
       case DOUBLES -> {
         double[] doubles = (double[]) target;
-        for (int i = 0; i < count; i++) {
+        for (int i = first; i < end; i++) {
           doubles[i] = real(from, source, i);
         }
       }
       case LONGS -> {
         long[] longs = (long[]) target;
-        for (int i = 0; i < count; i++) {
+        for (int i = first; i < end; i++) {
           longs[i] =
               to == ElementType.BOOL
                   ? (real(from, source, i) != 0 ? 1 : 0)
@@ -52,13 +74,13 @@ public final class Casts {
       }
       case BYTES -> {
         byte[] bytes = (byte[]) target;
-        for (int i = 0; i < count; i++) {
+        for (int i = first; i < end; i++) {
           bytes[i] = (byte) integer(from, source, i);
         }
       }
       case STRINGS -> {
         String[] strings = (String[]) target;
-        for (int i = 0; i < count; i++) {
+        for (int i = first; i < end; i++) {
           strings[i] =
               from.isFloatingPoint()
                   ? Numerals.format(real(from, source, i))

@@ -5,14 +5,25 @@ public final class Float16 {
   private static final float LARGEST = 65504f;
   private static final int MIN_EXPONENT = -14;
   private static final int FRACTION_BITS = 10;
+  private static final int DOUBLE_FRACTION_BITS = 52;
 
   private Float16() {}
 
   /** Returns the nearest half-precision value, ties to even. */
   public static float round(double value) {
-    int spacing = Math.max(Math.getExponent(value), MIN_EXPONENT) - FRACTION_BITS;
-    float rounded = (float) Math.scalb(Math.rint(Math.scalb(value, -spacing)), spacing);
+    float rounded = round(value, MIN_EXPONENT, FRACTION_BITS);
     return Math.abs(rounded) > LARGEST ? Math.copySign(Float.POSITIVE_INFINITY, rounded) : rounded;
+  }
+
+  /**
+   * Rounds to a narrow format, by adding and taking off a power of two so large that the last bit
+   * of the sum is the last bit that the format keeps.
+   */
+  static float round(double value, int minExponent, int fractionBits) {
+    int exponent = Math.max(minExponent, Math.min(Math.getExponent(value), Float.MAX_EXPONENT));
+    long field = Double.MAX_EXPONENT + exponent + DOUBLE_FRACTION_BITS - fractionBits;
+    double large = Double.longBitsToDouble(field << DOUBLE_FRACTION_BITS);
+    return (float) Math.copySign(Math.abs(value) + large - large, value);
   }
 
   /** Returns the bits of the nearest half-precision value. */

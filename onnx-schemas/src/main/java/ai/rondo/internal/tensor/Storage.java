@@ -77,13 +77,23 @@ public enum Storage {
       return;
     }
     if (array instanceof float[] values) {
+      boolean half = type == ElementType.FLOAT16;
       for (int i = 0; i < count; i++) {
-        values[i] = round(type, values[i]);
+        values[i] = half ? Float16.round(values[i]) : BFloat16.round(values[i]);
+      }
+      return;
+    }
+    long[] values = (long[]) array;
+    if (type == ElementType.BOOL) {
+      for (int i = 0; i < count; i++) {
+        // Every number but 0 is negative itself or when negated.
+        values[i] = (values[i] | -values[i]) >>> 63;
       }
     } else {
-      long[] values = (long[]) array;
+      int unused = Long.SIZE - Byte.SIZE * type.bytes();
+      long mask = type == ElementType.UINT16 ? 0xFFFF : -1;
       for (int i = 0; i < count; i++) {
-        values[i] = wrap(type, values[i]);
+        values[i] = (values[i] << unused >> unused) & mask;
       }
     }
   }

@@ -36,6 +36,9 @@ final class LoneCall implements NodeDefinition, Call, RunContext {
   private final List<Buffer> leftovers = new ArrayList<>();
   private final List<Buffer> computed = new ArrayList<>();
 
+  /** How often the operator has asked whether the run is cancelled. */
+  int checks;
+
   LoneCall(SingleNode node, Schema schema, Backend backend, Tensor[] operands) {
     this.node = node;
     this.schema = schema;
@@ -207,7 +210,9 @@ final class LoneCall implements NodeDefinition, Call, RunContext {
   }
 
   @Override
-  public void checkCancelled() {}
+  public void checkCancelled() {
+    checks++;
+  }
 
   @Override
   public long maxLoopIterations() {

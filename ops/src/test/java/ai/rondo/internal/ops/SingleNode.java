@@ -95,15 +95,32 @@ record SingleNode(
 
   /** Returns the outputs, which must be the same when the step is run again. */
   List<Tensor> runAll(Tensor... operands) {
-    Node node = Node.of(operator, List.of(), List.of());
-    Schema schema = Schemas.find(node.domain(), node.opType(), opset).orElseThrow();
-    LoneCall call = new LoneCall(this, schema, Backends.create(true, threads), operands);
-    Operator made = BuiltInOperators.find(operator).create(call);
-    assertThat(call.attributes().unread()).as("the unread attributes of %s", operator).isEmpty();
-    Step step = made.prepare(call);
+    LoneCall call = call(operands);
+    Step step = prepare(call);
     List<Tensor> first = call.run(step);
     assertThat(call.run(step)).as("the second run of %s", operator).isEqualTo(first);
     return first;
+  }
+
+  /** Returns how often one run of the step checks for cancellation. */
+  int countChecks(Tensor... operands) {
+    LoneCall call = call(operands);
+    Step step = prepare(call);
+    call.checks = 0;
+    call.run(step);
+    return call.checks;
+  }
+
+  private LoneCall call(Tensor... operands) {
+    Node node = Node.of(operator, List.of(), List.of());
+    Schema schema = Schemas.find(node.domain(), node.opType(), opset).orElseThrow();
+    return new LoneCall(this, schema, Backends.create(true, threads), operands);
+  }
+
+  private Step prepare(LoneCall call) {
+    Operator made = BuiltInOperators.find(operator).create(call);
+    assertThat(call.attributes().unread()).as("the unread attributes of %s", operator).isEmpty();
+    return made.prepare(call);
   }
 
   void refuses(String message, Tensor... operands) {

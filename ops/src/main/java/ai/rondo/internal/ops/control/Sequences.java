@@ -8,6 +8,7 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.ops.shape.Concat;
@@ -112,20 +113,22 @@ public final class Sequences {
     return call -> {
       Buffer input = call.tensorOrSequence(0);
       Buffer output = call.lateOutput(0);
+      Pace pace = new Pace(call);
       return () -> {
-        Concat concat = new Concat(parts(input.sequence().tensors(), stack, axis), axis);
+        Concat concat = new Concat(parts(input.sequence().tensors(), stack, axis, pace), axis);
         output.resize(input.type(), concat.shape());
         concat.writeTo(output);
       };
     };
   }
 
-  private static Buffer[] parts(List<Tensor> tensors, boolean stack, long axis) {
+  private static Buffer[] parts(List<Tensor> tensors, boolean stack, long axis, Pace pace) {
     if (tensors.isEmpty()) {
       throw new InvalidDataException("the sequence is empty, expected at least one tensor");
     }
     Buffer[] parts = new Buffer[tensors.size()];
     for (int i = 0; i < parts.length; i++) {
+      pace.advance(1);
       Tensor tensor = tensors.get(i);
       int[] shape = tensor.shape();
       parts[i] =
@@ -148,6 +151,7 @@ public final class Sequences {
       int[] strides = Shapes.strides(input.shape());
       Buffer output = call.lateOutput(0);
       RunContext context = call.context();
+      Pace pace = new Pace(call);
       return () -> {
         List<Tensor> tensors = new ArrayList<>();
         int offset = 0;
@@ -157,6 +161,7 @@ public final class Sequences {
           StridedCopy.packing(box, strides)
               .run(input.array(), offset, DenseTensor.from(part).array(), 0);
           tensors.add(part);
+          pace.advance(1L + part.size());
           offset += box[axis] * strides[axis];
         }
         output.assign(new TensorSequence(input.type(), tensors));

@@ -82,8 +82,28 @@ public enum Arithmetic {
 
   /** Computes the first n elements of y = a ∘ b on integers, which wrap around. */
   void onIntegers(long[] a, long[] b, long[] y, int n) {
-    for (int i = 0; i < n; i++) {
-      y[i] = of(a[i], b[i]);
+    switch (this) {
+      case XOR -> {
+        for (int i = 0; i < n; i++) {
+          y[i] = a[i] ^ b[i];
+        }
+      }
+      case MAX, MIN -> {
+        // These are also Or and And, where a branch would be mispredicted on every other element.
+        long flip = this == MAX ? -1 : 0;
+        for (int i = 0; i < n; i++) {
+          long differing = a[i] ^ b[i];
+          long difference = a[i] - b[i];
+          // This is all ones if a < b: the sign of a − b, put right where that overflowed.
+          long less = (difference ^ (differing & (difference ^ a[i]))) >> 63;
+          y[i] = b[i] ^ (differing & (less ^ flip));
+        }
+      }
+      default -> {
+        for (int i = 0; i < n; i++) {
+          y[i] = of(a[i], b[i]);
+        }
+      }
     }
   }
 

@@ -1,11 +1,13 @@
 package ai.rondo.internal.ops.learning;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Shapes;
@@ -20,10 +22,12 @@ public final class ClassLoss implements Operator {
   private final String reduction;
   private final boolean ignores;
   private final long ignoreIndex;
+  private final Backend backend;
 
   /** Makes the loss on log-probabilities or, with {@code softmax}, on raw scores. */
   public ClassLoss(NodeDefinition node, boolean softmax) {
     this.softmax = softmax;
+    backend = node.backend();
     reduction = node.attributes().getChoice("reduction", "mean", "sum", "none");
     ignores = node.attributes().has("ignore_index");
     ignoreIndex = node.attributes().getLong("ignore_index", 0);
@@ -35,7 +39,9 @@ public final class ClassLoss implements Operator {
     Buffer labels = call.input(1);
     Buffer weights = call.optionalInput(2);
     check(scores, labels, weights);
-    Lines lines = Lines.along(1, scores);
+    ClassScores runs = new ClassScores(call, scores, 1, backend.arrays(scores.type()));
+    Lines lines = runs.lines;
+    Pace pace = new Pace(call);
     int classes = lines.length();
     int inner = lines.stride();
     boolean each = reduction.equals("none");
@@ -49,7 +55,8 @@ public final class ClassLoss implements Operator {
       double totalWeight = 0;
       for (int i = 0; i < labels.size(); i++) {
         int first = lines.start(i);
-        double shift = softmax ? logSumExp(scores, first, inner, classes) : 0;
+        double shift = softmax && classes > 0 ? runs.logSumExp(first) : 0;
+        pace.advance(softmax ? classes : 1);
         for (int c = 0; logProb != null && c < classes; c++) {
           logProb.set(first + c * inner, scores.get(first + c * inner) - shift);
         }
@@ -79,19 +86,6 @@ public final class ClassLoss implements Operator {
           "label " + index + " is " + label + ", expected a class from 0 to " + (classes - 1));
     }
     return (int) label;
-  }
-
-  /** Returns log Σ exp over {@code count} elements that lie {@code stride} apart. */
-  private static double logSumExp(Buffer x, int first, int stride, int count) {
-    double largest = Double.NEGATIVE_INFINITY;
-    for (int c = 0; c < count; c++) {
-      largest = Math.max(largest, x.get(first + c * stride));
-    }
-    double sum = 0;
-    for (int c = 0; c < count; c++) {
-      sum += Math.exp(x.get(first + c * stride) - largest);
-    }
-    return largest + Math.log(sum);
   }
 
   private static void check(Buffer scores, Buffer labels, @Nullable Buffer weights) {

@@ -1,9 +1,11 @@
 package ai.rondo.internal.ops.learning;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.layout.Lines;
+import ai.rondo.internal.ops.reduce.ArgExtreme;
 import ai.rondo.internal.tensor.Storage;
 
 /** An output seen as runs of class scores along one axis. A run is named by its first element. */
@@ -32,25 +34,35 @@ final class ClassScores {
     gradient.add(start + label * lines.stride(), amount);
   }
 
+  /** Returns log Σ exp of a run. */
+  double logSumExp(int start) {
+    int best = exponentials(start);
+    // The largest term is 1, and summing the others without it keeps a tiny loss accurate. It is
+    // NaN if that score is infinite.
+    run.add(best, -1);
+    return score(start, best) + Math.log1p(kernels.sum(run.array(), 0, lines.length()));
+  }
+
   /** Sets a run of the gradient to a multiple of the scores' softmax, and returns log Σ exp. */
   double softmax(Buffer gradient, int start, double factor) {
+    double largest = score(start, exponentials(start));
     Object values = run.array();
-    int classes = lines.length();
-    double largest = Double.NEGATIVE_INFINITY;
-    for (int c = 0; c < classes; c++) {
-      double score = score(start, c);
-      Storage.set(values, c, score);
-      if (score > largest) {
-        largest = score;
-      }
-    }
-    kernels.affine(1, -largest, values, 0, values, 0, classes);
-    kernels.exp(values, 0, values, 0, classes);
-    double sum = kernels.sum(values, 0, classes);
+    double sum = kernels.sum(values, 0, lines.length());
     double scale = factor / sum;
-    for (int c = 0; c < classes; c++) {
+    for (int c = 0; c < lines.length(); c++) {
       gradient.set(start + c * lines.stride(), scale * Storage.get(values, c));
     }
     return largest + Math.log(sum);
+  }
+
+  /** Fills {@link #run} with exp(score − the largest score), and returns the largest's class. */
+  private int exponentials(int start) {
+    Object values = run.array();
+    int classes = lines.length();
+    Runs.copy(scores.array(), start, lines.stride(), values, 0, 1, classes);
+    int best = ArgExtreme.search(/* largest= */ true, values, 0, 1, classes);
+    kernels.affine(1, -run.get(best), values, 0, values, 0, classes);
+    kernels.exp(values, 0, values, 0, classes);
+    return best;
   }
 }

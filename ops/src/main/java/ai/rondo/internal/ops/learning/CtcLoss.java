@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.learning;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
@@ -38,6 +39,7 @@ final class CtcLoss implements Objective.Terms {
   private final Buffer logSums;
   private final Buffer alphas;
   private final Buffer betas;
+  private final Pace pace;
 
   CtcLoss(Call call, LossOperands operands, LossSettings settings, ArrayKernels<Object> kernels) {
     Buffer output = operands.prediction();
@@ -52,6 +54,7 @@ final class CtcLoss implements Objective.Terms {
     }
     weights = TermWeights.ofRows(call, operands, labels.rows());
     probabilities = settings.probabilities();
+    pace = new Pace(call);
     int[] strides = Shapes.strides(output.shape());
     mostSteps = output.dim(axes.time());
     rowStride = strides[axes.batch()];
@@ -70,6 +73,7 @@ final class CtcLoss implements Objective.Terms {
       }
       int steps = lengths == null ? mostSteps : StepAxes.length("length", lengths, row, mostSteps);
       labels.select(row, steps);
+      pace.advance(labels.mostStates());
       totals[1] += each[row];
       if (steps > 0) {
         double factor = each[row] / Math.max(labels.count(), 1);
@@ -86,6 +90,7 @@ final class CtcLoss implements Objective.Terms {
     int states = labels.states();
     for (int t = 0; t < steps; t++) {
       int start = first + t * stepStride;
+      pace.advance((long) states + scores.lines.length());
       logSums.doubles()[t] = probabilities ? 0 : scores.softmax(gradient, start, factor);
       for (int s = 0; s < states; s++) {
         double arriving = s < 2 ? 0 : LOG_ZERO;
@@ -112,6 +117,7 @@ final class CtcLoss implements Objective.Terms {
     Arrays.fill(beta, Math.max(states - 2, 0), states, 0);
     for (int t = steps - 1; t >= 0; t--) {
       int start = first + t * stepStride;
+      pace.advance((long) states + scores.lines.length());
       for (int s = 0; s < states; s++) {
         double logProbability = logProbability(start, t, s);
         double logShare = alphas.doubles()[t * states + s] + beta[s] - logTotal;

@@ -8,6 +8,7 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.random.SplitMix;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -74,14 +75,17 @@ public final class Dropout {
     Buffer mask = call.wants(1) ? call.output(1, ElementType.BOOL, x.shape()) : null;
     double scale = 1 / (1 - ratio);
     call.flops(x.size());
+    Pace pace = new Pace(call);
     return () -> {
       long seed = SplitMix.bits(seeds.getAsLong(), 0);
       for (int i = 0; i < x.size(); i++) {
-        boolean kept = SplitMix.uniform(seed, i) >= ratio;
-        y.set(i, kept ? scale * x.get(i) : 0);
+        long kept = 1L - SplitMix.isBelow(seed, i, ratio);
+        // Clearing the bits gives 0 even for a NaN, which a product with 0 would not.
+        y.set(i, Double.longBitsToDouble(Double.doubleToRawLongBits(scale * x.get(i)) & -kept));
         if (mask != null) {
-          mask.longs()[i] = kept ? 1 : 0;
+          mask.longs()[i] = kept;
         }
+        pace.advance(1);
       }
     };
   }

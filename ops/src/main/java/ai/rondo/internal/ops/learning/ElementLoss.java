@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.learning;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Shapes;
 
 /** The losses with a term for each element y of the output and t of the target. */
@@ -17,11 +18,13 @@ final class ElementLoss implements Objective.Terms {
   private final Buffer target;
   private final LossSettings settings;
   private final TermWeights weights;
+  private final Pace pace;
   private final int classes;
   private final int classStride;
 
   ElementLoss(Call call, LossOperands operands, LossSettings settings) {
     this.settings = settings;
+    pace = new Pace(call);
     output = operands.prediction();
     target = settings.kind() == LossSettings.Kind.GIVEN ? output : operands.target();
     if (target != output) {
@@ -37,7 +40,8 @@ final class ElementLoss implements Objective.Terms {
   public void addTo(double[] totals, Buffer gradient) {
     double[] each = weights.compute();
     for (int i = 0; i < output.size(); i++) {
-      double weight = each[i] * settings.classWeight(i / classStride % classes);
+      pace.advance(1);
+      double weight = each[i] * settings.classWeight(classes == 1 ? 0 : i / classStride % classes);
       // Padding is never read, so that it may hold anything.
       if (weight != 0) {
         double y = output.get(i);

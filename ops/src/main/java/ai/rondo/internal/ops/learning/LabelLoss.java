@@ -4,6 +4,7 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Dimensions;
 
 /** The cross-entropy of class scores against integer labels. */
@@ -12,9 +13,11 @@ final class LabelLoss implements Objective.Terms {
   private final LossSettings settings;
   private final ClassScores scores;
   private final TermWeights weights;
+  private final Pace pace;
 
   LabelLoss(Call call, LossOperands operands, LossSettings settings, ArrayKernels<Object> kernels) {
     this.settings = settings;
+    pace = new Pace(call);
     Buffer output = operands.prediction();
     labels = operands.target();
     if (output.rank() == 0 || labels.type().isFloatingPoint()) {
@@ -51,6 +54,7 @@ final class LabelLoss implements Objective.Terms {
       if (weight != 0) {
         totals[0] += weight * term(gradient, scores.lines.start(i), label, weight);
         totals[1] += weight;
+        pace.advance(scores.lines.length());
       }
     }
   }

@@ -6,6 +6,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.ops.deadline.Pace;
 import java.util.Arrays;
 
 /**
@@ -110,6 +111,7 @@ public final class Optimizers {
     private final Buffer[] before;
     private final Buffer[] after;
     private final double[] values;
+    private final Pace pace;
 
     Group(Call call, int index, int n, int states) {
       Buffer weight = call.input(2 + index);
@@ -117,6 +119,7 @@ public final class Optimizers {
       before = new Buffer[1 + states];
       after = new Buffer[1 + states];
       values = new double[1 + states];
+      pace = new Pace(call);
       for (int k = 0; k <= states; k++) {
         before[k] = k == 0 ? weight : like(weight, call, 2 + (k + 1) * n + index);
         after[k] = call.output(k * n + index, weight.type(), weight.shape());
@@ -138,6 +141,7 @@ public final class Optimizers {
         for (int k = 0; k < values.length; k++) {
           after[k].set(i, values[k]);
         }
+        pace.advance(1);
       }
     }
   }

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.learning;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
@@ -23,12 +24,14 @@ final class TermWeights {
   private final Buffer given;
   private final int[] shape;
   private final Buffer weights;
+  private final Pace pace;
   private final @Nullable Padding padding;
 
   private TermWeights(Call call, Buffer given, int[] shape, @Nullable Padding padding) {
     this.given = given;
     this.shape = shape;
     this.padding = padding;
+    pace = new Pace(call);
     for (int axis = 0; axis < given.rank(); axis++) {
       if (given.dim(axis) != 1 && (axis >= shape.length || given.dim(axis) != shape[axis])) {
         throw new InvalidDataException(
@@ -105,6 +108,7 @@ final class TermWeights {
   private void spread(int axis, int from, int count, int to, int terms) {
     if (count == 1) {
       Arrays.fill(weights.doubles(), to, to + terms, given.doubles()[from]);
+      pace.advance(terms);
       return;
     }
     int part = count / given.dim(axis);
@@ -118,6 +122,7 @@ final class TermWeights {
   private void clear(Padding past) {
     int run = Math.min(past.rowStride, past.stepStride);
     for (int at = 0; at < weights.size(); at += run) {
+      pace.advance(run);
       int row = at / past.rowStride % past.lengths.size();
       int step = at / past.stepStride % past.steps;
       if (step >= StepAxes.length("length", past.lengths, row, past.steps)) {

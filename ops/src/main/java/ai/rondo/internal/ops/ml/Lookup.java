@@ -6,6 +6,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -59,8 +60,10 @@ final class Lookup implements Operator {
     Buffer x = call.input(0);
     x.check("X", x.type() == keyType, "%s like the keys", keyType);
     Buffer y = call.output(0, values.type(), x.shape());
+    Pace pace = new Pace(call);
     return () -> {
       for (int i = 0; i < x.size(); i++) {
+        pace.advance(keyType == ElementType.STRING ? 1L + x.strings()[i].length() : 1);
         int position = find(x, i);
         Runs.copy(
             (position < 0 ? fallback : values).array(), Math.max(position, 0), y.array(), i, 1);

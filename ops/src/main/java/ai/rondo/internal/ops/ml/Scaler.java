@@ -37,10 +37,14 @@ public final class Scaler implements Operator {
     }
     Buffer y = call.output(0, ElementType.FLOAT, x.shape());
     call.flops(2L * x.size());
+    int offsetStep = offset.length == 1 ? 0 : 1;
+    int scaleStep = scale.length == 1 ? 0 : 1;
     return () -> {
       float[] out = y.floats();
-      for (int i = 0; i < y.size(); i++) {
-        out[i] = (float) ((x.get(i) - offset[i % offset.length]) * scale[i % scale.length]);
+      for (int row = 0; row < y.size(); row += features) {
+        for (int i = 0; i < features; i++) {
+          out[row + i] = (float) ((x.get(row + i) - offset[i * offsetStep]) * scale[i * scaleStep]);
+        }
       }
     };
   }

@@ -7,6 +7,9 @@ import ai.rondo.tensor.ElementType;
 
 /** The integers that a quantised type has, from the lowest to the highest. */
 record Levels(int lowest, int highest) {
+  /** The bits of a float's fraction. */
+  private static final int FRACTION = 0x7FFFFF;
+
   static Levels of(ElementType type) {
     return switch (type) {
       case INT8 -> new Levels(Byte.MIN_VALUE, Byte.MAX_VALUE);
@@ -21,10 +24,22 @@ record Levels(int lowest, int highest) {
 
   /** Rounds x / scale half to even, adds the zero point and clamps. NaN gives the lowest level. */
   int round(float quotient, int zero) {
-    float above = quotient > lowest - zero ? quotient : (float) (lowest - zero);
-    float within = above < highest - zero ? above : (float) (highest - zero);
-    float rounder = ByteMultiplier.ROUNDER;
-    return Float.floatToRawIntBits(within + rounder) - Float.floatToRawIntBits(rounder) + zero;
+    // A number clamps as its bits do, and integers are clamped without a branch. The last term
+    // overflows for a NaN with no sign, so that it ends up below the range like any other NaN.
+    int bits = Float.floatToRawIntBits(quotient + ByteMultiplier.ROUNDER) + FRACTION;
+    int origin = Float.floatToRawIntBits(ByteMultiplier.ROUNDER) + FRACTION - zero;
+    return Math.min(Math.max(bits, origin + lowest), origin + highest) - origin;
+  }
+
+  /** Quantises a run of floats that are already divided by their scale. */
+  void roundRun(float[] quotients, int zero, Buffer y, int at, int n) {
+    if (y.array() instanceof byte[] bytes) {
+      for (int i = at; i < at + n; i++) {
+        bytes[i] = (byte) round(quotients[i], zero);
+      }
+    } else {
+      quantize(quotients, at, 1, 1, zero, y, at, n);
+    }
   }
 
   /** Quantises {@code n} floats that lie {@code step} apart into a run of Y. */

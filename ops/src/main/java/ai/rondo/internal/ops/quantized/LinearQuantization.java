@@ -9,6 +9,7 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -73,30 +74,30 @@ public final class LinearQuantization {
     }
     Levels levels = Levels.of(type);
     Buffer y = call.output(0, type, x.shape());
-    if (x.type().isFloatingPoint() && !Storage.isHalf(precision)) {
-      return forEachRun(
-          call, (at, n, scale, zero) -> levels.quantize(x.floats(), at, 1, scale, zero, y, at, n));
-    }
-    Buffer quotients = call.scratch(ElementType.FLOAT, x.size());
-    Step divide =
-        forEachRun(
-            call,
-            (at, n, scale, zero) -> {
-              for (int i = at; i < at + n; i++) {
-                quotients.floats()[i] = (float) x.get(i) / scale;
-              }
-            });
-    Step round =
-        forEachRun(
-            call,
-            (at, n, scale, zero) -> levels.quantize(quotients.floats(), at, 1, 1, zero, y, at, n));
-    return () -> {
-      divide.run();
-      if (Storage.isHalf(precision)) {
-        Storage.narrow(precision, quotients.array(), x.size());
+    Buffer scratch = call.scratch(ElementType.FLOAT, x.size());
+    return forEachRun(
+        call,
+        (at, n, scale, zero) -> {
+          float[] quotients = scratch.floats();
+          divide(x, scale, quotients, at, at + n);
+          for (int i = at; Storage.isHalf(precision) && i < at + n; i++) {
+            quotients[i] = Storage.round(precision, quotients[i]);
+          }
+          levels.roundRun(quotients, zero, y, at, n);
+        });
+  }
+
+  /** In a loop of its own, the division is compiled to vector instructions. */
+  private static void divide(Buffer x, float scale, float[] quotients, int first, int end) {
+    if (x.array() instanceof float[] floats) {
+      for (int i = first; i < end; i++) {
+        quotients[i] = floats[i] / scale;
       }
-      round.run();
-    };
+    } else {
+      for (int i = first; i < end; i++) {
+        quotients[i] = (float) x.get(i) / scale;
+      }
+    }
   }
 
   private Step planDequantize(Call call) {
@@ -133,9 +134,16 @@ public final class LinearQuantization {
     if (zeros != null && (zeros.size() != 1 || scales.size() != 1)) {
       InputChecks.shaped("the zero point", zeros, scales.shape());
     }
+    Pace pace = new Pace(call);
     if (scales.size() == 1 && scales.rank() <= 1) {
-      return () ->
-          run.apply(0, x.size(), (float) scales.get(0), zeros == null ? 0 : (int) zeros.get(0));
+      Pace.Block block =
+          (first, end) ->
+              run.apply(
+                  first,
+                  end - first,
+                  (float) scales.get(0),
+                  zeros == null ? 0 : (int) zeros.get(0));
+      return () -> pace.inBlocks(x.size(), block);
     }
     int along = Shapes.axis(axis, x.rank());
     int length = x.dim(along);
@@ -154,6 +162,7 @@ public final class LinearQuantization {
                 ? line % length
                 : (line / length * blocks + (int) (line % length / blockSize)) * inner + at % inner;
         run.apply(at, n, (float) scales.get(index), zeros == null ? 0 : (int) zeros.get(index));
+        pace.advance(n);
       }
     };
   }

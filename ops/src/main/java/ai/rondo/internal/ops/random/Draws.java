@@ -5,6 +5,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
@@ -78,10 +79,12 @@ public final class Draws {
                 "input is " + call.input(0) + ", expected a floating-point type or a dtype");
           }
           Buffer y = call.output(0, type, call.has(0) ? call.input(0).shape() : shape);
+          Pace pace = new Pace(call);
           return () -> {
             long draw = draws.next();
             for (int i = 0; i < y.size(); i++) {
               y.set(i, distribution.sample(draw, i, type));
+              pace.advance(1);
             }
           };
         });
@@ -94,6 +97,7 @@ public final class Draws {
         call -> {
           Buffer x = call.input(0);
           Buffer y = call.output(0, named == null ? x.type() : named, x.shape());
+          Pace pace = new Pace(call);
           return () -> {
             long draw = draws.next();
             for (int i = 0; i < y.size(); i++) {
@@ -102,7 +106,8 @@ public final class Draws {
                 throw new InvalidDataException(
                     "element " + i + " is " + chance + ", expected a probability from 0 to 1");
               }
-              y.set(i, SplitMix.uniform(draw, i) < chance ? 1 : 0);
+              y.set(i, SplitMix.isBelow(draw, i, chance));
+              pace.advance(1);
             }
           };
         });
@@ -119,12 +124,14 @@ public final class Draws {
           x.check("input", x.rank() == 2 && x.dim(1) > 0, "[N,classes] with at least one class");
           Buffer y = call.output(0, type, x.dim(0), samples);
           Buffer sums = call.scratch(ElementType.DOUBLE, x.dim(1));
+          Pace pace = new Pace(call);
           return () -> {
             long draw = draws.next();
             for (int row = 0; row < x.dim(0); row++) {
-              double total = accumulate(x, row, sums.doubles());
+              double total = accumulate(x, row, sums.doubles(), pace);
               for (int i = row * samples; i < (row + 1) * samples; i++) {
                 y.longs()[i] = firstAbove(total * SplitMix.uniform(draw, i), sums);
+                pace.advance(1);
               }
             }
           };
@@ -132,11 +139,14 @@ public final class Draws {
   }
 
   /** Writes the running sums of a row's relative probabilities, and returns the last. */
-  private static double accumulate(Buffer logits, int row, double[] sums) {
+  private static double accumulate(Buffer logits, int row, double[] sums, Pace pace) {
     int classes = logits.dim(1);
     double largest = Double.NEGATIVE_INFINITY;
     for (int c = 0; c < classes; c++) {
-      largest = Math.max(largest, logits.get(row * classes + c));
+      double logit = logits.get(row * classes + c);
+      if (logit > largest || Double.isNaN(logit)) {
+        largest = logit;
+      }
     }
     if (!Double.isFinite(largest)) {
       throw new InvalidDataException(
@@ -147,6 +157,7 @@ public final class Draws {
     for (int c = 0; c < classes; c++) {
       total += Math.exp(logits.get(row * classes + c) - largest);
       sums[c] = total;
+      pace.advance(1);
     }
     return total;
   }

@@ -16,4 +16,9 @@ public final class SplitMix {
   public static double uniform(long seed, long index) {
     return (double) (bits(seed, index) >>> 11) * 0x1p-53;
   }
+
+  /** Returns 1 if that number is below a chance and otherwise 0, with no branch to mispredict. */
+  public static int isBelow(long seed, long index, double chance) {
+    return (int) (Double.doubleToRawLongBits(uniform(seed, index) - chance) >>> 63);
+  }
 }

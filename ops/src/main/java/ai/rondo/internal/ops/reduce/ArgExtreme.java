@@ -5,6 +5,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Shapes;
@@ -38,11 +39,13 @@ public final class ArgExtreme implements Operator {
     Lines lines = Lines.along(axis, x);
     int first = lastOfEquals ? lines.length() - 1 : 0;
     int direction = lastOfEquals ? -1 : 1;
+    Pace pace = new Pace(call);
     return () -> {
       for (int line = 0; line < lines.count(); line++) {
         int at = lines.start(line) + first * lines.stride();
         int steps = search(largest, x.array(), at, direction * lines.stride(), lines.length());
         y.longs()[line] = first + (long) direction * steps;
+        pace.advance(lines.length());
       }
     };
   }
@@ -61,10 +64,10 @@ public final class ArgExtreme implements Operator {
     double extreme = Double.NEGATIVE_INFINITY;
     for (int i = 0; i < n; i++) {
       double value = sign * Storage.get(x, at + i * step);
-      if (Double.isNaN(value)) {
-        return i;
-      }
-      if (value > extreme) {
+      if (!(value <= extreme)) {
+        if (Double.isNaN(value)) {
+          return i;
+        }
         extreme = value;
         best = i;
       }

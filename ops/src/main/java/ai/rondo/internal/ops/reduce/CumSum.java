@@ -6,6 +6,7 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
@@ -28,9 +29,11 @@ public final class CumSum implements Operator {
     call.flops(x.size());
     int first = reverse ? (lines.length() - 1) * lines.stride() : 0;
     int step = reverse ? -lines.stride() : lines.stride();
+    Pace pace = new Pace(call);
     return () -> {
       for (int line = 0; line < lines.count(); line++) {
         accumulate(x.array(), y.array(), lines.start(line) + first, step, lines.length());
+        pace.advance(lines.length());
       }
     };
   }

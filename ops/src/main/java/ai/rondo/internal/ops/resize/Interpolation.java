@@ -69,12 +69,15 @@ final class Interpolation {
    * Returns whether an output sample lies beyond the input, and so gets the extrapolation value.
    */
   boolean isOutside(Stretch stretch, int x) {
+    if (!crops()) {
+      return false;
+    }
     float source = stretch.source(coordinates, x);
-    return crops() && !(source >= 0 && source <= stretch.from() - 1);
+    return !(source >= 0 && source <= stretch.from() - 1);
   }
 
   /** Writes row x of two tables that are {@link #taps} wide. Beyond the input, its edge repeats. */
-  void sample(Stretch stretch, int x, long[] indices, double[] weights) {
+  void sample(Stretch stretch, int x, int[] indices, double[] weights) {
     int taps = taps(stretch);
     int row = x * taps;
     double source = isOutside(stretch, x) ? 0 : stretch.source(coordinates, x);
@@ -82,7 +85,7 @@ final class Interpolation {
     double total = 0;
     for (int tap = 0; tap < taps; tap++) {
       long index = first + tap;
-      indices[row + tap] = Math.max(0, Math.min(index, stretch.from() - 1));
+      indices[row + tap] = (int) Math.max(0, Math.min(index, stretch.from() - 1));
       boolean excluded = excludeOutside && !copies() && indices[row + tap] != index;
       weights[row + tap] =
           excluded ? 0 : filter(Math.abs((double) index - source) * narrowing(stretch));

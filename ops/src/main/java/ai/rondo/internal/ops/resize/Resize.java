@@ -6,6 +6,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -45,7 +46,9 @@ public final class Resize {
     Buffer wideX = call.scratch(ElementType.DOUBLE, x.shape());
     Buffer wideY = call.scratch(ElementType.DOUBLE, y.shape());
     Step resize = forward(call, stretches, wideX, wideY);
-    return Step.inOrder(() -> wideX.convert(x), resize, () -> roundInto(wideY.doubles(), y));
+    Pace pace = new Pace(call);
+    Pace.Block round = (first, end) -> roundInto(wideY.doubles(), y, first, end);
+    return Step.inOrder(() -> wideX.convert(x), resize, () -> pace.inBlocks(y.size(), round));
   }
 
   private Step forward(Call call, List<Stretch> stretches, Buffer x, Buffer y) {
@@ -105,11 +108,11 @@ public final class Resize {
   }
 
   /** Rounds to the nearest integer that the type has, since a cubic can overshoot its range. */
-  private static void roundInto(double[] values, Buffer y) {
+  private static void roundInto(double[] values, Buffer y, int first, int end) {
     boolean unsigned = y.type() == ElementType.UINT8 || y.type() == ElementType.UINT16;
     double count = Math.scalb(1.0, Byte.SIZE * y.type().bytes());
     double lowest = unsigned ? 0 : -count / 2;
-    for (int i = 0; i < y.size(); i++) {
+    for (int i = first; i < end; i++) {
       y.set(i, Math.max(lowest, Math.min(Math.rint(values[i]), lowest + count - 1)));
     }
   }

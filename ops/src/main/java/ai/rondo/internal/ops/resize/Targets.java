@@ -36,7 +36,10 @@ final class Targets {
     roi = node.version() == 10 ? 0 : 1;
   }
 
-  /** Returns the stretches that change something, with those that shrink the most first. */
+  /**
+   * Returns the stretches that change something. Those that shrink come first. The last axis, which
+   * costs the most for each element, has its turn when the tensor is smallest.
+   */
   List<Stretch> of(Call call) {
     Buffer x = call.input(0);
     int[] axes =
@@ -79,7 +82,8 @@ final class Targets {
       return List.of();
     }
     stretches.removeIf(Stretch::changesNothing);
-    stretches.sort(Comparator.comparingDouble(Stretch::scale));
+    stretches.sort(
+        Comparator.comparingInt(one -> one.scale() < 1 ? one.axis() : 2 * x.rank() - one.axis()));
     return stretches;
   }
 

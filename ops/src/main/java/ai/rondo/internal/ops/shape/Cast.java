@@ -7,12 +7,17 @@ import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
+import ai.rondo.internal.tensor.Casts;
 import ai.rondo.tensor.ElementType;
 
 /** Cast and CastLike. */
 public final class Cast {
   /** About what a number takes as a Java string. */
   private static final long NUMERAL_BYTES = 56;
+
+  /** Reading or writing a number takes as long as this many elements of a slow loop. */
+  private static final long NUMERAL_COST = 16;
 
   private static final String[] FOR_FLOAT8 = {"saturate", "round_mode"};
 
@@ -41,13 +46,18 @@ public final class Cast {
       return Views.view(call, input.shape());
     }
     Buffer output = call.output(0, type, input.shape());
+    if (type != ElementType.STRING && input.type() != ElementType.STRING) {
+      return () -> output.convert(input);
+    }
     RunContext context = call.context();
-    long allocated = type == ElementType.STRING ? NUMERAL_BYTES * output.size() : 0;
+    Pace pace = new Pace(call);
+    Buffer text = type == ElementType.STRING ? output : input;
     return () -> {
-      if (allocated > 0) {
-        context.charge(allocated);
+      context.charge(text == output ? NUMERAL_BYTES * output.size() : 0);
+      for (int i = 0; i < output.size(); i++) {
+        Casts.convert(input.type(), input.array(), type, output.array(), i, i + 1);
+        pace.advance(NUMERAL_COST + text.strings()[i].length());
       }
-      output.convert(input);
     };
   }
 }

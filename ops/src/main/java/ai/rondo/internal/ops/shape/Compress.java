@@ -8,6 +8,7 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
 
@@ -33,6 +34,7 @@ public final class Compress implements Operator {
     int inner = Shapes.size(shape, axis + 1, shape.length);
     Buffer y = call.lateOutput(0);
     y.resize(x.type(), Dimensions.with(shape, axis, 0));
+    Pace pace = new Pace(call);
     return () -> {
       int kept = count(condition, shape[axis]);
       y.resize(x.type(), y.dim(axis) == kept ? y.shape() : Dimensions.with(shape, axis, kept));
@@ -43,6 +45,7 @@ public final class Compress implements Operator {
             to += inner;
           }
         }
+        pace.advance((long) shape[axis] * inner);
       }
     };
   }

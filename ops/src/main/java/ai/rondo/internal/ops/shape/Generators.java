@@ -9,6 +9,7 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
@@ -112,9 +113,11 @@ public final class Generators {
       int inner = Shapes.size(indices.shape(), axis, indices.rank());
       Buffer output =
           call.output(0, values.type(), Dimensions.inserting(indices.shape(), axis, depth));
+      Pace pace = new Pace(call);
       return () -> {
         Runs.fill(values.array(), 0, output.array(), 0, output.size());
         for (int i = 0; i < indices.size(); i++) {
+          pace.advance(1);
           long index = (long) indices.get(i);
           index += index < 0 && countsFromEnd ? depth : 0;
           if (index >= 0 && index < depth) {
@@ -150,6 +153,7 @@ public final class Generators {
     Buffer input = call.input(0);
     Buffer output = call.lateOutput(0);
     int[] strides = Shapes.strides(input.shape());
+    Pace pace = new Pace(call);
     return () -> {
       int count = 0;
       for (int i = 0; i < input.size(); i++) {
@@ -160,12 +164,18 @@ public final class Generators {
       output.resize(
           ElementType.INT64, sameShape ? output.shape() : new int[] {strides.length, count});
       long[] coordinates = output.longs();
-      for (int i = 0, found = 0; found < count; i++) {
-        if (isNonZero(input, i)) {
-          for (int axis = 0; axis < strides.length; axis++) {
-            coordinates[axis * count + found] = i / strides[axis] % input.dim(axis);
-          }
-          found++;
+      int last = (strides.length - 1) * count;
+      // The last row first takes the flat indices. Each is overwritten until one is not zero.
+      for (int i = 0, found = 0; strides.length > 0 && found < count; i++) {
+        coordinates[last + found] = i;
+        found += isNonZero(input, i) ? 1 : 0;
+      }
+      for (int axis = 0; axis < strides.length - 1; axis++) {
+        for (int i = 0; i < count; i++) {
+          int rest = (int) coordinates[last + i];
+          coordinates[axis * count + i] = rest / strides[axis];
+          coordinates[last + i] = rest % strides[axis];
+          pace.advance(1);
         }
       }
     };

@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.signal;
 
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
@@ -28,7 +29,9 @@ final class ChirpFft implements Fft {
     filter = call.retained(ElementType.DOUBLE, length, 2);
     double[] c = chirp.doubles();
     double[] f = filter.doubles();
+    Pace pace = new Pace(call);
     for (int j = 0; j < n; j++) {
+      pace.advance(1);
       Fft.root((long) j * j % (2L * n), 2L * n, c, j);
       int mirror = (length - j) % length;
       f[2 * j] = c[2 * j] / length;

@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.signal;
 
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.tensor.ElementType;
 
 /**
@@ -31,7 +32,9 @@ interface Fft {
   /** Returns a table of exp(−2πi · k / n) for the first so many k. */
   static Buffer roots(Call call, int count, int n) {
     Buffer table = call.retained(ElementType.DOUBLE, count, 2);
+    Pace pace = new Pace(call);
     for (int k = 0; k < count; k++) {
+      pace.advance(1);
       root(k, n, table.doubles(), k);
     }
     return table;

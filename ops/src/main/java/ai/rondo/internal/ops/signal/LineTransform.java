@@ -2,7 +2,7 @@ package ai.rondo.internal.ops.signal;
 
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
-import ai.rondo.internal.operator.RunContext;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ final class LineTransform {
   private final Line input;
   private final Fft fft;
   private final Buffer values;
-  private final RunContext context;
+  private final Pace pace;
 
   /** −1 for an inverse transform, which is the forward one between two conjugations. */
   private final double conjugation;
@@ -36,7 +36,7 @@ final class LineTransform {
   LineTransform(Call call, int n, boolean inverse, Line input) {
     this.n = n;
     this.input = input;
-    context = call.context();
+    pace = new Pace(call);
     conjugation = inverse ? -1 : 1;
     values = call.scratch(ElementType.DOUBLE, n, 2);
     halfRoots = input.parts == 1 && n % 2 == 0 ? Fft.roots(call, n / 4 + 1, n) : null;
@@ -63,7 +63,7 @@ final class LineTransform {
   }
 
   void run() {
-    context.checkCancelled();
+    pace.advance(n);
     fft.transform(values.doubles());
     if (halfRoots != null) {
       unpack(values.doubles(), halfRoots.doubles());

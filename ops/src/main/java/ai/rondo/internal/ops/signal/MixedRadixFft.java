@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.signal;
 
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.tensor.ElementType;
 
 /**
@@ -25,11 +26,13 @@ final class MixedRadixFft implements Fft {
   private final int doubles;
   private final Buffer roots;
   private final Buffer work;
+  private final Pace pace;
 
   MixedRadixFft(Call call, int n) {
     roots = Fft.roots(call, n, n);
     work = call.scratch(ElementType.DOUBLE, n, 2);
     doubles = work.size();
+    pace = new Pace(call);
   }
 
   /** Returns whether a length has no large prime factor. */
@@ -61,6 +64,7 @@ final class MixedRadixFft implements Fft {
       to = from;
       from = written;
       stride *= radix;
+      pace.advance(doubles);
     }
     if (from != x) {
       System.arraycopy(from, 0, x, 0, doubles);
@@ -164,6 +168,7 @@ final class MixedRadixFft implements Fft {
     double[] w = roots.doubles();
     for (int p = 0; p < gap; p += stride) {
       for (int a = p, to = radix * p; a < p + stride; a += 2, to += 2) {
+        pace.advance(radix);
         for (int k = 0; k < radix; k++) {
           double re = 0;
           double im = 0;

@@ -5,6 +5,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import java.util.function.IntUnaryOperator;
@@ -22,11 +23,14 @@ public final class SignalTables {
         int size = Shapes.dimension(InputChecks.integer(call, 0, "size"));
         int period = periodic ? size : size - 1;
         Buffer y = call.output(0, type, size);
+        Pace pace = new Pace(call);
         return () -> {
           for (int i = 0; i < size; i++) {
             // A symmetric window of one sample has no period, and is its own peak.
             double phase = period == 0 ? Math.PI : 2 * Math.PI * i / period;
-            y.set(i, a0 + a2 * Math.cos(2 * phase) - a1 * Math.cos(phase));
+            double cos = Math.cos(phase);
+            y.set(i, a0 + a2 * (2 * cos * cos - 1) - a1 * cos);
+            pace.advance(1);
           }
         };
       };
@@ -53,6 +57,7 @@ public final class SignalTables {
                 .formatted(lowest, highest, rate));
       }
       Buffer y = call.output(0, type, bins, bands);
+      Pace pace = new Pace(call);
       return () -> {
         y.clear();
         for (int band = 0; band < bands; band++) {
@@ -60,6 +65,7 @@ public final class SignalTables {
           int peak = corner.applyAsInt(band + 1);
           int right = corner.applyAsInt(band + 2);
           for (int bin = left; bin <= right; bin++) {
+            pace.advance(1);
             int foot = bin < peak ? left : right;
             y.set(
                 bin * bands + band,
