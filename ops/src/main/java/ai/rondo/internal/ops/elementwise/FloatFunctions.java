@@ -22,6 +22,14 @@ final class FloatFunctions {
   /** Beyond this, an exponential is no ordinary float. */
   private static final double LARGEST_EXPONENT = 87;
 
+  /** The tangents of 22.5° and 67.5°. Positive floats are ordered as their bits are. */
+  private static final int TAN_22_BITS = Float.floatToRawIntBits((float) (Math.sqrt(2) - 1));
+
+  private static final int TAN_67_BITS = Float.floatToRawIntBits((float) (Math.sqrt(2) + 1));
+
+  /** For 0, 45° and 90°: a point in that direction, and the angle. */
+  private static final double[] TURNS = {1, 0, 0, 1, 1, Math.PI / 4, 0, 1, Math.PI / 2};
+
   private FloatFunctions() {}
 
   static float sin(float x) {
@@ -44,25 +52,30 @@ final class FloatFunctions {
   private static float sineOfRest(double x, double halfTurns, double rounded) {
     double r = x - halfTurns * PI_HIGH - halfTurns * PI_LOW;
     double q = r * r;
-    double tail = 1.0 / 362880 + q * (-1.0 / 39916800 + q * (1.0 / 6227020800L));
-    double sine = r * (1 + q * (-1.0 / 6 + q * (1.0 / 120 + q * (-1.0 / 5040 + q * tail))));
+    double q2 = q * q;
+    double plus = 1 + q2 * (1.0 / 120 + q2 * (1.0 / 362880 + q2 * (1.0 / 6227020800L)));
+    double minus = 1.0 / 6 + q2 * (1.0 / 5040 + q2 * (1.0 / 39916800));
+    double sine = r * (plus - q * minus);
     long sign = Double.doubleToRawLongBits(rounded) << 63;
     return (float) Double.longBitsToDouble(Double.doubleToRawLongBits(sine) ^ sign);
   }
 
-  /** Halves the angle twice, which leaves a tangent of at most √2 − 1. */
+  /** Turns the angle back by 0, 45° or 90°, which leaves a tangent of at most √2 − 1. */
   static float atan(float x) {
     if (Float.isInfinite(x)) {
       return (float) Math.atan(x);
     }
-    double square = (double) x * x;
-    double side = 1 + Math.sqrt(1 + square);
-    double t = x / (side + Math.sqrt(side * side + square));
+    double tangent = Math.abs(x);
+    int bits = Float.floatToRawIntBits(Math.abs(x));
+    int eighths = ((TAN_22_BITS - bits) >>> 31) + ((TAN_67_BITS - bits) >>> 31);
+    double cos = TURNS[3 * eighths];
+    double sin = TURNS[3 * eighths + 1];
+    double t = (tangent * cos - sin) / (tangent * sin + cos);
     double q = t * t;
     double q2 = q * q;
     double plus = 1 + q2 * (1.0 / 5 + q2 * (1.0 / 9 + q2 * (1.0 / 13 + q2 * (1.0 / 17))));
     double minus = 1.0 / 3 + q2 * (1.0 / 7 + q2 * (1.0 / 11 + q2 * (1.0 / 15 + q2 * (1.0 / 19))));
-    return (float) (4 * t * (plus - q * minus));
+    return Math.copySign((float) (TURNS[3 * eighths + 2] + t * (plus - q * minus)), x);
   }
 
   /** Returns the power, or NaN if the base isn't positive or the power is no ordinary float. */
@@ -77,8 +90,10 @@ final class FloatFunctions {
     double m = Double.longBitsToDouble(bits - (k << FRACTION_BITS));
     double s = (m - 1) / (m + 1);
     double q = s * s;
-    double tail = 2.0 / 9 + q * (2.0 / 11 + q * (2.0 / 13));
-    return (int) k * LN_2 + s * (2 + q * (2.0 / 3 + q * (2.0 / 5 + q * (2.0 / 7 + q * tail))));
+    double q2 = q * q;
+    double even = 2 + q2 * (2.0 / 5 + q2 * (2.0 / 9 + q2 * (2.0 / 13)));
+    double odd = 2.0 / 3 + q2 * (2.0 / 7 + q2 * (2.0 / 11));
+    return (int) k * LN_2 + s * (even + q * odd);
   }
 
   private static float exp(double x) {

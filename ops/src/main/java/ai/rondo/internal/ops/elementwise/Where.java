@@ -2,7 +2,6 @@ package ai.rondo.internal.ops.elementwise;
 
 import static java.lang.Float.floatToRawIntBits;
 
-import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
@@ -35,8 +34,8 @@ public final class Where {
       Object a = operands[1].fetch();
       Object b = operands[2].fetch();
       for (int i = 0, at = 0; at < y.size(); i++, at += block) {
-        select(
-            condition, i * strides[0], a, i * strides[1], b, i * strides[2], y.array(), at, block);
+        System.arraycopy(b, i * strides[2], y.array(), at, block);
+        overwrite(condition, i * strides[0], a, i * strides[1], y.array(), at, block);
       }
     };
   }
@@ -55,31 +54,25 @@ public final class Where {
     return axis;
   }
 
-  /** Numbers are picked by their bits, since a mask that follows the data defeats a branch. */
-  private static void select(
-      long[] condition,
-      int conditionAt,
-      Object a,
-      int aAt,
-      Object b,
-      int bAt,
-      Object y,
-      int yAt,
-      int n) {
-    if (a instanceof float[] yes && b instanceof float[] no && y instanceof float[] out) {
+  private static void overwrite(
+      long[] condition, int conditionAt, Object x, int xAt, Object y, int yAt, int n) {
+    if (x instanceof float[] in && y instanceof float[] out) {
       for (int i = 0; i < n; i++) {
-        int other = floatToRawIntBits(no[bAt + i]);
-        int change = floatToRawIntBits(yes[aAt + i]) ^ other;
-        out[yAt + i] = Float.intBitsToFloat(other ^ (change & -(int) condition[conditionAt + i]));
+        // A branch would be mispredicted on masks that follow the data.
+        int mask = -(int) condition[conditionAt + i];
+        int bits =
+            (floatToRawIntBits(in[xAt + i]) & mask) | (floatToRawIntBits(out[yAt + i]) & ~mask);
+        out[yAt + i] = Float.intBitsToFloat(bits);
       }
-    } else if (a instanceof long[] yes && b instanceof long[] no && y instanceof long[] out) {
+    } else if (x instanceof long[] in && y instanceof long[] out) {
       for (int i = 0; i < n; i++) {
-        out[yAt + i] = no[bAt + i] ^ ((yes[aAt + i] ^ no[bAt + i]) & -condition[conditionAt + i]);
+        out[yAt + i] ^= (in[xAt + i] ^ out[yAt + i]) & -condition[conditionAt + i];
       }
     } else {
       for (int i = 0; i < n; i++) {
-        boolean first = condition[conditionAt + i] != 0;
-        Runs.copy(first ? a : b, (first ? aAt : bAt) + i, y, yAt + i, 1);
+        if (condition[conditionAt + i] != 0) {
+          System.arraycopy(x, xAt + i, y, yAt + i, 1);
+        }
       }
     }
   }

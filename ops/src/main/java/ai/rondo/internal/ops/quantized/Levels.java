@@ -31,11 +31,18 @@ record Levels(int lowest, int highest) {
     return Math.min(Math.max(bits, origin + lowest), origin + highest) - origin;
   }
 
-  /** Quantises a run of floats that are already divided by their scale. */
+  /** Quantises a run of floats that are already divided by their scale, and overwrites them. */
   void roundRun(float[] quotients, int zero, Buffer y, int at, int n) {
     if (y.array() instanceof byte[] bytes) {
+      // This loop is compiled to vector instructions, which the one that makes bytes is not.
+      float low = (float) (lowest - zero);
+      float high = (float) (highest - zero);
       for (int i = at; i < at + n; i++) {
-        bytes[i] = (byte) round(quotients[i], zero);
+        quotients[i] = Math.min(Math.max(quotients[i], low), high) + ByteMultiplier.ROUNDER;
+      }
+      for (int i = at; i < at + n; i++) {
+        float level = quotients[i];
+        bytes[i] = (byte) (Float.isNaN(level) ? lowest : Float.floatToRawIntBits(level) + zero);
       }
     } else {
       quantize(quotients, at, 1, 1, zero, y, at, n);

@@ -154,10 +154,13 @@ public final class Draws {
               .formatted(row, largest));
     }
     double total = 0;
-    for (int c = 0; c < classes; c++) {
-      total += Math.exp(logits.get(row * classes + c) - largest);
-      sums[c] = total;
-      pace.advance(1);
+    for (int c = 0; c < classes; ) {
+      int count = Math.min(Pace.BLOCK, classes - c);
+      for (int end = c + count; c < end; c++) {
+        total += Math.exp(logits.get(row * classes + c) - largest);
+        sums[c] = total;
+      }
+      pace.advance(count);
     }
     return total;
   }

@@ -39,10 +39,12 @@ public final class Compress implements Operator {
       int kept = count(condition, shape[axis]);
       y.resize(x.type(), y.dim(axis) == kept ? y.shape() : Dimensions.with(shape, axis, kept));
       for (int block = 0, to = 0; to < y.size(); block += shape[axis] * inner) {
-        for (int i = 0; i < Math.min(condition.size(), shape[axis]); i++) {
-          if (condition.longs()[i] != 0) {
+        long[] flags = condition.longs();
+        for (int i = 0, end = to + kept * inner; to < end; i++) {
+          // A single element is quicker to copy, and then overwrite, than to branch around.
+          if (inner == 1 || flags[i] != 0) {
             Runs.copy(x.array(), block + i * inner, y.array(), to, inner);
-            to += inner;
+            to += (int) flags[i] * inner;
           }
         }
         pace.advance((long) shape[axis] * inner);
@@ -51,15 +53,14 @@ public final class Compress implements Operator {
   }
 
   private static int count(Buffer condition, int size) {
+    long[] flags = condition.longs();
     int kept = 0;
     for (int i = 0; i < condition.size(); i++) {
-      if (condition.longs()[i] != 0) {
-        if (i >= size) {
-          throw new InvalidDataException(
-              "condition[" + i + "] is true, but there are only " + size + " to choose from");
-        }
-        kept++;
+      if (i >= size && flags[i] != 0) {
+        throw new InvalidDataException(
+            "condition[" + i + "] is true, but there are only " + size + " to choose from");
       }
+      kept += (int) flags[i];
     }
     return kept;
   }
