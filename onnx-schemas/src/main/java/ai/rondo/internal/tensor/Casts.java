@@ -35,7 +35,7 @@ public final class Casts {
       long[] longs = (long[]) target;
       for (int i = 0; i < count; i++) {
         // The sign is dropped, so that both zeros are false.
-        longs[i] = -(Float.floatToRawIntBits(floats[i]) & Integer.MAX_VALUE) >>> 31;
+        longs[i] = -(Float.floatToRawIntBits(floats[i]) & 0x7FFFFFFFL) >>> 63;
       }
     } else if (source instanceof float[] floats && target instanceof long[] longs) {
       for (int i = 0; i < count; i++) {

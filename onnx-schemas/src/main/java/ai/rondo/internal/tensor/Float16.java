@@ -21,8 +21,8 @@ public final class Float16 {
    */
   static float round(double value, int minExponent, int fractionBits) {
     int exponent = Math.max(minExponent, Math.min(Math.getExponent(value), Float.MAX_EXPONENT));
-    long field = Double.MAX_EXPONENT + exponent + DOUBLE_FRACTION_BITS - fractionBits;
-    double large = Double.longBitsToDouble(field << DOUBLE_FRACTION_BITS);
+    int field = Double.MAX_EXPONENT + exponent + DOUBLE_FRACTION_BITS - fractionBits;
+    double large = Double.longBitsToDouble((long) field << DOUBLE_FRACTION_BITS);
     return (float) Math.copySign(Math.abs(value) + large - large, value);
   }
 

@@ -43,7 +43,7 @@ class DeadlinesTest {
     checks(SingleNode.of("OneHot"), Tensor.zeros(INT64, N), scalar(1), floats(0, 1));
     boolean[] set = new boolean[N];
     Arrays.fill(set, true);
-    checks(SingleNode.of("NonZero"), Tensor.of(set, 1, N));
+    checks(SingleNode.of("NonZero"), Tensor.of(set, 1, 1, 1, 1, N));
   }
 
   @Test

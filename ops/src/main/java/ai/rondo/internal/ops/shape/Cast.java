@@ -9,6 +9,7 @@ import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Casts;
+import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
 /** Cast and CastLike. */
@@ -46,6 +47,10 @@ public final class Cast {
       return Views.view(call, input.shape());
     }
     Buffer output = call.output(0, type, input.shape());
+    if (Storage.of(type) == Storage.of(input.type())) {
+      // The engine rounds or wraps the result after the step.
+      return () -> System.arraycopy(input.array(), 0, output.array(), 0, output.size());
+    }
     if (type != ElementType.STRING && input.type() != ElementType.STRING) {
       return () -> output.convert(input);
     }

@@ -155,30 +155,46 @@ public final class Generators {
     int[] strides = Shapes.strides(input.shape());
     Pace pace = new Pace(call);
     return () -> {
-      int count = 0;
-      for (int i = 0; i < input.size(); i++) {
-        count += isNonZero(input, i) ? 1 : 0;
-      }
+      int count = countNonZero(input);
       boolean sameShape =
           output.rank() == 2 && output.dim(0) == strides.length && output.dim(1) == count;
       output.resize(
           ElementType.INT64, sameShape ? output.shape() : new int[] {strides.length, count});
-      long[] coordinates = output.longs();
-      int last = (strides.length - 1) * count;
-      // The last row first takes the flat indices. Each is overwritten until one is not zero.
-      for (int i = 0, found = 0; strides.length > 0 && found < count; i++) {
-        coordinates[last + found] = i;
-        found += isNonZero(input, i) ? 1 : 0;
-      }
-      for (int axis = 0; axis < strides.length - 1; axis++) {
-        for (int i = 0; i < count; i++) {
-          int rest = (int) coordinates[last + i];
-          coordinates[axis * count + i] = rest / strides[axis];
-          coordinates[last + i] = rest % strides[axis];
-          pace.advance(1);
+      if (output.size() > 0) {
+        // The last row starts with flat indices, and each axis before it takes its share.
+        int last = output.size() - count;
+        listNonZero(input, output.longs(), last, count);
+        for (int axis = 0; axis < strides.length - 1; axis++) {
+          divide(output.longs(), last, strides[axis], axis * count, count);
+          pace.advance(count);
         }
       }
     };
+  }
+
+  private static int countNonZero(Buffer input) {
+    int count = 0;
+    for (int i = 0; i < input.size(); i++) {
+      count += isNonZero(input, i) ? 1 : 0;
+    }
+    return count;
+  }
+
+  /** Writes every index, and overwrites those of zeros, so that the loop needs no branch. */
+  private static void listNonZero(Buffer input, long[] indices, int at, int count) {
+    for (int i = 0, found = 0; found < count; i++) {
+      indices[at + found] = i;
+      found += isNonZero(input, i) ? 1 : 0;
+    }
+  }
+
+  /** Replaces a run of numbers by their remainders, and writes their quotients to another. */
+  private static void divide(long[] numbers, int at, int divisor, int quotientsAt, int count) {
+    for (int i = 0; i < count; i++) {
+      int number = (int) numbers[at + i];
+      numbers[quotientsAt + i] = number / divisor;
+      numbers[at + i] = number % divisor;
+    }
   }
 
   private static boolean isNonZero(Buffer input, int index) {
