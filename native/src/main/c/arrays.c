@@ -1,13 +1,14 @@
-// Element-wise loops, which the Java interface ArrayKernels describes. The arithmetic rounds as
-// Java's does, so that short runs can stay there. A null operand stands for the result's array.
-#include "binding.h"
+// Element-wise loops and folds, which the Java enums Op and Fold define.
+#include "commands.h"
 #include "curves.h"
 #include "lanes.h"
 
-// These are in the order of the enums in NativeArrayCalls.
-enum unary {
+// These are in the order of the Java enums Op, ArrayKernels.Repeats and Fold.
+enum op {
+  FILL,
   AFFINE,
   DIVIDE_BY,
+  RECIPROCAL,
   LEAK,
   CLAMP,
   ABS,
@@ -17,25 +18,26 @@ enum unary {
   SIGMOID,
   TANH,
   EXP,
-  LOG
+  LOG,
+  TO_FLOAT16,
+  TO_BFLOAT16,
+  ADD,
+  SUBTRACT,
+  MULTIPLY,
+  DIVIDE,
+  RECTIFY,
+  MAXIMUM,
+  MINIMUM,
+  ADD_SCALED,
+  HORNER
 };
-enum binary { ADD, SUBTRACT, MULTIPLY, DIVIDE, RECTIFY, MAXIMUM, MINIMUM, ADD_SCALED };
+enum repeats { NEITHER, FIRST, SECOND };
+enum { SUM, DOT, LARGEST, SMALLEST };
 
 #define LN2_HIGH 0x1.63p-1f
 #define LN2_LOW -2.1219444e-4f
 #define SQRT_HALF_BITS 0x3f3504f3
 #define INFINITE __builtin_inff()
-
-// Sets y[i] for each i below n, a vector at a time. The expression loads its operands with AT.
-#define EACH(expression)                                                             \
-  {                                                                                  \
-    ptrdiff_t i = 0;                                                                 \
-    _Pragma("GCC unroll 4") for (const int left = LANES; n - i >= LANES; i += LANES) \
-        store_upto(y + i, expression, left);                                         \
-    const int left = n - i;                                                          \
-    if (left > 0) store_part(y + i, expression, left);                               \
-  }
-#define AT(array) load_upto(array + i, left)
 
 // Scaling by 2 * 2^(k - 1) reaches the finite results whose 2^k is not.
 INLINE vec exponential(vec x) {
@@ -76,205 +78,164 @@ INLINE vec leak(vec x, vec slope) { return choose(x < 0, x * slope, x); }
 
 INLINE vec hard_swish(vec x) { return x * at_most(at_least(x * (1.0f / 6) + 0.5f, 0), 1); }
 
-static void unary(enum unary kind, float p, float q, const float *x, float *y, int n) {
-  switch (kind) {
-    case AFFINE:
-      EACH(p * AT(x) + q) break;
-    case DIVIDE_BY:
-      EACH(AT(x) / p) break;
-    case LEAK:
-      EACH(leak(AT(x), splat(p))) break;
-    case CLAMP:
-      EACH(at_most(at_least(AT(x), p), q)) break;
-    case ABS:
-      EACH(magnitude(AT(x))) break;
-    case FLUSH:
-      EACH(flush(AT(x))) break;
-    case HARD_SWISH:
-      EACH(hard_swish(AT(x))) break;
-    case SQRT:
-      EACH(square_root(AT(x))) break;
-    case SIGMOID:
-      EACH(sigmoid(AT(x))) break;
-    case TANH:
-      EACH(hyperbolic_tangent(AT(x))) break;
-    case EXP:
-      EACH(exponential(AT(x))) break;
-    case LOG:
-      EACH(logarithm(AT(x))) break;
+INLINE vec to_float16(vec x) {
+  half bits[LANES];
+  store_halves(bits, x);
+  return load_halves(bits);
+}
+
+// Rounds half to even at the 16th bit. A NaN might carry into the sign, so it is left as it is.
+INLINE vec to_bfloat16(vec x) {
+  const uvec bits = (uvec)x;
+  return choose(x != x, x, (vec)((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000u));
+}
+
+struct map {
+  int op, repeats;
+  float p, q;
+  int rows, n;
+  const float *a;
+  int a_row;
+  const float *b;
+  int b_row;
+  float *y;
+  int y_row;
+} PACKED;
+
+// Sets each row of y, a vector at a time. The expression reads its operands as A and B.
+#define EACH(form, expression)                                                       \
+  for (int row = 0; row < rows; row++, a += a_row, b += b_row, y += y_row) {         \
+    const enum repeats repeats __attribute__((unused)) = form;                       \
+    const vec repeated __attribute__((unused)) = splat(form == NEITHER ? 0           \
+                                                       : form == FIRST ? *a          \
+                                                                       : *b);        \
+    ptrdiff_t i = 0;                                                                 \
+    _Pragma("GCC unroll 2") for (const int left = LANES; n - i >= LANES; i += LANES) \
+        store_upto(y + i, expression, left);                                         \
+    const int left = n - i;                                                          \
+    if (left > 0) store_part(y + i, expression, left);                               \
   }
-}
+#define A (repeats == FIRST ? repeated : load_upto(a + i, left))
+#define B (repeats == SECOND ? repeated : load_upto(b + i, left))
 
-static void binary(enum binary kind, float p, const float *a, const float *b, float *y, int n) {
-  switch (kind) {
-    case ADD:
-      EACH(AT(a) + AT(b)) break;
-    case SUBTRACT:
-      EACH(AT(a) - AT(b)) break;
-    case MULTIPLY:
-      EACH(AT(a) * AT(b)) break;
-    case DIVIDE:
-      EACH(AT(a) / AT(b)) break;
-    case RECTIFY:
-      EACH(leak(AT(a), AT(b))) break;
-    case MAXIMUM:
-      EACH(larger(AT(a), AT(b))) break;
-    case MINIMUM:
-      EACH(smaller(AT(a), AT(b))) break;
-    case ADD_SCALED:
-      EACH(p * AT(a) + AT(b)) break;
+#define PLAIN(op, expression) \
+  case op:                    \
+    EACH(NEITHER, expression) break;
+
+// An operation of which either operand may be one element for each row.
+#define BROADCAST(op, expression)     \
+  case op:                            \
+    if (m->repeats == NEITHER) {      \
+      EACH(NEITHER, expression)       \
+    } else if (m->repeats == FIRST) { \
+      EACH(FIRST, expression)         \
+    } else {                          \
+      EACH(SECOND, expression)        \
+    }                                 \
+    break;
+
+void run_map(const struct map *m) {
+  const float p = m->p, q = m->q, *a = m->a, *b = m->b;
+  const int rows = m->rows, n = m->n;
+  const ptrdiff_t a_row = m->a_row, b_row = m->b_row, y_row = m->y_row;
+  float *y = m->y;
+  switch ((enum op)m->op) {
+    PLAIN(FILL, splat(p))
+    PLAIN(AFFINE, p * A + q)
+    PLAIN(DIVIDE_BY, A / p)
+    PLAIN(RECIPROCAL, 1 / A)
+    PLAIN(LEAK, leak(A, splat(p)))
+    PLAIN(CLAMP, at_most(at_least(A, p), q))
+    PLAIN(ABS, magnitude(A))
+    PLAIN(FLUSH, flush(A))
+    PLAIN(HARD_SWISH, hard_swish(A))
+    PLAIN(SQRT, square_root(A))
+    PLAIN(SIGMOID, sigmoid(A))
+    PLAIN(TANH, hyperbolic_tangent(A))
+    PLAIN(EXP, exponential(A))
+    PLAIN(LOG, logarithm(A))
+    PLAIN(TO_FLOAT16, to_float16(A))
+    PLAIN(TO_BFLOAT16, to_bfloat16(A))
+    BROADCAST(ADD, A + B)
+    BROADCAST(SUBTRACT, A - B)
+    BROADCAST(MULTIPLY, (A) * (B))
+    BROADCAST(DIVIDE, A / B)
+    BROADCAST(RECTIFY, leak(A, B))
+    BROADCAST(MAXIMUM, larger(A, B))
+    BROADCAST(MINIMUM, smaller(A, B))
+    PLAIN(ADD_SCALED, p * A + B)
+    PLAIN(HORNER, ((A) * (B) + p) * B + q)
   }
-}
-
-INLINE const float *operand(struct pins *pins, jarray array, const float *results, int at) {
-  const float *elements = array == NULL ? results : pin(pins, array);
-  return elements + at;
-}
-
-NATIVE(void, NativeArrayCalls, unary, jint kind, jfloat p, jfloat q, jarray x, jint x_at, jarray y,
-       jint y_at, jint n) {
-  struct pins pins = no_pins(env);
-  float *results = pin(&pins, y);
-  const float *from = operand(&pins, x, results, x_at);
-  if (!pins.failed) unary(kind, p, q, from, results + y_at, n);
-  unpin(&pins);
-}
-
-NATIVE(void, NativeArrayCalls, binary, jint kind, jfloat p, jarray a, jint a_at, jarray b,
-       jint b_at, jarray y, jint y_at, jint n) {
-  struct pins pins = no_pins(env);
-  float *results = pin(&pins, y);
-  const float *left = operand(&pins, a, results, a_at), *right = operand(&pins, b, results, b_at);
-  if (!pins.failed) binary(kind, p, left, right, results + y_at, n);
-  unpin(&pins);
-}
-
-// Several vectors go through Horner's rule together, since each step waits for the one before.
-static void odd_polynomial(const double *c, int terms, const float *x, float *y, int n) {
-  enum { TOGETHER = 4 };
-  for (int i = 0; i < n; i += TOGETHER * LANES) {
-    vec values[TOGETHER], sums[TOGETHER];
-    UNROLLED
-    for (int v = 0; v < TOGETHER; v++) {
-      values[v] = load_upto(x + i + v * LANES, n - i - v * LANES);
-      sums[v] = splat((float)c[terms - 1]);
-    }
-    for (int k = terms - 2; k >= 0; k--) {
-      UNROLLED
-      for (int v = 0; v < TOGETHER; v++) sums[v] = sums[v] * (values[v] * values[v]) + (float)c[k];
-    }
-    UNROLLED
-    for (int v = 0; v < TOGETHER; v++) {
-      store_upto(y + i + v * LANES, sums[v] * values[v], n - i - v * LANES);
-    }
-  }
-}
-
-NATIVE(void, NativeArrayCalls, polynomial, jarray c, jint terms, jarray x, jint x_at, jarray y,
-       jint y_at, jint n) {
-  struct pins pins = no_pins(env);
-  float *results = pin(&pins, y);
-  const float *from = operand(&pins, x, results, x_at);
-  const double *coefficients = pin(&pins, c);
-  if (!pins.failed) odd_polynomial(coefficients, terms, from, results + y_at, n);
-  unpin(&pins);
 }
 
 // Sums a, or its products with b, in floats for a short stretch and in doubles from there on.
 INLINE double total(const float *a, const float *b, int n) {
-  typedef double wide __attribute__((vector_size(2 * sizeof(vec))));
   enum { TOGETHER = 4, STRETCH = 32 * TOGETHER * LANES };
-  wide totals = {0};
+  double total = 0;
   for (int i = 0; i < n;) {
+    const int end = i + lesser(n - i, STRETCH);
     vec sums[TOGETHER] = {{0}, {0}, {0}, {0}};
-    for (const int end = lesser(n, i + STRETCH); i < end; i += TOGETHER * LANES) {
+    for (; end - i >= TOGETHER * LANES; i += TOGETHER * LANES) {
       UNROLLED
       for (int v = 0; v < TOGETHER; v++) {
-        const int at = i + v * LANES;
-        const vec term = load_upto(a + at, n - at);
-        sums[v] = b == NULL ? sums[v] + term : fused(term, load_upto(b + at, n - at), sums[v]);
+        const vec term = load(a + i + v * LANES);
+        sums[v] = b == NULL ? sums[v] + term : fused(term, load(b + i + v * LANES), sums[v]);
       }
     }
-    totals += __builtin_convertvector((sums[0] + sums[1]) + (sums[2] + sums[3]), wide);
-  }
-  double sum = 0;
-  for (int lane = 0; lane < LANES; lane++) sum += totals[lane];
-  return sum;
-}
-
-// Here a null b stands for ones.
-NATIVE(jdouble, NativeArrayCalls, total, jarray a, jint a_at, jarray b, jint b_at, jint n) {
-  struct pins pins = no_pins(env);
-  const float *left = pin(&pins, a), *right = pin(&pins, b);
-  const double sum = pins.failed     ? 0
-                     : right == NULL ? total(left + a_at, NULL, n)
-                                     : total(left + a_at, right + b_at, n);
-  unpin(&pins);
-  return sum;
-}
-
-// Takes at least one vector.
-NATIVE(jfloat, NativeArrayCalls, greatest, jarray x, jint x_at, jint n) {
-  struct pins pins = no_pins(env);
-  const float *from = (const float *)pin(&pins, x) + x_at;
-  vec best = {0};
-  if (!pins.failed) {
-    best = load(from + n - LANES);
-    ivec invalid = {0};
-    for (int i = 0; n - i > LANES; i += LANES) {
-      const vec next = load(from + i);
-      best = raised(best, next);
-      invalid |= next != next;
+    for (; i < end; i += LANES) {
+      const vec term = load_upto(a + i, end - i);
+      sums[0] = b == NULL ? sums[0] + term : fused(term, load_upto(b + i, end - i), sums[0]);
     }
-    best = (vec)((ivec)best | invalid);
+    vec sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    UNROLLED
+    for (int half = LANES / 2; half > 0; half /= 2) sum += rotated(sum, half);
+    total += sum[0];
   }
+  return total;
+}
+
+// Returns the largest of the elements times a sign.
+INLINE float greatest(const float *x, int n, float sign) {
+  vec best = splat(-INFINITE), other = best;
+  ivec invalid = {0};
+  int i = 0;
+  for (; n - i >= 2 * LANES; i += 2 * LANES) {
+    const vec first = sign * load(x + i), second = sign * load(x + i + LANES);
+    best = raised(best, first);
+    other = raised(other, second);
+    invalid |= (first != first) | (second != second);
+  }
+  for (; i < n; i += LANES) {
+    const vec next = choose(lane_numbers() < n - i, sign * load_upto(x + i, n - i), best);
+    best = raised(best, next);
+    invalid |= next != next;
+  }
+  best = raised(best, other);
   UNROLLED
   for (int half = LANES / 2; half > 0; half /= 2) {
-    best = larger(best, pick(best, best, lane_numbers() + half));
+    best = raised(best, rotated(best, half));
+    invalid |= (ivec)rotated((vec)invalid, half);
   }
-  unpin(&pins);
-  return best[0];
+  return invalid[0] ? __builtin_nanf("") : best[0];
 }
 
-typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
+struct fold {
+  int kind, divisor, rows, n;
+  const float *a;
+  int a_row;
+  const float *b;
+  int b_row;
+  float *y;
+} PACKED;
 
-#ifdef __clang__
-#define SHUFFLE __builtin_shufflevector
-#else
-#define SHUFFLE(a, b, ...) \
-  __builtin_shuffle(a, b, (int __attribute__((vector_size(16)))){__VA_ARGS__})
-#endif
-
-// Moves bands of 16 rows, so that each line of y is written whole. The last quads overlap.
-static void transpose(int rows, int columns, const float *x, ptrdiff_t x_row, float *y,
-                      ptrdiff_t y_row) {
-  for (int band = 0; band < rows; band += 16) {
-    for (int column = 0; column < columns; column += 4) {
-      const int j = lesser(column, columns - 4);
-      for (int row = band; row < lesser(band + 16, rows); row += 4) {
-        const int i = lesser(row, rows - 4);
-        quad q[4];
-        UNROLLED
-        for (int k = 0; k < 4; k++) q[k] = *(const quad *)(x + (i + k) * x_row + j);
-        const quad low01 = SHUFFLE(q[0], q[1], 0, 4, 1, 5), low23 = SHUFFLE(q[2], q[3], 0, 4, 1, 5);
-        const quad high01 = SHUFFLE(q[0], q[1], 2, 6, 3, 7),
-                   high23 = SHUFFLE(q[2], q[3], 2, 6, 3, 7);
-        float *to = y + j * y_row + i;
-        *(quad *)to = SHUFFLE(low01, low23, 0, 1, 4, 5);
-        *(quad *)(to + y_row) = SHUFFLE(low01, low23, 2, 3, 6, 7);
-        *(quad *)(to + 2 * y_row) = SHUFFLE(high01, high23, 0, 1, 4, 5);
-        *(quad *)(to + 3 * y_row) = SHUFFLE(high01, high23, 2, 3, 6, 7);
-      }
-    }
+void run_fold(const struct fold *command) {
+  const struct fold f = *command;
+  for (ptrdiff_t i = 0; i < f.rows; i++) {
+    const float *a = f.a + i * f.a_row, *b = f.b + i * f.b_row;
+    const double result = f.kind == SUM       ? total(a, NULL, f.n)
+                          : f.kind == DOT     ? total(a, b, f.n)
+                          : f.kind == LARGEST ? greatest(a, f.n, 1)
+                                              : -greatest(a, f.n, -1);
+    f.y[i] = f.divisor == 1 ? result : result / f.divisor;
   }
-}
-
-// Takes at least four rows and columns.
-NATIVE(void, NativeArrayCalls, swapAxes, jint rows, jint columns, jarray x, jint x_at, jint x_row,
-       jarray y, jint y_at, jint y_row) {
-  struct pins pins = no_pins(env);
-  const float *from = pin(&pins, x);
-  float *to = pin(&pins, y);
-  if (!pins.failed) transpose(rows, columns, from + x_at, x_row, to + y_at, y_row);
-  unpin(&pins);
 }

@@ -9,7 +9,6 @@
 
 #include "simd.h"
 
-typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
 typedef uint32_t unaligned_uvec __attribute__((vector_size(4 * LANES), aligned(1), may_alias));
 typedef uint32_t unaligned_word __attribute__((aligned(1), may_alias));
 typedef uint8_t narrow_vec __attribute__((vector_size(LANES), aligned(1), may_alias));

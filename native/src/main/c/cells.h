@@ -2,6 +2,7 @@
 // LstmCell and SruCell give the equations, and CellLayout says where the vectors lie.
 #pragma once
 
+#include "commands.h"
 #include "curves.h"
 
 // In the order of the Java enum CellForm.
@@ -15,12 +16,27 @@ enum { SRU_CANDIDATE, SRU_F, SRU_R, SRU_SKIP, SRU_PEEPHOLES };
 // The slots of a row's states, and of their gradients.
 enum { HIDDEN, CELL, MASK };
 
+// The rows of one step.
+struct step {
+  int form, rows, hidden, slot;
+  float *states;
+  int states_row;
+  float *sums;
+  int sums_row;
+  const float *peepholes;
+} PACKED;
+
 // One vector of units of one batch row. Lanes past the last unit hold arbitrary values.
 struct units {
   ptrdiff_t hidden, slot;
   float *states;
   const float *sums, *peepholes;  // The peepholes may be NULL.
 };
+
+INLINE struct units row_of(const struct step *s, ptrdiff_t i) {
+  return (struct units){s->hidden, s->slot, s->states + i * s->states_row,
+                        s->sums + i * s->sums_row, s->peepholes};
+}
 
 INLINE struct units units_at(struct units u, int j) {
   return (struct units){u.hidden, u.slot, u.states + j, u.sums + j,

@@ -1,25 +1,24 @@
 // The backward pass of the fused cells. It takes the gradients of a step's new states, and computes
 // the step's deltas (the gradients of the gates' sums) and the gradients of the old states. The
 // caller adds the part of those that passes through R.
-#include "binding.h"
 #include "cells.h"
 
 // The gradients and deltas that go with some units, of which `count` are real.
-struct slopes {
+struct targets {
   float *gradients, *deltas;
   int count;
 };
 
-INLINE vec gradient(struct units u, struct slopes s, int slot) {
+INLINE vec gradient(struct units u, struct targets s, int slot) {
   return load(s.gradients + slot * u.slot);
 }
 
-INLINE void set_gradient(struct units u, struct slopes s, int slot, vec value) {
+INLINE void set_gradient(struct units u, struct targets s, int slot, vec value) {
   store(s.gradients + slot * u.slot, flush(value));
 }
 
 // Writes a block of the deltas and returns it. The next block starts right after the last unit.
-INLINE vec set_delta(struct units u, struct slopes s, int block, vec value) {
+INLINE vec set_delta(struct units u, struct targets s, int block, vec value) {
   value = flush(value);
   store_upto(s.deltas + block * u.hidden, value, s.count);
   return value;
@@ -29,13 +28,13 @@ INLINE vec set_delta(struct units u, struct slopes s, int block, vec value) {
 INLINE vec sigmoid_slope(vec y) { return y * (1 - y); }
 INLINE vec tangent_slope(vec y) { return (1 + y) * (1 - y); }
 
-INLINE void rnn(struct units u, struct slopes s, enum form form) {
+INLINE void rnn(struct units u, struct targets s, enum form form) {
   vec h = rnn_state(u, form);
   vec slope = form == RNN_TANH ? tangent_slope(h) : choose(h <= 0, splat(0), splat(1));
   set_delta(u, s, 0, gradient(u, s, HIDDEN) * slope);
 }
 
-INLINE void gru(struct units u, struct slopes s) {
+INLINE void gru(struct units u, struct targets s) {
   vec z = gru_gate(u, GRU_Z), r = gru_gate(u, GRU_R), n = gru_candidate(u, GRU_LINEAR, r);
   vec dh = gradient(u, s, HIDDEN);
   vec dn = set_delta(u, s, GRU_N, dh * (1 - z) * tangent_slope(n));
@@ -45,7 +44,7 @@ INLINE void gru(struct units u, struct slopes s) {
   set_gradient(u, s, HIDDEN, dh * z);
 }
 
-INLINE void lstm(struct units u, struct slopes s) {
+INLINE void lstm(struct units u, struct targets s) {
   vec c = state(u, CELL), i = lstm_gate(u, LSTM_I, c), f = lstm_gate(u, LSTM_F, c);
   vec g = hyperbolic_tangent(sum(u, LSTM_G)), new_c = lstm_cell(f, c, i, g);
   vec o = lstm_gate(u, LSTM_O, new_c), squashed = hyperbolic_tangent(new_c);
@@ -63,7 +62,7 @@ INLINE void lstm(struct units u, struct slopes s) {
   }
 }
 
-INLINE void sru(struct units u, struct slopes s, enum form form) {
+INLINE void sru(struct units u, struct targets s, enum form form) {
   vec c = state(u, CELL), mask = state(u, MASK), candidate = sum(u, SRU_CANDIDATE);
   vec f = sru_gate(u, SRU_F, c), r = sru_gate(u, SRU_R, c);
   vec activated = sru_activation(form, flush(blend(f, c, candidate)));
@@ -87,7 +86,7 @@ INLINE void sru(struct units u, struct slopes s, enum form form) {
 static void differentiate(enum form form, struct units row, float *gradients, float *deltas) {
   for (int j = 0; j < row.hidden; j += LANES) {
     const struct units u = units_at(row, j);
-    const struct slopes s = {gradients + j, deltas + j, (int)row.hidden - j};
+    const struct targets s = {gradients + j, deltas + j, (int)row.hidden - j};
     if (form == LSTM) {
       lstm(u, s);
     } else if (form == GRU_LINEAR) {
@@ -100,15 +99,15 @@ static void differentiate(enum form form, struct units row, float *gradients, fl
   }
 }
 
-NATIVE(void, NativeCell, slopes, jint form, jint rows, jint hidden, jarray memory, jint states_at,
-       jint slot, jint states_row, jint sums_at, jint sums_row, jint peepholes_at,
-       jint gradients_at, jint deltas_at, jint deltas_row) {
-  struct pins pins = no_pins(env);
-  float *m = pin(&pins, memory);
-  for (ptrdiff_t i = 0; !pins.failed && i < rows; i++) {
-    struct units row = {hidden, slot, m + states_at + i * states_row, m + sums_at + i * sums_row,
-                        peepholes_at < 0 ? NULL : m + peepholes_at};
-    differentiate(form, row, m + gradients_at + i * states_row, m + deltas_at + i * deltas_row);
+struct slopes {
+  struct step step;
+  float *gradients, *deltas;
+  int deltas_row;
+} PACKED;
+
+void run_slopes(const struct slopes *s) {
+  for (ptrdiff_t i = 0; i < s->step.rows; i++) {
+    differentiate(s->step.form, row_of(&s->step, i), s->gradients + i * s->step.states_row,
+                  s->deltas + i * s->deltas_row);
   }
-  unpin(&pins);
 }

@@ -1,16 +1,6 @@
 // The fused cells, forward: one step's gates, or a run of whole steps.
-#include "binding.h"
 #include "cells.h"
 #include "product.h"
-
-// The rows of one step.
-struct step {
-  enum form form;
-  int rows, hidden, slot;
-  float *states, *sums;
-  ptrdiff_t states_row, sums_row;
-  const float *peepholes;
-};
 
 INLINE void set_state(struct units u, int slot, vec value) {
   store(u.states + slot * u.slot, value);
@@ -50,8 +40,7 @@ INLINE void sru(struct units u, enum form form) {
 
 INLINE void each(const struct step s, void pass(struct units, enum form)) {
   for (int i = 0; i < s.rows; i++) {
-    struct units row = {s.hidden, s.slot, s.states + i * s.states_row, s.sums + i * s.sums_row,
-                        s.peepholes};
+    const struct units row = row_of(&s, i);
     for (int j = 0; j < s.hidden; j += LANES) pass(units_at(row, j), s.form);
   }
 }
@@ -83,7 +72,7 @@ static void advance(const struct step *s) {
 struct recurrence {
   struct panels panels;
   int columns;
-};
+} PACKED;
 
 // Multiplies a state by a part of R, into the sums from a block on. GRU starts from its bias, and
 // the other cells from the sums themselves.
@@ -91,7 +80,7 @@ INLINE void recur(const struct step *s, int slot, struct recurrence r, int block
                   bool right_to_left) {
   float *sums = s->sums + (ptrdiff_t)block * s->hidden;
   const float *first = bias == NULL ? NULL : bias + (ptrdiff_t)block * s->hidden;
-  multiply(&(struct product){
+  run_product(&(struct product){
       .rows = s->rows,
       .depth = s->hidden,
       .columns = r.columns,
@@ -123,46 +112,58 @@ static void take(const struct step *s, const struct recurrence r[2], const float
 
 static void record(const struct step *s, float *y, ptrdiff_t y_row) {
   for (int i = 0; i < s->rows; i++) {
-    const float *h = s->states + i * s->states_row;
+    const float *h = s->states + (ptrdiff_t)i * s->states_row;
     for (int j = 0; j < s->hidden; j += LANES)
       store_upto(y + i * y_row + j, load(h + j), s->hidden - j);
   }
 }
 
-NATIVE(void, NativeCell, gates, jint form, jboolean resets, jint rows, jint hidden, jarray memory,
-       jint states_at, jint slot, jint states_row, jint sums_at, jint sums_row, jint peepholes_at) {
-  struct pins pins = no_pins(env);
-  float *m = pin(&pins, memory);
-  if (!pins.failed) {
-    struct step s = {form,       rows,          hidden,
-                     slot,       m + states_at, m + sums_at,
-                     states_row, sums_row,      peepholes_at < 0 ? NULL : m + peepholes_at};
-    resets ? reset(&s) : advance(&s);
+enum part { WHOLE, ADVANCE, RESET };
+
+struct cells {
+  struct step step;
+  int part;
+  // Only whole steps have the rest.
+  int steps;
+  const float *bias;
+  struct recurrence r[2];
+  float *y;
+  int y_step, y_row;
+} PACKED;
+
+void run_cells(const struct cells *c) {
+  struct step s = c->step;
+  if (c->part != WHOLE) {
+    c->part == RESET ? reset(&s) : advance(&s);
+    return;
   }
-  unpin(&pins);
+  for (ptrdiff_t t = 0; t < c->steps; t++, s.sums += (ptrdiff_t)s.rows * s.sums_row) {
+    take(&s, c->r, c->bias, t % 2 == 1);
+    if (c->y != NULL) record(&s, c->y + t * c->y_step, c->y_row);
+  }
 }
 
-NATIVE(void, NativeCell, steps, jint form, jint steps, jint rows, jint hidden, jarray memory,
-       jint states_at, jint slot, jint states_row, jint sums_at, jint sums_row, jint peepholes_at,
-       jint bias_at, jarray gates, jint gates_at, jint gates_columns, jarray candidate,
-       jint candidate_at, jint candidate_columns, jboolean halves, jarray history, jint history_at,
-       jint history_step, jint history_row) {
-  struct pins pins = no_pins(env);
-  float *m = pin(&pins, memory), *y = pin(&pins, history);
-  const float *first = pin(&pins, gates), *second = pin(&pins, candidate);
-  if (!pins.failed) {
-    const struct recurrence r[2] = {
-        {{first == NULL ? NULL : first + gates_at, (ptrdiff_t)hidden * PANEL, halves},
-         gates_columns},
-        {{second == NULL ? NULL : second + candidate_at, (ptrdiff_t)hidden * PANEL, halves},
-         candidate_columns}};
-    struct step s = {form,       rows,          hidden,
-                     slot,       m + states_at, m + sums_at,
-                     states_row, sums_row,      peepholes_at < 0 ? NULL : m + peepholes_at};
-    for (ptrdiff_t t = 0; t < steps; t++, s.sums += rows * s.sums_row) {
-      take(&s, r, bias_at < 0 ? NULL : m + bias_at, t % 2 == 1);
-      if (y != NULL) record(&s, y + history_at + t * history_step, history_row);
-    }
+// The formulas of the Java interface GateKernel, for the cells that have no fused form.
+enum formula { PRODUCT, SUM_OF_PRODUCTS, BLEND, TIMES_SLOPE };
+
+struct gates {
+  int formula;
+  float floor;
+  int n;
+  float *y;
+  const float *a, *b, *c, *d;
+} PACKED;
+
+void run_gates(const struct gates *command) {
+  const struct gates g = *command;
+  for (int i = 0; i < g.n; i += LANES) {
+    const int left = g.n - i;
+    const vec a = load_upto(g.a + i, left), b = load_upto(g.b + i, left),
+              c = load_upto(g.c + i, left);
+    const vec y = g.formula == PRODUCT           ? a * b
+                  : g.formula == SUM_OF_PRODUCTS ? fused(a, b, c * load_upto(g.d + i, left))
+                  : g.formula == BLEND           ? blend(c, a, b)
+                                                 : a * b * (c - g.floor) * (1 - c);
+    store_upto(g.y + i, flush(y), left);
   }
-  unpin(&pins);
 }

@@ -18,10 +18,7 @@
 #define TINY 0x1p-100f
 
 // Returns 2^k, given k + ROUNDER.
-INLINE vec power_of_two(vec rounded) {
-  typedef uint32_t bits __attribute__((vector_size(sizeof(vec))));
-  return (vec)((bits)rounded << 23);
-}
+INLINE vec power_of_two(vec rounded) { return (vec)((uvec)rounded << 23); }
 
 // Returns (e^r - 1) / r, for |r| up to half of ln 2.
 INLINE vec growth(vec r) {

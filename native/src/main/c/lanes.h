@@ -41,3 +41,27 @@ INLINE vec pick(vec a, vec b, ivec from) {
   return __builtin_shuffle(a, b, from);
 #endif
 }
+
+// Moves each lane down by a constant number of places, and the first ones to the end.
+INLINE vec rotated(vec x, int places) { return pick(x, x, lane_numbers() + places); }
+
+// Picks every second float from two vectors, of which the second starts with the first one's last.
+INLINE ivec evens(void) { return 2 * lane_numbers() - (lane_numbers() >= LANES / 2); }
+
+// Loads a vector of floats that are 1 or 2 apart, and touches nothing beyond the last of them.
+INLINE vec load_spaced(const float *from, int step) {
+  return step == 1 ? load(from) : pick(load(from), load(from + LANES - 1), evens());
+}
+
+// The last vector of a run overlaps the one before it.
+INLINE void copy_run(const float *from, int step, float *to, int count) {
+  if (step <= 2 && count >= LANES) {
+    const ptrdiff_t last = count - LANES;
+    for (ptrdiff_t i = 0; i < last; i += LANES) store(to + i, load_spaced(from + i * step, step));
+    store(to + last, load_spaced(from + last * step, step));
+  } else if (step == 1) {
+    store_part(to, load_part(from, count), count);
+  } else {
+    for (ptrdiff_t i = 0; i < count; i++) to[i] = from[i * step];
+  }
+}

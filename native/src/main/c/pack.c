@@ -1,5 +1,4 @@
 // Packs the right-hand side of a product into panels.
-#include "binding.h"
 #include "product.h"
 
 // The depth to transpose at a time, so that the part of the panel being written stays cached.
@@ -49,7 +48,7 @@ static void pack(struct source b, int depth, int columns, struct panels to) {
   for (int k = 0; k < depth; k += BAND) {
     for (int j = 0; j < columns; j += PANEL) {
       const int rows = lesser(BAND, depth - k), count = lesser(PANEL, columns - j);
-      const ptrdiff_t index = j / PANEL * to.length + (ptrdiff_t)k * PANEL;
+      const ptrdiff_t index = (ptrdiff_t)j / PANEL * to.length + (ptrdiff_t)k * PANEL;
       struct source part = b;
       part.first += k * b.depth_stride + j * b.column_stride;
       float band[BAND * PANEL];
@@ -61,16 +60,13 @@ static void pack(struct source b, int depth, int columns, struct panels to) {
   }
 }
 
-NATIVE(void, NativePanels, pack, jint depth, jint columns, jarray source, jint at,
-       jint depth_stride, jint column_stride, jarray panels, jint origin, jint index,
-       jint panel_length, jboolean halves) {
-  struct pins pins = no_pins(env);
-  const float *from = pin(&pins, source), *to = pin(&pins, panels);
-  if (!pins.failed) {
-    pack((struct source){from + at, depth_stride, column_stride}, depth, columns,
-         panels_at(to + origin, index, panel_length, halves));
-  }
-  unpin(&pins);
-}
+struct pack {
+  int depth, columns;
+  const float *source;
+  int depth_stride, column_stride;
+  struct panels to;
+} PACKED;
 
-NATIVE(jint, Library, lanes) { return LANES; }
+void run_pack(const struct pack *p) {
+  pack((struct source){p->source, p->depth_stride, p->column_stride}, p->depth, p->columns, p->to);
+}

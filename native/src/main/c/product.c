@@ -1,8 +1,6 @@
 // Cuts a product into strips of columns, and those into tiles whose sums stay in registers.
 #include "product.h"
 
-#include "binding.h"
-
 #define TALLEST 6
 #define WIDEST 8
 #define CACHE_LINE 64
@@ -73,7 +71,7 @@ INLINE void tile(const struct product *p, struct place at, int rows, int vectors
       UNROLLED
       for (int v = 0; v < vectors; v++) sums[i][v] = splat(0);
     } else {
-      const float *start = p->start + (at.row + i) * p->start_row + at.column;
+      const float *start = p->start + (ptrdiff_t)(at.row + i) * p->start_row + at.column;
       UNROLLED
       for (int v = 0; v < vectors; v++) {
         sums[i][v] = load_sums(start, v, vectors, columns);
@@ -86,7 +84,7 @@ INLINE void tile(const struct product *p, struct place at, int rows, int vectors
   }
 
   const ptrdiff_t size = halves ? sizeof(half) : sizeof(float);
-  struct cursor cursor = {p->a + at.row * p->a_row, p->a_row, p->a_depth,
+  struct cursor cursor = {p->a + (ptrdiff_t)at.row * p->a_row, p->a_row, p->a_depth,
                           (const char *)p->b.first + at.column / PANEL * p->b.length * size,
                           p->b.length};
   int left = p->depth;
@@ -102,7 +100,7 @@ INLINE void tile(const struct product *p, struct place at, int rows, int vectors
     step(sums, &cursor, rows, vectors, halves);
   }
 
-  float *c = p->c + at.row * p->c_row + at.column;
+  float *c = p->c + (ptrdiff_t)at.row * p->c_row + at.column;
   const ptrdiff_t c_row = p->c_row;
   UNROLLED
   for (int i = 0; i < rows; i++) {
@@ -134,16 +132,6 @@ TILES(8)
 static void (*const tiles[][TALLEST])(const struct product *, struct place) = {NAMES(2), NAMES(4),
                                                                                NAMES(8)};
 
-static void rectify_strip(const struct product *p, int column, int end) {
-  const struct rectifier f = *p->rectifier;
-  for (int i = 0; i < p->rows; i++) {
-    float *c = p->c + i * p->c_row;
-    for (int j = column; j < end; j += LANES) {
-      store_upto(c + j, rectify(load_upto(c + j, end - j), f), end - j);
-    }
-  }
-}
-
 // Takes all rows down one strip, in tiles of nearly equal height. Between them they may fetch the
 // next strip, so that the first tile there doesn't wait for memory.
 static void strip(const struct product *p, int column, int vectors, int count) {
@@ -160,10 +148,9 @@ static void strip(const struct product *p, int column, int vectors, int count) {
     tiles[vectors / 4][rows - 1](p, at);
     row += rows;
   }
-  if (p->rectifier != NULL) rectify_strip(p, column, lesser(p->columns, column + vectors * LANES));
 }
 
-void multiply(const struct product *p) {
+void run_product(const struct product *p) {
   const int count = (p->rows + TALLEST - 1) / TALLEST, height = lesser(p->rows, TALLEST);
   // The fewer the rows, the more vectors it takes to fill the registers.
   const int widest = fits(height, 8) ? 8 : fits(height, 4) ? 4 : 2;
@@ -175,37 +162,4 @@ void multiply(const struct product *p) {
     vectors = p->columns - column >= 4 * LANES ? 4 : 2;
     strip(p, column, vectors, count);
   }
-}
-
-// A null `a` or `start` stands for `c`, which saves pinning it again. A negative `start_at` stands
-// for zeros.
-NATIVE(void, NativeMultiplier, multiply, jint rows, jint depth, jint columns, jarray a, jint a_at,
-       jint a_row, jint a_depth, jarray b, jint b_origin, jint b_index, jint panel_length,
-       jboolean halves, jboolean distant, jboolean right_to_left, jarray start, jint start_at,
-       jint start_row, jarray c, jint c_at, jint c_row, jboolean rectifies, jfloat slope,
-       jfloat low, jfloat high) {
-  struct pins pins = no_pins(env);
-  float *result = pin(&pins, c);
-  const float *left = a == NULL ? result : pin(&pins, a);
-  const float *first = start == NULL ? result : pin(&pins, start);
-  const float *right = pin(&pins, b);
-  if (!pins.failed) {
-    multiply(&(struct product){
-        .rows = rows,
-        .depth = depth,
-        .columns = columns,
-        .a = left + a_at,
-        .a_row = a_row,
-        .a_depth = a_depth,
-        .b = panels_at(right + b_origin, b_index, panel_length, halves),
-        .distant = distant,
-        .right_to_left = right_to_left,
-        .start = start_at < 0 ? NULL : first + start_at,
-        .start_row = start_row,
-        .c = result + c_at,
-        .c_row = c_row,
-        .rectifier = rectifies ? &(struct rectifier){slope, low, high} : NULL,
-    });
-  }
-  unpin(&pins);
 }

@@ -36,6 +36,7 @@
 
 typedef float vec __attribute__((vector_size(4 * LANES)));
 typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
+typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
 typedef float unaligned_vec __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 // The bits of an IEEE float16.
@@ -135,13 +136,4 @@ INLINE void store_upto(float *to, vec v, int n) {
   } else if (n > 0) {
     store_part(to, v, n);
   }
-}
-
-// The activation of the Java class Rectifier.
-struct rectifier {
-  float slope, low, high;
-};
-
-INLINE vec rectify(vec x, struct rectifier f) {
-  return at_most(at_least(choose(x < 0, x * f.slope, x), f.low), f.high);
 }

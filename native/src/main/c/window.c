@@ -1,5 +1,5 @@
 // The loops of convolutions and pools, which the Java interface WindowKernels describes.
-#include "binding.h"
+#include "commands.h"
 #include "lanes.h"
 
 // The filters whose weights are interleaved, as in the Java class FilterBank.
@@ -98,76 +98,28 @@ INLINE void single(const struct group *g) {
   }
 }
 
-NATIVE(void, NativeWindowKernels, correlate, jarray offsets, jint taps, jint group_size, jint n,
-       jint groups, jint filters, jint depth, jint skipped, jint first, jint count, jarray w,
-       jarray bias, jarray x, jint x_at, jarray y, jint y_at) {
-  struct pins pins = no_pins(env);
-  const int width = filters == 1 ? 1 : BUNDLE, group_bundles = (filters - 1) / BUNDLE + 1;
-  struct group g = {.offsets = pin(&pins, offsets), .taps = taps, .n = n};
-  const float *weights = pin(&pins, w), *biases = pin(&pins, bias);
-  g.bundle_length = (ptrdiff_t)depth * width;
-  g.x = (const float *)pin(&pins, x) + x_at;
-  g.y = (float *)pin(&pins, y) + y_at;
-  for (int group = first / filters % groups, f = first % filters; count > 0 && !pins.failed;
-       f = 0) {
+struct correlate {
+  int taps, group_size, n, groups, filters, depth, skipped, first, count;
+  const float *w, *bias, *x;
+  float *y;
+} PACKED;  // The offsets of the taps follow.
+
+void run_correlate(const struct correlate *c) {
+  const int filters = c->filters, width = filters == 1 ? 1 : BUNDLE,
+            group_bundles = (filters - 1) / BUNDLE + 1;
+  struct group g = {(const int *)(c + 1),        c->taps, c->n, 0, NULL, NULL, c->x,
+                    (ptrdiff_t)c->depth * width, c->y};
+  for (int count = c->count, group = c->first / filters % c->groups, f = c->first % filters;
+       count > 0; f = 0) {
     g.filters = lesser(count, filters - f);
-    g.w = weights + (group * group_bundles + f / BUNDLE) * g.bundle_length + skipped * width;
-    g.bias = biases + group * filters + f;
+    g.w = c->w + (group * group_bundles + f / BUNDLE) * g.bundle_length + c->skipped * width;
+    g.bias = c->bias + group * filters + f;
     filters == 1 ? single(&g) : bundles(&g);
     count -= g.filters;
-    g.x += group_size;
-    g.y += (ptrdiff_t)g.filters * n;
-    group = group + 1 == groups ? 0 : group + 1;
+    g.x += c->group_size;
+    g.y += (ptrdiff_t)g.filters * g.n;
+    group = group + 1 == c->groups ? 0 : group + 1;
   }
-  unpin(&pins);
-}
-
-// Picks every second float from two vectors, of which the second starts with the first one's last.
-INLINE ivec evens(void) { return 2 * lane_numbers() - (lane_numbers() >= LANES / 2); }
-
-// Loads a vector of floats that are 1 or 2 apart, and touches nothing beyond the last of them.
-INLINE vec load_spaced(const float *from, int step) {
-  return step == 1 ? load(from) : pick(load(from), load(from + LANES - 1), evens());
-}
-
-// The last vector of a run overlaps the one before it.
-INLINE void copy_run(const float *from, int step, float *to, int count) {
-  if (step <= 2 && count >= LANES) {
-    const ptrdiff_t last = count - LANES;
-    for (ptrdiff_t i = 0; i < last; i += LANES) store(to + i, load_spaced(from + i * step, step));
-    store(to + last, load_spaced(from + last * step, step));
-  } else if (step == 1) {
-    store_part(to, load_part(from, count), count);
-  } else {
-    for (ptrdiff_t i = 0; i < count; i++) to[i] = from[i * step];
-  }
-}
-
-// A run, as in the table of the Java class Segments.
-struct run {
-  int from, to, count;
-};
-
-INLINE void copy_plane(const struct run *runs, int count, int step, const float *x, float *y) {
-  for (int r = 0; r < count; r++) copy_run(x + runs[r].from, step, y + runs[r].to, runs[r].count);
-}
-
-NATIVE(void, NativeWindowKernels, copy, jarray table, jint count, jint step, jint planes, jarray x,
-       jint x_at, jint x_plane, jarray y, jint y_at, jint y_plane) {
-  struct pins pins = no_pins(env);
-  const struct run *runs = pin(&pins, table);
-  const float *from = (const float *)pin(&pins, x) + x_at;
-  float *to = (float *)pin(&pins, y) + y_at;
-  for (int plane = 0; plane < planes && !pins.failed; plane++, from += x_plane, to += y_plane) {
-    if (step == 1) {
-      copy_plane(runs, count, 1, from, to);
-    } else if (step == 2) {
-      copy_plane(runs, count, 2, from, to);
-    } else {
-      copy_plane(runs, count, step, from, to);
-    }
-  }
-  unpin(&pins);
 }
 
 // Returns the largest taps of `count` positions, up to a vector of them, that are 1 or 2 apart. The
@@ -212,27 +164,47 @@ INLINE void largest_run(const int *offsets, int taps, const float *x, int step, 
   }
 }
 
-NATIVE(void, NativeWindowKernels, largest, jarray table, jint count, jint step, jarray offsets,
-       jint taps, jint planes, jarray x, jint x_at, jint x_plane, jarray y, jint y_at,
-       jint y_plane) {
-  struct pins pins = no_pins(env);
-  const struct run *runs = pin(&pins, table);
-  const int *offset = pin(&pins, offsets);
-  const float *from = (const float *)pin(&pins, x) + x_at;
-  float *to = (float *)pin(&pins, y) + y_at;
-  for (int plane = 0; plane < planes && !pins.failed; plane++, from += x_plane, to += y_plane) {
-    for (const struct run *run = runs; run < runs + count; run++) {
-      // Each common case gets loops of its own, with its numbers as constants.
-      if (step == 1) {
-        largest_run(offset, taps, from + run->from, 1, to + run->to, run->count);
-      } else if (step == 2 && taps == 4) {
-        largest_run(offset, 4, from + run->from, 2, to + run->to, run->count);
-      } else if (step == 2) {
-        largest_run(offset, taps, from + run->from, 2, to + run->to, run->count);
-      } else {
-        largest_run(offset, taps, from + run->from, step, to + run->to, run->count);
-      }
-    }
+// A run, as in the table of the Java class Segments.
+struct run {
+  int from, to, count;
+};
+
+struct segments {
+  int planes, count, step, taps;
+  const float *x;
+  int x_plane;
+  float *y;
+  int y_plane;
+} PACKED;  // The offsets of the taps follow, and then the runs.
+
+// Runs a statement for each run of each plane, which it reads at x and writes at y.
+#define EACH_RUN(statement)                                           \
+  for (ptrdiff_t plane = 0; plane < s.planes; plane++) {              \
+    for (const struct run *run = runs; run < runs + s.count; run++) { \
+      const float *x = s.x + plane * s.x_plane + run->from;           \
+      float *y = s.y + plane * s.y_plane + run->to;                   \
+      statement;                                                      \
+    }                                                                 \
   }
-  unpin(&pins);
+
+// Each common case gets loops of its own, with its numbers as constants. One tap is a copy.
+void run_segments(const struct segments *command) {
+  const struct segments s = *command;
+  const int *offsets = (const int *)(command + 1), first = offsets[0];
+  const struct run *runs = (const struct run *)(offsets + s.taps);
+  if (s.taps == 1 && s.step == 1) {
+    EACH_RUN(copy_run(x + first, 1, y, run->count))
+  } else if (s.taps == 1 && s.step == 2) {
+    EACH_RUN(copy_run(x + first, 2, y, run->count))
+  } else if (s.taps == 1) {
+    EACH_RUN(copy_run(x + first, s.step, y, run->count))
+  } else if (s.step == 1) {
+    EACH_RUN(largest_run(offsets, s.taps, x, 1, y, run->count))
+  } else if (s.step == 2 && s.taps == 4) {
+    EACH_RUN(largest_run(offsets, 4, x, 2, y, run->count))
+  } else if (s.step == 2) {
+    EACH_RUN(largest_run(offsets, s.taps, x, 2, y, run->count))
+  } else {
+    EACH_RUN(largest_run(offsets, s.taps, x, s.step, y, run->count))
+  }
 }

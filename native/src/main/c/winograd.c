@@ -1,5 +1,5 @@
 // The transforms of Winograd's F(2x2, 3x3), which the Java interface WinogradKernels describes.
-#include "binding.h"
+#include "commands.h"
 #include "lanes.h"
 
 // Transforms four vectors that are a step apart, in place.
@@ -52,26 +52,34 @@ INLINE void gather_tiles(const float *x, ptrdiff_t stride, float bias, float *y,
   }
 }
 
-NATIVE(void, NativeWinogradKernels, spread, jarray offsets, jint plane, jint n, jint channels,
-       jarray x, jint x_at, jarray y, jint y_at, jint y_stride) {
-  struct pins pins = no_pins(env);
-  const int *taps = pin(&pins, offsets);
-  const float *from = (const float *)pin(&pins, x) + x_at;
-  float *to = (float *)pin(&pins, y) + y_at;
-  for (int c = 0; c < channels && !pins.failed; c++, from += plane, to += y_stride) {
-    for (int i = 0; i < n; i += LANES) spread_tiles(taps, from + i, to + i, n);
+struct spread {
+  int n, channels;
+  const float *x;
+  int plane;
+  float *y;
+  int y_stride;
+} PACKED;  // The offsets of a tile's taps follow.
+
+void run_spread(const struct spread *command) {
+  const int *taps = (const int *)(command + 1);
+  struct spread s = *command;
+  for (int c = 0; c < s.channels; c++, s.x += s.plane, s.y += s.y_stride) {
+    for (int i = 0; i < s.n; i += LANES) spread_tiles(taps, s.x + i, s.y + i, s.n);
   }
-  unpin(&pins);
 }
 
-NATIVE(void, NativeWinogradKernels, sum, jint n, jint filters, jarray x, jint x_at, jint x_stride,
-       jarray bias, jint bias_at, jarray y, jint y_at) {
-  struct pins pins = no_pins(env);
-  const float *from = (const float *)pin(&pins, x) + x_at;
-  const float *biases = (const float *)pin(&pins, bias) + bias_at;
-  float *to = (float *)pin(&pins, y) + y_at;
-  for (int f = 0; f < filters && !pins.failed; f++, from += n, to += 4 * n) {
-    for (int i = 0; i < n; i += LANES) gather_tiles(from + i, x_stride, biases[f], to + 2 * i, n);
+struct gather {
+  int n, filters;
+  const float *x;
+  int x_stride;
+  const float *bias;
+  float *y;
+} PACKED;
+
+void run_gather(const struct gather *command) {
+  struct gather g = *command;
+  for (int f = 0; f < g.filters; f++, g.x += g.n, g.y += 4 * g.n) {
+    for (int i = 0; i < g.n; i += LANES)
+      gather_tiles(g.x + i, g.x_stride, g.bias[f], g.y + 2 * i, g.n);
   }
-  unpin(&pins);
 }

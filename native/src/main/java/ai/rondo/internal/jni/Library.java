@@ -4,7 +4,6 @@ import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 
-import ai.rondo.internal.kernel.VmOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -53,10 +52,6 @@ final class Library {
    */
   static synchronized Library load() {
     if (loaded == null) {
-      if (VmOptions.checksJni()) {
-        throw new UnsupportedOperationException(
-            "-Xcheck:jni makes the VM copy the arrays that threads share: leave that flag out");
-      }
       String architecture = architecture();
       link(architecture + "-cpu");
       String variant =

@@ -2,6 +2,7 @@ package ai.rondo.internal.jni;
 
 import static ai.rondo.internal.kernel.CellLayout.ABSENT;
 
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.kernel.CellLayout;
 import ai.rondo.internal.kernel.FusedCell;
@@ -14,6 +15,11 @@ final class NativeCell implements FusedCell {
   /** The cost of one hidden unit's gates, measured in multiply-adds of a matrix product. */
   private static final int UNIT_COST = 128;
 
+  // The parts of a step that a command may do, in the order that the C has.
+  private static final int WHOLE = 0;
+  private static final int ADVANCE = 1;
+  private static final int RESET = 2;
+
   private final CellLayout layout;
   private final CellForm form;
   private final int hidden;
@@ -24,54 +30,56 @@ final class NativeCell implements FusedCell {
   /** The most that a product, which writes whole panels, spills past its last column. */
   private final int spill;
 
+  /** How far the gates read in a row of sums. */
+  private final int sumsReach;
+
   private final int rowsPerCall;
   private final int peepholeBlocks;
 
-  NativeCell(Library library, CellLayout layout) {
+  NativeCell(int lanes, CellLayout layout) {
     this.layout = layout;
     form = layout.form();
     hidden = layout.hidden();
     if (hidden < 1 || hidden > Integer.MAX_VALUE / 8) {
       throw new IndexOutOfBoundsException("a cell of " + hidden + " units");
     }
-    width = (hidden + library.width() - 1) & -library.width();
-    spill = 2 * library.width() - 1;
-    rowsPerCall = Math.max(1, Ranges.CALL_WORK / UNIT_COST / hidden);
+    width = (hidden + lanes - 1) & -lanes;
+    spill = 2 * lanes - 1;
+    sumsReach = (form.sums - 1) * hidden + width;
+    rowsPerCall = Math.max(1, Tape.CALL_WORK / UNIT_COST / hidden);
     peepholeBlocks = layout.peepholesAt() == ABSENT ? 0 : form == CellForm.LSTM ? 3 : 2;
   }
 
   @Override
-  public void reset(float[] memory, int rows, int statesAt, int sumsAt) {
+  public void reset(Object memory, int rows, int statesAt, int sumsAt) {
     require(form == CellForm.GRU_RESET, "has no reset");
-    gates(true, memory, rows, statesAt, sumsAt);
+    gates(RESET, memory, rows, statesAt, sumsAt);
   }
 
   @Override
-  public void advance(float[] memory, int rows, int statesAt, int sumsAt) {
-    gates(false, memory, rows, statesAt, sumsAt);
+  public void advance(Object memory, int rows, int statesAt, int sumsAt) {
+    gates(ADVANCE, memory, rows, statesAt, sumsAt);
   }
 
-  private void gates(boolean resets, float[] memory, int rows, int statesAt, int sumsAt) {
-    checkStep(memory, rows, statesAt, sumsAt);
-    for (int i = 0; i < rows; i += rowsPerCall) {
-      gates(
-          form.ordinal(),
-          resets,
-          Math.min(rowsPerCall, rows - i),
-          hidden,
-          memory,
-          statesAt + i * layout.statesStride(),
-          layout.slot(),
-          layout.statesStride(),
-          sumsAt + i * layout.sumsStride(),
-          layout.sumsStride(),
-          layout.peepholesAt());
+  private void gates(int part, Object memory, int rows, int statesAt, int sumsAt) {
+    for (long i = 0; i < rows; i += rowsPerCall) {
+      int some = (int) Math.min(rowsPerCall, rows - i);
+      step(
+              Tape.Kind.CELLS,
+              memory,
+              some,
+              1,
+              statesAt + i * layout.statesStride(),
+              sumsAt + i * layout.sumsStride(),
+              sumsReach)
+          .put(part)
+          .end((long) some * hidden * UNIT_COST);
     }
   }
 
   @Override
   public void differentiate(
-      float[] memory,
+      Object memory,
       int rows,
       int statesAt,
       int sumsAt,
@@ -79,38 +87,35 @@ final class NativeCell implements FusedCell {
       int deltasAt,
       int deltasStride) {
     require(form != CellForm.GRU_RESET, "is fused only forward");
-    checkStep(memory, rows, statesAt, sumsAt);
-    checkStates(memory, rows, gradientsAt);
     int deltas = (Math.min(4, form.sums) + peepholeBlocks) * hidden;
-    Ranges.checkMatrix(memory.length, deltasAt, rows, deltasStride, deltas, 1);
-    for (int i = 0; i < rows; i += rowsPerCall) {
-      int down = i * layout.statesStride();
-      slopes(
-          form.ordinal(),
-          Math.min(rowsPerCall, rows - i),
-          hidden,
-          memory,
-          statesAt + down,
-          layout.slot(),
-          layout.statesStride(),
-          sumsAt + i * layout.sumsStride(),
-          layout.sumsStride(),
-          layout.peepholesAt(),
-          gradientsAt + down,
-          deltasAt + i * deltasStride,
-          deltasStride);
+    for (long i = 0; i < rows; i += rowsPerCall) {
+      int some = (int) Math.min(rowsPerCall, rows - i);
+      long down = i * layout.statesStride();
+      Tape tape =
+          step(
+              Tape.Kind.SLOPES,
+              memory,
+              some,
+              1,
+              statesAt + down,
+              sumsAt + i * layout.sumsStride(),
+              sumsReach);
+      states(tape, memory, some, gradientsAt + down)
+          .matrix(memory, deltasAt + i * deltasStride, some, deltasStride, deltas, 1)
+          .put(deltasStride)
+          .end((long) some * hidden * UNIT_COST);
     }
   }
 
   @Override
   public void run(
-      float[] memory,
+      Object memory,
       int rows,
       int statesAt,
       int sumsAt,
       int steps,
       Recurrence r,
-      float @Nullable [] y,
+      @Nullable Object y,
       int yAt,
       int yStep,
       int yRow) {
@@ -123,47 +128,59 @@ final class NativeCell implements FusedCell {
         };
     NativePanels gates = checked(r.gates(), blocks);
     NativePanels candidate = checked(r.candidate(), form == CellForm.GRU_RESET ? 1 : 0);
-    boolean halves = gates != null && gates.halves;
-    require(candidate == null || candidate.halves == halves, "has parts of R of two types");
-    checkStep(memory, rows, statesAt, sumsAt);
     int reach = form.sums * hidden + spill;
-    Ranges.checkMatrix(
-        memory.length, sumsAt, Math.multiplyExact(steps, rows), layout.sumsStride(), reach, 1);
-    if (layout.biasAt() != ABSENT) {
-      Ranges.checkRun(memory.length, layout.biasAt(), reach);
-    }
-    if (y != null) {
-      Ranges.checkMatrix(y.length - (hidden - 1L), yAt, steps, yStep, rows, yRow);
-    }
     long work = (long) rows * hidden * (UNIT_COST + (long) form.sums * hidden);
-    int stepsPerCall =
-        work * steps <= Ranges.CALL_WORK ? steps : (int) Math.max(1, Ranges.CALL_WORK / work);
-    for (int t = 0; rows > 0 && t < steps; t += stepsPerCall) {
-      steps(
-          form.ordinal(),
-          Math.min(stepsPerCall, steps - t),
-          rows,
-          hidden,
-          memory,
-          statesAt,
-          layout.slot(),
-          layout.statesStride(),
-          sumsAt + t * rows * layout.sumsStride(),
-          layout.sumsStride(),
-          layout.peepholesAt(),
-          layout.biasAt(),
-          gates == null ? null : gates.checkedArray(),
-          gates == null ? 0 : gates.origin(),
-          gates == null ? 0 : gates.paddedColumns(),
-          candidate == null ? null : candidate.checkedArray(),
-          candidate == null ? 0 : candidate.origin(),
-          candidate == null ? 0 : candidate.paddedColumns(),
-          halves,
-          y,
-          yAt + t * yStep,
-          yStep,
-          yRow);
+    for (long t = 0, most = Math.max(1, Tape.CALL_WORK / Math.max(1, work));
+        rows > 0 && t < steps;
+        t += most) {
+      int some = (int) Math.min(most, steps - t);
+      Tape tape =
+          step(
+                  Tape.Kind.CELLS,
+                  memory,
+                  rows,
+                  some,
+                  statesAt,
+                  sumsAt + t * rows * layout.sumsStride(),
+                  reach)
+              .put(WHOLE)
+              .put(some)
+              .run(layout.biasAt() == ABSENT ? null : memory, layout.biasAt(), reach);
+      recurrence(recurrence(tape, gates), candidate)
+          .box(y, yAt + t * yStep, some, yStep, rows, yRow, hidden, 1)
+          .put(yStep)
+          .put(yRow)
+          .end(some * work);
     }
+  }
+
+  /** Starts a command with the rows of its first step. Each row of sums is read up to its reach. */
+  private Tape step(
+      Tape.Kind kind, Object memory, int rows, int steps, long statesAt, long sumsAt, int reach) {
+    Tape tape =
+        NativeRegion.begin(memory, kind)
+            .put(form.ordinal())
+            .put(rows)
+            .put(hidden)
+            .put(layout.slot());
+    return states(tape, memory, rows, statesAt)
+        .put(layout.statesStride())
+        .matrix(memory, sumsAt, Math.multiplyExact(steps, rows), layout.sumsStride(), reach, 1)
+        .put(layout.sumsStride())
+        .run(
+            peepholeBlocks == 0 ? null : memory,
+            layout.peepholesAt(),
+            (peepholeBlocks - 1L) * hidden + width);
+  }
+
+  private Tape states(Tape tape, Object memory, int rows, long at) {
+    return tape.box(memory, at, rows, layout.statesStride(), form.states, layout.slot(), width, 1);
+  }
+
+  private static Tape recurrence(Tape tape, @Nullable NativePanels part) {
+    return part == null
+        ? tape.run(null, 0, 0).put(0).put(false).put(0)
+        : part.writeTo(tape, 0).put(part.paddedColumns());
   }
 
   /** Returns a part of R, which must have so many blocks of H columns, or be null for none. */
@@ -174,76 +191,9 @@ final class NativeCell implements FusedCell {
     return (NativePanels) part;
   }
 
-  private void checkStep(float[] memory, int rows, int statesAt, int sumsAt) {
-    checkStates(memory, rows, statesAt);
-    Ranges.checkMatrix(
-        memory.length, sumsAt, rows, layout.sumsStride(), (form.sums - 1) * hidden + width, 1);
-    if (peepholeBlocks > 0) {
-      Ranges.checkRun(memory.length, layout.peepholesAt(), (peepholeBlocks - 1) * hidden + width);
-    }
-  }
-
-  private void checkStates(float[] memory, int rows, int at) {
-    Ranges.checkMatrix(
-        memory.length - (width - 1L), at, rows, layout.statesStride(), form.states, layout.slot());
-  }
-
   private void require(boolean condition, String fault) {
     if (!condition) {
       throw new IllegalArgumentException(form + " " + fault);
     }
   }
-
-  private static native void gates(
-      int form,
-      boolean resets,
-      int rows,
-      int hidden,
-      float[] memory,
-      int statesAt,
-      int slot,
-      int statesStride,
-      int sumsAt,
-      int sumsStride,
-      int peepholesAt);
-
-  private static native void slopes(
-      int form,
-      int rows,
-      int hidden,
-      float[] memory,
-      int statesAt,
-      int slot,
-      int statesStride,
-      int sumsAt,
-      int sumsStride,
-      int peepholesAt,
-      int gradientsAt,
-      int deltasAt,
-      int deltasStride);
-
-  private static native void steps(
-      int form,
-      int steps,
-      int rows,
-      int hidden,
-      float[] memory,
-      int statesAt,
-      int slot,
-      int statesStride,
-      int sumsAt,
-      int sumsStride,
-      int peepholesAt,
-      int biasAt,
-      float @Nullable [] gates,
-      int gatesAt,
-      int gatesColumns,
-      float @Nullable [] candidate,
-      int candidateAt,
-      int candidateColumns,
-      boolean halves,
-      float @Nullable [] history,
-      int historyAt,
-      int historyStep,
-      int historyRow);
 }

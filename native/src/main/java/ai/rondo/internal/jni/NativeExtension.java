@@ -7,6 +7,6 @@ import ai.rondo.internal.kernel.KernelProvider;
 public final class NativeExtension implements KernelExtension {
   @Override
   public KernelProvider extend(KernelProvider java) {
-    return new NativeProvider(Library.load(), java);
+    return new NativeProvider(Library.load(), java, new Pages());
   }
 }

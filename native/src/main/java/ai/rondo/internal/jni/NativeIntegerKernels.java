@@ -1,19 +1,14 @@
 package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.ByteMultiplier;
+import ai.rondo.internal.kernel.DynamicRanges;
 import ai.rondo.internal.kernel.IntegerKernels;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.kernel.Scratch;
+import org.jspecify.annotations.Nullable;
 
 /** The native quantised product, with panels two vectors wide. */
-final class NativeIntegerKernels implements IntegerKernels {
-  private static final int CALL_FLOATS = 1 << 20;
-
-  private final int lanes;
-
-  NativeIntegerKernels(Library library) {
-    lanes = library.width();
-  }
-
+record NativeIntegerKernels(int lanes, Pages pages, IntegerKernels java) implements IntegerKernels {
   @Override
   public int columnUnit() {
     return 2 * lanes;
@@ -21,19 +16,39 @@ final class NativeIntegerKernels implements IntegerKernels {
 
   @Override
   public ByteMultiplier multiplier(int rows, int depth, int columns, Scratch scratch) {
-    return new NativeByteMultiplier(lanes, depth, scratch);
+    return new NativeByteMultiplier(lanes, rows, depth, columns, scratch);
   }
 
   @Override
-  public void widen(float[] range, float[] x, int at, int n) {
-    Ranges.checkRun(x.length, at, n);
-    for (int done = 0, count; done < n; done += count) {
-      count = Math.min(CALL_FLOATS, n - done);
-      long bits = range(x, at + done, count);
-      range[0] = Math.min(range[0], Float.intBitsToFloat((int) bits));
-      range[1] = Math.max(range[1], Float.intBitsToFloat((int) (bits >>> Integer.SIZE)));
+  public Region constantRoom(int words) {
+    return NativeRegion.constant(pages, words);
+  }
+
+  @Override
+  public void widen(DynamicRanges ranges, int rows, int n, Object x, int xAt, int xRow) {
+    if (x instanceof float[]) {
+      java.widen(ranges, rows, n, x, xAt, xRow);
+      return;
+    }
+    for (long i = 0, height = NativeRegion.rowsPerCall(n); i < rows; i += height) {
+      int down = (int) Math.min(height, rows - i);
+      Tape tape = NativeRegion.begin(ranges.ends().get(), Tape.Kind.RANGES).put(down).put(n);
+      write(tape.matrix(x, xAt + i * xRow, down, xRow, n, 1).put(xRow), ranges, i)
+          .end((long) Tape.ELEMENT_WORK * down * n);
     }
   }
 
-  private static native long range(float[] x, int at, int n);
+  /** Writes the C structure of the ranges from a row on, which is empty for none. */
+  static Tape write(Tape tape, @Nullable DynamicRanges ranges, long firstRow) {
+    if (ranges == null) {
+      return tape.run(null, 0, 0).put(1).put(1).put(0);
+    }
+    if (ranges.count() < 1 || ranges.rowsEach() < 1 || firstRow < 0) {
+      throw new IndexOutOfBoundsException("row " + firstRow + " has none of " + ranges);
+    }
+    return tape.run(ranges.ends().get(), 0, 2L * ranges.count())
+        .put(ranges.count())
+        .put(ranges.rowsEach())
+        .put(Math.toIntExact(firstRow));
+  }
 }

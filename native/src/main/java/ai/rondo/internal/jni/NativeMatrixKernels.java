@@ -3,14 +3,18 @@ package ai.rondo.internal.jni;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.kernel.Room;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.tensor.ElementType;
 
 /** The native float product, with panels two vectors wide. It needs no working memory. */
 final class NativeMatrixKernels extends MatrixKernels {
-  NativeMatrixKernels(Library library) {
-    super(ElementType.FLOAT, 2 * library.width());
+  private final Pages pages;
+
+  NativeMatrixKernels(int lanes, Pages pages) {
+    super(ElementType.FLOAT, 2 * lanes);
+    this.pages = pages;
   }
 
   @Override
@@ -23,6 +27,17 @@ final class NativeMatrixKernels extends MatrixKernels {
   @Override
   public Multiplier multiplier(int rows, int columns, Scratch scratch) {
     return new NativeMultiplier();
+  }
+
+  @Override
+  public int lead() {
+    return 0;
+  }
+
+  @Override
+  protected Room lasting(int length) {
+    Region region = NativeRegion.constant(pages, length);
+    return new Room(() -> region, 0);
   }
 
   @Override

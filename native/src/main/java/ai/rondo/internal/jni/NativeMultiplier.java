@@ -2,10 +2,8 @@ package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
-import ai.rondo.internal.kernel.Rectifier;
-import org.jspecify.annotations.Nullable;
 
-/** Cuts a product into blocks that fit the caches and make short calls, for product.c. */
+/** Cuts a product into blocks that fit the caches and make short commands, for product.c. */
 final class NativeMultiplier extends Multiplier {
   /** The rows of A that stay in the second-level cache while all panels pass by. */
   private static final int BLOCK_ROWS = 132;
@@ -13,7 +11,7 @@ final class NativeMultiplier extends Multiplier {
   /** The greatest depth of a block: its strip of B stays near the core, and C is seldom reread. */
   private static final int BLOCK_DEPTH = 512;
 
-  /** With the two above, this makes a block about {@link Ranges#CALL_WORK}. */
+  /** With the two above, this makes a block about {@link Tape#CALL_WORK}. */
   private static final int BLOCK_COLUMNS = 512;
 
   /** A B with this many elements or more doesn't fit in a core's own caches. */
@@ -24,11 +22,6 @@ final class NativeMultiplier extends Multiplier {
 
   @Override
   protected void compute(PackedMatrix b, int index) {
-    Ranges.checkMatrix(((float[]) a).length, aAt, rows, aRowStride, depth, aDepthStride);
-    Ranges.checkMatrix(((float[]) c).length, cAt, rows, cStride, columns, 1);
-    if (start != null) {
-      Ranges.checkMatrix(((float[]) start).length, startAt, rows, startRowStride, columns, 1);
-    }
     NativePanels panels = (NativePanels) b;
     for (int i = 0; i < rows; i += BLOCK_ROWS) {
       for (int done = 0; done < columns; done += BLOCK_COLUMNS) {
@@ -42,67 +35,31 @@ final class NativeMultiplier extends Multiplier {
     }
   }
 
-  /** Computes the block at row i, depth k and column j. Later blocks of the depth start from C. */
-  private void block(NativePanels b, int index, int i, int k, int j) {
-    int at = cAt + i * cStride + j;
-    boolean first = k == 0;
-    int from = start == null ? -1 : startAt + i * startRowStride + j;
-    Rectifier f = depth - k <= BLOCK_DEPTH ? rectifier : null;
-    multiply(
-        Math.min(BLOCK_ROWS, rows - i),
-        Math.min(BLOCK_DEPTH, depth - k),
-        Math.min(BLOCK_COLUMNS, columns - j),
-        unlessC(a),
-        aAt + i * aRowStride + k * aDepthStride,
-        aRowStride,
-        aDepthStride,
-        b.checkedArray(),
-        b.origin(),
-        index,
-        b.panelLength(),
-        b.halves,
-        rows <= MOST_WAITING_ROWS && (long) b.depth() * b.columns() >= DISTANT,
-        rightToLeft,
-        first ? unlessC(start) : null,
-        first ? from : at,
-        first ? startRowStride : cStride,
-        (float[]) c,
-        at,
-        cStride,
-        f != null,
-        f == null ? 0 : f.slope(),
-        f == null ? 0 : f.low(),
-        f == null ? 0 : f.high());
+  /** Writes the block at row i, depth k and column j. Later blocks of the depth start from C. */
+  private void block(NativePanels b, int index, long i, long k, int j) {
+    int height = (int) Math.min(BLOCK_ROWS, rows - i);
+    int run = (int) Math.min(BLOCK_DEPTH, depth - k);
+    int width = Math.min(BLOCK_COLUMNS, columns - j);
+    long at = cAt + i * cStride + j;
+    int startRow = k == 0 ? startRowStride : cStride;
+    Tape tape = NativeRegion.begin(c, Tape.Kind.PRODUCT).put(height).put(run).put(width);
+    tape.matrix(a, aAt + i * aRowStride + k * aDepthStride, height, aRowStride, run, aDepthStride)
+        .put(aRowStride)
+        .put(aDepthStride);
+    b.writeTo(tape, index)
+        .matrix(
+            k == 0 ? start : c,
+            k == 0 ? startAt + i * startRow + j : at,
+            height,
+            startRow,
+            width,
+            1)
+        .put(startRow)
+        .matrix(c, at, height, cStride, width, 1)
+        .put(cStride)
+        .put(rows <= MOST_WAITING_ROWS && (long) b.depth() * b.columns() >= DISTANT)
+        .put(rightToLeft)
+        // A product of few rows takes as long as one of four, since it waits for B.
+        .end((long) Math.max(height, 4) * run * width);
   }
-
-  @SuppressWarnings("ReferenceEquality")
-  private float @Nullable [] unlessC(@Nullable Object array) {
-    return array == c ? null : (float[]) array;
-  }
-
-  private static native void multiply(
-      int rows,
-      int depth,
-      int columns,
-      float @Nullable [] a,
-      int aAt,
-      int aRowStride,
-      int aDepthStride,
-      float[] b,
-      int origin,
-      int index,
-      int panelLength,
-      boolean halves,
-      boolean distant,
-      boolean rightToLeft,
-      float @Nullable [] start,
-      int startAt,
-      int startStride,
-      float[] c,
-      int cAt,
-      int cStride,
-      boolean rectifies,
-      float slope,
-      float low,
-      float high);
 }

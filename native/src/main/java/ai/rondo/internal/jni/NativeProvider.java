@@ -1,28 +1,28 @@
 package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Device;
 import ai.rondo.internal.kernel.FusedCell;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.kernel.WinogradKernels;
 
-/** The native kernels, and Java's for what they leave out. */
+/** The native kernels, which compute off the heap, and Java's for the operators that stay on it. */
 final class NativeProvider implements KernelProvider {
   private final Library library;
   private final KernelProvider java;
+  private final Pages pages;
   private final MatrixKernels matrix;
-  private final ArrayKernels<float[]> arrays;
-  private final WindowKernels<float[]> windows;
 
-  NativeProvider(Library library, KernelProvider java) {
+  NativeProvider(Library library, KernelProvider java, Pages pages) {
     this.library = library;
     this.java = java;
-    this.matrix = new NativeMatrixKernels(library);
-    this.arrays = new NativeArrayKernels(java.arrays());
-    this.windows = new NativeWindowKernels(library, java.windows());
+    this.pages = pages;
+    this.matrix = new NativeMatrixKernels(library.width(), pages);
   }
 
   @Override
@@ -36,37 +36,49 @@ final class NativeProvider implements KernelProvider {
   }
 
   @Override
+  public Device newDevice(Runnable checkCancelled) {
+    return new NativeDevice(pages, checkCancelled);
+  }
+
+  @Override
+  public Object resident(float[] constant) {
+    Region region = NativeRegion.constant(pages, constant.length);
+    region.write(0, constant, 0, constant.length);
+    return region;
+  }
+
+  @Override
   public MatrixKernels matrix() {
     return matrix;
   }
 
   @Override
   public IntegerKernels integers() {
-    return new NativeIntegerKernels(library);
+    return new NativeIntegerKernels(library.width(), pages, java.integers());
   }
 
   @Override
-  public ArrayKernels<float[]> arrays() {
-    return arrays;
+  public ArrayKernels arrays() {
+    return java.arrays();
   }
 
   @Override
-  public WindowKernels<float[]> windows() {
-    return windows;
+  public WindowKernels<?> windows() {
+    return new NativeWindowKernels(library.width());
   }
 
   @Override
-  public WinogradKernels winograd() {
+  public WinogradKernels<?> winograd() {
     return new NativeWinogradKernels(library.width());
   }
 
   @Override
   public GateKernel<?> gates() {
-    return java.gates();
+    return new NativeGateKernel(library.width());
   }
 
   @Override
   public FusedCell.Factory cells() {
-    return layout -> new NativeCell(library, layout);
+    return layout -> new NativeCell(library.width(), layout);
   }
 }

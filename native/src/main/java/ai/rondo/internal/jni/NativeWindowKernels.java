@@ -7,52 +7,42 @@ import ai.rondo.internal.kernel.WindowKernels;
 import java.util.Objects;
 
 /**
- * Checks the calls of window.c. Its callers work on blocks that stay cached, so calls are short.
+ * Writes the commands of window.c. Its callers work on blocks that stay cached, so they are short.
  */
-final class NativeWindowKernels implements WindowKernels<float[]> {
-  private final int lanes;
-  private final WindowKernels<float[]> java;
+record NativeWindowKernels(int lanes) implements WindowKernels<Object> {
+  private static final int[] IN_PLACE = {0};
 
-  NativeWindowKernels(Library library, WindowKernels<float[]> java) {
-    this.lanes = library.width();
-    this.java = java;
+  @Override
+  public void copy(Segments runs, int planes, Object x, int xAt, Object y, int yAt) {
+    largest(runs, IN_PLACE, planes, x, xAt, runs.sourcePlane(), y, yAt);
   }
 
   @Override
-  public int lanes() {
-    return lanes;
-  }
-
-  @Override
-  public void copy(Segments runs, int planes, float[] x, int xAt, float[] y, int yAt) {
-    if (runs.end() == 0 || runs.targetEnd() > Ranges.CALL_ELEMENTS) {
-      java.copy(runs, planes, x, xAt, y, yAt);
+  public void largest(
+      Segments runs, int[] offsets, int planes, Object x, int xAt, int xPlane, Object y, int yAt) {
+    if (runs.end() == 0) {
       return;
     }
-    int xPlane = runs.sourcePlane();
+    Objects.checkIndex(0, offsets.length);
+    int read = Math.addExact(Stencil.reachOf(offsets), runs.sourceEnd());
     int yPlane = runs.targetPlane();
-    Ranges.checkMatrix(x.length, xAt, planes, xPlane, runs.sourceEnd(), 1);
-    Ranges.checkMatrix(y.length, yAt, planes, yPlane, runs.targetEnd(), 1);
-    int count = runs.end() / Segments.FIELDS;
-    for (int plane = 0, some; plane < planes; plane += some) {
-      some = Math.min(planes - plane, Ranges.CALL_ELEMENTS / runs.targetEnd());
-      int from = xAt + plane * xPlane;
-      copy(
-          runs.table(), count, runs.step(), some, x, from, xPlane, y, yAt + plane * yPlane, yPlane);
+    long work = (long) runs.targetEnd() * offsets.length;
+    for (long plane = 0, most = NativeRegion.rowsPerCall(work); plane < planes; plane += most) {
+      int some = (int) Math.min(most, planes - plane);
+      NativeRegion.begin(y, Tape.Kind.SEGMENTS)
+          .put(some)
+          .put(runs.end() / Segments.FIELDS)
+          .put(runs.step())
+          .put(offsets.length)
+          .matrix(x, xAt + plane * xPlane, some, xPlane, read, 1)
+          .put(xPlane)
+          .matrix(y, yAt + plane * yPlane, some, yPlane, runs.targetEnd(), 1)
+          .put(yPlane)
+          .put(offsets, offsets.length)
+          .put(runs.table(), runs.end())
+          .end(Tape.ELEMENT_WORK * some * work);
     }
   }
-
-  private static native void copy(
-      int[] table,
-      int count,
-      int step,
-      int planes,
-      float[] x,
-      int xAt,
-      int xPlane,
-      float[] y,
-      int yAt,
-      int yPlane);
 
   @Override
   public void correlate(
@@ -61,11 +51,11 @@ final class NativeWindowKernels implements WindowKernels<float[]> {
       FilterBank bank,
       int first,
       int count,
-      float[] w,
-      float[] bias,
-      float[] x,
+      Object w,
+      Object bias,
+      Object x,
       int xAt,
-      float[] y,
+      Object y,
       int yAt) {
     int taps = stencil.offsets().length;
     int filters = bank.filters();
@@ -73,98 +63,31 @@ final class NativeWindowKernels implements WindowKernels<float[]> {
       throw new IndexOutOfBoundsException("filter " + first + " starts no bundle of " + bank);
     }
     Objects.checkFromIndexSize(bank.skipped(), taps, bank.depth());
-    Ranges.checkRun(bias.length, 0, (long) bank.groups() * filters);
-    Ranges.checkRun(w.length, 0, bank.size());
+    checkWholeVectors(n, lanes);
     int groups = (int) ((first % filters + (long) count + filters - 1) / filters);
-    Ranges.checkWholeVectors(n, lanes);
-    Ranges.checkMatrix(y.length, yAt, count, n, n, 1);
-    if (taps > 0) {
-      int read = Math.addExact(stencil.reach(), n);
-      Ranges.checkMatrix(x.length, xAt, groups, stencil.groupSize(), read, 1);
-    }
-    correlate(
-        stencil.offsets(),
-        taps,
-        stencil.groupSize(),
-        n,
-        bank.groups(),
-        filters,
-        bank.depth(),
-        bank.skipped(),
-        first,
-        count,
-        w,
-        bias,
-        x,
-        xAt,
-        y,
-        yAt);
+    int read = taps == 0 ? 0 : Math.addExact(stencil.reach(), n);
+    NativeRegion.begin(y, Tape.Kind.CORRELATE)
+        .put(taps)
+        .put(stencil.groupSize())
+        .put(n)
+        .put(bank.groups())
+        .put(filters)
+        .put(bank.depth())
+        .put(bank.skipped())
+        .put(first)
+        .put(count)
+        .run(w, 0, bank.size())
+        .run(bias, 0, (long) bank.groups() * filters)
+        .matrix(x, xAt, groups, stencil.groupSize(), read, 1)
+        .matrix(y, yAt, count, n, n, 1)
+        .put(stencil.offsets(), taps)
+        .end((long) count * n * taps);
   }
 
-  private static native void correlate(
-      int[] offsets,
-      int taps,
-      int groupSize,
-      int n,
-      int groups,
-      int filters,
-      int depth,
-      int skipped,
-      int first,
-      int count,
-      float[] w,
-      float[] bias,
-      float[] x,
-      int xAt,
-      float[] y,
-      int yAt);
-
-  @Override
-  public void largest(
-      Segments runs,
-      int[] offsets,
-      int planes,
-      float[] x,
-      int xAt,
-      int xPlane,
-      float[] y,
-      int yAt) {
-    if (runs.end() == 0) {
-      return;
+  /** Throws unless a run is whole vectors, as some kernels have no loop for the rest. */
+  static void checkWholeVectors(int n, int lanes) {
+    if (n < 0 || n % lanes != 0) {
+      throw new IndexOutOfBoundsException("a run of " + n + " is not whole vectors of " + lanes);
     }
-    Objects.checkIndex(0, offsets.length);
-    for (int offset : offsets) {
-      Ranges.checkMatrix(x.length, (long) xAt + offset, planes, xPlane, runs.sourceEnd(), 1);
-    }
-    int yPlane = runs.targetPlane();
-    Ranges.checkMatrix(y.length, yAt, planes, yPlane, runs.targetEnd(), 1);
-    int count = runs.end() / Segments.FIELDS;
-    largest(
-        runs.table(),
-        count,
-        runs.step(),
-        offsets,
-        offsets.length,
-        planes,
-        x,
-        xAt,
-        xPlane,
-        y,
-        yAt,
-        yPlane);
   }
-
-  private static native void largest(
-      int[] table,
-      int count,
-      int step,
-      int[] offsets,
-      int taps,
-      int planes,
-      float[] x,
-      int xAt,
-      int xPlane,
-      float[] y,
-      int yAt,
-      int yPlane);
 }

@@ -2,64 +2,43 @@ package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.Stencil;
 import ai.rondo.internal.kernel.WinogradKernels;
-import java.util.Objects;
 
-/** Checks the calls of winograd.c. */
-final class NativeWinogradKernels implements WinogradKernels {
-  private final int lanes;
-
-  NativeWinogradKernels(int lanes) {
-    this.lanes = lanes;
-  }
-
+/** Writes the commands of winograd.c. */
+record NativeWinogradKernels(int lanes) implements WinogradKernels<Object> {
   @Override
   public void spread(
-      Stencil stencil, int n, int channels, float[] x, int xAt, float[] y, int yAt, int yStride) {
-    Ranges.checkWholeVectors(n, lanes);
-    Objects.checkIndex(TERMS - 1, stencil.offsets().length);
-    int read = Math.addExact(stencil.reach(), n);
-    Ranges.checkMatrix(x.length, xAt, channels, stencil.groupSize(), read, 1);
-    Ranges.checkMatrix(y.length, yAt, channels, yStride, Math.multiplyExact(TERMS, n), 1);
-    spread(stencil.offsets(), stencil.groupSize(), n, channels, x, xAt, y, yAt, yStride);
+      Stencil stencil, int n, int channels, Object x, int xAt, Object y, int yAt, int yStride) {
+    NativeWindowKernels.checkWholeVectors(n, lanes);
+    NativeRegion.begin(y, Tape.Kind.SPREAD)
+        .put(n)
+        .put(channels)
+        .matrix(x, xAt, channels, stencil.groupSize(), Math.addExact(stencil.reach(), n), 1)
+        .put(stencil.groupSize())
+        .matrix(y, yAt, channels, yStride, Math.multiplyExact(TERMS, n), 1)
+        .put(yStride)
+        .put(stencil.offsets(), TERMS)
+        .end((long) Tape.ELEMENT_WORK * RESULTS * channels * n);
   }
-
-  private static native void spread(
-      int[] offsets,
-      int plane,
-      int n,
-      int channels,
-      float[] x,
-      int xAt,
-      float[] y,
-      int yAt,
-      int yStride);
 
   @Override
   public void gather(
       int n,
       int filters,
-      float[] x,
+      Object x,
       int xAt,
       int xStride,
-      float[] bias,
+      Object bias,
       int biasAt,
-      float[] y,
+      Object y,
       int yAt) {
-    Ranges.checkWholeVectors(n, lanes);
-    Ranges.checkRun(bias.length, biasAt, filters);
-    Ranges.checkMatrix(x.length, xAt, TERMS, xStride, Math.multiplyExact(filters, n), 1);
-    Ranges.checkRun(y.length, yAt, (long) RESULTS * filters * n);
-    sum(n, filters, x, xAt, xStride, bias, biasAt, y, yAt);
+    NativeWindowKernels.checkWholeVectors(n, lanes);
+    NativeRegion.begin(y, Tape.Kind.GATHER)
+        .put(n)
+        .put(filters)
+        .matrix(x, xAt, TERMS, xStride, Math.multiplyExact(filters, n), 1)
+        .put(xStride)
+        .run(bias, biasAt, filters)
+        .run(y, yAt, (long) RESULTS * filters * n)
+        .end((long) Tape.ELEMENT_WORK * RESULTS * filters * n);
   }
-
-  private static native void sum(
-      int n,
-      int filters,
-      float[] x,
-      int xAt,
-      int xStride,
-      float[] bias,
-      int biasAt,
-      float[] y,
-      int yAt);
 }

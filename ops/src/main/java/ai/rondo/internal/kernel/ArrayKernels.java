@@ -1,106 +1,164 @@
 package ai.rondo.internal.kernel;
 
+import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
+import ai.rondo.internal.tensor.Storage;
+
 /**
- * Element-wise arithmetic on runs of {@code n} elements. A result may overwrite an operand at the
- * same offset. An element's result doesn't depend on where in a run it lies. NaN propagates.
- *
- * @param <A> {@code float[]} or {@code double[]}
+ * Element-wise arithmetic and folds. The operands of one call are all {@code float[]}, all {@code
+ * double[]}, or all {@link Region}s, which the back end computes on. A result may overwrite an
+ * operand at the same place. An element's result doesn't depend on where in a run it lies.
  */
-public interface ArrayKernels<A> {
-  /** y = value. */
-  void fill(double value, A y, int yAt, int n);
+public final class ArrayKernels {
+  /** Which operand of a binary {@link Op}, if any, is one element that stands for a whole row. */
+  public enum Repeats {
+    NEITHER,
+    FIRST,
+    SECOND
+  }
 
-  /** y = a + b. */
-  void add(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+  private final FloatArrayKernels floats;
 
-  /** y = a − b. */
-  void subtract(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+  public ArrayKernels(FloatArrayKernels floats) {
+    this.floats = floats;
+  }
 
-  /** y = a ⊙ b. */
-  void multiply(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+  public void fill(double value, Object y, int yAt, int n) {
+    map(Op.FILL, value, 0, y, yAt, y, yAt, n);
+  }
 
-  /** y = a / b. */
-  void divide(A a, int aAt, A b, int bAt, A y, int yAt, int n);
+  /** Applies an operation of one operand to a run. */
+  public void map(Op op, double p, double q, Object x, int xAt, Object y, int yAt, int n) {
+    map(op, p, q, x, xAt, x, xAt, y, yAt, n);
+  }
 
-  /** y = x / divisor. */
-  void divideBy(double divisor, A x, int xAt, A y, int yAt, int n);
+  /** Applies an operation of two operands and no numbers to a run. */
+  public void map(Op op, Object a, int aAt, Object b, int bAt, Object y, int yAt, int n) {
+    map(op, 0, 0, a, aAt, b, bAt, y, yAt, n);
+  }
 
-  /** y = x where x is not negative, and slope ⊙ x where it is. */
-  void rectify(A x, int xAt, A slope, int slopeAt, A y, int yAt, int n);
-
-  /** y = x where x is not negative, and slope · x where it is. */
-  void leak(double slope, A x, int xAt, A y, int yAt, int n);
-
-  /** y = the larger of a and b. */
-  void maximum(A a, int aAt, A b, int bAt, A y, int yAt, int n);
-
-  /** y = the smaller of a and b. */
-  void minimum(A a, int aAt, A b, int bAt, A y, int yAt, int n);
-
-  /** y = |x|. */
-  void abs(A x, int xAt, A y, int yAt, int n);
-
-  /** y = a ⊙ b + c. */
-  void multiplyAdd(A a, int aAt, A b, int bAt, A c, int cAt, A y, int yAt, int n);
-
-  /** y = scale · x + shift. */
-  void affine(double scale, double shift, A x, int xAt, A y, int yAt, int n);
-
-  /** y = y + scale · x. */
-  void addScaled(double scale, A x, int xAt, A y, int yAt, int n);
-
-  /** y = x, limited to [low, high]. */
-  void clamp(double low, double high, A x, int xAt, A y, int yAt, int n);
-
-  /**
-   * y = x, but 0 where x is within a factor of about 2²⁶ of the subnormal numbers, on which
-   * arithmetic is many times slower.
-   */
-  void flush(A x, int xAt, A y, int yAt, int n);
-
-  /** y = x ⊙ (x / 6 + ½, limited to [0, 1]). */
-  void hardSwish(A x, int xAt, A y, int yAt, int n);
-
-  /** y = 1 / (1 + exp(−x)), within 3e-7. */
-  void sigmoid(A x, int xAt, A y, int yAt, int n);
-
-  /** y = tanh(x), within 3e-7. */
-  void tanh(A x, int xAt, A y, int yAt, int n);
-
-  /** y = √x. */
-  void sqrt(A x, int xAt, A y, int yAt, int n);
-
-  /** y = c₀x + c₁x³ + c₂x⁵ + …, with at least one coefficient. */
-  void oddPolynomial(double[] c, A x, int xAt, A y, int yAt, int n);
-
-  /** y = exp(x). A float result below 2e-38 is 0, since subnormal numbers are slow. */
-  void exp(A x, int xAt, A y, int yAt, int n);
-
-  /** y = ln x. */
-  void log(A x, int xAt, A y, int yAt, int n);
-
-  /** Returns the largest element, or −∞ if there is none. */
-  double largest(A x, int xAt, int n);
-
-  /** Returns Σ x. */
-  double sum(A x, int xAt, int n);
-
-  /** Returns Σ a ⊙ b. */
-  double dot(A a, int aAt, A b, int bAt, int n);
-
-  /** y[j · yStride + i] = x[i · xStride + j] for rows i and columns j, between different arrays. */
-  void transpose(int rows, int columns, A x, int xAt, int xStride, A y, int yAt, int yStride);
-
-  /** Returns whether these kernels work on several elements at once. */
-  default boolean isVectorized() {
-    return false;
+  /** Applies any operation to a run. One of a single operand takes it as both a and b. */
+  public void map(
+      Op op, double p, double q, Object a, int aAt, Object b, int bAt, Object y, int yAt, int n) {
+    if (y instanceof float[] out) {
+      floats.map(op, p, q, (float[]) a, aAt, (float[]) b, bAt, out, yAt, n);
+    } else if (y instanceof Region region) {
+      region.map(op, p, q, Repeats.NEITHER, 1, n, a, aAt, 0, b, bAt, 0, yAt, 0);
+    } else {
+      for (int i = 0; i < n; i++) {
+        ((double[]) y)[yAt + i] = op.of(p, q, ((double[]) a)[aAt + i], ((double[]) b)[bAt + i]);
+      }
+    }
   }
 
   /**
-   * Returns the kernels for many runs of this length, which may be ones that cost less per call.
-   * Their sums, and their exponential and its relatives, may differ in the last bits.
+   * Applies an operation to rows of n elements, in their order. Each operand has a distance between
+   * its rows, which may be 0. If the first operand repeats, y must not be the second.
    */
-  default ArrayKernels<A> forRunsOf(int n) {
-    return this;
+  public void mapRows(
+      Op op,
+      double p,
+      double q,
+      Repeats repeats,
+      int rows,
+      int n,
+      Object a,
+      int aAt,
+      int aRow,
+      Object b,
+      int bAt,
+      int bRow,
+      Object y,
+      int yAt,
+      int yRow) {
+    if (y instanceof Region region) {
+      region.map(op, p, q, repeats, rows, n, a, aAt, aRow, b, bAt, bRow, yAt, yRow);
+      return;
+    }
+    for (int i = 0; i < rows; i++, aAt += aRow, bAt += bRow, yAt += yRow) {
+      switch (repeats) {
+        case NEITHER -> map(op, p, q, a, aAt, b, bAt, y, yAt, n);
+        case FIRST -> withFirst(op, Storage.get(a, aAt), b, bAt, y, yAt, n);
+        case SECOND -> withSecond(op, a, aAt, Storage.get(b, bAt), y, yAt, n);
+      }
+    }
+  }
+
+  /** Adding −0 changes no number, not even the sign of a zero. */
+  private void withSecond(Op op, Object a, int aAt, double b, Object y, int yAt, int n) {
+    switch (op) {
+      case ADD -> map(Op.AFFINE, 1, b, a, aAt, y, yAt, n);
+      case SUBTRACT -> map(Op.AFFINE, 1, -b, a, aAt, y, yAt, n);
+      case MULTIPLY -> map(Op.AFFINE, b, -0.0, a, aAt, y, yAt, n);
+      case DIVIDE -> map(Op.DIVIDE_BY, b, 0, a, aAt, y, yAt, n);
+      case RECTIFY -> map(Op.LEAK, b, 0, a, aAt, y, yAt, n);
+      case MAXIMUM, MINIMUM -> {
+        double low = op == Op.MAXIMUM || Double.isNaN(b) ? b : Double.NEGATIVE_INFINITY;
+        double high = op == Op.MINIMUM ? b : Double.POSITIVE_INFINITY;
+        map(Double.isNaN(b) ? Op.FILL : Op.CLAMP, low, high, a, aAt, y, yAt, n);
+      }
+      default -> throw new IllegalArgumentException(op + " takes no repeated operand");
+    }
+  }
+
+  private void withFirst(Op op, double a, Object b, int bAt, Object y, int yAt, int n) {
+    switch (op) {
+      case SUBTRACT -> map(Op.AFFINE, -1, a, b, bAt, y, yAt, n);
+      case DIVIDE, RECTIFY -> {
+        fill(a, y, yAt, n);
+        map(op, y, yAt, b, bAt, y, yAt, n);
+      }
+      default -> withSecond(op, b, bAt, a, y, yAt, n);
+    }
+  }
+
+  /** Folds each of some rows of n elements, and writes the results, over a divisor, to a run. */
+  public void foldRows(
+      Fold fold,
+      int divisor,
+      int rows,
+      int n,
+      Object a,
+      int aAt,
+      int aRow,
+      Object b,
+      int bAt,
+      int bRow,
+      Object y,
+      int yAt) {
+    if (y instanceof Region region) {
+      region.fold(fold, divisor, rows, n, a, aAt, aRow, b, bAt, bRow, yAt);
+      return;
+    }
+    for (int i = 0; i < rows; i++) {
+      Storage.set(y, yAt + i, fold(fold, a, aAt + i * aRow, b, bAt + i * bRow, n) / divisor);
+    }
+  }
+
+  /** Folds a run of an array on the heap. For a {@link Fold#DOT} that is the sum of its squares. */
+  public double fold(Fold fold, Object x, int xAt, int n) {
+    return fold(fold, x, xAt, x, xAt, n);
+  }
+
+  private double fold(Fold fold, Object a, int aAt, Object b, int bAt, int n) {
+    if (a instanceof float[] x && fold != Fold.SMALLEST) {
+      return fold == Fold.DOT
+          ? floats.dot(x, aAt, (float[]) b, bAt, n)
+          : fold == Fold.SUM ? floats.sum(x, aAt, n) : floats.largest(x, aAt, n);
+    }
+    double result =
+        fold == Fold.LARGEST
+            ? Double.NEGATIVE_INFINITY
+            : fold == Fold.SMALLEST ? Double.POSITIVE_INFINITY : 0;
+    for (int i = 0; i < n; i++) {
+      double value = Storage.get(a, aAt + i);
+      result =
+          switch (fold) {
+            case SUM -> result + value;
+            case DOT -> result + value * Storage.get(b, bAt + i);
+            case LARGEST -> Math.max(result, value);
+            case SMALLEST -> Math.min(result, value);
+          };
+    }
+    return result;
   }
 }

@@ -1,6 +1,5 @@
 package ai.rondo.internal.kernel;
 
-import ai.rondo.internal.kernel.scalar.DoubleArrayKernels;
 import ai.rondo.internal.kernel.scalar.DoubleWindowKernels;
 import ai.rondo.internal.kernel.scalar.ScalarGateKernel;
 import ai.rondo.internal.kernel.scalar.WideMatrixKernels;
@@ -17,7 +16,7 @@ import ai.rondo.tensor.ElementType;
 public record Backend(KernelProvider provider, Workers workers, boolean float16Weights) {
   private static final MatrixKernels DOUBLE_MATRIX = new WideMatrixKernels(ElementType.DOUBLE);
   private static final MatrixKernels LONG_MATRIX = new WideMatrixKernels(ElementType.INT64);
-  private static final ArrayKernels<?> DOUBLE_ARRAYS = new DoubleArrayKernels();
+
   private static final WindowKernels<?> DOUBLE_WINDOWS = new DoubleWindowKernels();
   private static final GateKernel<?> DOUBLE_GATES = new ScalarGateKernel();
 
@@ -29,18 +28,20 @@ public record Backend(KernelProvider provider, Workers workers, boolean float16W
     return type == ElementType.DOUBLE ? DOUBLE_MATRIX : provider.matrix();
   }
 
-  /** Returns the element-wise kernels for a floating-point type. */
-  public ArrayKernels<Object> arrays(ElementType type) {
-    if (!type.isFloatingPoint()) {
-      throw new IllegalArgumentException("there are no array kernels for " + type);
-    }
-    return (ArrayKernels<Object>) (type == ElementType.DOUBLE ? DOUBLE_ARRAYS : provider.arrays());
+  /** Returns the element-wise kernels. */
+  public ArrayKernels arrays() {
+    return provider.arrays();
   }
 
   /** Returns the loops of convolutions and pools for a floating-point type. */
   public WindowKernels<Object> windows(ElementType type) {
     return (WindowKernels<Object>)
         (type == ElementType.DOUBLE ? DOUBLE_WINDOWS : provider.windows());
+  }
+
+  /** Returns Winograd's transforms, which are for floats. */
+  public WinogradKernels<Object> winograd() {
+    return (WinogradKernels<Object>) provider.winograd();
   }
 
   /** Returns the gate arithmetic of recurrent cells for a floating-point type. */

@@ -1,6 +1,7 @@
 package ai.rondo.internal.kernel;
 
 import ai.rondo.internal.tensor.Shapes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The right-hand side B [depth, columns] of a quantised product, at one byte an element. Once
@@ -21,16 +22,22 @@ public final class ByteMatrix {
   private final int depth;
   private final int columns;
   private final int width;
-  private final byte[] bytes;
   private final int[] sums;
+  private final int length;
 
-  /** Makes a matrix of zeros for a back end. */
+  /** The sums and then the panels, if the back end keeps them off the heap. */
+  private final @Nullable Region region;
+
+  private byte[] bytes = {};
+
+  /** Makes a matrix for a back end, to be packed. */
   public ByteMatrix(IntegerKernels kernels, int depth, int columns) {
     this.depth = depth;
     this.columns = columns;
     this.width = kernels.columnUnit();
     sums = new int[Shapes.dimension(2 * padded(columns, width))];
-    bytes = new byte[Shapes.dimension(ORIGIN + paddedColumns() * padded(depth, QUAD))];
+    length = Shapes.dimension(ORIGIN + paddedColumns() * padded(depth, QUAD));
+    region = kernels.constantRoom(Shapes.dimension((long) sums.length + (length - ORIGIN) / QUAD));
   }
 
   /** Returns the bytes that such a matrix takes. */
@@ -46,6 +53,7 @@ public final class ByteMatrix {
   /** Sets every element (k, j) to {@code source[at + k * depthStride + j * columnStride]}. */
   public ByteMatrix pack(byte[] source, boolean signed, int at, int depthStride, int columnStride) {
     int flip = signed ? 0x80 : 0;
+    bytes = bytes.length == length ? bytes : new byte[length];
     for (int j = 0; j < columns; j++) {
       int sum = 0;
       int pairs = 0;
@@ -61,7 +69,16 @@ public final class ByteMatrix {
       sums[j] = sum;
       sums[paddedColumns() + j] = pairs;
     }
+    if (region != null) {
+      region.write(0, sums, 0, sums.length);
+      region.write(sums.length, bytes, ORIGIN, length - ORIGIN);
+      bytes = new byte[0];
+    }
     return this;
+  }
+
+  public @Nullable Region region() {
+    return region;
   }
 
   public int depth() {

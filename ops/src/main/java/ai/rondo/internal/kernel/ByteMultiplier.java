@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * multiply:
  *
  * <pre>
- * multiplier.left(x, 0, depth).quantizedBy(scale, zero).result(y, 0, columns, scale).multiply(rows, b, terms);
+ * multiplier.left(x, 0, depth).quantizedBy(ranges, 0).result(y, 0, columns, 1).multiply(rows, b, terms);
  * </pre>
  *
  * <p>The operands are cleared after each product, so the multiplier keeps none of the caller's
@@ -20,11 +20,13 @@ public abstract class ByteMultiplier {
 
   private static final Object NOTHING = new byte[0];
 
-  // The product under way. A is a byte[], or a float[] to quantise; C is a long[] or a float[].
+  // The product under way. A is a byte[], or floats to quantise; C is a long[] or floats.
   protected Object a = NOTHING;
   protected int aAt;
   protected int aStride;
   protected float aScale;
+  protected @Nullable DynamicRanges ranges;
+  protected int firstRow;
 
   /** The mask to XOR with A's bytes to make them unsigned: 0x80 or 0. */
   protected int aFlip;
@@ -32,7 +34,7 @@ public abstract class ByteMultiplier {
   /** A's zero point, as an unsigned byte. */
   protected int aZero;
 
-  protected float @Nullable [] start;
+  protected @Nullable Object start;
   protected int startAt;
   protected int startStride;
   protected Object c = NOTHING;
@@ -59,14 +61,18 @@ public abstract class ByteMultiplier {
     return this;
   }
 
-  /** Names how A's floats become unsigned bytes. The result for a NaN is unspecified. */
-  public final ByteMultiplier quantizedBy(float scale, int zero) {
-    aScale = scale;
-    return zero(false, zero);
+  /**
+   * Names the ranges by which A's floats become unsigned bytes, and the number that A's first row
+   * has among their rows. Each row's scale then takes the place of the result's.
+   */
+  public final ByteMultiplier quantizedBy(DynamicRanges rowRanges, int first) {
+    ranges = rowRanges;
+    firstRow = first;
+    return zero(false, 0);
   }
 
   /** Names what a float result starts from: zero if null, a row if the stride is 0, or C itself. */
-  public final ByteMultiplier start(float @Nullable [] array, int at, int rowStride) {
+  public final ByteMultiplier start(@Nullable Object array, int at, int rowStride) {
     start = array;
     startAt = at;
     startStride = rowStride;
@@ -79,7 +85,7 @@ public abstract class ByteMultiplier {
   }
 
   /** Names C for the scaled sums. */
-  public final ByteMultiplier result(float[] array, int at, int rowStride, float scale) {
+  public final ByteMultiplier result(Object array, int at, int rowStride, float scale) {
     factor = scale;
     return into(array, at, rowStride);
   }
@@ -106,11 +112,21 @@ public abstract class ByteMultiplier {
       a = NOTHING;
       c = NOTHING;
       start = null;
+      ranges = null;
     }
   }
 
   /** Computes the product under way. */
   protected abstract void compute(ByteMatrix b, ColumnTerms terms);
+
+  /** Takes on the scale and the zero point of a row, for the next two methods. */
+  protected final void enter(int row) {
+    if (ranges != null) {
+      aScale = ranges.scale(firstRow + row);
+      aZero = ranges.zero(firstRow + row);
+      factor = aScale;
+    }
+  }
 
   /** Returns element (i, k) of A, less its zero point. */
   protected final int centered(int i, int k) {
@@ -127,7 +143,8 @@ public abstract class ByteMultiplier {
     int at = cAt + i * cStride + j;
     if (c instanceof float[] floats) {
       float scale = factor * terms.floats()[terms.scalesAt() + j];
-      floats[at] = whole * scale + (start == null ? 0 : start[startAt + i * startStride + j]);
+      floats[at] =
+          whole * scale + (start == null ? 0 : ((float[]) start)[startAt + i * startStride + j]);
     } else {
       ((long[]) c)[at] = whole;
     }

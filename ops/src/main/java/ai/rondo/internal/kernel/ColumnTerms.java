@@ -11,11 +11,29 @@ public final class ColumnTerms {
   private final int @Nullable [] biases;
   private final int padded;
 
+  /** The floats and then the biases, if the back end keeps them off the heap. */
+  private final @Nullable Region region;
+
   /** Makes room for the terms of so many columns, with or without integer biases. */
   public ColumnTerms(IntegerKernels kernels, int columns, boolean biased) {
     padded = Shapes.dimension(ByteMatrix.padded(columns, kernels.columnUnit()));
     floats = new float[Shapes.dimension(2L * padded)];
     biases = biased ? new int[padded] : null;
+    region = kernels.constantRoom(Shapes.dimension(3L * padded));
+  }
+
+  /** Hands the terms to the back end. Call it after changing any. */
+  public void publish() {
+    if (region != null) {
+      region.write(0, floats, 0, floats.length);
+      if (biases != null) {
+        region.write(floats.length, biases, 0, padded);
+      }
+    }
+  }
+
+  public @Nullable Region region() {
+    return region;
   }
 
   /** Sets the zero point and scale of a column whose elements were signed or not. */

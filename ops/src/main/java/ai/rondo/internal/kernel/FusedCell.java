@@ -9,17 +9,17 @@ import org.jspecify.annotations.Nullable;
  */
 public interface FusedCell {
   /** Writes r ⊙ h for {@link CellForm#GRU_RESET}, between its two products. */
-  void reset(float[] memory, int rows, int statesAt, int sumsAt);
+  void reset(Object memory, int rows, int statesAt, int sumsAt);
 
   /** Replaces the states with those after a step whose sums are complete. */
-  void advance(float[] memory, int rows, int statesAt, int sumsAt);
+  void advance(Object memory, int rows, int statesAt, int sumsAt);
 
   /**
    * Writes a step's deltas, and turns the gradients of its new states into those of its old ones,
    * leaving out the part that passes through R.
    */
   void differentiate(
-      float[] memory,
+      Object memory,
       int rows,
       int statesAt,
       int sumsAt,
@@ -35,13 +35,13 @@ public interface FusedCell {
    *     null
    */
   void run(
-      float[] memory,
+      Object memory,
       int rows,
       int statesAt,
       int sumsAt,
       int steps,
       Recurrence r,
-      float @Nullable [] y,
+      @Nullable Object y,
       int yAt,
       int yStep,
       int yRow);

@@ -5,7 +5,7 @@ package ai.rondo.internal.kernel;
  * n} are offsets into one array, and {@code n} is a multiple of {@link #lanes}. The result y may be
  * an operand, and is flushed as by {@link ArrayKernels#flush}.
  *
- * @param <A> {@code float[]} or {@code double[]}
+ * @param <A> {@code float[]}, {@code double[]}, or {@link Region}s
  */
 public interface GateKernel<A> {
   /** Returns the elements in a machine vector. */

@@ -1,5 +1,7 @@
 package ai.rondo.internal.kernel;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The kernels of one back end: scalar, vector or native. One is chosen per JVM, and operators never
  * know which. Each back end builds on the one before it, and replaces what it does better.
@@ -12,13 +14,27 @@ public interface KernelProvider {
 
   IntegerKernels integers();
 
-  ArrayKernels<float[]> arrays();
+  ArrayKernels arrays();
 
-  WindowKernels<float[]> windows();
+  WindowKernels<?> windows();
 
-  WinogradKernels winograd();
+  WinogradKernels<?> winograd();
 
   GateKernel<?> gates();
 
   FusedCell.Factory cells();
+
+  /**
+   * Returns a device for one workspace, or null if these kernels compute on Java's arrays.
+   *
+   * @param checkCancelled is called about once for each millisecond of work, on any thread
+   */
+  default @Nullable Device newDevice(Runnable checkCancelled) {
+    return null;
+  }
+
+  /** Returns a constant's floats where these kernels read them, which may be where they are. */
+  default Object resident(float[] constant) {
+    return constant;
+  }
 }

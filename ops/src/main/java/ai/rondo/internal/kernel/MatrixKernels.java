@@ -43,7 +43,7 @@ public abstract class MatrixKernels {
 
   /** Returns a matrix in a step's working memory. */
   public final PackedMatrix temporary(int depth, int columns, Scratch scratch) {
-    return panels(scratch.room(type, length(depth, columns)), depth, columns);
+    return panels(scratch.room(type, length(depth, columns), lead()), depth, columns);
   }
 
   /**
@@ -57,12 +57,15 @@ public abstract class MatrixKernels {
     return new PackedMatrix(room, width, depth, columns);
   }
 
-  /**
-   * Returns memory that no workspace owns. It is aligned to cache lines if a row of a panel fills
-   * one.
-   */
-  protected final Room lasting(int length) {
-    return Slabs.allocate(type, length, width >= Room.LINE);
+  /** Returns how many elements to skip in fresh memory, so that panels may start on cache lines. */
+  public int lead() {
+    return Room.LEAD;
+  }
+
+  /** Returns memory that no workspace owns. */
+  protected Room lasting(int length) {
+    Object array = Storage.of(type).allocate(Shapes.dimension((long) length + Room.LEAD));
+    return new Room(() -> array, Room.LEAD);
   }
 
   /** Returns the elements of a packed matrix. */

@@ -28,7 +28,7 @@ public abstract class Multiplier {
   protected Object c = NOTHING;
   protected int cAt;
   protected int cStride;
-  protected @Nullable Rectifier rectifier;
+
   protected boolean rightToLeft;
   protected int rows;
   protected int depth = WHOLE;
@@ -63,12 +63,6 @@ public abstract class Multiplier {
     c = array;
     cAt = at;
     cStride = rowStride;
-    return this;
-  }
-
-  /** Names an activation for the sums, which must be floats. */
-  public final Multiplier rectify(@Nullable Rectifier activation) {
-    rectifier = activation;
     return this;
   }
 
@@ -115,7 +109,7 @@ public abstract class Multiplier {
       a = NOTHING;
       c = NOTHING;
       start = null;
-      rectifier = null;
+
       rightToLeft = false;
       firstDepth = 0;
       firstColumn = 0;
@@ -136,16 +130,6 @@ public abstract class Multiplier {
         Runs.clear(c, to, columns);
       } else {
         Runs.copy(start, from, 1, c, to, 1, columns);
-      }
-    }
-  }
-
-  /** Applies the activation, if there is one, to each element of C. */
-  protected final void rectifyResult() {
-    for (int i = 0; rectifier != null && i < rows; i++) {
-      float[] sums = (float[]) c;
-      for (int at = cAt + i * cStride, end = at + columns; at < end; at++) {
-        sums[at] = rectifier.of(sums[at]);
       }
     }
   }

@@ -10,13 +10,18 @@ public record Room(Supplier<Object> source, int offset) {
   /** The floats that, together with an array's header, fill a cache line. */
   public static final int LEAD = LINE - VmOptions.arrayHeaderBytes() / Float.BYTES;
 
+  private static final int HALF_REGION = VmOptions.regionBytes() / Float.BYTES / 2;
+
   /** Returns the array, which may be another one on the next run. */
   public Object array() {
     return source.get();
   }
 
-  /** Returns the length, at least this one, at which a float array starts on a cache line. */
+  /**
+   * Returns the length, at least this one, at which a float array starts on a cache line. G1, the
+   * default collector, puts an array of half a heap region or more at the start of a region.
+   */
   public static int alignedLength(int length) {
-    return Slabs.alignedLength(length);
+    return Math.max(length, HALF_REGION);
   }
 }

@@ -13,8 +13,8 @@ public interface Scratch {
   /** Returns an array of at least so many elements, with undefined contents. */
   Supplier<Object> array(ElementType type, int length);
 
-  /** Returns room that starts on a cache line if its array does. */
-  default Room room(ElementType type, int length) {
-    return new Room(array(type, Shapes.dimension((long) length + Room.LEAD)), Room.LEAD);
+  /** Returns room that starts after so many elements; see {@link MatrixKernels#lead}. */
+  default Room room(ElementType type, int length, int lead) {
+    return new Room(array(type, Shapes.dimension((long) length + lead)), lead);
   }
 }

@@ -15,6 +15,13 @@ public final class Stencil {
    * @param groupSize the distance from one group of channels to the next
    */
   public Stencil(int[] offsets, int groupSize) {
+    this.offsets = offsets;
+    this.groupSize = groupSize;
+    this.reach = reachOf(offsets);
+  }
+
+  /** Returns the greatest of some offsets, none of which may be negative. */
+  public static int reachOf(int[] offsets) {
     int greatest = 0;
     for (int offset : offsets) {
       if (offset < 0) {
@@ -22,9 +29,7 @@ public final class Stencil {
       }
       greatest = Math.max(greatest, offset);
     }
-    this.offsets = offsets;
-    this.groupSize = groupSize;
-    this.reach = greatest;
+    return greatest;
   }
 
   public int[] offsets() {

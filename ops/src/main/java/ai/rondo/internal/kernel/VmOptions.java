@@ -17,11 +17,6 @@ public final class VmOptions {
     return flag("UseFMA", guess);
   }
 
-  /** Returns whether {@code -Xcheck:jni} is on, under which native code gets copies of arrays. */
-  public static boolean checksJni() {
-    return flag("CheckJNICalls", false);
-  }
-
   /** Says why hot code will not reach the C2 compiler, and what to do; null if it will. */
   static @Nullable String whyNoC2() {
     if (!System.getProperty("java.vm.name", "").contains("Server VM")) {

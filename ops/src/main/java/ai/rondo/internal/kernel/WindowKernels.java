@@ -5,7 +5,7 @@ package ai.rondo.internal.kernel;
  * reads a contiguous run, and give rows of {@code n} results, where {@code n} is a multiple of
  * {@link #lanes}.
  *
- * @param <A> {@code float[]} or {@code double[]}
+ * @param <A> {@code float[]}, {@code double[]}, or {@link Region}s
  */
 public interface WindowKernels<A> {
   /** Returns how many positions are computed at once. */

@@ -36,6 +36,16 @@ final class Worker implements Runnable {
   private @Nullable Thread caller;
   private @Nullable Thread thread;
 
+  /** A thread that knows its place in the pool. */
+  static final class PoolThread extends Thread {
+    final int number;
+
+    PoolThread(Worker worker) {
+      super(null, worker, "rondo-worker-" + worker.number, 0, false);
+      number = worker.number;
+    }
+  }
+
   private Worker(int number) {
     this.number = number;
   }
@@ -74,7 +84,7 @@ final class Worker implements Runnable {
     job = offered;
     caller = Thread.currentThread();
     if (thread == null) {
-      Thread fresh = new Thread(null, this, "rondo-worker-" + number, 0, false);
+      Thread fresh = new PoolThread(this);
       fresh.setDaemon(true);
       fresh.setContextClassLoader(null);
       fresh.start();

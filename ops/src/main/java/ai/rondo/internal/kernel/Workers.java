@@ -31,8 +31,19 @@ public final class Workers {
     this.threads = Math.max(1, Math.min(threads, pool.length + 1));
   }
 
+  /** Returns the number of the current thread in the pool, from 1, or 0 if it is a caller's. */
+  public static int current() {
+    return Thread.currentThread() instanceof Worker.PoolThread thread ? thread.number : 0;
+  }
+
+  /** Returns one more than the highest number that a thread of the pool has. */
+  public static int numbers() {
+    return SHARED.length + 1;
+  }
+
   /**
-   * Returns how many tasks work of this many floating-point operations is worth: 1 if it is small.
+   * * Returns how many tasks work of this many floating-point operations is worth: 1 if it is
+   * small.
    */
   public int tasksFor(long flops) {
     return (int) Math.max(1, Math.min(threads, flops / FLOPS_PER_TASK));

@@ -1,6 +1,8 @@
 package ai.rondo.internal.operator;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.Casts;
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * A value inside a workspace: a row-major tensor or, rarely, a sequence.
  *
  * <p>The elements start at index 0 of an array of the type's {@link Storage}, which may be longer
- * than {@link #size} and may be another array on the next run.
+ * than {@link #size} and may be another array on the next run. In an operator that {@linkplain
+ * Call#useBackEnd asks for it}, a {@link Region} takes the place of a {@code float[]}.
  */
 public final class Buffer {
   /** An array that several buffers may view, and that can be swapped under them. */
@@ -56,6 +59,15 @@ public final class Buffer {
     return new Buffer(dense.type(), dense.dims(), memory);
   }
 
+  /** Returns a buffer with a constant's elements, in the memory that a back end computes on. */
+  public static Buffer resident(Tensor constant, Backend backend) {
+    Buffer buffer = over(constant);
+    if (buffer.array() instanceof float[] floats) {
+      buffer.memory.array = backend.provider().resident(floats);
+    }
+    return buffer;
+  }
+
   public ElementType type() {
     return type;
   }
@@ -81,7 +93,7 @@ public final class Buffer {
     return memory;
   }
 
-  /** Returns the elements, for {@code System.arraycopy} and for kernels. */
+  /** Returns the elements, for {@link Runs} and for kernels. */
   public Object array() {
     return memory.array;
   }
@@ -113,12 +125,14 @@ public final class Buffer {
    * Returns one element of a numeric buffer. This is too slow for inner loops that must be fast.
    */
   public double get(int index) {
-    return Storage.get(type, memory.array, index);
+    return memory.array instanceof Region region
+        ? region.get(index)
+        : Storage.get(type, memory.array, index);
   }
 
   /** Sets one element of a numeric buffer. It is as slow as {@link #get}. */
   public void set(int index, double value) {
-    Storage.set(memory.array, index, value);
+    Runs.set(memory.array, index, value);
   }
 
   /** Adds to one element of a floating-point buffer, as slowly. */
@@ -164,7 +178,12 @@ public final class Buffer {
       return;
     }
     resize(source.type, source.shape);
-    System.arraycopy(source.array(), 0, array(), 0, size);
+    source.copyTo(array());
+  }
+
+  /** Copies the elements to the start of an array, or of a region. */
+  public void copyTo(Object target) {
+    Runs.copy(memory.array, 0, target, 0, size);
   }
 
   /** Sets a late output to a copy of a tensor, or to a sequence. */
@@ -188,6 +207,11 @@ public final class Buffer {
 
   /** Returns a copy that outlives the run. */
   public Tensor toTensor() {
+    if (memory.array instanceof Region region) {
+      float[] floats = new float[size];
+      region.read(0, floats, 0, size);
+      return new DenseTensor(type, shape, floats);
+    }
     return new DenseTensor(type, shape, Casts.converted(type, memory.array, type, size));
   }
 

@@ -1,6 +1,8 @@
 package ai.rondo.internal.operator;
 
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Scratch;
+import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +11,28 @@ import org.jspecify.annotations.Nullable;
  * What an operator sees while it prepares a {@link Step}. The operator must not keep it after that.
  */
 public interface Call {
+  /**
+   * Asks for this node's floats in the back end's own memory, if it has any. Call it before
+   * fetching or declaring a buffer. The array of a float buffer may then be a {@link Region}, so
+   * the step may touch it only through kernels and {@link Runs}.
+   *
+   * <p>The engine may replay the kernel calls of the first run in place of the step. It does not if
+   * the step reads an element, uses threads, or has another input that changes from run to run.
+   */
+  void useBackEnd();
+
+  /**
+   * Does {@link #useBackEnd} for a node that only moves elements, unless that would copy more than
+   * it saves. Returns whether the node's floats are now regions.
+   */
+  boolean useBackEndToMove();
+
+  /**
+   * Returns a tensor input wherever it lies. That serves for its type, its shape and a {@link
+   * #view}, and copies nothing.
+   */
+  Buffer describe(int input);
+
   /** Returns the number of inputs, omitted ones included. */
   int inputCount();
 
@@ -25,6 +49,9 @@ public interface Call {
   default @Nullable Buffer optionalInput(int input) {
     return has(input) ? input(input) : null;
   }
+
+  /** Returns whether an input is a sequence, or an optional that holds nothing. */
+  boolean isSequence(int input);
 
   /** Returns an input that may be a sequence. */
   Buffer tensorOrSequence(int input);
@@ -45,7 +72,7 @@ public interface Call {
 
   /**
    * Declares that the step reads no input's elements, as in Shape, so that it need run only once.
-   * Call it before declaring outputs.
+   * Call it before fetching inputs and declaring outputs.
    */
   void readsShapesOnly();
 
@@ -65,8 +92,8 @@ public interface Call {
    * Declares an output in an input's own memory, so that it starts with that input's elements, and
    * may be larger. The engine does not round or wrap it.
    *
-   * @return null, having declared nothing, unless a loop carries the input and nothing else will
-   *     read it
+   * @return null, having declared nothing, unless the input's memory is the workspace's, is large
+   *     enough or can grow, and nothing else will read it
    */
   @Nullable Buffer inPlace(int output, int input, int... shape);
 
@@ -96,6 +123,18 @@ public interface Call {
   /** Returns {@link #scratch} memory in the form that kernels take. */
   default Scratch kernelScratch() {
     return (type, length) -> scratch(type, length)::array;
+  }
+
+  /** Returns such memory in which floats are the back end's own, even if the node's are not. */
+  Scratch backEndScratch();
+
+  /**
+   * Returns a {@linkplain #retained kept} copy of a small constant, where this node's floats lie.
+   */
+  default Buffer resident(Tensor constant) {
+    Buffer copy = retained(constant.type(), constant.shape());
+    Runs.copy(DenseTensor.from(constant).array(), 0, copy.array(), 0, copy.size());
+    return copy;
   }
 
   /** Returns zeroed memory that this step alone uses, and that keeps its contents between runs. */

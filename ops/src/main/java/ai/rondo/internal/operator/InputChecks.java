@@ -22,13 +22,13 @@ public final class InputChecks {
 
   /** Returns an input of one element that decides shapes; see {@link Call#valueOf}. */
   public static long integer(Call call, int input, String name) {
-    scalar(name, call.input(input));
+    scalar(name, call.describe(input));
     return call.longsOf(input)[0];
   }
 
   /** Returns an input of one element that decides shapes; see {@link Call#valueOf}. */
   public static double real(Call call, int input, String name) {
-    scalar(name, call.input(input));
+    scalar(name, call.describe(input));
     return call.valueOf(input).toDoubleArray()[0];
   }
 
@@ -72,7 +72,7 @@ public final class InputChecks {
 
   /** Returns the elements of an input that is a list, such as a shape or axes. */
   public static long[] list(Call call, int input, String name) {
-    checkList(call.input(input), name);
+    checkList(call.describe(input), name);
     return call.longsOf(input);
   }
 

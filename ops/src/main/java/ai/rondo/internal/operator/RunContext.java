@@ -10,6 +10,12 @@ public interface RunContext {
    */
   void checkCancelled();
 
+  /**
+   * Completes the kernel calls that this thread has made. A step calls it before it hands work to
+   * other threads, and each of them calls it at the end of its task.
+   */
+  void flush();
+
   /** Returns the most iterations that one Loop may take. */
   long maxLoopIterations();
 

@@ -1,5 +1,6 @@
 package ai.rondo.internal.operator;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -9,21 +10,30 @@ import java.util.List;
  * outputs, never writes to its inputs, and allocates nothing.
  */
 @FunctionalInterface
-public interface Step {
+public interface Step extends Runnable {
   /** The step of an operator whose outputs are all views. */
   Step NONE = () -> {};
 
+  @Override
   void run();
 
   /** Returns a step that runs these one after another. */
   static Step inOrder(Step... steps) {
-    return steps.length == 1
-        ? steps[0]
-        : () -> {
-          for (Step step : steps) {
-            step.run();
-          }
-        };
+    List<Step> work = new ArrayList<>();
+    for (Step step : steps) {
+      if (step != NONE) {
+        work.add(step);
+      }
+    }
+    if (work.size() <= 1) {
+      return work.isEmpty() ? NONE : work.get(0);
+    }
+    Step[] all = work.toArray(new Step[0]);
+    return () -> {
+      for (Step step : all) {
+        step.run();
+      }
+    };
   }
 
   static Step inOrder(List<Step> steps) {

@@ -1,5 +1,6 @@
 package ai.rondo.internal.operator;
 
+import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -47,8 +48,8 @@ public final class WidenedBytes implements Call {
       Operator widening =
           call -> {
             for (int i = 0; i < call.inputCount(); i++) {
-              if (call.has(i) && isBytes(call.input(i))) {
-                return new WidenedBytes(call, call.input(i).type()).prepare(operator, overflow);
+              if (call.has(i) && isBytes(call.describe(i))) {
+                return new WidenedBytes(call, call.describe(i).type()).prepare(operator, overflow);
               }
             }
             return operator.prepare(call);
@@ -127,6 +128,30 @@ public final class WidenedBytes implements Call {
     } else {
       call.view(output, input, shape);
     }
+  }
+
+  /** The loops over integers are Java's, so any floats stay beside them. */
+  @Override
+  public void useBackEnd() {}
+
+  @Override
+  public boolean useBackEndToMove() {
+    return false;
+  }
+
+  @Override
+  public Buffer describe(int input) {
+    return input(input);
+  }
+
+  @Override
+  public Scratch backEndScratch() {
+    return call.backEndScratch();
+  }
+
+  @Override
+  public boolean isSequence(int input) {
+    return call.isSequence(input);
   }
 
   @Override

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -153,6 +154,32 @@ final class LoneCall implements NodeDefinition, Call, RunContext {
 
   @Override
   public void readsShapesOnly() {}
+
+  @Override
+  public void useBackEnd() {}
+
+  @Override
+  public boolean useBackEndToMove() {
+    return false;
+  }
+
+  @Override
+  public Buffer describe(int input) {
+    return inputs[input];
+  }
+
+  @Override
+  public boolean isSequence(int input) {
+    return false;
+  }
+
+  @Override
+  public Scratch backEndScratch() {
+    return kernelScratch();
+  }
+
+  @Override
+  public void flush() {}
 
   @Override
   public Buffer output(int output, ElementType type, int... shape) {

@@ -10,6 +10,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.Plan;
 import ai.rondo.internal.plan.RunControl;
@@ -157,8 +158,13 @@ public final class ConstantFolder {
     if (plan.isRandom()) {
       return Map.of();
     }
-    Workspace workspace = new Workspace(plan, limits);
-    workspace.run(RunControl.NO_TIMEOUT);
+    try (Workspace workspace = new Workspace(plan, limits)) {
+      workspace.run(RunControl.NO_TIMEOUT);
+      return results(workspace, outputs);
+    }
+  }
+
+  private Map<String, Tensor> results(Workspace workspace, List<ValueInfo> outputs) {
     Map<String, Tensor> results = new LinkedHashMap<>();
     for (int i = 0; i < outputs.size(); i++) {
       Buffer result = workspace.outputs()[i];
@@ -166,7 +172,8 @@ public final class ConstantFolder {
         return Map.of();
       }
       // The workspace is dropped, so an array of the right length need not be copied.
-      boolean exact = Storage.length(result.array()) == result.size();
+      boolean exact =
+          !(result.array() instanceof Region) && Storage.length(result.array()) == result.size();
       results.put(
           outputs.get(i).name(),
           exact

@@ -58,7 +58,7 @@ final class Planner {
     int[] inputSlots = slots(inputs);
     emit(graph);
     int[] outputSlots = slots(Graphs.names(graph.outputs()));
-    return new Plan(code, initialValues, inputSlots, outputSlots);
+    return new Plan(code, initialValues, inputSlots, outputSlots, environment.backend());
   }
 
   private void emit(Graph graph) {

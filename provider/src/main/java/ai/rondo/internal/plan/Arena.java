@@ -1,5 +1,6 @@
 package ai.rondo.internal.plan;
 
+import ai.rondo.internal.kernel.Device;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lends memory to values while a run is recorded, and takes it back after their last use. Values
@@ -23,8 +25,8 @@ final class Arena {
     final int madeAt;
     int users;
 
-    Loan(Ledger ledger, Deque<Loan> shelf, int madeAt) {
-      ledger.super();
+    Loan(Ledger ledger, @Nullable Device device, Deque<Loan> shelf, int madeAt) {
+      ledger.super(device);
       this.shelf = shelf;
       this.madeAt = madeAt;
     }
@@ -40,18 +42,38 @@ final class Arena {
     this.ledger = ledger;
   }
 
-  /** Lends memory to one user, on behalf of an instruction. */
-  Buffer.Memory borrow(ElementType type, int size, int pc) {
-    List<Object> sizeClass = List.of(Storage.of(type), Integer.highestOneBit(size));
+  /** Lends memory to one user, on behalf of an instruction. It is the device's, if one is given. */
+  Buffer.Memory borrow(@Nullable Device device, ElementType type, int size, int pc) {
+    List<Object> sizeClass =
+        List.of(device != null ? device : Storage.of(type), Integer.highestOneBit(size));
     Deque<Loan> shelf = shelves.computeIfAbsent(sizeClass, key -> new ArrayDeque<>());
-    Loan loan = shelf.poll();
+    Loan loan = device == null ? shelf.poll() : takeLargeEnough(shelf, size);
     if (loan == null) {
-      loan = new Loan(ledger, shelf, pc);
+      loan = new Loan(ledger, device, shelf, pc);
       loans.add(loan);
     }
     loan.users = 1;
     loan.hold(type, size);
     return loan;
+  }
+
+  /** An array can be swapped for a larger one under the steps that use it, but a region cannot. */
+  private static @Nullable Loan takeLargeEnough(Deque<Loan> shelf, int size) {
+    for (Iterator<Loan> free = shelf.iterator(); free.hasNext(); ) {
+      Loan loan = free.next();
+      if (loan.capacity >= size) {
+        free.remove();
+        return loan;
+      }
+    }
+    return null;
+  }
+
+  /** Returns whether memory has one user, and can hold so many elements in place of that user's. */
+  static boolean canTakeOver(Buffer.Memory memory, int size) {
+    return memory instanceof Loan loan
+        ? loan.users == 1 && loan.capacity >= size
+        : memory instanceof Donation donation && donation.users == 1;
   }
 
   /** Counts one more user of the memory, if it is the arena's or was donated. */

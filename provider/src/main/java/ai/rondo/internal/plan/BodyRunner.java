@@ -22,6 +22,18 @@ final class BodyRunner implements SubgraphRunner {
     this.control = control;
     this.captures = captures;
     this.firstCapture = plan.inputs.length - captures.length;
+    for (int i = firstCapture; i < plan.inputs.length; i++) {
+      workspace.transfers.captures.set(plan.inputs[i]);
+    }
+  }
+
+  /** Starts a new run of the loop. */
+  void restart() {
+    workspace.transfers.capturesChanged = true;
+  }
+
+  void release() {
+    workspace.release();
   }
 
   @Override
@@ -40,6 +52,7 @@ final class BodyRunner implements SubgraphRunner {
       workspace.bind(firstCapture + i, captures[i]);
     }
     workspace.execute(false);
+    workspace.transfers.capturesChanged = false;
     if (control.countsFlops) {
       flops += workspace.takeFlops();
     }

@@ -2,10 +2,15 @@ package ai.rondo.internal.plan;
 
 import ai.rondo.Limits;
 import ai.rondo.error.LimitExceededException;
+import ai.rondo.internal.kernel.Device;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +21,10 @@ final class Ledger {
   final Limits limits;
   private final @Nullable Ledger parent;
   private final boolean inBody;
+
+  /** The blocks in the back end's memory that this ledger and its children count. */
+  private @Nullable Set<Block> offHeap;
+
   private long bytes;
   private long overhead;
   private boolean refused;
@@ -91,8 +100,17 @@ final class Ledger {
             .formatted(amount, limits.maxRunBytes()));
   }
 
+  void releaseOffHeap() {
+    if (offHeap != null) {
+      for (Block block : offHeap.toArray(new Block[0])) {
+        block.free();
+      }
+    }
+  }
+
   /** Gives up everything that this ledger counts. */
   void clear() {
+    releaseOffHeap();
     if (bytes != 0) {
       add(-bytes);
     }
@@ -103,7 +121,14 @@ final class Ledger {
 
   /** Returns an empty buffer that may be resized, in memory that this ledger counts. */
   Buffer newBuffer() {
-    return new Buffer(ElementType.FLOAT, new int[] {0}, new Block());
+    return new Buffer(ElementType.FLOAT, new int[] {0}, new Block(null));
+  }
+
+  /** Returns memory that this ledger counts: the device's, if one is given, and otherwise zeros. */
+  Block newBlock(@Nullable Device device, ElementType type, int size) {
+    Block block = new Block(device);
+    block.hold(type, size);
+    return block;
   }
 
   /** Holds a value of the model to its limit. Working memory is held only to that on bytes. */
@@ -129,8 +154,15 @@ final class Ledger {
 
   /** Memory that the ledger counts. It keeps its array for as long as that is large enough. */
   class Block extends Buffer.Memory {
+    /** Null on the heap. Commands name a region by its address, so one is never replaced. */
+    private final @Nullable Device device;
+
     private @Nullable Storage storage;
-    private int capacity;
+    int capacity;
+
+    Block(@Nullable Device device) {
+      this.device = device;
+    }
 
     @Override
     public void reserve(ElementType type, int size) {
@@ -165,10 +197,20 @@ final class Ledger {
       add((long) length * wanted.bytes());
       storage = wanted;
       capacity = length;
-      array = wanted.allocate(length);
+      array = device == null ? wanted.allocate(length) : device.allocate(length);
+      for (Ledger ledger = Ledger.this; device != null && ledger != null; ledger = ledger.parent) {
+        ledger.offHeap = ledger.offHeap == null ? new HashSet<>() : ledger.offHeap;
+        ledger.offHeap.add(this);
+      }
     }
 
     void free() {
+      if (array instanceof Region region) {
+        region.release();
+        for (Ledger ledger = Ledger.this; ledger != null; ledger = ledger.parent) {
+          Objects.requireNonNull(ledger.offHeap).remove(this);
+        }
+      }
       if (storage != null) {
         add(-(long) capacity * storage.bytes());
       }

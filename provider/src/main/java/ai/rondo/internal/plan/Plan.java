@@ -1,8 +1,13 @@
 package ai.rondo.internal.plan;
 
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.tensor.DenseTensor;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A graph laid out for running, for any input shapes. Immutable, and shared by threads. */
@@ -24,10 +29,19 @@ public final class Plan {
   /** By slot: the first instruction that reads the value, or the code's length if none does. */
   final int[] firstUse;
 
+  final Backend backend;
   private final boolean random;
 
+  /** By slot: the constants that a node has wanted in the back end's memory. */
+  private final Map<Integer, Buffer> residents = new HashMap<>();
+
   public Plan(
-      List<Instruction> code, List<@Nullable Buffer> constants, int[] inputs, int[] outputs) {
+      List<Instruction> code,
+      List<@Nullable Buffer> constants,
+      int[] inputs,
+      int[] outputs,
+      Backend backend) {
+    this.backend = backend;
     this.code = code.toArray(new Instruction[0]);
     this.constants = constants.toArray(new Buffer[0]);
     this.inputs = inputs;
@@ -54,6 +68,25 @@ public final class Plan {
         uses[slot] = pc;
       }
     }
+  }
+
+  /**
+   * Returns a constant in the back end's memory, unless its operator has packed it and given it up.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  synchronized Buffer resident(int slot) {
+    Buffer constant = Objects.requireNonNull(constants[slot]);
+    Buffer resident = residents.get(slot);
+    if (resident == null) {
+      boolean hollow = constant.array() == Buffer.Memory.EMPTY;
+      resident =
+          hollow
+              ? constant
+              : Buffer.resident(
+                  new DenseTensor(constant.type(), constant.shape(), constant.array()), backend);
+      residents.put(slot, resident);
+    }
+    return resident;
   }
 
   /** Returns whether equal inputs may give different outputs. */

@@ -7,21 +7,33 @@ import ai.rondo.tensor.ElementType;
 /**
  * Walks a plan for the bound inputs, preparing and running each operator, and fills the recording.
  */
-record Recorder(Plan plan, Slots slots, Recording recording, Ledger ledger, RunControl control) {
-  /** Runs the plan from an instruction to its end. Everything before that has just run. */
-  void recordFrom(int start) {
+record Recorder(
+    Plan plan,
+    Slots slots,
+    Recording recording,
+    Ledger ledger,
+    RunControl control,
+    Transfers transfers) {
+  /**
+   * Runs the plan from an instruction to its end, and finds its outputs. Everything before that has
+   * just run.
+   */
+  void recordFrom(int start, Buffer[] outputs) {
     recording.truncate(start);
     slots.rewind(start);
-    try {
-      int pc = start;
-      while (pc < plan.code.length) {
-        int next = execute(plan.code[pc], pc);
-        slots.advance(pc, next);
-        pc = next;
-      }
-    } finally {
-      recording.seal();
+    int pc = start;
+    while (pc < plan.code.length) {
+      int next = execute(plan.code[pc], pc);
+      slots.advance(pc, next);
+      pc = next;
     }
+    // A loop reads its body's results in Java. Others are copied out from where they lie.
+    Recording.Entry end = newEntry(pc, "the outputs");
+    for (int i = 0; i < outputs.length; i++) {
+      int slot = plan.outputs[i];
+      outputs[i] = ledger.isInBody() ? transfers.place(slot, false, end) : slots.get(slot);
+    }
+    recording.seal(/* joins= */ true);
   }
 
   /** Runs one instruction and returns the next. */
@@ -38,7 +50,7 @@ record Recorder(Plan plan, Slots slots, Recording recording, Ledger ledger, RunC
     Instruction.Apply apply = (Instruction.Apply) instruction;
     try {
       control.checkCancelled();
-      new RecordedCall(apply, newEntry(pc, apply.label), slots, control).prepareAndRun();
+      new RecordedCall(apply, newEntry(pc, apply.label), this).prepareAndRun();
     } catch (RuntimeException | OutOfMemoryError e) {
       throw Failures.at(apply.label, e);
     }

@@ -1,9 +1,11 @@
 package ai.rondo.internal.plan;
 
+import ai.rondo.internal.kernel.Device;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Step;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A recorded run: the steps that depend on input data, in order, and the guards between them. */
 final class Recording {
@@ -19,11 +21,14 @@ final class Recording {
     final String label;
     final Ledger ledger;
 
+    /** Bring inputs to the side on which the node computes, before anything else. */
+    final List<Step> transfers = new ArrayList<>(0);
+
     /** Checked before the step; if one fails, this instruction is prepared again. */
     final List<Guard> before = new ArrayList<>(0);
 
     /** Checked after the step; if one fails, the following instructions are. */
-    private final List<Guard> after = new ArrayList<>(0);
+    final List<Guard> after = new ArrayList<>(0);
 
     /** The outputs whose shapes only the step knows. */
     final List<Buffer> lateOutputs = new ArrayList<>(0);
@@ -36,6 +41,10 @@ final class Recording {
     final List<BodyRunner> bodies = new ArrayList<>(0);
 
     Step step = Step.NONE;
+
+    /** What the back end replays in place of a step. */
+    Device.@Nullable Commands commands;
+
     long flops;
     long nanos;
 
@@ -80,7 +89,7 @@ final class Recording {
       }
     }
 
-    private boolean isGuarded() {
+    boolean isGuarded() {
       return !before.isEmpty() || !after.isEmpty();
     }
   }
@@ -88,16 +97,14 @@ final class Recording {
   private final RunControl control;
   private final List<Entry> entries = new ArrayList<>();
 
-  // The entries with work to do, flattened so that the replay loop touches little memory.
-  private Entry[] active = {};
-  private Step[] steps = {};
-  private boolean[] guarded = {};
+  private Playlist playlist;
 
   /** The entries that {@link #letGo} has to visit. */
   private final List<Entry> holders = new ArrayList<>(0);
 
   Recording(RunControl control) {
     this.control = control;
+    this.playlist = new Playlist(entries, true, control);
   }
 
   List<Entry> entries() {
@@ -112,29 +119,32 @@ final class Recording {
   /** Drops the entries of this instruction and all later ones. */
   void truncate(int pc) {
     while (!entries.isEmpty() && entries.get(entries.size() - 1).pc >= pc) {
-      entries.remove(entries.size() - 1).ledger.clear();
+      Entry entry = entries.remove(entries.size() - 1);
+      for (BodyRunner body : entry.bodies) {
+        body.release();
+      }
+      entry.ledger.clear();
     }
   }
 
-  /** Makes the entries ready for replay. */
-  void seal() {
-    List<Entry> working = new ArrayList<>();
+  /** Makes the entries ready for replay; for a profile, each by itself. */
+  void seal(boolean joins) {
     holders.clear();
     for (Entry entry : entries) {
       if (entry.mayHoldRunData()) {
         holders.add(entry);
       }
-      if (entry.step != Step.NONE || entry.isGuarded()) {
-        working.add(entry);
-      }
     }
-    active = working.toArray(new Entry[0]);
-    steps = new Step[active.length];
-    guarded = new boolean[active.length];
-    for (int i = 0; i < active.length; i++) {
-      steps[i] = active[i].step;
-      guarded[i] = active[i].isGuarded();
-    }
+    playlist.release();
+    playlist = new Playlist(entries, joins, control);
+  }
+
+  /**
+   * Gives the back end's memory back, that of the bodies too. Nothing can be replayed after this.
+   */
+  void release() {
+    truncate(0);
+    playlist.release();
   }
 
   /** Lets go of the last run's sequences, and of the values that bodies captured. */
@@ -146,7 +156,7 @@ final class Recording {
 
   /** Runs the steps, and returns {@link #COMPLETE} or the instruction at which to record anew. */
   int replay(boolean timed) {
-    return replay(steps.length, timed);
+    return playlist.play(timed);
   }
 
   /**
@@ -158,44 +168,6 @@ final class Recording {
     for (int i = 0; i < entries.size() && entries.get(i).pc <= pc; i++) {
       resumeAt = entries.get(i).pc;
     }
-    int count = 0;
-    while (count < active.length && active[count].pc < resumeAt) {
-      count++;
-    }
-    int stoppedAt = replay(count, false);
-    return stoppedAt == COMPLETE ? resumeAt : stoppedAt;
-  }
-
-  private int replay(int count, boolean timed) {
-    int i = 0;
-    try {
-      for (; i < count; i++) {
-        control.checkCancelled();
-        if (guarded[i] && !allHold(active[i].before)) {
-          return active[i].pc;
-        }
-        long start = timed ? System.nanoTime() : 0;
-        steps[i].run();
-        if (timed) {
-          active[i].nanos += System.nanoTime() - start;
-        }
-        if (guarded[i] && !allHold(active[i].after)) {
-          active[i].watchLateOutputs();
-          return active[i].pc + 1;
-        }
-      }
-      return COMPLETE;
-    } catch (RuntimeException | OutOfMemoryError e) {
-      throw Failures.at(active[i].label, e);
-    }
-  }
-
-  private static boolean allHold(List<Guard> guards) {
-    for (int i = 0; i < guards.size(); i++) {
-      if (!guards.get(i).holds()) {
-        return false;
-      }
-    }
-    return true;
+    return playlist.playBefore(resumeAt);
   }
 }

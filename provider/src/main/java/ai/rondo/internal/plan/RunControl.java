@@ -1,6 +1,8 @@
 package ai.rondo.internal.plan;
 
 import ai.rondo.error.RunCancelledException;
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Device;
 import ai.rondo.internal.operator.RunContext;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** The deadline, the calling thread and the memory count of a workspace's run in progress. */
 public final class RunControl implements RunContext {
   public static final long NO_TIMEOUT = Long.MAX_VALUE;
+
+  /** Null if the back end computes on Java's arrays. */
+  final @Nullable Device device;
 
   private final Ledger charges;
 
@@ -24,7 +29,8 @@ public final class RunControl implements RunContext {
   private long timeoutNanos = NO_TIMEOUT;
   private long startNanos;
 
-  RunControl(Ledger ledger) {
+  RunControl(Ledger ledger, Backend backend) {
+    this.device = backend.provider().newDevice(this::checkCancelled);
     this.charges = ledger.child();
     this.charged = charges;
   }
@@ -60,6 +66,20 @@ public final class RunControl implements RunContext {
     if (timeoutNanos != NO_TIMEOUT && System.nanoTime() - startNanos >= timeoutNanos) {
       throw new RunCancelledException(
           "the run passed its deadline of " + Duration.ofNanos(timeoutNanos).toMillis() + " ms");
+    }
+  }
+
+  @Override
+  public void flush() {
+    if (device != null) {
+      device.flush();
+    }
+  }
+
+  /** Drops the kernel calls that a failed step has left. */
+  void discard() {
+    if (device != null) {
+      device.discard();
     }
   }
 

@@ -16,8 +16,16 @@ final class Slots {
   final Arena arena;
   private final @Nullable Buffer[] values;
   private final int[] definedAt;
+
+  /**
+   * By slot: the value's copy on the other side, as {@link Transfers} makes it, and when it did.
+   */
+  private final @Nullable Buffer[] twins;
+
+  private final int[] twinnedAt;
   private final BitSet fixed = new BitSet();
   private final BitSet holding = new BitSet();
+  private final BitSet twinHolding = new BitSet();
 
   Slots(Plan plan, Arena arena) {
     this.plan = plan;
@@ -25,6 +33,8 @@ final class Slots {
     this.values = plan.constants.clone();
     this.definedAt = new int[values.length];
     Arrays.fill(definedAt, BEFORE_CODE);
+    this.twins = new Buffer[values.length];
+    this.twinnedAt = new int[values.length];
     for (int slot = 0; slot < values.length; slot++) {
       fixed.set(slot, values[slot] != null);
     }
@@ -43,11 +53,15 @@ final class Slots {
     return slot == Plan.ABSENT || fixed.get(slot);
   }
 
-  /** Returns whether a value was donated, and no later instruction reads it under any name. */
-  boolean isFreeAfter(int slot, int pc) {
-    return plan.lastUse[slot] == pc
-        && get(slot).memory() instanceof Donation donation
-        && donation.users == 1;
+  @Nullable Buffer twin(int slot) {
+    return twins[slot];
+  }
+
+  /** Takes over the one use of its memory that a twin was lent for. */
+  void defineTwin(int slot, Buffer twin, int pc) {
+    twins[slot] = twin;
+    twinnedAt[slot] = pc;
+    twinHolding.set(slot);
   }
 
   void setInput(int slot, Buffer value) {
@@ -81,6 +95,10 @@ final class Slots {
         holding.clear(slot);
         arena.release(get(slot).memory());
       }
+      if (slot != Plan.ABSENT && plan.lastUse[slot] == pc && twinHolding.get(slot)) {
+        twinHolding.clear(slot);
+        arena.release(Objects.requireNonNull(twins[slot]).memory());
+      }
     }
   }
 
@@ -88,6 +106,7 @@ final class Slots {
   void rewind(int pc) {
     List<Buffer> live = new ArrayList<>();
     holding.clear();
+    twinHolding.clear();
     for (int slot : plan.inputs) {
       Buffer input = find(slot);
       if (input != null && input.memory() instanceof Donation donation) {
@@ -99,6 +118,12 @@ final class Slots {
       }
     }
     for (int slot = 0; slot < values.length; slot++) {
+      Buffer twin = twinnedAt[slot] < pc ? twins[slot] : null;
+      twins[slot] = twin;
+      if (twin != null && plan.lastUse[slot] >= pc) {
+        twinHolding.set(slot);
+        live.add(twin);
+      }
       if (definedAt[slot] >= pc) {
         values[slot] = null;
         definedAt[slot] = BEFORE_CODE;

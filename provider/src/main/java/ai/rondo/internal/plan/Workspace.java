@@ -32,6 +32,7 @@ public final class Workspace implements AutoCloseable {
   private final Recording recording;
   private final Recorder recorder;
   private final Buffer[] outputs;
+  final Transfers transfers;
   private boolean recorded;
 
   /** The first instruction to read an input whose type or shape has changed since the last run. */
@@ -48,10 +49,11 @@ public final class Workspace implements AutoCloseable {
   Workspace(Plan plan, Ledger ledger, @Nullable RunControl outer) {
     this.plan = plan;
     this.ledger = ledger;
-    control = outer != null ? outer : new RunControl(ledger);
+    control = outer != null ? outer : new RunControl(ledger, plan.backend);
     slots = new Slots(plan, new Arena(ledger));
     recording = new Recording(control);
-    recorder = new Recorder(plan, slots, recording, ledger, control);
+    transfers = new Transfers(plan, slots, control);
+    recorder = new Recorder(plan, slots, recording, ledger, control, transfers);
     outputs = new Buffer[plan.outputs.length];
   }
 
@@ -171,10 +173,14 @@ public final class Workspace implements AutoCloseable {
         throw e;
       }
       // What earlier runs left must not count against this one, so it starts over with nothing.
+      control.discard();
       control.dropCharges();
       execute(timed);
     } finally {
       control.finish();
+      if (!recorded) {
+        drop();
+      }
     }
   }
 
@@ -190,17 +196,16 @@ public final class Workspace implements AutoCloseable {
     }
     changedAt = UNCHANGED;
     if (resumeAt != Recording.COMPLETE) {
-      recorder.recordFrom(resumeAt);
-      findOutputs();
+      recorder.recordFrom(resumeAt, outputs);
+      checkOutputs();
     }
     recorded = true;
   }
 
-  private void findOutputs() {
+  private void checkOutputs() {
     long bytes = 0;
-    for (int i = 0; i < outputs.length; i++) {
-      outputs[i] = slots.get(plan.outputs[i]);
-      bytes += (long) outputs[i].size() * Storage.of(outputs[i].type()).bytes();
+    for (Buffer output : outputs) {
+      bytes += (long) output.size() * Storage.of(output.type()).bytes();
     }
     ledger.checkCopies(bytes);
   }
@@ -220,13 +225,28 @@ public final class Workspace implements AutoCloseable {
     return ledger.bytes() + ledger.overhead();
   }
 
-  /** Goes back to the pool that lent it. A workspace whose run failed is dropped. */
+  /** Goes back to the pool that lent it. One that none lent, or whose run failed, is dropped. */
   @Override
   public void close() {
     if (lender != null && recorded) {
       letGo();
       lender.pool.giveBack(this);
+    } else {
+      drop();
     }
+  }
+
+  /** Offers all that it holds off the heap for reuse. */
+  void drop() {
+    control.discard();
+    release();
+  }
+
+  void release() {
+    recorded = false;
+    recording.release();
+    slots.rewind(0);
+    ledger.releaseOffHeap();
   }
 
   /** Makes the next run record from the start. */
@@ -248,12 +268,14 @@ public final class Workspace implements AutoCloseable {
       control.countsFlops = false;
     }
     recording.entries().forEach(entry -> entry.nanos = 0);
+    recording.seal(/* joins= */ false);
     for (int run = 0; run < runs; run++) {
       run(RunControl.NO_TIMEOUT, true);
     }
+    recording.seal(/* joins= */ true);
     List<NodeProfile> profiles = new ArrayList<>();
     for (Recording.Entry entry : recording.entries()) {
-      if (plan.code[entry.pc] instanceof Instruction.Apply apply) {
+      if (entry.pc < plan.code.length && plan.code[entry.pc] instanceof Instruction.Apply apply) {
         String outputs =
             Arrays.stream(apply.outputs)
                 .filter(slot -> slot != Plan.ABSENT)

@@ -33,6 +33,7 @@ public final class WorkspacePool {
   /** Keeps a workspace that holds nothing of its last caller's, unless it alone is too large. */
   synchronized void giveBack(Workspace workspace) {
     if (workspace.heldBytes() > MAX_BYTES) {
+      workspace.drop();
       return;
     }
     idle.add(workspace);
@@ -42,7 +43,7 @@ public final class WorkspacePool {
       trim(workspace.lender, MAX_PER_PROGRAM);
     }
     while (bytes > MAX_BYTES) {
-      remove(0);
+      remove(0).drop();
     }
   }
 
@@ -50,7 +51,7 @@ public final class WorkspacePool {
   synchronized void trim(@Nullable Program program, int most) {
     for (int i = idle.size() - 1, kept = 0; i >= 0; i--) {
       if (idle.get(i).lender == program && ++kept > most) {
-        remove(i);
+        remove(i).drop();
       }
     }
   }

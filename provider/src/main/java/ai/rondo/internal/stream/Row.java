@@ -1,5 +1,6 @@
 package ai.rondo.internal.stream;
 
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.RunControl;
@@ -91,8 +92,7 @@ final class Row {
     int runs = Shapes.size(tensor.dims(), 0, axis);
     int length = Shapes.size(tensor.dims(), axis, tensor.dims().length);
     for (int run = 0; run < runs; run++) {
-      System.arraycopy(
-          tensor.array(), run * length, batch.array(), (run * parts + part) * length, length);
+      Runs.copy(tensor.array(), run * length, batch.array(), (run * parts + part) * length, length);
     }
   }
 
@@ -109,8 +109,7 @@ final class Row {
     int runs = Shapes.size(result.shape(), 0, axis);
     int length = Shapes.size(result.shape(), axis, result.rank());
     for (int run = 0; run < runs; run++) {
-      System.arraycopy(
-          batch.array(), (run * parts + part) * length, result.array(), run * length, length);
+      Runs.copy(batch.array(), (run * parts + part) * length, result.array(), run * length, length);
     }
   }
 

@@ -232,6 +232,6 @@ public final class StreamState {
   }
 
   private static void write(Buffer value, DenseTensor target) {
-    System.arraycopy(value.array(), 0, target.array(), 0, value.size());
+    value.copyTo(target.array());
   }
 }

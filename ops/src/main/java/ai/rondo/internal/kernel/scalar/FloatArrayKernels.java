@@ -1,53 +1,93 @@
 package ai.rondo.internal.kernel.scalar;
 
-import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Op;
 import java.util.Arrays;
 
-/** Plain loops over floats. The vector kernels fall back on them for runs shorter than a vector. */
-public class FloatArrayKernels implements ArrayKernels<float[]> {
-  private static final int STRIP = 64;
+/**
+ * The loop of each {@link Op} and {@link Fold} over floats on the heap. The vector kernels replace
+ * most of them, and fall back on these for runs shorter than a vector.
+ */
+public class FloatArrayKernels {
 
-  @Override
-  public void fill(double value, float[] y, int yAt, int n) {
-    Arrays.fill(y, yAt, yAt + n, (float) value);
+  public final void map(
+      Op op,
+      double p,
+      double q,
+      float[] a,
+      int aAt,
+      float[] b,
+      int bAt,
+      float[] y,
+      int yAt,
+      int n) {
+    switch (op) {
+      case FILL -> Arrays.fill(y, yAt, yAt + n, (float) p);
+      case AFFINE -> affine(p, q, a, aAt, y, yAt, n);
+      case DIVIDE_BY -> divideBy(p, a, aAt, y, yAt, n);
+      case RECIPROCAL -> reciprocal(a, aAt, y, yAt, n);
+      case LEAK -> leak(p, a, aAt, y, yAt, n);
+      case CLAMP -> clamp(p, q, a, aAt, y, yAt, n);
+      case ABS -> abs(a, aAt, y, yAt, n);
+      case FLUSH -> flush(a, aAt, y, yAt, n);
+      case HARD_SWISH -> hardSwish(a, aAt, y, yAt, n);
+      case SQRT -> sqrt(a, aAt, y, yAt, n);
+      case SIGMOID -> sigmoid(a, aAt, y, yAt, n);
+      case TANH -> tanh(a, aAt, y, yAt, n);
+      case EXP -> exp(a, aAt, y, yAt, n);
+      case LOG -> log(a, aAt, y, yAt, n);
+      case ADD -> add(a, aAt, b, bAt, y, yAt, n);
+      case SUBTRACT -> subtract(a, aAt, b, bAt, y, yAt, n);
+      case MULTIPLY -> multiply(a, aAt, b, bAt, y, yAt, n);
+      case DIVIDE -> divide(a, aAt, b, bAt, y, yAt, n);
+      case RECTIFY -> rectify(a, aAt, b, bAt, y, yAt, n);
+      case MAXIMUM -> maximum(a, aAt, b, bAt, y, yAt, n);
+      case MINIMUM -> minimum(a, aAt, b, bAt, y, yAt, n);
+      case ADD_SCALED -> addScaled((float) p, a, aAt, b, bAt, y, yAt, n);
+      case HORNER -> horner((float) p, (float) q, a, aAt, b, bAt, y, yAt, n);
+      default -> {
+        for (int i = 0; i < n; i++) {
+          y[yAt + i] = (float) op.of(p, q, a[aAt + i], b[bAt + i]);
+        }
+      }
+    }
   }
 
-  @Override
+  public void reciprocal(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = 1 / x[xAt + i];
+    }
+  }
+
   public void add(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = a[aAt + i] + b[bAt + i];
     }
   }
 
-  @Override
   public void subtract(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = a[aAt + i] - b[bAt + i];
     }
   }
 
-  @Override
   public void multiply(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = a[aAt + i] * b[bAt + i];
     }
   }
 
-  @Override
   public void divide(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = a[aAt + i] / b[bAt + i];
     }
   }
 
-  @Override
   public void divideBy(double divisor, float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = x[xAt + i] / (float) divisor;
     }
   }
 
-  @Override
   public void rectify(float[] x, int xAt, float[] slope, int slopeAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       float value = x[xAt + i];
@@ -55,7 +95,6 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
     }
   }
 
-  @Override
   public void leak(double slope, float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       float value = x[xAt + i];
@@ -63,64 +102,56 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
     }
   }
 
-  @Override
   public void maximum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = Math.max(a[aAt + i], b[bAt + i]);
     }
   }
 
-  @Override
   public void minimum(float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = Math.min(a[aAt + i], b[bAt + i]);
     }
   }
 
-  @Override
   public void abs(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = Math.abs(x[xAt + i]);
     }
   }
 
-  @Override
-  public void multiplyAdd(
-      float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
+  public void horner(
+      float p, float q, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
-      y[yAt + i] = a[aAt + i] * b[bAt + i] + c[cAt + i];
+      y[yAt + i] = (a[aAt + i] * b[bAt + i] + p) * b[bAt + i] + q;
     }
   }
 
-  @Override
   public void affine(double scale, double shift, float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = (float) scale * x[xAt + i] + (float) shift;
     }
   }
 
-  @Override
-  public void addScaled(double scale, float[] x, int xAt, float[] y, int yAt, int n) {
+  public void addScaled(
+      float scale, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
-      y[yAt + i] += (float) scale * x[xAt + i];
+      y[yAt + i] = scale * a[aAt + i] + b[bAt + i];
     }
   }
 
-  @Override
   public void clamp(double low, double high, float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = Math.min(Math.max(x[xAt + i], (float) low), (float) high);
     }
   }
 
-  @Override
   public void flush(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = Math.abs(x[xAt + i]) < FloatMath.TINY ? 0 : x[xAt + i];
     }
   }
 
-  @Override
   public void hardSwish(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       float value = x[xAt + i];
@@ -128,54 +159,36 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
     }
   }
 
-  @Override
   public void sigmoid(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = FloatMath.sigmoid(x[xAt + i]);
     }
   }
 
-  @Override
   public void tanh(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = FloatMath.tanh(x[xAt + i]);
     }
   }
 
-  @Override
   public void sqrt(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = (float) Math.sqrt(x[xAt + i]);
     }
   }
 
-  @Override
   public void exp(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = FloatMath.exp(x[xAt + i]);
     }
   }
 
-  @Override
   public void log(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = (float) Math.log(x[xAt + i]);
     }
   }
 
-  @Override
-  public void oddPolynomial(double[] c, float[] x, int xAt, float[] y, int yAt, int n) {
-    for (int i = 0; i < n; i++) {
-      float value = x[xAt + i];
-      float sum = (float) c[c.length - 1];
-      for (int k = c.length - 2; k >= 0; k--) {
-        sum = sum * (value * value) + (float) c[k];
-      }
-      y[yAt + i] = sum * value;
-    }
-  }
-
-  @Override
   public double largest(float[] x, int xAt, int n) {
     float largest = Float.NEGATIVE_INFINITY;
     for (int i = 0; i < n; i++) {
@@ -184,7 +197,6 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
     return largest;
   }
 
-  @Override
   public double sum(float[] x, int xAt, int n) {
     double sum = 0;
     for (int i = 0; i < n; i++) {
@@ -193,40 +205,11 @@ public class FloatArrayKernels implements ArrayKernels<float[]> {
     return sum;
   }
 
-  @Override
   public double dot(float[] a, int aAt, float[] b, int bAt, int n) {
     double sum = 0;
     for (int i = 0; i < n; i++) {
       sum += (double) a[aAt + i] * b[bAt + i];
     }
     return sum;
-  }
-
-  /** Moves four rows at a time, through strips of columns whose lines of y stay cached. */
-  @Override
-  public void transpose(
-      int rows, int columns, float[] x, int xAt, int xStride, float[] y, int yAt, int yStride) {
-    for (int j = 0, width; j < columns; j += width) {
-      width = Math.min(STRIP, columns - j);
-      int i = 0;
-      for (; i < rows - 3; i += 4) {
-        transposeFour(width, x, xAt + i * xStride + j, xStride, y, yAt + j * yStride + i, yStride);
-      }
-      for (; i < rows; i++) {
-        for (int k = j; k < j + width; k++) {
-          y[yAt + k * yStride + i] = x[xAt + i * xStride + k];
-        }
-      }
-    }
-  }
-
-  private static void transposeFour(
-      int columns, float[] x, int xAt, int xStride, float[] y, int yAt, int yStride) {
-    for (int j = xAt, to = yAt; j < xAt + columns; j++, to += yStride) {
-      y[to] = x[j];
-      y[to + 1] = x[j + xStride];
-      y[to + 2] = x[j + 2 * xStride];
-      y[to + 3] = x[j + 3 * xStride];
-    }
   }
 }

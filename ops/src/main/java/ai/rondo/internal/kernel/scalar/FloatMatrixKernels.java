@@ -56,7 +56,6 @@ final class FloatMatrixKernels extends MatrixKernels {
         addBlocks(block, b, bAt, j, Math.min(UnpackedBlock.WIDTH, columns - j));
       }
       addColumns(b, index, j);
-      rectifyResult();
     }
 
     private void addBlocks(UnpackedBlock unpacked, PackedMatrix b, int bAt, int column, int width) {

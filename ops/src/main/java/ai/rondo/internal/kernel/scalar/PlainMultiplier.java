@@ -23,7 +23,6 @@ public abstract class PlainMultiplier extends Multiplier {
   protected void compute(PackedMatrix b, int index) {
     copyStart();
     addColumns(b, index, 0);
-    rectifyResult();
   }
 
   /** Adds A·B to the columns of C from the given one on. */

@@ -3,6 +3,7 @@ package ai.rondo.internal.kernel.scalar;
 import static ai.rondo.internal.tensor.Storage.get;
 
 import ai.rondo.internal.kernel.GateKernel;
+import ai.rondo.internal.kernel.Op;
 
 /** The gate arithmetic for floats and doubles, one element at a time. */
 public final class ScalarGateKernel implements GateKernel<Object> {
@@ -45,7 +46,7 @@ public final class ScalarGateKernel implements GateKernel<Object> {
     if (memory instanceof float[] floats) {
       floats[at] = Math.abs(value) < FloatMath.TINY ? 0 : (float) value;
     } else {
-      ((double[]) memory)[at] = Math.abs(value) < DoubleArrayKernels.TINY ? 0 : value;
+      ((double[]) memory)[at] = Math.abs(value) < Op.TINY ? 0 : value;
     }
   }
 }

@@ -31,6 +31,7 @@ final class ScalarIntegerKernels implements IntegerKernels {
     protected void compute(ByteMatrix b, ColumnTerms terms) {
       long[] row = (long[]) memory.get();
       for (int i = 0; i < rows; i++) {
+        enter(i);
         int rowSum = 0;
         for (int k = 0; k < b.depth(); k++) {
           row[k] = centered(i, k);

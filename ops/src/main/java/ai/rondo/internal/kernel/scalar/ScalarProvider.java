@@ -12,7 +12,7 @@ import ai.rondo.internal.kernel.WinogradKernels;
 /** The kernels that run on any JVM, and that the others are tested against. */
 public class ScalarProvider implements KernelProvider {
   private static final MatrixKernels MATRIX = new FloatMatrixKernels();
-  private static final ArrayKernels<float[]> ARRAYS = new FloatArrayKernels();
+  private static final ArrayKernels ARRAYS = new ArrayKernels(new FloatArrayKernels());
   private static final WindowKernels<float[]> WINDOWS = new FloatWindowKernels();
   private static final GateKernel<?> GATES = new ScalarGateKernel();
 
@@ -32,17 +32,17 @@ public class ScalarProvider implements KernelProvider {
   }
 
   @Override
-  public ArrayKernels<float[]> arrays() {
+  public ArrayKernels arrays() {
     return ARRAYS;
   }
 
   @Override
-  public WindowKernels<float[]> windows() {
+  public WindowKernels<?> windows() {
     return WINDOWS;
   }
 
   @Override
-  public WinogradKernels winograd() {
+  public WinogradKernels<?> winograd() {
     return new ScalarWinogradKernels();
   }
 

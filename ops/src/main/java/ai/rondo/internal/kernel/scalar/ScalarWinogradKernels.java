@@ -4,7 +4,7 @@ import ai.rondo.internal.kernel.Stencil;
 import ai.rondo.internal.kernel.WinogradKernels;
 
 /** Winograd's transforms in plain loops, one axis at a time. */
-final class ScalarWinogradKernels implements WinogradKernels {
+final class ScalarWinogradKernels implements WinogradKernels<float[]> {
   @Override
   public void spread(
       Stencil stencil, int n, int channels, float[] x, int xAt, float[] y, int yAt, int yStride) {

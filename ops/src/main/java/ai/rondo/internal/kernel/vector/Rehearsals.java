@@ -2,7 +2,6 @@ package ai.rondo.internal.kernel.vector;
 
 import static ai.rondo.internal.kernel.vector.Tiles.PANEL;
 
-import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
@@ -56,8 +55,8 @@ final class Rehearsals {
       new Rehearsal(0) {
         @Override
         protected Runnable trial() {
-          ArrayKernels<float[]> arrays = new VectorArrayKernels();
-          double[] series = {1, 0.5, 0.25};
+          VectorArrayKernels arrays = new VectorArrayKernels();
+
           float[] x = samples(N);
           float[] y = new float[N];
           return () -> {
@@ -68,8 +67,8 @@ final class Rehearsals {
             arrays.rectify(x, 0, x, 0, y, 0, N);
             arrays.maximum(x, 0, x, 0, y, 0, N);
             arrays.minimum(x, 0, x, 0, y, 0, N);
-            arrays.multiplyAdd(x, 0, x, 0, x, 0, y, 0, N);
-            arrays.addScaled(0, x, 0, y, 0, N);
+            arrays.horner(1, 1, x, 0, x, 0, y, 0, N);
+            arrays.addScaled(2, x, 0, x, 0, y, 0, N);
             arrays.affine(2, 1, x, 0, y, 0, N);
             arrays.divideBy(2, x, 0, y, 0, N);
             arrays.leak(2, x, 0, y, 0, N);
@@ -78,7 +77,7 @@ final class Rehearsals {
             arrays.flush(x, 0, y, 0, N);
             arrays.hardSwish(x, 0, y, 0, N);
             arrays.sqrt(x, 0, y, 0, N);
-            arrays.oddPolynomial(series, x, 0, y, 0, N);
+            arrays.reciprocal(x, 0, y, 0, N);
           };
         }
       };

@@ -1,7 +1,7 @@
 package ai.rondo.internal.kernel.vector;
 
 import ai.rondo.internal.kernel.Runs;
-import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
+import ai.rondo.internal.kernel.Transposer;
 
 /**
  * The layout of a multiplier's copy of a block of A. Its rows are a constant distance apart, so a
@@ -13,8 +13,6 @@ final class Stage {
 
   /** An odd number of cache lines, so that the rows spread over all the cache's sets. */
   static final int STRIDE = DEPTH + 16;
-
-  private static final FloatArrayKernels PLAIN = new FloatArrayKernels();
 
   private Stage() {}
 
@@ -30,7 +28,7 @@ final class Stage {
   static void fill(
       float[] stage, Object a, int at, int rowStride, int depthStride, int rows, int depth) {
     if (rowStride == 1 && depthStride != 1) {
-      PLAIN.transpose(
+      Transposer.transpose(
           /* rows= */ depth, /* columns= */ rows, (float[]) a, at, depthStride, stage, 0, STRIDE);
     } else {
       for (int i = 0; i < rows; i++) {

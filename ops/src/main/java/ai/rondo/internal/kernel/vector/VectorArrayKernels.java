@@ -58,8 +58,8 @@ public final class VectorArrayKernels extends VectorPairKernels {
 
   @Override
   public void clamp(double low, double high, float[] x, int xAt, float[] y, int yAt, int n) {
-    // Blending is several times quicker than Java's max and min, but would ignore a limit of NaN.
-    if (isPlain(n) || Double.isNaN(low) || Double.isNaN(high)) {
+    // Blending is several times quicker than Java's max and min.
+    if (isPlain(n)) {
       super.clamp(low, high, x, xAt, y, yAt, n);
       return;
     }
@@ -135,23 +135,18 @@ public final class VectorArrayKernels extends VectorPairKernels {
   }
 
   @Override
-  public void oddPolynomial(double[] c, float[] x, int xAt, float[] y, int yAt, int n) {
+  public void reciprocal(float[] x, int xAt, float[] y, int yAt, int n) {
     if (isPlain(n)) {
-      super.oddPolynomial(c, x, xAt, y, yAt, n);
+      super.reciprocal(x, xAt, y, yAt, n);
       return;
     }
     int last = n - LANES;
-    FloatVector next = fromArray(FLOATS, x, xAt);
-    for (int i = 0; i < n; i += LANES) {
-      FloatVector v = next;
-      next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
-      FloatVector square = v.mul(v);
-      FloatVector sum = FloatVector.broadcast(FLOATS, (float) c[c.length - 1]);
-      for (int k = c.length - 2; k >= 0; k--) {
-        sum = sum.mul(square).add((float) c[k]);
-      }
-      sum.mul(v).intoArray(y, yAt + Math.min(i, last));
+    FloatVector ones = FloatVector.broadcast(FLOATS, 1);
+    FloatVector tail = ones.div(fromArray(FLOATS, x, xAt + last));
+    for (int i = 0; i < last; i += LANES) {
+      ones.div(fromArray(FLOATS, x, xAt + i)).intoArray(y, yAt + i);
     }
+    tail.intoArray(y, yAt + last);
   }
 
   @Override
@@ -190,10 +185,5 @@ public final class VectorArrayKernels extends VectorPairKernels {
     int whole = FLOATS.loopBound(n);
     return VectorReductions.dot(a, aAt, b, bAt, whole)
         + super.dot(a, aAt + whole, b, bAt + whole, n - whole);
-  }
-
-  @Override
-  public boolean isVectorized() {
-    return true;
   }
 }

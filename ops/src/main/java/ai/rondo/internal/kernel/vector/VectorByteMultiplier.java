@@ -5,7 +5,6 @@ import static ai.rondo.internal.kernel.vector.Species.FLOATS;
 import static ai.rondo.internal.kernel.vector.Species.LANES;
 import static ai.rondo.internal.kernel.vector.Tiles.PANEL;
 
-import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.ByteMatrix;
 import ai.rondo.internal.kernel.ByteMultiplier;
 import ai.rondo.internal.kernel.ColumnTerms;
@@ -32,7 +31,7 @@ final class VectorByteMultiplier extends ByteMultiplier {
   private static final int STRIP = 128;
   private static final int FEW_ROWS = 2;
   private static final MatrixKernels MATRIX = new VectorMatrixKernels();
-  private static final ArrayKernels<float[]> ARRAYS = new VectorArrayKernels();
+  private static final VectorArrayKernels ARRAYS = new VectorArrayKernels();
 
   private final int blockRows;
   private final int blockColumns;
@@ -82,6 +81,7 @@ final class VectorByteMultiplier extends ByteMultiplier {
     float[] x = (float[]) left.get();
     float[] y = (float[]) sums.get();
     for (int i = 0; i < height; i++) {
+      enter(top + i);
       center(top + i, k, run, x, i * EXACT_DEPTH);
     }
     int padded = roundUp(width, PANEL);
@@ -90,7 +90,8 @@ final class VectorByteMultiplier extends ByteMultiplier {
     }
     for (int i = 0; i < height; i++) {
       double rowSum = ARRAYS.sum(x, i * EXACT_DEPTH, quads);
-      ARRAYS.addScaled(-rowSum, terms.floats(), side, y, i * blockColumns, padded);
+      int at = i * blockColumns;
+      ARRAYS.addScaled((float) -rowSum, terms.floats(), side, y, at, y, at, padded);
     }
   }
 
@@ -143,6 +144,7 @@ final class VectorByteMultiplier extends ByteMultiplier {
     int scalesAt = terms.scalesAt() + side;
     int whole = width & -LANES;
     for (int i = 0; i < height; i++) {
+      enter(top + i);
       int at = cAt + (top + i) * cStride + side;
       int from = startAt + (top + i) * startStride + side;
       for (int j = 0; j < whole; j += LANES) {
@@ -151,7 +153,9 @@ final class VectorByteMultiplier extends ByteMultiplier {
         if (start == null) {
           product.add(0f).intoArray(y, at + j);
         } else {
-          product.add(FloatVector.fromArray(FLOATS, start, from + j)).intoArray(y, at + j);
+          product
+              .add(FloatVector.fromArray(FLOATS, (float[]) start, from + j))
+              .intoArray(y, at + j);
         }
       }
       for (int j = whole; j < width; j++) {
@@ -172,6 +176,7 @@ final class VectorByteMultiplier extends ByteMultiplier {
       }
     }
     for (int i = 0; i < height; i++) {
+      enter(top + i);
       for (int j = 0; j < width; j++) {
         finish(top + i, side + j, (int) total[i * blockColumns + j], terms);
       }

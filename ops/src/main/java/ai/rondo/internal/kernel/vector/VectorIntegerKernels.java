@@ -22,17 +22,17 @@ final class VectorIntegerKernels implements IntegerKernels {
   }
 
   @Override
-  public void widen(float[] range, float[] x, int at, int n) {
-    FloatVector low = FloatVector.broadcast(FLOATS, range[0]);
-    FloatVector high = FloatVector.broadcast(FLOATS, range[1]);
+  public void widen(float[] range, int end, float[] x, int at, int n) {
+    FloatVector low = FloatVector.broadcast(FLOATS, range[end]);
+    FloatVector high = FloatVector.broadcast(FLOATS, range[end + 1]);
     int i = 0;
     for (; i + LANES <= n; i += LANES) {
       FloatVector v = FloatVector.fromArray(FLOATS, x, at + i);
       low = low.min(v);
       high = high.max(v);
     }
-    range[0] = low.reduceLanes(VectorOperators.MIN);
-    range[1] = high.reduceLanes(VectorOperators.MAX);
-    IntegerKernels.super.widen(range, x, at + i, n - i);
+    range[end] = low.reduceLanes(VectorOperators.MIN);
+    range[end + 1] = high.reduceLanes(VectorOperators.MAX);
+    IntegerKernels.super.widen(range, end, x, at + i, n - i);
   }
 }

@@ -1,18 +1,13 @@
 package ai.rondo.internal.kernel.vector;
 
-import static ai.rondo.internal.kernel.vector.Species.FLOATS;
 import static ai.rondo.internal.kernel.vector.Species.LANES;
 import static ai.rondo.internal.kernel.vector.Tiles.PANEL;
-import static jdk.incubator.vector.VectorOperators.GT;
-import static jdk.incubator.vector.VectorOperators.LE;
 
 import ai.rondo.internal.kernel.PackedMatrix;
-import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.kernel.scalar.PlainMultiplier;
 import ai.rondo.tensor.ElementType;
 import java.util.function.Supplier;
-import jdk.incubator.vector.FloatVector;
 
 /** Cuts C into blocks that fit the caches, those into strips, and those into register tiles. */
 final class VectorMultiplier extends PlainMultiplier {
@@ -84,9 +79,6 @@ final class VectorMultiplier extends PlainMultiplier {
         block(i, k == 0, (float[]) b.array(), b.origin() + index + k * PANEL);
         k += run;
       } while (k < depth);
-      for (int row = i; rectifier != null && row < i + height; row++) {
-        rectifyRow(rectifier, (float[]) c, cAt + row * cStride, columns);
-      }
     }
   }
 
@@ -181,18 +173,5 @@ final class VectorMultiplier extends PlainMultiplier {
       return TallTile.ROWS;
     }
     return Math.min(left, width > PANEL || left == 7 || left == 8 ? 4 : 6);
-  }
-
-  private static void rectifyRow(Rectifier f, float[] y, int at, int n) {
-    int j = 0;
-    for (; j + LANES <= n; j += LANES) {
-      FloatVector v = FloatVector.fromArray(FLOATS, y, at + j);
-      v = v.blend(v.mul(f.slope()), v.lt(0f));
-      v = v.blend(f.low(), v.compare(LE, f.low()));
-      v.blend(f.high(), v.compare(GT, f.high())).intoArray(y, at + j);
-    }
-    for (; j < n; j++) {
-      y[at + j] = f.of(y[at + j]);
-    }
   }
 }

@@ -77,39 +77,36 @@ abstract class VectorPairKernels extends FloatArrayKernels {
   }
 
   @Override
-  public void multiplyAdd(
-      float[] a, int aAt, float[] b, int bAt, float[] c, int cAt, float[] y, int yAt, int n) {
+  public void horner(
+      float p, float q, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     if (isPlain(n)) {
-      super.multiplyAdd(a, aAt, b, bAt, c, cAt, y, yAt, n);
+      super.horner(p, q, a, aAt, b, bAt, y, yAt, n);
       return;
     }
     int last = n - LANES;
-    FloatVector tail =
-        fromArray(FLOATS, a, aAt + last)
-            .mul(fromArray(FLOATS, b, bAt + last))
-            .add(fromArray(FLOATS, c, cAt + last));
+    FloatVector end = fromArray(FLOATS, b, bAt + last);
+    FloatVector tail = fromArray(FLOATS, a, aAt + last).mul(end).add(p).mul(end).add(q);
     for (int i = 0; i < last; i += LANES) {
-      fromArray(FLOATS, a, aAt + i)
-          .mul(fromArray(FLOATS, b, bAt + i))
-          .add(fromArray(FLOATS, c, cAt + i))
-          .intoArray(y, yAt + i);
+      FloatVector v = fromArray(FLOATS, b, bAt + i);
+      fromArray(FLOATS, a, aAt + i).mul(v).add(p).mul(v).add(q).intoArray(y, yAt + i);
     }
     tail.intoArray(y, yAt + last);
   }
 
   @Override
-  public void addScaled(double scale, float[] x, int xAt, float[] y, int yAt, int n) {
+  public void addScaled(
+      float scale, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
     if (isPlain(n)) {
-      super.addScaled(scale, x, xAt, y, yAt, n);
+      super.addScaled(scale, a, aAt, b, bAt, y, yAt, n);
       return;
     }
     int last = n - LANES;
     FloatVector tail =
-        fromArray(FLOATS, x, xAt + last).mul((float) scale).add(fromArray(FLOATS, y, yAt + last));
+        fromArray(FLOATS, a, aAt + last).mul(scale).add(fromArray(FLOATS, b, bAt + last));
     for (int i = 0; i < last; i += LANES) {
-      fromArray(FLOATS, x, xAt + i)
-          .mul((float) scale)
-          .add(fromArray(FLOATS, y, yAt + i))
+      fromArray(FLOATS, a, aAt + i)
+          .mul(scale)
+          .add(fromArray(FLOATS, b, bAt + i))
           .intoArray(y, yAt + i);
     }
     tail.intoArray(y, yAt + last);

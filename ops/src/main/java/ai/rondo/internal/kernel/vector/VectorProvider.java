@@ -11,7 +11,7 @@ import ai.rondo.internal.kernel.scalar.ScalarProvider;
 /** The kernels on the Vector API. */
 public final class VectorProvider extends ScalarProvider {
   private static final MatrixKernels MATRIX = new VectorMatrixKernels();
-  private static final ArrayKernels<float[]> ARRAYS = new VectorArrayKernels();
+  private static final ArrayKernels ARRAYS = new ArrayKernels(new VectorArrayKernels());
   private static final WindowKernels<float[]> WINDOWS = new VectorWindowKernels();
   private static final GateKernel<?> GATES = new VectorGateKernel();
 
@@ -35,17 +35,17 @@ public final class VectorProvider extends ScalarProvider {
   }
 
   @Override
-  public ArrayKernels<float[]> arrays() {
+  public ArrayKernels arrays() {
     return ARRAYS;
   }
 
   @Override
-  public WindowKernels<float[]> windows() {
+  public WindowKernels<?> windows() {
     return Species.FMA ? WINDOWS : super.windows();
   }
 
   @Override
-  public WinogradKernels winograd() {
+  public WinogradKernels<?> winograd() {
     return Species.FMA ? new VectorWinogradKernels() : super.winograd();
   }
 

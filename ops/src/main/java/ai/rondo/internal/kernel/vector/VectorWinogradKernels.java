@@ -11,7 +11,7 @@ import jdk.incubator.vector.VectorMask;
 import jdk.incubator.vector.VectorShuffle;
 
 /** Winograd's transforms on the Vector API, in loops small enough for the compiler to inline. */
-final class VectorWinogradKernels implements WinogradKernels {
+final class VectorWinogradKernels implements WinogradKernels<float[]> {
   private static final VectorMask<Float> ODD_LANES =
       VectorMask.fromLong(FLOATS, 0xAAAA_AAAA_AAAA_AAAAL);
 

@@ -15,6 +15,7 @@ public final class ConcatGrad {
   public static Operator create(NodeDefinition node) {
     long givenAxis = node.attributes().getLong("axis");
     return call -> {
+      call.useBackEndToMove();
       Buffer whole = call.input(0);
       int axis = Shapes.axis(givenAxis, whole.rank());
       long[] sizes = new long[call.inputCount() - 1];

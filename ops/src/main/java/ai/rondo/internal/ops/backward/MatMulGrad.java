@@ -18,6 +18,7 @@ import java.util.Arrays;
 public record MatMulGrad(Backend backend) implements Operator {
   @Override
   public Step prepare(Call call) {
+    call.useBackEnd();
     Buffer a = call.input(0);
     Buffer b = call.input(1);
     if (a.rank() == 0 || b.rank() == 0 || a.dim(a.rank() - 1) != b.dim(Math.max(b.rank() - 2, 0))) {
@@ -51,7 +52,7 @@ public record MatMulGrad(Backend backend) implements Operator {
             ? Product.plan(call, backend, dy, false, other, true, full)
             : Product.plan(call, backend, other, true, dy, false, full);
     return summed
-        ? Step.inOrder(product, SumTo.plan(backend, full, result.reshaped(operand.shape())))
+        ? Step.inOrder(product, SumTo.plan(call, backend, full, result.reshaped(operand.shape())))
         : product;
   }
 }

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.backward;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -28,10 +29,10 @@ public final class Tracing {
   public static Operator fillLike(NodeDefinition node) {
     long value = node.attributes().getLong("value");
     return call -> {
-      Buffer like = call.tensorOrSequence(0);
-      if (!like.isSequence()) {
+      if (!call.isSequence(0)) {
         call.readsShapesOnly();
       }
+      Buffer like = call.tensorOrSequence(0);
       Buffer y = gradientOf(like, call);
       return () -> fill(y, like, value);
     };
@@ -45,7 +46,7 @@ public final class Tracing {
     long lastAxis = node.attributes().getLong("axis", -1);
     int step = node.attributes().getFlag("blank") ? 0 : 1;
     return call -> {
-      Buffer x = call.tensorOrSequence(0);
+      Buffer x = call.isSequence(0) ? call.tensorOrSequence(0) : call.describe(0);
       if (x.isSequence()) {
         Buffer y = call.lateOutput(0);
         RunContext context = call.context();
@@ -70,13 +71,13 @@ public final class Tracing {
     return call -> {
       Buffer dy = call.input(0);
       Buffer positions = call.tensorOrSequence(1);
-      Buffer source = call.tensorOrSequence(2);
+      Buffer source = call.isSequence(2) ? call.tensorOrSequence(2) : call.describe(2);
       Buffer dx = gradientOf(source, call);
       if (!dy.type().isFloatingPoint()) {
         // As in SumTo, the gradient through an integer tensor is zero.
         return () -> fill(dx, source, 0);
       }
-      ArrayKernels<Object> kernels = backend.arrays(dy.type());
+      ArrayKernels kernels = backend.arrays();
       call.flops(dy.size());
       return () -> {
         fill(dx, source, 0);
@@ -102,7 +103,7 @@ public final class Tracing {
 
   /** Adds each run of consecutive positions at once. */
   private static void add(
-      ArrayKernels<Object> kernels, Buffer dy, int first, Buffer positions, int slice, Buffer dx) {
+      ArrayKernels kernels, Buffer dy, int first, Buffer positions, int slice, Buffer dx) {
     double[] numbers = positions.doubles();
     int run;
     for (int i = 0; i < positions.size(); i += run) {
@@ -118,8 +119,15 @@ public final class Tracing {
         throw new InvalidDataException("position " + (position - 1 + run) + " lies outside " + dx);
       }
       int target = ((int) position - 1) * slice;
-      kernels.add(
-          dx.array(), target, dy.array(), first + i * slice, dx.array(), target, run * slice);
+      kernels.map(
+          Op.ADD,
+          dx.array(),
+          target,
+          dy.array(),
+          first + i * slice,
+          dx.array(),
+          target,
+          run * slice);
     }
   }
 
@@ -173,8 +181,8 @@ public final class Tracing {
 
   /** Seed(dY, Y) is dY, once it is seen to have the type and shape of Y. */
   public static Step seed(Call call) {
-    Buffer seed = call.input(0);
-    Buffer value = call.input(1);
+    Buffer seed = call.describe(0);
+    Buffer value = call.describe(1);
     boolean alike = seed.type() == value.type() && Arrays.equals(seed.shape(), value.shape());
     seed.check("the seed", alike, "%s", value);
     call.view(0, seed, seed.shape());

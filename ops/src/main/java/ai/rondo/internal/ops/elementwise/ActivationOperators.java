@@ -2,14 +2,15 @@ package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.ArrayKernels;
-import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Op;
+import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.tensor.Storage;
 import java.util.function.DoubleUnaryOperator;
 
 /**
@@ -24,92 +25,99 @@ public final class ActivationOperators {
 
   private ActivationOperators() {}
 
+  /**
+   * Returns the activation that was fused into a convolution or a product, which applies it while
+   * its results are still cached. It gives the same bits as the operator of that name.
+   */
+  public static Formula fused(Attributes attributes) {
+    if (!attributes.has(FusedAttributes.ACTIVATION)) {
+      return Formula.NONE;
+    }
+    String operator = attributes.getString(FusedAttributes.ACTIVATION);
+    float alpha = attributes.getFloat(FusedAttributes.ALPHA);
+    float beta = attributes.getFloat(FusedAttributes.BETA);
+    return switch (operator) {
+      case "Clip" -> Formula.of(Op.CLAMP, alpha, beta);
+      case "LeakyRelu" -> Formula.of(Op.LEAK, alpha, 0);
+      case "HardSigmoid" -> hardSigmoid(alpha, beta);
+      case "HardSwish" -> Formula.of(Op.HARD_SWISH);
+      case "Sigmoid" -> Formula.of(Op.SIGMOID);
+      case "Tanh" -> Formula.of(Op.TANH);
+      default -> throw new IllegalArgumentException(operator + " cannot be fused");
+    };
+  }
+
   public static Operator hardSigmoid(NodeDefinition node) {
-    float alpha = node.attributes().getFloat("alpha");
-    float beta = node.attributes().getFloat("beta");
-    Mapping mapping =
-        (kernels, x, y, n) -> {
-          kernels.affine(alpha, beta, x, 0, y, 0, n);
-          kernels.clamp(0, 1, y, 0, y, 0, n);
-        };
-    return mapping.operator(node);
+    return Sweep.operator(
+        node, hardSigmoid(node.attributes().getFloat("alpha"), node.attributes().getFloat("beta")));
+  }
+
+  private static Formula hardSigmoid(float alpha, float beta) {
+    return Formula.of(Op.AFFINE, alpha, beta).then(Op.CLAMP, 0, 1);
   }
 
   public static Operator thresholdedRelu(NodeDefinition node) {
     float alpha = node.attributes().getFloat("alpha");
-    Mapping exact = inDouble(x -> Curve.THRESHOLDED_RELU.value(x, alpha));
+    Mapping exact = Mapping.inDouble(x -> Curve.THRESHOLDED_RELU.value(x, alpha));
     Mapping mapping =
-        (kernels, x, y, n) -> {
+        (x, y, n) -> {
           if (x instanceof float[] in && y instanceof float[] out) {
             for (int i = 0; i < n; i++) {
               int kept = in[i] <= alpha ? 0 : -1;
               out[i] = Float.intBitsToFloat(Float.floatToRawIntBits(in[i]) & kept);
             }
           } else {
-            exact.apply(kernels, x, y, n);
+            exact.apply(x, y, n);
           }
         };
-    return mapping.operator(node);
+    return mapping;
   }
 
   public static Operator leakyRelu(NodeDefinition node) {
-    float alpha = node.attributes().getFloat("alpha");
-    Mapping mapping = (kernels, x, y, n) -> kernels.leak(alpha, x, 0, y, 0, n);
-    return mapping.operator(node);
+    return Sweep.operator(node, Formula.of(Op.LEAK, node.attributes().getFloat("alpha"), 0));
   }
 
   public static Operator elu(NodeDefinition node) {
-    return scaledElu(node.attributes().getFloat("alpha"), 1).operator(node);
+    return scaledElu(node, node.attributes().getFloat("alpha"), 1);
   }
 
   public static Operator selu(NodeDefinition node) {
-    return scaledElu(node.attributes().getFloat("alpha"), node.attributes().getFloat("gamma"))
-        .operator(node);
+    return scaledElu(
+        node, node.attributes().getFloat("alpha"), node.attributes().getFloat("gamma"));
   }
 
   /** On floats, takes eˣ − 1 as 2t / (1 − t) with t = tanh(x / 2), which is accurate near 0. */
-  private static Mapping scaledElu(float alpha, float gamma) {
-    Mapping exact = inDouble(x -> Curve.ELU.value(x, alpha));
-    return (kernels, x, y, n) -> {
-      if (x instanceof float[] in && y instanceof float[] out) {
-        kernels.affine(0.5, 0, x, 0, y, 0, n);
-        kernels.tanh(y, 0, y, 0, n);
-        kernels.clamp(-1, 0, y, 0, y, 0, n);
-        for (int i = 0; i < n; i++) {
-          out[i] = gamma * (Math.max(in[i], 0) + 2 * alpha * out[i] / (1 - out[i]));
-        }
-      } else {
-        exact.apply(kernels, x, y, n);
-        kernels.affine(gamma, 0, y, 0, y, 0, n);
-      }
-    };
+  private static Operator scaledElu(NodeDefinition node, float alpha, float gamma) {
+    Formula t = Formula.of(Op.AFFINE, 0.5, 0).then(Op.TANH).then(Op.CLAMP, -1, 0);
+    Formula below = t.then(Op.AFFINE, -1, 1);
+    Formula ratio = below.line(Op.DIVIDE, 0, 0, t.result(), below.result());
+    Formula positive = positivePart(ratio);
+    Formula sum = positive.line(Op.ADD_SCALED, 2 * alpha, 0, ratio.result(), positive.result());
+    return Mapping.inDouble(x -> gamma * Curve.ELU.value(x, alpha))
+        .unlessFloats(node, gamma == 1 ? sum : sum.then(Op.AFFINE, gamma, 0));
+  }
+
+  /** Adds a line for max(x, 0). */
+  private static Formula positivePart(Formula formula) {
+    return formula.line(Op.CLAMP, 0, Double.POSITIVE_INFINITY, Formula.X, Formula.X);
   }
 
   /**
-   * On floats, takes ln(1 + e) as 2 atanh(e / (2 + e)) with e = exp(−|x|), so that it needs only
-   * operations that the array kernels have.
+   * On floats, takes ln(1 + e) as 2 atanh(e / (2 + e)) with e = exp(−|x|), which is accurate near
+   * 0.
    */
   public static Operator softplus(NodeDefinition node) {
-    Mapping exact = inDouble(x -> Curve.SOFTPLUS.value(x, 0));
-    Mapping mapping =
-        (kernels, x, y, n) -> {
-          if (x instanceof float[] in && y instanceof float[] out) {
-            for (int i = 0; i < n; i++) {
-              out[i] = -Math.abs(in[i]);
-            }
-            kernels.exp(y, 0, y, 0, n);
-            for (int i = 0; i < n; i++) {
-              out[i] /= 2 + out[i];
-            }
-            kernels.oddPolynomial(TWICE_ATANH, y, 0, y, 0, n);
-            for (int i = 0; i < n; i++) {
-              out[i] += Math.max(in[i], 0);
-            }
-          } else {
-            exact.apply(kernels, x, y, n);
-          }
-        };
-    return mapping.operator(node);
+    Formula logarithm =
+        overTwoMore(Formula.of(Op.ABS).then(Op.AFFINE, -1, 0).then(Op.EXP))
+            .thenOddPolynomial(TWICE_ATANH);
+    return Mapping.inDouble(x -> Curve.SOFTPLUS.value(x, 0))
+        .unlessFloats(node, positivePart(logarithm).with(Op.ADD, logarithm.result()));
+  }
+
+  /** Takes a formula's result r to r / (r + 2). */
+  private static Formula overTwoMore(Formula formula) {
+    Formula below = formula.then(Op.AFFINE, 1, 2);
+    return below.line(Op.DIVIDE, 0, 0, formula.result(), below.result());
   }
 
   public static Operator celu(NodeDefinition node) {
@@ -117,24 +125,17 @@ public final class ActivationOperators {
     if (alpha == 0) {
       throw new InvalidModelException("alpha is 0, expected a number to divide by");
     }
-    Mapping mapping =
-        alpha == 1 ? scaledElu(1, 1) : inDouble(x -> x > 0 ? x : alpha * Math.expm1(x / alpha));
-    return mapping.operator(node);
+    return alpha == 1
+        ? scaledElu(node, 1, 1)
+        : Mapping.inDouble(x -> x > 0 ? x : alpha * Math.expm1(x / alpha));
   }
 
   /** x · tanh(softplus x), where the tanh is n / (n + 2) with n = eˣ · (eˣ + 2). */
   public static Operator mish(NodeDefinition node) {
-    Mapping mapping =
-        (kernels, x, y, n) -> {
-          // From here on the tanh is 1, even in double.
-          kernels.clamp(Double.NEGATIVE_INFINITY, 20, x, 0, y, 0, n);
-          kernels.exp(y, 0, y, 0, n);
-          for (int i = 0; i < n; i++) {
-            double grown = Storage.get(y, i) * (Storage.get(y, i) + 2);
-            Storage.set(y, i, Storage.get(x, i) * (grown / (grown + 2)));
-          }
-        };
-    return mapping.operator(node);
+    // From 20 on the tanh is 1, even in double.
+    Formula grown = Formula.of(Op.CLAMP, Double.NEGATIVE_INFINITY, 20).then(Op.EXP);
+    Formula n = grown.then(Op.AFFINE, 1, 2).with(Op.MULTIPLY, grown.result());
+    return Sweep.operator(node, overTwoMore(n).with(Op.MULTIPLY, Formula.X));
   }
 
   public static Operator shrink(NodeDefinition node) {
@@ -142,47 +143,37 @@ public final class ActivationOperators {
     double lambda = node.attributes().getFloat("lambd");
     DoubleUnaryOperator shrink = x -> Math.abs(x) <= lambda ? 0 : x < -lambda ? x + bias : x - bias;
     // With no bias an integer stays itself, even one that a double cannot hold.
-    return inDouble(shrink)
-        .operator(
-            node,
-            x ->
-                bias == 0 && Math.abs((double) x) > lambda
-                    ? x
-                    : (long) shrink.applyAsDouble((double) x));
+    return Mapping.orIntegers(
+        Mapping.inDouble(shrink),
+        x ->
+            bias == 0 && Math.abs((double) x) > lambda
+                ? x
+                : (long) shrink.applyAsDouble((double) x));
   }
 
   public static Operator swish(NodeDefinition node) {
     float alpha = node.attributes().getFloat("alpha");
-    Mapping mapping =
-        (kernels, x, y, n) -> {
-          kernels.affine(alpha, 0, x, 0, y, 0, n);
-          kernels.sigmoid(y, 0, y, 0, n);
-          kernels.multiply(x, 0, y, 0, y, 0, n);
-        };
-    return mapping.operator(node);
-  }
-
-  /** Computes a function element by element, in double. */
-  private static Mapping inDouble(DoubleUnaryOperator function) {
-    return (kernels, x, y, n) -> {
-      for (int i = 0; i < n; i++) {
-        Storage.set(y, i, function.applyAsDouble(Storage.get(x, i)));
-      }
-    };
+    return Sweep.operator(
+        node, Formula.of(Op.AFFINE, alpha, 0).then(Op.SIGMOID).with(Op.MULTIPLY, Formula.X));
   }
 
   public static Operator clip(NodeDefinition node) {
-    if (node.version() >= 11) {
-      Backend backend = node.backend();
-      return call -> clipToInputs(call, backend);
+    if (node.version() < 11) {
+      return Sweep.operator(
+          node, clamp(node.attributes().getFloat("min"), node.attributes().getFloat("max")));
     }
-    float low = node.attributes().getFloat("min");
-    float high = node.attributes().getFloat("max");
-    Mapping mapping = (kernels, x, y, n) -> kernels.clamp(low, high, x, 0, y, 0, n);
-    return mapping.operator(node);
+    ArrayKernels kernels = node.backend().arrays();
+    return call -> clipToInputs(call, kernels);
   }
 
-  private static Step clipToInputs(Call call, Backend backend) {
+  private static Formula clamp(double low, double high) {
+    return Double.isNaN(low) || Double.isNaN(high)
+        ? Formula.of(Op.FILL, Double.NaN, 0)
+        : Formula.of(Op.CLAMP, low, high);
+  }
+
+  private static Step clipToInputs(Call call, ArrayKernels kernels) {
+    call.useBackEnd();
     Buffer x = call.input(0);
     Buffer min = call.has(1) ? InputChecks.scalar("min", call.input(1)) : null;
     Buffer max = call.has(2) ? InputChecks.scalar("max", call.input(2)) : null;
@@ -194,12 +185,20 @@ public final class ActivationOperators {
             return max == null ? raised : Math.min(raised, max.longs()[0]);
           });
     }
-    Buffer y = Mapping.outputLikeInput(call);
-    ArrayKernels<Object> kernels = backend.arrays(x.type());
-    return () -> {
-      double low = min == null ? Double.NEGATIVE_INFINITY : min.get(0);
-      double high = max == null ? Double.POSITIVE_INFINITY : max.get(0);
-      kernels.clamp(low, high, x.array(), 0, y.array(), 0, y.size());
-    };
+    if (call.isFixed(1) && call.isFixed(2)) {
+      return Sweep.of(
+          call,
+          kernels,
+          clamp(
+              min == null ? Double.NEGATIVE_INFINITY : min.get(0),
+              max == null ? Double.POSITIVE_INFINITY : max.get(0)));
+    }
+    Formula formula = Formula.withInputs(3);
+    formula = min == null ? formula : formula.with(Op.MAXIMUM, 1);
+    formula = max == null ? formula : formula.with(Op.MINIMUM, 2);
+    Buffer[] inputs = {x, min == null ? x : min.reshaped(), max == null ? x : max.reshaped()};
+    call.flops(x.size());
+    return Sweep.plan(
+        call, kernels, formula, call.output(0, x.type(), x.shape()), inputs, call::isFixed);
   }
 }

@@ -1,9 +1,9 @@
 package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
-import ai.rondo.internal.tensor.Storage;
+import org.jspecify.annotations.Nullable;
 
 /** The operations that make one element from two of the same type. */
 public enum Arithmetic {
@@ -21,63 +21,18 @@ public enum Arithmetic {
   RECTIFY,
   XOR;
 
-  /** Computes y = a ∘ b on runs of floats or doubles. The result may overwrite either operand. */
-  void onRuns(
-      ArrayKernels<Object> kernels,
-      Object a,
-      int aAt,
-      Object b,
-      int bAt,
-      Object y,
-      int yAt,
-      int n) {
-    switch (this) {
-      case ADD -> kernels.add(a, aAt, b, bAt, y, yAt, n);
-      case SUBTRACT -> kernels.subtract(a, aAt, b, bAt, y, yAt, n);
-      case MULTIPLY -> kernels.multiply(a, aAt, b, bAt, y, yAt, n);
-      case DIVIDE -> kernels.divide(a, aAt, b, bAt, y, yAt, n);
-      case RECTIFY -> kernels.rectify(a, aAt, b, bAt, y, yAt, n);
-      case MAX -> kernels.maximum(a, aAt, b, bAt, y, yAt, n);
-      case MIN -> kernels.minimum(a, aAt, b, bAt, y, yAt, n);
-      default -> remainders(a, aAt, b, bAt, y, yAt, n);
-    }
-  }
-
-  private static void remainders(Object a, int aAt, Object b, int bAt, Object y, int yAt, int n) {
-    for (int i = 0; i < n; i++) {
-      Storage.set(y, yAt + i, Storage.get(a, aAt + i) % Storage.get(b, bAt + i));
-    }
-  }
-
-  /** Computes y = a ∘ b for one b. Adding −0 changes no number, not even the sign of a zero. */
-  void onRightScalar(
-      ArrayKernels<Object> kernels, Object a, int aAt, double b, Object y, int yAt, int n) {
-    switch (this) {
-      case ADD -> kernels.affine(1, b, a, aAt, y, yAt, n);
-      case SUBTRACT -> kernels.affine(1, -b, a, aAt, y, yAt, n);
-      case MULTIPLY -> kernels.affine(b, -0.0, a, aAt, y, yAt, n);
-      case RECTIFY -> kernels.leak(b, a, aAt, y, yAt, n);
-      case DIVIDE -> kernels.divideBy(b, a, aAt, y, yAt, n);
-      case MAX -> kernels.clamp(b, Double.POSITIVE_INFINITY, a, aAt, y, yAt, n);
-      case MIN -> kernels.clamp(Double.NEGATIVE_INFINITY, b, a, aAt, y, yAt, n);
-      default -> {
-        kernels.fill(b, y, yAt, n);
-        onRuns(kernels, a, aAt, y, yAt, y, yAt, n);
-      }
-    }
-  }
-
-  /** Computes y = a ∘ b for one a. */
-  void onLeftScalar(
-      ArrayKernels<Object> kernels, double a, Object b, int bAt, Object y, int yAt, int n) {
-    switch (this) {
-      case ADD, MULTIPLY, MAX, MIN -> onRightScalar(kernels, b, bAt, a, y, yAt, n);
-      case SUBTRACT -> kernels.affine(-1, a, b, bAt, y, yAt, n);
-      default -> {
-        kernels.fill(a, y, yAt, n);
-        onRuns(kernels, y, yAt, b, bAt, y, yAt, n);
-      }
-    }
+  /** Returns the operation on floats and doubles, or null for a remainder, which has no kernel. */
+  @Nullable Op onReals() {
+    return switch (this) {
+      case ADD -> Op.ADD;
+      case SUBTRACT -> Op.SUBTRACT;
+      case MULTIPLY -> Op.MULTIPLY;
+      case DIVIDE -> Op.DIVIDE;
+      case MAX -> Op.MAXIMUM;
+      case MIN -> Op.MINIMUM;
+      case RECTIFY -> Op.RECTIFY;
+      case MODULO, REMAINDER, XOR -> null;
+    };
   }
 
   /** Computes the first n elements of y = a ∘ b on integers, which wrap around. */

@@ -1,13 +1,13 @@
 package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.error.InvalidModelException;
-import ai.rondo.internal.kernel.ArrayKernels;
-import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Storage;
 
 /** The operators that fold their broadcast inputs with one {@link Arithmetic} operation. */
 public final class BinaryOperators {
@@ -15,9 +15,22 @@ public final class BinaryOperators {
 
   public static Operator.Factory of(Arithmetic operation) {
     return node -> {
-      Backend backend = node.backend();
-      return call -> fold(call, backend, operation, output(call));
+      Op op = operation.onReals();
+      Operator onReals = op == null ? null : Sweep.operator(node, folding(op, node.inputCount()));
+      return call ->
+          onReals != null && call.describe(0).type().isFloatingPoint()
+              ? onReals.prepare(call)
+              : fold(call, operation);
     };
+  }
+
+  /** A single input is copied, as 1 · x + −0. */
+  private static Formula folding(Op op, int inputs) {
+    Formula formula = inputs <= 1 ? Formula.of(Op.AFFINE, 1, -0.0) : Formula.withInputs(inputs);
+    for (int i = 1; i < inputs; i++) {
+      formula = formula.with(op, i);
+    }
+    return formula;
   }
 
   public static Operator mod(NodeDefinition node) {
@@ -34,48 +47,27 @@ public final class BinaryOperators {
   public static Operator pRelu(NodeDefinition node) {
     Operator operator = of(Arithmetic.RECTIFY).create(node);
     return call -> {
-      Operand.broadcastable("slope", call.input(1), call.input(0));
+      Operand.broadcastable("slope", call.describe(1), call.describe(0));
       return operator.prepare(call);
     };
   }
 
   public static Operator mean(NodeDefinition node) {
-    Backend backend = node.backend();
-    return call -> {
-      Buffer y = output(call);
-      Step sum = fold(call, backend, Arithmetic.ADD, y);
-      ArrayKernels<Object> kernels = backend.arrays(y.type());
-      double share = 1.0 / call.inputCount();
-      return Step.inOrder(
-          sum, () -> kernels.affine(share, -0.0, y.array(), 0, y.array(), 0, y.size()));
-    };
+    int count = node.inputCount();
+    return Sweep.operator(node, folding(Op.ADD, count).then(Op.AFFINE, 1.0 / count, -0.0));
   }
 
-  private static Buffer output(Call call) {
+  /** Folds integers, or takes the remainders of floats or doubles. */
+  private static Step fold(Call call, Arithmetic operation) {
     Buffer y = call.output(0, call.input(0).type(), Operand.commonShape(call));
-    call.flops((call.inputCount() - 1L) * y.size());
-    return y;
-  }
-
-  private static Step fold(Call call, Backend backend, Arithmetic operation, Buffer y) {
     int n = y.size();
+    call.flops((call.inputCount() - 1L) * n);
     if (n == 0) {
       return Step.NONE;
     }
     Buffer a = call.input(0);
     if (call.inputCount() == 1) {
-      return () -> System.arraycopy(a.array(), 0, y.array(), 0, n);
-    }
-    ArrayKernels<Object> kernels = y.type().isFloatingPoint() ? backend.arrays(y.type()) : null;
-    if (kernels != null && call.inputCount() == 2) {
-      Buffer b = call.input(1);
-      if (a.size() == n && b.size() == n) {
-        return () -> operation.onRuns(kernels, a.array(), 0, b.array(), 0, y.array(), 0, n);
-      }
-      Step runs = BroadcastRuns.plan(call, operation, kernels, a, b, y);
-      if (runs != null) {
-        return runs;
-      }
+      return () -> a.copyTo(y.array());
     }
     Operand[] operands = new Operand[call.inputCount()];
     for (int i = 0; i < operands.length; i++) {
@@ -84,12 +76,18 @@ public final class BinaryOperators {
     return () -> {
       Object soFar = operands[0].fetch();
       for (int i = 1; i < operands.length; i++, soFar = y.array()) {
-        if (kernels != null) {
-          operation.onRuns(kernels, soFar, 0, operands[i].fetch(), 0, y.array(), 0, n);
+        if (soFar instanceof long[] longs) {
+          operation.onIntegers(longs, (long[]) operands[i].fetch(), y.longs(), n);
         } else {
-          operation.onIntegers((long[]) soFar, (long[]) operands[i].fetch(), y.longs(), n);
+          remainders(soFar, operands[i].fetch(), y.array(), n);
         }
       }
     };
+  }
+
+  private static void remainders(Object a, Object b, Object y, int n) {
+    for (int i = 0; i < n; i++) {
+      Storage.set(y, i, Storage.get(a, i) % Storage.get(b, i));
+    }
   }
 }

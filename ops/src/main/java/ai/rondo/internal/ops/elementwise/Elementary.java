@@ -1,9 +1,10 @@
 package ai.rondo.internal.ops.elementwise;
 
-import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.tensor.Storage;
+import org.jspecify.annotations.Nullable;
 
 /** The functions of one element that have no attributes. */
 public enum Elementary implements Mapping, Operator.Factory {
@@ -39,39 +40,42 @@ public enum Elementary implements Mapping, Operator.Factory {
 
   @Override
   public Operator create(NodeDefinition node) {
+    Formula formula = formula();
+    Operator onReals = formula == null ? this : Sweep.operator(node, formula);
     return switch (this) {
-      case ABS -> operator(node, Math::abs);
-      case NEG -> operator(node, x -> -x);
-      case RELU -> operator(node, x -> Math.max(x, 0));
-      case SIGN -> operator(node, Long::signum);
-      default -> operator(node);
+      case ABS -> Mapping.orIntegers(onReals, Math::abs);
+      case NEG -> Mapping.orIntegers(onReals, x -> -x);
+      case RELU -> Mapping.orIntegers(onReals, x -> Math.max(x, 0));
+      case SIGN -> Mapping.orIntegers(onReals, Long::signum);
+      default -> onReals;
+    };
+  }
+
+  private @Nullable Formula formula() {
+    return switch (this) {
+      case ABS -> Formula.of(Op.ABS);
+      case EXP -> Formula.of(Op.EXP);
+      case LOG -> Formula.of(Op.LOG);
+      case NEG -> Formula.of(Op.AFFINE, -1, -0.0);
+      case RECIPROCAL -> Formula.of(Op.RECIPROCAL);
+      case SQRT -> Formula.of(Op.SQRT);
+      case HARD_SWISH -> Formula.of(Op.HARD_SWISH);
+      case RELU -> Formula.of(Op.CLAMP, 0, Double.POSITIVE_INFINITY);
+      case SIGMOID -> Formula.of(Op.SIGMOID);
+      case TANH -> Formula.of(Op.TANH);
+      case SOFTSIGN -> {
+        Formula below = Formula.of(Op.ABS).then(Op.AFFINE, 1, 1);
+        yield below.line(Op.DIVIDE, 0, 0, Formula.X, below.result());
+      }
+      default -> null;
     };
   }
 
   @Override
-  public void apply(ArrayKernels<Object> kernels, Object x, Object y, int n) {
-    switch (this) {
-      case ABS -> kernels.abs(x, 0, y, 0, n);
-      case EXP -> kernels.exp(x, 0, y, 0, n);
-      case LOG -> kernels.log(x, 0, y, 0, n);
-      case NEG -> Arithmetic.MULTIPLY.onLeftScalar(kernels, -1, x, 0, y, 0, n);
-      case RECIPROCAL -> Arithmetic.DIVIDE.onLeftScalar(kernels, 1, x, 0, y, 0, n);
-      case SQRT -> kernels.sqrt(x, 0, y, 0, n);
-      case HARD_SWISH -> kernels.hardSwish(x, 0, y, 0, n);
-      case RELU -> kernels.clamp(0, Double.POSITIVE_INFINITY, x, 0, y, 0, n);
-      case SIGMOID -> kernels.sigmoid(x, 0, y, 0, n);
-      case TANH -> kernels.tanh(x, 0, y, 0, n);
-      case SOFTSIGN -> {
-        kernels.abs(x, 0, y, 0, n);
-        kernels.affine(1, 1, y, 0, y, 0, n);
-        kernels.divide(x, 0, y, 0, y, 0, n);
-      }
-      default -> {
-        if (!(x instanceof float[] in && onFloats(in, (float[]) y, n))) {
-          for (int i = 0; i < n; i++) {
-            Storage.set(y, i, withoutKernel(Storage.get(x, i)));
-          }
-        }
+  public void apply(Object x, Object y, int n) {
+    if (!(x instanceof float[] in && onFloats(in, (float[]) y, n))) {
+      for (int i = 0; i < n; i++) {
+        Storage.set(y, i, withoutKernel(Storage.get(x, i)));
       }
     }
   }

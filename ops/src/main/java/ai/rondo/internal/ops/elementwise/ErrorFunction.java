@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.elementwise;
 
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 
@@ -38,19 +39,11 @@ public final class ErrorFunction {
   private ErrorFunction() {}
 
   public static Operator erf(NodeDefinition node) {
-    Mapping erf =
-        (kernels, x, y, n) -> {
-          if (x instanceof double[] in && y instanceof double[] out) {
-            for (int i = 0; i < n; i++) {
-              out[i] = erf(in[i]);
-            }
-          } else {
-            kernels.oddPolynomial(SERIES, x, 0, y, 0, n);
-            kernels.tanh(y, 0, y, 0, n);
-          }
-        };
+    Operator onReals =
+        Mapping.inDouble(ErrorFunction::erf)
+            .unlessFloats(node, Formula.NONE.thenOddPolynomial(SERIES).then(Op.TANH));
     // Version 9 admits integers, which ONNX's reference takes through float.
-    return erf.operator(node, x -> (long) (float) erf((double) x));
+    return Mapping.orIntegers(onReals, x -> (long) (float) erf((double) x));
   }
 
   /** Sums 2/√π · exp(−x²) · Σ 2ᵏx²ᵏ⁺¹ / (1·3·…·(2k + 1)), whose terms all have one sign. */
@@ -71,18 +64,13 @@ public final class ErrorFunction {
     boolean exact =
         !node.attributes().has("approximate")
             || node.attributes().getChoice("approximate", "none", "tanh").equals("none");
-    Mapping gelu =
-        (kernels, x, y, n) -> {
-          if (exact && x instanceof double[] in && y instanceof double[] out) {
-            for (int i = 0; i < n; i++) {
-              out[i] = 0.5 + 0.5 * erf(in[i] / Math.sqrt(2));
-            }
-          } else {
-            kernels.oddPolynomial(exact ? GELU : TANH_GELU, x, 0, y, 0, n);
-            kernels.sigmoid(y, 0, y, 0, n);
-          }
-          kernels.multiply(x, 0, y, 0, y, 0, n);
-        };
-    return gelu.operator(node);
+    Formula formula =
+        Formula.NONE
+            .thenOddPolynomial(exact ? GELU : TANH_GELU)
+            .then(Op.SIGMOID)
+            .with(Op.MULTIPLY, Formula.X);
+    return exact
+        ? Mapping.inDouble(x -> x * (0.5 + 0.5 * erf(x / Math.sqrt(2)))).unlessFloats(node, formula)
+        : Sweep.operator(node, formula);
   }
 }

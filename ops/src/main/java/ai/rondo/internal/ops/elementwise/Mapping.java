@@ -1,47 +1,59 @@
 package ai.rondo.internal.ops.elementwise;
 
-import ai.rondo.internal.kernel.ArrayKernels;
-import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongUnaryOperator;
 
 /**
- * A function of one element, applied to the first n elements of an array. The result is another
- * array.
+ * A function of one element that no {@link Formula} gives. It is applied in Java, to the first n
+ * elements of an array, and the result is another array.
  */
 @FunctionalInterface
-public interface Mapping {
-  void apply(ArrayKernels<Object> kernels, Object x, Object y, int n);
+public interface Mapping extends Operator {
+  void apply(Object x, Object y, int n);
 
-  /** Returns the operator that applies this to a floating-point tensor. */
-  default Operator operator(NodeDefinition node) {
-    Backend backend = node.backend();
-    return call -> {
-      Buffer x = call.input(0);
-      Buffer y = outputLikeInput(call);
-      ArrayKernels<Object> kernels = backend.arrays(x.type());
-      int n = x.size();
-      return () -> apply(kernels, x.array(), y.array(), n);
+  /** Computes a function element by element, in double. */
+  static Mapping inDouble(DoubleUnaryOperator function) {
+    return (x, y, n) -> {
+      for (int i = 0; i < n; i++) {
+        Storage.set(y, i, function.applyAsDouble(Storage.get(x, i)));
+      }
     };
   }
 
+  @Override
+  default Step prepare(Call call) {
+    Buffer x = call.input(0);
+    Buffer y = outputLikeInput(call);
+    return () -> apply(x.array(), y.array(), x.size());
+  }
+
   /**
-   * Returns the operator that applies this to a floating-point tensor, and the other function to
-   * integers.
+   * Returns the operator that takes a formula of float precision for floats, and this for doubles.
    */
-  default Operator operator(NodeDefinition node, LongUnaryOperator onInteger) {
-    Operator onReals = operator(node);
+  default Operator unlessFloats(NodeDefinition node, Formula formula) {
+    Operator onFloats = Sweep.operator(node, formula);
     return call ->
-        call.input(0).type().isFloatingPoint()
+        call.describe(0).type() == ElementType.DOUBLE ? prepare(call) : onFloats.prepare(call);
+  }
+
+  /**
+   * Returns an operator for floating-point tensors that also takes integers, by another function.
+   */
+  static Operator orIntegers(Operator onReals, LongUnaryOperator onInteger) {
+    return call ->
+        call.describe(0).type().isFloatingPoint()
             ? onReals.prepare(call)
             : onIntegers(call, onInteger);
   }
 
-  public static Step onIntegers(Call call, LongUnaryOperator function) {
+  static Step onIntegers(Call call, LongUnaryOperator function) {
     Buffer x = call.input(0);
     Buffer y = outputLikeInput(call);
     return () -> {
@@ -53,7 +65,7 @@ public interface Mapping {
     };
   }
 
-  static Buffer outputLikeInput(Call call) {
+  private static Buffer outputLikeInput(Call call) {
     Buffer x = call.input(0);
     call.flops(x.size());
     return call.output(0, x.type(), x.shape());

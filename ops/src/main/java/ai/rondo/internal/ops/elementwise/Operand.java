@@ -3,10 +3,10 @@ package ai.rondo.internal.ops.elementwise;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
+import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An input in the layout that a plain loop needs. It is the input itself if that already has the
@@ -16,34 +16,35 @@ public final class Operand {
   /** Up to this size, a constant's copy is made once and kept. */
   private static final int MAX_KEPT = 4096;
 
-  private final Buffer source;
   private final Buffer dense;
-  private final @Nullable StridedCopy copy;
-  private final boolean kept;
-  private boolean stale;
+  private final Step copy;
 
-  private Operand(Buffer source, Buffer dense, @Nullable StridedCopy copy, boolean kept) {
-    this.source = source;
+  private Operand(Buffer dense, Step copy) {
     this.dense = dense;
     this.copy = copy;
-    this.kept = kept;
-    this.stale = true;
   }
 
   /** Returns an input repeated to a shape that it broadcasts to. */
   public static Operand expanded(Call call, int input, int[] shape) {
-    Buffer source = call.input(input);
+    return expanded(call, call.input(input), call.isFixed(input), shape);
+  }
+
+  static Operand expanded(Call call, Buffer source, boolean fixed, int[] shape) {
     int size = Shapes.size(shape);
     if (source.size() == size) {
-      return new Operand(source, source, null, false);
+      return new Operand(source, Step.NONE);
     }
     int rank = Math.max(shape.length, source.rank());
     int[] strides =
         Arrays.copyOfRange(
             Shapes.broadcastStrides(source.shape(), rank), rank - shape.length, rank);
-    boolean kept = size <= MAX_KEPT && call.isFixed(input);
+    boolean kept = size <= MAX_KEPT && fixed;
     Buffer dense = kept ? call.retained(source.type(), shape) : call.scratch(source.type(), shape);
-    return new Operand(source, dense, StridedCopy.packing(shape, strides), kept);
+    Step copy = StridedCopy.packing(shape, strides).step(source, 0, dense, 0);
+    if (kept) {
+      copy.run();
+    }
+    return new Operand(dense, kept ? Step.NONE : copy);
   }
 
   /** Returns an input with the marked axes moved to the end, in their order. */
@@ -66,10 +67,11 @@ public final class Operand {
         }
       }
     }
-    return moved
-        ? new Operand(
-            source, call.scratch(source.type(), box), StridedCopy.packing(box, strides), false)
-        : new Operand(source, source, null, false);
+    if (!moved) {
+      return new Operand(source, Step.NONE);
+    }
+    Buffer dense = call.scratch(source.type(), box);
+    return new Operand(dense, StridedCopy.packing(box, strides).step(source, 0, dense, 0));
   }
 
   /** Returns the buffer, which must broadcast to the shape of {@code x} without enlarging it. */
@@ -105,10 +107,16 @@ public final class Operand {
 
   /** Returns the elements for this run of the step. */
   public Object fetch() {
-    if (copy != null && stale) {
-      copy.run(source.array(), 0, dense.array(), 0);
-      stale = !kept;
-    }
+    copy.run();
     return dense.array();
+  }
+
+  /** Returns the buffer that holds the elements once {@link #step} has run. */
+  public Buffer buffer() {
+    return dense;
+  }
+
+  public Step step() {
+    return copy;
   }
 }

@@ -1,42 +1,54 @@
 package ai.rondo.internal.ops.elementwise;
 
-import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Storage;
+import org.jspecify.annotations.Nullable;
 
 /** Pow, whose exponent may have another type than its base. */
 public record Pow(Backend backend) implements Operator {
   @Override
   public Step prepare(Call call) {
-    Buffer y = call.output(0, call.input(0).type(), Operand.commonShape(call));
+    Buffer x = call.describe(0);
+    boolean scalar = call.describe(1).size() == 1 && x.type().isFloatingPoint();
+    Formula formula =
+        scalar && call.isFixed(1) && call.describe(1).rank() <= x.rank()
+            ? formula(call.valueOf(1).toDoubleArray()[0])
+            : null;
+    if (formula != null) {
+      return Sweep.of(call, backend.arrays(), formula);
+    }
+    Buffer y = call.output(0, x.type(), Operand.commonShape(call));
     int n = y.size();
     call.flops(n);
     Operand base = Operand.expanded(call, 0, y.shape());
-    Buffer exponent = call.input(1);
-    if (y.type().isFloatingPoint() && exponent.size() == 1) {
-      ArrayKernels<Object> kernels = backend.arrays(y.type());
-      return () -> raise(kernels, base.fetch(), exponent.get(0), y.array(), n);
+    if (scalar) {
+      Buffer exponent = call.input(1);
+      return () -> raise(base.fetch(), exponent.get(0), y.array(), n);
     }
     Operand exponents = Operand.expanded(call, 1, y.shape());
     return () -> raiseEach(base.fetch(), exponents.fetch(), y.array(), n);
   }
 
-  private static void raise(
-      ArrayKernels<Object> kernels, Object x, double exponent, Object y, int n) {
-    if (exponent == 0.5) {
-      kernels.sqrt(x, 0, y, 0, n);
-    } else if (exponent == -1) {
-      Arithmetic.DIVIDE.onLeftScalar(kernels, 1, x, 0, y, 0, n);
-    } else if (exponent == 2 || exponent == 3 || exponent == 4) {
-      kernels.multiply(x, 0, x, 0, y, 0, n);
-      for (int power = 2; power < exponent; power++) {
-        kernels.multiply(y, 0, x, 0, y, 0, n);
+  private static @Nullable Formula formula(double exponent) {
+    if (exponent == 2 || exponent == 3 || exponent == 4) {
+      Formula formula = Formula.NONE;
+      for (int power = 1; power < exponent; power++) {
+        formula = formula.with(Op.MULTIPLY, Formula.X);
       }
-    } else if (x instanceof float[] bases && y instanceof float[] powers) {
+      return formula;
+    }
+    return exponent == 0.5
+        ? Formula.of(Op.SQRT)
+        : exponent == -1 ? Formula.of(Op.RECIPROCAL) : null;
+  }
+
+  private static void raise(Object x, double exponent, Object y, int n) {
+    if (x instanceof float[] bases && y instanceof float[] powers) {
       for (int i = 0; i < n; i++) {
         powers[i] = ofFloat(bases[i], exponent);
       }

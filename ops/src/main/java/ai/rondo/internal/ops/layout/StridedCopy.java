@@ -1,9 +1,8 @@
 package ai.rondo.internal.ops.layout;
 
-import ai.rondo.internal.kernel.ArrayKernels;
-import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.kernel.Runs;
-import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
+import ai.rondo.internal.kernel.Transposer;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
@@ -12,8 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A planned copy of a box of elements between two arrays of the same storage. Transposing, slicing,
- * repeating, padding and joining differ only in their strides.
+ * A planned copy of a box of elements between two arrays of the same storage, or two regions.
+ * Transposing, slicing, repeating, padding and joining differ only in their strides.
  */
 public final class StridedCopy {
   /** The width of the strips in which a large transpose moves, so that both ends stay cached. */
@@ -30,9 +29,6 @@ public final class StridedCopy {
 
   private static final Axis SINGLE = new Axis(1, 1, 1);
 
-  private static final ArrayKernels<float[]> PLAIN = new FloatArrayKernels();
-
-  private ArrayKernels<float[]> floats = PLAIN;
   private final Axis[] outer;
   private final Axis rows;
   private final Axis columns;
@@ -49,12 +45,6 @@ public final class StridedCopy {
     columns = take(axes, innermost(axes));
     rows = take(axes, closest(axes));
     outer = axes.toArray(new Axis[0]);
-  }
-
-  /** Makes this copy transpose floats with a session's kernels. */
-  public StridedCopy on(Backend backend) {
-    floats = backend.provider().arrays();
-    return this;
   }
 
   /** Plans a copy into a dense array of the box's shape. */
@@ -88,22 +78,40 @@ public final class StridedCopy {
    * target.
    */
   public void run(Object source, int from, Object target, int to) {
-    if (outer.length == 0) {
-      copyPlane(source, from, target, to);
-    } else {
-      walk(0, source, from, target, to);
-    }
+    walk(0, source, from, target, to);
   }
 
   private void walk(int depth, Object source, int from, Object target, int to) {
-    Axis axis = outer[depth];
-    for (int i = 0; i < axis.count; i++, from += axis.from, to += axis.to) {
-      if (depth == outer.length - 1) {
-        copyPlane(source, from, target, to);
-      } else {
+    if (depth >= outer.length - 1 && target instanceof Region region) {
+      copyPlanes(depth < outer.length ? outer[depth] : SINGLE, source, from, region, to);
+    } else if (depth == outer.length) {
+      copyPlane(source, from, target, to);
+    } else {
+      Axis axis = outer[depth];
+      for (int i = 0; i < axis.count; i++, from += axis.from, to += axis.to) {
         walk(depth + 1, source, from, target, to);
       }
     }
+  }
+
+  /** A back end moves a short contiguous run at once, so that is its inner loop if there is one. */
+  private void copyPlanes(Axis planes, Object source, int from, Region target, int to) {
+    boolean swaps = rows.isContiguous() && rows.count > 2;
+    Axis down = swaps ? columns : rows;
+    Axis across = swaps ? rows : columns;
+    target.copy(
+        planes.count,
+        down.count,
+        across.count,
+        source,
+        from,
+        planes.from,
+        down.from,
+        across.from,
+        to,
+        planes.to,
+        down.to,
+        across.to);
   }
 
   private void copyPlane(Object source, int from, Object target, int to) {
@@ -130,9 +138,9 @@ public final class StridedCopy {
   private void copyFloats(float[] x, int from, float[] y, int to) {
     boolean square = rows.count >= SQUARE && columns.count >= SQUARE;
     if (square && rows.from == 1 && columns.to == 1) {
-      floats.transpose(columns.count, rows.count, x, from, columns.from, y, to, rows.to);
+      Transposer.transpose(columns.count, rows.count, x, from, columns.from, y, to, rows.to);
     } else if (square && columns.from == 1 && rows.to == 1) {
-      floats.transpose(rows.count, columns.count, x, from, rows.from, y, to, columns.to);
+      Transposer.transpose(rows.count, columns.count, x, from, rows.from, y, to, columns.to);
     } else if (rows.count == 2) {
       copyPairs(x, from, y, to);
     } else {

@@ -1,6 +1,8 @@
 package ai.rondo.internal.ops.learning;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Fold;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -14,11 +16,11 @@ final class ClassScores {
   static final double LEAST_PROBABILITY = 1e-30;
 
   private final Buffer scores;
-  private final ArrayKernels<Object> kernels;
+  private final ArrayKernels kernels;
   private final Buffer run;
   final Lines lines;
 
-  ClassScores(Call call, Buffer scores, int axis, ArrayKernels<Object> kernels) {
+  ClassScores(Call call, Buffer scores, int axis, ArrayKernels kernels) {
     this.scores = scores;
     this.kernels = kernels;
     lines = Lines.along(axis, scores);
@@ -40,14 +42,14 @@ final class ClassScores {
     // The largest term is 1, and summing the others without it keeps a tiny loss accurate. It is
     // NaN if that score is infinite.
     run.add(best, -1);
-    return score(start, best) + Math.log1p(kernels.sum(run.array(), 0, lines.length()));
+    return score(start, best) + Math.log1p(kernels.fold(Fold.SUM, run.array(), 0, lines.length()));
   }
 
   /** Sets a run of the gradient to a multiple of the scores' softmax, and returns log Σ exp. */
   double softmax(Buffer gradient, int start, double factor) {
     double largest = score(start, exponentials(start));
     Object values = run.array();
-    double sum = kernels.sum(values, 0, lines.length());
+    double sum = kernels.fold(Fold.SUM, values, 0, lines.length());
     double scale = factor / sum;
     for (int c = 0; c < lines.length(); c++) {
       gradient.set(start + c * lines.stride(), scale * Storage.get(values, c));
@@ -61,8 +63,8 @@ final class ClassScores {
     int classes = lines.length();
     Runs.copy(scores.array(), start, lines.stride(), values, 0, 1, classes);
     int best = ArgExtreme.search(/* largest= */ true, values, 0, 1, classes);
-    kernels.affine(1, -run.get(best), values, 0, values, 0, classes);
-    kernels.exp(values, 0, values, 0, classes);
+    kernels.map(Op.AFFINE, 1, -run.get(best), values, 0, values, 0, classes);
+    kernels.map(Op.EXP, 0, 0, values, 0, values, 0, classes);
     return best;
   }
 }

@@ -41,7 +41,7 @@ final class CtcLoss implements Objective.Terms {
   private final Buffer betas;
   private final Pace pace;
 
-  CtcLoss(Call call, LossOperands operands, LossSettings settings, ArrayKernels<Object> kernels) {
+  CtcLoss(Call call, LossOperands operands, LossSettings settings, ArrayKernels kernels) {
     Buffer output = operands.prediction();
     output.check("the output", output.rank() == 3, "axes of steps, rows and classes for CTC");
     int classAxis = settings.classAxisOf(output);

@@ -15,7 +15,7 @@ final class LabelLoss implements Objective.Terms {
   private final TermWeights weights;
   private final Pace pace;
 
-  LabelLoss(Call call, LossOperands operands, LossSettings settings, ArrayKernels<Object> kernels) {
+  LabelLoss(Call call, LossOperands operands, LossSettings settings, ArrayKernels kernels) {
     this.settings = settings;
     pace = new Pace(call);
     Buffer output = operands.prediction();

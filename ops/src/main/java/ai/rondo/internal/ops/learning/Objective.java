@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.learning;
 
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -35,7 +36,7 @@ public final class Objective {
   private static Step prepare(Call call, LossSettings settings, boolean mean, Backend backend) {
     LossOperands operands = LossOperands.of(call);
     Buffer prediction = operands.prediction();
-    ArrayKernels<Object> kernels = backend.arrays(prediction.type());
+    ArrayKernels kernels = backend.arrays();
     Terms terms =
         switch (settings.kind()) {
           case CLASSES -> new LabelLoss(call, operands, settings, kernels);
@@ -51,7 +52,8 @@ public final class Objective {
       terms.addTo(sums, gradient);
       double factor = operands.scale().doubles()[0] / (mean && sums[1] > 0 ? sums[1] : 1);
       if (factor != 1) {
-        kernels.affine(factor, 0, gradient.array(), 0, gradient.array(), 0, gradient.size());
+        kernels.map(
+            Op.AFFINE, factor, 0, gradient.array(), 0, gradient.array(), 0, gradient.size());
       }
     };
   }

@@ -2,8 +2,8 @@ package ai.rondo.internal.ops.normalize;
 
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -11,6 +11,8 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.elementwise.Formula;
+import ai.rondo.internal.ops.elementwise.Sweep;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * batch's.
  */
 public final class BatchNormalization implements Operator {
+  /** x · scale + shift. */
+  static final Formula SCALED_AND_SHIFTED =
+      Formula.withInputs(3).with(Op.MULTIPLY, 1).with(Op.ADD, 2);
+
   private final Backend backend;
   private final float epsilon;
   private final float momentum;
@@ -49,16 +55,27 @@ public final class BatchNormalization implements Operator {
 
   @Override
   public Step prepare(Call call) {
+    boolean folds =
+        !training && call.isFixed(1) && call.isFixed(2) && call.isFixed(3) && call.isFixed(4);
+    if (folds) {
+      call.useBackEnd();
+    }
     Buffer x = call.input(0);
     x.check("X", x.rank() > 0, "[N,C,...]");
     call.flops((training ? 6L : 2L) * x.size());
     Channels channels = new Channels(call, x);
-    return training ? channels::train : channels::infer;
+    if (folds) {
+      channels.fold();
+      return channels.scaling(call, x, true);
+    }
+    return Step.inOrder(
+        training ? channels::measure : channels::fold,
+        channels.scaling(call, training ? channels.y : x, false));
   }
 
   /** The work for one shape. */
   private final class Channels {
-    private final ArrayKernels<Object> kernels;
+
     private final Moments moments;
     private final Buffer x;
     private final Buffer scale;
@@ -73,10 +90,9 @@ public final class BatchNormalization implements Operator {
     private final Buffer factors;
 
     private final Buffer shifts;
-    private final boolean fixed;
+
     private final int count;
     private final int length;
-    private boolean folded;
 
     Channels(Call call, Buffer x) {
       this.x = x;
@@ -91,24 +107,21 @@ public final class BatchNormalization implements Operator {
       runningVariance = training && call.wants(2) ? call.output(2, mean.type(), shape) : null;
       factors = call.retained(x.type(), shape);
       shifts = call.retained(x.type(), shape);
-      fixed = call.isFixed(1) && call.isFixed(2) && call.isFixed(3) && call.isFixed(4);
       count = scale.size();
       length = x.size() == 0 ? 0 : x.size() / x.dim(0) / count;
-      kernels = backend.arrays(x.type()).forRunsOf(length == 1 ? count : length);
-      moments = new Moments(kernels);
+      moments = new Moments(backend.arrays());
     }
 
-    void infer() {
-      for (int c = 0; c < count && !folded; c++) {
+    void fold() {
+      for (int c = 0; c < count; c++) {
         double factor = scale.get(c) / Math.sqrt(variance.get(c) + epsilon);
         factors.set(c, factor);
         shifts.set(c, bias.get(c) - factor * mean.get(c));
       }
-      folded = fixed;
-      apply(x.array());
     }
 
-    void train() {
+    /** Takes the batch's statistics, and leaves the deviations from its means in Y. */
+    void measure() {
       for (int c = 0; c < count; c++) {
         moments.center(
             x.array(), y.array(), c * length, length, length == 0 ? 0 : x.dim(0), count * length);
@@ -117,21 +130,21 @@ public final class BatchNormalization implements Operator {
         update(runningMean, mean, c, moments.mean());
         update(runningVariance, variance, c, moments.variance());
       }
-      apply(y.array());
     }
 
-    private void apply(Object in) {
-      Object out = y.array();
-      for (int sample = 0; sample < y.size(); sample += count * length) {
-        if (length == 1) {
-          kernels.multiplyAdd(
-              in, sample, factors.array(), 0, shifts.array(), 0, out, sample, count);
-          continue;
-        }
-        for (int c = 0, start = sample; c < count; c++, start += length) {
-          kernels.affine(factors.get(c), shifts.get(c), in, start, out, start, length);
-        }
+    Step scaling(Call call, Buffer in, boolean fixed) {
+      if (length == 0) {
+        return Step.NONE;
       }
+      int[] shape = {x.dim(0), count, length};
+      Buffer[] inputs = {in.reshaped(shape), factors.reshaped(count, 1), shifts.reshaped(count, 1)};
+      return Sweep.plan(
+          call,
+          backend.arrays(),
+          SCALED_AND_SHIFTED,
+          y.reshaped(shape),
+          inputs,
+          input -> fixed && input > 0);
     }
 
     private void update(@Nullable Buffer running, Buffer old, int channel, double current) {

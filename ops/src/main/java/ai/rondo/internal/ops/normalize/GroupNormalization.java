@@ -1,6 +1,5 @@
 package ai.rondo.internal.ops.normalize;
 
-import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -8,6 +7,7 @@ import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.elementwise.Sweep;
 import ai.rondo.internal.tensor.Shapes;
 
 /**
@@ -28,9 +28,10 @@ public final class GroupNormalization {
     GroupNormalization shared = new GroupNormalization(node);
     int groups = Shapes.dimension(node.attributes().getLong("num_groups"));
     boolean perGroup = node.version() < 21;
-    // The moments are always kept in double.
+    // The moments are always at least as precise as float.
     node.attributes().acceptWithoutEffect("stash_type");
     return call -> {
+      call.useBackEnd();
       Buffer x = call.input(0);
       boolean fits = x.rank() >= 2 && groups > 0 && x.dim(1) % groups == 0;
       x.check("X", fits, "[N,C,...] with C a multiple of num_groups, which is %s", groups);
@@ -41,6 +42,7 @@ public final class GroupNormalization {
   public static Operator ofInstances(NodeDefinition node) {
     GroupNormalization shared = new GroupNormalization(node);
     return call -> {
+      call.useBackEnd();
       Buffer x = call.input(0);
       x.check("input", x.rank() >= 3, "[N,C] and at least one more axis");
       return shared.plan(call, x.dim(1), x.dim(1), "B");
@@ -57,18 +59,25 @@ public final class GroupNormalization {
     }
     call.flops(6L * x.size());
     int group = x.size() / x.dim(0) / groups;
-    int run = x.size() / x.dim(0) / parameters;
-    ArrayKernels<Object> kernels = backend.arrays(x.type()).forRunsOf(run);
-    Moments moments = new Moments(kernels);
-    return () -> {
-      for (int start = 0; start < y.size(); start += group) {
-        moments.center(x.array(), y.array(), start, group);
-        double factor = moments.inverseDeviation(epsilon);
-        for (int at = start; at < start + group; at += run) {
-          int i = at / run % parameters;
-          kernels.affine(factor * scale.get(i), bias.get(i), y.array(), at, y.array(), at, run);
-        }
-      }
-    };
+    Buffer means = call.scratch(x.type(), x.size() / group);
+    Buffer inverses = call.scratch(x.type(), means.size());
+    Step normalize =
+        new RowBlocks(call, backend.arrays(), means.size(), group) {
+          @Override
+          void compute() {
+            standardize(x, means, epsilon, inverses, y);
+          }
+        };
+    Buffer runs = y.reshaped(x.dim(0), parameters, x.size() / x.dim(0) / parameters);
+    Buffer[] inputs = {runs, scale.reshaped(parameters, 1), bias.reshaped(parameters, 1)};
+    return Step.inOrder(
+        normalize,
+        Sweep.plan(
+            call,
+            backend.arrays(),
+            BatchNormalization.SCALED_AND_SHIFTED,
+            runs,
+            inputs,
+            call::isFixed));
   }
 }

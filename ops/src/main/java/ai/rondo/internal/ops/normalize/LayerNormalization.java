@@ -1,8 +1,8 @@
 package ai.rondo.internal.ops.normalize;
 
 import ai.rondo.error.InvalidModelException;
-import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -14,7 +14,6 @@ import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Standardises over all axes from a given one on, then scales and shifts each element. Without
@@ -41,9 +40,14 @@ public final class LayerNormalization implements Operator {
 
   @Override
   public Step prepare(Call call) {
+    ElementType type = call.describe(1).type();
+    boolean converts = Storage.of(type) != Storage.of(call.describe(0).type());
+    // Conversions, of X or of the statistics, are done on the heap.
+    if (!converts && !call.wants(1) && !call.wants(2)) {
+      call.useBackEnd();
+    }
     Buffer x = call.input(0);
-    ElementType type = call.input(1).type();
-    if (Storage.of(type) == Storage.of(x.type())) {
+    if (!converts) {
       return prepare(call, x);
     }
     Buffer converted =
@@ -60,7 +64,7 @@ public final class LayerNormalization implements Operator {
       shared &= Operand.firstVaryingAxis(Operand.broadcastable("B", call.input(2), x), x) >= axis;
     }
     int[] parameterShape = Arrays.copyOfRange(x.shape(), shared ? axis : 0, x.rank());
-    int parameterStride = shared ? 0 : length;
+
     Operand scale = Operand.expanded(call, 1, parameterShape);
     Operand bias = call.has(2) ? Operand.expanded(call, 2, parameterShape) : null;
 
@@ -73,36 +77,25 @@ public final class LayerNormalization implements Operator {
         call.wants(inverseOutput) ? call.output(inverseOutput, stashType, statisticShape) : null;
     int rows = length == 0 && mean == null && inverse == null ? 0 : Shapes.size(statisticShape);
     call.flops((centers ? 7L : 4L) * x.size());
-    ArrayKernels<Object> kernels = backend.arrays(x.type()).forRunsOf(length);
-    Moments moments = new Moments(kernels);
-    return () -> {
-      Object out = y.array();
-      Object scales = scale.fetch();
-      Object biases = bias == null ? null : bias.fetch();
-      for (int row = 0, at = 0, from = 0;
-          row < rows;
-          row++, at += length, from += parameterStride) {
-        if (centers) {
-          moments.center(x.array(), out, at, length);
-        } else {
-          moments.aroundZero(x.array(), at, length);
-        }
-        double factor = moments.inverseDeviation(epsilon);
-        kernels.affine(factor, 0, centers ? out : x.array(), at, out, at, length);
-        if (biases == null) {
-          kernels.multiply(out, at, scales, from, out, at, length);
-        } else {
-          kernels.multiplyAdd(out, at, scales, from, biases, from, out, at, length);
-        }
-        keep(mean, row, moments.mean());
-        keep(inverse, row, factor);
-      }
-    };
-  }
-
-  private static void keep(@Nullable Buffer statistic, int row, double value) {
-    if (statistic != null) {
-      statistic.set(row, value);
-    }
+    ElementType wide = x.type() == ElementType.DOUBLE ? ElementType.DOUBLE : ElementType.FLOAT;
+    Buffer means = call.scratch(wide, rows);
+    Buffer inverses = call.scratch(wide, rows);
+    Step normalize =
+        new RowBlocks(call, backend.arrays(), rows, length) {
+          @Override
+          void compute() {
+            standardize(x, centers ? means : null, epsilon, inverses, y);
+            byElement(Op.MULTIPLY, y, scale.buffer());
+            if (bias != null) {
+              byElement(Op.ADD, y, bias.buffer());
+            }
+          }
+        };
+    return Step.inOrder(
+        scale.step(),
+        bias == null ? Step.NONE : bias.step(),
+        normalize,
+        mean == null ? Step.NONE : () -> mean.convert(means),
+        inverse == null ? Step.NONE : () -> inverse.convert(inverses));
   }
 }

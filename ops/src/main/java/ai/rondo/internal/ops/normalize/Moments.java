@@ -1,17 +1,19 @@
 package ai.rondo.internal.ops.normalize;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Fold;
+import ai.rondo.internal.kernel.Op;
 
 /**
  * The mean and variance of a group of elements, taken in two passes so that a large mean costs no
  * precision.
  */
 final class Moments {
-  private final ArrayKernels<Object> kernels;
+  private final ArrayKernels kernels;
   private double mean;
   private double variance;
 
-  Moments(ArrayKernels<Object> kernels) {
+  Moments(ArrayKernels kernels) {
     this.kernels = kernels;
   }
 
@@ -25,21 +27,15 @@ final class Moments {
     double count = (double) runs * length;
     double sum = 0;
     for (int run = 0; run < runs; run++) {
-      sum += kernels.sum(x, at + run * stride, length);
+      sum += kernels.fold(Fold.SUM, x, at + run * stride, length);
     }
     mean = sum / count;
     double squares = 0;
     for (int run = 0, start = at; run < runs; run++, start += stride) {
-      kernels.affine(1, -mean, x, start, y, start, length);
-      squares += kernels.dot(y, start, y, start, length);
+      kernels.map(Op.AFFINE, 1, -mean, x, start, y, start, length);
+      squares += kernels.fold(Fold.DOT, y, start, length);
     }
     variance = squares / count;
-  }
-
-  /** Measures one run of x as if its mean were zero. */
-  void aroundZero(Object x, int at, int length) {
-    mean = 0;
-    variance = kernels.dot(x, at, x, at, length) / length;
   }
 
   double mean() {

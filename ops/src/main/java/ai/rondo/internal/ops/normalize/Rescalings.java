@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.normalize;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -71,15 +72,22 @@ public final class Rescalings {
       Buffer runs = call.scratch(x.type(), box);
       Buffer y = call.output(0, x.type(), x.shape());
       call.flops(5L * x.size());
-      ArrayKernels<Object> kernels = backend.arrays(x.type());
+      ArrayKernels kernels = backend.arrays();
       Moments moments = new Moments(kernels);
       return () -> {
         Object values = runs.array();
         gather.run(x.array(), 0, values, 0);
         for (int at = 0; at < runs.size(); at += length) {
           moments.center(values, values, at, length);
-          kernels.divideBy(
-              Math.sqrt(moments.variance()) + LEAST_DEVIATION, values, at, values, at, length);
+          kernels.map(
+              Op.DIVIDE_BY,
+              Math.sqrt(moments.variance()) + LEAST_DEVIATION,
+              0,
+              values,
+              at,
+              values,
+              at,
+              length);
         }
         scatter.run(values, 0, y.array(), 0);
       };

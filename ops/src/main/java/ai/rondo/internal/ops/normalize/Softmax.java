@@ -1,7 +1,8 @@
 package ai.rondo.internal.ops.normalize;
 
-import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Fold;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
@@ -12,9 +13,6 @@ import ai.rondo.internal.tensor.Shapes;
 
 /** Softmax and LogSoftmax. Before version 13 they cover all axes from the given one on. */
 public final class Softmax implements Operator {
-  /** Short lines are exponentiated together, about this many elements at a time. */
-  private static final int BLOCK = 2048;
-
   private final Backend backend;
   private final boolean logarithmic;
   private final boolean flattens;
@@ -29,6 +27,7 @@ public final class Softmax implements Operator {
 
   @Override
   public Step prepare(Call call) {
+    call.useBackEnd();
     Buffer x = call.input(0);
     int axis = Shapes.axis(axisAttribute, x.rank());
     Buffer y = call.output(0, x.type(), x.shape());
@@ -37,48 +36,41 @@ public final class Softmax implements Operator {
       return Step.NONE;
     }
     call.flops(5L * size);
-    ArrayKernels<Object> kernels = backend.arrays(x.type());
+
     int end = flattens ? x.rank() : axis + 1;
     int length = Shapes.size(x.shape(), axis, end);
     int inner = Shapes.size(x.shape(), end, x.rank());
     if (inner == 1) {
-      return () -> compute(kernels, x.array(), y.array(), size, length);
+      return overLines(call, x, y, length);
     }
     int[] box = {size / length / inner, inner, length};
     int[] strides = {length * inner, 1, inner};
-    StridedCopy gather = StridedCopy.packing(box, strides).on(backend);
-    StridedCopy scatter = StridedCopy.unpacking(box, strides).on(backend);
     Buffer lines = call.scratch(x.type(), box);
-    return () -> {
-      gather.run(x.array(), 0, y.array(), 0);
-      compute(kernels, y.array(), lines.array(), size, length);
-      scatter.run(lines.array(), 0, y.array(), 0);
-    };
+    return Step.inOrder(
+        StridedCopy.packing(box, strides).step(x, 0, y, 0),
+        overLines(call, y, lines, length),
+        StridedCopy.unpacking(box, strides).step(lines, 0, y, 0));
   }
 
-  private void compute(ArrayKernels<Object> kernels, Object x, Object y, int size, int length) {
-    ArrayKernels<Object> byLine = kernels.forRunsOf(length);
-    int block = Math.max(1, BLOCK / length) * length;
-    for (int start = 0, end; start < size; start = end) {
-      end = start + Math.min(block, size - start);
-      for (int at = start; at < end; at += length) {
-        subtractLargest(byLine, x, y, at, length);
-      }
-      kernels.exp(y, start, y, start, end - start);
-      for (int at = start; at < end; at += length) {
-        double sum = byLine.sum(y, at, length);
+  private Step overLines(Call call, Buffer x, Buffer y, int length) {
+    Buffer largest = call.scratch(x.type(), x.size() / length);
+    Buffer sums = call.scratch(x.type(), largest.size());
+    return new RowBlocks(call, backend.arrays(), largest.size(), length) {
+      @Override
+      void compute() {
+        fold(Fold.LARGEST, 1, x, largest);
+        byRow(Op.SUBTRACT, x, largest, y);
+        mapMatrix(Op.EXP, y);
+        fold(Fold.SUM, 1, y, sums);
         if (logarithmic) {
-          subtractLargest(byLine, x, y, at, length);
-          byLine.affine(1, -Math.log(sum), y, at, y, at, length);
+          mapStatistic(Op.LOG, 0, 0, sums);
+          byRow(Op.SUBTRACT, x, largest, y);
+          byRow(Op.SUBTRACT, y, sums, y);
         } else {
-          byLine.affine(1 / sum, 0, y, at, y, at, length);
+          mapStatistic(Op.RECIPROCAL, 0, 0, sums);
+          byRow(Op.MULTIPLY, y, sums, y);
         }
       }
-    }
-  }
-
-  private static void subtractLargest(
-      ArrayKernels<Object> kernels, Object x, Object y, int at, int n) {
-    kernels.affine(1, -kernels.largest(x, at, n), x, at, y, at, n);
+    };
   }
 }

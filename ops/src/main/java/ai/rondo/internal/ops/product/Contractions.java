@@ -55,7 +55,7 @@ final class Contractions {
     if (summed.length == 0) {
       return term;
     }
-    Buffer one = Buffer.over(Tensor.of(new long[] {1}, 1).cast(term.buffer.type()));
+    Buffer one = call.resident(Tensor.of(new long[] {1}, 1).cast(term.buffer.type()));
     Buffer ones =
         copy(
             new Term(one, new int[0], new int[0]),

@@ -21,6 +21,7 @@ public final class Einsum implements Operator {
 
   @Override
   public Step prepare(Call call) {
+    call.useBackEnd();
     int count = call.inputCount();
     int[] sizes = new int[Equation.LABELS];
     Arrays.fill(sizes, 1);

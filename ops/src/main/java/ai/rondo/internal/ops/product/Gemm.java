@@ -3,15 +3,16 @@ package ai.rondo.internal.ops.product;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.kernel.PackedMatrix;
-import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.ops.elementwise.ActivationOperators;
+import ai.rondo.internal.ops.elementwise.Formula;
 import ai.rondo.internal.ops.elementwise.Operand;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
@@ -26,7 +27,7 @@ public sealed class Gemm implements Operator permits MatMul {
   private final float alpha;
   private final float beta;
   private final @Nullable List<PackedMatrix> packed;
-  private final Epilogue epilogue;
+  private final Formula epilogue;
 
   public Gemm(NodeDefinition node) {
     Attributes attributes = node.attributes();
@@ -36,11 +37,12 @@ public sealed class Gemm implements Operator permits MatMul {
     alpha = attributes.getFloat("alpha", 1);
     beta = attributes.getFloat("beta", 1);
     packed = Matrices.packConstant(node, transposeB);
-    epilogue = Epilogue.of(attributes);
+    epilogue = ActivationOperators.fused(attributes);
   }
 
   @Override
   public Step prepare(Call call) {
+    call.useBackEnd();
     if (call.input(0).rank() != 2 || call.input(1).rank() != 2) {
       throw new InvalidDataException(
           "A is " + call.input(0) + " and B is " + call.input(1) + ", expected two matrices");
@@ -67,15 +69,14 @@ public sealed class Gemm implements Operator permits MatMul {
     int stride = addend == null ? 0 : startStride(addend, y, b.columns());
     // In the usual case the sums start from C, and nothing is left to scale or to add.
     boolean summed = alpha == 1 && (addend == null || (beta == 1 && stride >= 0));
-    Rectifier rectifier = summed ? epilogue.rectifier() : null;
-    Product.Extras extras = new Product.Extras(packed, summed ? addend : null, stride, rectifier);
-    Step product = Product.plan(call, backend, a, b, extras, y);
-    Step sum = summed ? product : Step.inOrder(product, scaling(call, addend, y));
-    if (rectifier != null || epilogue.isNone()) {
-      return sum;
+    if (summed) {
+      return Product.plan(
+          call, backend, a, b, new Product.Extras(packed, addend, stride, epilogue), y);
     }
-    ArrayKernels<Object> arrays = backend.arrays(y.type());
-    return Step.inOrder(sum, () -> epilogue.apply(arrays, y.array(), 0, y.size()));
+    return Step.inOrder(
+        Product.plan(call, backend, a, b, new Product.Extras(packed, null, 0, Formula.NONE), y),
+        scaling(call, addend, y),
+        () -> epilogue.applyInPlace(backend.arrays(), y.array(), 0, y.size()));
   }
 
   /** Returns the step that takes the product in Y to alpha · Y + beta · C, where C is input 2. */
@@ -100,10 +101,10 @@ public sealed class Gemm implements Operator permits MatMul {
    */
   private void combine(Buffer y, float beta, Object c) {
     if (y.type().isFloatingPoint()) {
-      ArrayKernels<Object> arrays = backend.arrays(y.type());
-      arrays.affine(alpha, 0, y.array(), 0, y.array(), 0, y.size());
+      ArrayKernels arrays = backend.arrays();
+      arrays.map(Op.AFFINE, alpha, 0, y.array(), 0, y.array(), 0, y.size());
       if (beta != 0) {
-        arrays.addScaled(beta, c, 0, y.array(), 0, y.size());
+        arrays.map(Op.ADD_SCALED, beta, 0, c, 0, y.array(), 0, y.array(), 0, y.size());
       }
       return;
     }

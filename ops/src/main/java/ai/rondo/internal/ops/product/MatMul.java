@@ -22,12 +22,13 @@ public final class MatMul extends Gemm {
     Attributes attributes = node.attributes();
     bias =
         attributes.has(FusedAttributes.BIAS)
-            ? Buffer.over(attributes.getTensor(FusedAttributes.BIAS))
+            ? Buffer.resident(attributes.getTensor(FusedAttributes.BIAS), node.backend())
             : null;
   }
 
   @Override
   public Step prepare(Call call) {
+    call.useBackEnd();
     Buffer left = call.input(0);
     Buffer right = call.input(1);
     if (left.rank() == 0 || right.rank() == 0) {

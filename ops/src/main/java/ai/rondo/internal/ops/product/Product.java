@@ -1,13 +1,14 @@
 package ai.rondo.internal.ops.product;
 
+import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
-import ai.rondo.internal.kernel.Rectifier;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.elementwise.Formula;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.Arrays;
@@ -26,14 +27,14 @@ public final class Product extends SplitStep {
    * @param start what the sums start from: a row as long as C's if the stride is 0, or else a
    *     matrix like C
    * @param startStride the distance between the rows of the start
-   * @param rectifier an activation for the sums
+   * @param epilogue an activation for the sums
    */
   record Extras(
       @Nullable List<PackedMatrix> packed,
       @Nullable Buffer start,
       int startStride,
-      @Nullable Rectifier rectifier) {
-    static final Extras NONE = new Extras(null, null, 0, null);
+      Formula epilogue) {
+    static final Extras NONE = new Extras(null, null, 0, Formula.NONE);
   }
 
   /** The size of the part of B to pack at a time, so that it stays cached. */
@@ -49,6 +50,7 @@ public final class Product extends SplitStep {
   private final Matrices b;
   private final @Nullable List<PackedMatrix> packed;
   private final Extras extras;
+  private final ArrayKernels arrays;
   private final Buffer c;
   private final int[] batch;
   private final int[] aStrides;
@@ -70,6 +72,7 @@ public final class Product extends SplitStep {
     this.b = b;
     this.packed = extras.packed;
     this.extras = extras;
+    this.arrays = backend.arrays();
     this.c = c;
     // Against a single B, the whole stack of A is one tall matrix.
     boolean tall = b.count() == 1 && !a.transposed();
@@ -141,6 +144,7 @@ public final class Product extends SplitStep {
       b.pack(bIndex, column, right);
     }
     int cRow = index * rows + row;
+    int height = Math.min(blockRows, rows - row);
     Multiplier multiplier = multipliers[task];
     if (extras.start != null) {
       multiplier.start(
@@ -153,8 +157,9 @@ public final class Product extends SplitStep {
             a.rowStride(),
             a.columnStride())
         .result(c.array(), cRow * columns + column, columns)
-        .rectify(extras.rectifier)
         .columnRange(packed != null ? column : 0, width)
-        .multiply(Math.min(blockRows, rows - row), right);
+        .multiply(height, right);
+    extras.epilogue.applyInPlace(
+        arrays, c.array(), cRow * columns + column, height, columns, width);
   }
 }

@@ -15,7 +15,7 @@ public abstract class SplitStep implements Step {
 
   private final Workers workers;
   private final RunContext context;
-  private final Workers.Task task = this::runShare;
+  private final Workers.Task task = this::runTask;
   private final int tasks;
 
   protected SplitStep(Call call, Workers workers, long flops) {
@@ -39,6 +39,7 @@ public abstract class SplitStep implements Step {
     if (tasks == 1) {
       runShare(0);
     } else {
+      context.flush();
       workers.run(tasks, task);
     }
   }
@@ -46,6 +47,11 @@ public abstract class SplitStep implements Step {
   /** Lets a piece that can be long stop at the run's deadline. */
   protected final void checkCancelled() {
     context.checkCancelled();
+  }
+
+  private void runTask(int index) {
+    runShare(index);
+    context.flush();
   }
 
   private void runShare(int index) {

@@ -102,7 +102,6 @@ public final class ByteWeights {
     private final ColumnTerms[] terms;
     private final boolean bytesAreFixed;
     private final boolean termsAreFixed;
-    private boolean filled;
 
     private Bound(Call call, Scales scales, @Nullable Lines biases) {
       this.source = call.input(input);
@@ -122,14 +121,20 @@ public final class ByteWeights {
           scales.scales().isFixed()
               && scales.zeros().isFixed()
               && (biases == null || biases.isFixed());
+      // What is fixed is read now, so that the step reads no element and can be replayed.
+      fill(bytesAreFixed, termsAreFixed);
     }
 
     /** Reads whatever may differ from the last run. */
     public void refresh() {
-      if (constant == null && !(filled && bytesAreFixed)) {
+      fill(!bytesAreFixed, !termsAreFixed);
+    }
+
+    private void fill(boolean withBytes, boolean withTerms) {
+      if (constant == null && withBytes) {
         pack(source, stack, matrices);
       }
-      for (int i = 0; !(filled && termsAreFixed) && i < terms.length; i++) {
+      for (int i = 0; withTerms && i < terms.length; i++) {
         int[] sums = terms[i].biases();
         for (int j = 0; j < stack.columns; j++) {
           terms[i].set(j, source.type() == ElementType.INT8, scales.zero(i, j), scales.scale(i, j));
@@ -137,8 +142,8 @@ public final class ByteWeights {
             sums[j] = (int) biases.get(i, j, 0);
           }
         }
+        terms[i].publish();
       }
-      filled = true;
     }
 
     public ByteMatrix matrix(int index) {

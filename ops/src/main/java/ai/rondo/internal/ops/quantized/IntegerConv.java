@@ -107,7 +107,7 @@ public final class IntegerConv implements Operator {
       blocks = ceilDiv(patches.positions(), height);
       Arrays.setAll(
           multipliers,
-          task -> filters.kernels.multiplier(height, depth, columns, call.kernelScratch()));
+          task -> filters.kernels.multiplier(height, depth, columns, call.backEndScratch()));
       rows = call.scratch(x.type(), tasks(), height, depth);
       sums =
           call.scratch(

@@ -42,6 +42,9 @@ public final class IntegerMatMul implements Operator {
 
   @Override
   public Step prepare(Call call) {
+    if (ports == Ports.DYNAMIC || ports == Ports.TO_FLOAT) {
+      call.useBackEnd();
+    }
     Buffer given = call.input(0);
     Buffer b = call.input(ports.of("B"));
     if (given.rank() == 0 || (ports == Ports.Q_GEMM && (given.rank() != 2 || b.rank() != 2))) {

@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.quantized;
 
 import ai.rondo.internal.kernel.ByteMultiplier;
+import ai.rondo.internal.kernel.DynamicRanges;
 import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.Workers;
 import ai.rondo.internal.operator.Buffer;
@@ -51,7 +52,8 @@ final class IntegerProduct extends SplitStep {
   private final int blockRows;
   private final int blocks;
   private final ByteMultiplier[] multipliers;
-  private final @Nullable DynamicRange range;
+  private final IntegerKernels kernels;
+  private final @Nullable DynamicRanges ranges;
   private final @Nullable Levels levels;
 
   /** Each task's scaled sums, before they are quantised. */
@@ -85,9 +87,13 @@ final class IntegerProduct extends SplitStep {
     blocks = ceilDiv(rows, blockRows);
     multipliers = new ByteMultiplier[tasks()];
     for (int task = 0; task < multipliers.length; task++) {
-      multipliers[task] = kernels.multiplier(blockRows, depth, columns, call.kernelScratch());
+      multipliers[task] = kernels.multiplier(blockRows, depth, columns, call.backEndScratch());
     }
-    range = operands.a.type() == ElementType.FLOAT ? new DynamicRange(kernels) : null;
+    this.kernels = kernels;
+    ranges =
+        operands.a.type() == ElementType.FLOAT
+            ? DynamicRanges.in(call.kernelScratch(), 1, 1)
+            : null;
     levels = operands.yScales.zeros().buffer() == null ? null : Levels.of(operands.y.type());
     unrounded = call.scratch(ElementType.FLOAT, levels == null ? 0 : tasks(), blockRows, columns);
   }
@@ -95,8 +101,8 @@ final class IntegerProduct extends SplitStep {
   /** Reads what all the blocks of a run share. */
   void refresh() {
     operands.b.refresh();
-    if (range != null) {
-      range.clear().include(operands.a.floats(), 0, operands.a.size());
+    if (ranges != null) {
+      kernels.widen(ranges.clear(), 1, operands.a.size(), operands.a.array(), 0, 0);
     }
   }
 
@@ -118,15 +124,14 @@ final class IntegerProduct extends SplitStep {
 
     ByteMultiplier multiplier =
         multipliers[task].left(operands.a.array(), (left * rows + row) * depth, depth);
-    float scale =
-        range != null ? range.scale() : operands.alpha * operands.aScales.scale(left, row);
-    if (range != null) {
-      multiplier.quantizedBy(scale, range.zero());
+    float scale = operands.alpha * operands.aScales.scale(left, row);
+    if (ranges != null) {
+      multiplier.quantizedBy(ranges, left * rows + row);
     } else {
       multiplier.zero(operands.a.type() == ElementType.INT8, operands.aScales.zero(left, row));
     }
     if (operands.bias != null) {
-      multiplier.start(operands.bias.floats(), 0, 0);
+      multiplier.start(operands.bias.array(), 0, 0);
     }
     if (operands.rowBiases != null) {
       loadBiases(operands.rowBiases, row);
@@ -136,7 +141,7 @@ final class IntegerProduct extends SplitStep {
     } else if (y.type() == ElementType.INT32) {
       multiplier.result(y.longs(), at, columns);
     } else {
-      multiplier.result(y.floats(), at, columns, scale);
+      multiplier.result(y.array(), at, columns, scale);
     }
     multiplier.multiply(count, operands.b.matrix(right), operands.b.terms(right));
     if (levels != null) {
@@ -151,5 +156,6 @@ final class IntegerProduct extends SplitStep {
     for (int j = 0; j < columns; j++) {
       biases[j] = (int) source.longs()[source.dim(1) == 1 ? row : row * columns + j];
     }
+    operands.b.terms(0).publish();
   }
 }

@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.quantized;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.kernel.DynamicRanges;
 import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
@@ -54,12 +55,12 @@ public final class LinearQuantization {
       Buffer y = call.output(0, ElementType.UINT8, x.shape());
       Buffer scale = call.output(1, ElementType.FLOAT);
       Buffer zero = call.output(2, ElementType.UINT8);
-      DynamicRange range = new DynamicRange(kernels);
+      DynamicRanges range = DynamicRanges.in(call.kernelScratch(), 1, 1);
       return () -> {
-        range.clear().include(x.floats(), 0, x.size());
-        levels.quantize(x.floats(), 0, 1, range.scale(), range.zero(), y, 0, x.size());
-        scale.floats()[0] = range.scale();
-        zero.bytes()[0] = (byte) range.zero();
+        kernels.widen(range.clear(), 1, x.size(), x.array(), 0, 0);
+        levels.quantize(x.floats(), 0, 1, range.scale(0), range.zero(0), y, 0, x.size());
+        scale.floats()[0] = range.scale(0);
+        zero.bytes()[0] = (byte) range.zero(0);
       };
     };
   }

@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.Op;
 
 /**
  * The time loop of one {@link Track}, walked back: it finds the deltas and the states' gradients.
@@ -69,13 +70,27 @@ final class BackwardLoop implements Runnable {
   /** Adds the gradients of the outputs for every step, or of those for the last. */
   private void addIncoming(boolean everyStep, int step, int rows) {
     Object m = gradients.array();
-    ArrayKernels<Object> arrays = track.operands.arrays.forRunsOf(track.vectors.size);
+    int even = track.evenRows(rows);
     for (Port port : incoming) {
-      for (int row = 0; port.everyStep() == everyStep && row < rows; row++) {
+      for (int row = 0; port.everyStep() == everyStep && row < rows; row += even) {
         int at = gradients.at(row) + track.offsetOf(port.state());
         Strided given = port.tensor();
-        int from = track.locate(given, step, row);
-        arrays.add(m, at, given.array(), from, m, at, track.sizeOf(port.state()));
+        track.operands.arrays.mapRows(
+            Op.ADD,
+            0,
+            0,
+            ArrayKernels.Repeats.NEITHER,
+            even,
+            track.sizeOf(port.state()),
+            m,
+            at,
+            gradients.stride,
+            given.array(),
+            track.locate(given, step, row),
+            given.rowStride(),
+            m,
+            at,
+            gradients.stride);
       }
     }
   }

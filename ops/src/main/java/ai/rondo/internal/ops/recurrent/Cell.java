@@ -4,6 +4,7 @@ import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.kernel.CellLayout;
 import ai.rondo.internal.kernel.FusedCell;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.tensor.ElementType;
 import java.util.List;
@@ -98,8 +99,8 @@ abstract class Cell {
     Buffer b = track.operands.get(Input.B);
     int half = b.dim(1) / 2;
     int at = track.direction * b.dim(1);
-    ArrayKernels<Object> arrays = track.operands.arrays.forRunsOf(half);
-    arrays.add(b.array(), at, b.array(), at + half, track.frame.array(), to, half);
+    ArrayKernels arrays = track.operands.arrays;
+    arrays.map(Op.ADD, b.array(), at, b.array(), at + half, track.frame.array(), to, half);
   }
 
   /**
@@ -118,7 +119,7 @@ abstract class Cell {
   /** Replaces the states of so many rows with those after the step. */
   void advance(int rows, Rows states, Rows sums) {
     if (fused != null) {
-      fused.advance(states.floats(), rows, states.at(0), sums.at(0));
+      fused.advance(states.array(), rows, states.at(0), sums.at(0));
       return;
     }
     for (int row = 0; row < rows; row++) {
@@ -138,7 +139,7 @@ abstract class Cell {
     if (fused == null) {
       differentiateRows(rows, states, sums, gradients, deltas);
     } else {
-      float[] m = states.floats();
+      Object m = states.array();
       fused.differentiate(
           m, rows, states.at(0), sums.at(0), gradients.at(0), deltas.at(0), deltas.stride);
     }

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.recurrent;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Workers;
+import ai.rondo.internal.operator.RunContext;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,7 @@ final class FloatProjection implements Projection, Workers.Task {
   private final int width;
   private final Multiplier[] multipliers;
   private final Workers workers;
+  private final RunContext context;
   private final int threads;
   private final int strip;
   private final int strips;
@@ -65,6 +67,7 @@ final class FloatProjection implements Projection, Workers.Task {
     this.width = operands.padded(matrix.columns());
     this.multipliers = track.multipliers;
     this.workers = operands.layer.backend.workers();
+    this.context = operands.context;
     this.threads = multipliers.length;
     this.strip = STRIP_PANELS * operands.matrix.columnUnit();
     this.strips = Frame.roundUp(width, strip) / strip;
@@ -96,6 +99,7 @@ final class FloatProjection implements Projection, Workers.Task {
     this.to = to;
     if (tasks > 1) {
       claimed.set(0);
+      context.flush();
       workers.run(tasks, this);
     } else {
       multiplyStrips(0, 0, strips);
@@ -111,14 +115,14 @@ final class FloatProjection implements Projection, Workers.Task {
   public void run(int task) {
     if (rows < MANY_ROWS) {
       multiplyStrips(task, Track.share(strips, task, tasks), Track.share(strips, task + 1, tasks));
-      return;
     }
-    for (int first = claimed.get(); first < strips; first = claimed.get()) {
+    for (int first = claimed.get(); rows >= MANY_ROWS && first < strips; first = claimed.get()) {
       int end = first + Math.max(1, (strips - first) / (2 * tasks));
       if (claimed.compareAndSet(first, end)) {
         multiplyStrips(task, first, end);
       }
     }
+    context.flush();
   }
 
   private void multiplyStrips(int task, int first, int end) {

@@ -63,11 +63,14 @@ final class ForwardLoop implements Runnable {
       Strided source = initial[i];
       if (source == null) {
         track.fill(states, state, 0, state.fallback);
-        continue;
-      }
-      for (int row = 0; row < track.rows; row++) {
-        int at = states.at(row) + track.offsetOf(state);
-        track.frame.load(at, source.buffer(), track.locate(source, 0, row), track.sizeOf(state));
+      } else {
+        track.read(
+            source,
+            0,
+            track.rows,
+            states,
+            states.at(0) + track.offsetOf(state),
+            track.sizeOf(state));
       }
     }
   }
@@ -79,9 +82,8 @@ final class ForwardLoop implements Runnable {
     for (int index = from; index < to; index++) {
       int step = track.stepAt(index);
       int rows = track.rowsAt(step);
-      for (int row = 0; row < rows; row++) {
-        track.frame.load(inputs.at(gathered++), x.buffer(), track.locate(x, step, row), features);
-      }
+      track.read(x, step, rows, inputs, inputs.at(gathered), features);
+      gathered += rows;
     }
     sums.moveTo(0);
     cell.project(gathered, inputs, w, sums);

@@ -68,7 +68,7 @@ public final class ForwardOperator implements Operator {
     for (Track track : Track.split(operands, packedR, tasks)) {
       loops.add(new ForwardLoop(track, packedW, outputs, tape));
     }
-    Jobs jobs = new Jobs(layer.backend.workers(), tasks, loops);
+    Jobs jobs = new Jobs(operands, tasks, loops);
     operands.frame.allocate(call, operands.type, flops);
 
     return () -> {

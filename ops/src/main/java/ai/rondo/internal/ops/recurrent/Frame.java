@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.kernel.Room;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -16,9 +17,16 @@ final class Frame {
   /** The least work that is worth a larger array, which then starts on a cache line. */
   private static final long FLOPS_TO_ALIGN = 4_000_000;
 
-  private long size = Room.LEAD;
+  private long size;
+  private final boolean onHeap;
   private boolean holdsPanels;
   private Buffer.Memory memory = new Buffer.Memory();
+
+  /** Starts after so many elements; see {@link MatrixKernels#lead}. */
+  Frame(int lead) {
+    size = lead;
+    onHeap = lead > 0;
+  }
 
   /** Sets aside an area, and returns its offset. */
   int reserve(long length) {
@@ -42,7 +50,7 @@ final class Frame {
       }
 
       @Override
-      public Room room(ElementType type, int length) {
+      public Room room(ElementType type, int length, int lead) {
         holdsPanels = true;
         return new Room(Frame.this::array, reserve(length));
       }
@@ -59,7 +67,8 @@ final class Frame {
     // matrices a fifth faster, so it is always worth it for those. Other work gains little, so then
     // the array may at most double.
     boolean align =
-        flops >= FLOPS_TO_ALIGN
+        onHeap
+            && flops >= FLOPS_TO_ALIGN
             && type != ElementType.DOUBLE
             && (holdsPanels || 2 * size >= aligned);
     memory = call.scratch(type, align ? aligned : (int) size).memory();
@@ -69,14 +78,14 @@ final class Frame {
     return memory.array;
   }
 
-  /** Copies a vector from a tensor into this frame. */
-  void load(int at, Buffer tensor, int from, int length) {
-    System.arraycopy(tensor.array(), from, array(), at, length);
+  /** Copies vectors from a tensor, where they are a stride apart, into rows of this frame. */
+  void load(int rows, int at, int rowStride, Buffer tensor, int from, int stride, int length) {
+    Runs.copyRows(rows, length, tensor.array(), from, stride, array(), at, rowStride);
   }
 
-  /** Copies a vector from this frame into a tensor. */
-  void store(int at, Buffer tensor, int to, int length) {
-    System.arraycopy(array(), at, tensor.array(), to, length);
+  /** Copies vectors the other way. */
+  void store(int rows, int at, int rowStride, Buffer tensor, int to, int stride, int length) {
+    Runs.copyRows(rows, length, array(), at, rowStride, tensor.array(), to, stride);
   }
 
   /** Returns the distance between the rows of a matrix. */

@@ -35,12 +35,12 @@ record FusedRun(Track track, FusedCell cell, FusedCell.Recurrence recurrence, @N
 
   /** Takes the steps of the walk from one index up to another, whose sums have been started. */
   void take(int from, int to, Rows states, Rows sums) {
-    float[] history = y == null ? null : y.buffer().floats();
+    Object history = y == null ? null : y.buffer().array();
     int at = y == null ? 0 : track.locate(y, track.stepAt(from), 0);
     int step = y == null ? 0 : y.stepStride();
     int yStep = track.operands.layer.isReversed(track.direction) ? -step : step;
     int yRow = y == null ? 0 : y.rowStride();
-    float[] m = states.floats();
+    Object m = states.array();
     cell.run(
         m, track.rows, states.at(0), sums.at(0), to - from, recurrence, history, at, yStep, yRow);
   }

@@ -82,8 +82,8 @@ public final class GradientStep implements Step {
     call.flops(flops);
     Workers workers = operands.layer.backend.workers();
     int tasks = workers.tasksFor(flops);
-    this.loops = new Jobs(workers, tasks, planLoops(tasks, call));
-    this.products = new Jobs(workers, tasks, planProducts(tasks));
+    this.loops = new Jobs(operands, tasks, planLoops(tasks, call));
+    this.products = new Jobs(operands, tasks, planProducts(tasks));
     operands.frame.allocate(call, operands.type, flops);
   }
 

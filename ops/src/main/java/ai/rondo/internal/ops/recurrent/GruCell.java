@@ -87,7 +87,7 @@ final class GruCell extends Cell {
       return;
     }
     if (fused != null) {
-      fused.reset(states.floats(), rows, states.at(0), sums.at(0));
+      fused.reset(states.array(), rows, states.at(0), sums.at(0));
     }
     for (int row = 0; fused == null && row < rows; row++) {
       v.release();

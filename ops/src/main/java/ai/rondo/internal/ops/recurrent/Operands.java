@@ -22,10 +22,10 @@ final class Operands {
   final Layer layer;
   final Sizes sizes;
   final ElementType type;
-  final ArrayKernels<Object> arrays;
+  final ArrayKernels arrays;
   final MatrixKernels matrix;
   final Schedule schedule;
-  final Frame frame = new Frame();
+  final Frame frame;
   final RunContext context;
 
   /** The working memory of kernels, to be taken only while the step is prepared. */
@@ -35,6 +35,7 @@ final class Operands {
   private final @Nullable PackedWeights outputProjection;
 
   Operands(Layer layer, @Nullable Weights wp, Call call) {
+    call.useBackEnd();
     List<Input> formal = layer.kind.inputs();
     for (int i = 0; i < formal.size(); i++) {
       if (call.has(i)) {
@@ -49,10 +50,11 @@ final class Operands {
           "hidden_size is missing, and cannot be told from W, which is " + inputs.get(Input.W));
     }
     type = call.input(0).type();
-    arrays = layer.backend.arrays(type);
+    arrays = layer.backend.arrays();
     schedule = new Schedule(sizes.steps, sizes.batch, inputs.get(Input.LENGTHS), call);
     context = call.context();
     matrix = layer.backend.matrix(type);
+    frame = new Frame(matrix.lead());
     scratch = frame.scratch(call);
     outputProjection = wp == null ? null : wp.bind(call, this);
   }

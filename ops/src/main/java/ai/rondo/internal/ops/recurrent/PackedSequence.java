@@ -35,12 +35,27 @@ final class PackedSequence {
     int features = operands.sizes.features;
     for (int step = 0, position = 0; position < schedule.positions(); step++) {
       int count = schedule.rowsAt(step);
-      for (int rank = 0; rank < count; rank++, position++) {
+      int even = schedule.hasPadding() ? 1 : count;
+      for (int rank = 0; rank < count; rank += even, position += even) {
         int at = tensor.at(step, 0, schedule.row(rank));
         if (gather) {
-          System.arraycopy(tensor.array(), at, rows.array(), rows.at(position), features);
+          operands.frame.load(
+              even,
+              rows.at(position),
+              rows.stride,
+              tensor.buffer(),
+              at,
+              tensor.rowStride(),
+              features);
         } else {
-          System.arraycopy(rows.array(), rows.at(position), tensor.array(), at, features);
+          operands.frame.store(
+              even,
+              rows.at(position),
+              rows.stride,
+              tensor.buffer(),
+              at,
+              tensor.rowStride(),
+              features);
         }
       }
     }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.Runs;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -60,10 +61,15 @@ final class ProjectedLstmCell extends LstmCell {
   }
 
   private static void copy(int rows, Rows source, int from, Rows target, int to, int length) {
-    for (int row = 0; row < rows; row++) {
-      System.arraycopy(
-          source.array(), source.at(row) + from, target.array(), target.at(row) + to, length);
-    }
+    Runs.copyRows(
+        rows,
+        length,
+        source.array(),
+        source.at(0) + from,
+        source.stride,
+        target.array(),
+        target.at(0) + to,
+        target.stride);
   }
 
   @Override

@@ -1,10 +1,10 @@
 package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.kernel.ByteMultiplier;
+import ai.rondo.internal.kernel.DynamicRanges;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.ops.quantized.ByteWeights;
-import ai.rondo.internal.ops.quantized.DynamicRange;
 import ai.rondo.internal.ops.quantized.Lines;
 import ai.rondo.internal.ops.quantized.Scales;
 import java.util.ArrayList;
@@ -43,13 +43,18 @@ final class QuantizedWeights implements ForwardOperator.Binder {
     private final Operands operands;
     private final ByteWeights.Bound matrices;
     private final boolean givesY;
-    private final DynamicRange inputRange = new DynamicRange(weights.kernels);
+    private final DynamicRanges inputRanges;
     private final List<Product> products = new ArrayList<>();
 
     Bound(Operands operands, ByteWeights.Bound matrices, boolean givesY) {
       this.operands = operands;
       this.matrices = matrices;
       this.givesY = givesY;
+      this.inputRanges = newRanges();
+    }
+
+    private DynamicRanges newRanges() {
+      return DynamicRanges.in(operands.scratch, 1, operands.sizes.batch);
     }
 
     @Override
@@ -78,20 +83,22 @@ final class QuantizedWeights implements ForwardOperator.Binder {
     /** Padding up to the longest row counts, as in onnxruntime, unless it is not finite. */
     private void measureInputs() {
       Sizes sizes = operands.sizes;
-      float[] x = operands.get(Input.X).floats();
+      Object x = operands.get(Input.X).array();
+      int n = sizes.features;
       int steps = sizes.batch == 0 ? 0 : operands.schedule.length(0);
-      inputRange.clear().include(x, 0, steps * sizes.batch * sizes.features);
-      if (Float.isFinite(inputRange.scale()) || !operands.schedule.hasPadding()) {
+      weights.kernels.widen(inputRanges.clear(), steps * sizes.batch, n, x, 0, n);
+      if (!operands.schedule.hasPadding() || Float.isFinite(inputRanges.scale(0))) {
         return;
       }
-      inputRange.clear();
+      inputRanges.clear();
       for (int rank = 0; rank < sizes.batch; rank++) {
-        for (int step = 0; step < operands.schedule.length(rank); step++) {
-          inputRange.include(
-              x,
-              (step * sizes.batch + operands.schedule.row(rank)) * sizes.features,
-              sizes.features);
-        }
+        weights.kernels.widen(
+            inputRanges,
+            operands.schedule.length(rank),
+            n,
+            x,
+            operands.schedule.row(rank) * n,
+            sizes.batch * n);
       }
     }
 
@@ -99,8 +106,7 @@ final class QuantizedWeights implements ForwardOperator.Binder {
     private final class Product implements Projection {
       private final int direction;
       private final ByteMultiplier multiplier;
-      private final DynamicRange range =
-          input == Input.W ? inputRange : new DynamicRange(weights.kernels);
+      private final DynamicRanges ranges = input == Input.W ? inputRanges : newRanges();
 
       /**
        * The rows whose h enters the next range. As in onnxruntime, a row that has ended counts for
@@ -118,19 +124,22 @@ final class QuantizedWeights implements ForwardOperator.Binder {
       @Override
       public void multiply(int rows, Rows a, int from, @Nullable Rows start, Rows c, int to) {
         if (input == Input.R) {
-          range.clear();
-          for (int row = 0; row < rangedRows; row++) {
-            range.include(a.floats(), a.at(row) + from, matrices.stack.depth());
-          }
+          weights.kernels.widen(
+              ranges.clear(),
+              rangedRows,
+              matrices.stack.depth(),
+              a.array(),
+              a.at(0) + from,
+              a.stride);
           rangedRows = givesY ? rows : rangedRows;
         }
         if (start != null) {
-          multiplier.start(start.floats(), start.at(0) + to, start.stride);
+          multiplier.start(start.array(), start.at(0) + to, start.stride);
         }
         multiplier
             .left(a.array(), a.at(0) + from, a.stride)
-            .quantizedBy(range.scale(), range.zero())
-            .result(c.floats(), c.at(0) + to, c.stride, range.scale())
+            .quantizedBy(ranges, 0)
+            .result(c.array(), c.at(0) + to, c.stride, 1)
             .multiply(rows, matrices.matrix(direction), matrices.terms(direction));
       }
     }

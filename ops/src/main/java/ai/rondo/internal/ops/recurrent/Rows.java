@@ -21,10 +21,6 @@ final class Rows {
     return frame.array();
   }
 
-  float[] floats() {
-    return (float[]) frame.array();
-  }
-
   /** Returns where a row of the window starts. */
   int at(int row) {
     return first + row * stride;

@@ -1,6 +1,8 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.CellForm;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.ops.elementwise.Curve;
 import java.util.List;
@@ -70,10 +72,25 @@ final class SruCell extends Cell {
   @Override
   void project(int rows, Rows x, Projection w, Rows sums) {
     super.project(rows, x, w, sums);
-    for (int row = 0; skipsX && row < rows; row++) {
-      int from = x.at(row) + block(track.direction);
-      int to = sums.at(row) + block(SKIP);
-      track.operands.arrays.affine(skipScale, 0, x.array(), from, sums.array(), to, v.size);
+    if (skipsX) {
+      Object m = x.array();
+      int from = x.at(0) + block(track.direction);
+      track.operands.arrays.mapRows(
+          Op.AFFINE,
+          skipScale,
+          0,
+          ArrayKernels.Repeats.NEITHER,
+          rows,
+          v.size,
+          m,
+          from,
+          x.stride,
+          m,
+          from,
+          x.stride,
+          m,
+          sums.at(0) + block(SKIP),
+          sums.stride);
     }
   }
 
@@ -137,7 +154,17 @@ final class SruCell extends Cell {
     if (skipsX) {
       int from = deltas.at(row) + block(SKIP);
       int to = dx.at(row) + block(track.direction);
-      track.operands.arrays.addScaled(skipScale, deltas.array(), from, dx.array(), to, v.size);
+      track.operands.arrays.map(
+          Op.ADD_SCALED,
+          skipScale,
+          0,
+          deltas.array(),
+          from,
+          dx.array(),
+          to,
+          dx.array(),
+          to,
+          v.size);
     }
   }
 

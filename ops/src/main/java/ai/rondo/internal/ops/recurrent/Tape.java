@@ -51,23 +51,33 @@ final class Tape {
 
   void save(Track track, int step, int rows, Rows states, Rows sums) {
     int at = at(track.direction, operands.schedule.position(step) + track.firstRank);
-    for (int row = 0; row < rows; row++, at += sumsLength) {
-      for (State state : track.carried) {
-        track.frame.store(states.at(row) + track.offsetOf(state), buffer, at, track.sizeOf(state));
-        at += track.sizeOf(state);
-      }
-      track.frame.store(sums.at(row), buffer, at, sumsLength);
+    for (State state : track.carried) {
+      track.frame.store(
+          rows,
+          states.at(0) + track.offsetOf(state),
+          states.stride,
+          buffer,
+          at,
+          width,
+          track.sizeOf(state));
+      at += track.sizeOf(state);
     }
+    track.frame.store(rows, sums.at(0), sums.stride, buffer, at, width, sumsLength);
   }
 
   void restore(Track track, int step, int rows, Rows states, Rows sums) {
     int at = at(track.direction, operands.schedule.position(step) + track.firstRank);
-    for (int row = 0; row < rows; row++, at += sumsLength) {
-      for (State state : track.carried) {
-        track.frame.load(states.at(row) + track.offsetOf(state), buffer, at, track.sizeOf(state));
-        at += track.sizeOf(state);
-      }
-      track.frame.load(sums.at(row), buffer, at, sumsLength);
+    for (State state : track.carried) {
+      track.frame.load(
+          rows,
+          states.at(0) + track.offsetOf(state),
+          states.stride,
+          buffer,
+          at,
+          width,
+          track.sizeOf(state));
+      at += track.sizeOf(state);
     }
+    track.frame.load(rows, sums.at(0), sums.stride, buffer, at, width, sumsLength);
   }
 }

@@ -1,8 +1,10 @@
 package ai.rondo.internal.ops.recurrent;
 
+import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.kernel.CellLayout;
 import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
@@ -118,7 +120,7 @@ final class Track {
   /** Copies this direction's part of an input into the frame. */
   void load(Input input, int to) {
     Buffer source = operands.get(input);
-    frame.load(to, source, direction * source.dim(1), source.dim(1));
+    frame.load(1, to, 0, source, direction * source.dim(1), 0, source.dim(1));
   }
 
   int recurrenceParts() {
@@ -194,19 +196,60 @@ final class Track {
     return tensor.at(time, direction, operands.schedule.row(firstRank + row));
   }
 
+  /** Returns how many of so many rows lie evenly spaced in a tensor. Padding reorders them. */
+  int evenRows(int count) {
+    return operands.schedule.hasPadding() ? 1 : count;
+  }
+
+  /** Copies the vectors of the first so many rows from a tensor into the frame. */
+  void read(Strided tensor, int step, int count, Rows target, int at, int length) {
+    for (int row = 0, even = evenRows(count); row < count; row += even) {
+      frame.load(
+          even,
+          at + row * target.stride,
+          target.stride,
+          tensor.buffer(),
+          locate(tensor, step, row),
+          tensor.rowStride(),
+          length);
+    }
+  }
+
   /** Copies a state of the first so many rows to their place in a tensor. */
   void write(Rows states, State state, int count, Strided tensor, int step) {
-    for (int row = 0; row < count; row++) {
-      int at = states.at(row) + offsetOf(state);
-      frame.store(at, tensor.buffer(), locate(tensor, step, row), sizeOf(state));
+    for (int row = 0, even = evenRows(count); row < count; row += even) {
+      frame.store(
+          even,
+          states.at(row) + offsetOf(state),
+          states.stride,
+          tensor.buffer(),
+          locate(tensor, step, row),
+          tensor.rowStride(),
+          sizeOf(state));
     }
   }
 
   /** Sets a state of the rows from {@code first} on to a value. */
   void fill(Rows states, State state, int first, double value) {
-    for (int row = first; row < rows; row++) {
-      operands.arrays.fill(value, frame.array(), states.at(row) + offsetOf(state), vectors.width);
-    }
+    Object m = frame.array();
+    int at = states.at(first) + offsetOf(state);
+    int stride = states.stride;
+    operands.arrays.mapRows(
+        Op.FILL,
+        value,
+        0,
+        ArrayKernels.Repeats.NEITHER,
+        rows - first,
+        vectors.width,
+        m,
+        at,
+        stride,
+        m,
+        at,
+        stride,
+        m,
+        at,
+        stride);
   }
 
   /** Returns how many rows have any steps. The others' final states are 0, whatever came in. */

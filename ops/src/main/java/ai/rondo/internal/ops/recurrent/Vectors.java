@@ -2,7 +2,8 @@ package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.GateKernel;
-import ai.rondo.internal.tensor.Storage;
+import ai.rondo.internal.kernel.Op;
+import ai.rondo.internal.kernel.Runs;
 import java.util.Objects;
 
 /**
@@ -22,7 +23,7 @@ final class Vectors {
   final int width;
 
   private final Frame frame;
-  private final ArrayKernels<Object> kernels;
+  private final ArrayKernels kernels;
   private final GateKernel<Object> gates;
   private final Rows temporaries;
   private final int capacity;
@@ -30,7 +31,7 @@ final class Vectors {
 
   Vectors(Frame frame, Operands operands, int size, int capacity) {
     this.frame = frame;
-    this.kernels = operands.arrays.forRunsOf(size);
+    this.kernels = operands.arrays;
     this.gates = operands.layer.backend.gates(operands.type);
     this.size = size;
     this.width = Frame.roundUp(size, gates.lanes());
@@ -57,29 +58,29 @@ final class Vectors {
   int plus(int a, int b) {
     Object m = frame.array();
     int y = temporary();
-    kernels.add(m, a, m, b, m, y, width);
+    kernels.map(Op.ADD, m, a, m, b, m, y, width);
     return y;
   }
 
   int minus(int a, int b) {
     Object m = frame.array();
     int y = temporary();
-    kernels.subtract(m, a, m, b, m, y, width);
+    kernels.map(Op.SUBTRACT, m, a, m, b, m, y, width);
     return y;
   }
 
   int times(int a, int b) {
     Object m = frame.array();
     int y = temporary();
-    kernels.multiply(m, a, m, b, m, y, width);
+    kernels.map(Op.MULTIPLY, m, a, m, b, m, y, width);
     return y;
   }
 
   /** Returns a ⊙ b + c. */
   int timesPlus(int a, int b, int c) {
     Object m = frame.array();
-    int y = temporary();
-    kernels.multiplyAdd(m, a, m, b, m, c, m, y, width);
+    int y = times(a, b);
+    kernels.map(Op.ADD, m, y, m, c, m, y, width);
     return y;
   }
 
@@ -87,7 +88,7 @@ final class Vectors {
   int affine(double scale, int x, double shift) {
     Object m = frame.array();
     int y = temporary();
-    kernels.affine(scale, shift, m, x, m, y, width);
+    kernels.map(Op.AFFINE, scale, shift, m, x, m, y, width);
     return y;
   }
 
@@ -105,30 +106,30 @@ final class Vectors {
   int clamp(double low, int x, double high) {
     Object m = frame.array();
     int y = temporary();
-    kernels.clamp(low, high, m, x, m, y, width);
+    kernels.map(Op.CLAMP, low, high, m, x, m, y, width);
     return y;
   }
 
   int sigmoid(int x) {
     Object m = frame.array();
     int y = temporary();
-    kernels.sigmoid(m, x, m, y, width);
+    kernels.map(Op.SIGMOID, 0, 0, m, x, m, y, width);
     return y;
   }
 
   int tanh(int x) {
     Object m = frame.array();
     int y = temporary();
-    kernels.tanh(m, x, m, y, width);
+    kernels.map(Op.TANH, 0, 0, m, x, m, y, width);
     return y;
   }
 
   double get(int x, int element) {
-    return Storage.get(frame.array(), x + element);
+    return Runs.get(frame.array(), x + element);
   }
 
   void set(int y, int element, double value) {
-    Storage.set(frame.array(), y + element, value);
+    Runs.set(frame.array(), y + element, value);
   }
 
   /** y = a ⊙ b, where y has room for the {@link #width}. */
@@ -148,6 +149,6 @@ final class Vectors {
 
   /** y = x, and nothing after y's H elements changes. */
   void store(int y, int x) {
-    kernels.flush(frame.array(), x, frame.array(), y, size);
+    kernels.map(Op.FLUSH, 0, 0, frame.array(), x, frame.array(), y, size);
   }
 }

@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.recurrent;
 
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.operator.Buffer;
 import java.util.ArrayList;
@@ -96,11 +97,22 @@ final class WeightGradients implements Runnable {
     Object sums = share.gradient.array();
     switch (share.factor) {
       case ONE -> {
-        ArrayKernels<Object> arrays = operands.arrays.forRunsOf(share.rows);
-        for (int position = first; position < first + depth; position++) {
-          int from = source.at(position) + share.from;
-          arrays.add(sums, share.to, m, from, sums, share.to, share.rows);
-        }
+        operands.arrays.mapRows(
+            Op.ADD,
+            0,
+            0,
+            ArrayKernels.Repeats.NEITHER,
+            depth,
+            share.rows,
+            sums,
+            share.to,
+            0,
+            m,
+            source.at(first) + share.from,
+            source.stride,
+            sums,
+            share.to,
+            0);
         return;
       }
       case PREVIOUS_H ->

@@ -2,6 +2,8 @@ package ai.rondo.internal.ops.reduce;
 
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Fold;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -37,6 +39,9 @@ public final class Reduce implements Operator {
 
   @Override
   public Step prepare(Call call) {
+    if (RealReduction.suits(reduction)) {
+      call.useBackEnd();
+    }
     Buffer x = call.input(0);
     long[] axes = call.has(1) ? InputChecks.list(call, 1, "axes") : axesAttribute;
     boolean[] reduced = new boolean[x.rank()];
@@ -59,40 +64,40 @@ public final class Reduce implements Operator {
         }
       };
     }
-    Step inOrder = OrderedFold.plan(backend.arrays(x.type()), reduction, x, reduced, y);
-    if (inOrder != null) {
-      return inOrder;
+    if (RealReduction.suits(reduction)) {
+      return RealReduction.plan(call, backend.arrays(), reduction, x, reduced, y);
     }
-    ArrayKernels<Object> kernels = backend.arrays(x.type()).forRunsOf(n);
     Operand runs = Operand.withAxesLast(call, x, reduced);
     if (reduction == Reduction.LOG_SUM_EXP) {
-      return logSumExp(call, backend.arrays(x.type()), runs, n, y);
+      return logSumExp(call, backend.arrays(), runs, n, y);
     }
     return () -> {
       Object in = runs.fetch();
-      Object out = y.array();
       for (int i = 0; i < y.size(); i++) {
-        Storage.set(out, i, reduction.ofReals(kernels, in, i * n, n));
+        double product = 1;
+        for (int at = i * n; at < (i + 1) * n; at++) {
+          product *= Storage.get(in, at);
+        }
+        y.set(i, product);
       }
     };
   }
 
   /** Takes each run's largest element out of the exponentials, which are computed all at once. */
-  private static Step logSumExp(
-      Call call, ArrayKernels<Object> kernels, Operand runs, int n, Buffer y) {
-    ArrayKernels<Object> byRun = kernels.forRunsOf(n);
+  private static Step logSumExp(Call call, ArrayKernels kernels, Operand runs, int n, Buffer y) {
+
     Buffer terms = call.scratch(y.type(), y.size(), n);
     return () -> {
       Object in = runs.fetch();
       Object grown = terms.array();
       for (int i = 0; i < y.size(); i++) {
-        y.set(i, byRun.largest(in, i * n, n));
-        byRun.affine(1, -y.get(i), in, i * n, grown, i * n, n);
+        y.set(i, kernels.fold(Fold.LARGEST, in, i * n, n));
+        kernels.map(Op.AFFINE, 1, -y.get(i), in, i * n, grown, i * n, n);
       }
-      kernels.exp(grown, 0, grown, 0, terms.size());
+      kernels.map(Op.EXP, 0, 0, grown, 0, grown, 0, terms.size());
       for (int i = 0; i < y.size(); i++) {
         if (Double.isFinite(y.get(i))) {
-          y.set(i, y.get(i) + Math.log(byRun.sum(grown, i * n, n)));
+          y.set(i, y.get(i) + Math.log(kernels.fold(Fold.SUM, grown, i * n, n)));
         }
       }
     };

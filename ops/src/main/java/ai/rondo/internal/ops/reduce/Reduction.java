@@ -1,8 +1,6 @@
 package ai.rondo.internal.ops.reduce;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.kernel.ArrayKernels;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 
 /** The ways to fold a run of elements into one. An empty run gives the operation's identity. */
@@ -17,20 +15,6 @@ public enum Reduction {
   PRODUCT,
   SUM,
   SUM_SQUARE;
-
-  /** Folds floats or doubles. */
-  public double ofReals(ArrayKernels<Object> kernels, Object x, int at, int n) {
-    return switch (this) {
-      case L2 -> Math.sqrt(kernels.dot(x, at, x, at, n));
-      case LOG_SUM -> Math.log(kernels.sum(x, at, n));
-      case LOG_SUM_EXP -> throw new IllegalStateException(this + " has a step of its own");
-      case MAX -> kernels.largest(x, at, n);
-      case MEAN -> kernels.sum(x, at, n) / n;
-      case SUM -> kernels.sum(x, at, n);
-      case SUM_SQUARE -> kernels.dot(x, at, x, at, n);
-      case L1, MIN, PRODUCT -> withoutKernel(x, at, n);
-    };
-  }
 
   /** Folds integers exactly, wrapping around. A result with a fraction is cut towards zero. */
   long ofIntegers(ElementType type, long[] x, int at, int n) {
@@ -74,18 +58,6 @@ public enum Reduction {
       case PRODUCT -> 1;
       default -> 0;
     };
-  }
-
-  private double withoutKernel(Object x, int at, int n) {
-    double result = this == MIN ? Double.POSITIVE_INFINITY : this == PRODUCT ? 1 : 0;
-    for (int i = at; i < at + n; i++) {
-      double value = Storage.get(x, i);
-      result =
-          this == MIN
-              ? Math.min(result, value)
-              : this == PRODUCT ? result * value : result + Math.abs(value);
-    }
-    return result;
   }
 
   private static double logSumExp(long[] x, int at, int n, double largest) {

@@ -15,6 +15,7 @@ public final class Blocks {
     boolean depthFirst =
         node.version() < 11 || node.attributes().getChoice("mode", "DCR", "CRD").equals("DCR");
     return call -> {
+      call.useBackEndToMove();
       Buffer x = call.input(0);
       long area = (long) block * block;
       x.check(
@@ -41,6 +42,7 @@ public final class Blocks {
   public static Operator spaceToDepth(NodeDefinition node) {
     int block = node.attributes().getSize("blocksize", 1);
     return call -> {
+      call.useBackEndToMove();
       Buffer x = call.input(0);
       boolean fits = x.rank() == 4 && x.dim(2) % block == 0 && x.dim(3) % block == 0;
       x.check("input", fits, "[N,C,H,W] with H and W multiples of %s", block);

@@ -37,15 +37,15 @@ public final class Cast {
         // Only the type of the second input counts, so a fixed first one gives a fixed result.
         call.readsShapesOnly();
       }
-      return prepare(call, call.input(1).type());
+      return prepare(call, call.describe(1).type());
     };
   }
 
   private static Step prepare(Call call, ElementType type) {
-    Buffer input = call.input(0);
-    if (input.type() == type) {
-      return Views.view(call, input.shape());
+    if (call.describe(0).type() == type) {
+      return Views.view(call, call.describe(0).shape());
     }
+    Buffer input = call.input(0);
     Buffer output = call.output(0, type, input.shape());
     if (Storage.of(type) == Storage.of(input.type())) {
       // The engine rounds or wraps the result after the step.

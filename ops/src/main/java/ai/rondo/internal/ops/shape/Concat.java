@@ -47,6 +47,7 @@ public final class Concat {
   public static Operator create(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     return call -> {
+      call.useBackEndToMove();
       Buffer[] parts = InputChecks.variadic(call);
       Concat concat = new Concat(parts, axis);
       for (Buffer part : parts) {
@@ -61,7 +62,11 @@ public final class Concat {
         return () -> concat.write(1, extended);
       }
       Buffer output = call.output(0, parts[0].type(), concat.shape);
-      return () -> concat.writeTo(output);
+      Step[] copies = new Step[parts.length];
+      for (int i = 0; i < parts.length; i++) {
+        copies[i] = concat.copies[i].step(parts[i], 0, output, concat.offsets[i]);
+      }
+      return Step.inOrder(copies);
     };
   }
 

@@ -1,5 +1,9 @@
 package ai.rondo.internal.ops.shape;
 
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Region;
+import ai.rondo.internal.kernel.Segments;
+import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -15,8 +19,10 @@ public final class Gather {
   private Gather() {}
 
   public static Operator slices(NodeDefinition node) {
+    Backend backend = node.backend();
     long givenAxis = node.attributes().getLong("axis");
     return call -> {
+      Selection.useBackEnd(call);
       Buffer data = call.input(0);
       Buffer indices = call.input(1);
       int axis = Shapes.axis(givenAxis, data.rank());
@@ -27,29 +33,42 @@ public final class Gather {
         return StridedCopy.packing(Dimensions.with(data.shape(), axis, 1), strides)
             .toOutput(call, 0, shape, offset);
       }
-      return gather(call, shape, Selection.slices(call, axis), axis);
+      return gather(call, backend, shape, Selection.slices(call, axis), axis);
     };
   }
 
   public static Operator elements(NodeDefinition node) {
+    Backend backend = node.backend();
     long axis = node.attributes().getLong("axis");
-    return call -> gather(call, call.input(1).shape(), Selection.elements(call, axis), 0);
+    return call -> {
+      Selection.useBackEnd(call);
+      return gather(call, backend, call.input(1).shape(), Selection.elements(call, axis), 0);
+    };
   }
 
   public static Operator tuples(NodeDefinition node) {
+    Backend backend = node.backend();
     long batchDims = node.attributes().getLong("batch_dims", 0);
     return call -> {
+      Selection.useBackEnd(call);
       int[] shape = Selection.shapeOfTuples(call.input(0), call.input(1), batchDims);
-      return gather(call, shape, Selection.tuples(call, (int) batchDims), 0);
+      return gather(call, backend, shape, Selection.tuples(call, (int) batchDims), 0);
     };
   }
 
   /** Gathers the selection within each position of the axes before this one. */
-  private static Step gather(Call call, int[] shape, Selection selection, int axis) {
+  private static Step gather(
+      Call call, Backend backend, int[] shape, Selection selection, int axis) {
     Buffer data = call.input(0);
     Buffer output = call.output(0, data.type(), shape);
     int dataStride = Shapes.size(data.shape(), axis, data.rank());
     int outputStride = Shapes.size(shape, axis, shape.length);
+    if (output.array() instanceof Region) {
+      Segments runs = selection.segments(call, dataStride, outputStride, /* gathers= */ true);
+      WindowKernels<Object> kernels = backend.windows(data.type());
+      int planes = Shapes.size(shape, 0, axis);
+      return () -> kernels.copy(runs, planes, data.array(), 0, output.array(), 0);
+    }
     return () -> {
       selection.locate();
       for (int from = 0, to = 0; to < output.size(); from += dataStride, to += outputStride) {

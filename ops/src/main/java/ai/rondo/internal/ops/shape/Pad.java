@@ -2,7 +2,6 @@ package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
-import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -47,6 +46,7 @@ public final class Pad implements Operator {
 
   @Override
   public Step prepare(Call call) {
+    call.useBackEndToMove();
     Buffer input = call.input(0);
     int rank = input.rank();
     long[] pads = pads(call);
@@ -82,7 +82,7 @@ public final class Pad implements Operator {
     }
     Buffer value = constantValue(call, input.type());
     return Step.inOrder(
-        () -> Runs.fill(value.array(), 0, output.array(), 0, output.size()), interior);
+        StridedCopy.packing(shape, new int[rank]).step(value, 0, output, 0), interior);
   }
 
   /** Returns the pads before every axis, then those after every axis. */
@@ -110,7 +110,7 @@ public final class Pad implements Operator {
     // Some exporters write an empty tensor where they mean no value.
     return call.has(2) && call.input(2).size() > 0
         ? InputChecks.scalar("constant_value", call.input(2))
-        : Buffer.over(
+        : call.resident(
             type == ElementType.STRING
                 ? Tensor.zeros(type)
                 : Tensor.of(new float[] {valueAttribute}).cast(type));

@@ -2,7 +2,6 @@ package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
-import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -19,8 +18,8 @@ public final class Rearrangements {
 
   public static Operator transpose(NodeDefinition node) {
     long[] perm = node.attributes().getLongs("perm");
-    Backend backend = node.backend();
     return call -> {
+      call.useBackEndToMove();
       Buffer input = call.input(0);
       int rank = input.rank();
       if (perm.length != 0 && perm.length != rank) {
@@ -36,11 +35,12 @@ public final class Rearrangements {
         shape[axis] = input.dim(source);
         strides[axis] = inputStrides[source];
       }
-      return StridedCopy.packing(shape, strides).on(backend).toOutput(call, 0, shape, 0);
+      return StridedCopy.packing(shape, strides).toOutput(call, 0, shape, 0);
     };
   }
 
   public static Step expand(Call call) {
+    call.useBackEndToMove();
     Buffer input = call.input(0);
     int[] shape = Shapes.broadcast(input.shape(), InputChecks.shape(call, 1));
     int[] strides = Shapes.broadcastStrides(input.shape(), shape.length);
@@ -49,6 +49,7 @@ public final class Rearrangements {
 
   /** Reads each axis as two: the repeats, with stride 0, around the input's own. */
   public static Step tile(Call call) {
+    call.useBackEndToMove();
     Buffer input = call.input(0);
     long[] repeats = InputChecks.list(call, 1, "repeats");
     int rank = input.rank();

@@ -1,5 +1,9 @@
 package ai.rondo.internal.ops.shape;
 
+import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Region;
+import ai.rondo.internal.kernel.Segments;
+import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -18,14 +22,25 @@ public final class Scatter {
   public static Operator elements(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     Arithmetic reduction = reduction(node);
-    return call -> scatter(call, call.input(1).shape(), Selection.elements(call, axis), reduction);
+    Backend backend = node.backend();
+    return call -> {
+      if (reduction == null) {
+        Selection.useBackEnd(call);
+      }
+      return scatter(
+          call, backend, call.input(1).shape(), Selection.elements(call, axis), reduction);
+    };
   }
 
   public static Operator tuples(NodeDefinition node) {
     Arithmetic reduction = reduction(node);
+    Backend backend = node.backend();
     return call -> {
+      if (reduction == null) {
+        Selection.useBackEnd(call);
+      }
       int[] shape = Selection.shapeOfTuples(call.input(0), call.input(1), 0);
-      return scatter(call, shape, Selection.tuples(call, 0), reduction);
+      return scatter(call, backend, shape, Selection.tuples(call, 0), reduction);
     };
   }
 
@@ -48,7 +63,11 @@ public final class Scatter {
   }
 
   private static Step scatter(
-      Call call, int[] updatesShape, Selection selection, @Nullable Arithmetic reduction) {
+      Call call,
+      Backend backend,
+      int[] updatesShape,
+      Selection selection,
+      @Nullable Arithmetic reduction) {
     Buffer data = call.input(0);
     Buffer updates = InputChecks.shaped("updates", call.input(2), updatesShape);
     data.check(
@@ -56,11 +75,16 @@ public final class Scatter {
     boolean rounds = reduction != null && Storage.isNarrow(data.type());
     Buffer same = rounds ? null : call.inPlace(0, 0, data.shape());
     Buffer output = same != null ? same : call.output(0, data.type(), data.shape());
+    Step start = same != null ? Step.NONE : () -> data.copyTo(output.array());
+    if (output.array() instanceof Region) {
+      Segments runs = selection.segments(call, updates.size(), data.size(), /* gathers= */ false);
+      WindowKernels<Object> kernels = backend.windows(data.type());
+      return Step.inOrder(
+          start, () -> kernels.copy(runs, 1, updates.array(), 0, output.array(), 0));
+    }
     return () -> {
       selection.locate();
-      if (same == null) {
-        System.arraycopy(data.array(), 0, output.array(), 0, data.size());
-      }
+      start.run();
       if (reduction == null) {
         selection.scatter(updates.array(), output.array());
       } else {

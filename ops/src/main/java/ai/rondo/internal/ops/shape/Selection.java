@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.shape;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -24,6 +25,8 @@ final class Selection {
     void locate(long[] indices, long[] offsets);
   }
 
+  private static final int MOST_TABLE_INDICES = 1 << 16;
+
   private final Buffer indices;
   private final Buffer offsets;
   private final Locator locator;
@@ -40,6 +43,13 @@ final class Selection {
     this.count = count;
     this.run = run;
     this.locator = locator;
+  }
+
+  /** Asks for the back end if the indices are fixed, so that it can keep a table of their runs. */
+  static void useBackEnd(Call call) {
+    if (call.isFixed(1) && call.describe(1).size() <= MOST_TABLE_INDICES) {
+      call.useBackEndToMove();
+    }
   }
 
   /** Picks whole slices along an axis, within the first position of the axes before it. */
@@ -139,6 +149,19 @@ final class Selection {
         located = true;
       }
     }
+  }
+
+  /** Returns the copies that gather or scatter by fixed indices, between planes of these sizes. */
+  Segments segments(Call call, int sourcePlane, int targetPlane, boolean gathers) {
+    locate();
+    call.context().charge((long) Segments.FIELDS * Integer.BYTES * count);
+    Segments runs = new Segments(count, 1);
+    runs.clear(sourcePlane, targetPlane);
+    for (int i = 0; i < count && sourcePlane > 0 && targetPlane > 0; i++) {
+      int picked = (int) offsets.longs()[i];
+      runs.add(gathers ? picked : i * run, gathers ? i * run : picked, run);
+    }
+    return runs;
   }
 
   /** Copies the picked runs, counted from {@code from}, to lie end to end from {@code to}. */

@@ -62,8 +62,11 @@ public final class Slice {
     long[] starts = node.attributes().getLongs("starts");
     long[] ends = node.attributes().getLongs("ends");
     long[] axes = node.attributes().has("axes") ? node.attributes().getLongs("axes") : null;
-    return call ->
-        new Slice(call.input(0), starts.length, ends.length, axes, null).fixed(call, starts, ends);
+    return call -> {
+      call.useBackEndToMove();
+      return new Slice(call.input(0), starts.length, ends.length, axes, null)
+          .fixed(call, starts, ends);
+    };
   }
 
   /** Resolves a bound that may count from the end of an axis, and keeps it within a range. */
@@ -84,6 +87,10 @@ public final class Slice {
   }
 
   private static Step prepare(Call call) {
+    boolean fixed = call.isFixed(1) && call.isFixed(2);
+    if (fixed) {
+      call.useBackEndToMove();
+    }
     Buffer starts = InputChecks.checkList(call.input(1), NAMES[1]);
     Buffer ends = InputChecks.checkList(call.input(2), NAMES[2]);
     Slice slice =
@@ -93,7 +100,7 @@ public final class Slice {
             ends.size(),
             optionalList(call, 3),
             optionalList(call, 4));
-    return call.isFixed(1) && call.isFixed(2)
+    return fixed
         ? slice.fixed(call, call.longsOf(1), call.longsOf(2))
         : slice.sliding(starts, ends, call.lateOutput(0));
   }

@@ -34,6 +34,7 @@ public final class Split {
       throw new InvalidModelException("has both split and num_outputs, expected one of them");
     }
     return call -> {
+      call.useBackEndToMove();
       Buffer input = call.input(0);
       int axis = Shapes.axis(givenAxis, input.rank());
       long[] sizes = call.has(1) ? InputChecks.list(call, 1, "split") : attribute;

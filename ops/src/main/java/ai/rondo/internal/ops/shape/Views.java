@@ -15,10 +15,10 @@ public final class Views {
   private Views() {}
 
   public static Step identity(Call call) {
-    Buffer input = call.tensorOrSequence(0);
-    if (!input.isSequence()) {
-      return view(call, input.shape());
+    if (!call.isSequence(0)) {
+      return view(call, call.describe(0).shape());
     }
+    Buffer input = call.tensorOrSequence(0);
     Buffer output = call.lateOutput(0);
     return () -> output.assign(input);
   }
@@ -26,13 +26,13 @@ public final class Views {
   public static Operator reshape(NodeDefinition node) {
     boolean allowZero = node.attributes().getFlag("allowzero");
     return call ->
-        view(call, reshaped(call.input(0), InputChecks.list(call, 1, "shape"), allowZero));
+        view(call, reshaped(call.describe(0), InputChecks.list(call, 1, "shape"), allowZero));
   }
 
   public static Operator flatten(NodeDefinition node) {
     long axis = node.attributes().getLong("axis");
     return call -> {
-      int[] shape = call.input(0).shape();
+      int[] shape = call.describe(0).shape();
       int split = axis == shape.length ? shape.length : Shapes.axis(axis, shape.length);
       return view(call, Shapes.size(shape, 0, split), Shapes.size(shape, split, shape.length));
     };
@@ -41,7 +41,7 @@ public final class Views {
   public static Operator squeeze(NodeDefinition node) {
     long[] attribute = node.attributes().getLongs("axes");
     return call -> {
-      Buffer input = call.input(0);
+      Buffer input = call.describe(0);
       long[] axes = call.has(1) ? InputChecks.list(call, 1, "axes") : attribute;
       boolean[] dropped = new boolean[input.rank()];
       for (int axis = 0; axes.length == 0 && axis < input.rank(); axis++) {
@@ -62,7 +62,7 @@ public final class Views {
   public static Operator unsqueeze(NodeDefinition node) {
     long[] attribute = node.attributes().getLongs("axes");
     return call -> {
-      Buffer input = call.input(0);
+      Buffer input = call.describe(0);
       long[] axes = call.has(1) ? InputChecks.list(call, 1, "axes") : attribute;
       int[] shape = new int[input.rank() + axes.length];
       for (int axis : InputChecks.axes(axes, shape.length)) {
@@ -80,7 +80,7 @@ public final class Views {
 
   /** Makes the first output a view of the first input. */
   static Step view(Call call, int... shape) {
-    call.view(0, call.input(0), shape);
+    call.view(0, call.describe(0), shape);
     return Step.NONE;
   }
 

@@ -20,10 +20,12 @@ public final class AveragePool extends Pool {
     boolean countsPadding = node.attributes().getFlag("count_include_pad");
     Backend backend = node.backend();
     return call -> {
-      Window window = attributes.pooling(call.input(0));
-      return SlidingPools.suit(window, call.input(0))
-          ? SlidingPools.average(call, backend, window, countsPadding)
-          : new AveragePool(call, backend.workers(), window, countsPadding);
+      Window window = attributes.pooling(call.describe(0));
+      if (!SlidingPools.suit(window, call.describe(0))) {
+        return new AveragePool(call, backend.workers(), window, countsPadding);
+      }
+      call.useBackEnd();
+      return SlidingPools.average(call, backend, window, countsPadding);
     };
   }
 

@@ -8,7 +8,8 @@ import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.ops.elementwise.ActivationOperators;
+import ai.rondo.internal.ops.elementwise.Formula;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
@@ -22,7 +23,7 @@ public final class Conv implements Operator {
   private final ConvAttributes attributes;
   private final int groups;
   private final boolean transposed;
-  private final Epilogue epilogue;
+  private final Formula epilogue;
   private final Pooling pooling;
   private final @Nullable List<Filters> constant;
 
@@ -36,7 +37,7 @@ public final class Conv implements Operator {
     attributes = new ConvAttributes(node.attributes());
     groups = attributes.groups;
     this.transposed = transposed;
-    epilogue = Epilogue.of(node.attributes());
+    epilogue = ActivationOperators.fused(node.attributes());
     pooling = new Pooling(node.attributes().getLongs(FusedAttributes.POOL));
     Tensor w = packs ? node.constant(1) : null;
     constant = w == null ? null : node.packed(1, packingKey(w.shape().length - 2), this::pack);
@@ -68,6 +69,7 @@ public final class Conv implements Operator {
 
   @Override
   public Step prepare(Call call) {
+    call.useBackEnd();
     Buffer x = call.input(0);
     Buffer w = call.input(1);
     Buffer bias = call.optionalInput(2);

@@ -6,7 +6,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.ops.elementwise.Formula;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +34,7 @@ public final class ConvGrad implements Operator {
 
   @Override
   public Step prepare(Call call) {
+    call.useBackEnd();
     Buffer x = call.input(0);
     Buffer w = call.input(1);
     Buffer image = call.input(transposed ? 2 : 0);
@@ -57,7 +58,7 @@ public final class ConvGrad implements Operator {
     }
     if (call.wants(0)) {
       Buffer dx = call.output(0, x.type(), x.shape());
-      steps.add(adjoint.plan(call, window, new Operands(call.input(2), null, Epilogue.NONE, dx)));
+      steps.add(adjoint.plan(call, window, new Operands(call.input(2), null, Formula.NONE, dx)));
     }
     return Step.inOrder(steps);
   }

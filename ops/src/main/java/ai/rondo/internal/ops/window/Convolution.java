@@ -6,7 +6,7 @@ import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.ops.elementwise.Formula;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,7 @@ record Convolution(
     Filters filters,
     Buffer x,
     @Nullable Buffer bias,
-    Epilogue epilogue,
+    Formula epilogue,
     Pooling pooling,
     Buffer y) {
   /**
@@ -41,9 +41,9 @@ record Convolution(
       // The activation keeps the order of values, so applying it after the pool gives the same
       // results with less work.
       Step pooled =
-          new Convolution(window, filters, x, bias, Epilogue.NONE, pooling, y).plan(call, backend);
-      ArrayKernels<Object> arrays = backend.arrays(y.type());
-      return Step.inOrder(pooled, () -> epilogue.apply(arrays, y.array(), 0, y.size()));
+          new Convolution(window, filters, x, bias, Formula.NONE, pooling, y).plan(call, backend);
+      ArrayKernels arrays = backend.arrays();
+      return Step.inOrder(pooled, () -> epilogue.applyInPlace(arrays, y.array(), 0, y.size()));
     }
     call.flops(flops());
     if (y.size() == 0) {
@@ -67,7 +67,7 @@ record Convolution(
 
   private Step indirect(Call call, Backend backend, boolean byTiles) {
     return byTiles
-        ? new WinogradConvolution(call, backend, this)
+        ? WinogradConvolution.plan(call, backend, this)
         : new PatchRows(call, backend, this);
   }
 

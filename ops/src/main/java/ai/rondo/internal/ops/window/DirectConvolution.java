@@ -5,7 +5,7 @@ import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.ops.elementwise.Formula;
 
 /**
  * The convolution for many positions, or few filters. Vectors run along the positions, and the taps
@@ -15,7 +15,7 @@ final class DirectConvolution extends SlidingStep {
   private final Filters filters;
   private final FilterBank bank;
   private final Buffer bias;
-  private final Epilogue epilogue;
+  private final Formula epilogue;
 
   private DirectConvolution(
       Call call, Backend backend, Convolution convolution, Slide slide, int firstTap) {
@@ -49,7 +49,7 @@ final class DirectConvolution extends SlidingStep {
     Object sums = results.array();
     kernels.correlate(
         stencil, n, bank, first, count, filters.bundles(), bias.array(), x, xAt, sums, resultsAt);
-    epilogue.apply(arrays, sums, resultsAt, count * n);
+    epilogue.applyInPlace(arrays, sums, resultsAt, count * n);
     store(block, first, count, resultsAt);
   }
 }

@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.window;
 
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.Fold;
 import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.operator.Buffer;
@@ -39,14 +40,13 @@ final class FilterGradient {
     Step gather = StridedCopy.packing(box, strides).step(features, 0, byFilter, 0);
     if (filters < FEW_FILTERS) {
       call.flops(2L * dw.size() * columns);
-      ArrayKernels<Object> arrays = backend.arrays(dw.type()).forRunsOf(columns);
+      ArrayKernels arrays = backend.arrays();
       return Step.inOrder(unfold, gather, () -> dots(arrays, patches, byFilter, dw));
     }
     // The features are the smaller operand, so they are the one to pack.
     Buffer byTap = call.scratch(dw.type(), groups, depth, filters);
     Step product = Product.plan(call, backend, patches, false, byFilter, true, byTap);
-    StridedCopy swap =
-        StridedCopy.packing(dw.shape(), new int[] {depth * filters, 1, filters}).on(backend);
+    StridedCopy swap = StridedCopy.packing(dw.shape(), new int[] {depth * filters, 1, filters});
     return Step.inOrder(unfold, gather, product, swap.step(byTap, 0, dw, 0));
   }
 
@@ -85,16 +85,24 @@ final class FilterGradient {
     };
   }
 
-  private static void dots(
-      ArrayKernels<Object> arrays, Buffer patches, Buffer byFilter, Buffer dw) {
+  private static void dots(ArrayKernels arrays, Buffer patches, Buffer byFilter, Buffer dw) {
     int depth = dw.dim(2);
     int columns = patches.dim(2);
-    for (int i = 0; i < dw.size(); i++) {
-      int filter = i / depth;
-      int tap = filter / dw.dim(1) * depth + i % depth;
-      double sum =
-          arrays.dot(patches.array(), tap * columns, byFilter.array(), filter * columns, columns);
-      dw.set(i, sum);
+    for (int filter = 0; filter < dw.dim(0) * dw.dim(1); filter++) {
+      int from = filter / dw.dim(1) * depth * columns;
+      arrays.foldRows(
+          Fold.DOT,
+          1,
+          depth,
+          columns,
+          patches.array(),
+          from,
+          columns,
+          byFilter.array(),
+          filter * columns,
+          0,
+          dw.array(),
+          filter * depth);
     }
   }
 }

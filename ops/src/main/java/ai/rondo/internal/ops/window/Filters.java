@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.window;
 
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.FilterBank;
+import ai.rondo.internal.kernel.Fold;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.WinogradKernels;
@@ -37,6 +38,7 @@ final class Filters {
   private final StridedCopy toWholeBundles;
   private final StridedCopy toLastBundle;
   private final StridedCopy toRows;
+  private boolean tame;
   private PackedMatrix @Nullable [] packed;
 
   private @Nullable Filters transformed;
@@ -68,6 +70,14 @@ final class Filters {
   static Filters constant(FilterView view, DenseTensor w, Backend backend) {
     Filters filters = new Filters(view, w.type(), backend, null);
     filters.load(w.array());
+    Buffer.Memory memory = filters.bundles.memory();
+    if (memory.array instanceof float[] floats) {
+      // Only filters of 3×3 taps need to know, and a fresh JVM is slow to sum.
+      filters.tame =
+          filters.taps == 9
+              && Float.isFinite((float) backend.arrays().fold(Fold.DOT, floats, 0, floats.length));
+      memory.array = backend.provider().resident(floats);
+    }
     return filters;
   }
 
@@ -92,7 +102,7 @@ final class Filters {
     toWholeBundles.run(w, view.origin(), bundles.array(), 0);
     toLastBundle.run(w, view.origin() + done * view.strides()[1], bundles.array(), done * depth());
     if (packed != null && rows != null) {
-      pack(packed, rows);
+      pack(bundles.array(), packed, rows);
     }
   }
 
@@ -110,6 +120,10 @@ final class Filters {
     return bundles.array();
   }
 
+  Object bundlesOnHeap() {
+    return DenseTensor.from(bundles.toTensor()).array();
+  }
+
   /** Returns each group's packed matrix, making them if no step has asked before. */
   synchronized PackedMatrix[] packed(Call call) {
     if (packed == null) {
@@ -118,7 +132,7 @@ final class Filters {
       if (constant) {
         call.context().charge(groups * matrix.footprint(depth(), count));
         Arrays.setAll(matrices, group -> matrix.constant(type, depth(), count));
-        pack(matrices, allocate(type, bundles.size()));
+        pack(bundlesOnHeap(), matrices, allocate(type, bundles.size()));
       } else {
         Arrays.setAll(matrices, group -> matrix.temporary(depth(), count, call.kernelScratch()));
         rows = call.scratch(type, bundles.size());
@@ -128,8 +142,9 @@ final class Filters {
     return packed;
   }
 
-  boolean isConstant() {
-    return constant;
+  /** Returns whether these are nine taps of constant floats, whose squares have a finite sum. */
+  boolean isTame() {
+    return tame;
   }
 
   /** Returns constant 3×3 filters as {@link WinogradWeights}, making them if no step has before. */
@@ -142,8 +157,8 @@ final class Filters {
     return transformed;
   }
 
-  private void pack(PackedMatrix[] matrices, Buffer byRows) {
-    toRows.run(bundles.array(), 0, byRows.array(), 0);
+  private void pack(Object source, PackedMatrix[] matrices, Buffer byRows) {
+    toRows.run(source, 0, byRows.array(), 0);
     for (int group = 0; group < groups; group++) {
       matrices[group].pack(byRows.array(), group * (byRows.size() / groups), 1, depth());
     }

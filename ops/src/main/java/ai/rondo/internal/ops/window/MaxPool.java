@@ -30,11 +30,13 @@ public final class MaxPool extends Pool {
     boolean wantsIndices = node.outputCount() > 1 && node.wants(1);
     Backend backend = node.backend();
     return call -> {
-      Window window = attributes.pooling(call.input(0));
-      return !wantsIndices && SlidingPools.suit(window, call.input(0))
-          ? SlidingPools.max(
-              call, backend, window, call.input(0), SlidingPools.output(call, window))
-          : new MaxPool(call, backend.workers(), window, wantsIndices, columnMajor);
+      Window window = attributes.pooling(call.describe(0));
+      if (wantsIndices || !SlidingPools.suit(window, call.describe(0))) {
+        return new MaxPool(call, backend.workers(), window, wantsIndices, columnMajor);
+      }
+      call.useBackEnd();
+      return SlidingPools.max(
+          call, backend, window, call.input(0), SlidingPools.output(call, window));
     };
   }
 

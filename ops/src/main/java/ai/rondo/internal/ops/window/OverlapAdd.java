@@ -9,7 +9,7 @@ import ai.rondo.internal.ops.product.SplitStep;
 
 /** Ends a transposed convolution: adds each tap's product to the element of Y that it lands on. */
 final class OverlapAdd extends SplitStep {
-  private final ArrayKernels<Object> arrays;
+  private final ArrayKernels arrays;
   private final Window window;
   private final Buffer products;
   private final Operands operands;
@@ -18,7 +18,7 @@ final class OverlapAdd extends SplitStep {
   /** Takes products [batch, channels, taps, positions] of a window that slides over Y. */
   OverlapAdd(Call call, Backend backend, Window window, Buffer products, Operands operands) {
     super(call, backend.workers(), SCALAR_COST * products.size());
-    this.arrays = backend.arrays(products.type());
+    this.arrays = backend.arrays();
     this.window = window;
     this.products = products;
     this.operands = operands;
@@ -33,13 +33,12 @@ final class OverlapAdd extends SplitStep {
   @Override
   protected void compute(int plane, int task) {
     Buffer y = operands.y();
-    Buffer bias = operands.bias();
+
     Axis axis = window.last();
     Taps line = lines[task];
     int productsAt = plane * (products.size() / pieces());
     int yAt = plane * window.plane();
-    double start = bias == null ? 0 : bias.get(plane % y.dim(1));
-    arrays.fill(start, y.array(), yAt, window.plane());
+    operands.startPlane(plane, window.plane());
     for (int l = 0; l * axis.output() < window.positions(); l++) {
       line.moveTo(l);
       for (int i = 0; i < line.count(); i++) {
@@ -47,7 +46,7 @@ final class OverlapAdd extends SplitStep {
         addLine(from + l * axis.output(), y.array(), yAt + line.source(i) * axis.input());
       }
     }
-    operands.epilogue().apply(arrays, y.array(), yAt, window.plane());
+    operands.epilogue().applyInPlace(arrays, y.array(), yAt, window.plane());
   }
 
   /** Runs along the taps or the positions. Either way an element gets its taps in their order. */

@@ -6,6 +6,7 @@ import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.kernel.Transposer;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.product.SplitStep;
@@ -30,7 +31,7 @@ final class PatchRows extends SplitStep {
   /** The weights of a filter, without the taps at either end that see only padding. */
   private final int depth;
 
-  private final ArrayKernels<Object> arrays;
+  private final ArrayKernels arrays;
   private final Multiplier[] multipliers;
   private final PackedMatrix[] packed;
   private final Taps[] lines;
@@ -48,7 +49,7 @@ final class PatchRows extends SplitStep {
     this.convolution = convolution;
     firstTap = window.firstLiveTap();
     depth = Math.max(0, window.lastLiveTap() + 1 - firstTap) * filters.channels;
-    arrays = backend.arrays(x.type());
+    arrays = backend.arrays();
     packed = filters.packed(call);
     lines = Taps.forTasks(call, window.lines(), tasks());
     rows = x.dim(0) * window.positions();
@@ -88,12 +89,12 @@ final class PatchRows extends SplitStep {
         .result(sums.array(), sumsAt, count)
         .depthRange(depth == 0 ? 0 : firstTap * filters.channels, depth)
         .multiply(height, packed[group]);
-    convolution.epilogue().apply(arrays, sums.array(), sumsAt, height * count);
+    convolution.epilogue().applyInPlace(arrays, sums.array(), sumsAt, height * count);
     for (int row = first; row < first + height; ) {
       int run = Math.min(positions - row % positions, first + height - row);
       int from = sumsAt + (row - first) * count;
       int to = (row / positions * filters.groups + group) * count * positions + row % positions;
-      arrays.transpose(
+      Transposer.transpose(
           run, count, sums.array(), from, count, convolution.y().array(), to, positions);
       row += run;
     }
@@ -117,7 +118,7 @@ final class PatchRows extends SplitStep {
       int to = patchAt + (line.number(i) * axis.kernel() + first - firstTap) * channels;
       if (shared > 0) {
         Object all = patches.array();
-        System.arraycopy(all, to - depth + shift * channels, all, to, shared * channels);
+        Runs.copy(all, to - depth + shift * channels, all, to, shared * channels);
       }
       int from = xAt + line.source(i) * axis.input() + (int) axis.source(column, first + shared);
       gatherTaps(from, to + shared * channels, live - shared);

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.window;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.FilterBank;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
@@ -48,7 +49,7 @@ final class SlidingPools {
   static Step average(Call call, Backend backend, Window window, boolean countsPadding) {
     Buffer result = output(call, window);
     Slide slide = new Slide(window.simplified(), call.input(0), 1, result, 1, 0, Pooling.NONE);
-    ArrayKernels<Object> division = backend.arrays(result.type());
+    ArrayKernels division = backend.arrays();
     FilterBank bank = new FilterBank(1, 1, window.taps(), 0);
     Buffer zero = call.retained(result.type(), 1);
     Buffer ones = call.retained(result.type(), window.taps());
@@ -66,17 +67,31 @@ final class SlidingPools {
         };
     Buffer divisors = call.retained(result.type(), window.positions());
     boolean whole = listDivisors(window, countsPadding, divisors);
-    ArrayKernels<Object> byPlane = division.forRunsOf(divisors.size());
+
     return () -> {
       sum.run();
       Object y = result.array();
       if (whole) {
-        division.divideBy(ones.size(), y, 0, y, 0, result.size());
+        division.map(Op.DIVIDE_BY, ones.size(), 0, y, 0, y, 0, result.size());
         return;
       }
-      for (int at = 0; at < result.size(); at += divisors.size()) {
-        byPlane.divide(y, at, divisors.array(), 0, y, at, divisors.size());
-      }
+      int n = divisors.size();
+      division.mapRows(
+          Op.DIVIDE,
+          0,
+          0,
+          ArrayKernels.Repeats.NEITHER,
+          result.size() / n,
+          n,
+          y,
+          0,
+          n,
+          divisors.array(),
+          0,
+          0,
+          y,
+          0,
+          n);
     };
   }
 

@@ -69,7 +69,7 @@ abstract class SlidingStep extends SplitStep {
   static final int MOVE_COST = 8;
 
   final WindowKernels<Object> kernels;
-  final ArrayKernels<Object> arrays;
+  final ArrayKernels arrays;
   final Stencil stencil;
 
   private final Slide slide;
@@ -94,7 +94,7 @@ abstract class SlidingStep extends SplitStep {
     Window window = slide.window();
     int filters = slide.filters();
     kernels = backend.windows(slide.x().type());
-    arrays = backend.arrays(slide.x().type());
+    arrays = backend.arrays();
     double work = (double) filters * window.taps();
     tiling = new Tiling(window, slide.pooling(), blockPositions(slide), work, kernels.lanes());
     poolOffsets = tiling.poolOffsets();

@@ -5,7 +5,7 @@ import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Step;
-import ai.rondo.internal.ops.elementwise.Epilogue;
+import ai.rondo.internal.ops.elementwise.Formula;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
@@ -128,15 +128,14 @@ final class Transposition {
   /** Gives all of Y the value of an element on which no tap lands. */
   private static Step biasAlone(Backend backend, Operands operands) {
     Buffer y = operands.y();
-    Buffer bias = operands.bias();
-    ArrayKernels<Object> arrays = backend.arrays(y.type());
+
+    ArrayKernels arrays = backend.arrays();
     int plane = Shapes.size(y.shape(), 2, y.rank());
     return () -> {
       for (int at = 0; at < y.size(); at += plane) {
-        double value = bias == null ? 0 : bias.get(at / plane % y.dim(1));
-        arrays.fill(value, y.array(), at, plane);
+        operands.startPlane(at / plane, plane);
       }
-      operands.epilogue().apply(arrays, y.array(), 0, y.size());
+      operands.epilogue().applyInPlace(arrays, y.array(), 0, y.size());
     };
   }
 
@@ -147,7 +146,7 @@ final class Transposition {
         call.scratch(x.type(), x.dim(0), filters.groups, filters.count, window.positions());
     Window pointwise = Window.pointwise(window.positions());
     Convolution taps =
-        new Convolution(pointwise, filters, x, null, Epilogue.NONE, Pooling.NONE, products);
+        new Convolution(pointwise, filters, x, null, Formula.NONE, Pooling.NONE, products);
     return Step.inOrder(
         taps.plan(call, backend), new OverlapAdd(call, backend, window, products, operands));
   }

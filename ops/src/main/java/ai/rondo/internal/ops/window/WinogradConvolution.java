@@ -6,13 +6,17 @@ import static ai.rondo.internal.kernel.WinogradKernels.TERMS;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.FilterBank;
+import ai.rondo.internal.kernel.Fold;
 import ai.rondo.internal.kernel.Room;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.kernel.Stencil;
 import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.kernel.WinogradKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.product.SplitStep;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
@@ -24,6 +28,9 @@ import java.util.Arrays;
  *
  * <p>A result's last bits depend on where in its tile it lies. So this is used only if the window
  * reads beyond the end of both axes, which no convolution that can be run in chunks does.
+ *
+ * <p>The transforms subtract inputs from each other, which would turn an infinity into NaN. So an
+ * image whose squares have no finite sum goes to the direct method, and so do such weights.
  */
 final class WinogradConvolution extends SplitStep {
   /** With fewer channels or filters, the transforms cost more than the products save. */
@@ -37,8 +44,8 @@ final class WinogradConvolution extends SplitStep {
 
   private final Convolution convolution;
   private final WindowKernels<Object> kernels;
-  private final WinogradKernels transforms;
-  private final ArrayKernels<Object> arrays;
+  private final WinogradKernels<Object> transforms;
+  private final ArrayKernels arrays;
   private final Filters filters;
   private final FilterBank bank;
   private final Tiling tiling;
@@ -66,14 +73,19 @@ final class WinogradConvolution extends SplitStep {
   private final Buffer products;
   private final Buffer results;
 
-  /** Takes a convolution that it {@link #suits}, whose pool is at most one tile. */
-  WinogradConvolution(Call call, Backend backend, Convolution convolution) {
+  /** By image: the sum of its squares. */
+  private final Buffer squares;
+
+  /** By image: whether this run leaves it to the direct method. */
+  private final Buffer wild;
+
+  private WinogradConvolution(Call call, Backend backend, Convolution convolution) {
     super(call, backend.workers(), convolution.flops() / 2);
     this.convolution = convolution;
     ElementType type = convolution.x().type();
     kernels = backend.windows(type);
-    transforms = backend.provider().winograd();
-    arrays = backend.arrays(type);
+    transforms = backend.winograd();
+    arrays = backend.arrays();
     filters = convolution.filters().transformed(call, backend);
     bank = filters.bank(0);
     pooling = convolution.pooling();
@@ -104,6 +116,46 @@ final class WinogradConvolution extends SplitStep {
     laidOut = call.scratch(type, tasks(), inputSize);
     products = call.scratch(type, tasks(), TERMS * termStride);
     results = call.scratch(type, tasks(), CALL_FILTERS * RESULTS * run);
+    squares = call.scratch(type, convolution.x().dim(0));
+    wild = call.scratch(ElementType.BOOL, squares.size());
+  }
+
+  /** Plans a convolution that this method {@link #suits}, whose pool is at most one tile. */
+  static Step plan(Call call, Backend backend, Convolution whole) {
+    WinogradConvolution tiled = new WinogradConvolution(call, backend, whole);
+    Buffer x = call.scratch(whole.x().type(), Dimensions.with(whole.x().shape(), 0, 1));
+    Buffer y = call.scratch(whole.y().type(), Dimensions.with(whole.y().shape(), 0, 1));
+    Step direct =
+        DirectConvolution.plan(
+            call,
+            backend,
+            new Convolution(
+                whole.window(),
+                whole.filters(),
+                x,
+                whole.bias(),
+                whole.epilogue(),
+                whole.pooling(),
+                y));
+    return () -> {
+      tiled.measure(x.size());
+      tiled.run();
+      for (int image = 0; image < tiled.wild.size(); image++) {
+        if (tiled.wild.longs()[image] != 0) {
+          Runs.copy(whole.x().array(), image * x.size(), x.array(), 0, x.size());
+          direct.run();
+          Runs.copy(y.array(), 0, whole.y().array(), image * y.size(), y.size());
+        }
+      }
+    };
+  }
+
+  private void measure(int n) {
+    Object x = convolution.x().array();
+    arrays.foldRows(Fold.DOT, 1, squares.size(), n, x, 0, n, x, 0, n, squares.array(), 0);
+    for (int image = 0; image < squares.size(); image++) {
+      wild.longs()[image] = Double.isFinite(squares.get(image)) ? 0 : 1;
+    }
   }
 
   /**
@@ -114,7 +166,7 @@ final class WinogradConvolution extends SplitStep {
     Window window = convolution.window();
     Filters filters = convolution.filters();
     if (convolution.x().type() == ElementType.DOUBLE
-        || !filters.isConstant()
+        || !filters.isTame()
         || filters.groups != 1
         || Math.min(filters.channels, filters.count) < FEWEST_CHANNELS
         || window.rank() != 2
@@ -164,7 +216,7 @@ final class WinogradConvolution extends SplitStep {
     int xAt = image * channels * convolution.window().plane();
     kernels.copy(block.inputs, channels, convolution.x().array(), xAt, laidOut.array(), inputsAt);
     transforms.spread(
-        tile, n, channels, laidOut.floats(), inputsAt, terms.floats(), termsAt, channelStride);
+        tile, n, channels, laidOut.array(), inputsAt, terms.array(), termsAt, channelStride);
     int begin = piece % parts * partFilters;
     int end = Math.min(filters.count, begin + partFilters);
     for (int first = begin; first < end; first += CALL_FILTERS) {
@@ -192,18 +244,18 @@ final class WinogradConvolution extends SplitStep {
           productsAt + term * termStride);
     }
     Buffer given = convolution.bias();
-    float[] bias = (given != null ? given : zeros).floats();
+    Object bias = (given != null ? given : zeros).array();
     transforms.gather(
         n,
         count,
-        products.floats(),
+        products.array(),
         productsAt,
         termStride,
         bias,
         first,
-        results.floats(),
+        results.array(),
         resultsAt);
-    convolution.epilogue().apply(arrays, results.array(), resultsAt, count * RESULTS * n);
+    convolution.epilogue().applyInPlace(arrays, results.array(), resultsAt, count * RESULTS * n);
     int yAt = (image * filters.count + first) * stored.positions();
     Pooling.store(
         kernels,

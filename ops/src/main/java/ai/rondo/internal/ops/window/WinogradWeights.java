@@ -12,7 +12,7 @@ final class WinogradWeights {
   /** Returns the W of a pointwise Conv with a group per term, for one group of float filters. */
   static DenseTensor of(Filters filters) {
     FilterBank bank = filters.bank(0);
-    float[] bundles = (float[]) filters.bundles();
+    float[] bundles = (float[]) filters.bundlesOnHeap();
     int pairs = filters.count * filters.channels;
     float[] terms = new float[WinogradKernels.TERMS * pairs];
     double[] tile = new double[WinogradKernels.TERMS];

@@ -1,0 +1,86 @@
+package ai.rondo.internal.jni;
+
+import ai.rondo.error.LimitExceededException;
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Allocates memory off the heap, as direct buffers. So the JVM counts it, bounds it by {@code
+ * -XX:MaxDirectMemorySize}, and frees it once nothing refers to it.
+ *
+ * <p>A model whose inputs keep changing their length drops a workspace on every run, and makes too
+ * little other garbage to set off a collection. So pages that are given back are used again. They
+ * are held weakly meanwhile, and the next collection frees those that nobody has taken.
+ */
+class Pages {
+  private static final int LINE = 64;
+  private static final int SYSTEM_PAGE = 4096;
+
+  /** A buffer's index is an int, and it needs room to be aligned. */
+  private static final long MOST_BYTES = Integer.MAX_VALUE - 2L * SYSTEM_PAGE;
+
+  private final Map<Integer, Deque<WeakReference<Page>>> spare = new HashMap<>();
+  private final AtomicInteger allocated = new AtomicInteger();
+
+  /** Returns a page of at least so many bytes, with undefined contents. */
+  Page take(long bytes) {
+    // There are four sizes between two powers of two, so at most a fifth of a page is unused.
+    long step = Math.max(4 * LINE, Long.highestOneBit(bytes) / 4);
+    long size = Math.max(bytes, Math.min((bytes + step) / step * step, MOST_BYTES));
+    Page page = size > MOST_BYTES ? null : reuse((int) size);
+    return page != null ? page : allocate(size);
+  }
+
+  /** Takes back a page that will not be used again. */
+  synchronized void give(Page page) {
+    Deque<WeakReference<Page>> shelf = spare.get(page.bytes.capacity());
+    if (shelf == null) {
+      shelf = new ArrayDeque<>();
+      spare.put(page.bytes.capacity(), shelf);
+    }
+    shelf.push(new WeakReference<>(page));
+  }
+
+  private synchronized @Nullable Page reuse(int size) {
+    Deque<WeakReference<Page>> shelf = spare.get(size);
+    Page page = null;
+    while (page == null && shelf != null && !shelf.isEmpty()) {
+      page = shelf.pop().get();
+    }
+    return page;
+  }
+
+  /** Returns a new page of zeros, which starts a cache line. */
+  Page allocate(long bytes) {
+    if (bytes > MOST_BYTES) {
+      throw new LimitExceededException(
+          "a tensor of "
+              + bytes
+              + " bytes is over the 2 GiB that the native kernels can address;"
+              + " use a smaller batch, or start Java with -Drondo.native=false");
+    }
+    // The system starts all large buffers at one place in its pages, where they would evict each
+    // other from the first-level cache. So each starts some lines further in than the last.
+    int skip =
+        bytes < 16 * SYSTEM_PAGE
+            ? 0
+            : (allocated.getAndIncrement() * 11 * LINE) & (SYSTEM_PAGE - 1);
+    ByteBuffer whole;
+    try {
+      whole = ByteBuffer.allocateDirect((int) bytes + LINE + skip);
+    } catch (OutOfMemoryError e) {
+      throw new LimitExceededException(
+          "the JVM refused "
+              + bytes
+              + " bytes off the heap; raise -XX:MaxDirectMemorySize, which by default is -Xmx",
+          e);
+    }
+    return new Page(whole.slice((int) (-Page.addressOf(whole) & (LINE - 1)) + skip, (int) bytes));
+  }
+}

@@ -1,0 +1,70 @@
+package ai.rondo.internal.kernel;
+
+/**
+ * Memory that a back end owns, off the heap. It stands in the place of a {@code float[]}, and all
+ * places in it count floats. A kernel whose result is a region leaves a command with the region's
+ * {@link Device}, and its other operands are regions too.
+ */
+public interface Region {
+  /**
+   * Copies so many floats to an array, or so many 32-bit integers to a {@code long[]}. Like the
+   * next three methods, it first has the device {@linkplain Device#flush catch up}.
+   */
+  void read(int at, Object array, int to, int count);
+
+  /** Copies so many elements from an array of floats, bytes or ints. */
+  void write(int at, Object array, int from, int count);
+
+  float get(int at);
+
+  void set(int at, float value);
+
+  /** Does {@link ArrayKernels#mapRows} with this region as y. */
+  void map(
+      Op op,
+      double p,
+      double q,
+      ArrayKernels.Repeats repeats,
+      int rows,
+      int n,
+      Object a,
+      int aAt,
+      int aRow,
+      Object b,
+      int bAt,
+      int bRow,
+      int yAt,
+      int yRow);
+
+  /** Does {@link ArrayKernels#foldRows} with this region as y. */
+  void fold(
+      Fold fold,
+      int divisor,
+      int rows,
+      int n,
+      Object a,
+      int aAt,
+      int aRow,
+      Object b,
+      int bAt,
+      int bRow,
+      int yAt);
+
+  /** Copies a box of elements into this region. The strides may be zero or negative. */
+  void copy(
+      int planes,
+      int rows,
+      int columns,
+      Object x,
+      int xAt,
+      int xPlane,
+      int xRow,
+      int xColumn,
+      int yAt,
+      int yPlane,
+      int yRow,
+      int yColumn);
+
+  /** Offers the memory for reuse. The collector frees a region that is merely dropped. */
+  void release();
+}
