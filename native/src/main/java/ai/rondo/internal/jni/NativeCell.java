@@ -2,7 +2,6 @@ package ai.rondo.internal.jni;
 
 import static ai.rondo.internal.kernel.CellLayout.ABSENT;
 
-import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.kernel.CellLayout;
 import ai.rondo.internal.kernel.FusedCell;
@@ -114,7 +113,7 @@ final class NativeCell implements FusedCell {
       int statesAt,
       int sumsAt,
       int steps,
-      Recurrence r,
+      FusedCell.Recurrence r,
       @Nullable Object y,
       int yAt,
       int yStep,

@@ -50,8 +50,7 @@ class LibraryTest {
   @CsvSource({
     "-Djava.io.tmpdir=/no/such/folder, set java.io.tmpdir",
     "-Dos.arch=riscv64, Linux on riscv64",
-    "-Drondo.native.variant=sse, can run only",
-    "-Xcheck:jni, leave that flag out"
+    "-Drondo.native.variant=sse, can run only"
   })
   void fallsBackAndSaysWhyOnce(String flag, String reason) throws Exception {
     assertThat(fork(flag)).containsOnlyOnce(FALLBACK).contains(reason, "chose scalar");

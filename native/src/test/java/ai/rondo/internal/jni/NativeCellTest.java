@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.within;
 import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.kernel.CellLayout;
 import ai.rondo.internal.kernel.FusedCell;
+import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -46,7 +49,7 @@ class NativeCellTest {
       float[] before = Native.floats(random, END, 3);
       before[SUMS] = hidden == 8 ? Float.NaN : -100;
       float[] after = before.clone();
-      kernels.cells().create(layout).advance(after, ROWS, STATES, SUMS);
+      Native.onCopies(m -> kernels.cells().create(layout).advance(m.of(after), ROWS, STATES, SUMS));
       for (int unit = 0; unit < ROWS * hidden; unit++) {
         double[] expected = step(form, variables(layout, before, unit));
         for (int state = 0; state < expected.length; state++) {
@@ -65,10 +68,9 @@ class NativeCellTest {
       CellLayout layout = layout(form, hidden);
       float[] before = Native.floats(random, END, 2);
       float[] after = before.clone();
-      kernels
-          .cells()
-          .create(layout)
-          .differentiate(after, ROWS, STATES, SUMS, GRADIENTS, DELTAS, ROW);
+      FusedCell cell = kernels.cells().create(layout);
+      Native.onCopies(
+          m -> cell.differentiate(m.of(after), ROWS, STATES, SUMS, GRADIENTS, DELTAS, ROW));
       int peepholes = layout.peepholesAt() == ABSENT ? 0 : form == CellForm.LSTM ? 3 : 2;
       int sums = Math.min(4, form.sums);
       for (int unit = 0; unit < ROWS * hidden; unit++) {
@@ -104,20 +106,23 @@ class NativeCellTest {
       int blocks = resets ? 2 : form.sums == 6 ? 3 : form.states == 3 ? 0 : form.sums;
       PackedMatrix gates = blocks == 0 ? null : matrix(type, hidden, blocks);
       PackedMatrix candidate = resets ? matrix(type, hidden, 1) : null;
-      float[] memory = Native.floats(random, END, 1);
+      float[] start = Native.floats(random, END, 1);
+      Region memory = Native.region(start);
       float[] y = new float[STEPS * ROWS * hidden];
       int step = ROWS * hidden;
-      cell.run(
-          memory.clone(),
-          ROWS,
-          STATES,
-          SUMS,
-          STEPS,
-          new FusedCell.Recurrence(gates, candidate),
-          y,
-          (STEPS - 1) * step,
-          -step,
-          hidden);
+      Native.onCopies(
+          m ->
+              cell.run(
+                  m.of(start),
+                  ROWS,
+                  STATES,
+                  SUMS,
+                  STEPS,
+                  new FusedCell.Recurrence(gates, candidate),
+                  m.of(y),
+                  (STEPS - 1) * step,
+                  -step,
+                  hidden));
 
       float[] expected = new float[y.length];
       for (int t = 0; t < STEPS; t++) {
@@ -131,15 +136,35 @@ class NativeCellTest {
         }
         cell.advance(memory, ROWS, STATES, sums);
         for (int row = 0; row < ROWS; row++) {
-          System.arraycopy(
-              memory, row * ROW, expected, (STEPS - 1 - t) * step + row * hidden, hidden);
+          memory.read(row * ROW, expected, (STEPS - 1 - t) * step + row * hidden, hidden);
         }
       }
       assertThat(y).isEqualTo(expected);
     }
   }
 
-  private void recur(CellLayout layout, float[] m, int from, PackedMatrix r, int sums, int block) {
+  @Test
+  void separateGatesAgreeWithTheScalarOnes() {
+    for (int n : SIZES) {
+      float[] actual = Native.floats(random, 8 * n, 1);
+      actual[0] = n == 8 ? Float.NaN : 1e-32f;
+      float[] expected = actual.clone();
+      Native.onCopies(m -> gates(kernels, m.of(actual), n));
+      gates(Native.SCALAR, expected, n);
+      assertThat(actual).containsExactly(expected, within(3e-7f));
+      assertThat(actual[4 * n]).as("a tiny product, or NaN").isIn(n == 8 ? Float.NaN : 0f);
+    }
+  }
+
+  private static void gates(KernelProvider provider, Object m, int n) {
+    GateKernel<Object> gates = Native.backend(provider).gates(ElementType.FLOAT);
+    gates.product(m, 4 * n, 0, n, n);
+    gates.sumOfProducts(m, 5 * n, 0, n, 2 * n, 3 * n, n);
+    gates.blend(m, 6 * n, n, 0, 2 * n, n);
+    gates.timesSlope(m, 7 * n, 0, n, 3 * n, -(n % 2), n);
+  }
+
+  private void recur(CellLayout layout, Region m, int from, PackedMatrix r, int sums, int block) {
     int shift = block * layout.hidden();
     kernels
         .matrix()

@@ -2,78 +2,164 @@ package ai.rondo.internal.jni;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.ArrayKernels.Repeats;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.ByteMatrix;
 import ai.rondo.internal.kernel.ByteMultiplier;
 import ai.rondo.internal.kernel.CellForm;
 import ai.rondo.internal.kernel.CellLayout;
 import ai.rondo.internal.kernel.ColumnTerms;
+import ai.rondo.internal.kernel.Device;
+import ai.rondo.internal.kernel.DynamicRanges;
 import ai.rondo.internal.kernel.FilterBank;
+import ai.rondo.internal.kernel.Fold;
 import ai.rondo.internal.kernel.FusedCell;
+import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
+import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.kernel.PackedMatrix;
-import ai.rondo.internal.kernel.Rectifier;
+import ai.rondo.internal.kernel.Region;
+import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.kernel.Stencil;
 import ai.rondo.internal.kernel.WindowKernels;
+import ai.rondo.internal.kernel.WinogradKernels;
 import ai.rondo.tensor.ElementType;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
-import java.util.function.IntConsumer;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /**
- * Calls the kernels with random sizes, offsets and strides, some of them wild, and finds for each
- * call the shortest array that Java lets through. Under the guard pages of {@code guard.c}, a check
- * that is one element too lenient then stops the VM.
+ * Writes every kind of command with random sizes, offsets and strides, some of them wild, and finds
+ * for each the shortest region that Java lets through. Between {@link GuardedPages}, a check that
+ * is one element too lenient then stops the VM. Half the calls are also recorded and replayed.
  *
  * <p>{@code -Drondo.fuzz.trials} and {@code -Drondo.fuzz.seed} make it longer, and different.
  */
 class NativeFuzzTest {
   private static final int TRIALS = Integer.getInteger("rondo.fuzz.trials", 150);
   private static final int LONGEST = 1 << 13;
+  private static final int OPERANDS = 4;
   private static final List<CellForm> FORMS = List.of(CellForm.values());
   private static final int[] WILD = {-1, -40, Integer.MIN_VALUE, Integer.MAX_VALUE, 1 << 30};
 
   private final KernelProvider kernels = Native.kernels();
+  private final Backend backend = Native.backend(kernels);
   private final MatrixKernels matrix = kernels.matrix();
   private final Random random = new Random(Long.getLong("rondo.fuzz.seed", 1));
 
-  /**
-   * One call, with all its numbers drawn, that takes its memory from an array of a given length.
-   */
-  private interface Trial {
-    IntConsumer draw();
+  /** A wild count with a stride of 0 is in range, and its work ends only with the deadline. */
+  private final Device device =
+      kernels.newDevice(
+          () -> {
+            throw new CancellationException();
+          });
+
+  private final Region ample = device.allocate(LONGEST);
+
+  /** Lends the device's memory, so that what is written there can be recorded. */
+  private final Scratch scratch =
+      (type, length) -> {
+        Region region = device.allocate(length);
+        return () -> region;
+      };
+
+  @Test
+  void maps() {
+    fuzz(
+        3,
+        () -> {
+          Op op = pick(Op.values());
+          Repeats repeats =
+              op.compareTo(Op.ADD) >= 0 || random.nextInt(9) == 0
+                  ? pick(Repeats.values())
+                  : Repeats.NEITHER;
+          int[] n = numbers(3, 200);
+          int[] row = strides(3);
+          int rows = number(5);
+          int length = number(70);
+          return m ->
+              m[2].map(
+                  op, 0.5, 2, repeats, rows, length, m[0], n[0], row[0], m[1], n[1], row[1], n[2],
+                  row[2]);
+        });
+  }
+
+  @Test
+  void folds() {
+    fuzz(
+        3,
+        () -> {
+          Fold fold = pick(Fold.values());
+          int[] n = numbers(5, 200);
+          int[] row = strides(2);
+          int rows = number(5);
+          return m ->
+              m[2].fold(fold, n[0], rows, n[1], m[0], n[2], row[0], m[1], n[3], row[1], n[4]);
+        });
+  }
+
+  @Test
+  void copies() {
+    fuzz(
+        2,
+        () -> {
+          int[] at = numbers(2, 200);
+          int[] s = strides(6);
+          int planes = number(4);
+          int rows = random.nextInt(4) == 0 ? 2 : number(20);
+          int columns = number(40);
+          return m ->
+              m[1].copy(
+                  planes, rows, columns, m[0], at[0], s[0], s[1], s[2], at[1], s[3], s[4], s[5]);
+        });
   }
 
   @Test
   void products() {
     fuzz(
+        3,
         () -> {
           PackedMatrix b = weights(random.nextBoolean(), random.nextInt(12), random.nextInt(140));
           int[] n = numbers(7, 40);
           int rows = number(14);
           int skipped = random.nextInt(4) == 0 ? matrix.columnUnit() : 0;
           int columns = number(b.columns() + 3);
-          Rectifier f = random.nextBoolean() ? new Rectifier(0, 0, 1) : null;
-          Multiplier multiplier = matrix.multiplier(1, 1, Native.SCRATCH);
-          return length -> {
-            float[] m = new float[length];
-            multiplier
-                .start(m, n[0], n[1])
-                .left(m, n[2], n[3], n[4])
-                .result(m, n[5], n[6])
-                .rectify(f)
-                .columnRange(skipped, columns)
-                .multiply(rows, b);
-          };
+          boolean reversed = random.nextBoolean();
+          Multiplier multiplier = matrix.multiplier(1, 1, scratch);
+          return m ->
+              multiplier
+                  .start(m[0], n[0], n[1])
+                  .left(m[1], n[2], n[3], n[4])
+                  .result(m[2], n[5], n[6])
+                  .rightToLeft(reversed)
+                  .columnRange(skipped, columns)
+                  .multiply(rows, b);
+        });
+  }
+
+  @Test
+  void packing() {
+    fuzz(
+        1,
+        () -> {
+          int depth = random.nextInt(70);
+          int columns = random.nextInt(70);
+          PackedMatrix b =
+              random.nextBoolean()
+                  ? matrix.temporary(depth, columns, scratch)
+                  : weights(random.nextBoolean(), depth, columns);
+          int[] n = numbers(3, 40);
+          n[1 + random.nextInt(2)] = random.nextInt(4) == 0 ? 2 : 1;
+          boolean fromHeap = random.nextInt(4) == 0;
+          return m -> b.pack(fromHeap ? new float[m[0].length] : m[0], n[0], n[1], n[2]);
         });
   }
 
@@ -81,22 +167,27 @@ class NativeFuzzTest {
   void quantisedProducts() {
     IntegerKernels integers = kernels.integers();
     fuzz(
+        4,
         () -> {
           ByteMatrix b = new ByteMatrix(integers, random.nextInt(70), random.nextInt(140));
           ColumnTerms terms = new ColumnTerms(integers, b.columns(), random.nextBoolean());
           ByteMultiplier multiplier =
-              integers.multiplier(
-                  1, b.depth(), b.columns(), (type, length) -> () -> new byte[length]);
-          int[] n = numbers(6, 40);
+              integers.multiplier(1 + random.nextInt(14), b.depth(), b.columns(), scratch);
+          int[] n = numbers(9, 40);
           int rows = number(14);
           int kind = random.nextInt(4);
-          return length -> {
-            float[] m = new float[length];
-            multiplier.left(kind % 2 == 0 ? m : new byte[length], n[0], n[1]).quantizedBy(1, 7);
-            if (kind < 2) {
-              multiplier.start(m, n[2], n[3]).result(m, n[4], n[5], 1);
+          return m -> {
+            if (kind % 2 == 0) {
+              multiplier
+                  .left(m[0], n[0], n[1])
+                  .quantizedBy(new DynamicRanges(() -> m[1], n[6], n[7]), n[8]);
             } else {
-              multiplier.result(new long[length], n[4], n[5]);
+              multiplier.left(new byte[m[0].length], n[0], n[1]).zero(true, 7);
+            }
+            if (kind < 2) {
+              multiplier.start(m[2], n[2], n[3]).result(m[3], n[4], n[5], 1);
+            } else {
+              multiplier.result(new long[m[3].length], n[4], n[5]);
             }
             multiplier.multiply(rows, b, terms);
           };
@@ -104,9 +195,26 @@ class NativeFuzzTest {
   }
 
   @Test
-  void convolutions() {
-    WindowKernels<float[]> windows = kernels.windows();
+  void ranges() {
     fuzz(
+        2,
+        () -> {
+          int[] n = numbers(3, 70);
+          int[] few = numbers(2, 9);
+          int rows = number(40);
+          return m ->
+              kernels
+                  .integers()
+                  .widen(
+                      new DynamicRanges(() -> m[0], few[0], few[1]), rows, n[0], m[1], n[1], n[2]);
+        });
+  }
+
+  @Test
+  void convolutions() {
+    WindowKernels<Object> windows = backend.windows(ElementType.FLOAT);
+    fuzz(
+        4,
         () -> {
           int[] offsets = random.ints(1 + random.nextInt(9), 0, 60).toArray();
           Stencil stencil = new Stencil(offsets, number(90));
@@ -118,19 +226,17 @@ class NativeFuzzTest {
           int first = random.nextInt(8) == 0 ? number(9) : 0;
           int count = random.nextInt(8) == 0 ? number(30) : bank.groups() * bank.filters();
           int[] n = numbers(2, 300);
-          int tight = random.nextInt(4);
-          return length -> {
-            float[][] m = new float[4][];
-            Arrays.setAll(m, i -> new float[i == tight ? length : LONGEST]);
-            windows.correlate(
-                stencil, positions, bank, first, count, m[0], m[1], m[2], n[0], m[3], n[1]);
-          };
+          return m ->
+              windows.correlate(
+                  stencil, positions, bank, first, count, m[0], m[1], m[2], n[0], m[3], n[1]);
         });
   }
 
   @Test
-  void copiesAndPools() {
+  void segments() {
+    WindowKernels<Object> windows = backend.windows(ElementType.FLOAT);
     fuzz(
+        2,
         () -> {
           Segments runs = new Segments(3, 1 + random.nextInt(4));
           runs.clear(200, 100);
@@ -140,33 +246,34 @@ class NativeFuzzTest {
           int[] offsets = numbers(1 + random.nextInt(4), 30);
           int[] n = numbers(3, 300);
           int planes = number(4);
-          int kind = random.nextInt(4);
-          return length -> {
-            float[] x = new float[kind % 2 == 0 ? length : LONGEST];
-            float[] y = new float[kind % 2 == 0 ? LONGEST : length];
-            if (kind < 2) {
-              kernels.windows().copy(runs, planes, x, n[0], y, n[1]);
-            } else {
-              kernels.windows().largest(runs, offsets, planes, x, n[0], n[2], y, n[1]);
-            }
-          };
+          return random.nextBoolean()
+              ? m -> windows.copy(runs, planes, m[0], n[0], m[1], n[1])
+              : m -> windows.largest(runs, offsets, planes, m[0], n[0], n[2], m[1], n[1]);
         });
   }
 
   @Test
-  void packing() {
+  void winogradsTransforms() {
+    WinogradKernels<Object> transforms = backend.winograd();
+    int lanes = kernels.windows().lanes();
     fuzz(
+        3,
         () -> {
-          PackedMatrix b = weights(random.nextBoolean(), random.nextInt(70), random.nextInt(70));
-          int[] n = numbers(3, 40);
-          n[1 + random.nextInt(2)] = 1;
-          return length -> b.pack(new float[length], n[0], n[1], n[2]);
+          Stencil tile =
+              new Stencil(random.ints(WinogradKernels.TERMS, 0, 60).toArray(), number(90));
+          int positions = random.nextInt(9) == 0 ? number(40) : lanes * random.nextInt(4);
+          int count = number(5);
+          int[] n = numbers(4, 300);
+          return random.nextBoolean()
+              ? m -> transforms.spread(tile, positions, count, m[0], n[0], m[1], n[1], n[2])
+              : m -> transforms.gather(positions, count, m[0], n[0], n[1], m[1], n[2], m[2], n[3]);
         });
   }
 
   @Test
-  void cells() {
+  void cellsAndTheirSlopes() {
     fuzz(
+        2,
         () -> {
           CellForm form = FORMS.get(random.nextInt(FORMS.size()));
           int hidden = 1 + random.nextInt(40);
@@ -175,73 +282,48 @@ class NativeFuzzTest {
               kernels.cells().create(new CellLayout(form, hidden, n[0], n[1], n[2], n[3], n[4]));
           int rows = number(4);
           int steps = number(4);
-          int kind = random.nextInt(4);
           FusedCell.Recurrence r = recurrence(form, hidden);
           int[] y = numbers(3, 900);
-          return length -> {
-            float[] m = new float[length];
-            switch (kind) {
-              case 0 -> cell.advance(m, rows, n[5], n[6]);
-              case 1 -> cell.reset(m, rows, n[5], n[6]);
-              case 2 -> cell.differentiate(m, rows, n[5], n[6], n[7], n[8], n[9]);
-              default -> cell.run(m, rows, n[5], n[6], steps, r, m, y[0], y[1], y[2]);
-            }
+          return switch (random.nextInt(4)) {
+            case 0 -> m -> cell.advance(m[0], rows, n[5], n[6]);
+            case 1 -> m -> cell.reset(m[0], rows, n[5], n[6]);
+            case 2 -> m -> cell.differentiate(m[0], rows, n[5], n[6], n[7], n[8], n[9]);
+            default -> m -> cell.run(m[0], rows, n[5], n[6], steps, r, m[1], y[0], y[1], y[2]);
           };
         });
   }
 
   @Test
-  void arrays() {
-    Method[] methods = ArrayKernels.class.getMethods();
-    Arrays.sort(methods, Comparator.comparing(Method::toString));
+  void gates() {
+    GateKernel<Object> gates = backend.gates(ElementType.FLOAT);
     fuzz(
+        1,
         () -> {
-          Method method = methods[random.nextInt(methods.length)];
-          Class<?>[] types = method.getParameterTypes();
-          int[] n = numbers(types.length, 700);
-          return length -> {
-            float[] m = new float[length];
-            Object[] arguments = new Object[types.length];
-            Arrays.setAll(arguments, i -> argument(types[i], n[i], m));
-            invoke(method, arguments);
+          int[] n = numbers(6, 70);
+          return switch (random.nextInt(4)) {
+            case 0 -> m -> gates.product(m[0], n[0], n[1], n[2], n[5]);
+            case 1 -> m -> gates.sumOfProducts(m[0], n[0], n[1], n[2], n[3], n[4], n[5]);
+            case 2 -> m -> gates.blend(m[0], n[0], n[1], n[2], n[3], n[5]);
+            default -> m -> gates.timesSlope(m[0], n[0], n[1], n[2], n[3], n[4], n[5]);
           };
         });
   }
 
-  private static Object argument(Class<?> type, int number, float[] memory) {
-    if (type == int.class) {
-      return number;
-    }
-    if (type == double.class) {
-      return 0.5;
-    }
-    if (type == Rectifier.class) {
-      return new Rectifier(0, 0, 1);
-    }
-    return type == double[].class ? new double[] {1, 2} : memory;
-  }
-
-  private void invoke(Method method, Object[] arguments) {
-    try {
-      method.invoke(kernels.arrays(), arguments);
-    } catch (InvocationTargetException e) {
-      throw (RuntimeException) e.getCause();
-    } catch (IllegalAccessException e) {
-      throw new LinkageError(method.getName(), e);
-    }
-  }
-
-  private void fuzz(Trial trial) {
+  /** Draws calls, each with all its numbers, which take so many regions. */
+  private void fuzz(int operands, Supplier<Consumer<NativeRegion[]>> calls) {
     int accepted = 0;
     for (int i = 0; i < TRIALS; i++) {
-      IntConsumer call = trial.draw();
-      if (!passes(call, LONGEST)) {
+      Consumer<NativeRegion[]> call = calls.get();
+      // The region that shrinks stands for one operand, or now and then for them all.
+      int tight = random.nextInt(operands + 1) - 1;
+      boolean replayed = random.nextBoolean();
+      if (!passes(call, tight, LONGEST, replayed)) {
         continue;
       }
       accepted++;
       for (int refused = -1, passed = LONGEST; passed - refused > 1; ) {
         int length = (refused + passed) / 2;
-        if (passes(call, length)) {
+        if (passes(call, tight, length, replayed)) {
           passed = length;
         } else {
           refused = length;
@@ -251,13 +333,52 @@ class NativeFuzzTest {
     assertThat(accepted).as("calls that Java let through").isStrictlyBetween(TRIALS / 4, TRIALS);
   }
 
-  private static boolean passes(IntConsumer call, int length) {
+  private boolean passes(Consumer<NativeRegion[]> call, int tight, int length, boolean replayed) {
+    Region region = device.allocate(length);
+    NativeRegion[] memory = new NativeRegion[OPERANDS];
+    Arrays.setAll(memory, i -> (NativeRegion) (tight < 0 || i == tight ? region : ample));
     try {
-      call.accept(length);
+      Device.Commands commands = null;
+      if (replayed) {
+        commands = device.record(() -> call.accept(memory));
+      } else {
+        call.accept(memory);
+        device.flush();
+      }
+      if (commands != null) {
+        Device.Replay replay = device.join(List.of(commands, commands));
+        replay.run();
+        replay.release();
+      }
       return true;
-    } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
+    } catch (IndexOutOfBoundsException
+        | IllegalArgumentException
+        | ArithmeticException
+        | CancellationException e) {
+      device.discard();
       return false;
+    } finally {
+      region.release();
     }
+  }
+
+  private <T> T pick(T[] choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+
+  /** Returns strides, most of them the small ones for which the C has loops of their own. */
+  private int[] strides(int count) {
+    int[] strides = new int[count];
+    Arrays.setAll(
+        strides,
+        i ->
+            switch (random.nextInt(8)) {
+              case 0, 1, 2 -> 1;
+              case 3 -> 2;
+              case 4 -> -random.nextInt(3);
+              default -> number(70);
+            });
+    return strides;
   }
 
   private FusedCell.Recurrence recurrence(CellForm form, int hidden) {

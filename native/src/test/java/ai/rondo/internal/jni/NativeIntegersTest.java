@@ -6,29 +6,28 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ai.rondo.internal.kernel.ByteMatrix;
 import ai.rondo.internal.kernel.ByteMultiplier;
 import ai.rondo.internal.kernel.ColumnTerms;
+import ai.rondo.internal.kernel.DynamicRanges;
 import ai.rondo.internal.kernel.IntegerKernels;
+import ai.rondo.internal.kernel.Region;
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.tensor.Storage;
-import java.util.Arrays;
 import java.util.Random;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** The native quantised product has the scalar one's bits. */
 class NativeIntegersTest {
-  private static final Scratch SCRATCH =
-      (type, length) -> {
-        Object array = Storage.of(type).allocate(length);
-        if (array instanceof byte[] bytes) {
-          Arrays.fill(bytes, (byte) 0xA5);
-        }
-        return () -> array;
-      };
-
   private final IntegerKernels kernels = Native.kernels().integers();
 
   /** Computes a product whose operands, their types and their forms all come from a seed. */
   private static Object product(
-      IntegerKernels kernels, long seed, int rows, int depth, int columns) {
+      IntegerKernels kernels,
+      Function<float[], Object> memory,
+      long seed,
+      int rows,
+      int depth,
+      int columns) {
     Random random = new Random(seed);
     byte[] a = new byte[rows * depth];
     byte[] b = new byte[depth * columns];
@@ -43,31 +42,51 @@ class NativeIntegersTest {
         terms.biases()[j] = random.nextInt();
       }
     }
-    ByteMultiplier multiplier = kernels.multiplier(rows, depth, columns, SCRATCH);
+    terms.publish();
+    Scratch scratch =
+        (type, length) -> {
+          Object array = Storage.of(type).allocate(length);
+          return array instanceof float[] ? Native.SCRATCH.array(type, length) : () -> array;
+        };
+    ByteMultiplier multiplier = kernels.multiplier(rows, depth, columns, scratch);
     if (random.nextBoolean()) {
       multiplier.left(a, 0, depth).zero(random.nextBoolean(), random.nextInt(128));
     } else {
+      // The rows take turns among three ranges, each of which leaves out some of their floats.
+      float[] ends = Native.floats(random, 6, 3);
+      for (int i = 0; i < ends.length; i++) {
+        ends[i] = Math.copySign(ends[i], i % 2 - 0.5f);
+      }
+      Object placed = memory.apply(ends);
       multiplier
-          .left(Native.floats(random, a.length, 3), 0, depth)
-          .quantizedBy(0.02f, random.nextInt(256));
+          .left(memory.apply(Native.floats(random, a.length, 3)), 0, depth)
+          .quantizedBy(
+              new DynamicRanges(() -> placed, 3, 1 + random.nextInt(3)), random.nextInt(5));
     }
     float[] y = Native.floats(random, rows * columns, 1);
+    Object c = memory.apply(y);
     long[] sums = new long[y.length];
     int form = random.nextInt(4);
     if (form == 0) {
       multiplier.result(sums, 0, columns);
     } else {
-      float[] start = form == 1 ? null : form == 2 ? y : Native.floats(random, columns, 1);
-      multiplier.start(start, 0, form == 2 ? columns : 0).result(y, 0, columns, 0.02f);
+      Object start =
+          form == 1 ? null : form == 2 ? c : memory.apply(Native.floats(random, columns, 1));
+      multiplier.start(start, 0, form == 2 ? columns : 0).result(c, 0, columns, 0.02f);
     }
     multiplier.multiply(rows, matrix, terms);
+    Runs.copy(c, 0, y, 0, y.length);
     return form == 0 ? sums : y;
   }
 
+  private static Region zeros(int length) {
+    return Native.region(new float[length]);
+  }
+
   private void assertAgrees(long seed, int rows, int depth, int columns) {
-    assertThat(product(kernels, seed, rows, depth, columns))
+    assertThat(product(kernels, Native::region, seed, rows, depth, columns))
         .as("seed %d: %d by %d by %d", seed, rows, depth, columns)
-        .isEqualTo(product(Native.SCALAR.integers(), seed, rows, depth, columns));
+        .isEqualTo(product(Native.SCALAR.integers(), array -> array, seed, rows, depth, columns));
   }
 
   @Test
@@ -91,31 +110,47 @@ class NativeIntegersTest {
   @Test
   void aRangeAgrees() {
     for (int n = 0; n < 40; n++) {
-      float[] x = Native.floats(new Random(n), n + 1, 5);
+      int length = n;
+      float[] x = Native.floats(new Random(n), 5 * (n + 1), 5);
       x[n] = n % 7 == 6 ? Float.NaN : x[n];
-      float[] expected = {-1, 0};
+      float[] expected = {-1, 0, 0, 0};
       float[] actual = expected.clone();
-      Native.SCALAR.integers().widen(expected, x, 1, n);
-      kernels.widen(actual, x, 1, n);
+      Native.SCALAR.integers().widen(new DynamicRanges(() -> expected, 2, 2), 5, n, x, 1, n + 1);
+      Native.onCopies(
+          m ->
+              kernels.widen(
+                  new DynamicRanges(() -> m.of(actual), 2, 2), 5, length, m.of(x), 1, length + 1));
       assertThat(actual).isEqualTo(expected);
     }
   }
 
   @Test
-  void aRangeOutsideAnArrayNeverReachesC() {
+  void aRangeOutsideItsMemoryNeverReachesC() {
     ByteMatrix b = new ByteMatrix(kernels, 4, 3);
     ColumnTerms terms = new ColumnTerms(kernels, 3, false);
-    ByteMultiplier m = kernels.multiplier(2, 4, 3, SCRATCH);
+    ByteMultiplier m = kernels.multiplier(2, 4, 3, Native.SCRATCH);
+    DynamicRanges one = DynamicRanges.in(Native.SCRATCH, 1, 1);
+    DynamicRanges cramped = new DynamicRanges(one.ends(), 2, 1);
     for (Runnable wrong :
         new Runnable[] {
           () -> m.left(new byte[7], 0, 4).result(new long[6], 0, 3).multiply(2, b, terms),
-          () -> m.left(new float[8], 0, 4).result(new long[5], 0, 3).multiply(2, b, terms),
+          () -> m.left(new byte[8], 0, 4).result(new long[5], 0, 3).multiply(2, b, terms),
+          () ->
+              m.left(zeros(7), 0, 4)
+                  .quantizedBy(one, 0)
+                  .result(zeros(6), 0, 3, 1)
+                  .multiply(2, b, terms),
+          () ->
+              m.left(zeros(8), 0, 4)
+                  .quantizedBy(cramped, 0)
+                  .result(zeros(6), 0, 3, 1)
+                  .multiply(2, b, terms),
           () ->
               m.left(new byte[8], 0, 4)
-                  .start(new float[2], 0, 0)
-                  .result(new float[6], 0, 3, 1)
+                  .start(zeros(2), 0, 0)
+                  .result(zeros(6), 0, 3, 1)
                   .multiply(2, b, terms),
-          () -> kernels.widen(new float[2], new float[3], 1, 3)
+          () -> kernels.widen(one, 1, 3, zeros(3), 1, 0)
         }) {
       assertThatThrownBy(wrong::run).isInstanceOf(IndexOutOfBoundsException.class);
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
-import ai.rondo.internal.kernel.Rectifier;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
@@ -45,7 +45,7 @@ class NativeProductTest {
   @Test
   void rangesOutsideTheirArraysAreRefused() {
     PackedMatrix b = kernels.constant(ElementType.FLOAT, 3, 5);
-    float[] ten = new float[10];
+    Region ten = Native.region(new float[10]);
     for (Consumer<Multiplier> fault :
         List.<Consumer<Multiplier>>of(
             m -> m.left(ten, 5, 3),
@@ -56,13 +56,16 @@ class NativeProductTest {
             m -> m.start(ten, 6, 0),
             m -> m.depthRange(1, 3),
             m -> m.columnRange(kernels.columnUnit(), 1))) {
-      fault.accept(multiplier.left(ten, 0, 3).result(new float[10], 0, 5));
+      fault.accept(multiplier.left(ten, 0, 3).result(Native.region(new float[10]), 0, 5));
       assertThatThrownBy(() -> multiplier.multiply(2, b))
           .isInstanceOf(IndexOutOfBoundsException.class);
     }
+    assertThatThrownBy(() -> b.pack(Native.region(new float[14]), 0, 5, 1))
+        .isInstanceOf(IndexOutOfBoundsException.class);
     assertThatThrownBy(() -> b.pack(new float[14], 0, 5, 1))
         .isInstanceOf(IndexOutOfBoundsException.class);
-    PackedMatrix cramped = kernels.temporary(3, 5, (type, length) -> () -> new float[length - 1]);
+    PackedMatrix cramped =
+        kernels.temporary(3, 5, (type, length) -> () -> Native.region(new float[length - 1]));
     assertThatThrownBy(() -> cramped.pack(new float[15], 0, 5, 1))
         .isInstanceOf(IndexOutOfBoundsException.class);
   }
@@ -87,7 +90,6 @@ class NativeProductTest {
     float[] other = Native.floats(random, c.length + columns, 10);
     float[] start = new float[][] {null, c, other, other, other}[random.nextInt(5)];
     int startRow = start == other && random.nextBoolean() ? 0 : cRow;
-    Rectifier rectifier = random.nextInt(3) == 0 ? new Rectifier(0.25f, -20, 60) : null;
 
     float[] expected = c.clone();
     for (int i = 0; i < rows; i++) {
@@ -97,21 +99,22 @@ class NativeProductTest {
           int bAt = 2 + (skippedRows + k) * depthStride + (skipped + j) * columnStride;
           sum = Math.fma(a[1 + i * aRow + k * aDepth], b[bAt], sum);
         }
-        expected[3 + i * cRow + j] = rectifier == null ? sum : rectifier.of(sum);
+        expected[3 + i * cRow + j] = sum;
       }
     }
 
     PackedMatrix packed = kernels.constant(type, bDepth, bColumns);
-    packed.pack(b, 2, depthStride, columnStride);
-    multiplier
-        .start(start, 3, startRow)
-        .left(a, 1, aRow, aDepth)
-        .result(c, 3, cRow)
-        .rectify(rectifier)
-        .rightToLeft(random.nextBoolean())
-        .depthRange(skippedRows, depth)
-        .columnRange(skipped, columns)
-        .multiply(rows, packed);
+    packed.pack(random.nextBoolean() ? b : Native.region(b), 2, depthStride, columnStride);
+    Native.onCopies(
+        m ->
+            multiplier
+                .start(m.of(start), 3, startRow)
+                .left(m.of(a), 1, aRow, aDepth)
+                .result(m.of(c), 3, cRow)
+                .rightToLeft(random.nextBoolean())
+                .depthRange(skippedRows, depth)
+                .columnRange(skipped, columns)
+                .multiply(rows, packed));
     assertThat(c).as("%d x %d x %d, %s", rows, depth, columns, type).isEqualTo(expected);
   }
 }

@@ -5,18 +5,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.internal.kernel.FilterBank;
+import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.kernel.Stencil;
 import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.kernel.WinogradKernels;
+import ai.rondo.tensor.ElementType;
+import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
 class NativeWindowTest {
-  private static final WindowKernels<float[]> SCALAR = Native.SCALAR.windows();
+  private static final WindowKernels<Object> SCALAR =
+      Native.backend(Native.SCALAR).windows(ElementType.FLOAT);
 
-  private final WindowKernels<float[]> kernels = Native.kernels().windows();
+  private final WindowKernels<Object> kernels =
+      Native.backend(Native.kernels()).windows(ElementType.FLOAT);
   private final Random random = new Random(1);
 
   private float[] floats(long length) {
@@ -42,7 +48,20 @@ class NativeWindowTest {
         float[] x = floats(1 + 61 + stencil.reach() + n);
         float[] actual = floats(3 + 2L * filters * n);
         float[] expected = actual.clone();
-        kernels.correlate(stencil, n, bank, filters, 2 * filters, w, bias, x, 1, actual, 3);
+        Native.onCopies(
+            m ->
+                kernels.correlate(
+                    stencil,
+                    n,
+                    bank,
+                    filters,
+                    2 * filters,
+                    m.of(w),
+                    m.of(bias),
+                    m.of(x),
+                    1,
+                    m.of(actual),
+                    3));
         SCALAR.correlate(stencil, n, bank, filters, 2 * filters, w, bias, x, 1, expected, 3);
         assertThat(actual).as("%s on %d", bank, n).containsExactly(expected, within(3e-5f));
       }
@@ -61,7 +80,8 @@ class NativeWindowTest {
         x[3 + taps.reach() + count / 2] = Float.NaN;
         float[] actual = floats(3 + 2L * runs.targetPlane());
         float[] expected = actual.clone();
-        kernels.largest(runs, taps.offsets(), 2, x, 1, 61, actual, 3);
+        Native.onCopies(
+            m -> kernels.largest(runs, taps.offsets(), 2, m.of(x), 1, 61, m.of(actual), 3));
         SCALAR.largest(runs, taps.offsets(), 2, x, 1, 61, expected, 3);
         assertThat(actual).as("%d elements, %d apart", count, step).isEqualTo(expected);
       }
@@ -79,7 +99,7 @@ class NativeWindowTest {
         float[] x = floats(1 + 2L * runs.sourcePlane());
         float[] actual = floats(2 + 2L * runs.targetPlane());
         float[] expected = actual.clone();
-        kernels.copy(runs, 2, x, 1, actual, 2);
+        Native.onCopies(m -> kernels.copy(runs, 2, m.of(x), 1, m.of(actual), 2));
         SCALAR.copy(runs, 2, x, 1, expected, 2);
         assertThat(actual).as("%d elements, %d apart", count, step).isEqualTo(expected);
       }
@@ -88,44 +108,45 @@ class NativeWindowTest {
 
   @Test
   void winogradsTransformsGiveTheScalarBits() {
-    WinogradKernels transforms = Native.kernels().winograd();
+    WinogradKernels<Object> transforms = Native.backend(Native.kernels()).winograd();
+    WinogradKernels<Object> scalar = Native.backend(Native.SCALAR).winograd();
     int n = 3 * kernels.lanes();
     Stencil tile = stencil(16);
     float[] x = floats(1 + 61 + tile.reach() + n);
     float[] terms = floats(2 + 32L * n + 5);
     float[] expected = terms.clone();
-    transforms.spread(tile, n, 2, x, 1, terms, 2, 16 * n + 5);
-    Native.SCALAR.winograd().spread(tile, n, 2, x, 1, expected, 2, 16 * n + 5);
+    Native.onCopies(m -> transforms.spread(tile, n, 2, m.of(x), 1, m.of(terms), 2, 16 * n + 5));
+    scalar.spread(tile, n, 2, x, 1, expected, 2, 16 * n + 5);
     assertThat(terms).isEqualTo(expected);
 
     float[] bias = floats(3);
     float[] y = floats(3 + 8L * n);
     float[] expectedY = y.clone();
-    transforms.gather(n, 2, terms, 7, 2 * n, bias, 1, y, 3);
-    Native.SCALAR.winograd().gather(n, 2, expected, 7, 2 * n, bias, 1, expectedY, 3);
+    Native.onCopies(m -> transforms.gather(n, 2, m.of(terms), 7, 2 * n, m.of(bias), 1, m.of(y), 3));
+    scalar.gather(n, 2, expected, 7, 2 * n, bias, 1, expectedY, 3);
     assertThat(y).isEqualTo(expectedY);
 
-    ThrowingCallable[] calls = {
-      () -> transforms.spread(tile, n, 2, x, 2, terms, 2, 16 * n + 5),
-      () -> transforms.spread(tile, n, 2, x, 1, terms, 3, 16 * n + 5),
-      () -> transforms.gather(n, 2, terms, 8, 2 * n, bias, 1, y, 3),
-      () -> transforms.gather(n, 2, terms, 7, 2 * n, bias, 2, y, 3),
-      () -> transforms.gather(n, 2, terms, 7, 2 * n, bias, 1, y, 4),
-    };
-    for (ThrowingCallable call : calls) {
-      assertThatThrownBy(call).isInstanceOf(IndexOutOfBoundsException.class);
+    List<Consumer<Native.Copies>> calls =
+        List.of(
+            m -> transforms.spread(tile, n, 2, m.of(x), 2, m.of(terms), 2, 16 * n + 5),
+            m -> transforms.spread(tile, n, 2, m.of(x), 1, m.of(terms), 3, 16 * n + 5),
+            m -> transforms.gather(n, 2, m.of(terms), 8, 2 * n, m.of(bias), 1, m.of(y), 3),
+            m -> transforms.gather(n, 2, m.of(terms), 7, 2 * n, m.of(bias), 2, m.of(y), 3),
+            m -> transforms.gather(n, 2, m.of(terms), 7, 2 * n, m.of(bias), 1, m.of(y), 4));
+    for (Consumer<Native.Copies> call : calls) {
+      assertThatThrownBy(() -> Native.onCopies(call)).isInstanceOf(IndexOutOfBoundsException.class);
     }
   }
 
   @Test
-  void noCallReachesBeyondItsArrays() {
+  void noCallReachesBeyondItsRegions() {
     int n = kernels.lanes();
     Stencil stencil = new Stencil(new int[] {0, 3}, 10);
     FilterBank bank = new FilterBank(1, 2, 2, 0);
-    float[] w = new float[8];
-    float[] bias = new float[2];
-    float[] x = new float[3 + n];
-    float[] y = new float[2 * n];
+    Region w = Native.region(new float[8]);
+    Region bias = Native.region(new float[2]);
+    Region x = Native.region(new float[3 + n]);
+    Region y = Native.region(new float[2 * n]);
     kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 0, y, 0);
     Segments runs = new Segments(1, 1);
     runs.clear(n, n);
@@ -133,13 +154,13 @@ class NativeWindowTest {
     ThrowingCallable[] calls = {
       () -> kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 1, y, 0),
       () -> kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 0, y, 1),
-      () -> kernels.correlate(stencil, n, bank, 0, 2, new float[7], bias, x, 0, y, 0),
-      () -> kernels.correlate(stencil, n, bank, 0, 2, w, new float[1], x, 0, y, 0),
+      () ->
+          kernels.correlate(stencil, n, bank, 0, 2, Native.region(new float[7]), bias, x, 0, y, 0),
+      () -> kernels.correlate(stencil, n, bank, 0, 2, w, Native.region(new float[1]), x, 0, y, 0),
       () -> kernels.correlate(stencil, n, bank, 1, 1, w, bias, x, 0, y, 0),
       () -> kernels.correlate(stencil, n, new FilterBank(1, 2, 2, 1), 0, 2, w, bias, x, 0, y, 0),
       () -> kernels.correlate(stencil, n - 1, bank, 0, 2, w, bias, x, 0, y, 0),
       () -> kernels.largest(runs, new int[] {0, 4}, 1, x, 0, n, y, 0),
-      () -> kernels.largest(runs, new int[] {0, -1}, 1, x, 0, n, y, 0),
       () -> kernels.largest(runs, new int[] {0}, 1, x, 0, n, y, n + 1),
       () -> kernels.copy(runs, 2, x, 0, y, 0),
       () -> kernels.copy(runs, 1, x, 0, y, n + 1),
@@ -147,5 +168,7 @@ class NativeWindowTest {
     for (ThrowingCallable call : calls) {
       assertThatThrownBy(call).isInstanceOf(IndexOutOfBoundsException.class);
     }
+    assertThatThrownBy(() -> kernels.largest(runs, new int[] {0, -1}, 1, x, 0, n, y, 0))
+        .isInstanceOf(IllegalArgumentException.class);
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
-import ai.rondo.internal.kernel.scalar.DoubleArrayKernels;
 import ai.rondo.internal.kernel.scalar.FloatArrayKernels;
 import ai.rondo.internal.kernel.vector.VectorArrayKernels;
 import ai.rondo.internal.tensor.Casts;
@@ -13,54 +12,64 @@ import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ArrayKernelsTest {
+  private static final ArrayKernels SCALAR = new ArrayKernels(new FloatArrayKernels());
+  private static final ArrayKernels VECTOR = new ArrayKernels(new VectorArrayKernels());
+  private static final Set<Op> CURVES = EnumSet.of(Op.SIGMOID, Op.TANH, Op.EXP, Op.LOG);
   private static final float INFINITY = Float.POSITIVE_INFINITY;
   private static final int[] LENGTHS = {0, 1, 3, 4, 7, 8, 15, 16, 17, 31, 32, 33, 100, 1031};
-  private static final double[] SERIES = {1, -0.3, 0.02};
 
   /** A kernel with all but one operand bound. */
   private interface Kernel {
     void run(float[] x, int xAt, float[] y, int yAt, int n);
   }
 
-  static List<ArrayKernels<float[]>> kernels() {
-    return List.of(new FloatArrayKernels(), new VectorArrayKernels());
+  static List<ArrayKernels> kernels() {
+    return List.of(SCALAR, VECTOR);
   }
 
   @ParameterizedTest
   @MethodSource("kernels")
-  void sigmoidTanhAndExpAreCloseToExact(ArrayKernels<float[]> kernels) {
-    assertClose(kernels::sigmoid, x -> 1 / (1 + Math.exp(-x)), 86, 1.5e-7, 6e-7);
-    assertClose(kernels::tanh, Math::tanh, 12, 2e-7, 1e-6);
-    assertClose(kernels::exp, Math::exp, 86, INFINITY, 3e-7);
+  void sigmoidTanhAndExpAreCloseToExact(ArrayKernels kernels) {
+    assertClose(of(kernels, Op.SIGMOID), x -> 1 / (1 + Math.exp(-x)), 86, 1.5e-7, 6e-7);
+    assertClose(of(kernels, Op.TANH), Math::tanh, 12, 2e-7, 1e-6);
+    assertClose(of(kernels, Op.EXP), Math::exp, 86, INFINITY, 3e-7);
   }
 
   @ParameterizedTest
   @MethodSource("kernels")
-  void extremesSaturateExactlyAndNanPropagates(ArrayKernels<float[]> kernels) {
+  void extremesSaturateExactlyAndNanPropagates(ArrayKernels kernels) {
     float nan = Float.intBitsToFloat(0x7FC00155);
     float[] x = {-INFINITY, -1e30f, -95, -88, 0, 88.8f, 1e30f, INFINITY, nan};
-    assertThat(apply(kernels::sigmoid, x)).containsExactly(0, 0, 0, 0, 0.5f, 1, 1, 1, nan);
-    assertThat(apply(kernels::tanh, x)).containsExactly(-1, -1, -1, -1, 0, 1, 1, 1, nan);
-    assertThat(apply(kernels::exp, x))
+    assertThat(apply(of(kernels, Op.SIGMOID), x)).containsExactly(0, 0, 0, 0, 0.5f, 1, 1, 1, nan);
+    assertThat(apply(of(kernels, Op.TANH), x)).containsExactly(-1, -1, -1, -1, 0, 1, 1, 1, nan);
+    assertThat(apply(of(kernels, Op.EXP), x))
         .containsExactly(0, 0, 0, 0, 1, INFINITY, INFINITY, INFINITY, nan);
-    assertThat(apply(kernels::exp, 88.7f)[0] / Math.exp(88.7f)).isCloseTo(1, within(3e-7));
+    assertThat(apply(of(kernels, Op.EXP), 88.7f)[0] / Math.exp(88.7f)).isCloseTo(1, within(3e-7));
   }
 
   @ParameterizedTest
   @MethodSource("kernels")
-  void resultsDependOnNeitherPositionNorOverwriting(ArrayKernels<float[]> kernels) {
+  void resultsDependOnNeitherPositionNorOverwriting(ArrayKernels kernels) {
     List<Kernel> all = new ArrayList<>(arithmetic(kernels));
-    all.addAll(List.of(kernels::sigmoid, kernels::tanh, kernels::exp, kernels::log));
+    all.addAll(
+        List.of(
+            of(kernels, Op.SIGMOID),
+            of(kernels, Op.TANH),
+            of(kernels, Op.EXP),
+            of(kernels, Op.LOG)));
     float[] x = random(1);
     x[9] = Float.NaN;
     for (Kernel kernel : all) {
@@ -79,25 +88,25 @@ class ArrayKernelsTest {
 
   @ParameterizedTest
   @MethodSource("kernels")
-  void logIsCloseToExactForEveryMagnitude(ArrayKernels<float[]> kernels) {
+  void logIsCloseToExactForEveryMagnitude(ArrayKernels kernels) {
     float[] x = new float[20_000];
     for (int i = 0; i < x.length; i++) {
       x[i] = i % 2 == 0 ? Float.intBitsToFloat(1 + i * 106_951) : i / 10_000f;
     }
-    float[] y = apply(kernels::log, x);
+    float[] y = apply(of(kernels, Op.LOG), x);
     double worst = 0;
     for (int i = 0; i < x.length; i++) {
       worst = Math.max(worst, Math.abs(y[i] / Math.log(x[i]) - 1));
     }
     assertThat(worst).isLessThan(3e-7);
-    assertThat(apply(kernels::log, 1, 0, -0f, -1, -INFINITY, INFINITY, Float.NaN))
+    assertThat(apply(of(kernels, Op.LOG), 1, 0, -0f, -1, -INFINITY, INFINITY, Float.NaN))
         .containsExactly(0, -INFINITY, -INFINITY, Float.NaN, Float.NaN, INFINITY, Float.NaN);
   }
 
   @Test
   void vectorArithmeticGivesTheScalarBits() {
-    List<Kernel> scalar = arithmetic(new FloatArrayKernels());
-    List<Kernel> vector = arithmetic(new VectorArrayKernels());
+    List<Kernel> scalar = arithmetic(SCALAR);
+    List<Kernel> vector = arithmetic(VECTOR);
     for (int i = 0; i < scalar.size(); i++) {
       for (int n : LENGTHS) {
         float[] expected = random(3);
@@ -111,37 +120,43 @@ class ArrayKernelsTest {
 
   @ParameterizedTest
   @MethodSource("kernels")
-  void reductionsAgreeWithDoubles(ArrayKernels<float[]> kernels) {
+  void reductionsAgreeWithDoubles(ArrayKernels kernels) {
     float[] a = random(1);
     float[] b = random(2);
     double[] wideA = (double[]) Casts.converted(ElementType.FLOAT, a, ElementType.DOUBLE, a.length);
     double[] wideB = (double[]) Casts.converted(ElementType.FLOAT, b, ElementType.DOUBLE, b.length);
-    DoubleArrayKernels exact = new DoubleArrayKernels();
+    float[] dot = new float[1];
     for (int n : LENGTHS) {
-      assertThat(kernels.sum(a, 3, n))
+      assertThat(kernels.fold(Fold.SUM, a, 3, n))
           .isCloseTo(Arrays.stream(wideA, 3, 3 + n).sum(), within(1e-6 * n));
-      assertThat(kernels.dot(a, 3, b, 5, n))
-          .isCloseTo(exact.dot(wideA, 3, wideB, 5, n), within(3e-6 * n));
-      assertThat(kernels.largest(a, 3, n))
+      kernels.foldRows(Fold.DOT, 1, 1, n, a, 3, 0, b, 5, 0, dot, 0);
+      assertThat((double) dot[0])
+          .isCloseTo(
+              IntStream.range(0, n).mapToDouble(i -> wideA[3 + i] * wideB[5 + i]).sum(),
+              within(3e-6 * n));
+      assertThat(kernels.fold(Fold.SMALLEST, a, 3, n))
+          .isEqualTo(Arrays.stream(wideA, 3, 3 + n).min().orElse(INFINITY));
+      assertThat(kernels.fold(Fold.LARGEST, a, 3, n))
           .isEqualTo(Arrays.stream(wideA, 3, 3 + n).max().orElse(-INFINITY));
     }
     a[40] = Float.NaN;
-    assertThat(kernels.largest(a, 0, 100)).isNaN();
+    assertThat(kernels.fold(Fold.LARGEST, a, 0, 100)).isNaN();
   }
 
   /** A kernel that allocates is boxing its vectors, and runs tens of times slower. */
   @Test
   void vectorKernelsStopAllocatingOnceCompiled() {
     assumeThat(Backends.create(true, 1).description()).startsWith("vector");
-    VectorArrayKernels k = new VectorArrayKernels();
+    ArrayKernels k = VECTOR;
     List<Kernel> all = new ArrayList<>(arithmetic(k));
     all.addAll(
         List.of(
-            k::sigmoid,
-            k::tanh,
-            k::exp,
-            k::log,
-            (x, xAt, y, yAt, n) -> y[yAt] = (float) (k.sum(x, xAt, n) + k.largest(x, xAt, n))));
+            of(k, Op.SIGMOID),
+            of(k, Op.TANH),
+            of(k, Op.EXP),
+            of(k, Op.LOG),
+            (x, xAt, y, yAt, n) ->
+                y[yAt] = (float) (k.fold(Fold.SUM, x, xAt, n) + k.fold(Fold.LARGEST, x, xAt, n))));
     ThreadMXBean thread = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     float[] x = random(1);
     float[] y = random(2);
@@ -159,29 +174,22 @@ class ArrayKernelsTest {
     }
   }
 
-  private static List<Kernel> arithmetic(ArrayKernels<float[]> k) {
+  private static Kernel of(ArrayKernels k, Op op) {
+    return (x, xAt, y, yAt, n) -> k.map(op, 0, 0, x, xAt, y, yAt, n);
+  }
+
+  private static List<Kernel> arithmetic(ArrayKernels k) {
     float[] b = random(2);
-    return List.of(
-        (x, xAt, y, yAt, n) -> k.add(x, xAt, b, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.subtract(b, xAt, x, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.multiply(x, xAt, b, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.divide(x, xAt, b, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.rectify(x, xAt, b, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.multiplyAdd(x, xAt, b, xAt, y, yAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.affine(0.3, -2, x, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.addScaled(0.3, x, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.clamp(-1, 2, x, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.oddPolynomial(SERIES, x, xAt, y, yAt, n),
-        k::flush,
-        (x, xAt, y, yAt, n) -> k.divideBy(0.3, x, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.clamp(2, -1, x, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.clamp(Double.NaN, 2, x, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.leak(0.1, x, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.maximum(x, xAt, b, xAt, y, yAt, n),
-        (x, xAt, y, yAt, n) -> k.minimum(x, xAt, b, xAt, y, yAt, n),
-        k::abs,
-        k::hardSwish,
-        k::sqrt);
+    List<Kernel> all = new ArrayList<>();
+    for (Op op : Op.values()) {
+      if (!CURVES.contains(op)) {
+        all.add((x, xAt, y, yAt, n) -> k.map(op, 0.3, 2, x, xAt, b, xAt, y, yAt, n));
+      }
+    }
+    all.add((x, xAt, y, yAt, n) -> k.map(Op.SUBTRACT, b, xAt, x, xAt, y, yAt, n));
+    all.add((x, xAt, y, yAt, n) -> k.map(Op.ADD_SCALED, 0.3, 0, x, xAt, y, yAt, y, yAt, n));
+    all.add((x, xAt, y, yAt, n) -> k.map(Op.CLAMP, 2, -1, x, xAt, y, yAt, n));
+    return all;
   }
 
   /** Checks evenly spread arguments within ±limit, and ever smaller ones. */

@@ -123,7 +123,7 @@ class BackendsTest {
       }
     }
 
-    private static void compareShortRunsWithLongOnes(ArrayKernels<float[]> kernels) {
+    private static void compareShortRunsWithLongOnes(ArrayKernels kernels) {
       float[] x = new float[2_000];
       Random random = new Random(3);
       for (int i = 0; i < x.length; i++) {
@@ -132,32 +132,27 @@ class BackendsTest {
       x[0] = -0f;
       x[2] = Float.POSITIVE_INFINITY;
       x[4] = Float.NEGATIVE_INFINITY;
-      for (Function function :
-          List.<Function>of(kernels::exp, kernels::sigmoid, kernels::tanh, kernels::log)) {
+      for (Op op : List.of(Op.EXP, Op.SIGMOID, Op.TANH, Op.LOG)) {
         float[] together = new float[x.length];
         float[] alone = new float[x.length];
-        function.apply(x, 0, together, 0, x.length);
+        kernels.map(op, 0, 0, x, 0, together, 0, x.length);
         for (int i = 0; i < x.length; i++) {
-          function.apply(x, i, alone, i, 1);
+          kernels.map(op, 0, 0, x, i, alone, i, 1);
         }
         assertThat(alone).isEqualTo(together);
       }
     }
 
-    private interface Function {
-      void apply(float[] x, int xAt, float[] y, int yAt, int n);
-    }
-
     private static float[] results(Backend backend, Object x, int n) {
-      ArrayKernels<Object> kernels = backend.arrays(ElementType.FLOAT);
+      ArrayKernels kernels = backend.arrays();
       float[] y = new float[4 * n + 3];
-      kernels.sigmoid(x, 0, y, 0, n);
-      kernels.tanh(x, 0, y, n, n);
-      kernels.exp(y, n, y, 2 * n, n);
-      kernels.multiplyAdd(x, 0, y, 0, y, n, y, 3 * n, n);
-      y[4 * n] = (float) kernels.sum(x, 0, n) / n;
-      y[4 * n + 1] = (float) kernels.dot(x, 0, y, 0, n) / n;
-      y[4 * n + 2] = (float) kernels.largest(x, 0, n);
+      kernels.map(Op.SIGMOID, 0, 0, x, 0, y, 0, n);
+      kernels.map(Op.TANH, 0, 0, x, 0, y, n, n);
+      kernels.map(Op.EXP, 0, 0, y, n, y, 2 * n, n);
+      kernels.map(Op.HORNER, 0.3, -2, x, 0, y, 0, y, 3 * n, n);
+      kernels.foldRows(Fold.SUM, n, 1, n, x, 0, 0, x, 0, 0, y, 4 * n);
+      kernels.foldRows(Fold.DOT, n, 1, n, x, 0, 0, y, 0, 0, y, 4 * n + 1);
+      kernels.foldRows(Fold.LARGEST, 1, 1, n, x, 0, 0, x, 0, 0, y, 4 * n + 2);
       return y;
     }
   }

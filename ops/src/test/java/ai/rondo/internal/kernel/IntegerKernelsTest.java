@@ -62,9 +62,11 @@ class IntegerKernelsTest {
 
       float[] y = new float[sums.length];
       Arrays.fill(y, 1);
+      // This range has a scale of 0.25, and its zero at level 200.
+      float[] ends = {-50, 13.75f};
       multiplier
           .left(floats, 0, depth)
-          .quantizedBy(0.25f, 200)
+          .quantizedBy(new DynamicRanges(() -> ends, 1, 1), 0)
           .start(y, 0, columns)
           .result(y, 0, columns, 0.25f)
           .multiply(rows, matrix, terms);
@@ -101,10 +103,10 @@ class IntegerKernelsTest {
     x[38] = 5;
     x[39] = 9;
     float[] range = new float[2];
-    kernels(vector).widen(range, x, 1, 38);
+    kernels(vector).widen(new DynamicRanges(() -> range, 1, 1), 1, 38, x, 1, 0);
     assertThat(range).containsExactly(-2, 5);
     x[7] = Float.NaN;
-    kernels(vector).widen(range, x, 1, 38);
+    kernels(vector).widen(new DynamicRanges(() -> range, 1, 1), 1, 38, x, 1, 0);
     assertThat(range[1] - range[0]).isNaN();
   }
 }

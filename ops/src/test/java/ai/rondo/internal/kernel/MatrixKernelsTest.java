@@ -106,8 +106,6 @@ class MatrixKernelsTest {
     Object c = random(type, 3 + rows * cStride);
     int startStride = kind == Start.BIAS ? 0 : cStride;
     Object start = kind == Start.IN_PLACE ? c : random(type, 3 + rows * startStride + columns);
-    Rectifier rectifier =
-        type == ElementType.FLOAT && random.nextInt(4) == 0 ? new Rectifier(0.25f, -20, 60) : null;
 
     Object expected = Casts.converted(type, c, type, Storage.length(c));
     for (int i = 0; i < rows; i++) {
@@ -122,9 +120,6 @@ class MatrixKernelsTest {
               type == ElementType.FLOAT
                   ? addFloats(fused, (float) x, (float) y, (float) sum)
                   : sum + x * y;
-        }
-        if (rectifier != null) {
-          sum = Math.max(-20, Math.min(60, sum < 0 ? sum / 4 : sum));
         }
         Storage.set(expected, 3 + i * cStride + j, sum);
       }
@@ -141,7 +136,6 @@ class MatrixKernelsTest {
     multiplier
         .left(a, 1, aStride, aStep)
         .result(c, 3, cStride)
-        .rectify(rectifier)
         .rightToLeft(random.nextBoolean())
         .depthRange(skippedRows, depth)
         .columnRange(skipped, columns)

@@ -64,15 +64,16 @@ class RehearsalTest {
         .multiplier(rows, columns, SCRATCH)
         .left(values, 3, depth + 1)
         .start(values, 5, 0)
-        .rectify(new Rectifier(0.5f, -3, 9))
         .result(y, 0, columns)
         .multiply(rows, b);
-    ArrayKernels<Object> arrays = backend.arrays(ElementType.FLOAT);
-    arrays.sigmoid(y, 0, y, n, n);
-    arrays.tanh(y, 0, y, 2 * n, n);
-    arrays.exp(y, 0, y, 3 * n, n);
-    arrays.log(y, 0, y, 4 * n, n);
-    arrays.multiplyAdd(y, 0, y, n, y, 2 * n, y, 0, n);
+    ArrayKernels arrays = backend.arrays();
+    arrays.map(Op.LEAK, 0.5, 0, y, 0, y, 0, n);
+    arrays.map(Op.CLAMP, -3, 9, y, 0, y, 0, n);
+    arrays.map(Op.SIGMOID, 0, 0, y, 0, y, n, n);
+    arrays.map(Op.TANH, 0, 0, y, 0, y, 2 * n, n);
+    arrays.map(Op.EXP, 0, 0, y, 0, y, 3 * n, n);
+    arrays.map(Op.LOG, 0, 0, y, 0, y, 4 * n, n);
+    arrays.map(Op.HORNER, 0.3, -2, y, 0, y, n, y, 0, n);
     GateKernel<Object> gates = backend.gates(ElementType.FLOAT);
     gates.product(y, 5 * n, 0, n, GATES);
     gates.sumOfProducts(y, 5 * n + GATES, 0, n, 2 * n, 3 * n, GATES);

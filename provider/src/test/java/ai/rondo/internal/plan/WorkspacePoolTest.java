@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ai.rondo.Limits;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.kernel.Backends;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.tensor.Tensor;
@@ -33,7 +34,7 @@ class WorkspacePoolTest {
     Instruction apply = new Instruction.Apply(node, null, operator, x, y, Map.of());
     List<ValueInfo> inputs = List.of(ValueInfo.undeclared("x"));
     return new Program(
-        new Plan(List.of(apply), Collections.nCopies(2, null), x, y),
+        new Plan(List.of(apply), Collections.nCopies(2, null), x, y, Backends.create(false, 1)),
         new Signature(inputs, inputs, List.of(ValueInfo.undeclared("y"))),
         Limits.defaults(),
         pool);

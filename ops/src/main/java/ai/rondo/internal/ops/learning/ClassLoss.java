@@ -39,7 +39,7 @@ public final class ClassLoss implements Operator {
     Buffer labels = call.input(1);
     Buffer weights = call.optionalInput(2);
     check(scores, labels, weights);
-    ClassScores runs = new ClassScores(call, scores, 1, backend.arrays(scores.type()));
+    ClassScores runs = new ClassScores(call, scores, 1, backend.arrays());
     Lines lines = runs.lines;
     Pace pace = new Pace(call);
     int classes = lines.length();
