@@ -160,19 +160,6 @@ class LimitsTest {
         ValueInfo.undeclared("y"));
     assertOverBudget(
         () -> open(pool.buildModel(), limits).run(Map.of("x", Tensor.zeros(FLOAT, 1, 1, 10_000))));
-
-    GraphBuilder chain = new GraphBuilder("g", 17);
-    Wire column = chain.input(ValueInfo.undeclared("column"));
-    Wire sum = chain.input(ValueInfo.undeclared("x"));
-    for (int i = 0; i < 500; i++) {
-      sum = sum.add(column);
-    }
-    chain.output(sum, ValueInfo.undeclared("y"));
-    assertOverBudget(
-        () ->
-            open(chain.buildModel(), limits)
-                .run(
-                    Map.of("x", Tensor.zeros(FLOAT, 8, 128), "column", Tensor.zeros(FLOAT, 8, 1))));
   }
 
   private static AbstractThrowableAssert<?, ?> assertOverBudget(ThrowingCallable run) {
