@@ -82,7 +82,8 @@ class IdleWorkspaceTest {
     List<Wire> sums = new ArrayList<>();
     for (String trips : List.of("n", "m")) {
       Loops.Body stack = (body, i, carried) -> List.of(body.op("Neg", x));
-      sums.add(loop(graph, input(graph, trips), List.of(), stack).get(0).apply("ReduceSum"));
+      // This reduction runs in Java, so no back end adds a copy of the loop's result to the count.
+      sums.add(loop(graph, input(graph, trips), List.of(), stack).get(0).apply("ReduceProd"));
     }
     Model model = model(graph, sums);
     SessionOptions options =
