@@ -14,7 +14,6 @@ import java.util.function.LongUnaryOperator;
  * A function of one element that no {@link Formula} gives. It is applied in Java, to the first n
  * elements of an array, and the result is another array.
  */
-@FunctionalInterface
 public interface Mapping extends Operator {
   void apply(Object x, Object y, int n);
 
