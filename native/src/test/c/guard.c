@@ -1,5 +1,5 @@
-// The memory of the Java class GuardedPages. Each piece lies between two forbidden pages and touches
-// one of them, so that the libraries can be tested just as they are shipped.
+// The memory of the Java class GuardedPages. Each piece lies between two forbidden pages and
+// touches one of them, so that the libraries can be tested just as they are shipped.
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>

@@ -27,16 +27,18 @@ import java.util.function.IntConsumer;
 final class OffHeapChecks {
   private static final int WIDE = 1024;
 
-  /** What the process may gain from the compiler, and from garbage that waits for a collection. */
-  private static final long SLACK_MB = Long.getLong("slack", 128);
+  /** What a process with a heap of 64 MB may gain, of the gigabytes that a check drops. */
+  private static final long SLACK_MB = 96;
 
   private OffHeapChecks() {}
 
   public static void main(String[] checks) throws IOException {
-    System.out.println("kernels: " + Session.open(lstm(1)).kernels());
+    String kernels = Session.open(lstm(1)).kernels();
+    require(kernels.startsWith("native"), "the kernels are " + kernels);
     for (String check : checks) {
       switch (check) {
         case "refusals" -> refusals();
+        case "garbage" -> garbage();
         case "sessions" -> droppedSessions();
         case "lengths" -> newLengths();
         case "threads" -> threads();
@@ -58,6 +60,14 @@ final class OffHeapChecks {
     require(session.run(larger).equals(Session.open(widening()).run(larger)), "a new run is wrong");
   }
 
+  /** Needs the same limit, which holds one of these sessions and not two. */
+  private static void garbage() {
+    Model model = lstm(WIDE / 2);
+    for (int i = 0; i < 3; i++) {
+      Session.open(model).run(Map.of("x", noise(1, 1, WIDE / 2)));
+    }
+  }
+
   private static void isRefused(Runnable work) {
     try {
       work.run();
@@ -68,7 +78,7 @@ final class OffHeapChecks {
     throw new AssertionError("memory beyond the JVM's limit was not refused");
   }
 
-  /** Each session has half a megabyte of weights off the heap, and as much working memory. */
+  /** Each session has up to half a megabyte off the heap: of weights, or of working memory. */
   private static void droppedSessions() throws IOException {
     List<Model> models = List.of(lstm(128), widening());
     List<Tensor> inputs = List.of(noise(2, 1, 128), noise(64, 1));

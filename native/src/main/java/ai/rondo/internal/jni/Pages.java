@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A model whose inputs keep changing their length drops a workspace on every run, and makes too
  * little other garbage to set off a collection. So pages that are given back are used again. They
  * are held weakly meanwhile, and the next collection frees those that nobody has taken.
+ *
+ * <p>Only garbage on the heap sets off a collection, and a dropped session may leave almost none.
+ * So each new page is paid for with garbage, and dead pages take less room than the heap's own
+ * garbage.
  */
 class Pages {
   private static final int LINE = 64;
@@ -25,8 +30,22 @@ class Pages {
   /** A buffer's index is an int, and it needs room to be aligned. */
   private static final long MOST_BYTES = Integer.MAX_VALUE - 2L * SYSTEM_PAGE;
 
+  /** The first pages are not paid for, so that a small application starts no slower. */
+  private static final long FREE_BYTES = 16 << 20;
+
+  /** The bytes of garbage for each byte of a page. */
+  private static final int PRICE = 2;
+
+  /** Every collector takes an array of this size for an ordinary young object. */
+  private static final int GARBAGE_BYTES = 1 << 14;
+
   private final Map<Integer, Deque<WeakReference<Page>>> spare = new HashMap<>();
   private final AtomicInteger allocated = new AtomicInteger();
+  private final AtomicLong unpaid = new AtomicLong(-FREE_BYTES);
+
+  /** An array that is stored here cannot be optimised away. */
+  @SuppressWarnings("UnusedVariable")
+  private volatile byte @Nullable [] garbage;
 
   /** Returns a page of at least so many bytes, with undefined contents. */
   Page take(long bytes) {
@@ -71,16 +90,45 @@ class Pages {
         bytes < 16 * SYSTEM_PAGE
             ? 0
             : (allocated.getAndIncrement() * 11 * LINE) & (SYSTEM_PAGE - 1);
-    ByteBuffer whole;
-    try {
-      whole = ByteBuffer.allocateDirect((int) bytes + LINE + skip);
-    } catch (OutOfMemoryError e) {
-      throw new LimitExceededException(
-          "the JVM refused "
-              + bytes
-              + " bytes off the heap; raise -XX:MaxDirectMemorySize, which by default is -Xmx",
-          e);
-    }
+    pay(bytes);
+    ByteBuffer whole = newBuffer((int) bytes + LINE + skip);
     return new Page(whole.slice((int) (-Page.addressOf(whole) & (LINE - 1)) + skip, (int) bytes));
+  }
+
+  private void pay(long bytes) {
+    for (long owed = unpaid.addAndGet(bytes); owed > 0; ) {
+      garbage = new byte[GARBAGE_BYTES];
+      owed = unpaid.addAndGet(-GARBAGE_BYTES / PRICE);
+    }
+  }
+
+  private ByteBuffer newBuffer(int bytes) {
+    WeakReference<Object> uncollected = new WeakReference<>(new Object());
+    try {
+      return ByteBuffer.allocateDirect(bytes);
+    } catch (OutOfMemoryError e) {
+      if (uncollected.refersTo(null)) {
+        throw refusal(bytes, "", e);
+      }
+    }
+    // The JVM asks for a collection before it refuses, but -XX:+DisableExplicitGC ignored that.
+    long most = Runtime.getRuntime().maxMemory();
+    for (long made = 0; made < most && !uncollected.refersTo(null); made += GARBAGE_BYTES) {
+      garbage = new byte[GARBAGE_BYTES];
+    }
+    try {
+      return ByteBuffer.allocateDirect(bytes);
+    } catch (OutOfMemoryError e) {
+      throw refusal(bytes, ", or leave out -XX:+DisableExplicitGC", e);
+    }
+  }
+
+  private static LimitExceededException refusal(int bytes, String otherWay, Throwable cause) {
+    return new LimitExceededException(
+        "the JVM refused "
+            + bytes
+            + " bytes off the heap; raise -XX:MaxDirectMemorySize, which by default is -Xmx"
+            + otherWay,
+        cause);
   }
 }

@@ -6,12 +6,15 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import ai.rondo.internal.kernel.Backends;
 import java.io.File;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,6 +74,16 @@ class LibraryTest {
       System.gc();
     }
     assertThat(loader.get()).isNull();
+  }
+
+  /** A critical section holds up the collector, and some VMs answer it with a copy of the array. */
+  @Test
+  void noSourceEntersACriticalSection() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of("src/main/c"))) {
+      assertThat(files)
+          .isNotEmpty()
+          .allSatisfy(file -> assertThat(file).content(UTF_8).doesNotContainPattern("\\wCritical"));
+    }
   }
 
   private static WeakReference<ClassLoader> deploy() throws Exception {
