@@ -1,15 +1,21 @@
 import ai.rondo.conformance.CaseResult;
 import ai.rondo.conformance.ConformanceCase;
 import ai.rondo.conformance.Engine;
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.kernel.Backends;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
- * Runs each case in some folders twice, so that its steps are recorded and then replayed. The two
- * runs must have the same bits, and give the case's outputs. It says which kernels run.
+ * Runs each case in some folders twice. Its steps are recorded on other floats than its own, and
+ * their replay must give the case's outputs. It says which kernels run.
  */
 final class Replays {
   private Replays() {}
@@ -34,11 +40,22 @@ final class Replays {
   private static Engine.Instance load(Model model) {
     Engine.Instance session = Engine.rondo().load(model);
     return inputs -> {
-      var recorded = session.run(inputs);
-      if (!session.run(inputs).equals(recorded)) {
-        throw new IllegalStateException("the replay differs from the first run");
+      Map<String, Value> others = new HashMap<>(inputs);
+      others.replaceAll((name, value) -> halved(value));
+      try {
+        session.run(others);
+      } catch (InvalidDataException e) {
+        // A loop that stops on its data may not suit these floats. The next run records anew.
       }
-      return recorded;
+      return session.run(inputs);
     };
+  }
+
+  private static Value halved(Value value) {
+    if (!(value instanceof Tensor tensor) || !tensor.type().isFloatingPoint()) {
+      return value;
+    }
+    double[] halves = Arrays.stream(tensor.toDoubleArray()).map(x -> x / 2).toArray();
+    return Tensor.wrap(halves, tensor.shape()).cast(tensor.type());
   }
 }

@@ -106,13 +106,16 @@ final class NativeDevice implements Device {
     @Override
     public void run() {
       long address = Objects.requireNonNull(code, "the commands were released").address;
-      Tape.execute(address, ends[0]);
-      for (int i = 1; i < ends.length; i++) {
-        checkCancelled.run();
-        Tape.execute(address + (long) Integer.BYTES * ends[i - 1], ends[i] - ends[i - 1]);
+      try {
+        Tape.execute(address, ends[0]);
+        for (int i = 1; i < ends.length; i++) {
+          checkCancelled.run();
+          Tape.execute(address + (long) Integer.BYTES * ends[i - 1], ends[i] - ends[i - 1]);
+        }
+      } finally {
+        Reference.reachabilityFence(steps);
+        Reference.reachabilityFence(this);
       }
-      Reference.reachabilityFence(steps);
-      Reference.reachabilityFence(this);
     }
 
     @Override

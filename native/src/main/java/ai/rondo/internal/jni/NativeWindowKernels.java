@@ -40,7 +40,7 @@ record NativeWindowKernels(int lanes) implements WindowKernels<Object> {
           .put(yPlane)
           .put(offsets, offsets.length)
           .put(runs.table(), runs.end())
-          .end(Tape.ELEMENT_WORK * some * work);
+          .end(work * some * Tape.ELEMENT_WORK);
     }
   }
 

@@ -224,8 +224,11 @@ final class Tape {
         codeWords = page.bytes.asIntBuffer();
       }
       codeWords.put(0, words, done, count);
-      execute(page.address, count);
-      Reference.reachabilityFence(this);
+      try {
+        execute(page.address, count);
+      } finally {
+        Reference.reachabilityFence(this);
+      }
     }
     done = size;
     if (cuts == null) {
