@@ -14,18 +14,24 @@ static size_t whole_pages(size_t bytes) {
 
 static char *page_of(jlong address) { return (char *)(address & -sysconf(_SC_PAGESIZE)); }
 
+// qemu refuses to protect no bytes.
+static void protect(char *first, size_t bytes, int access) {
+  if (bytes > 0 && mprotect(first, whole_pages(bytes), access)) abort();
+}
+
 // Returns a buffer in which every byte is `filling`. It touches a forbidden page at one end.
 NATIVE(jobject, GuardedPages, map, jlong bytes, jboolean at_start, jint filling) {
   const size_t guard = whole_pages(1), inner = whole_pages(bytes);
   char *mapping = mmap(NULL, inner + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED || mprotect(mapping + guard, inner, PROT_READ | PROT_WRITE)) abort();
+  if (mapping == MAP_FAILED) abort();
+  protect(mapping + guard, bytes, PROT_READ | PROT_WRITE);
   char *first = mapping + guard + (at_start ? 0 : inner - bytes);
   if (filling != 0) memset(first, filling, bytes);
   return (*env)->NewDirectByteBuffer(env, first, bytes);
 }
 
 NATIVE(void, GuardedPages, forbid, jlong address, jlong bytes) {
-  if (mprotect(page_of(address), whole_pages(bytes), PROT_NONE)) abort();
+  protect(page_of(address), bytes, PROT_NONE);
 }
 
 NATIVE(void, GuardedPages, unmap, jlong address, jlong bytes) {
