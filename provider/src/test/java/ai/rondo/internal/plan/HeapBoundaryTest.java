@@ -173,7 +173,7 @@ class HeapBoundaryTest {
 
   @Test
   void randomMixtures() {
-    for (int trial = 0; trial < Integer.getInteger("rondo.fuzz.trials", 40); trial++) {
+    for (int trial = 0; trial < 40; trial++) {
       GraphBuilder mixture = new GraphBuilder("g", 21);
       List<Wire> values = new ArrayList<>(List.of(input(mixture, "x")));
       grow(mixture, values, 10, 2);
