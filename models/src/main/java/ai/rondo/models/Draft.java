@@ -138,14 +138,16 @@ final class Draft {
     mix(value.apply("Softmax"), width);
   }
 
-  void keepSummary() {
-    Wire steps = sequence("summary()");
+  /** Keeps each direction's final state. */
+  void keepSummary(String layer) {
+    Wire steps = sequence(layer);
     if (directions == Directions.MIXED) {
       throw new InvalidDataException(
-          "summary() comes after a layer that mixes the two directions, expected it right after the"
+          layer
+              + " comes after a layer that mixes the two directions, expected it right after the"
               + " bidirectional stack");
     }
-    keepLastStep();
+    keepLastPosition();
     if (directions == Directions.HALVES) {
       Wire forward = graph.slice(value, 1, 0, width / 2);
       Wire reverse = graph.slice(graph.select(steps, 0), 1, width / 2, width);
@@ -153,8 +155,8 @@ final class Draft {
     }
   }
 
-  void keepLastStep() {
-    Wire steps = sequence("lastStep()");
+  void keepLastPosition() {
+    Wire steps = value;
     if (lengths.name().isEmpty()) {
       value = graph.select(steps, -1);
     } else {

@@ -175,22 +175,28 @@ public final class NetworkBuilder {
   }
 
   /**
-   * Keeps only each row's last step that is not padding, as [N,F]. After a bidirectional stack, the
-   * reverse half of that has seen just one step; {@link #summary} is the choice there.
+   * Keeps each direction's final state, as [N,F]: the forward direction's output at each row's last
+   * step that is not padding, joined with any reverse direction's at the first step. Only
+   * element-wise layers may come between a bidirectional stack and this.
    */
   public NetworkBuilder lastStep() {
-    return add(Draft::keepLastStep);
+    return add(network -> network.keepSummary("lastStep()"));
   }
 
   /**
-   * Keeps what a stack knows of each whole row, as [N,F]: the forward direction's output at the
-   * last step that is not padding, joined with any reverse direction's at the first step. Only
-   * element-wise layers may come between a bidirectional stack and its summary.
+   * Keeps what PyTorch's {@code output[:, -1]} does, where a reverse direction has seen one step.
+   */
+  NetworkBuilder lastPosition() {
+    return add(Draft::keepLastPosition);
+  }
+
+  /**
+   * Does what {@link #lastStep} does.
    *
    * @since 0.2.0
    */
   public NetworkBuilder summary() {
-    return add(Draft::keepSummary);
+    return add(network -> network.keepSummary("summary()"));
   }
 
   /** Returns the model, ready to open, train or write. Stock onnxruntime runs it too. */

@@ -220,7 +220,7 @@ public final class StateDictImporter {
             : NetworkBuilder.embedding(outer.embedding(embedding));
     network.layout(layout).recurrent(stack);
     if (lastStep) {
-      network.lastStep();
+      network.lastPosition();
     }
     if (head != null) {
       OuterLayers.Linear linear = outer.head(head);

@@ -145,6 +145,24 @@ class NetworkBuilderTest {
   }
 
   @Test
+  void theLastStepOfBothDirectionsIsEachOnesFinalState() {
+    RecurrentStack stack = RecurrentStack.gru(2).withBothDirections().withFinalStates();
+    Map<String, Tensor> results =
+        run(
+            NetworkBuilder.embedding(9, 3)
+                .layout(SequenceLayout.BATCH_FIRST)
+                .lengths()
+                .recurrent(stack)
+                .lastStep(),
+            new long[] {1, 2, 3, 8},
+            3);
+    assertClose(results.get("output"), results.get("hn").reshape(1, 4));
+    assertThatThrownBy(
+            () -> NetworkBuilder.features(1).recurrent(stack).linear(2).lastStep().build())
+        .hasMessageContaining("lastStep() comes after a layer that mixes");
+  }
+
+  @Test
   void weightNormStartsFromTheSameFunction() {
     NetworkBuilder normalized =
         tagger().weightNorm("embedding.weight", "rnn.l1.W", "rnn2.l0.R", "linear.weight");
