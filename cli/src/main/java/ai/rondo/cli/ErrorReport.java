@@ -1,19 +1,13 @@
 package ai.rondo.cli;
 
-import ai.rondo.RunOptions;
-import ai.rondo.Session;
 import ai.rondo.data.Backtest;
-import ai.rondo.data.Batch;
-import ai.rondo.data.Metric;
-import ai.rondo.tensor.Tensor;
+import ai.rondo.data.Report;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** Words how good a model is, in the data's own units. */
 final class ErrorReport {
@@ -64,22 +58,38 @@ final class ErrorReport {
     }
   }
 
-  /** Gives a line with the accuracy of scores against labels, or else the errors of values. */
-  static String ofBatches(List<Batch> heldOut, Session session, String output) {
-    // Of several trained values, the report is on the first.
-    List<Batch> batches =
-        heldOut.stream().map(batch -> new Batch(batch.inputs(), batch.target())).toList();
-    RunOptions options = RunOptions.defaults().withOutputs(List.of(output));
-    Function<Map<String, Tensor>, Tensor> model =
-        inputs -> session.run(inputs, options).values().iterator().next();
-    Batch first = batches.get(0);
-    if (model.apply(first.inputs()).size() != first.target().size()) {
-      return "held-out accuracy " + rounded(Metric.ACCURACY.over(batches, model));
+  /**
+   * Gives a classifier's accuracy and a line for each class that occurs, or else the errors of
+   * values.
+   */
+  static void of(Report report, Consumer<String> lines) {
+    if (report.classes() == 0) {
+      lines.accept(
+          "held-out mean absolute error "
+              + rounded(report.meanAbsoluteError())
+              + ", root mean squared error "
+              + rounded(report.rootMeanSquaredError()));
+      return;
     }
-    return "held-out mean absolute error "
-        + rounded(Metric.MEAN_ABSOLUTE_ERROR.over(batches, model))
-        + ", root mean squared error "
-        + rounded(Metric.ROOT_MEAN_SQUARED_ERROR.over(batches, model));
+    lines.accept("held-out accuracy " + rounded(report.accuracy()));
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("class", "precision", "recall", "labels"));
+    for (int label = 0; label < report.classes(); label++) {
+      double count = report.count(label);
+      if (count > 0 || !Double.isNaN(report.precision(label))) {
+        rows.add(
+            List.of(
+                Integer.toString(label),
+                share(report.precision(label)),
+                share(report.recall(label)),
+                count == Math.rint(count) ? Long.toString((long) count) : rounded(count)));
+      }
+    }
+    Terminal.aligned(rows).forEach(lines);
+  }
+
+  private static String share(double value) {
+    return Double.isNaN(value) ? "-" : String.format(Locale.ROOT, "%.3f", value);
   }
 
   private static String rounded(double value) {

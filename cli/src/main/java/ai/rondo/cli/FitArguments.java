@@ -2,7 +2,9 @@ package ai.rondo.cli;
 
 import ai.rondo.data.FitOptions;
 import ai.rondo.data.Forecaster;
+import ai.rondo.data.Schedule;
 import java.util.List;
+import java.util.Locale;
 import org.apache.commons.cli.Option;
 
 /** The options of {@code rondo train} that deal out the samples and the epochs. */
@@ -10,7 +12,10 @@ final class FitArguments {
   static final List<Option> OPTIONS =
       List.of(
           Verb.option(
-              "epochs", "N", "the most passes over the data, in all (default: 10; with --new 200)"),
+              "epochs",
+              "N",
+              "the most passes over the data, in all (default: 200; 10 for a MODEL that cannot stop"
+                  + " early)"),
           Verb.option(
               "batch",
               "N",
@@ -18,13 +23,20 @@ final class FitArguments {
           Verb.option(
               "validation",
               "SHARE",
-              "the share of samples to hold out, from the end (default: 0.1)"),
+              "the share of samples to hold out: the end of a series, or else a part of each class"
+                  + " at random (default: 0.1)"),
+          Verb.flag("validate-on-end", "arrays: hold out the last samples, as for a series"),
           Verb.option(
               "patience",
               "N",
-              "stop after N epochs without a better validation loss (default: 0, never; with --new"
-                  + " 20)"),
-          Verb.flag("keep-best", "write the best epoch and not the last, as --new does"),
+              "stop after N epochs without a better validation loss; 0 never does (default: 20)"),
+          Verb.flag("keep-best", "write the epoch with the least validation loss (default)"),
+          Verb.flag("keep-last", "write the last epoch"),
+          Verb.option(
+              "schedule",
+              "constant|cosine|linear|plateau",
+              "how the learning rate falls over the epochs (default: constant)"),
+          Verb.option("warm-up", "N", "raise the learning rate evenly over the first N epochs"),
           Verb.writes(
               "checkpoint",
               "write a checkpoint after each epoch; the file must be new, unless you resume"),
@@ -43,7 +55,6 @@ final class FitArguments {
         throw new UsageException("--validation is " + share + ", expected less than 1");
       }
       options = options.withValidation(share);
-      options = share > 0 ? options : options.withPatience(0).withBestEpoch(false);
     }
     if (arguments.has("epochs")) {
       options = options.withEpochs(arguments.integer("epochs", 1, 1));
@@ -54,9 +65,18 @@ final class FitArguments {
     if (arguments.has("patience")) {
       options = options.withPatience(arguments.integer("patience", 0, 0));
     }
-    if (arguments.has("keep-best")) {
-      options = options.withBestEpoch(true);
+    if (arguments.has("keep-best") && arguments.has("keep-last")) {
+      throw new UsageException("--keep-best cannot go with --keep-last");
     }
+    if (arguments.has("keep-best") || arguments.has("keep-last")) {
+      options = options.withBestEpoch(arguments.has("keep-best"));
+    }
+    options = arguments.has("validate-on-end") ? options.withValidationAtEnd() : options;
+    String schedule = arguments.choice("schedule", "constant", "cosine", "linear", "plateau");
+    options =
+        options
+            .withSchedule(Schedule.valueOf(schedule.toUpperCase(Locale.ROOT)))
+            .withWarmUp(arguments.integer("warm-up", 0, 0));
     options = arguments.has("report") ? options.withTest(true) : options;
     options = options.withSeed(arguments.integer("seed", 0, 0));
     return arguments.path("checkpoint").map(options::withCheckpoint).orElse(options);

@@ -135,7 +135,7 @@ final class InspectVerb {
     if (!plan.entries().isEmpty()) {
       WeightListing.lines(plan).forEach(terminal::print);
       plan.warnings()
-          .forEach(warning -> terminal.print("  warning: " + FlagNames.translate(warning)));
+          .forEach(warning -> terminal.print("  train stops: " + FlagNames.translate(warning)));
     }
   }
 

@@ -43,7 +43,8 @@ final class LossArguments {
               "padding", "LABEL", "cross-entropy: a label to ignore, besides negative ones"),
           Verb.option("blank", "LABEL", "ctc: the class of the blank; -1 is the last (default: 0)"),
           Verb.option("huber-delta", "X", "huber: where the square becomes a line (default: 1)"),
-          Verb.option("class-weights", "A,B", "a weight for each class"),
+          Verb.option(
+              "class-weights", "A,B", "a weight for each class; bce: for the labels 0 and 1"),
           Verb.option("class-axis", "N", "the output's axis of classes (default: the last)"),
           Verb.option("time-axis", "N", "the output's axis of steps (default: from the model)"),
           Verb.option("loss-weight", "X", "the loss's weight in the sum of several (default: 1)"));
@@ -169,13 +170,8 @@ final class LossArguments {
         .orElse(target);
   }
 
-  /** Refuses {@code --report} where its measures would count padding or misread the scores. */
+  /** Refuses {@code --report} for a loss that has no answer for each label. */
   void checkReport() {
-    for (String option : List.of("mask", "lengths", "padding", "class-axis")) {
-      if (own.has(option)) {
-        throw new UsageException("--report cannot go with --" + option + ", which it would ignore");
-      }
-    }
     if (isCtc()) {
       throw new UsageException("--report has no measure for --loss ctc");
     }

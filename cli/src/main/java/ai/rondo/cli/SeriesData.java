@@ -34,8 +34,7 @@ record SeriesData(List<Series> series, Windowing windowing) {
           Verb.option(
               "target-columns",
               "A,B",
-              "series: the columns that it predicts (default: those that it sees; with --new no"
-                  + " flags)"),
+              "series: the columns that it predicts (default: those that it sees, but no flags)"),
           Verb.option(
               "season",
               "N",
@@ -43,11 +42,7 @@ record SeriesData(List<Series> series, Windowing windowing) {
 
   /** Reads the series for a model that is yet to be made. */
   static SeriesData forNewModel(Arguments arguments, Terminal terminal) {
-    CsvOptions options = options(arguments, terminal);
-    List<Series> series =
-        Series.read(
-            file(arguments),
-            arguments.has("missing") ? options : options.withMissing(Missing.FILL));
+    List<Series> series = Series.read(file(arguments), options(arguments, terminal));
     int horizon = arguments.integer("horizon", 1, 1);
     Windowing usual =
         arguments.has("season")
@@ -64,10 +59,10 @@ record SeriesData(List<Series> series, Windowing windowing) {
     int window = arguments.integer("window", own.map(Windowing::window).orElse(USUAL_WINDOW), 1);
     int horizon = arguments.integer("horizon", own.map(Windowing::horizon).orElse(1), 1);
     if (own.isEmpty()) {
-      List<String> columns = table.columns();
+      List<Series> series = table.measurements().series();
+      Series first = series.get(0);
       return new SeriesData(
-          table.series(),
-          new Windowing(columns, targets.isEmpty() ? columns : targets, window, horizon, ""));
+          series, new Windowing(first.columns(), first.targets(), window, horizon, ""));
     }
     agree("window", window, own.get().window());
     agree("horizon", horizon, own.get().horizon());
@@ -102,6 +97,8 @@ record SeriesData(List<Series> series, Windowing windowing) {
   }
 
   private static CsvOptions options(Arguments arguments, Terminal terminal) {
-    return CsvArguments.parse(arguments, terminal).withTargets(arguments.list("target-columns"));
+    CsvOptions options =
+        CsvArguments.parse(arguments, terminal).withTargets(arguments.list("target-columns"));
+    return arguments.has("missing") ? options : options.withMissing(Missing.FILL);
   }
 }

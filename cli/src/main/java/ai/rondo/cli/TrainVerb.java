@@ -1,6 +1,5 @@
 package ai.rondo.cli;
 
-import ai.rondo.Session;
 import ai.rondo.SessionOptions;
 import ai.rondo.data.Dataset;
 import ai.rondo.data.Fit;
@@ -38,7 +37,10 @@ final class TrainVerb {
                   "FILE",
                   "where to write the trained model"),
               Verb.writes("curve", "draw the losses as SVG"),
-              Verb.flag("report", "give the held-out error in the data's units, as --new does")),
+              Verb.flag(
+                  "report",
+                  "give the held-out error in the data's units, or the accuracy, as --new does"),
+              Verb.flag("any-scale", "train MODEL even on data far beyond its scale")),
           NewModelArguments.OPTIONS,
           FitArguments.OPTIONS,
           TrainingData.OPTIONS,
@@ -97,14 +99,23 @@ final class TrainVerb {
                       "the model takes batches of exactly "
                           + size
                           + (size > 1 ? ", so a remainder is left out" : "")));
-      Scale.checkTraining(model, trainer, data, output.name(), terminal::note);
+      if (!arguments.has("any-scale") && !arguments.has("resume")) {
+        Scale.checkTraining(
+            model,
+            trainer,
+            data,
+            output.name(),
+            problem -> {
+              throw new UsageException(problem + "; --any-scale trains on it as it is");
+            });
+      }
     }
     if (arguments.has("report") && fit.split().validation().isEmpty()) {
       throw new UsageException(
           "--report needs held-out samples; give --validation a share above 0");
     }
     prepare(fit, arguments, terminal);
-    try (EpochPrinter printer = new EpochPrinter(fitOptions.epochs(), terminal)) {
+    try (EpochPrinter printer = new EpochPrinter(fit.epochs(), terminal)) {
       fit.run(printer);
     } catch (NonFiniteLossException e) {
       if (replaced(arguments).isPresent()) {
@@ -154,6 +165,8 @@ final class TrainVerb {
     WeightPlan plan = trainer.plan();
     if (!NewModelArguments.isAsked(arguments)) {
       WeightListing.lines(plan).forEach(terminal.err()::println);
+    }
+    if (arguments.has("resume")) {
       plan.warnings().forEach(terminal::note);
     }
     plan.lengths()
@@ -164,9 +177,7 @@ final class TrainVerb {
                         + value
                         + "\" counts only the steps within the lengths \""
                         + lengths
-                        + (arguments.has("report")
-                            ? "\"; --report skips only NaN and negative labels"
-                            : "\"")));
+                        + "\""));
     terminal.print(
         String.format(
             Locale.ROOT,
@@ -205,13 +216,12 @@ final class TrainVerb {
       Optional<SeriesData> data,
       Arguments arguments,
       Terminal terminal) {
-    SessionOptions options = SessionArguments.parse(arguments);
-    Model model = fit.testModel();
     if (data.isEmpty()) {
-      terminal.print(
-          ErrorReport.ofBatches(fit.heldOutBatches(), Session.open(model, options), output.name()));
+      ErrorReport.of(fit.report(), terminal::print);
       return;
     }
+    SessionOptions options = SessionArguments.parse(arguments);
+    Model model = fit.testModel();
     Forecaster forecaster =
         Forecaster.of(
             model.withGraph(model.graph().withOutputs(List.of(output))),

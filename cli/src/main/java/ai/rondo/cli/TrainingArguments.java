@@ -25,13 +25,18 @@ final class TrainingArguments {
                   "freeze",
                   "A,B*",
                   "weights or modules to leave as they are; * stands for any text"),
+              Verb.option(
+                  "unfreeze", "A,B*", "constants to train although they are listed as frozen"),
               Verb.flag("no-tying", "train equal copies of a weight apart"),
-              Verb.flag("keep-padding-rows", "keep an embedding's all-zero rows zero"),
+              Verb.flag(
+                  "keep-padding-rows",
+                  "keep every all-zero row of an embedding zero, and not only its padding row"),
               Verb.flag("ignore-lengths", "count the steps past the model's own lengths too"),
               Verb.option(
                   "seed",
                   "N",
-                  "the seed of the order of samples, of dropout and of new weights (default: 0)")),
+                  "the seed of the split and order of samples, of dropout and of new weights"
+                      + " (default: 0)")),
           SessionArguments.OPTIONS);
 
   private TrainingArguments() {}
@@ -54,6 +59,7 @@ final class TrainingArguments {
         .withTying(!arguments.has("no-tying"))
         .withAccumulation(arguments.integer("accumulate", 1, 1))
         .withFrozen(arguments.list("freeze"))
+        .withUnfrozen(arguments.list("unfreeze"))
         .withSeed(arguments.integer("seed", 0, 0))
         .withSessionOptions(SessionArguments.parse(arguments));
   }

@@ -5,6 +5,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Words what training does with each of a model's weights. */
 final class WeightListing {
@@ -28,6 +30,10 @@ final class WeightListing {
             ? heading
             : heading + "; tied copies: " + copies + " (train --no-tying keeps them apart)");
     lines.addAll(Terminal.aligned(entries.stream().map(WeightListing::row).toList()));
+    if (!plan.settings().isEmpty()) {
+      lines.add(
+          some("  frozen, as single numbers that nothing marks as learned: ", plan.settings()));
+    }
     return lines;
   }
 
@@ -44,7 +50,16 @@ final class WeightListing {
         entry.name(),
         Arrays.toString(entry.shape()).replace(" ", ""),
         some("in ", entry.modules()),
-        some("tied to ", entry.copies()));
+        Stream.of(
+                entry.reason().orElse(""),
+                some("tied to ", entry.copies()),
+                entry.isFrozen()
+                    ? ""
+                    : some(
+                        "but for the padding row ",
+                        entry.paddingRows().stream().map(String::valueOf).toList()))
+            .filter(part -> !part.isEmpty())
+            .collect(Collectors.joining("; ")));
   }
 
   private static String some(String lead, List<String> names) {

@@ -76,8 +76,11 @@ class FineTuningVerbTest {
     assertLoss(mae + "--lengths @lengths.npy --time-axis 0", (1 + 3) / 2.0);
     write("samples", Tensor.of(new float[] {3, 1}, 2));
     assertLoss("--of y --target @y.npy --loss huber --mask @samples.npy", (3 * 2.5 + 3.5) / 4);
-    assertThat(rondo(TRAIN + mae + "--mask @x.npy --report").err())
-        .contains("cannot go with --mask");
+    String report = TRAIN.replace("--validation 0", "--validation 0.5 --validate-on-end --report");
+    assertThat(
+            rondo(report + mae + "--keep-last --patience 0 --lengths @lengths.npy --time-axis 0")
+                .out())
+        .contains("held-out mean absolute error 3.0,");
     write("wrong", Tensor.zeros(ElementType.FLOAT, 5));
     assertThat(rondo(TRAIN + mae + "--mask @wrong.npy").err())
         .contains("the mask is [5], expected");
@@ -115,7 +118,7 @@ class FineTuningVerbTest {
     assertThat(rondo(both).err()).contains("weights: 2 numbers trained, 0 frozen; tied copies: 1");
     assertThat(rondo(both + " --no-tying --freeze second").err())
         .contains("weights: 2 numbers trained, 2 frozen" + System.lineSeparator())
-        .containsPattern("frozen +second");
+        .containsPattern("frozen +second .*as asked");
   }
 
   /** Each case holds PyTorch's number of parameters, and its outputs and loss after training. */

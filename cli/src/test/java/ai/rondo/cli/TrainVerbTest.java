@@ -153,13 +153,33 @@ class TrainVerbTest {
   }
 
   @Test
-  void dataFarFromTheModelsScaleGetsAWarning() throws IOException {
+  void dataFarFromTheModelsScaleIsRefused() throws IOException {
     String command = "train @m.onnx --csv @s.csv --window 2 --epochs 1 --output @out.onnx";
     assertThat(rondo(command).err()).doesNotContain("scale");
     Files.writeString(folder.resolve("s.csv"), "a,b\n" + "410,530\n".repeat(9));
-    assertThat(rondo(command).err())
-        .contains("will saturate its GRU", "the targets are around 474");
+    assertThat(rondo(command).code()).isEqualTo(2);
+    assertThat(rondo(command).err()).contains("will saturate its GRU", "--any-scale");
+    assertThat(rondo(command + " --any-scale").code()).isZero();
     assertThat(rondo("run @m.onnx --input input=@s.csv").err()).contains("will saturate its GRU");
+  }
+
+  @Test
+  void aModelAndANewOneReadASeriesAlike() throws IOException {
+    StringBuilder csv = new StringBuilder("row,unique_id,sine,cosine\n");
+    for (int t = 0; t < 40; t++) {
+      csv.append(
+          t + ",shop" + t / 20 + "," + (t == 5 ? "" : Math.sin(t)) + "," + Math.cos(t) + "\n");
+    }
+    Files.writeString(folder.resolve("s.csv"), csv);
+    for (String model : List.of("@m.onnx", "--new gru")) {
+      Result result =
+          rondo(
+              "train "
+                  + model
+                  + " --csv @s.csv --window 4 --epochs 1 --schedule cosine --output @out.onnx");
+      assertThat(result.code()).as(result.err()).isZero();
+      assertThat(result.err()).contains("predicting [sine, cosine] from [sine, cosine]", "shop0");
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package ai.rondo.data;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.training.Answers;
 import ai.rondo.training.Target;
 import ai.rondo.training.Trainer;
 import java.util.Arrays;
@@ -73,7 +74,7 @@ public final class Batch {
         || first.labelCounts().isPresent()) {
       throw new InvalidDataException(
           "the batch's target has weights, lengths or label counts, which a metric would ignore;"
-              + " mark its padding as NaN or as negative labels instead");
+              + " measure it with Report.of");
     }
     return first.values();
   }
@@ -83,6 +84,22 @@ public final class Batch {
     return first.lengths().isEmpty()
         && Arrays.equals(weights.shape(), target().shape())
         && Arrays.stream(weights.toDoubleArray()).allMatch(weight -> weight == 0 || weight == 1);
+  }
+
+  /** Returns a trainer's answers to the target of its first loss. */
+  Optional<Answers> answers(Trainer trainer) {
+    return trainer.answers(inputs, named.getOrDefault(trainer.trainedValues().get(0), first));
+  }
+
+  /**
+   * Returns the batch with a weight for each element of a lone target, as a trainer's loss has it.
+   */
+  Batch masked(Trainer trainer) {
+    return named.size() > 1
+        ? this
+        : answers(trainer)
+            .map(own -> new Batch(inputs, Target.of(target()).withWeights(own.weights())))
+            .orElse(this);
   }
 
   /** Lets a trainer learn from the batch, and returns the loss. */

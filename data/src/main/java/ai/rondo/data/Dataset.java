@@ -24,12 +24,22 @@ public interface Dataset {
   /** Returns the batch of these samples. */
   Batch batch(int[] samples);
 
-  /** Sets this many samples aside for validation: by default, the last ones. */
+  /** Sets this many samples aside from the end. */
   default Split split(int heldOut) {
     int first = Math.max(size() - heldOut, 0);
     return new Split(
         IntStream.range(0, first).boxed().toList(),
         IntStream.range(first, size()).boxed().toList());
+  }
+
+  /**
+   * Sets this many samples aside, at random if they are independent of each other. With one seed, a
+   * smaller share must be a part of a larger one. By default this is {@link #split(int)}.
+   *
+   * @since 0.3.0
+   */
+  default Split split(int heldOut, long seed) {
+    return split(heldOut);
   }
 
   /** Returns the size of a batch, if the model takes only one. */

@@ -9,12 +9,14 @@ import ai.rondo.internal.fit.Divergence;
 import ai.rondo.internal.fit.FitNotes;
 import ai.rondo.internal.fit.Partition;
 import ai.rondo.internal.fit.Partition.Part;
+import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Trainer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Function;
@@ -59,9 +61,9 @@ public final class Fit {
 
   private final Trainer trainer;
   private final Dataset data;
-  private final FitOptions options;
   private final int batchSize;
-  private final Partition parts;
+  private FitOptions options;
+  private Partition parts;
   private final List<Epoch> history = new ArrayList<>();
   private final Divergence divergence;
   private Optional<Model> best = Optional.empty();
@@ -80,7 +82,6 @@ public final class Fit {
     this.refit = refit;
     this.trainer = trainer;
     this.data = data;
-    this.options = options;
     int usual =
         options.leastBatches == 1
             ? USUAL_BATCH
@@ -92,16 +93,28 @@ public final class Fit {
           "FitOptions.withBatchSize is %d, but the model takes batches of %d; TrainingOptions.withAccumulation joins several"
               .formatted(batchSize, unit));
     }
-    boolean chooses = options.patience > 0 || options.keepsBest;
-    parts = Partition.of(data, options.validationShare, options.tests && chooses);
-    if (parts.heldOut().isEmpty() && chooses) {
+    parts = partition(data, options);
+    // A data set may have nothing to spare, whatever share is asked of it.
+    this.options = parts.heldOut().isEmpty() ? options.withValidation(0) : options;
+    divergence = new Divergence(() -> probeLoss(trainer));
+    lastGood = new Kept(0, trainer.model());
+  }
+
+  private static Partition partition(Dataset data, FitOptions options) {
+    boolean chooses = options.patience() > 0 || options.keepsBest();
+    Partition parts =
+        Partition.of(
+            data,
+            options.validationShare,
+            options.tests && chooses,
+            count -> options.holdsOutEnd ? data.split(count) : data.split(count, options.seed));
+    if (parts.heldOut().isEmpty()
+        && (options.patience.orElse(0) > 0 || options.keepsBest.orElse(false))) {
       throw new InvalidDataException(
           "no sample is held out, so there is no best epoch to keep or to stop after;"
               + " give FitOptions.withValidation a share above 0");
     }
-    List<int[]> probe = batches(Divergence.probe(parts.training().samples(), batchSize));
-    divergence = new Divergence(() -> mean(data, probe, batch -> batch.evaluate(trainer)));
-    lastGood = new Kept(0, trainer.model());
+    return parts;
   }
 
   /**
@@ -147,6 +160,27 @@ public final class Fit {
     return refitted.isEmpty() ? model() : refitted(parts.beforeTest(), epoch -> {});
   }
 
+  /**
+   * Measures the {@link #testModel} on the {@link #testSamples}, by the trainer's first loss.
+   *
+   * @throws InvalidDataException if that loss is CTC or a custom one
+   * @since 0.3.0
+   */
+  public Report report() {
+    return Report.of(
+        Trainer.of(testModel(), trainer.options()),
+        batches(testSamples()).stream().map(data::batch).toList());
+  }
+
+  /**
+   * Returns the most epochs that the run will have.
+   *
+   * @since 0.3.0
+   */
+  public int epochs() {
+    return options.epochs();
+  }
+
   /** Returns the epochs so far, those before a checkpoint included. */
   public List<Epoch> history() {
     return List.copyOf(history);
@@ -161,28 +195,42 @@ public final class Fit {
     Path file =
         options.checkpoint.orElseThrow(
             () -> new InvalidDataException("the options name no checkpoint to resume from"));
+    Map<String, Tensor> notes = FitNotes.peek(file);
+    if (notes.containsKey("split")) {
+      FitOptions stored = options.resuming(notes.containsKey("best"), notes.containsKey("course"));
+      parts = partition(data, stored);
+      options = stored;
+    }
     divergence.start();
     FitNotes saved = FitNotes.read(file, trainer.restoreCheckpoint(file), sizes());
-    if (saved.history().size() > options.epochs) {
+    if (!saved.course().orElse(course()).equals(course())) {
+      throw new InvalidDataException(
+          file
+              + " is from a run that held out other samples, or had another schedule; repeat its"
+              + " data, seed, FitOptions.withValidationAtEnd, FitOptions.withSchedule and"
+              + " FitOptions.withWarmUp");
+    }
+    if (saved.history().size() > epochs()) {
       throw new InvalidDataException(
           "FitOptions.withEpochs is "
-              + options.epochs
+              + epochs()
               + ", expected at least the checkpoint's "
               + saved.history().size());
     }
-    if (options.keepsBest && saved.best().isEmpty()) {
+    if (options.keepsBest() && saved.best().isEmpty()) {
       throw new InvalidDataException(
           file
-              + " is from a run without FitOptions.withBestEpoch, so it lacks the weights of the"
-              + " best epoch");
+              + " is from a run that kept the last epoch, so it lacks the weights of the best"
+              + " epoch; leave out FitOptions.withBestEpoch");
     }
     history.clear();
     history.addAll(saved.history());
-    best = options.keepsBest ? saved.best() : Optional.empty();
+    best = options.keepsBest() ? saved.best() : Optional.empty();
     failed = false;
     refitted = Optional.empty();
     lastGood = new Kept(keptEpoch(), model());
-    divergence.keep(divergence.measure());
+    boolean latest = keptEpoch() == history.size();
+    divergence.keep(probeLoss(latest ? trainer : Trainer.of(model(), trainer.options())));
   }
 
   /**
@@ -205,7 +253,7 @@ public final class Fit {
     failed = false;
     refitted = Optional.empty();
     try {
-      while (history.size() < options.epochs && !isOutOfPatience()) {
+      while (history.size() < epochs() && !isOutOfPatience()) {
         Epoch epoch = runEpoch(history.size() + 1, listener);
         record(epoch);
         listener.epochDone(epoch);
@@ -225,14 +273,16 @@ public final class Fit {
   private void record(Epoch epoch) {
     history.add(epoch);
     double loss = divergence.measure();
-    if (!options.keepsBest || bestEpoch() == epoch.number()) {
-      best = options.keepsBest ? Optional.of(trainer.model()) : Optional.empty();
+    if (!options.keepsBest() || bestEpoch() == epoch.number()) {
+      best = options.keepsBest() ? Optional.of(trainer.model()) : Optional.empty();
       divergence.keep(loss);
     }
     if (!divergence.isDiverged(loss)) {
       lastGood = new Kept(keptEpoch(), model());
       options.checkpoint.ifPresent(
-          file -> trainer.saveCheckpoint(file, new FitNotes(history, best).write(sizes())));
+          file ->
+              trainer.saveCheckpoint(
+                  file, new FitNotes(history, best, Optional.of(course())).write(sizes())));
     }
   }
 
@@ -256,12 +306,22 @@ public final class Fit {
     return divergence.ratio();
   }
 
-  /** Returns the {@link #testSamples} in batches. */
+  /**
+   * Returns the {@link #testSamples} in batches, masked as the loss masks them, for a {@link
+   * Metric}.
+   */
   public List<Batch> heldOutBatches() {
-    return batches(testSamples()).stream().map(data::batch).toList();
+    return batches(testSamples()).stream()
+        .map(samples -> data.batch(samples).masked(trainer))
+        .toList();
   }
 
   private Epoch runEpoch(int number, Listener listener) {
+    if (options.schedule != Schedule.CONSTANT || options.warmUp > 0) {
+      trainer.setLearningRate(
+          trainer.options().optimizer().learningRate()
+              * options.schedule.share(history, options.warmUp, epochs()));
+    }
     List<int[]> batches = shuffled(parts.training(), number);
     int[] done = {0};
     double training =
@@ -306,7 +366,7 @@ public final class Fit {
   }
 
   private boolean isOutOfPatience() {
-    return options.patience > 0 && history.size() - bestEpoch() >= options.patience;
+    return options.patience() > 0 && history.size() - bestEpoch() >= options.patience();
   }
 
   /** Returns the first epoch with the least validation loss, or 0 before any. */
@@ -315,6 +375,19 @@ public final class Fit {
         .min(Comparator.comparingDouble(Epoch::validation))
         .map(Epoch::number)
         .orElse(0);
+  }
+
+  private double probeLoss(Trainer measured) {
+    return mean(
+        data,
+        batches(Divergence.probe(parts.training().samples(), batchSize)),
+        batch -> batch.evaluate(measured));
+  }
+
+  private Tensor course() {
+    return Tensor.of(
+        new long[] {parts.heldOut().hashCode(), options.schedule.name().hashCode(), options.warmUp},
+        3);
   }
 
   private long[] sizes() {

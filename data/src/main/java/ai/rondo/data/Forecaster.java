@@ -38,17 +38,12 @@ import java.util.stream.IntStream;
  */
 public final class Forecaster {
   /**
-   * How a new model is fitted: for up to 200 epochs, with a patience of 20, keeping the best, and
-   * with a test. A batch is a twelfth of the windows, and at most 32. With fewer updates to an
-   * epoch, a short series would be stopped before it had been learned.
+   * How a new model is fitted: as {@link FitOptions#defaults} says, with a test, and for up to 200
+   * epochs even if nothing stops it early. A batch is a twelfth of the windows, and at most 32.
+   * With fewer updates to an epoch, a short series would be stopped before it had been learned.
    */
   public static final FitOptions FIT =
-      FitOptions.defaults()
-          .withEpochs(200)
-          .withPatience(20)
-          .withBestEpoch(true)
-          .withTest(true)
-          .withLeastBatches(12);
+      FitOptions.defaults().withEpochs(200).withTest(true).withLeastBatches(12);
 
   private static final TrainingOptions TRAINING =
       TrainingOptions.of(Loss.meanAbsoluteError(), Optimizer.adam(0.003)).withClipNorm(1);
@@ -114,13 +109,14 @@ public final class Forecaster {
         options
             .checkpoint
             .filter(FileIdentity::hasContent)
+            .map(FitNotes::peek)
             .flatMap(FitNotes::bestModel)
             .filter(model -> Windowing.of(model).filter(own -> own.season() == 0).isPresent());
     if (stored.isPresent()) {
       return Fit.of(
           Trainer.of(stored.get(), changes.apply(STORED_TRAINING.withSeed(options.seed))),
           Datasets.of(stored.get()).windows(series, Windowing.of(stored.get()).orElseThrow()),
-          options.withTest(false));
+          options.withPatience(options.patience()).withTest(false));
     }
     Set<String> neverNegative = new HashSet<>(windowing.targets());
     neverNegative.removeIf(

@@ -9,7 +9,7 @@ import java.util.function.Function;
 
 /**
  * A measure of predictions that people can read. Padding, which is NaN among values and negative
- * among labels, counts for nothing.
+ * among labels, counts for nothing. A {@link Report} also knows the loss's classes and weights.
  *
  * @since 0.2.0
  */

@@ -19,6 +19,7 @@ import ai.rondo.training.TrainingOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -46,15 +47,14 @@ class FitTest {
             .arrays(
                 Map.of("input", Tensor.of(new float[] {1, 1}, 1, 2, 1)),
                 Tensor.of(new float[] {9, 3}, 2, 1));
-    return Fit.of(trainer, data, options.withValidation(0.5));
+    return Fit.of(trainer, data, options.withValidation(0.5).withValidationAtEnd());
   }
 
   @Test
   void stopsWhenPatienceIsSpentAndKeepsTheBestEpoch() {
-    Fit fit =
-        overshooting(FitOptions.defaults().withEpochs(99).withPatience(3).withBestEpoch(true));
+    Fit fit = overshooting(FitOptions.defaults());
     Model best = fit.run(epoch -> {});
-    assertThat(fit.keptEpoch()).isGreaterThan(1).isEqualTo(fit.history().size() - 3);
+    assertThat(fit.keptEpoch()).isGreaterThan(1).isEqualTo(fit.history().size() - 20);
     assertThat(ModelFiles.toBytes(best))
         .isEqualTo(
             ModelFiles.toBytes(
@@ -62,16 +62,36 @@ class FitTest {
   }
 
   @Test
+  void aScheduleSetsEachEpochsRate() {
+    FitOptions options = FitOptions.defaults().withEpochs(4).withBestEpoch(false);
+    Trainer byHand = trainer(LINE, Loss.meanSquaredError());
+    double[] rates = {0.01, 0.02, 0.015, 0.005, 0};
+    byHand.setLearningRate(rates[0]);
+    Fit expected = overshooting(byHand, options);
+    expected.run(epoch -> byHand.setLearningRate(rates[epoch.number()]));
+    Fit fit = overshooting(options.withSchedule(Schedule.COSINE).withWarmUp(1));
+    fit.run(epoch -> {});
+    assertThat(fit.history()).isEqualTo(expected.history());
+
+    List<Fit.Epoch> flat = Collections.nCopies(11, new Fit.Epoch(1, 1, 1));
+    assertThat(Schedule.PLATEAU.share(flat.subList(0, 5), 0, 20)).isEqualTo(1);
+    assertThat(Schedule.PLATEAU.share(flat, 0, 20)).isEqualTo(0.25);
+    assertThat(Schedule.LINEAR.share(flat.subList(0, 5), 0, 20)).isEqualTo(0.75);
+  }
+
+  @Test
   void theBestEpochSurvivesACheckpoint(@TempDir Path folder) throws IOException {
     FitOptions options = FitOptions.defaults().withCheckpoint(folder.resolve("c")).withEpochs(12);
-    Model best = overshooting(options.withBestEpoch(true)).run(epoch -> {});
+    Fit first = overshooting(options);
+    Model best = first.run(epoch -> {});
     Fit resumed = overshooting(options.withBestEpoch(true).withEpochs(14));
     resumed.resume();
     assertThat(ModelFiles.toBytes(resumed.run(epoch -> {}))).isEqualTo(ModelFiles.toBytes(best));
     assertThat(resumed.history()).hasSize(14);
+    assertThat(resumed.relativeLoss()).isEqualTo(first.relativeLoss());
 
     Files.delete(folder.resolve("c"));
-    overshooting(options).run(epoch -> {});
+    overshooting(options.withBestEpoch(false)).run(epoch -> {});
     assertThatThrownBy(overshooting(options.withBestEpoch(true))::resume)
         .hasMessageContaining("lacks the weights of the best epoch");
   }
@@ -88,7 +108,8 @@ class FitTest {
 
   @Test
   void aFiniteDivergenceKeepsTheLastGoodEpoch(@TempDir Path folder) throws IOException {
-    FitOptions options = FitOptions.defaults().withCheckpoint(folder.resolve("good"));
+    FitOptions options =
+        FitOptions.defaults().withBestEpoch(false).withCheckpoint(folder.resolve("good"));
     Model good = overshooting(options.withEpochs(2)).run(epoch -> {});
     Trainer trainer = trainer(LINE, Loss.meanSquaredError());
     Fit fit = overshooting(trainer, options.withEpochs(3).withCheckpoint(folder.resolve("c")));

@@ -85,7 +85,10 @@ class KerasImporterTest {
     Tensor target = Tensor.zeros(ElementType.FLOAT, recorded.get("output").shape());
     Model model = model("keras3/" + name);
     Trainer trainer =
-        Trainer.of(model, TrainingOptions.of(Loss.meanSquaredError(), Optimizer.sgd(0.05, 0)));
+        Trainer.of(
+            model,
+            TrainingOptions.of(Loss.meanSquaredError(), Optimizer.sgd(0.05, 0))
+                .withLengthsIgnored());
     double before = trainer.evaluate(input, target);
 
     trainer.step(input, target);

@@ -13,7 +13,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.trainer.ModelConstants;
+import ai.rondo.internal.trainer.ParameterChoice;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ public final class Gradients {
     }
     // Whatever keeps the model itself from running is the first thing to report.
     Session.open(forward, options);
-    Model hoisted = new ModelConstants(forward).hoisted();
+    Model hoisted = ParameterChoice.constantsOf(forward).hoisted();
     Graph graph = hoisted.graph();
     Autodiff autodiff = new Autodiff(hoisted);
     GraphBuilder builder = autodiff.builder();
@@ -89,12 +89,14 @@ public final class Gradients {
   }
 
   /**
-   * Returns the names of a model's weights, in its order: the initializers and Constant nodes, in
-   * subgraphs too, that a layer uses as a matrix, kernel, table, bias or gain. A Constant node in
-   * the body of a model-local function is not among them.
+   * Returns the names of the constants that a {@link Trainer} would train, as {@link WeightPlan#of}
+   * lists them. Each is followed by its tied copies, whose gradients add up to its own.
    */
   public static List<String> weightsOf(Model model) {
-    return new ModelConstants(model).learned();
+    return ParameterChoice.of(model).weights.stream()
+        .filter(weight -> !weight.frozen())
+        .flatMap(weight -> weight.names().stream())
+        .toList();
   }
 
   /**

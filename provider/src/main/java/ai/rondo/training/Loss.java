@@ -42,6 +42,12 @@ public final class Loss {
   /** The {@code kind} of cross-entropy. */
   static final String CROSS_ENTROPY = "classes";
 
+  /** The {@code kind} of binary cross-entropy, of probabilities. */
+  static final String BINARY = "binary";
+
+  /** The {@code kind} of binary cross-entropy, of logits. */
+  static final String BINARY_LOGITS = "binary_logits";
+
   /** The {@code kind} of connectionist temporal classification. */
   static final String CTC = "ctc";
 
@@ -122,12 +128,12 @@ public final class Loss {
 
   /** Returns the binary cross-entropy of probabilities against targets from 0 to 1. */
   public static Loss binaryCrossEntropy() {
-    return builtIn("binary cross-entropy", "binary", Map.of());
+    return builtIn("binary cross-entropy", BINARY, Map.of());
   }
 
   /** Returns the binary cross-entropy of the output's sigmoid against targets from 0 to 1. */
   public static Loss binaryCrossEntropyWithLogits() {
-    return builtIn("binary cross-entropy with logits", "binary_logits", Map.of());
+    return builtIn("binary cross-entropy with logits", BINARY_LOGITS, Map.of());
   }
 
   /**
@@ -160,7 +166,8 @@ public final class Loss {
 
   /**
    * Weighs each term by its class: its label for cross-entropy, and otherwise its position along
-   * the class axis.
+   * the class axis. A binary classifier has one score for its two classes. It takes the weights of
+   * the labels 0 and 1, or that of 1 alone.
    *
    * @since 0.2.0
    */
@@ -219,6 +226,10 @@ public final class Loss {
     Map<String, V> larger = new TreeMap<>(map);
     larger.put(key, value);
     return larger;
+  }
+
+  boolean isBinary() {
+    return is(BINARY) || is(BINARY_LOGITS);
   }
 
   boolean is(String kind) {

@@ -9,11 +9,15 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.autodiff.Autodiff;
+import ai.rondo.internal.axes.Axes;
+import ai.rondo.internal.axes.Size;
+import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.ports.Port;
 import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.schema.Description;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.trainer.OutputSteps;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -35,14 +39,17 @@ final class LossHead {
   /** The model's own lengths, if they mask this loss. */
   final @Nullable String lengths;
 
-  /** A warning, if the model has lengths that should mask this loss but cannot. */
-  final @Nullable String warning;
+  /** The model's own lengths, if they should mask this loss but its axis of steps is unclear. */
+  private final @Nullable String unplaced;
+
+  /** The weights of a binary classifier's labels 0 and 1, if it has any. */
+  private final double @Nullable [] labelWeights;
 
   /** The target, weights, lengths, label counts and scale, in the order of Objective's inputs. */
   private final List<String> inputs;
 
   /** Its outputs are {@link #totals}, and the gradient of the loss by its first input. */
-  private final Node objective;
+  final Node objective;
 
   /**
    * Adds a loss beside a normalized model.
@@ -83,21 +90,40 @@ final class LossHead {
     if (lengths != null) {
       operands.add(lengths);
     }
-    warning =
-        own == null || lengths != null
-            ? null
-            : "the lengths \""
-                + own
-                + "\" do not mask "
-                + place()
-                + ", as its axis of steps is unclear; if it has padding, give a mask or set the"
-                + " time axis with Loss.withTimeAxis";
+    boolean labelled =
+        attributes.get("ignored") instanceof Attribute.Int ignored
+            && ignored.value() >= 0
+            && loss.is(Loss.CROSS_ENTROPY);
+    unplaced = lengths == null && !labelled ? own : null;
+    labelWeights = labelWeights(model);
+    if (labelWeights != null) {
+      attributes.remove("class_weights");
+    }
     String totals = builder.freshName("loss");
     objective =
         Node.of("ai.rondo::Objective", operands, List.of(totals, builder.freshName("d_loss")))
             .withName(totals)
             .withAttributes(attributes);
     builder.add(objective);
+  }
+
+  /** Two class weights are those of the labels, unless the output has a score for each of two. */
+  private double @Nullable [] labelWeights(Model model) {
+    double[] given =
+        loss.attributes.get("class_weights") instanceof Attribute.Constant weights
+            ? weights.value().toDoubleArray()
+            : new double[0];
+    if (!loss.isBinary() || given.length == 0 || given.length > 2) {
+      return null;
+    }
+    if (given.length == 1) {
+      return new double[] {1, given[0]};
+    }
+    List<Size> shape = Axes.of(model, Environment.plain()).term(output).shape();
+    boolean twoScores =
+        loss.attributes.containsKey("class_axis")
+            || (shape != null && shape.size() > 1 && shape.get(shape.size() - 1).is(2));
+    return twoScores ? null : given;
   }
 
   /** Without a recurrent layer behind it, an output may still name its axis of rows. */
@@ -151,16 +177,47 @@ final class LossHead {
     if (!loss.is(Loss.CTC) && target.labelCounts.shape().length > 0) {
       throw new InvalidDataException(place() + ": only CTC takes label counts");
     }
+    if (unplaced != null && target.weights().isEmpty() && target.lengths().isEmpty()) {
+      throw new InvalidDataException(
+          "the lengths \"%s\" cannot mask %s, as its axis of steps is unclear; give a mask with Target.withWeights or, if padding only ends a row, name the axis with Loss.withTimeAxis. If no step is padding, or negative labels mark it, give TrainingOptions.withLengthsIgnored"
+              .formatted(unplaced, place()));
+    }
     List<Tensor> tensors =
         List.of(
             converted(target.values, real),
-            target.weights,
+            labelWeights == null ? target.weights : byLabel(target, labelWeights),
             target.lengths,
             target.labelCounts,
             Tensor.of(new double[] {counts ? loss.factor : 0}));
     for (int i = 0; i < tensors.size(); i++) {
       fed.put(inputs.get(i), tensors.get(i));
     }
+  }
+
+  /** Returns a target's weights for each element, times the weight of its label. */
+  private Tensor byLabel(Target target, double[] factors) {
+    int[] shape = target.values.shape();
+    int[] given = target.weights.shape();
+    double[] labels = target.values.toDoubleArray();
+    double[] weights = target.weights.toDoubleArray();
+    for (int axis = 0; axis < given.length; axis++) {
+      if (given[axis] != 1 && (axis >= shape.length || given[axis] != shape[axis])) {
+        // The loss's node refuses these weights, and says what it expected.
+        return target.weights;
+      }
+    }
+    int[] strides = Shapes.strides(shape);
+    double[] products = new double[labels.length];
+    for (int i = 0; i < labels.length; i++) {
+      int at = 0;
+      for (int axis = 0; axis < Math.min(given.length, shape.length); axis++) {
+        at = at * given[axis] + i / strides[axis] % given[axis];
+      }
+      // Padding may hold any label.
+      double label = labels[i] >= 0 && labels[i] <= 1 ? labels[i] : 0;
+      products[i] = weights[at] * ((1 - label) * factors[0] + label * factors[1]);
+    }
+    return Tensor.wrap(products, shape);
   }
 
   private Tensor converted(Tensor target, ElementType real) {

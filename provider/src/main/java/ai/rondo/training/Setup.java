@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -31,6 +32,9 @@ final class Setup {
   final TrainingGraph graph;
   final Checkpoints.Run run;
   final WeightPlan plan;
+
+  /** Why no step may be taken. A checkpoint, which brings its own setup, can still be restored. */
+  final Optional<String> refusal;
 
   /** The progress before the first step. */
   final Progress start;
@@ -65,19 +69,18 @@ final class Setup {
         new Checkpoints.Run(
             HexFormat.of().formatHex(digests.with(weights.signature(), trainedValues)),
             options.settings(),
-            new TreeSet<>(options.frozen).toString(),
+            new TreeSet<>(options.frozen)
+                + (options.unfrozen.isEmpty() ? "" : " but " + new TreeSet<>(options.unfrozen)),
             carried.storedKeys(digests),
             graph.shareCount());
     start =
         Progress.start(weights.initial(), options.optimizer.rule, options.optimizer.learningRate());
 
     Map<String, String> lengths = new LinkedHashMap<>();
-    Set<String> warnings = new LinkedHashSet<>(choice.warnings);
+    Set<String> warnings = new LinkedHashSet<>();
     for (LossHead head : graph.heads) {
       if (head.lengths != null) {
         lengths.put(head.output, head.lengths);
-      } else if (head.warning != null) {
-        warnings.add(head.warning);
       }
     }
     if (!wishes.equals(options.wishes())) {
@@ -86,6 +89,7 @@ final class Setup {
               + (wishes.tying() ? "" : "tied no copies and ")
               + "trained other weights than a new run would, and it goes on that way");
     }
+    refusal = choice.refusal();
     plan = new WeightPlan(choice, lengths, warnings);
   }
 

@@ -15,6 +15,7 @@ import ai.rondo.tensor.Tensor;
 import ai.rondo.training.TrainingGraph.Outcome;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -56,7 +57,7 @@ public final class Trainer {
   }
 
   /**
-   * Returns what is trained, tied and frozen, and the warnings that go with that.
+   * Returns what is trained, tied and frozen, and why.
    *
    * @since 0.2.0
    */
@@ -71,6 +72,8 @@ public final class Trainer {
    * @param inputs the model's inputs
    * @param target what the output should have been; see {@link Loss}
    * @return the batch's mean loss before the update
+   * @throws InvalidDataException if the model's file lists a parameter that its graph has lost, and
+   *     the options don't freeze it
    * @throws NonFiniteLossException if the loss, a gradient or an updated weight is not finite. The
    *     weights stay as they are, unless the last update is to blame: then that is undone.
    */
@@ -94,6 +97,9 @@ public final class Trainer {
    * @since 0.2.0
    */
   public double step(Map<String, Tensor> inputs, Map<String, Target> targets) {
+    if (setup.refusal.isPresent()) {
+      throw new InvalidDataException(setup.refusal.get());
+    }
     Batch batch = setup.batch(inputs, targets);
     Outcome outcome = differentiate(progress, batch);
     Optional<String> problem = outcome.problem();
@@ -162,6 +168,35 @@ public final class Trainer {
     return setup.graph.predict(progress, inputs);
   }
 
+  /**
+   * Sets the model's answers beside a target, as the first loss reads both, without dropout and
+   * from a fresh state. It changes nothing.
+   *
+   * @return nothing for CTC or a custom loss, which have no answer for each element of the target
+   * @since 0.3.0
+   */
+  public Optional<Answers> answers(Map<String, Tensor> inputs, Target target) {
+    return setup.graph.answers(progress, inputs, target);
+  }
+
+  /**
+   * Returns the options that it was started with.
+   *
+   * @since 0.3.0
+   */
+  public TrainingOptions options() {
+    return options;
+  }
+
+  /**
+   * Returns the names of the values that losses are taken of, that of the first loss first.
+   *
+   * @since 0.3.0
+   */
+  public List<String> trainedValues() {
+    return setup.trainedValues;
+  }
+
   /** Forgets the carried state, so that the next step starts new sequences. */
   public void resetState() {
     progress = progress.withState(Map.of());
@@ -224,7 +259,7 @@ public final class Trainer {
 
   /** Returns the setup that trains what a checkpoint holds, whatever a new run would choose. */
   private Setup setupFor(Checkpoints stored) {
-    if (stored.isOf(setup.run)) {
+    if (stored.isOf(setup.run) && setup.refusal.isEmpty()) {
       return setup;
     }
     InvalidDataException refusal =

@@ -1,5 +1,6 @@
 package ai.rondo.training;
 
+import ai.rondo.RunOptions;
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
 import ai.rondo.error.InvalidDataException;
@@ -78,6 +79,7 @@ final class TrainingGraph {
   private final Model predicting;
   private @Nullable Session evaluation;
   private @Nullable Session prediction;
+  private @Nullable AnswerReader reader;
 
   /**
    * Adds the losses and their backward pass.
@@ -156,10 +158,30 @@ final class TrainingGraph {
 
   /** Computes the model's outputs and the trained values, with dropout off and fresh states. */
   Map<String, Tensor> predict(Progress at, Map<String, Tensor> inputs) {
+    return prediction().run(feed(at, Map.of(), inputs));
+  }
+
+  /** Computes the first loss's answers, with dropout off and fresh states. */
+  Optional<Answers> answers(Progress at, Map<String, Tensor> inputs, Target target) {
+    LossHead head = heads.get(0);
+    if (head.loss.terms != null || head.loss.is(Loss.CTC)) {
+      return Optional.empty();
+    }
+    List<String> wanted =
+        head.lengths == null ? List.of(head.output) : List.of(head.output, head.lengths);
+    Map<String, Tensor> values =
+        prediction().run(feed(at, Map.of(), inputs), RunOptions.defaults().withOutputs(wanted));
+    if (reader == null) {
+      reader = new AnswerReader(head, options);
+    }
+    return Optional.of(reader.read(values, target));
+  }
+
+  private Session prediction() {
     if (prediction == null) {
       prediction = Session.open(predicting, options);
     }
-    return prediction.run(feed(at, Map.of(), inputs));
+    return prediction;
   }
 
   /** Computes the loss, with dropout off and fresh states. */

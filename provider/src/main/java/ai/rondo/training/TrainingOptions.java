@@ -22,6 +22,7 @@ public final class TrainingOptions {
   @Nullable String output;
   @Nullable List<String> parameters;
   List<String> frozen = List.of();
+  List<String> unfrozen = List.of();
   List<Map.Entry<String, Loss>> addedLosses = List.of();
   boolean tying = true;
   boolean keepPadding;
@@ -116,6 +117,18 @@ public final class TrainingOptions {
   }
 
   /**
+   * Trains the constants that match one of the patterns although the {@link WeightPlan} has them
+   * fixed, and the padding row of an embedding that matches. The patterns are those of {@link
+   * #withFrozen}, which wins where both match. What is not used as a weight is, such as an epsilon
+   * or a running mean, matches only its own name.
+   *
+   * @since 0.3.0
+   */
+  public TrainingOptions withUnfrozen(List<String> patterns) {
+    return copy(options -> options.unfrozen = List.copyOf(patterns));
+  }
+
+  /**
    * Says whether equal or transposed copies of a weight are one parameter, as they are by default.
    * {@link Trainer#plan} lists them.
    *
@@ -126,7 +139,7 @@ public final class TrainingOptions {
   }
 
   /**
-   * Keeps each all-zero row of an embedding zero, as PyTorch's {@code padding_idx} does.
+   * Keeps every all-zero row of an embedding zero. By default only its padding row is left alone.
    *
    * @since 0.2.0
    */
@@ -199,6 +212,7 @@ public final class TrainingOptions {
     copy.output = output;
     copy.parameters = parameters;
     copy.frozen = frozen;
+    copy.unfrozen = unfrozen;
     copy.addedLosses = addedLosses;
     copy.tying = tying;
     copy.keepPadding = keepPadding;
@@ -214,7 +228,8 @@ public final class TrainingOptions {
   }
 
   ParameterChoice.Wishes wishes() {
-    return new ParameterChoice.Wishes(parameters, frozen, tying, /* parting= */ true, keepPadding);
+    return new ParameterChoice.Wishes(
+        parameters, frozen, unfrozen, tying, ParameterChoice.Rules.INFORMED, keepPadding);
   }
 
   /** Describes what a resumed run must share. Checkpoints hold this text, so it must not change. */

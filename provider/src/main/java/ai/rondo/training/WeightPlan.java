@@ -1,7 +1,6 @@
 package ai.rondo.training;
 
 import ai.rondo.graph.Model;
-import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.trainer.ParameterChoice;
 import ai.rondo.internal.trainer.Weight;
 import java.util.Arrays;
@@ -9,15 +8,18 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * What training does with each of a model's weights, and with its lengths. ONNX doesn't mark
- * weights, so Rondo goes by how constants are used, and this shows what it made of them.
+ * What training does with each of a model's weights, and with its lengths. Rondo goes by what the
+ * exporter wrote down, and else by how constants look and are used. This shows what it made of
+ * them.
  *
  * @since 0.2.0
  */
 public final class WeightPlan {
-  /** One parameter: a weight, with the constants that are copies of it. */
+  /** A weight or a fixed tensor, with the constants that are copies of it. */
   public static final class Entry {
     private final Weight weight;
 
@@ -50,7 +52,25 @@ public final class WeightPlan {
       return weight.names().subList(1, weight.copies().size());
     }
 
-    /** Returns whether the options leave it as it is. */
+    /**
+     * Returns why it is left as it is, unless it is trained.
+     *
+     * @since 0.3.0
+     */
+    public Optional<String> reason() {
+      return weight.whyFixed();
+    }
+
+    /**
+     * Returns the rows of an embedding that are left as they are.
+     *
+     * @since 0.3.0
+     */
+    public List<Integer> paddingRows() {
+      return weight.paddingRows();
+    }
+
+    /** Returns whether it is left as it is, by default or because the options say so. */
     public boolean isFrozen() {
       return weight.frozen();
     }
@@ -67,11 +87,13 @@ public final class WeightPlan {
   private final List<Entry> entries;
   private final Map<String, String> lengths;
   private final List<String> warnings;
+  private final List<String> settings;
 
   WeightPlan(ParameterChoice choice, Map<String, String> lengths, Collection<String> warnings) {
     this.lengths = Collections.unmodifiableMap(lengths);
     entries = choice.weights.stream().map(Entry::new).toList();
-    this.warnings = List.copyOf(warnings);
+    this.warnings = Stream.concat(choice.refusal().stream(), warnings.stream()).toList();
+    settings = List.copyOf(choice.settings);
   }
 
   /**
@@ -79,13 +101,20 @@ public final class WeightPlan {
    * Trainer#plan} gives that of a particular run.
    */
   public static WeightPlan of(Model model) {
-    ParameterChoice choice =
-        ParameterChoice.of(
-            model, Graphs.names(model.graph().outputs()), ParameterChoice.Wishes.DEFAULT);
-    return new WeightPlan(choice, Map.of(), choice.warnings);
+    return new WeightPlan(ParameterChoice.of(model), Map.of(), List.of());
   }
 
-  /** Returns the weights that the trained outputs depend on, in the model's order. */
+  /**
+   * Returns the names of the single numbers, such as an epsilon or an exponent, that nothing marks
+   * as learned. They are fixed, and not among the entries.
+   *
+   * @since 0.3.0
+   */
+  public List<String> settings() {
+    return settings;
+  }
+
+  /** Returns the tensors that the trained outputs depend on, in the model's order. */
   public List<Entry> entries() {
     return entries;
   }
@@ -99,8 +128,7 @@ public final class WeightPlan {
   }
 
   /**
-   * Returns what the user should look at before training, such as a trained constant that looks
-   * like a fixed filter bank.
+   * Returns why a step will be refused, if it will, and how a resumed run differs from a new one.
    */
   public List<String> warnings() {
     return warnings;

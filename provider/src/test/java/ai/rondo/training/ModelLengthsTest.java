@@ -3,6 +3,7 @@ package ai.rondo.training;
 import static ai.rondo.training.Nets.doubles;
 import static ai.rondo.training.Nets.longs;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
@@ -70,12 +71,15 @@ class ModelLengthsTest {
   }
 
   @Test
-  void aSummaryIsNotMaskedAndMergedStepsAreWarnedOf() {
+  void aSummaryIsNotMaskedAndMergedStepsAreRefused() {
     WeightPlan summary = Trainer.of(packed((s, steps, last, order) -> last), MAE).plan();
     assertThat(summary.lengths()).isEmpty();
-    assertThat(summary.warnings()).noneMatch(text -> text.contains("lengths"));
-    WeightPlan flat = Trainer.of(packed((s, steps, last, order) -> steps.reshape(-1)), MAE).plan();
-    assertThat(flat.lengths()).isEmpty();
-    assertThat(flat.warnings()).anyMatch(text -> text.contains("do not mask the loss of \"y0\""));
+    Model flat = packed((s, steps, last, order) -> steps.reshape(-1));
+    Tensor target = doubles(1, 7, 2, 6);
+    assertThatThrownBy(() -> Trainer.of(flat, MAE).step(INPUTS, target))
+        .hasMessageContaining("cannot mask the loss of \"y0\"");
+    assertThat(
+            Trainer.of(flat, MAE).step(INPUTS, Target.of(target).withWeights(doubles(1, 0, 1, 1))))
+        .isEqualTo(3);
   }
 }

@@ -9,11 +9,7 @@ import ai.rondo.Session;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
-import ai.rondo.internal.onnx.RawFields;
 import ai.rondo.tensor.Tensor;
-import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedOutputStream;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -63,8 +59,9 @@ class WeightPlanTest {
 
   @Test
   void copiesLearnAsOneAndAreSavedAlike() {
-    Trainer copied = trained(languageModel(true), SGD.withClipNorm(0.5));
-    Trainer shared = trained(languageModel(false), SGD.withClipNorm(0.5));
+    TrainingOptions options = SGD.withClipNorm(0.5).withUnfrozen(List.of("embed"));
+    Trainer copied = trained(languageModel(true), options);
+    Trainer shared = trained(languageModel(false), options);
     assertThat(listing(copied.plan()))
         .containsExactly(
             "embed.weight[3, 2] trained, tied to [onnx::MatMul_9]", "onnx::Add_7[2] trained");
@@ -107,14 +104,19 @@ class WeightPlanTest {
   }
 
   @Test
-  void aPaddingRowCanStayZero() {
-    Trainer free = trained(languageModel(true), SGD);
-    assertThat(free.plan().warnings()).singleElement().asString().contains("zero rows [0]");
-    assertThat(free.parameters().get("embed.weight").toDoubleArray()[0]).isNotZero();
-    Trainer kept = trained(languageModel(true), SGD.withPaddingRowsKept());
-    assertThat(kept.plan().warnings()).isEmpty();
-    assertThat(kept.parameters().get("embed.weight")).isNotEqualTo(TABLE);
-    assertThat(kept.parameters().get("embed.weight").toDoubleArray()).startsWith(0, 0);
+  void aPaddingRowLearnsOnlyThroughATiedHead() {
+    Function<TrainingOptions, double[]> table =
+        options ->
+            trained(languageModel(true), options).parameters().get("embed.weight").toDoubleArray();
+    TrainingOptions apart = SGD.withTying(false);
+    assertThat(table.apply(apart)).startsWith(0, 0).isNotEqualTo(TABLE.toDoubleArray());
+    assertThat(table.apply(apart.withUnfrozen(List.of("embed")))).doesNotContain(0);
+    assertThat(table.apply(SGD))
+        .doesNotContain(0)
+        .isNotEqualTo(table.apply(SGD.withUnfrozen(List.of("embed"))));
+    assertThat(table.apply(SGD.withPaddingRowsKept())).startsWith(0, 0);
+    assertThat(WeightPlan.of(languageModel(true)).entries().get(0).paddingRows())
+        .containsExactly(0);
   }
 
   @Test
@@ -132,36 +134,8 @@ class WeightPlanTest {
     Probe.assertClose(Session.open(trainer.model()).run(s.inputs), Map.of("y0", doubles(2.1, 0)));
   }
 
-  /** Adds a bias as PyTorch's dynamo exporter does: the module is in the node's metadata. */
-  private static Wire biased(Sketch s, Wire x, Wire bias, String module) throws IOException {
-    ByteString.Output entry = ByteString.newOutput();
-    CodedOutputStream out = CodedOutputStream.newInstance(entry);
-    out.writeString(1, "pkg.torch.onnx.name_scopes");
-    out.writeString(2, "['', 'net', '" + module + "', 'linear_3']");
-    out.flush();
-    // Field 9 of a node, and the length of its content.
-    ByteString field = ByteString.copyFrom(new byte[] {9 << 3 | 2, (byte) entry.size()});
-    RawFields extras = new RawFields(field.concat(entry.toByteString()), Map.of(), List.of());
-    List<String> inputs = List.of(x.name(), bias.name());
-    List<String> outputs = List.of(s.graph.freshName("sum"));
-    return s.graph.add(new Node("node", "", "Add", "", inputs, outputs, Map.of(), extras)).get(0);
-  }
-
   @Test
-  void metadataTellsModulesApart() throws IOException {
-    Sketch s = new Sketch(17, 0);
-    Wire zeros = s.graph.constant("val_1", doubles(0, 0));
-    Wire y = s.x(2);
-    for (String module : List.of("net.cell", "net.cell", "net.head")) {
-      y = biased(s, y, zeros, module);
-    }
-    Trainer trainer = Trainer.of(s.finish(List.of(y)), SGD.withFrozen(List.of("net.cell.*")));
-    assertThat(listing(trainer.plan()))
-        .containsExactly("val_1[2] frozen", "net.head.bias[2] trained");
-  }
-
-  @Test
-  void constantsThatLookFixedAreWarnedOf() {
+  void constantsThatLookComputedStayFixed() {
     int n = 16;
     double[] basis = new double[n * n];
     Arrays.setAll(
@@ -177,16 +151,29 @@ class WeightPlanTest {
             .matMul(s.graph.constant("bank", Tensor.of(bank, n, 2)))
             .div(s.graph.constant("deviation", doubles(1.5, 2)))
             .matMul(s.graph.constant("weight", Sketch.uniform(s.random, -1, 1, 2, n)))
-            .add(s.graph.constant("bias", Sketch.uniform(s.random, -1, 1, n)));
+            .mul(s.graph.constant("nearOne", Sketch.uniform(s.random, 1, 1.0001, n)));
     Model model = s.finish(List.of(y));
-    assertThat(WeightPlan.of(model).warnings())
-        .map(text -> text.substring(0, text.indexOf(',')))
+    assertThat(WeightPlan.of(model).entries())
+        .map(entry -> entry.name() + ": " + entry.reason().orElse("trained"))
         .containsExactly(
-            "\"mean\" looks like the mean or scale of an input",
-            "\"basis\" looks like a Fourier basis",
-            "\"bank\" looks like a filter bank",
-            "\"deviation\" looks like the mean or scale of an input");
-    List<String> fixed = List.of("mean", "basis", "bank", "deviation");
-    assertThat(Trainer.of(model, SGD.withFrozen(fixed)).plan().warnings()).isEmpty();
+            "mean: the mean or scale of an input",
+            "basis: a Fourier basis",
+            "bank: a filter bank",
+            "deviation: the mean or scale of an input",
+            "weight: trained",
+            "nearOne: trained");
+  }
+
+  @Test
+  void aGainAfterANormalisationIsLearnedAndPositionsAreNot() {
+    Sketch s = new Sketch(17, 0);
+    Wire x = s.x(2, 2);
+    Tensor positions = doubles(0, 1, Math.sin(1), Math.cos(1)).reshape(2, 2);
+    Wire y =
+        x.sub(s.axes("ReduceMean", x, 1))
+            .mul(s.graph.constant("g", doubles(1.5, 2)))
+            .matMul(s.graph.constant("w", Sketch.uniform(s.random, -1, 1, 2, 2)))
+            .add(s.graph.constant("p", positions));
+    assertThat(Gradients.weightsOf(s.finish(List.of(y)))).containsExactly("g", "w");
   }
 }

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Warns of data so far from a model's scale that its results would mean nothing. */
+/** Finds data so far from a model's scale that its results would mean nothing. */
 public final class Scale {
   /** Data that is typically smaller than this is never called large. */
   private static final double LARGE = 4;
@@ -27,7 +27,9 @@ public final class Scale {
   /** What a row of freshly seeded input weights typically multiplies its input by. */
   private static final double USUAL_GAIN = 0.2;
 
-  private static final double FAR = 10;
+  /** Targets are out of reach at this multiple of the outputs, or of 1 if that is more. */
+  private static final double FAR = 100;
+
   private static final int SAMPLES = 8;
   private static final String WAY_OUT =
       "; rescale the data, or let \"rondo train --new\" make a model that takes any scale";
@@ -62,7 +64,7 @@ public final class Scale {
     }
   }
 
-  /** Warns as {@link #checkInput} does, and of targets far larger than what the model gives. */
+  /** Tells what {@link #checkInput} does, and of targets far larger than what the model gives. */
   public static void checkTraining(
       Model model, Trainer trainer, Dataset data, String output, Consumer<String> notes) {
     int count = data.fixedBatchSize().orElse(Math.min(SAMPLES, data.size()));
@@ -76,7 +78,9 @@ public final class Scale {
     }
     Tensor found = trainer.predict(batch.inputs()).get(output);
     // Labels are fewer than their scores, and their size means nothing.
-    if (found != null && found.size() == batch.target().size() && wanted > FAR * rms(found)) {
+    if (found != null
+        && found.size() == batch.target().size()
+        && wanted > FAR * Math.max(1, rms(found))) {
       notes.accept(
           String.format(
               Locale.ROOT,

@@ -21,6 +21,9 @@ public final class ArrayDataset implements Dataset {
   private final Map<String, TargetArrays> targets = new LinkedHashMap<>();
   private final int size;
 
+  /** Whether the samples are windows of a series. */
+  private final boolean overlapping;
+
   /**
    * Pairs inputs with targets.
    *
@@ -59,6 +62,15 @@ public final class ArrayDataset implements Dataset {
           axes.put(name, axis);
         });
     layout.noteZeros(inputs.keySet(), notes);
+    overlapping =
+        inputs.entrySet().stream()
+            .anyMatch(
+                array ->
+                    axes.containsKey(array.getKey())
+                        && Overlap.isIn(array.getValue(), axes.get(array.getKey())));
+    if (overlapping) {
+      notes.accept("the samples overlap as windows of a series do, so the last ones are held out");
+    }
   }
 
   private void checkCount(String found, int count, Consumer<String> notes) {
@@ -75,6 +87,14 @@ public final class ArrayDataset implements Dataset {
   @Override
   public int size() {
     return size;
+  }
+
+  @Override
+  public Split split(int heldOut, long seed) {
+    TargetArrays first = targets.values().iterator().next();
+    return overlapping
+        ? split(heldOut)
+        : Strata.split(size, sample -> first.of(new int[] {sample}).values(), heldOut, seed);
   }
 
   @Override

@@ -23,8 +23,11 @@ import java.util.stream.IntStream;
  *
  * @param history the note {@code losses}: double [epochs, 2], for training and validation
  * @param best the note {@code best}: int64, the length of a model's file and then its bytes
+ * @param course the note {@code course}: int64 [3], hashes of the held-out samples and of the
+ *     schedule's name, and the epochs of warm-up. A run without it held out the last samples, at a
+ *     constant rate.
  */
-public record FitNotes(List<Epoch> history, Optional<Model> best) {
+public record FitNotes(List<Epoch> history, Optional<Model> best, Optional<Tensor> course) {
   /**
    * Returns the notes.
    *
@@ -38,6 +41,7 @@ public record FitNotes(List<Epoch> history, Optional<Model> best) {
     Map<String, Tensor> notes = new HashMap<>();
     notes.put("split", Tensor.of(sizes, sizes.length));
     notes.put("losses", Tensor.wrap(losses, history.size(), 2));
+    course.ifPresent(given -> notes.put("course", given));
     best.ifPresent(model -> notes.put("best", pack(ModelFiles.toBytes(model))));
     return notes;
   }
@@ -62,17 +66,22 @@ public record FitNotes(List<Epoch> history, Optional<Model> best) {
         IntStream.range(0, values.length / 2)
             .mapToObj(i -> new Epoch(i + 1, values[2 * i], values[2 * i + 1]))
             .toList(),
-        Optional.ofNullable(notes.get("best")).map(words -> ModelFiles.read(unpack(words))));
+        bestModel(notes),
+        Optional.ofNullable(notes.get("course")));
   }
 
-  /** Returns the best model that a checkpoint holds, if it is one and holds one. */
-  public static Optional<Model> bestModel(Path file) {
+  /** Returns a checkpoint's notes, or none if the file is not one. */
+  public static Map<String, Tensor> peek(Path file) {
     try {
-      return Optional.ofNullable(new Checkpoints(FileBytes.read(file)).notes().get("best"))
-          .map(words -> ModelFiles.read(unpack(words)));
+      return new Checkpoints(FileBytes.read(file)).notes();
     } catch (InvalidDataException reportedByResume) {
-      return Optional.empty();
+      return Map.of();
     }
+  }
+
+  /** Returns the best model that a checkpoint's notes hold. */
+  public static Optional<Model> bestModel(Map<String, Tensor> notes) {
+    return Optional.ofNullable(notes.get("best")).map(words -> ModelFiles.read(unpack(words)));
   }
 
   private static Tensor pack(byte[] bytes) {

@@ -6,9 +6,10 @@ import ai.rondo.internal.forecast.ForecastSamples;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
 
 /**
- * The samples of a data set by their purpose, in the order of time.
+ * The samples of a data set by their purpose. Those of a series are in the order of time.
  *
  * @param training those that the epochs learn from
  * @param validation those that choose the best epoch
@@ -25,17 +26,19 @@ public record Partition(
   /**
    * Holds out a share of the samples, in whole batches if the model takes only one size.
    *
-   * @param tests whether the later half of that share is for a test
+   * @param tests whether half of that share is for a test: of a series, the later half
+   * @param split sets a number of samples aside
    */
-  public static Partition of(Dataset data, double share, boolean tests) {
+  public static Partition of(
+      Dataset data, double share, boolean tests, IntFunction<Dataset.Split> split) {
     int unit = data.fixedBatchSize().orElse(1);
     int batches = (int) Math.ceil(share * data.size() / unit - 1e-9);
     // Two batches are the least that can be parted.
     int held = unit * (tests && batches == 1 ? 2 : batches);
     int tested = tests ? held / unit / 2 * unit : 0;
-    Dataset.Split outer = data.split(held);
+    Dataset.Split outer = split.apply(held);
     Dataset.Split inner =
-        tests ? data.split(tested) : new Dataset.Split(outer.validation(), List.of());
+        tests ? split.apply(tested) : new Dataset.Split(outer.validation(), List.of());
     List<Integer> validation = new ArrayList<>(outer.validation());
     validation.retainAll(Set.copyOf(inner.training()));
     if (outer.training().size() < unit || (tested > 0 && validation.size() < unit)) {

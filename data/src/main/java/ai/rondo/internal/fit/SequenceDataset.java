@@ -71,6 +71,11 @@ public final class SequenceDataset implements Dataset {
   }
 
   @Override
+  public Split split(int heldOut, long seed) {
+    return Strata.split(size(), targets::get, heldOut, seed);
+  }
+
+  @Override
   public Batch batch(int[] samples) {
     List<Tensor> chosen = Arrays.stream(samples).mapToObj(targets::get).toList();
     // The trainer leaves padding out of the loss. If it ever did not, NaN would make that known.

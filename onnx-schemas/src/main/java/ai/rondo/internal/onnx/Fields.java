@@ -34,7 +34,9 @@ final class Fields {
     int INITIALIZER = 5;
     int INPUT = 11;
     int OUTPUT = 12;
+    int VALUE_INFO = 13;
     int SPARSE_INITIALIZER = 15;
+    int METADATA_PROPS = 16;
   }
 
   interface NodeProto {
@@ -131,6 +133,7 @@ final class Fields {
   interface ValueInfoProto {
     int NAME = 1;
     int TYPE = 2;
+    int METADATA_PROPS = 4;
   }
 
   interface TypeProto {

@@ -68,6 +68,11 @@ public final class ModelConstants {
     return nested.contains(name);
   }
 
+  /** Returns the model that the constants were found in. */
+  Model original() {
+    return original;
+  }
+
   /** Returns the model, normalized, with each constant an initializer of the main graph. */
   public Model hoisted() {
     return hoisted;
@@ -82,7 +87,7 @@ public final class ModelConstants {
   }
 
   /** Returns the names of the constants that are used as a layer's weights are. */
-  public List<String> learned() {
+  List<String> learned() {
     Set<String> learned = WeightRoles.learned(unlooped, values);
     return values.keySet().stream().filter(learned::contains).toList();
   }

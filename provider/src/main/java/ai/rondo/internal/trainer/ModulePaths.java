@@ -3,11 +3,13 @@ package ai.rondo.internal.trainer;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Recurrence;
-import ai.rondo.internal.onnx.NodeProperties;
+import ai.rondo.internal.onnx.Annotations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Recovers what weights were called before export. Exporters rename those that they transpose or
@@ -19,29 +21,63 @@ final class ModulePaths {
 
   private static final Pattern QUOTED = Pattern.compile("'([^']*)'");
 
-  /** A path of attributes. The names that the older exporter makes up have a colon or a slash. */
-  private static final Pattern PATH = Pattern.compile("[A-Za-z_][\\w.]*");
+  /**
+   * A path of attributes. The names that the older exporter makes up have a colon or a first slash.
+   */
+  private static final Pattern PATH = Pattern.compile("[A-Za-z_]\\w*(\\.[\\w./]*)?");
 
-  /** The dynamo exporter's made-up names could be attributes, but have no dot. */
-  private static final Pattern DYNAMO_MARK = Pattern.compile("val_\\d+");
+  /** The names that the newer exporter, and tools that rewrite a file, make up. */
+  private static final Pattern MADE_UP =
+      Pattern.compile("_.*|.*__.*|([A-Z]\\w*|val)_\\d+|(ortshared|const|scalar)(ant)?(_.*)?");
 
   private ModulePaths() {}
 
+  static boolean isPyTorch(Model model) {
+    return model.metadata().producerName().equals("pytorch");
+  }
+
+  /** Returns whether a name is one that a module gave its tensor, such as {@code fc.bias}. */
+  static boolean isAttribute(String name) {
+    return PATH.matcher(name).matches() && (name.contains(".") || !MADE_UP.matcher(name).matches());
+  }
+
+  /** Returns those of a PyTorch export's constants that were the module's parameters or buffers. */
+  static Set<String> attributes(Set<String> constants) {
+    // The newer exporter also names constants after operators, as in "exp_1".
+    boolean dynamo = constants.stream().anyMatch(name -> name.matches("val_\\d+"));
+    return constants.stream()
+        .filter(name -> isAttribute(name) && (!dynamo || name.contains(".")))
+        .collect(Collectors.toSet());
+  }
+
+  /** Returns {@code bias} for {@code encoder.fc.bias}. */
+  static String lastPart(String path) {
+    return path.substring(path.lastIndexOf('.') + 1);
+  }
+
+  /** Returns {@code encoder.fc} for {@code encoder.fc.bias}. */
+  static String moduleOf(String path) {
+    return path.substring(0, Math.max(0, path.lastIndexOf('.')));
+  }
+
+  /** Returns the path of the module that first uses a constant, or "" for none. */
+  static String ofConstant(String constant, WeightUses uses) {
+    return uses.of(constant).stream().map(use -> of(use.node())).findFirst().orElse("");
+  }
+
   /**
-   * Returns the constants of a PyTorch export that were the module's own parameters or buffers,
-   * without the running statistics. Another producer's model has none.
+   * The older exporter calls a module {@code fc} at its first call, and {@code fc_1} at the next.
    */
-  static List<String> tensorsOf(Model model) {
-    if (!model.metadata().producerName().equals("pytorch")) {
-      return List.of();
-    }
-    Set<String> names = model.graph().initializers().keySet();
-    boolean dynamo = names.stream().anyMatch(DYNAMO_MARK.asMatchPredicate());
-    return names.stream()
-        .filter(PATH.asMatchPredicate())
-        .filter(name -> !dynamo || name.contains("."))
-        .filter(name -> !name.endsWith("running_mean") && !name.endsWith("running_var"))
-        .toList();
+  static boolean isSameModule(String first, String later) {
+    return later.matches(
+        Stream.of(first.split("\\.", -1))
+            .map(part -> Pattern.quote(part) + "(_\\d+)?")
+            .collect(Collectors.joining("\\.")));
+  }
+
+  /** Returns the items of a Python list of strings. */
+  static List<String> quotedIn(String list) {
+    return QUOTED.matcher(list).results().map(match -> match.group(1)).toList();
   }
 
   /** Returns the path of a node's module, such as {@code encoder.layers.0}, or "" for none. */
@@ -52,12 +88,7 @@ final class ModulePaths {
 
   /** Returns the path that the node's metadata gives, which is the same for each call, or "". */
   static String fromMetadata(Node node) {
-    List<String> scopes =
-        QUOTED
-            .matcher(NodeProperties.of(node).getOrDefault(SCOPES, ""))
-            .results()
-            .map(match -> match.group(1))
-            .toList();
+    List<String> scopes = quotedIn(Annotations.of(node).getOrDefault(SCOPES, ""));
     return scopes.size() < 2 ? "" : scopes.get(scopes.size() - 2);
   }
 

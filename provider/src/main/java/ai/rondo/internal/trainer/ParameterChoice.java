@@ -1,7 +1,6 @@
 package ai.rondo.internal.trainer;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.tensor.Tensor;
@@ -13,35 +12,49 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which of a model's constants are trained, which are one parameter, and which frozen. */
+/** Applies the caller's wishes to the {@link Verdicts} on a model's constants, and ties copies. */
 public final class ParameterChoice {
   private static final int NAMES_SHOWN = 30;
+
+  /**
+   * How a model's constants are told apart. A checkpoint's run goes on by the rules that it had.
+   */
+  public enum Rules {
+    /** By all that the file says. */
+    INFORMED,
+    /** By their values alone, with merged initial values parted. No padding row is kept. */
+    PARTED_DEFAULTS,
+    /** As the file stores them. */
+    STORED
+  }
 
   /**
    * What the caller asked for.
    *
    * @param named the constants to train, or null for every weight that the outputs depend on
    * @param frozen patterns for the weights to leave out, in which {@code *} stands for any text
+   * @param unfrozen such patterns for fixed constants to train
    * @param tying whether copies are one parameter
-   * @param parting whether layers that share a default value each get their own, as {@link
-   *     MergedDefaults} describes
-   * @param keepPadding whether the zero rows of embeddings stay zero
+   * @param rules how constants are told apart
+   * @param keepPadding whether all zero rows of embeddings stay zero
    */
   public record Wishes(
       @Nullable List<String> named,
       List<String> frozen,
+      List<String> unfrozen,
       boolean tying,
-      boolean parting,
+      Rules rules,
       boolean keepPadding) {
-    public static final Wishes DEFAULT = new Wishes(null, List.of(), true, true, false);
+    public static final Wishes DEFAULT =
+        new Wishes(null, List.of(), List.of(), true, Rules.INFORMED, false);
 
     /**
      * Returns the ways to train exactly a checkpoint's parameters. Its entries don't say which
@@ -53,39 +66,41 @@ public final class ParameterChoice {
           || (named != null && !Set.copyOf(named).equals(Set.copyOf(parameters)))) {
         return List.of();
       }
-      return Stream.of(
-              new Wishes(parameters, List.of(), tying, true, keepPadding),
-              new Wishes(parameters, List.of(), false, true, keepPadding),
-              new Wishes(parameters, List.of(), false, false, keepPadding))
-          .distinct()
-          .toList();
+      List<Wishes> ways = new ArrayList<>();
+      for (Rules way : Rules.values()) {
+        for (boolean ties : tying ? List.of(true, false) : List.of(false)) {
+          ways.add(new Wishes(parameters, List.of(), unfrozen, ties, way, keepPadding));
+        }
+      }
+      return ways;
     }
   }
 
   /** The constants that were chosen from. */
   public final ModelConstants constants;
 
-  /** The weights, trained and frozen, in the model's order. */
+  /** The weights and other tensors, trained and fixed, in the model's order. */
   public final List<Weight> weights = new ArrayList<>();
 
-  /** What the user should know about the trained weights. */
-  public final List<String> warnings = new ArrayList<>();
+  /** The single numbers, such as an epsilon, that are fixed and not among the weights. */
+  public final List<String> settings = new ArrayList<>();
 
   private final Wishes wishes;
-  private final Graph graph;
   private final WeightUses uses;
-  private final Map<String, Tensor> candidates;
+  private final Verdicts verdicts;
+  private final List<String> lost;
   private final Set<String> matched = new HashSet<>();
 
-  private ParameterChoice(ModelConstants constants, Wishes wishes) {
-    this.constants = constants;
+  private ParameterChoice(Model model, Wishes wishes) {
     this.wishes = wishes;
-    graph = constants.unlooped();
-    uses = new WeightUses(graph);
-    candidates = new LinkedHashMap<>(constants.values());
-    Set<String> eligible = new HashSet<>(constants.learned());
-    eligible.addAll(Objects.requireNonNullElse(wishes.named(), List.of()));
-    candidates.keySet().retainAll(eligible);
+    constants =
+        wishes.rules() == Rules.STORED
+            ? new ModelConstants(model)
+            : MergedConstants.parted(model, wishes.rules() == Rules.INFORMED);
+    uses = new WeightUses(constants.unlooped());
+    verdicts = new Verdicts(constants, uses);
+    lost = new ArrayList<>(wishes.named() == null ? verdicts.lostParameters() : List.of());
+    lost.removeIf(name -> matches(wishes.frozen(), List.of(name, ModulePaths.moduleOf(name))));
   }
 
   /**
@@ -94,70 +109,66 @@ public final class ParameterChoice {
    * @param outputs the values that losses are taken of
    */
   public static ParameterChoice of(Model model, List<String> outputs, Wishes wishes) {
-    ModelConstants constants = new ModelConstants(model);
-    if (wishes.parting()) {
-      Model parted = MergedDefaults.parted(model, constants.learned());
-      if (!parted.graph().nodes().equals(model.graph().nodes())) {
-        constants = new ModelConstants(parted);
-      }
-    }
-    ParameterChoice choice = new ParameterChoice(constants, wishes);
+    ParameterChoice choice = new ParameterChoice(model, wishes);
     choice.choose(outputs);
-    if (wishes.named() == null) {
-      choice.warnOfUntrained(ModulePaths.tensorsOf(model), outputs);
-    }
+    choice.requireMatches("freeze", wishes.frozen());
+    choice.requireMatches("unfreeze", wishes.unfrozen());
     return choice;
+  }
+
+  /** Chooses for all of a model's outputs, with no wishes. */
+  public static ParameterChoice of(Model model) {
+    return of(model, Graphs.names(model.graph().outputs()), Wishes.DEFAULT);
+  }
+
+  /** Returns a model's constants as a trainer has them, with those that were merged apart. */
+  public static ModelConstants constantsOf(Model model) {
+    return MergedConstants.parted(model, true);
+  }
+
+  /** Says why the model must not be trained this way, if it must not. */
+  public Optional<String> refusal() {
+    return lost.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "the file lists the parameters %s, but its graph no longer has them, so they cannot be trained. The exporter drops an unused layer, a factor of 1, a term of 0, and a batch norm after a convolution. Export with optimize=False, or train without them: TrainingOptions.withFrozen(%s)"
+                .formatted(some(lost), String.join(",", lost)));
   }
 
   private void choose(List<String> outputs) {
     Set<String> chosen = wanted(outputs);
+    Set<String> eligible = new HashSet<>(constants.learned());
+    for (String name : constants.values().keySet()) {
+      if (verdicts.isSetting(name) && wishes.named() == null && !wishes.unfrozen().contains(name)) {
+        settings.add(name);
+      } else if (chosen.contains(name)) {
+        eligible.add(name);
+      }
+    }
+    settings.retainAll(chosen);
     // A group of copies is named after its first constant, so the requested constants go first.
-    Map<String, Tensor> ordered = new LinkedHashMap<>(candidates);
+    Map<String, Tensor> ordered = new LinkedHashMap<>(constants.values());
     ordered.keySet().retainAll(chosen);
-    ordered.putAll(candidates);
-    Map<String, String> looks = FixedLooks.in(graph, candidates, uses);
-    for (List<Ties.Copy> copies : Ties.among(ordered, wishes.tying())) {
+    ordered.putAll(constants.values());
+    ordered.keySet().retainAll(eligible);
+    BiPredicate<String, String> tied =
+        (first, second) ->
+            wishes.tying()
+                && (wishes.rules() != Rules.INFORMED || verdicts.mayBeOne(first, second));
+    for (List<Ties.Copy> copies : Ties.among(ordered, tied)) {
       if (chosen.contains(copies.get(0).name())) {
-        add(copies, looks);
+        add(copies);
       }
-    }
-    for (String pattern : wishes.frozen()) {
-      if (!matched.contains(pattern)) {
-        List<String> modules =
-            weights.stream().flatMap(weight -> weight.modules().stream()).distinct().toList();
-        throw new InvalidDataException(
-            "no weight to freeze matches \""
-                + pattern
-                + "\"; the weights are "
-                + some(weights.stream().map(Weight::name).toList())
-                + (modules.isEmpty() ? "" : ", in the modules " + some(modules)));
-      }
-    }
-  }
-
-  /**
-   * The graph uses a learned scalar or initial state just as it uses a fixed one. Only its name
-   * shows that PyTorch may have learned it.
-   */
-  private void warnOfUntrained(List<String> moduleTensors, List<String> outputs) {
-    List<String> untrained = new ArrayList<>(moduleTensors);
-    untrained.removeAll(candidates.keySet());
-    untrained.retainAll(wanted(outputs));
-    if (!untrained.isEmpty()) {
-      warnings.add(
-          "the module's tensors "
-              + some(untrained)
-              + " are not used as a layer's weights are, and so are not trained; if PyTorch learned"
-              + " them, name all the weights with the Java option TrainingOptions.withParameters");
     }
   }
 
   /** Returns the constants that the caller named, or else all that the outputs depend on. */
   private Set<String> wanted(List<String> outputs) {
-
     Set<String> needed = new LinkedHashSet<>(constants.values().keySet());
     needed.retainAll(
-        Graphs.computing(graph.withInputs(List.of()), outputs).initializers().keySet());
+        Graphs.computing(constants.unlooped().withInputs(List.of()), outputs)
+            .initializers()
+            .keySet());
     List<String> named = wishes.named();
     if (named == null) {
       return needed;
@@ -172,45 +183,65 @@ public final class ParameterChoice {
     return new HashSet<>(named);
   }
 
-  private void add(List<Ties.Copy> copies, Map<String, String> looks) {
+  private void add(List<Ties.Copy> copies) {
+    List<String> names = copies.stream().map(Ties.Copy::name).toList();
     Set<String> modules = new LinkedHashSet<>();
-    Set<String> aliases = new HashSet<>();
-    List<PaddingRows> padding = new ArrayList<>();
-    for (Ties.Copy copy : copies) {
-      aliases.add(copy.name());
-      for (WeightUses.Use use : uses.of(copy.name())) {
+    Set<String> aliases = new HashSet<>(names);
+    for (String name : names) {
+      aliases.addAll(verdicts.sourcesOf(name));
+      for (WeightUses.Use use : uses.of(name)) {
         String module = ModulePaths.of(use.node());
         if (!module.isEmpty()) {
           modules.add(module);
-          if (!copy.name().startsWith(module + ".")) {
+          if (!name.startsWith(module + ".")) {
             aliases.add(module + "." + ModulePaths.parameterName(use.node(), use.input()));
           }
         }
       }
-      padding.add(PaddingRows.of(copy, uses));
     }
     aliases.addAll(modules);
-    padding.removeIf(rows -> rows.rows().isEmpty());
-    List<String> patterns =
-        wishes.frozen().stream()
-            .filter(pattern -> aliases.stream().anyMatch(matcher(pattern)))
-            .toList();
-    matched.addAll(patterns);
-    boolean frozen = !patterns.isEmpty();
-    weights.add(
-        new Weight(
-            copies, List.copyOf(modules), frozen, wishes.keepPadding() ? padding : List.of()));
-    String name = copies.get(0).name();
-    if (!frozen && wishes.named() == null && looks.containsKey(name)) {
-      warnings.add(
-          "\"%s\" looks like %s, but is trained;".formatted(name, looks.get(name))
-              + " if it is fixed, freeze it with TrainingOptions.withFrozen");
+    // A running statistic, say, must not start to learn because its module matches.
+    boolean unfrozen =
+        verdicts.isWeightLike(names.get(0))
+            ? matches(wishes.unfrozen(), aliases)
+            : matches(wishes.unfrozen().stream().filter(names::contains).toList(), names);
+    Optional<String> fixed =
+        names.stream()
+            .filter(name -> !unfrozen && wishes.named() == null)
+            .flatMap(name -> verdicts.whyFixed(name).stream())
+            .findFirst();
+    if (matches(wishes.frozen(), aliases) && fixed.isEmpty()) {
+      fixed = Optional.of("as asked");
     }
-    if (!frozen && !wishes.keepPadding() && !padding.isEmpty()) {
-      warnings.add(
-          "the zero rows %s of \"%s\" look like padding, but are trained;"
-                  .formatted(some(padding.get(0).rows()), padding.get(0).table().name())
-              + " TrainingOptions.withPaddingRowsKept keeps them zero");
+    List<PaddingRows> padding = new ArrayList<>();
+    if (wishes.keepPadding() || (wishes.rules() == Rules.INFORMED && !unfrozen)) {
+      copies.forEach(copy -> padding.add(PaddingRows.of(copy, uses, wishes.keepPadding())));
+    }
+    padding.removeIf(rows -> rows.rows().isEmpty());
+    weights.add(new Weight(copies, List.copyOf(modules), fixed, padding));
+  }
+
+  /** Returns whether any of the patterns matches one of the texts, and notes those that do. */
+  private boolean matches(List<String> patterns, Collection<String> texts) {
+    List<String> found =
+        patterns.stream().filter(pattern -> texts.stream().anyMatch(matcher(pattern))).toList();
+    matched.addAll(found);
+    return !found.isEmpty();
+  }
+
+  private void requireMatches(String verb, List<String> patterns) {
+    for (String pattern : patterns) {
+      if (!matched.contains(pattern)) {
+        List<String> modules =
+            weights.stream().flatMap(weight -> weight.modules().stream()).distinct().toList();
+        throw new InvalidDataException(
+            "no weight to %s matches \"%s\"; the weights are %s%s"
+                .formatted(
+                    verb,
+                    pattern,
+                    some(weights.stream().map(Weight::name).toList()),
+                    modules.isEmpty() ? "" : ", in the modules " + some(modules)));
+      }
     }
   }
 

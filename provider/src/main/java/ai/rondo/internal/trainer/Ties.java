@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 
 /**
  * Finds the constants that are copies of one weight. An exporter stores a weight once for each step
@@ -38,22 +39,24 @@ final class Ties {
   /**
    * Groups constants with their copies. The first of each group stands for it.
    *
-   * @param tying if false, each constant is a group by itself
+   * @param mayBeOne is asked about two constants that have the same elements
    */
-  static List<List<Copy>> among(Map<String, Tensor> constants, boolean tying) {
+  static List<List<Copy>> among(
+      Map<String, Tensor> constants, BiPredicate<String, String> mayBeOne) {
     List<List<Copy>> groups = new ArrayList<>();
     Map<Long, List<List<Copy>>> byContent = new HashMap<>();
     constants.forEach(
         (name, value) -> {
           List<List<Copy>> similar =
-              !tying || isTrivial(value) || isHandWritten(value)
+              isTrivial(value) || isHandWritten(value)
                   ? new ArrayList<>()
                   : byContent.computeIfAbsent(contentHash(value), hash -> new ArrayList<>());
           Tensor plain = squeezed(value);
           for (List<Copy> group : similar) {
             Tensor original = squeezed(group.get(0).value());
             boolean equal = plain.equals(original);
-            if (equal || (plain.shape().length == 2 && transpose(plain).equals(original))) {
+            if ((equal || (plain.shape().length == 2 && transpose(plain).equals(original)))
+                && mayBeOne.test(group.get(0).name(), name)) {
               group.add(new Copy(name, value, !equal));
               return;
             }

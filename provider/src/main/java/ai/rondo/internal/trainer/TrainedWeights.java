@@ -43,10 +43,11 @@ public final class TrainedWeights {
       throw new InvalidDataException(
           "there is nothing to train: "
               + ParameterChoice.quoted(outputs)
-              + (choice.weights.isEmpty()
+              + (choice.constants.learned().isEmpty()
                   ? " depends on no floating-point weight; if the model is quantised, train its"
                       + " float original"
-                  : " depends on no weight that is not frozen"));
+                  : " depends on no weight that is not frozen; TrainingOptions.withUnfrozen trains"
+                      + " a fixed one"));
     }
   }
 
@@ -91,14 +92,19 @@ public final class TrainedWeights {
   }
 
   /**
-   * Returns the parameters' names, and a line for each copy. Checkpoints hold a digest of them, so
-   * the rule must never change.
+   * Returns the parameters' names, and a line for each copy and each padding row that no option
+   * asked for. Checkpoints hold a digest of them, so the rule must never change.
    */
   public Set<String> signature() {
     Set<String> lines = new TreeSet<>(weights.keySet());
     weights.forEach(
         (name, weight) ->
             weight.names().stream().skip(1).forEach(copy -> lines.add(copy + " copies " + name)));
+    for (Weight weight : weights.values()) {
+      weight.padding().stream()
+          .filter(rows -> !rows.everyZero())
+          .forEach(rows -> lines.add(rows.table().name() + " keeps " + rows.rows()));
+    }
     return lines;
   }
 

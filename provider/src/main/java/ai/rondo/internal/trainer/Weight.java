@@ -4,17 +4,30 @@ import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * One parameter of a model.
  *
  * @param copies the constants that hold it, of which the first gives it its name and shape
  * @param modules the paths of the modules that use any of them
- * @param frozen whether it is left as it is
- * @param keptZero the rows of any of the constants that are not to learn
+ * @param whyFixed why it is left as it is, unless it is trained
+ * @param padding the rows of any of the constants that are not to learn
  */
 public record Weight(
-    List<Ties.Copy> copies, List<String> modules, boolean frozen, List<PaddingRows> keptZero) {
+    List<Ties.Copy> copies,
+    List<String> modules,
+    Optional<String> whyFixed,
+    List<PaddingRows> padding) {
+  public boolean frozen() {
+    return whyFixed.isPresent();
+  }
+
+  /** Returns the numbers of its padding rows. */
+  public List<Integer> paddingRows() {
+    return padding.stream().flatMap(table -> table.rows().stream()).distinct().toList();
+  }
+
   public String name() {
     return copies.get(0).name();
   }
@@ -31,14 +44,16 @@ public record Weight(
 
   /** Returns the parameter's gradient, from those of its constants. */
   Tensor gradient(Map<String, Tensor> gradients) {
-    Tensor total =
-        copies.stream()
-            .map(copy -> copy.back(Objects.requireNonNull(gradients.get(copy.name())), value()))
-            .reduce((sum, part) -> Parameter.sum(sum, part, 1))
-            .orElseThrow();
-    for (PaddingRows padding : keptZero) {
-      total = padding.cleared(total);
+    Tensor total = null;
+    for (Ties.Copy copy : copies) {
+      Tensor part = copy.back(Objects.requireNonNull(gradients.get(copy.name())), value());
+      for (PaddingRows rows : padding) {
+        // As in PyTorch, an output layer that is tied to the table still moves its padding row.
+        part =
+            rows.everyZero() || rows.table().name().equals(copy.name()) ? rows.cleared(part) : part;
+      }
+      total = total == null ? part : Parameter.sum(total, part, 1);
     }
-    return total;
+    return Objects.requireNonNull(total);
   }
 }

@@ -4,6 +4,7 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Iteration;
+import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.schema.Description;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
@@ -41,6 +42,25 @@ final class WeightRoles {
     roles.visit(graph);
     roles.learned.removeAll(roles.states);
     return roles.learned;
+  }
+
+  /** Returns which of the constants of a normalized graph are recurrent nodes' initial states. */
+  static Set<String> initialStates(Graph graph, Map<String, Tensor> constants) {
+    WeightRoles roles = new WeightRoles(constants);
+    roles.visit(graph);
+    for (Node node : Graphs.allNodes(graph)) {
+      for (int state = 0;
+          Recurrence.isRecurrent(node) && state < Recurrence.states(node).size();
+          state++) {
+        roles.states.addAll(roles.originsOf(node.input(Recurrence.initialInput(node, state))));
+      }
+    }
+    return roles.states;
+  }
+
+  /** Returns whether a node takes a running mean or variance at this input. */
+  static boolean isStatistic(Node node, int input) {
+    return node.operator().equals("BatchNormalization") && input >= 3;
   }
 
   private void visit(Graph graph) {
