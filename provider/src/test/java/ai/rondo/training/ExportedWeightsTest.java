@@ -118,6 +118,16 @@ class ExportedWeightsTest {
   }
 
   @Test
+  void theNumberThatFillsAStateIsNoWeight() {
+    Wire zeros = export.sketch.real(0).apply("Expand", export.sketch.ints(1, 3, 2));
+    Wire state = zeros.apply("Gather", export.sketch.integer(0));
+    WeightPlan plan =
+        WeightPlan.of(export.finish(export.x.add(state).matMul(export.tensor("w", 2, 2))));
+    assertThat(verdicts(plan)).containsExactly("w: trained");
+    assertThat(plan.settings()).hasSize(1);
+  }
+
+  @Test
   void thePaddingRowIsTheOneThatTheCallNames() {
     export.lists("PARAMETER", "embed.weight");
     Tensor table = Tensor.of(new double[] {0, 0, 1, 2, 3, 4}, 3, 2);

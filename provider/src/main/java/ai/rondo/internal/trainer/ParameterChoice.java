@@ -141,6 +141,7 @@ public final class ParameterChoice {
     for (String name : constants.values().keySet()) {
       if (verdicts.isSetting(name) && wishes.named() == null && !wishes.unfrozen().contains(name)) {
         settings.add(name);
+        eligible.remove(name);
       } else if (chosen.contains(name)) {
         eligible.add(name);
       }
