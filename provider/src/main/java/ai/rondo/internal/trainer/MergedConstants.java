@@ -109,7 +109,7 @@ final class MergedConstants {
     String first = ModulePaths.ofConstant(identity.input(0), uses);
     String second = ModulePaths.ofConstant(identity.output(0), uses);
     return ModulePaths.isAttribute(identity.output(0))
-        || (first.isEmpty() || second.isEmpty() || first.equals(second)
+        || ((first.isEmpty() || second.isEmpty() || first.equals(second))
             ? defaults.contains(identity.input(0))
             : !ModulePaths.isSameModule(first, second));
   }
