@@ -190,8 +190,8 @@ public final class Session {
   /**
    * Steps any set of this session's streams, in batches where the model allows. Each result has the
    * bits that {@link SessionStream#step(Map)} gives. The set may differ on every call. Streams
-   * share a batch if their inputs have equal shapes and, where there is no batch axis, equal
-   * values; {@link SessionStream#reasonToStepAlone} tells of those that never can.
+   * share a batch if their inputs have equal shapes; {@link SessionStream#reasonToStepAlone} tells
+   * of those that never can.
    *
    * @param streams the streams, each at most once, which no other thread uses meanwhile
    * @param inputs for each stream, every input of the model but those that carry state

@@ -91,9 +91,9 @@ public final class SessionStream {
 
   /**
    * Says why {@link Session#stepAll} steps this stream by itself rather than in a batch, which
-   * changes its speed and not its results: the model's batch size is fixed, say, or a node mixes
-   * the rows. States of fixed shapes are known at once, and any other reason after {@code stepAll}
-   * has met this stream together with another of the same shapes.
+   * changes its speed and not its results: the model has a loop, say, or draws random numbers. The
+   * reason is known once {@code stepAll} has met this stream together with another of the same
+   * shapes.
    *
    * @return the reason, or nothing if none is known
    * @since 0.2.0

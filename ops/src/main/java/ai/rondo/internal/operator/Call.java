@@ -36,6 +36,14 @@ public interface Call {
   /** Returns the number of inputs, omitted ones included. */
   int inputCount();
 
+  /**
+   * Returns how many streams' rows are joined along the operator's {@link RowAxes}. Each has an
+   * equal share, and nothing may be measured across two of them.
+   */
+  default int lanes() {
+    return 1;
+  }
+
   /** Returns whether an input is given. */
   boolean has(int input);
 

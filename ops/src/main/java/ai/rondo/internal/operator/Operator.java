@@ -1,6 +1,7 @@
 package ai.rondo.internal.operator;
 
 import ai.rondo.error.RondoException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node with its attributes parsed and its constant weights packed. It is immutable and shared by
@@ -16,6 +17,14 @@ public interface Operator {
    * the work that is left, which is run at once and then again for as long as the shapes recur.
    */
   Step prepare(Call call);
+
+  /**
+   * Returns the axes along which the rows of many streams may be joined, or null if there are none.
+   * It may only {@linkplain Call#describe describe} the inputs, whose shapes have not been checked.
+   */
+  default @Nullable RowAxes rowAxes(Call call) {
+    return null;
+  }
 
   /** Returns whether equal inputs may give different outputs. Such a node is never folded. */
   default boolean isRandom() {

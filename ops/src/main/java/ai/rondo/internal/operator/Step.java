@@ -17,6 +17,16 @@ public interface Step extends Runnable {
   @Override
   void run();
 
+  /** Returns whether this step is plain enough for {@link #inLanes}. */
+  default boolean hasLaneForm() {
+    return false;
+  }
+
+  /** Returns the step that does this one's work for many streams, each on values of its own. */
+  default Step inLanes(Lanes lanes) {
+    throw new UnsupportedOperationException("the step has no form for lanes");
+  }
+
   /** Returns a step that runs these one after another. */
   static Step inOrder(Step... steps) {
     List<Step> work = new ArrayList<>();
@@ -28,12 +38,7 @@ public interface Step extends Runnable {
     if (work.size() <= 1) {
       return work.isEmpty() ? NONE : work.get(0);
     }
-    Step[] all = work.toArray(new Step[0]);
-    return () -> {
-      for (Step step : all) {
-        step.run();
-      }
-    };
+    return new StepList(work);
   }
 
   static Step inOrder(List<Step> steps) {

@@ -1,9 +1,7 @@
 package ai.rondo.internal.operator;
 
-import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
-import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Lets an operator that knows only {@code long[]} compute on int8 and uint8. It is shown such
  * inputs as int16, which holds both, and its int16 outputs are narrowed to their type again.
  */
-public final class WidenedBytes implements Call {
+public final class WidenedBytes extends ForwardingCall {
   private static final ElementType WIDE = ElementType.INT16;
 
   /** What becomes of a result that the byte type cannot hold. */
@@ -31,31 +29,47 @@ public final class WidenedBytes implements Call {
   /** A buffer of bytes, and the one that stands in for it. */
   private record Pair(Buffer bytes, Buffer wide) {}
 
-  private final Call call;
   private final ElementType type;
   private final Map<Integer, Pair> inputs = new HashMap<>();
   private final List<Pair> outputs = new ArrayList<>();
 
   private WidenedBytes(Call call, ElementType type) {
-    this.call = call;
+    super(call);
     this.type = type;
   }
 
   /** Returns a factory whose operators also take bytes. */
   public static Operator.Factory around(Operator.Factory factory, Overflow overflow) {
-    return node -> {
-      Operator operator = factory.create(node);
-      Operator widening =
-          call -> {
-            for (int i = 0; i < call.inputCount(); i++) {
-              if (call.has(i) && isBytes(call.describe(i))) {
-                return new WidenedBytes(call, call.describe(i).type()).prepare(operator, overflow);
-              }
-            }
-            return operator.prepare(call);
-          };
-      return operator.isRandom() ? Operator.random(widening) : widening;
-    };
+    return node -> new Widening(factory.create(node), overflow);
+  }
+
+  private record Widening(Operator operator, Overflow overflow) implements Operator {
+    @Override
+    public Step prepare(Call call) {
+      ElementType type = byteType(call);
+      return type == null
+          ? operator.prepare(call)
+          : new WidenedBytes(call, type).prepare(operator, overflow);
+    }
+
+    @Override
+    public @Nullable RowAxes rowAxes(Call call) {
+      return byteType(call) == null ? operator.rowAxes(call) : null;
+    }
+
+    @Override
+    public boolean isRandom() {
+      return operator.isRandom();
+    }
+
+    private static @Nullable ElementType byteType(Call call) {
+      for (int i = 0; i < call.inputCount(); i++) {
+        if (call.has(i) && isBytes(call.describe(i))) {
+          return call.describe(i).type();
+        }
+      }
+      return null;
+    }
   }
 
   private static boolean isBytes(Buffer buffer) {
@@ -142,85 +156,5 @@ public final class WidenedBytes implements Call {
   @Override
   public Buffer describe(int input) {
     return input(input);
-  }
-
-  @Override
-  public Scratch backEndScratch() {
-    return call.backEndScratch();
-  }
-
-  @Override
-  public boolean isSequence(int input) {
-    return call.isSequence(input);
-  }
-
-  @Override
-  public Buffer tensorOrSequence(int input) {
-    return input(input);
-  }
-
-  @Override
-  public @Nullable Buffer inPlace(int output, int input, int... shape) {
-    return null;
-  }
-
-  @Override
-  public Buffer lateOutput(int output) {
-    throw new IllegalStateException("a late output cannot be narrowed to bytes");
-  }
-
-  @Override
-  public int inputCount() {
-    return call.inputCount();
-  }
-
-  @Override
-  public boolean has(int input) {
-    return call.has(input);
-  }
-
-  @Override
-  public Tensor valueOf(int input) {
-    return call.valueOf(input);
-  }
-
-  @Override
-  public boolean isFixed(int input) {
-    return call.isFixed(input);
-  }
-
-  @Override
-  public void readsShapesOnly() {
-    call.readsShapesOnly();
-  }
-
-  @Override
-  public boolean wants(int output) {
-    return call.wants(output);
-  }
-
-  @Override
-  public Buffer scratch(ElementType scratchType, int... shape) {
-    return call.scratch(scratchType, shape);
-  }
-
-  @Override
-  public Buffer retained(ElementType retainedType, int... shape) {
-    return call.retained(retainedType, shape);
-  }
-
-  @Override
-  public void flops(long count) {
-    call.flops(count);
-  }
-
-  @Override
-  public RunContext context() {
-    return call.context();
-  }
-
-  @Override
-  public SubgraphRunner subgraph(String attribute) {
-    return call.subgraph(attribute);
   }
 }

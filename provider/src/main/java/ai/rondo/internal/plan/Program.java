@@ -4,7 +4,9 @@ import ai.rondo.Limits;
 import ai.rondo.NodeProfile;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Absent;
+import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,10 +18,16 @@ public final class Program {
   private final Plan plan;
   private final Signature signature;
   private final Limits limits;
+  private final int lanes;
   final WorkspacePool pool;
 
   /** Makes a program whose idle workspaces wait in its session's pool. */
   public Program(Plan plan, Signature signature, Limits limits, WorkspacePool pool) {
+    this(plan, signature, limits, pool, 1);
+  }
+
+  private Program(Plan plan, Signature signature, Limits limits, WorkspacePool pool, int lanes) {
+    this.lanes = lanes;
     this.plan = plan;
     this.signature = signature;
     this.limits = limits;
@@ -34,9 +42,22 @@ public final class Program {
     return signature.outputs();
   }
 
-  /** Returns a program that runs the same plan, and shares no workspace with this one. */
-  public Program copy() {
-    return new Program(plan, signature, limits, pool);
+  /**
+   * Returns a program that runs the same plan for so many streams in lock-step. Each of its inputs
+   * has the streams as a further first axis, and so has each output that is not {@linkplain
+   * Workspace#isFixed fixed}. It shares no workspace with this one.
+   */
+  public Program inLanes(int count) {
+    return new Program(plan, signature, limits, pool, count);
+  }
+
+  /** Returns the bytes of the plan's constants, which are mostly weights. */
+  public long constantBytes() {
+    long bytes = 0;
+    for (Buffer constant : plan.constants) {
+      bytes += constant == null ? 0 : (long) constant.size() * Storage.of(constant.type()).bytes();
+    }
+    return bytes;
   }
 
   /**
@@ -71,7 +92,7 @@ public final class Program {
   }
 
   private Workspace orNew(@Nullable Workspace idle) {
-    Workspace workspace = idle != null ? idle : new Workspace(plan, limits);
+    Workspace workspace = idle != null ? idle : new Workspace(plan, limits, lanes);
     workspace.lender = this;
     return workspace;
   }

@@ -2,6 +2,7 @@ package ai.rondo.internal.plan;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
+import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Device;
 import ai.rondo.internal.kernel.Op;
@@ -12,6 +13,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.operator.SubgraphRunner;
+import ai.rondo.internal.ops.lanes.LaneCall;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
@@ -65,7 +67,7 @@ final class RecordedCall implements Call {
     Ledger outer = control.chargeTo(entry.ledger);
     Step step;
     try {
-      step = narrowing(restarting(extending(instruction.operator.prepare(this))), toNarrow);
+      step = narrowing(restarting(extending(prepare())), toNarrow);
       control.flush();
       control.chargeTo(fixed ? entry.ledger : outer);
       runFirst(step);
@@ -83,6 +85,16 @@ final class RecordedCall implements Call {
     for (Buffer.Memory memory : borrowed) {
       slots.arena.release(memory);
     }
+  }
+
+  private Step prepare() {
+    if (fixed || !recorder.hasLanes()) {
+      return instruction.operator.prepare(this);
+    }
+    if (instruction.random) {
+      throw new UnsupportedModelException("draws random numbers");
+    }
+    return LaneCall.prepare(instruction.operator, this, control.lanes);
   }
 
   private void runFirst(Step step) {

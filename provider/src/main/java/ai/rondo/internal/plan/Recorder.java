@@ -2,6 +2,7 @@ package ai.rondo.internal.plan;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.operator.Buffer;
+import ai.rondo.internal.ops.lanes.LaneCall;
 import ai.rondo.tensor.ElementType;
 
 /**
@@ -36,6 +37,13 @@ record Recorder(
     recording.seal(/* joins= */ true);
   }
 
+  /**
+   * Returns whether values that are not fixed have lanes. A body that runs in lock-step is fixed.
+   */
+  boolean hasLanes() {
+    return control.lanes > 1 && !ledger.isInBody();
+  }
+
   /** Runs one instruction and returns the next. */
   private int execute(Instruction instruction, int pc) {
     if (instruction instanceof Instruction.Join join) {
@@ -58,15 +66,25 @@ record Recorder(
   }
 
   private boolean decide(Instruction.Branch branch, int pc) {
-    Buffer condition = slots.get(branch.reads[0]);
+    Buffer given = slots.get(branch.reads[0]);
+    Buffer condition =
+        hasLanes() && !slots.isFixed(branch.reads[0]) ? common(branch, given) : given;
     if (condition.isSequence() || condition.type() != ElementType.BOOL || condition.size() != 1) {
       throw new InvalidDataException(
           branch.label + ": cond is " + condition + ", expected one bool");
     }
     if (!slots.isFixed(branch.reads[0])) {
-      newEntry(pc, branch.label).before.add(Guard.sameElements(condition, condition.toTensor()));
+      newEntry(pc, branch.label).before.add(Guard.sameElements(given, given.toTensor()));
     }
     return condition.longs()[0] != 0;
+  }
+
+  private static Buffer common(Instruction.Branch branch, Buffer lanes) {
+    try {
+      return Buffer.over(LaneCall.common(lanes.toTensor()));
+    } catch (InvalidDataException e) {
+      throw Failures.at(branch.label, e);
+    }
   }
 
   private Recording.Entry newEntry(int pc, String label) {

@@ -14,6 +14,11 @@ public final class RunControl implements RunContext {
   /** Null if the back end computes on Java's arrays. */
   final @Nullable Device device;
 
+  /**
+   * How many streams run in lock-step; see {@link LaneCall}. With 1, values have no axis of lanes.
+   */
+  final int lanes;
+
   private final Ledger charges;
 
   /** Where a charge goes: to the run, or to the entry that keeps the memory between runs. */
@@ -29,7 +34,8 @@ public final class RunControl implements RunContext {
   private long timeoutNanos = NO_TIMEOUT;
   private long startNanos;
 
-  RunControl(Ledger ledger, Backend backend) {
+  RunControl(Ledger ledger, Backend backend, int lanes) {
+    this.lanes = lanes;
     this.device = backend.provider().newDevice(this::checkCancelled);
     this.charges = ledger.child();
     this.charged = charges;

@@ -3,8 +3,10 @@ package ai.rondo.internal.plan;
 import ai.rondo.Limits;
 import ai.rondo.NodeProfile;
 import ai.rondo.error.LimitExceededException;
+import ai.rondo.internal.kernel.Device;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.TensorSequence;
@@ -42,14 +44,22 @@ public final class Workspace implements AutoCloseable {
   @Nullable Program lender;
 
   public Workspace(Plan plan, Limits limits) {
-    this(plan, new Ledger(limits), null);
+    this(plan, limits, 1);
+  }
+
+  Workspace(Plan plan, Limits limits, int lanes) {
+    this(plan, new Ledger(limits), lanes);
+  }
+
+  private Workspace(Plan plan, Ledger ledger, int lanes) {
+    this(plan, ledger, new RunControl(ledger, plan.backend, lanes));
   }
 
   /** Makes a workspace. That of a loop's body takes the control of the run around it. */
-  Workspace(Plan plan, Ledger ledger, @Nullable RunControl outer) {
+  Workspace(Plan plan, Ledger ledger, RunControl control) {
     this.plan = plan;
     this.ledger = ledger;
-    control = outer != null ? outer : new RunControl(ledger, plan.backend);
+    this.control = control;
     slots = new Slots(plan, new Arena(ledger));
     recording = new Recording(control);
     transfers = new Transfers(plan, slots, control);
@@ -108,8 +118,9 @@ public final class Workspace implements AutoCloseable {
    */
   public Buffer ownInput(int input, ElementType type, int[] shape) {
     if (slots.find(plan.inputs[input]) == null) {
-      replaceInput(input, ledger.newBuffer());
-      slots.get(plan.inputs[input]).resize(type, shape);
+      Device device = Storage.of(type) == Storage.FLOATS ? control.device : null;
+      replaceInput(
+          input, new Buffer(type, shape, ledger.newBlock(device, type, Shapes.size(shape))));
     }
     return slots.get(plan.inputs[input]);
   }
@@ -213,6 +224,11 @@ public final class Workspace implements AutoCloseable {
   /** Returns the outputs. They are valid until the next run, and may share memory with inputs. */
   public Buffer[] outputs() {
     return outputs;
+  }
+
+  /** Returns whether an output is the same on every run, so that in lock-step it has no lanes. */
+  public boolean isFixed(int output) {
+    return slots.isFixed(plan.outputs[output]);
   }
 
   /** Returns the bytes of the tensors that this workspace holds. */

@@ -1,49 +1,39 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.RondoException;
-import ai.rondo.error.RunCancelledException;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Computes the results of linked rows that have one plan and equal shapes. */
 final class Group {
   private Group() {}
 
-  /**
-   * Splits the rows by the inputs that have no batch axis, such as a sample rate, and runs each
-   * part.
-   */
   static void run(Row group) {
-    StreamPlan plan = group.plan;
-    boolean mayStack =
-        group.next != null
-            && group.program == plan.program
-            && !plan.hasFixedStates
-            && !group.leavesAnInputOut();
-    Stacker like = mayStack ? plan.stackers.find(group) : null;
-    if (like == null || like.axes.obstacle != null) {
-      runInBatches(group, like);
+    boolean mayJoin =
+        group.next != null && group.program == group.plan.program && !group.leavesAnInputOut();
+    Lockstep lockstep = mayJoin ? group.plan.locksteps.find(group) : null;
+    if (lockstep == null) {
+      for (Row row = group; row != null; row = row.next) {
+        runAlone(row);
+      }
       return;
     }
     for (Row first = group; first != null; ) {
-      Row rest = splitOff(first, like.axes);
-      Stacker stacker =
-          first.next == null || like.axes.holdFor(first) ? like : plan.stackers.find(first);
-      boolean sorted =
-          stacker != null
-              && (stacker.axes.obstacle != null
-                  || Arrays.equals(stacker.axes.inputs, like.axes.inputs));
-      runInBatches(first, sorted ? stacker : null);
+      Row rest = lockstep.sortsByIntegers() ? splitOff(first) : null;
+      runInBatches(first, lockstep);
       first = rest;
     }
+    lockstep.endRound();
   }
 
-  /** Unlinks the rows that cannot be stacked with the first, and returns the first of those. */
-  private static @Nullable Row splitOff(Row first, BatchAxes axes) {
+  /**
+   * Unlinks the rows whose integer inputs differ from the first one's, and returns the first of
+   * those.
+   */
+  private static @Nullable Row splitOff(Row first) {
     Row rest = null;
     Row kept = first;
     for (Row row = kept.next; row != null; row = kept.next) {
-      if (axes.canStack(first, row)) {
+      if (first.hasTheIntegersOf(row)) {
         kept = row;
       } else {
         kept.next = row.next;
@@ -54,25 +44,22 @@ final class Group {
     return rest;
   }
 
-  private static void runInBatches(Row first, @Nullable Stacker stacker) {
+  private static void runInBatches(Row first, Lockstep lockstep) {
     int left = 0;
     for (Row row = first; row != null; row = row.next) {
       left++;
     }
-    int largest = stacker == null ? 1 : stacker.largestBatch(first, left);
-    String obstacle = stacker == null ? null : stacker.obstacle();
     // How many rows, from this one on, belong to the batch that was tried last.
     int batched = 0;
     boolean done = false;
+    String obstacle = null;
     for (Row row = first; row != null; row = row.next, left--, batched--) {
       if (batched == 0) {
-        batched = Stacker.rowsOfNextBatch(left, largest);
-        done =
-            stacker != null && batched > 1 && ranTogether(stacker.batchFor(batched), row, batched);
+        batched = lockstep.rowsOfNextBatch(left);
+        done = batched > 1 && lockstep.run(row, batched);
+        obstacle = lockstep.obstacle();
       }
-      if (stacker != null) {
-        row.obstacle = obstacle;
-      }
+      row.obstacle = obstacle;
       if (!done) {
         runAlone(row);
       }
@@ -84,18 +71,6 @@ final class Group {
       row.runAlone();
     } catch (RondoException e) {
       throw Round.failure(row.index, e);
-    }
-  }
-
-  /** When a batch fails, its rows are run one by one, which shows whose input is at fault. */
-  private static boolean ranTogether(Batch batch, Row first, int count) {
-    try {
-      batch.run(first, count);
-      return true;
-    } catch (RunCancelledException e) {
-      throw e;
-    } catch (RondoException e) {
-      return false;
     }
   }
 }

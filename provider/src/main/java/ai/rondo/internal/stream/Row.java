@@ -7,7 +7,6 @@ import ai.rondo.internal.plan.RunControl;
 import ai.rondo.internal.plan.Workspace;
 import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.DenseTensor;
-import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Value;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class Row {
   /** The {@link #index} of a row that is in no round. */
   static final int FREE = -1;
+
+  /** Stands for no lane, where a result is not one of a batch. */
+  static final int WHOLE = -1;
 
   final StreamPlan plan;
   final Value[] arguments;
@@ -80,44 +82,33 @@ final class Row {
   long runAlone() {
     try (Workspace workspace = program.run(arguments, RunControl.NO_TIMEOUT)) {
       for (int i = 0; i < results.length; i++) {
-        takeResult(i, plan.tensorAt(workspace.outputs(), i), 0, 0, 1);
+        takeResult(i, plan.tensorAt(workspace.outputs(), i), WHOLE);
       }
       return workspace.bytes();
     }
   }
 
-  /** Writes an input into one of so many equal parts of a batch along an axis. */
-  void giveArgument(int input, Buffer batch, int axis, int part, int parts) {
-    DenseTensor tensor = argument(input);
-    int runs = Shapes.size(tensor.dims(), 0, axis);
-    int length = Shapes.size(tensor.dims(), axis, tensor.dims().length);
-    for (int run = 0; run < runs; run++) {
-      Runs.copy(tensor.array(), run * length, batch.array(), (run * parts + part) * length, length);
-    }
-  }
-
-  /** Keeps one of so many equal parts of an output along an axis. */
-  void takeResult(int output, Buffer batch, int axis, int part, int parts) {
-    Buffer result = results[output];
-    if (!isPartOf(batch, result, axis, parts)) {
-      int[] shape = batch.shape().clone();
-      if (parts > 1) {
-        shape[axis] /= parts;
+  /** Returns whether the integer and bool inputs that the callers fed are equal. */
+  boolean hasTheIntegersOf(Row other) {
+    boolean same = true;
+    for (int input : plan.fedInputs) {
+      if (argument(input).array() instanceof long[] own) {
+        int size = argument(input).size();
+        same &= Arrays.equals(own, 0, size, (long[]) other.argument(input).array(), 0, size);
       }
-      result.resize(batch.type(), shape);
     }
-    int runs = Shapes.size(result.shape(), 0, axis);
-    int length = Shapes.size(result.shape(), axis, result.rank());
-    for (int run = 0; run < runs; run++) {
-      Runs.copy(batch.array(), (run * parts + part) * length, result.array(), run * length, length);
-    }
+    return same;
   }
 
-  private static boolean isPartOf(Buffer batch, Buffer part, int axis, int parts) {
-    boolean fits = part.type() == batch.type() && part.rank() == batch.rank();
-    for (int i = 0; fits && i < part.rank(); i++) {
-      fits = batch.dim(i) == (i == axis ? part.dim(i) * parts : part.dim(i));
+  /** Keeps one lane of an output, or the {@link #WHOLE} of it. */
+  void takeResult(int output, Buffer value, int lane) {
+    Buffer result = results[output];
+    int[] shape = value.shape();
+    int first = lane == WHOLE ? 0 : 1;
+    if (result.type() != value.type()
+        || !Arrays.equals(result.shape(), 0, result.rank(), shape, first, shape.length)) {
+      result.resize(value.type(), Arrays.copyOfRange(shape, first, shape.length));
     }
-    return fits;
+    Runs.copy(value.array(), first * lane * result.size(), result.array(), 0, result.size());
   }
 }

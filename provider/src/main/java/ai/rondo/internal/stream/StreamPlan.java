@@ -6,7 +6,6 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.Signature;
@@ -30,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 public final class StreamPlan {
   final Program program;
 
-  /** The model that the program runs, before its nodes were fused. */
-  final Model graph;
-
   final Ports ports;
 
   /** By state: its position among the program's inputs, and among its outputs. */
@@ -46,11 +42,8 @@ public final class StreamPlan {
   /** The outputs that the caller sees, which come first among the program's. */
   final List<String> results;
 
-  /** Whether there are states, and none has an open axis that could be a batch's. */
-  final boolean hasFixedStates;
-
   /** The batches in which streams of this kind are stepped together. */
-  final Stackers stackers = new Stackers();
+  final Locksteps locksteps = new Locksteps();
 
   /** By state: its first value, or null for zeros that are sized at the first step. */
   final @Nullable DenseTensor[] defaults;
@@ -78,7 +71,7 @@ public final class StreamPlan {
       @Nullable HiddenSteps steps) {
     this.model = model;
     this.program = program;
-    this.graph = graph;
+
     this.steps = steps;
     this.defaults = toInputs.stream().map(defaults::get).toArray(DenseTensor[]::new);
     hidden = steps == null ? List.of() : steps.exposed.states();
@@ -89,9 +82,6 @@ public final class StreamPlan {
         fromOutputs.stream().mapToInt(Graphs.names(program.outputs())::indexOf).toArray();
     fedInputs =
         IntStream.range(0, inputs.size()).filter(i -> !toInputs.contains(inputs.get(i))).toArray();
-    hasFixedStates =
-        stateInputs.length > 0
-            && Arrays.stream(stateInputs).mapToObj(program.inputs()::get).noneMatch(Inputs::isOpen);
     results = Graphs.names(model.pipeline().source().graph().outputs());
   }
 

@@ -97,9 +97,6 @@ public final class StreamState {
 
   /** Returns why this stream is stepped by itself even among others, as far as that is known. */
   public Optional<String> reasonToStepAlone() {
-    if (plan.hasFixedStates) {
-      return Optional.of("the model's batch size is fixed, as all its states have fixed shapes");
-    }
     return Optional.ofNullable(row == null ? null : row.obstacle);
   }
 

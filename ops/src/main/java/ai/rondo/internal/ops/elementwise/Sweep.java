@@ -4,6 +4,7 @@ import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.ArrayKernels.Repeats;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.Lanes;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.RunContext;
@@ -198,6 +199,24 @@ public final class Sweep implements Step {
     Arrays.fill(axis, 1);
     axis[inputs] = size;
     return axis;
+  }
+
+  @Override
+  public boolean hasLaneForm() {
+    return true;
+  }
+
+  @Override
+  public Step inLanes(Lanes lanes) {
+    Buffer[] inputs = new Buffer[formula.inputs];
+    for (int i = 0; i < inputs.length; i++) {
+      int[] front = new int[1 + y.rank() - values[i].rank()];
+      Arrays.fill(front, 1);
+      front[0] = lanes.share(values[i]) ? 1 : lanes.count();
+      inputs[i] = lanes.stacked(values[i]).reshaped(Dimensions.appending(front, values[i].shape()));
+    }
+    return plan(
+        lanes.call(), kernels, formula, lanes.stacked(y), inputs, i -> lanes.share(values[i]));
   }
 
   @Override

@@ -5,6 +5,7 @@ import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Transposer;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.Lanes;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
@@ -41,7 +42,10 @@ public final class StridedCopy {
    * @param targetStrides the distance between them in the target
    */
   public StridedCopy(int[] box, int[] sourceStrides, int[] targetStrides) {
-    List<Axis> axes = merged(box, sourceStrides, targetStrides);
+    this(merged(axesOf(box, sourceStrides, targetStrides)));
+  }
+
+  private StridedCopy(List<Axis> axes) {
     columns = take(axes, innermost(axes));
     rows = take(axes, closest(axes));
     outer = axes.toArray(new Axis[0]);
@@ -70,7 +74,27 @@ public final class StridedCopy {
 
   /** Returns the step that runs this copy between two buffers. */
   public Step step(Buffer source, int from, Buffer target, int to) {
-    return () -> run(source.array(), from, target.array(), to);
+    return new Step() {
+      @Override
+      public void run() {
+        StridedCopy.this.run(source.array(), from, target.array(), to);
+      }
+
+      @Override
+      public boolean hasLaneForm() {
+        return true;
+      }
+
+      @Override
+      public Step inLanes(Lanes lanes) {
+        List<Axis> axes = new ArrayList<>(List.of(outer));
+        axes.add(
+            0, new Axis(lanes.count(), lanes.share(source) ? 0 : source.size(), target.size()));
+        axes.addAll(rows.to < columns.to ? List.of(columns, rows) : List.of(rows, columns));
+        return new StridedCopy(merged(axes))
+            .step(lanes.stacked(source), from, lanes.stacked(target), to);
+      }
+    };
   }
 
   /**
@@ -166,24 +190,28 @@ public final class StridedCopy {
     }
   }
 
-  /** Drops the axes of size 1, and joins neighbours that both arrays walk as one. */
-  private static List<Axis> merged(int[] box, int[] from, int[] to) {
+  private static List<Axis> axesOf(int[] box, int[] from, int[] to) {
     List<Axis> axes = new ArrayList<>();
-    if (Shapes.size(box) == 0) {
-      axes.add(new Axis(0, 1, 1));
-      return axes;
-    }
     for (int i = 0; i < box.length; i++) {
-      if (box[i] == 1) {
-        continue;
+      axes.add(new Axis(box[i], from[i], to[i]));
+    }
+    return axes;
+  }
+
+  /** Drops the axes of size 1, and joins neighbours that both arrays walk as one. */
+  private static List<Axis> merged(List<Axis> given) {
+    List<Axis> axes = new ArrayList<>();
+    for (Axis axis : given) {
+      if (axis.count == 0) {
+        return new ArrayList<>(List.of(new Axis(0, 1, 1)));
       }
       Axis last = axes.isEmpty() ? null : axes.get(axes.size() - 1);
       if (last != null
-          && last.from == (long) from[i] * box[i]
-          && last.to == (long) to[i] * box[i]) {
-        axes.set(axes.size() - 1, new Axis(last.count * box[i], from[i], to[i]));
-      } else {
-        axes.add(new Axis(box[i], from[i], to[i]));
+          && last.from == (long) axis.from * axis.count
+          && last.to == (long) axis.to * axis.count) {
+        axes.set(axes.size() - 1, new Axis(last.count * axis.count, axis.from, axis.to));
+      } else if (axis.count > 1) {
+        axes.add(axis);
       }
     }
     return axes;

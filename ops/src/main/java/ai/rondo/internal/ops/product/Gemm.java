@@ -10,6 +10,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RowAxes;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.ActivationOperators;
 import ai.rondo.internal.ops.elementwise.Formula;
@@ -38,6 +39,15 @@ public sealed class Gemm implements Operator permits MatMul {
     beta = attributes.getFloat("beta", 1);
     packed = Matrices.packConstant(node, transposeB);
     epilogue = ActivationOperators.fused(attributes);
+  }
+
+  @Override
+  public @Nullable RowAxes rowAxes(Call call) {
+    Buffer c = call.has(2) ? call.describe(2) : null;
+    boolean cHasRows = c != null && c.rank() == 2 && c.dim(0) > 1;
+    return transposeA
+        ? null
+        : cHasRows ? new RowAxes(new int[] {0, RowAxes.NONE, 0}, new int[] {0}) : RowAxes.FIRST;
   }
 
   @Override

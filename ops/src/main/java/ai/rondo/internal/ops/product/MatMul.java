@@ -6,6 +6,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.operator.NodeDefinition;
+import ai.rondo.internal.operator.RowAxes;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
@@ -24,6 +25,11 @@ public final class MatMul extends Gemm {
         attributes.has(FusedAttributes.BIAS)
             ? Buffer.resident(attributes.getTensor(FusedAttributes.BIAS), node.backend())
             : null;
+  }
+
+  @Override
+  public @Nullable RowAxes rowAxes(Call call) {
+    return call.describe(0).rank() >= 2 && call.describe(1).rank() <= 2 ? RowAxes.FIRST : null;
   }
 
   @Override

@@ -7,6 +7,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RowAxes;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.product.SplitStep;
 import ai.rondo.internal.ops.window.BytePatches;
@@ -36,6 +37,11 @@ public final class IntegerConv implements Operator {
     attributes.checkFilters(w);
     int groups = attributes.groups;
     return new ByteWeights.Stack(groups, Shapes.size(w, 1, w.length), w[0] / groups, true);
+  }
+
+  @Override
+  public RowAxes rowAxes(Call call) {
+    return RowAxes.FIRST;
   }
 
   @Override

@@ -7,6 +7,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RowAxes;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.layout.StridedCopy;
@@ -14,6 +15,8 @@ import ai.rondo.internal.ops.quantized.ByteWeights.Stack;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The quantised matrix products: checks their shapes, and plans an {@link IntegerProduct}. */
 public final class IntegerMatMul implements Operator {
@@ -38,6 +41,20 @@ public final class IntegerMatMul implements Operator {
                 transposesB && shape.length == 2
                     ? new Stack(1, shape[1], shape[0], true)
                     : Stack.of(shape));
+  }
+
+  @Override
+  public @Nullable RowAxes rowAxes(Call call) {
+    boolean joins =
+        !transposesA && call.describe(0).rank() >= 2 && call.describe(ports.of("B")).rank() <= 2;
+    for (String port : List.of("a_scale", "a_zero_point", "y_scale", "y_zero_point", "C")) {
+      int input = ports.of(port);
+      if (input >= 0 && call.has(input)) {
+        joins &=
+            port.equals("C") ? call.describe(input).rank() < 2 : call.describe(input).size() == 1;
+      }
+    }
+    return joins ? RowAxes.FIRST : null;
   }
 
   @Override

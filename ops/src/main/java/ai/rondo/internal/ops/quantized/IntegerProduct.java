@@ -92,7 +92,8 @@ final class IntegerProduct extends SplitStep {
     this.kernels = kernels;
     ranges =
         operands.a.type() == ElementType.FLOAT
-            ? DynamicRanges.in(call.kernelScratch(), 1, 1)
+            ? DynamicRanges.in(
+                call.kernelScratch(), call.lanes(), operands.y.size() / columns / call.lanes())
             : null;
     levels = operands.yScales.zeros().buffer() == null ? null : Levels.of(operands.y.type());
     unrounded = call.scratch(ElementType.FLOAT, levels == null ? 0 : tasks(), blockRows, columns);
@@ -102,7 +103,13 @@ final class IntegerProduct extends SplitStep {
   void refresh() {
     operands.b.refresh();
     if (ranges != null) {
-      kernels.widen(ranges.clear(), 1, operands.a.size(), operands.a.array(), 0, 0);
+      kernels.widen(
+          ranges.clear(),
+          operands.a.size() / Math.max(1, depth),
+          depth,
+          operands.a.array(),
+          0,
+          depth);
     }
   }
 

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.recurrent;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RowAxes;
 import ai.rondo.internal.operator.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +48,28 @@ public final class ForwardOperator implements Operator {
         new QuantizedWeights(node, Input.W),
         new QuantizedWeights(node, Input.R),
         node);
+  }
+
+  @Override
+  public @Nullable RowAxes rowAxes(Call call) {
+    // With lengths, the rows of quantised streams would be reordered, and leave their ranges.
+    if (saves || (layer.quantized && call.has(layer.kind.inputs().indexOf(Input.LENGTHS)))) {
+      return null;
+    }
+    int[] inputs = new int[layer.kind.inputs().size()];
+    for (int i = 0; i < inputs.length; i++) {
+      inputs[i] =
+          switch (layer.kind.inputs().get(i)) {
+            case X, INITIAL_H, INITIAL_C -> layer.batchFirst ? 0 : 1;
+            case LENGTHS, MASK -> 0;
+            default -> RowAxes.NONE;
+          };
+    }
+    int[] outputs = new int[layer.kind.outputs().size()];
+    for (int i = 0; i < outputs.length; i++) {
+      outputs[i] = layer.batchFirst ? 0 : layer.kind.outputs().get(i).everyStep ? 2 : 1;
+    }
+    return new RowAxes(inputs, outputs);
   }
 
   @Override

@@ -36,17 +36,19 @@ final class QuantizedWeights implements ForwardOperator.Binder {
             Lines.ofEachMatrix(call, position, input + "_scale", stack.count(), stack.columns()),
             Lines.ofEachMatrix(
                 call, position + 1, input + "_zero_point", stack.count(), stack.columns()));
-    return new Bound(operands, weights.bind(call, scales, null), call.wants(0));
+    return new Bound(operands, weights.bind(call, scales, null), call.wants(0), call.lanes());
   }
 
   private final class Bound implements Projection.Source {
     private final Operands operands;
     private final ByteWeights.Bound matrices;
     private final boolean givesY;
+    private final int lanes;
     private final DynamicRanges inputRanges;
     private final List<Product> products = new ArrayList<>();
 
-    Bound(Operands operands, ByteWeights.Bound matrices, boolean givesY) {
+    Bound(Operands operands, ByteWeights.Bound matrices, boolean givesY, int lanes) {
+      this.lanes = lanes;
       this.operands = operands;
       this.matrices = matrices;
       this.givesY = givesY;
@@ -54,7 +56,7 @@ final class QuantizedWeights implements ForwardOperator.Binder {
     }
 
     private DynamicRanges newRanges() {
-      return DynamicRanges.in(operands.scratch, 1, operands.sizes.batch);
+      return DynamicRanges.in(operands.scratch, lanes, operands.sizes.batch / lanes);
     }
 
     @Override

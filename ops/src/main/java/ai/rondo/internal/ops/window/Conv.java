@@ -7,6 +7,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.operator.RowAxes;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.elementwise.ActivationOperators;
 import ai.rondo.internal.ops.elementwise.Formula;
@@ -65,6 +66,11 @@ public final class Conv implements Operator {
     return transposed
         ? new Transposition(w, groups, attributes).views()
         : List.of(FilterView.forward(w, groups));
+  }
+
+  @Override
+  public RowAxes rowAxes(Call call) {
+    return RowAxes.FIRST;
   }
 
   @Override
