@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "curves.h"
 #include "lanes.h"
+#include "wide.h"
 
 // These are in the order of the Java enums Op, ArrayKernels.Repeats and Fold.
 enum op {
@@ -19,6 +20,10 @@ enum op {
   TANH,
   EXP,
   LOG,
+  SIN,
+  COS,
+  ATAN,
+  POWER,
   TO_FLOAT16,
   TO_BFLOAT16,
   ADD,
@@ -154,6 +159,10 @@ void run_map(const struct map *m) {
     PLAIN(TANH, hyperbolic_tangent(A))
     PLAIN(EXP, exponential(A))
     PLAIN(LOG, logarithm(A))
+    PLAIN(SIN, sine(A, 0))
+    PLAIN(COS, sine(A, 0.5))
+    PLAIN(ATAN, in_double(arctangent, A, 0))
+    PLAIN(POWER, power(A, p))
     PLAIN(TO_FLOAT16, to_float16(A))
     PLAIN(TO_BFLOAT16, to_bfloat16(A))
     BROADCAST(ADD, A + B)

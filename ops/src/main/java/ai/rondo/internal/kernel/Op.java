@@ -30,6 +30,12 @@ public enum Op {
   /** A float result below 2e-38 is 0, since subnormal numbers are slow. */
   EXP,
   LOG,
+  /** On floats it is within one unit in the last place, as the next three are. */
+  SIN,
+  COS,
+  ATAN,
+  /** a to the power p, which is a finite float other than 0. */
+  POWER,
   TO_FLOAT16,
   TO_BFLOAT16,
   ADD,
@@ -63,6 +69,10 @@ public enum Op {
       case TANH -> Math.tanh(a);
       case EXP -> Math.exp(a);
       case LOG -> Math.log(a);
+      case SIN -> Math.sin(a);
+      case COS -> Math.cos(a);
+      case ATAN -> Math.atan(a);
+      case POWER -> Math.pow(a, p);
       case TO_FLOAT16 -> Storage.round(ElementType.FLOAT16, a);
       case TO_BFLOAT16 -> Storage.round(ElementType.BFLOAT16, a);
       case ADD -> a + b;
