@@ -68,7 +68,7 @@ static void advance(const struct step *s) {
   }
 }
 
-// A part of R's transpose, with its columns padded to whole panels.
+// A part of R's transpose, with its columns padded to whole vectors.
 struct recurrence {
   struct panels panels;
   int columns;

@@ -8,7 +8,8 @@
 // In the order of the Java enum Tape.Kind.
 #define COMMANDS(each)                                                                          \
   each(map) each(fold) each(copy) each(product) each(pack) each(cells) each(slopes) each(gates) \
-      each(correlate) each(segments) each(spread) each(gather) each(bytes) each(ranges)
+      each(correlate) each(segments) each(spread) each(gather) each(bytes) each(ranges)         \
+          each(fourier)
 
 #define DECLARE(name) \
   struct name;        \

@@ -35,6 +35,30 @@ static void transpose(int rows, int columns, const float *x, ptrdiff_t x_row, fl
   }
 }
 
+// Transposes squares of whole vectors. Each round zips the first half of the rows with the second.
+static void transpose_wide(int rows, int columns, const float *x, ptrdiff_t x_row, float *y,
+                           ptrdiff_t y_row) {
+  const ivec order = (lane_numbers() >> 1) + (lane_numbers() & 1) * LANES;
+  for (int row = 0; row < rows; row += LANES) {
+    for (int column = 0; column < columns; column += LANES) {
+      const int i = lesser(row, rows - LANES), j = lesser(column, columns - LANES);
+      vec v[LANES], zipped[LANES];
+      UNROLLED
+      for (int k = 0; k < LANES; k++) v[k] = load(x + (i + k) * x_row + j);
+      UNROLLED
+      for (int round = 1; round < LANES; round *= 2) {
+        UNROLLED
+        for (int k = 0; k < LANES; k++)
+          zipped[k] = pick(v[k / 2], v[k / 2 + LANES / 2], order + k % 2 * LANES / 2);
+        UNROLLED
+        for (int k = 0; k < LANES; k++) v[k] = zipped[k];
+      }
+      UNROLLED
+      for (int k = 0; k < LANES; k++) store(y + (j + k) * y_row + i, v[k]);
+    }
+  }
+}
+
 // Lays two rows side by side, as the parts of complex numbers are.
 static void zip(int n, const float *first, const float *second, float *y) {
   const ivec order = (lane_numbers() >> 1) + (lane_numbers() & 1) * LANES;
@@ -63,15 +87,15 @@ INLINE void copy_plane(const struct copy *c, const float *x, float *y) {
   const int n = c->columns;
   const ptrdiff_t x_row = c->x_row, y_row = c->y_row, x_column = c->x_column,
                   y_column = c->y_column;
-  const bool square = c->rows >= 4 && n >= 4;
+  const bool square = c->rows >= 4 && n >= 4, wide = c->rows >= LANES && n >= LANES;
   if (x_column == 1 && y_column == 1) {
     EACH_ROW(copy_run(x, 1, y, n))
   } else if (x_column == 0 && y_column == 1) {
     EACH_ROW(for (int j = 0; j < n; j += LANES) store_upto(y + j, splat(*x), n - j))
   } else if (square && x_row == 1 && y_column == 1) {
-    transpose(n, c->rows, x, x_column, y, y_row);
+    (wide ? transpose_wide : transpose)(n, c->rows, x, x_column, y, y_row);
   } else if (square && x_column == 1 && y_row == 1) {
-    transpose(c->rows, n, x, x_row, y, y_column);
+    (wide ? transpose_wide : transpose)(c->rows, n, x, x_row, y, y_column);
   } else if (x_column == 2 && y_column == 1) {
     EACH_ROW(copy_run(x, 2, y, n))
   } else if (c->rows == 2 && x_column == 1 && y_row == 1 && y_column == 2) {

@@ -19,7 +19,7 @@ struct place {
   const char *ahead;
 };
 
-// Returns a vector of a strip's row. Only the narrowest strip can pass the last column.
+// Returns a vector of a strip's row. Only a strip of one panel can pass the last column.
 INLINE vec load_sums(const float *row, int v, int vectors, int columns) {
   return vectors > 2 ? load(row + v * LANES) : load_upto(row + v * LANES, columns - v * LANES);
 }
@@ -124,13 +124,14 @@ INLINE bool fits(int rows, int vectors) {
 #define NAMES(v) \
   { tile_1_by_##v, tile_2_by_##v, tile_3_by_##v, tile_4_by_##v, tile_5_by_##v, tile_6_by_##v }
 
+TILES(1)
 TILES(2)
 TILES(4)
 TILES(8)
 
-// The table of tiles is indexed by vectors / 4, and then by rows - 1.
-static void (*const tiles[][TALLEST])(const struct product *, struct place) = {NAMES(2), NAMES(4),
-                                                                               NAMES(8)};
+// The table of tiles is indexed by the logarithm of the vectors, and then by rows - 1.
+static void (*const tiles[][TALLEST])(const struct product *, struct place) = {NAMES(1), NAMES(2),
+                                                                               NAMES(4), NAMES(8)};
 
 // Takes all rows down one strip, in tiles of nearly equal height. Between them they may fetch the
 // next strip, so that the first tile there doesn't wait for memory.
@@ -145,7 +146,7 @@ static void strip(const struct product *p, int column, int vectors, int count) {
   for (int t = 0, row = 0; t < count; t++, fetched += share) {
     int rows = height + (t < taller);
     struct place at = {row, column, fetched < bytes ? next + fetched : next - bytes};
-    tiles[vectors / 4][rows - 1](p, at);
+    tiles[__builtin_ctz(vectors)][rows - 1](p, at);
     row += rows;
   }
 }
@@ -159,7 +160,7 @@ void run_product(const struct product *p) {
     strip(p, p->right_to_left ? wide - width - done : done, widest, count);
   }
   for (int column = wide, vectors; column < p->columns; column += vectors * LANES) {
-    vectors = p->columns - column >= 4 * LANES ? 4 : 2;
+    vectors = p->columns - column >= 4 * LANES ? 4 : p->columns - column > LANES ? 2 : 1;
     strip(p, column, vectors, count);
   }
 }

@@ -19,6 +19,7 @@ struct group {
   const float *w, *bias, *x;
   ptrdiff_t bundle_length;
   float *y;
+  ptrdiff_t y_row;
 };
 
 // Adds a band of taps to the sums of `rows` filters by `vectors`, both constants where this is
@@ -26,7 +27,7 @@ struct group {
 INLINE void tile(const struct group *g, int filter, int position, int tap, int end, int rows,
                  int vectors) {
   const int last = lesser(rows, g->filters - filter) - 1;
-  const ptrdiff_t n = g->n;
+  const ptrdiff_t n = g->y_row;
   float *y = g->y + filter * n + position;
   vec sums[BUNDLE][SINGLE];
   UNROLLED
@@ -102,13 +103,14 @@ struct correlate {
   int taps, group_size, n, groups, filters, depth, skipped, first, count;
   const float *w, *bias, *x;
   float *y;
+  int y_row;
 } PACKED;  // The offsets of the taps follow.
 
 void run_correlate(const struct correlate *c) {
   const int filters = c->filters, width = filters == 1 ? 1 : BUNDLE,
             group_bundles = (filters - 1) / BUNDLE + 1;
-  struct group g = {(const int *)(c + 1),        c->taps, c->n, 0, NULL, NULL, c->x,
-                    (ptrdiff_t)c->depth * width, c->y};
+  struct group g = {(const int *)(c + 1),        c->taps, c->n,    0, NULL, NULL, c->x,
+                    (ptrdiff_t)c->depth * width, c->y,    c->y_row};
   for (int count = c->count, group = c->first / filters % c->groups, f = c->first % filters;
        count > 0; f = 0) {
     g.filters = lesser(count, filters - f);
@@ -117,7 +119,7 @@ void run_correlate(const struct correlate *c) {
     filters == 1 ? single(&g) : bundles(&g);
     count -= g.filters;
     g.x += c->group_size;
-    g.y += (ptrdiff_t)g.filters * g.n;
+    g.y += (ptrdiff_t)g.filters * g.y_row;
     group = group + 1 == c->groups ? 0 : group + 1;
   }
 }

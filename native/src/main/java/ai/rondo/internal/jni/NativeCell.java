@@ -22,6 +22,7 @@ final class NativeCell implements FusedCell {
   private final CellLayout layout;
   private final CellForm form;
   private final int hidden;
+  private final int lanes;
 
   /** H, rounded up to whole vectors. */
   private final int width;
@@ -37,6 +38,7 @@ final class NativeCell implements FusedCell {
 
   NativeCell(int lanes, CellLayout layout) {
     this.layout = layout;
+    this.lanes = lanes;
     form = layout.form();
     hidden = layout.hidden();
     if (hidden < 1 || hidden > Integer.MAX_VALUE / 8) {
@@ -176,10 +178,10 @@ final class NativeCell implements FusedCell {
     return tape.box(memory, at, rows, layout.statesStride(), form.states, layout.slot(), width, 1);
   }
 
-  private static Tape recurrence(Tape tape, @Nullable NativePanels part) {
+  private Tape recurrence(Tape tape, @Nullable NativePanels part) {
     return part == null
         ? tape.run(null, 0, 0).put(0).put(false).put(0)
-        : part.writeTo(tape, 0).put(part.paddedColumns());
+        : part.writeTo(tape, 0).put((part.columns() + lanes - 1) & -lanes);
   }
 
   /** Returns a part of R, which must have so many blocks of H columns, or be null for none. */

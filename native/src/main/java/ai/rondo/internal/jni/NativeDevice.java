@@ -61,6 +61,29 @@ final class NativeDevice implements Device {
   }
 
   @Override
+  public void runLive(Runnable part) {
+    Tape recording = tape();
+    if (!recording.isRecording()) {
+      part.run();
+      return;
+    }
+    recording.cut(
+        () -> {
+          part.run();
+          flush();
+        });
+    Tape aside = new Tape(pages, checkCancelled);
+    tapes[Workers.current()] = aside;
+    try {
+      part.run();
+      aside.flush();
+    } finally {
+      aside.release();
+      tapes[Workers.current()] = recording;
+    }
+  }
+
+  @Override
   public Replay join(List<Commands> steps) {
     return new Joined(steps);
   }
@@ -69,7 +92,8 @@ final class NativeDevice implements Device {
     /** Keeps the pages that the commands name alive. */
     private final List<Commands> steps;
 
-    private final int[] ends;
+    private final Tape.Cut[] cuts;
+    private final int length;
     private @Nullable Page code;
 
     Joined(List<Commands> steps) {
@@ -80,26 +104,23 @@ final class NativeDevice implements Device {
       }
       Page page = pages.take(Integer.BYTES * total);
       IntBuffer words = page.bytes.asIntBuffer();
-      List<Integer> cuts = new ArrayList<>();
+      List<Tape.Cut> all = new ArrayList<>();
       long work = 0;
       for (Commands step : steps) {
         Tape.Recorded recorded = (Tape.Recorded) step;
-        for (int cut : recorded.cuts()) {
-          cuts.add(words.position() + cut);
+        for (Tape.Cut cut : recorded.cuts()) {
+          all.add(new Tape.Cut(words.position() + cut.words(), cut.action()));
           work = 0;
         }
         words.put(recorded.words());
         work += recorded.work();
         if (work >= Tape.CALL_WORK) {
-          cuts.add(words.position());
+          all.add(new Tape.Cut(words.position(), checkCancelled));
           work = 0;
         }
       }
-      cuts.add(words.position());
-      ends = new int[cuts.size()];
-      for (int i = 0; i < ends.length; i++) {
-        ends[i] = cuts.get(i);
-      }
+      cuts = all.toArray(new Tape.Cut[0]);
+      length = words.position();
       code = page;
     }
 
@@ -107,11 +128,13 @@ final class NativeDevice implements Device {
     public void run() {
       long address = Objects.requireNonNull(code, "the commands were released").address;
       try {
-        Tape.execute(address, ends[0]);
-        for (int i = 1; i < ends.length; i++) {
-          checkCancelled.run();
-          Tape.execute(address + (long) Integer.BYTES * ends[i - 1], ends[i] - ends[i - 1]);
+        int done = 0;
+        for (Tape.Cut cut : cuts) {
+          Tape.execute(address + (long) Integer.BYTES * done, cut.words() - done);
+          cut.action().run();
+          done = cut.words();
         }
+        Tape.execute(address + (long) Integer.BYTES * done, length - done);
       } finally {
         Reference.reachabilityFence(steps);
         Reference.reachabilityFence(this);

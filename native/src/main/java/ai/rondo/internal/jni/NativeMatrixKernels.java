@@ -30,6 +30,11 @@ final class NativeMatrixKernels extends MatrixKernels {
   }
 
   @Override
+  public int wholeColumns() {
+    return width / 2;
+  }
+
+  @Override
   public int lead() {
     return 0;
   }

@@ -2,6 +2,7 @@ package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.ArrayKernels;
 import ai.rondo.internal.kernel.Device;
+import ai.rondo.internal.kernel.FourierKernel;
 import ai.rondo.internal.kernel.FusedCell;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.IntegerKernels;
@@ -70,6 +71,11 @@ final class NativeProvider implements KernelProvider {
   @Override
   public WinogradKernels<?> winograd() {
     return new NativeWinogradKernels(library.width());
+  }
+
+  @Override
+  public FourierKernel fourier() {
+    return new NativeFourierKernel();
   }
 
   @Override

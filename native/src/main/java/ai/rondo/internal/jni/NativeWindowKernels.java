@@ -56,7 +56,8 @@ record NativeWindowKernels(int lanes) implements WindowKernels<Object> {
       Object x,
       int xAt,
       Object y,
-      int yAt) {
+      int yAt,
+      int yRow) {
     int taps = stencil.offsets().length;
     int filters = bank.filters();
     if (first < 0 || filters < 1 || bank.groups() < 1 || first % filters % FilterBank.BUNDLE != 0) {
@@ -79,7 +80,8 @@ record NativeWindowKernels(int lanes) implements WindowKernels<Object> {
         .run(w, 0, bank.size())
         .run(bias, 0, (long) bank.groups() * filters)
         .matrix(x, xAt, groups, stencil.groupSize(), read, 1)
-        .matrix(y, yAt, count, n, n, 1)
+        .matrix(y, yAt, count, yRow, n, 1)
+        .put(yRow)
         .put(stencil.offsets(), taps)
         .end((long) count * n * taps);
   }

@@ -32,7 +32,8 @@ final class Tape {
     SPREAD,
     GATHER,
     BYTES,
-    RANGES
+    RANGES,
+    FOURIER
   }
 
   /** The multiply-adds that one call may take: about a millisecond. */
@@ -50,14 +51,16 @@ final class Tape {
   /** A step with more words than this writes its commands again on every run. */
   private static final int MOST_RECORDED_WORDS = 1 << 18;
 
+  /** The end of a call, after so many words, and what Java does before the next one. */
+  record Cut(int words, Runnable action) {}
+
   /**
-   * What a step wrote.
+   * * What a step wrote.
    *
-   * @param cuts where to end a call, for a check of the deadline
    * @param work the work after the last cut
    */
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  record Recorded(int[] words, Object[] pages, List<Integer> cuts, long work)
+  record Recorded(int[] words, Object[] pages, List<Cut> cuts, long work)
       implements Device.Commands {
     @Override
     public long bytes() {
@@ -81,7 +84,7 @@ final class Tape {
   private int next;
 
   private long work;
-  private @Nullable List<Integer> cuts;
+  private @Nullable List<Cut> cuts;
   private @Nullable Page code;
   private IntBuffer codeWords = IntBuffer.allocate(0);
 
@@ -189,7 +192,7 @@ final class Tape {
       flush();
       release();
     } else if (work >= CALL_WORK) {
-      execute();
+      cut(checkCancelled);
       checkCancelled.run();
     } else if (size > (cuts == null ? BATCH_WORDS : MOST_RECORDED_WORDS)) {
       cuts = null;
@@ -201,16 +204,24 @@ final class Tape {
   void flush() {
     cuts = null;
     if (size > 0) {
-      execute();
+      send();
+      work = 0;
     }
   }
 
-  private void execute() {
+  /**
+   * Runs what is waiting and, if a step is being recorded, notes what to do here on each replay.
+   */
+  void cut(Runnable action) {
     send();
     work = 0;
     if (cuts != null) {
-      cuts.add(size);
+      cuts.add(new Cut(size, action));
     }
+  }
+
+  boolean isRecording() {
+    return cuts != null;
   }
 
   private void send() {

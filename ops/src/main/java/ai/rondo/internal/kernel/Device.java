@@ -38,6 +38,12 @@ public interface Device {
    */
   @Nullable Commands record(Runnable step);
 
+  /**
+   * Runs a part of a step that may read results and act on them. It does not end the step's
+   * recording: a replay runs it again, at this place among the commands.
+   */
+  void runLive(Runnable part);
+
   /** Joins the commands of consecutive steps into one call for each millisecond of work. */
   Replay join(List<Commands> steps);
 }

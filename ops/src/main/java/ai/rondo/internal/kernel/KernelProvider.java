@@ -24,6 +24,11 @@ public interface KernelProvider {
 
   FusedCell.Factory cells();
 
+  /** Returns null if these kernels apply a Fourier basis as they do any other filters. */
+  default @Nullable FourierKernel fourier() {
+    return null;
+  }
+
   /**
    * Returns a device for one workspace, or null if these kernels compute on Java's arrays.
    *

@@ -27,6 +27,11 @@ public abstract class MatrixKernels {
     return width;
   }
 
+  /** Returns the columns of the narrowest tile. A product of a multiple of them has no tail. */
+  public int wholeColumns() {
+    return width;
+  }
+
   /** Returns the bytes that a packed matrix takes, at most. */
   public final long footprint(int depth, int columns) {
     return ((long) length(depth, columns) + Room.LINE) * Storage.of(type).bytes();

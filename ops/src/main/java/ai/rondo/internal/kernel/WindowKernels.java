@@ -23,6 +23,7 @@ public interface WindowKernels<A> {
    *
    * @param first the first filter, counted through all groups; it starts a bundle
    * @param count how many filters to apply; the last ends a bundle
+   * @param yRow the distance between the rows of y
    */
   void correlate(
       Stencil stencil,
@@ -35,11 +36,13 @@ public interface WindowKernels<A> {
       A x,
       int xAt,
       A y,
-      int yAt);
+      int yAt,
+      int yRow);
 
   /**
-   * As {@link #copy}, but gives each element the largest of those that lie some offsets after it in
-   * x, where the planes are {@code xPlane} apart. There is at least one offset. NaN is the largest.
+   * * As {@link #copy}, but gives each element the largest of those that lie some offsets after it
+   * in x, where the planes are {@code xPlane} apart. There is at least one offset. NaN is the
+   * largest.
    */
   void largest(Segments runs, int[] offsets, int planes, A x, int xAt, int xPlane, A y, int yAt);
 }

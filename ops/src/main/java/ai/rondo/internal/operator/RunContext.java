@@ -16,6 +16,14 @@ public interface RunContext {
    */
   void flush();
 
+  /**
+   * Runs a part of a step that reads elements, and lets the rest be replayed; see {@link
+   * Device#runLive}.
+   */
+  default void runLive(Runnable part) {
+    part.run();
+  }
+
   /** Returns the most iterations that one Loop may take. */
   long maxLoopIterations();
 

@@ -82,6 +82,15 @@ public final class RunControl implements RunContext {
     }
   }
 
+  @Override
+  public void runLive(Runnable part) {
+    if (device == null) {
+      part.run();
+    } else {
+      device.runLive(part);
+    }
+  }
+
   /** Drops the kernel calls that a failed step has left. */
   void discard() {
     if (device != null) {

@@ -24,10 +24,11 @@ public final class DoubleWindowKernels extends PlainWindowKernels<double[]> {
       double[] x,
       int xAt,
       double[] y,
-      int yAt) {
+      int yAt,
+      int yRow) {
     int[] offsets = stencil.offsets();
     int filters = bank.filters();
-    for (int row = first, to = yAt; row < first + count; row++, to += n) {
+    for (int row = first, to = yAt; row < first + count; row++, to += yRow) {
       int group = row / filters % bank.groups();
       int filter = row % filters;
       int wAt = bank.start(group, filter) + filter % FilterBank.BUNDLE;

@@ -24,7 +24,8 @@ public class FloatWindowKernels extends PlainWindowKernels<float[]> {
       float[] x,
       int xAt,
       float[] y,
-      int yAt) {
+      int yAt,
+      int yRow) {
     int[] offsets = stencil.offsets();
     int filters = bank.filters();
     int group = first / filters % bank.groups();
@@ -34,9 +35,9 @@ public class FloatWindowKernels extends PlainWindowKernels<float[]> {
       int wAt = bank.start(group, filter);
       int biasAt = group * filters + filter;
       if (filters == 1) {
-        single(offsets, n, w, wAt, bias, biasAt, x, xAt, y, yAt + row * n);
+        single(offsets, n, w, wAt, bias, biasAt, x, xAt, y, yAt + row * yRow);
       } else {
-        bundles(offsets, n, some, w, wAt, stride, bias, biasAt, x, xAt, y, yAt + row * n);
+        bundles(offsets, n, some, w, wAt, stride, bias, biasAt, x, xAt, y, yAt + row * yRow, yRow);
       }
       row += some;
       group = group + 1 == bank.groups() ? 0 : group + 1;
@@ -79,10 +80,11 @@ public class FloatWindowKernels extends PlainWindowKernels<float[]> {
       float[] x,
       int xAt,
       float[] y,
-      int yAt) {
+      int yAt,
+      int yRow) {
     for (int f = 0; f < count; f += FilterBank.BUNDLE, wAt += stride) {
       int used = Math.min(FilterBank.BUNDLE, count - f);
-      bundle(offsets, n, used, w, wAt, bias, biasAt + f, x, xAt, y, yAt + f * n);
+      bundle(offsets, n, used, w, wAt, bias, biasAt + f, x, xAt, y, yAt + f * yRow, yRow);
     }
   }
 
@@ -103,7 +105,8 @@ public class FloatWindowKernels extends PlainWindowKernels<float[]> {
       float[] x,
       int xAt,
       float[] y,
-      int yAt) {
+      int yAt,
+      int yRow) {
     int f1 = Math.min(1, used - 1);
     int f2 = Math.min(2, used - 1);
     int f3 = used - 1;
@@ -130,12 +133,12 @@ public class FloatWindowKernels extends PlainWindowKernels<float[]> {
         y31 += w[at + 3] * x1;
       }
       int to = yAt + i;
-      y[to + f3 * n] = y30;
-      y[to + f3 * n + 1] = y31;
-      y[to + f2 * n] = y20;
-      y[to + f2 * n + 1] = y21;
-      y[to + f1 * n] = y10;
-      y[to + f1 * n + 1] = y11;
+      y[to + f3 * yRow] = y30;
+      y[to + f3 * yRow + 1] = y31;
+      y[to + f2 * yRow] = y20;
+      y[to + f2 * yRow + 1] = y21;
+      y[to + f1 * yRow] = y10;
+      y[to + f1 * yRow + 1] = y11;
       y[to] = y00;
       y[to + 1] = y01;
     }

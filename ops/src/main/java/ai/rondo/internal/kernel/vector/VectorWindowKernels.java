@@ -152,7 +152,8 @@ public final class VectorWindowKernels extends FloatWindowKernels {
       float[] x,
       int xAt,
       float[] y,
-      int yAt) {
+      int yAt,
+      int yRow) {
     for (int i = 0, vectors; i < n; i += vectors * LANES) {
       vectors = Math.min(WIDEST, Integer.highestOneBit((n - i) / LANES));
       int tap = 0;
@@ -160,13 +161,13 @@ public final class VectorWindowKernels extends FloatWindowKernels {
         int end = offsets.length - tap < BAND + BAND / 4 ? offsets.length : tap + BAND;
         for (int f = 0, at = wAt; f < count; f += BUNDLE, at += stride) {
           int used = Math.min(BUNDLE, count - f);
-          int to = yAt + f * n + i;
+          int to = yAt + f * yRow + i;
           if (vectors == 4) {
-            fourVectors(offsets, tap, end, used, w, at, bias, biasAt + f, x, xAt + i, y, to, n);
+            fourVectors(offsets, tap, end, used, w, at, bias, biasAt + f, x, xAt + i, y, to, yRow);
           } else if (vectors == 2) {
-            twoVectors(offsets, tap, end, used, w, at, bias, biasAt + f, x, xAt + i, y, to, n);
+            twoVectors(offsets, tap, end, used, w, at, bias, biasAt + f, x, xAt + i, y, to, yRow);
           } else {
-            oneVector(offsets, tap, end, used, w, at, bias, biasAt + f, x, xAt + i, y, to, n);
+            oneVector(offsets, tap, end, used, w, at, bias, biasAt + f, x, xAt + i, y, to, yRow);
           }
         }
         tap = end;

@@ -80,7 +80,7 @@ final class Operands {
 
   /** Rounds a product's columns up so that it has no tail; the rest spills into a row's slack. */
   int padded(int columns) {
-    return Frame.roundUp(columns, matrix.columnUnit());
+    return Frame.roundUp(columns, matrix.wholeColumns());
   }
 
   /** Returns an input, or null if it is omitted. */

@@ -31,6 +31,9 @@ record Convolution(
   /** The fixed cost of starting to copy a line, measured in elements moved. */
   private static final int LINE_COST = 8;
 
+  /** The fixed cost of copying one run of a patch, measured likewise. */
+  private static final int RUN_COST = 24;
+
   long flops() {
     return 2L * x.dim(0) * filters.groups * filters.count * window.positions() * filters.depth();
   }
@@ -45,13 +48,19 @@ record Convolution(
       ArrayKernels arrays = backend.arrays();
       return Step.inOrder(pooled, () -> epilogue.applyInPlace(arrays, y.array(), 0, y.size()));
     }
-    call.flops(flops());
+
     if (y.size() == 0) {
       return Step.NONE;
     }
+    if (window.rank() > 2 && pooling.isNone() && window.simplified().rank() <= 2) {
+      return new Convolution(window.simplified(), filters, x, bias, epilogue, pooling, y)
+          .plan(call, backend);
+    }
+    call.flops(flops());
     boolean byTiles = WinogradConvolution.suits(backend, this);
+    boolean byFrames = FourierConvolution.suits(this);
     boolean thin = filters.channels == 1 && filters.count < FilterBank.BUNDLE;
-    if (!byTiles && (thin || directCost(backend) <= rowsCost(backend))) {
+    if (!byTiles && !byFrames && (thin || directCost(backend) <= rowsCost(backend))) {
       return DirectConvolution.plan(call, backend, this);
     }
     if (pooling.isNone() || (byTiles && pooling.size(0) <= 2 && pooling.size(1) <= 2)) {
@@ -66,15 +75,23 @@ record Convolution(
   }
 
   private Step indirect(Call call, Backend backend, boolean byTiles) {
+    if (FourierConvolution.suits(this)) {
+      return FourierConvolution.plan(call, backend, this);
+    }
     return byTiles
         ? WinogradConvolution.plan(call, backend, this)
-        : new PatchRows(call, backend, this);
+        : PatchRows.plan(call, backend, this);
   }
 
   /** Returns the cost per image and weight of a filter, if vectors run along the filters. */
   private double rowsCost(Backend backend) {
     int unit = backend.matrix(x.type()).columnUnit();
-    return window.positions() * (roundUp(filters.count, unit) + MOVE_COST * (1 + resultShare()));
+    // Each element of X and of Y is transposed once, and the patches are copied a run at a time.
+    double moves =
+        window.phases() / filters.taps
+            + resultShare()
+            + RUN_COST / (filters.channels * (double) window.last().kernel());
+    return window.positions() * (roundUp(filters.count, unit) + 2 + MOVE_COST / 2.0 * moves);
   }
 
   /**

@@ -3,6 +3,7 @@ package ai.rondo.internal.ops.window;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.kernel.Fold;
+import ai.rondo.internal.kernel.FourierKernel;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.WinogradKernels;
@@ -39,6 +40,7 @@ final class Filters {
   private final StridedCopy toLastBundle;
   private final StridedCopy toRows;
   private boolean tame;
+  private FourierKernel.@Nullable Basis basis;
   private PackedMatrix @Nullable [] packed;
 
   private @Nullable Filters transformed;
@@ -77,6 +79,18 @@ final class Filters {
           filters.taps == 9
               && Float.isFinite((float) backend.arrays().fold(Fold.DOT, floats, 0, floats.length));
       memory.array = backend.provider().resident(floats);
+      boolean inOrder =
+          view.origin() == 0
+              && view.shape().length == 4
+              && view.strides()[1] == filters.taps
+              && view.strides()[2] == 1;
+      if (backend.provider().fourier() != null
+          && filters.groups == 1
+          && filters.channels == 1
+          && inOrder) {
+        filters.basis =
+            FourierBasis.find((float[]) w.array(), filters.count, filters.taps, backend);
+      }
     }
     return filters;
   }
@@ -118,6 +132,11 @@ final class Filters {
 
   Object bundles() {
     return bundles.array();
+  }
+
+  /** Returns the Fourier basis that these filters are, if the back end can make use of that. */
+  FourierKernel.@Nullable Basis basis() {
+    return basis;
   }
 
   Object bundlesOnHeap() {

@@ -9,6 +9,8 @@ import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.kernel.Transposer;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.ops.product.SplitStep;
 import java.util.Arrays;
 
@@ -22,7 +24,10 @@ final class PatchRows extends SplitStep {
 
   private final Window window;
   private final Filters filters;
+
+  /** X as [images · groups, plane, channels], in which a line of a patch is one run. */
   private final Buffer x;
+
   private final Convolution convolution;
 
   /** The taps before this one see only padding, and are left out of the product. */
@@ -41,18 +46,32 @@ final class PatchRows extends SplitStep {
   private final Buffer patches;
   private final Buffer sums;
 
-  PatchRows(Call call, Backend backend, Convolution convolution) {
+  static Step plan(Call call, Backend backend, Convolution convolution) {
+    Buffer x = convolution.x();
+    int channels = convolution.filters().channels;
+    int plane = convolution.window().plane();
+    if (channels == 1 || plane == 1) {
+      return new PatchRows(call, backend, convolution, x);
+    }
+    Buffer last = call.scratch(x.type(), x.dim(0) * convolution.filters().groups, plane, channels);
+    return Step.inOrder(
+        StridedCopy.packing(last.shape(), new int[] {channels * plane, 1, plane})
+            .step(x, 0, last, 0),
+        new PatchRows(call, backend, convolution, last));
+  }
+
+  private PatchRows(Call call, Backend backend, Convolution convolution, Buffer channelsLast) {
     super(call, backend.workers(), convolution.flops());
     window = convolution.window().simplified();
     filters = convolution.filters();
-    x = convolution.x();
+    x = channelsLast;
     this.convolution = convolution;
     firstTap = window.firstLiveTap();
     depth = Math.max(0, window.lastLiveTap() + 1 - firstTap) * filters.channels;
     arrays = backend.arrays();
     packed = filters.packed(call);
     lines = Taps.forTasks(call, window.lines(), tasks());
-    rows = x.dim(0) * window.positions();
+    rows = convolution.x().dim(0) * window.positions();
     blockRows = Math.min(MOST_ROWS, ceilDiv(rows, tasks()));
     blocks = ceilDiv(rows, blockRows);
     patches = call.scratch(x.type(), tasks(), blockRows, depth);
@@ -80,7 +99,7 @@ final class PatchRows extends SplitStep {
     Runs.clear(patches.array(), patchesAt, height * depth);
     for (int row = first; row < first + height; row++) {
       int xAt = (row / positions * filters.groups + group) * filters.channels * window.plane();
-      gather(lines[task], xAt, row % positions, patchesAt + (row - first) * depth, row > first);
+      gather(lines[task], xAt, row % positions, patchesAt + (row - first) * depth);
     }
     Buffer bias = convolution.bias();
     multipliers[task]
@@ -90,55 +109,50 @@ final class PatchRows extends SplitStep {
         .depthRange(depth == 0 ? 0 : firstTap * filters.channels, depth)
         .multiply(height, packed[group]);
     convolution.epilogue().applyInPlace(arrays, sums.array(), sumsAt, height * count);
+    Object y = convolution.y().array();
+    if (positions == 1) {
+      Runs.copyRows(
+          height,
+          count,
+          sums.array(),
+          sumsAt,
+          count,
+          y,
+          (first * filters.groups + group) * count,
+          filters.groups * count);
+      return;
+    }
     for (int row = first; row < first + height; ) {
       int run = Math.min(positions - row % positions, first + height - row);
       int from = sumsAt + (row - first) * count;
       int to = (row / positions * filters.groups + group) * count * positions + row % positions;
-      Transposer.transpose(
-          run, count, sums.array(), from, count, convolution.y().array(), to, positions);
+      Transposer.transpose(run, count, sums.array(), from, count, y, to, positions);
       row += run;
     }
   }
 
-  /**
-   * Copies one position's patch, [taps, channels]. Taps that it shares with the patch before it are
-   * taken from there, where they lie side by side.
-   */
-  private void gather(Taps line, int xAt, int position, int patchAt, boolean follows) {
+  /** Copies one position's patch, [taps, channels], but for its padding. */
+  private void gather(Taps line, int xAt, int position, int patchAt) {
     Axis axis = window.last();
     int channels = filters.channels;
     int column = position % axis.output();
     int first = axis.firstTap(column);
     int live = axis.endTap(column) - first;
-    int shift = axis.stride() / axis.dilation();
-    boolean overlaps = follows && column > 0 && axis.stride() % axis.dilation() == 0;
-    int shared = overlaps ? Math.max(0, Math.min(live, axis.kernel() - shift - first)) : 0;
+    boolean oneRun = axis.dilation() == 1;
     line.moveTo(position / axis.output());
-    for (int i = 0; i < line.count(); i++) {
+    for (int i = 0; i < line.count() && live > 0; i++) {
       int to = patchAt + (line.number(i) * axis.kernel() + first - firstTap) * channels;
-      if (shared > 0) {
-        Object all = patches.array();
-        Runs.copy(all, to - depth + shift * channels, all, to, shared * channels);
-      }
-      int from = xAt + line.source(i) * axis.input() + (int) axis.source(column, first + shared);
-      gatherTaps(from, to + shared * channels, live - shared);
-    }
-  }
-
-  /** Copies consecutive taps of one line, along the taps or the channels, whichever are more. */
-  private void gatherTaps(int from, int to, int taps) {
-    int channels = filters.channels;
-    int dilation = window.last().dilation();
-    int plane = window.plane();
-    if (taps > channels) {
-      for (int c = 0; c < channels; c++) {
-        Runs.copy(x.array(), from + c * plane, dilation, patches.array(), to + c, channels, taps);
-      }
-    } else {
-      for (int t = 0; t < taps; t++) {
-        Runs.copy(
-            x.array(), from + t * dilation, plane, patches.array(), to + t * channels, 1, channels);
-      }
+      int from =
+          xAt + (line.source(i) * axis.input() + (int) axis.source(column, first)) * channels;
+      Runs.copyRows(
+          oneRun ? 1 : live,
+          oneRun ? live * channels : channels,
+          x.array(),
+          from,
+          axis.dilation() * channels,
+          patches.array(),
+          to,
+          channels);
     }
   }
 }

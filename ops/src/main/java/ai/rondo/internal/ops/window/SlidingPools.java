@@ -61,7 +61,7 @@ final class SlidingPools {
             int n = block.run();
             Object sums = results.array();
             kernels.correlate(
-                stencil, n, bank, first, count, ones.array(), zero.array(), x, xAt, sums, at);
+                stencil, n, bank, first, count, ones.array(), zero.array(), x, xAt, sums, at, n);
             store(block, first, count, at);
           }
         };

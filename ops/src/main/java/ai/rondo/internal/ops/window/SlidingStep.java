@@ -65,12 +65,18 @@ abstract class SlidingStep extends SplitStep {
 
   private static final int SHORTEST_BLOCK = 96;
 
+  /** Channels that are a multiple of this apart evict each other from the first-level cache. */
+  private static final int CLASHING_PLANE = 256;
+
   /** The cost of moving one element, measured in operations of the vectorised matrix product. */
   static final int MOVE_COST = 8;
 
   final WindowKernels<Object> kernels;
   final ArrayKernels arrays;
   final Stencil stencil;
+
+  /** Whether the window is pointwise, and X is laid out as it should be already. */
+  private final boolean readsInPlace;
 
   private final Slide slide;
   private final Tiling tiling;
@@ -98,7 +104,13 @@ abstract class SlidingStep extends SplitStep {
     double work = (double) filters * window.taps();
     tiling = new Tiling(window, slide.pooling(), blockPositions(slide), work, kernels.lanes());
     poolOffsets = tiling.poolOffsets();
-    stencil = tiling.stencil(call, slide.channels());
+    readsInPlace =
+        window.rank() == 1
+            && window.last().isIdentity()
+            && window.plane() % kernels.lanes() == 0
+            && window.plane() % CLASHING_PLANE != 0
+            && slide.pooling().isNone();
+    stencil = readsInPlace ? inPlace(call, slide) : tiling.stencil(call, slide.channels());
     blocks = new Tiling.Block[tasks()];
     for (int task = 0; task < blocks.length; task++) {
       blocks[task] = tiling.newBlock(call);
@@ -119,8 +131,17 @@ abstract class SlidingStep extends SplitStep {
             : Math.min(partFilters, inBundles((int) Math.max(1, callRows)));
     // A run is rounded up to whole vectors, which may read a little beyond the last channel.
     int inputSize = Shapes.dimension((long) pieceGroups * stencil.groupSize() + kernels.lanes());
-    laidOut = call.scratch(slide.x().type(), tasks(), inputSize);
+    laidOut = call.scratch(slide.x().type(), tasks(), readsInPlace ? 0 : inputSize);
     results = call.scratch(slide.x().type(), tasks(), callFilters, run);
+  }
+
+  private static Stencil inPlace(Call call, Slide slide) {
+    call.context().charge((long) Integer.BYTES * slide.channels());
+    int[] offsets = new int[slide.channels()];
+    for (int channel = 0; channel < offsets.length; channel++) {
+      offsets[channel] = channel * slide.window().plane();
+    }
+    return new Stencil(offsets, offsets.length * slide.window().plane());
   }
 
   private static int blockPositions(Slide slide) {
@@ -163,15 +184,16 @@ abstract class SlidingStep extends SplitStep {
     int group = piece % blockPieces / parts * pieceGroups;
     int groupCount = Math.min(pieceGroups, groups - group);
 
-    Object inputs = laidOut.array();
-    int inputsAt = task * laidOut.dim(1);
+    int xAt = group * slide.channels() * slide.window().plane();
+    Object inputs = readsInPlace ? slide.x().array() : laidOut.array();
+    int inputsAt = readsInPlace ? xAt + block.first(0) : task * laidOut.dim(1);
     if (block.isPadded()) {
       arrays.fill(slide.padding(), inputs, inputsAt, groupCount * stencil.groupSize());
     }
-    int xAt = group * slide.channels() * slide.window().plane();
-    kernels.copy(
-        block.inputs, groupCount * slide.channels(), slide.x().array(), xAt, inputs, inputsAt);
-
+    if (!readsInPlace) {
+      kernels.copy(
+          block.inputs, groupCount * slide.channels(), slide.x().array(), xAt, inputs, inputsAt);
+    }
     int filters = slide.filters();
     int resultsAt = task * callFilters * results.dim(2);
     int begin = group * filters + piece % parts * partFilters;

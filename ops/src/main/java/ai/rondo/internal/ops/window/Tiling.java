@@ -57,6 +57,10 @@ final class Tiling {
       Axis axis = window.axis(i);
       int parts = (int) Math.max(1, Math.round(axis.output() / (double) Math.max(room, 1)));
       int extent = ((stored.axis(i).output() - 1) / parts + 1) * pooling.size(i);
+      if (i == rank - 1 && parts > 1 && pooling.isNone()) {
+        // Parts of a line that are whole vectors can be stored where they belong.
+        extent = Math.min(axis.output(), Shapes.dimension((extent + lanes - 1L) / lanes * lanes));
+      }
       room = parts == 1 ? room / extent : 0;
       outer /= axis.output();
       cuts[i] = Cut.of(axis, extent, room > 1 && outer > 1 ? work : 0);
@@ -168,6 +172,10 @@ final class Tiling {
       outputs.clear(runTo(last), stored.positions());
       listOutputs(0, 0, 0);
       index = block;
+    }
+
+    int pitch(int axis) {
+      return pitches[axis];
     }
 
     int first(int axis) {

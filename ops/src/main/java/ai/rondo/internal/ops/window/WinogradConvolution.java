@@ -15,6 +15,7 @@ import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.kernel.WinogradKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
+import ai.rondo.internal.operator.RunContext;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.ops.product.SplitStep;
@@ -34,7 +35,7 @@ import java.util.Arrays;
  */
 final class WinogradConvolution extends SplitStep {
   /** With fewer channels or filters, the transforms cost more than the products save. */
-  private static final int FEWEST_CHANNELS = 24;
+  private static final int FEWEST_CHANNELS = 16;
 
   /** The preferred size of a block's terms, at which they stay in the second-level cache. */
   private static final int TERM_ELEMENTS = 48 * 1024;
@@ -73,12 +74,6 @@ final class WinogradConvolution extends SplitStep {
   private final Buffer products;
   private final Buffer results;
 
-  /** By image: the sum of its squares. */
-  private final Buffer squares;
-
-  /** By image: whether this run leaves it to the direct method. */
-  private final Buffer wild;
-
   private WinogradConvolution(Call call, Backend backend, Convolution convolution) {
     super(call, backend.workers(), convolution.flops() / 2);
     this.convolution = convolution;
@@ -116,8 +111,6 @@ final class WinogradConvolution extends SplitStep {
     laidOut = call.scratch(type, tasks(), inputSize);
     products = call.scratch(type, tasks(), TERMS * termStride);
     results = call.scratch(type, tasks(), CALL_FILTERS * RESULTS * run);
-    squares = call.scratch(type, convolution.x().dim(0));
-    wild = call.scratch(ElementType.BOOL, squares.size());
   }
 
   /** Plans a convolution that this method {@link #suits}, whose pool is at most one tile. */
@@ -137,25 +130,26 @@ final class WinogradConvolution extends SplitStep {
                 whole.epilogue(),
                 whole.pooling(),
                 y));
+    Buffer squares = call.scratch(x.type(), whole.x().dim(0));
+    Step mend =
+        () -> {
+          for (int image = 0; image < squares.size(); image++) {
+            if (!Double.isFinite(squares.get(image))) {
+              Runs.copy(whole.x().array(), image * x.size(), x.array(), 0, x.size());
+              direct.run();
+              Runs.copy(y.array(), 0, whole.y().array(), image * y.size(), y.size());
+            }
+          }
+        };
+    RunContext context = call.context();
     return () -> {
-      tiled.measure(x.size());
+      Object images = whole.x().array();
+      int n = x.size();
+      tiled.arrays.foldRows(
+          Fold.DOT, 1, squares.size(), n, images, 0, n, images, 0, n, squares.array(), 0);
       tiled.run();
-      for (int image = 0; image < tiled.wild.size(); image++) {
-        if (tiled.wild.longs()[image] != 0) {
-          Runs.copy(whole.x().array(), image * x.size(), x.array(), 0, x.size());
-          direct.run();
-          Runs.copy(y.array(), 0, whole.y().array(), image * y.size(), y.size());
-        }
-      }
+      context.runLive(mend);
     };
-  }
-
-  private void measure(int n) {
-    Object x = convolution.x().array();
-    arrays.foldRows(Fold.DOT, 1, squares.size(), n, x, 0, n, x, 0, n, squares.array(), 0);
-    for (int image = 0; image < squares.size(); image++) {
-      wild.longs()[image] = Double.isFinite(squares.get(image)) ? 0 : 1;
-    }
   }
 
   /**
@@ -241,7 +235,8 @@ final class WinogradConvolution extends SplitStep {
           terms.array(),
           task * terms.dim(1) + term * n,
           products.array(),
-          productsAt + term * termStride);
+          productsAt + term * termStride,
+          n);
     }
     Buffer given = convolution.bias();
     Object bias = (given != null ? given : zeros).array();
