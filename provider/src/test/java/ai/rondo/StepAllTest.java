@@ -150,21 +150,22 @@ class StepAllTest {
   }
 
   @Test
-  void aFixedBatchIsSteppedOneByOne() {
+  void aFixedBatchIsSteppedTogether() {
     Session session = Session.open(declared("1", next -> next.apply("Neg")));
-    assertThat(session.stream(PAIR).reasonToStepAlone().orElseThrow()).contains("fixed");
-    churn(session, () -> session.stream(PAIR), i -> token(random.nextInt(10), 0));
+    assertThat(churn(session, () -> session.stream(PAIR), i -> token(random.nextInt(10), 0)))
+        .map(SessionStream::reasonToStepAlone)
+        .containsOnly(Optional.empty());
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"ReduceMax", "Size"})
-  void rowsThatDependOnEachOtherAreSteppedOneByOne(String operator) {
+  void aNodeThatMixesRowsSeesOnlyItsOwnStream(String operator) {
     Map<String, Attribute> toFloat = Map.of("to", Attribute.of(FLOAT.onnxCode()));
     Session session =
         Session.open(declared("N", next -> next.div(next.apply(operator).apply("Cast", toFloat))));
     List<SessionStream> streams =
         churn(session, () -> session.stream(PAIR), i -> token(random.nextInt(10), 0));
-    assertThat(streams.get(0).reasonToStepAlone().orElseThrow()).contains("rows");
+    assertThat(streams).map(SessionStream::reasonToStepAlone).containsOnly(Optional.empty());
   }
 
   @Test

@@ -18,7 +18,7 @@ final class Group {
       return;
     }
     for (Row first = group; first != null; ) {
-      Row rest = lockstep.sortsByIntegers() ? splitOff(first) : null;
+      Row rest = lockstep.sortsBySettings() ? splitOff(first) : null;
       runInBatches(first, lockstep);
       first = rest;
     }
@@ -26,14 +26,13 @@ final class Group {
   }
 
   /**
-   * Unlinks the rows whose integer inputs differ from the first one's, and returns the first of
-   * those.
+   * Unlinks the rows whose settings differ from the first one's, and returns the first of those.
    */
   private static @Nullable Row splitOff(Row first) {
     Row rest = null;
     Row kept = first;
     for (Row row = kept.next; row != null; row = kept.next) {
-      if (first.hasTheIntegersOf(row)) {
+      if (first.hasTheSettingsOf(row)) {
         kept = row;
       } else {
         kept.next = row.next;

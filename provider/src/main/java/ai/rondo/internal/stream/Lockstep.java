@@ -37,7 +37,7 @@ final class Lockstep {
 
   private int largest;
   private @Nullable String obstacle;
-  private volatile boolean sortsByIntegers;
+  private volatile boolean sortsBySettings;
   private int pause;
   private int roundsToWait;
 
@@ -72,9 +72,11 @@ final class Lockstep {
     return obstacle;
   }
 
-  /** Returns whether only rows with equal integer inputs, such as a sample rate, share a batch. */
-  boolean sortsByIntegers() {
-    return sortsByIntegers;
+  /**
+   * Returns whether only rows with {@linkplain Row#hasTheSettingsOf equal settings} share a batch.
+   */
+  boolean sortsBySettings() {
+    return sortsBySettings;
   }
 
   /** Returns how many of the rows that are left go into the next batch, with at most ¼ padding. */
@@ -96,16 +98,29 @@ final class Lockstep {
    */
   boolean run(Row first, int count) {
     int lanes = 2 * Integer.highestOneBit(count - 1);
+    int trying = lanes;
     try {
+      // The smaller sizes are recorded along with a larger one, so that no later group has to wait.
+      for (int smaller = 2; smaller < lanes; smaller *= 2) {
+        if (!isKnown(smaller)) {
+          trying = smaller;
+          batch(first, smaller).run(first, smaller);
+        }
+      }
+      trying = lanes;
       batch(first, lanes).run(first, count);
       succeeded();
       return true;
     } catch (RunCancelledException e) {
       throw e;
     } catch (RondoException e) {
-      failed(e, lanes);
+      failed(e, trying);
       return false;
     }
+  }
+
+  private synchronized boolean isKnown(int lanes) {
+    return batches[Integer.numberOfTrailingZeros(lanes) - 1] != null;
   }
 
   private synchronized Batch batch(Row like, int lanes) {
@@ -129,8 +144,8 @@ final class Lockstep {
     } else if (failure instanceof LimitExceededException) {
       largest = Math.min(largest, lanes / 2);
       obstacle = largest == 1 ? "a batch of two streams failed: " + failure.getMessage() : obstacle;
-    } else if (LaneCall.isDivergence(failure) && !sortsByIntegers) {
-      sortsByIntegers = true;
+    } else if (LaneCall.isDivergence(failure) && !sortsBySettings) {
+      sortsBySettings = true;
     } else if (LaneCall.isDivergence(failure)) {
       // A failed batch is recorded anew, which costs far more than stepping alone.
       pause = Math.min(LONGEST_PAUSE, 2 * pause + 2);

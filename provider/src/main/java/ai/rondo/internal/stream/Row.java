@@ -1,5 +1,6 @@
 package ai.rondo.internal.stream;
 
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.Program;
@@ -88,13 +89,17 @@ final class Row {
     }
   }
 
-  /** Returns whether the integer and bool inputs that the callers fed are equal. */
-  boolean hasTheIntegersOf(Row other) {
+  /**
+   * Returns whether two rows agree in their settings, such as a sample rate. Those are the fed
+   * inputs of a fixed shape that hold integers, or one number.
+   */
+  boolean hasTheSettingsOf(Row other) {
     boolean same = true;
     for (int input : plan.fedInputs) {
-      if (argument(input).array() instanceof long[] own) {
-        int size = argument(input).size();
-        same &= Arrays.equals(own, 0, size, (long[]) other.argument(input).array(), 0, size);
+      DenseTensor own = argument(input);
+      if ((own.size() == 1 || !own.type().isFloatingPoint())
+          && !Inputs.isOpen(program.inputs().get(input))) {
+        same &= own.equals(other.argument(input));
       }
     }
     return same;

@@ -35,6 +35,10 @@ public class FloatArrayKernels {
       case TANH -> tanh(a, aAt, y, yAt, n);
       case EXP -> exp(a, aAt, y, yAt, n);
       case LOG -> log(a, aAt, y, yAt, n);
+      case SIN -> sin(a, aAt, y, yAt, n);
+      case COS -> cos(a, aAt, y, yAt, n);
+      case ATAN -> atan(a, aAt, y, yAt, n);
+      case POWER -> power(p, a, aAt, y, yAt, n);
       case ADD -> add(a, aAt, b, bAt, y, yAt, n);
       case SUBTRACT -> subtract(a, aAt, b, bAt, y, yAt, n);
       case MULTIPLY -> multiply(a, aAt, b, bAt, y, yAt, n);
@@ -186,6 +190,30 @@ public class FloatArrayKernels {
   public void log(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = (float) Math.log(x[xAt + i]);
+    }
+  }
+
+  private static void sin(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = FloatFunctions.sin(x[xAt + i]);
+    }
+  }
+
+  private static void cos(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = FloatFunctions.cos(x[xAt + i]);
+    }
+  }
+
+  private static void atan(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = FloatFunctions.atan(x[xAt + i]);
+    }
+  }
+
+  private static void power(double exponent, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = FloatFunctions.power(x[xAt + i], exponent);
     }
   }
 

@@ -60,14 +60,14 @@ public final class ActivationOperators {
     float alpha = node.attributes().getFloat("alpha");
     Mapping exact = Mapping.inDouble(x -> Curve.THRESHOLDED_RELU.value(x, alpha));
     Mapping mapping =
-        (x, y, n) -> {
+        (x, y, first, end) -> {
           if (x instanceof float[] in && y instanceof float[] out) {
-            for (int i = 0; i < n; i++) {
+            for (int i = first; i < end; i++) {
               int kept = in[i] <= alpha ? 0 : -1;
               out[i] = Float.intBitsToFloat(Float.floatToRawIntBits(in[i]) & kept);
             }
           } else {
-            exact.apply(x, y, n);
+            exact.apply(x, y, first, end);
           }
         };
     return mapping;

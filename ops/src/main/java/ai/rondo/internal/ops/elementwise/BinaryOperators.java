@@ -7,6 +7,7 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Storage;
 
 /** The operators that fold their broadcast inputs with one {@link Arithmetic} operation. */
@@ -69,6 +70,7 @@ public final class BinaryOperators {
     if (call.inputCount() == 1) {
       return () -> a.copyTo(y.array());
     }
+    Pace pace = new Pace(call);
     Operand[] operands = new Operand[call.inputCount()];
     for (int i = 0; i < operands.length; i++) {
       operands[i] = Operand.expanded(call, i, y.shape());
@@ -79,15 +81,16 @@ public final class BinaryOperators {
         if (soFar instanceof long[] longs) {
           operation.onIntegers(longs, (long[]) operands[i].fetch(), y.longs(), n);
         } else {
-          remainders(soFar, operands[i].fetch(), y.array(), n);
+          remainders(soFar, operands[i].fetch(), y.array(), n, pace);
         }
       }
     };
   }
 
-  private static void remainders(Object a, Object b, Object y, int n) {
+  private static void remainders(Object a, Object b, Object y, int n, Pace pace) {
     for (int i = 0; i < n; i++) {
       Storage.set(y, i, Storage.get(a, i) % Storage.get(b, i));
+      pace.advance(1);
     }
   }
 }

@@ -63,6 +63,18 @@ public enum Elementary implements Mapping, Operator.Factory {
       case RELU -> Formula.of(Op.CLAMP, 0, Double.POSITIVE_INFINITY);
       case SIGMOID -> Formula.of(Op.SIGMOID);
       case TANH -> Formula.of(Op.TANH);
+      case SIN -> Formula.of(Op.SIN);
+      case COS -> Formula.of(Op.COS);
+      case ATAN -> Formula.of(Op.ATAN);
+      case TAN -> {
+        Formula cosine = Formula.of(Op.COS);
+        yield cosine.line(Op.SIN, 0, 0, Formula.X, Formula.X).with(Op.DIVIDE, cosine.result());
+      }
+      case ASIN -> {
+        Formula cosine = oneMinusAndPlus(Op.MULTIPLY).then(Op.SQRT);
+        yield cosine.line(Op.DIVIDE, 0, 0, Formula.X, cosine.result()).then(Op.ATAN);
+      }
+      case ACOS -> oneMinusAndPlus(Op.DIVIDE).then(Op.SQRT).then(Op.ATAN).then(Op.AFFINE, 2, 0);
       case SOFTSIGN -> {
         Formula below = Formula.of(Op.ABS).then(Op.AFFINE, 1, 1);
         yield below.line(Op.DIVIDE, 0, 0, Formula.X, below.result());
@@ -71,50 +83,41 @@ public enum Elementary implements Mapping, Operator.Factory {
     };
   }
 
+  /** Combines 1 − x with 1 + x, both of which are exact where they are small. */
+  private static Formula oneMinusAndPlus(Op op) {
+    Formula plus = Formula.of(Op.AFFINE, 1, 1);
+    return plus.line(Op.AFFINE, -1, 1, Formula.X, Formula.X).with(op, plus.result());
+  }
+
   @Override
-  public void apply(Object x, Object y, int n) {
-    if (!(x instanceof float[] in && onFloats(in, (float[]) y, n))) {
-      for (int i = 0; i < n; i++) {
+  public void apply(Object x, Object y, int first, int end) {
+    if (!(x instanceof float[] in && onFloats(in, (float[]) y, first, end))) {
+      for (int i = first; i < end; i++) {
         Storage.set(y, i, withoutKernel(Storage.get(x, i)));
       }
     }
   }
 
   /** Applies the function and returns true, if it has a loop for floats. */
-  private boolean onFloats(float[] x, float[] y, int n) {
+  private boolean onFloats(float[] x, float[] y, int first, int end) {
     switch (this) {
-      case ATAN -> {
-        for (int i = 0; i < n; i++) {
-          y[i] = FloatFunctions.atan(x[i]);
-        }
-      }
-      case COS -> {
-        for (int i = 0; i < n; i++) {
-          y[i] = FloatFunctions.cos(x[i]);
-        }
-      }
-      case SIN -> {
-        for (int i = 0; i < n; i++) {
-          y[i] = FloatFunctions.sin(x[i]);
-        }
-      }
       case CEIL -> {
-        for (int i = 0; i < n; i++) {
+        for (int i = first; i < end; i++) {
           y[i] = (float) Math.ceil(x[i]);
         }
       }
       case FLOOR -> {
-        for (int i = 0; i < n; i++) {
+        for (int i = first; i < end; i++) {
           y[i] = (float) Math.floor(x[i]);
         }
       }
       case ROUND -> {
-        for (int i = 0; i < n; i++) {
+        for (int i = first; i < end; i++) {
           y[i] = (float) Math.rint(x[i]);
         }
       }
       case SIGN -> {
-        for (int i = 0; i < n; i++) {
+        for (int i = first; i < end; i++) {
           y[i] = Math.signum(x[i]);
         }
       }
@@ -127,26 +130,25 @@ public enum Elementary implements Mapping, Operator.Factory {
 
   private double withoutKernel(double x) {
     return switch (this) {
-      case ACOS -> Math.acos(x);
       case ACOSH ->
           x < 1
               ? Double.NaN
               : x > HUGE
                   ? Math.log(x) + Math.log(2)
                   : Math.log1p(x - 1 + Math.sqrt((x - 1) * (x + 1)));
-      case ASIN -> Math.asin(x);
+
       case ASINH -> Math.copySign(asinh(Math.abs(x)), x);
-      case ATAN -> Math.atan(x);
+
       case ATANH -> (Math.log1p(x) - Math.log1p(-x)) / 2;
       case COSH -> Math.cosh(x);
       case SINH -> Math.sinh(x);
-      case TAN -> Math.tan(x);
+
       case CEIL -> Math.ceil(x);
-      case COS -> Math.cos(x);
+
       case FLOOR -> Math.floor(x);
       case ROUND -> Math.rint(x);
       case SIGN -> Math.signum(x);
-      case SIN -> Math.sin(x);
+
       default -> throw new IllegalStateException(this + " has a loop of its own");
     };
   }

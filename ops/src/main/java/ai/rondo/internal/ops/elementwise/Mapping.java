@@ -5,22 +5,23 @@ import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongUnaryOperator;
 
 /**
- * A function of one element that no {@link Formula} gives. It is applied in Java, to the first n
- * elements of an array, and the result is another array.
+ * A function of one element that no {@link Formula} gives. It is applied in Java, to a range of an
+ * array, and the result is another array.
  */
 public interface Mapping extends Operator {
-  void apply(Object x, Object y, int n);
+  void apply(Object x, Object y, int first, int end);
 
   /** Computes a function element by element, in double. */
   static Mapping inDouble(DoubleUnaryOperator function) {
-    return (x, y, n) -> {
-      for (int i = 0; i < n; i++) {
+    return (x, y, first, end) -> {
+      for (int i = first; i < end; i++) {
         Storage.set(y, i, function.applyAsDouble(Storage.get(x, i)));
       }
     };
@@ -30,7 +31,9 @@ public interface Mapping extends Operator {
   default Step prepare(Call call) {
     Buffer x = call.input(0);
     Buffer y = outputLikeInput(call);
-    return () -> apply(x.array(), y.array(), x.size());
+    Pace pace = new Pace(call);
+    Pace.Block block = (first, end) -> apply(x.array(), y.array(), first, end);
+    return () -> pace.inBlocks(x.size(), block);
   }
 
   /**

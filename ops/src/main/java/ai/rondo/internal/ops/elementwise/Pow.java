@@ -2,10 +2,12 @@ package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Op;
+import ai.rondo.internal.kernel.scalar.FloatFunctions;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Storage;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +28,12 @@ public record Pow(Backend backend) implements Operator {
     int n = y.size();
     call.flops(n);
     Operand base = Operand.expanded(call, 0, y.shape());
-    if (scalar) {
-      Buffer exponent = call.input(1);
-      return () -> raise(base.fetch(), exponent.get(0), y.array(), n);
-    }
     Operand exponents = Operand.expanded(call, 1, y.shape());
-    return () -> raiseEach(base.fetch(), exponents.fetch(), y.array(), n);
+    Pace pace = new Pace(call);
+    Pace.Block powers =
+        (first, end) ->
+            raise(base.buffer().array(), exponents.buffer().array(), y.array(), first, end);
+    return Step.inOrder(base.step(), exponents.step(), () -> pace.inBlocks(n, powers));
   }
 
   private static @Nullable Formula formula(double exponent) {
@@ -42,47 +44,27 @@ public record Pow(Backend backend) implements Operator {
       }
       return formula;
     }
-    return exponent == 0.5
-        ? Formula.of(Op.SQRT)
-        : exponent == -1 ? Formula.of(Op.RECIPROCAL) : null;
-  }
-
-  private static void raise(Object x, double exponent, Object y, int n) {
-    if (x instanceof float[] bases && y instanceof float[] powers) {
-      for (int i = 0; i < n; i++) {
-        powers[i] = ofFloat(bases[i], exponent);
-      }
-    } else {
-      for (int i = 0; i < n; i++) {
-        Storage.set(y, i, real(Storage.get(x, i), exponent));
-      }
+    if (exponent == 0.5 || exponent == -1) {
+      return Formula.of(exponent == -1 ? Op.RECIPROCAL : Op.SQRT);
     }
+    boolean ordinary = exponent != 0 && Double.isFinite(exponent) && (float) exponent == exponent;
+    return ordinary ? Formula.of(Op.POWER, exponent, 0) : null;
   }
 
-  private static void raiseEach(Object bases, Object exponents, Object y, int n) {
+  private static void raise(Object bases, Object exponents, Object y, int first, int end) {
     if (bases instanceof long[] a && exponents instanceof long[] b) {
-      for (int i = 0; i < n; i++) {
+      for (int i = first; i < end; i++) {
         ((long[]) y)[i] = integer(a[i], b[i]);
       }
     } else if (bases instanceof float[] a && y instanceof float[] powers) {
-      for (int i = 0; i < n; i++) {
-        powers[i] = ofFloat(a[i], Storage.get(exponents, i));
+      for (int i = first; i < end; i++) {
+        powers[i] = FloatFunctions.power(a[i], Storage.get(exponents, i));
       }
     } else {
-      for (int i = 0; i < n; i++) {
-        Storage.set(y, i, real(Storage.get(bases, i), Storage.get(exponents, i)));
+      for (int i = first; i < end; i++) {
+        Storage.set(y, i, FloatFunctions.power(Storage.get(bases, i), Storage.get(exponents, i)));
       }
     }
-  }
-
-  private static float ofFloat(float base, double exponent) {
-    float power = FloatFunctions.positivePower(base, exponent);
-    return Float.isNaN(power) ? (float) real(base, exponent) : power;
-  }
-
-  /** Follows C, where Java's {@code pow} makes NaN of some powers of ±1. */
-  private static double real(double base, double exponent) {
-    return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : Math.pow(base, exponent);
   }
 
   private static long integer(long base, long exponent) {

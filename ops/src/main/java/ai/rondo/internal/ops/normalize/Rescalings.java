@@ -8,6 +8,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.InputChecks;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.ops.layout.StridedCopy;
 import ai.rondo.internal.ops.reduce.ArgExtreme;
@@ -34,12 +35,14 @@ public final class Rescalings {
       Lines lines = Lines.along(Shapes.axis(axis, x.rank()), x);
       Buffer y = call.output(0, x.type(), x.shape());
       call.flops(3L * x.size());
+      Pace pace = new Pace(call);
       return () -> {
         for (int line = 0; line < lines.count(); line++) {
           double sum = 0;
           for (int i = 0, at = lines.start(line); i < lines.length(); i++, at += lines.stride()) {
             sum += p == 1 ? Math.abs(x.get(at)) : x.get(at) * x.get(at);
           }
+          pace.advance(lines.length());
           double norm = p == 1 ? sum : Math.sqrt(sum);
           for (int i = 0, at = lines.start(line); i < lines.length(); i++, at += lines.stride()) {
             y.set(at, norm == 0 ? 0 : x.get(at) / norm);

@@ -6,6 +6,7 @@ import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
+import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.elementwise.Arithmetic;
 import ai.rondo.internal.ops.layout.Dimensions;
 import ai.rondo.internal.tensor.Shapes;
@@ -31,6 +32,7 @@ final class Selection {
   private final Buffer offsets;
   private final Locator locator;
   private final boolean fixed;
+  private final Pace pace;
   private int count;
   private int run;
   private boolean located;
@@ -40,6 +42,7 @@ final class Selection {
     fixed = call.isFixed(1);
     offsets =
         fixed ? call.retained(ElementType.INT64, count) : call.scratch(ElementType.INT64, count);
+    pace = new Pace(call);
     this.count = count;
     this.run = run;
     this.locator = locator;
@@ -167,9 +170,16 @@ final class Selection {
   /** Copies the picked runs, counted from {@code from}, to lie end to end from {@code to}. */
   void gather(Object source, int from, Object target, int to) {
     long[] at = offsets.longs();
-    for (int i = 0; i < count; i++, to += run) {
-      Runs.copy(source, from + (int) at[i], target, to, run);
+    if (run == 1 && source instanceof float[] x && target instanceof float[] y) {
+      for (int i = 0; i < count; i++) {
+        y[to + i] = x[from + (int) at[i]];
+      }
+    } else {
+      for (int i = 0; i < count; i++, to += run) {
+        Runs.copy(source, from + (int) at[i], target, to, run);
+      }
     }
+    pace.advance((long) count * run);
   }
 
   /** Copies runs that lie end to end to the picked places. The last of equal indices wins. */
@@ -177,6 +187,7 @@ final class Selection {
     long[] at = offsets.longs();
     for (int i = 0; i < count; i++) {
       Runs.copy(source, i * run, target, (int) at[i], run);
+      pace.advance(run);
     }
   }
 
@@ -186,6 +197,7 @@ final class Selection {
     for (int i = 0; i < count; i++) {
       for (int j = 0; j < run; j++) {
         reduction.combine(source, i * run + j, target, (int) at[i] + j);
+        pace.advance(1);
       }
     }
   }

@@ -1,4 +1,4 @@
-package ai.rondo.internal.ops.elementwise;
+package ai.rondo.internal.kernel.scalar;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,11 +1,11 @@
-package ai.rondo.internal.ops.elementwise;
+package ai.rondo.internal.kernel.scalar;
 
 /**
  * The functions that denoisers apply to every bin of a spectrum. Each is a short series in double,
  * good to 1e-9, which is several times quicker than {@link Math} and rounds to a float within one
  * unit in the last place. Unusual arguments go to {@link Math}.
  */
-final class FloatFunctions {
+public final class FloatFunctions {
   /** Added to a small double, leaves its nearest integer in the low bits. */
   private static final double ROUNDER = 0x1.8p52;
 
@@ -76,6 +76,16 @@ final class FloatFunctions {
     double plus = 1 + q2 * (1.0 / 5 + q2 * (1.0 / 9 + q2 * (1.0 / 13 + q2 * (1.0 / 17))));
     double minus = 1.0 / 3 + q2 * (1.0 / 7 + q2 * (1.0 / 11 + q2 * (1.0 / 15 + q2 * (1.0 / 19))));
     return Math.copySign((float) (TURNS[3 * eighths + 2] + t * (plus - q * minus)), x);
+  }
+
+  public static float power(float base, double exponent) {
+    float power = positivePower(base, exponent);
+    return Float.isNaN(power) ? (float) power((double) base, exponent) : power;
+  }
+
+  /** Follows C, where Java's {@code pow} makes NaN of some powers of ±1. */
+  public static double power(double base, double exponent) {
+    return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : Math.pow(base, exponent);
   }
 
   /** Returns the power, or NaN if the base isn't positive or the power is no ordinary float. */
