@@ -31,8 +31,8 @@ class SteppedTogetherTest {
   @CsvSource({
     "real/silero_vad_v6, stateN, state, true",
     "real/silero_vad_dynamo, stateN, state, true",
-    "real/dtln_stage1, tf_op_layer_stack_2, input_3, false",
-    "quantized/dynamic_lstm_with_state, hn cn, h c, false",
+    "real/dtln_stage1, tf_op_layer_stack_2, input_3, true",
+    "quantized/dynamic_lstm_with_state, hn cn, h c, true",
     "quantized/qoperator_gru_mask_uint8,,, true",
     "deployed/beatnet,,, true",
     "exported/language_model_torchscript,,, true",

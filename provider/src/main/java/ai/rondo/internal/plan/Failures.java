@@ -6,10 +6,16 @@ import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.RunCancelledException;
 import ai.rondo.error.UnsupportedModelException;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the place of a failure in front of its message. */
 public final class Failures {
   private Failures() {}
+
+  static boolean isOutOfMemory(@Nullable Throwable failure) {
+    return failure != null
+        && (failure instanceof OutOfMemoryError || isOutOfMemory(failure.getCause()));
+  }
 
   /** Returns one of Rondo's exceptions, of the failure's own kind if it is one. */
   public static RondoException at(String place, Throwable failure) {

@@ -3,6 +3,7 @@ package ai.rondo.internal.plan;
 import ai.rondo.Limits;
 import ai.rondo.NodeProfile;
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.LimitExceededException;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.Absent;
@@ -73,6 +74,19 @@ public final class Program {
    * reads its outputs and closes it. Allocates nothing when the shapes were seen lately.
    */
   public Workspace run(Value[] inputs, long timeoutNanos) {
+    try {
+      return runOnce(inputs, timeoutNanos);
+    } catch (LimitExceededException e) {
+      // If the JVM has refused memory, what the idle workspaces hold must not count against this
+      // run.
+      if (!Failures.isOutOfMemory(e) || !pool.dropAll()) {
+        throw e;
+      }
+      return runOnce(inputs, timeoutNanos);
+    }
+  }
+
+  private Workspace runOnce(Value[] inputs, long timeoutNanos) {
     Workspace workspace = acquire(inputs);
     workspace.run(timeoutNanos);
     return workspace;

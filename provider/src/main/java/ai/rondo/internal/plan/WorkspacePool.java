@@ -56,6 +56,15 @@ public final class WorkspacePool {
     }
   }
 
+  /** Drops every idle workspace, and returns whether there was one. */
+  synchronized boolean dropAll() {
+    boolean any = !idle.isEmpty();
+    while (!idle.isEmpty()) {
+      remove(idle.size() - 1).drop();
+    }
+    return any;
+  }
+
   private Workspace remove(int index) {
 
     Workspace workspace = idle.remove(index);
