@@ -14,13 +14,13 @@ import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,6 +74,7 @@ class LockstepTest {
     Wire w = graph.constant("w", bytes(1, H, 4 * H));
     Wire scale = graph.constant("scale", Tensor.of(new float[] {0.01f}, 1));
     Wire zero = graph.constant("zero", Tensor.zeros(ElementType.INT8, 1));
+    Wire none = graph.wire("");
     Session session =
         open(
             graph,
@@ -84,7 +85,7 @@ class LockstepTest {
                         "com.microsoft::DynamicQuantizeLSTM",
                         Map.of("hidden_size", Attribute.of(H)),
                         2,
-                        Arrays.asList(x, w, w, null, null, h, null, null, scale, zero, scale, zero))
+                        List.of(x, w, w, none, none, h, none, none, scale, zero, scale, zero))
                     .get(1));
 
     assertThat(compare(session, steps)).isEmpty();

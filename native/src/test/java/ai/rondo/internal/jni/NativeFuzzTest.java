@@ -228,7 +228,8 @@ class NativeFuzzTest {
           int[] n = numbers(2, 300);
           return m ->
               windows.correlate(
-                  stencil, positions, bank, first, count, m[0], m[1], m[2], n[0], m[3], n[1]);
+                  stencil, positions, bank, first, count, m[0], m[1], m[2], n[0], m[3], n[1],
+                  positions);
         });
   }
 

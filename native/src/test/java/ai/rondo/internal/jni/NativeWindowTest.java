@@ -61,8 +61,9 @@ class NativeWindowTest {
                     m.of(x),
                     1,
                     m.of(actual),
-                    3));
-        SCALAR.correlate(stencil, n, bank, filters, 2 * filters, w, bias, x, 1, expected, 3);
+                    3,
+                    n));
+        SCALAR.correlate(stencil, n, bank, filters, 2 * filters, w, bias, x, 1, expected, 3, n);
         assertThat(actual).as("%s on %d", bank, n).containsExactly(expected, within(3e-5f));
       }
     }
@@ -147,19 +148,21 @@ class NativeWindowTest {
     Region bias = Native.region(new float[2]);
     Region x = Native.region(new float[3 + n]);
     Region y = Native.region(new float[2 * n]);
-    kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 0, y, 0);
+    kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 0, y, 0, n);
     Segments runs = new Segments(1, 1);
     runs.clear(n, n);
     runs.add(0, 0, n);
     ThrowingCallable[] calls = {
-      () -> kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 1, y, 0),
-      () -> kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 0, y, 1),
+      () -> kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 1, y, 0, n),
+      () -> kernels.correlate(stencil, n, bank, 0, 2, w, bias, x, 0, y, 1, n),
       () ->
-          kernels.correlate(stencil, n, bank, 0, 2, Native.region(new float[7]), bias, x, 0, y, 0),
-      () -> kernels.correlate(stencil, n, bank, 0, 2, w, Native.region(new float[1]), x, 0, y, 0),
-      () -> kernels.correlate(stencil, n, bank, 1, 1, w, bias, x, 0, y, 0),
-      () -> kernels.correlate(stencil, n, new FilterBank(1, 2, 2, 1), 0, 2, w, bias, x, 0, y, 0),
-      () -> kernels.correlate(stencil, n - 1, bank, 0, 2, w, bias, x, 0, y, 0),
+          kernels.correlate(
+              stencil, n, bank, 0, 2, Native.region(new float[7]), bias, x, 0, y, 0, n),
+      () ->
+          kernels.correlate(stencil, n, bank, 0, 2, w, Native.region(new float[1]), x, 0, y, 0, n),
+      () -> kernels.correlate(stencil, n, bank, 1, 1, w, bias, x, 0, y, 0, n),
+      () -> kernels.correlate(stencil, n, new FilterBank(1, 2, 2, 1), 0, 2, w, bias, x, 0, y, 0, n),
+      () -> kernels.correlate(stencil, n - 1, bank, 0, 2, w, bias, x, 0, y, 0, n - 1),
       () -> kernels.largest(runs, new int[] {0, 4}, 1, x, 0, n, y, 0),
       () -> kernels.largest(runs, new int[] {0}, 1, x, 0, n, y, n + 1),
       () -> kernels.copy(runs, 2, x, 0, y, 0),

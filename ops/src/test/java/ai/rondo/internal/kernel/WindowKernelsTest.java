@@ -51,7 +51,7 @@ class WindowKernelsTest {
         expected[1 + row * n + i] = sum;
       }
     }
-    kernels.correlate(STENCIL, n, bank, filters, 3 * filters, w, bias, X, 2, y, 1);
+    kernels.correlate(STENCIL, n, bank, filters, 3 * filters, w, bias, X, 2, y, 1, n);
     assertThat(y).as("%s on %d positions", bank, n).containsExactly(expected, within(1e-6f));
   }
 

@@ -45,11 +45,14 @@ public final class Cast {
     if (call.describe(0).type() == type) {
       return Views.view(call, call.describe(0).shape());
     }
+    if (Storage.of(type) == Storage.of(call.describe(0).type())) {
+      call.useBackEndToMove();
+    }
     Buffer input = call.input(0);
     Buffer output = call.output(0, type, input.shape());
     if (Storage.of(type) == Storage.of(input.type())) {
       // The engine rounds or wraps the result after the step.
-      return () -> System.arraycopy(input.array(), 0, output.array(), 0, output.size());
+      return () -> input.copyTo(output.array());
     }
     if (type != ElementType.STRING && input.type() != ElementType.STRING) {
       return () -> output.convert(input);
