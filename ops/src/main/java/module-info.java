@@ -20,7 +20,7 @@ module ai.rondo.ops {
   exports ai.rondo.internal.operator to
       ai.rondo.provider,
       ai.rondo.models;
-  exports ai.rondo.internal.ops.lanes to
+  exports ai.rondo.internal.lanes to
       ai.rondo.provider;
   exports ai.rondo.internal.ops to
       ai.rondo.provider;

@@ -49,6 +49,7 @@ class ArchitectureTest {
       internal.kernel..
       internal.operator
       internal.ops..
+      internal.lanes
       internal.jni
       Limits CustomOperator NodeProfile
       internal.plan

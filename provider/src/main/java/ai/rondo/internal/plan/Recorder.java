@@ -1,8 +1,8 @@
 package ai.rondo.internal.plan;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.lanes.LaneCall;
 import ai.rondo.internal.operator.Buffer;
-import ai.rondo.internal.ops.lanes.LaneCall;
 import ai.rondo.tensor.ElementType;
 
 /**

@@ -4,7 +4,7 @@ import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.RunCancelledException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.internal.ops.lanes.LaneCall;
+import ai.rondo.internal.lanes.LaneCall;
 import ai.rondo.internal.plan.WorkspacePool;
 import ai.rondo.tensor.ElementType;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,6 @@
  * stream. A fixed value has none. No lane can see another, whatever the model does.
  */
 @NullMarked
-package ai.rondo.internal.ops.lanes;
+package ai.rondo.internal.lanes;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package ai.rondo.internal.ops.lanes;
+package ai.rondo.internal.lanes;
 
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
