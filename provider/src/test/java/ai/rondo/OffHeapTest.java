@@ -62,8 +62,10 @@ class OffHeapTest {
 
   @Test
   void neitherNewLengthsNorDroppedSessionsGrowTheProcess() throws Exception {
+    // This collector is the quickest to take young objects for old.
     fork(
         "lengths sessions",
+        "-XX:+UseParallelGC",
         "-Xms64m",
         "-Xmx64m",
         "-XX:+AlwaysPreTouch",

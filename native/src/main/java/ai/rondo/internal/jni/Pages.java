@@ -39,7 +39,20 @@ class Pages {
   /** Every collector takes an array of this size for an ordinary young object. */
   private static final int GARBAGE_BYTES = 1 << 14;
 
-  private final Map<Integer, Deque<WeakReference<Page>>> spare = new HashMap<>();
+  /**
+   * Refers to the buffer and not to its page. A young collection may free the page and keep the
+   * buffer, whose cleaner has grown old, and that memory must still be found.
+   */
+  private static final class Spare extends WeakReference<ByteBuffer> {
+    final int start;
+
+    Spare(Page page) {
+      super(page.whole);
+      start = page.start;
+    }
+  }
+
+  private final Map<Integer, Deque<Spare>> spare = new HashMap<>();
   private final AtomicInteger allocated = new AtomicInteger();
   private final AtomicLong unpaid = new AtomicLong(-FREE_BYTES);
 
@@ -58,19 +71,21 @@ class Pages {
 
   /** Takes back a page that will not be used again. */
   synchronized void give(Page page) {
-    Deque<WeakReference<Page>> shelf = spare.get(page.bytes.capacity());
+    Deque<Spare> shelf = spare.get(page.bytes.capacity());
     if (shelf == null) {
       shelf = new ArrayDeque<>();
       spare.put(page.bytes.capacity(), shelf);
     }
-    shelf.push(new WeakReference<>(page));
+    shelf.push(new Spare(page));
   }
 
   private synchronized @Nullable Page reuse(int size) {
-    Deque<WeakReference<Page>> shelf = spare.get(size);
+    Deque<Spare> shelf = spare.get(size);
     Page page = null;
     while (page == null && shelf != null && !shelf.isEmpty()) {
-      page = shelf.pop().get();
+      Spare next = shelf.pop();
+      ByteBuffer whole = next.get();
+      page = whole == null ? null : new Page(whole, next.start, size);
     }
     return page;
   }
@@ -92,7 +107,7 @@ class Pages {
             : (allocated.getAndIncrement() * 11 * LINE) & (SYSTEM_PAGE - 1);
     pay(bytes);
     ByteBuffer whole = newBuffer((int) bytes + LINE + skip);
-    return new Page(whole.slice((int) (-Page.addressOf(whole) & (LINE - 1)) + skip, (int) bytes));
+    return new Page(whole, (int) (-Page.addressOf(whole) & (LINE - 1)) + skip, (int) bytes);
   }
 
   private void pay(long bytes) {

@@ -54,7 +54,7 @@ public final class GuardedPages extends Pages implements KernelExtension {
       System.gc();
     }
     ByteBuffer buffer = map(bytes, ThreadLocalRandom.current().nextInt(4) == 0, filling);
-    Page page = new Page(buffer);
+    Page page = new Page(buffer, 0, buffer.capacity());
     long address = page.address;
     CLEANER.register(buffer, () -> unmap(address, bytes));
     return page;

@@ -13,6 +13,7 @@ import ai.rondo.internal.kernel.Device;
 import ai.rondo.internal.kernel.DynamicRanges;
 import ai.rondo.internal.kernel.FilterBank;
 import ai.rondo.internal.kernel.Fold;
+import ai.rondo.internal.kernel.FourierKernel;
 import ai.rondo.internal.kernel.FusedCell;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.IntegerKernels;
@@ -226,10 +227,11 @@ class NativeFuzzTest {
           int first = random.nextInt(8) == 0 ? number(9) : 0;
           int count = random.nextInt(8) == 0 ? number(30) : bank.groups() * bank.filters();
           int[] n = numbers(2, 300);
+          int stride = random.nextBoolean() ? positions : number(200);
           return m ->
               windows.correlate(
                   stencil, positions, bank, first, count, m[0], m[1], m[2], n[0], m[3], n[1],
-                  positions);
+                  stride);
         });
   }
 
@@ -268,6 +270,32 @@ class NativeFuzzTest {
           return random.nextBoolean()
               ? m -> transforms.spread(tile, positions, count, m[0], n[0], m[1], n[1], n[2])
               : m -> transforms.gather(positions, count, m[0], n[0], n[1], m[1], n[2], m[2], n[3]);
+        });
+  }
+
+  @Test
+  void fourierTransforms() {
+    fuzz(
+        4,
+        () -> {
+          int n = random.nextInt(9) == 0 ? number(40) : 2 << random.nextInt(5);
+          int frames = number(FourierKernel.MOST_FRAMES + 2);
+          int cosinesAt = random.nextInt(3) == 0 ? -1 : number(20);
+          int sinesAt = random.nextInt(3) == 0 ? -1 : number(20);
+          // A frame that is not finite takes another path.
+          float sample = random.nextBoolean() ? 1 : Float.POSITIVE_INFINITY;
+          return m -> {
+            kernels.arrays().fill(sample, m[1], 0, m[1].length);
+            kernels
+                .fourier()
+                .transform(
+                    new FourierKernel.Basis(n, cosinesAt, sinesAt, 1, m[0]),
+                    m[0],
+                    frames,
+                    m[1],
+                    m[2],
+                    m[3]);
+          };
         });
   }
 
