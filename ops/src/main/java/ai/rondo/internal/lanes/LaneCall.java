@@ -49,7 +49,7 @@ public final class LaneCall extends ForwardingCall implements Lanes {
   private final List<Pair> lateOutputs = new ArrayList<>();
 
   /** By the memory of a lane's value: the value of all lanes, or null until one is needed. */
-  private final Map<Buffer.Memory, @Nullable Buffer> stacks = new IdentityHashMap<>();
+  private final IdentityHashMap<Buffer.Memory, @Nullable Buffer> stacks = new IdentityHashMap<>();
 
   /** Whether the outputs are fixed, and so have no lanes. */
   private boolean shapesOnly;
