@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Floats in a page, with the commands of arrays.c and copy.c. Large work is cut into several. */
 @SuppressWarnings("EnumOrdinal") // The C has the same enums, and is built with this class.
-final class NativeRegion implements Region {
+final class NativeRegion extends Region {
   final Pages pages;
   final int length;
 

@@ -221,6 +221,10 @@ public final class Sweep implements Step {
 
   @Override
   public void run() {
+    if (blockRows * blockColumns == y.size()) {
+      block(0, rows, n);
+      return;
+    }
     for (int plane = 0, at = 0, checked = 0; at < y.size(); plane++) {
       for (int row = 0; row < rows; row += blockRows) {
         for (int column = 0, width; column < n; column += width) {
