@@ -48,7 +48,7 @@ final class Native {
 
   /** Returns a view of kernels in which they take arrays and regions alike as objects. */
   static Backend backend(KernelProvider provider) {
-    return new Backend(provider, Backends.create(false, 1).workers(), false);
+    return new Backend(() -> provider, Backends.create(false, 1).workers(), false);
   }
 
   /** Returns a copy off the heap, on which each command runs at once. */

@@ -4,6 +4,8 @@ import ai.rondo.internal.kernel.scalar.ScalarProvider;
 
 /** Puts together the kernels and threads of a session. */
 public final class Backends {
+  private static final KernelProvider SCALAR = new ScalarProvider();
+
   private Backends() {}
 
   /**
@@ -14,6 +16,6 @@ public final class Backends {
    */
   public static Backend create(boolean vector, int threads) {
     return new Backend(
-        vector ? KernelChoice.BEST : new ScalarProvider(), new Workers(threads), false);
+        () -> vector ? KernelChoice.BEST : SCALAR, new Workers(threads), false);
   }
 }
