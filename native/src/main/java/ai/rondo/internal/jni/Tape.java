@@ -55,7 +55,7 @@ final class Tape {
   record Cut(int words, Runnable action) {}
 
   /**
-   * * What a step wrote.
+   * What a step wrote.
    *
    * @param work the work after the last cut
    */

@@ -15,7 +15,6 @@ public final class Backends {
    * @param threads the most threads that one call may compute on, the caller's included
    */
   public static Backend create(boolean vector, int threads) {
-    return new Backend(
-        () -> vector ? KernelChoice.BEST : SCALAR, new Workers(threads), false);
+    return new Backend(() -> vector ? KernelChoice.BEST : SCALAR, new Workers(threads), false);
   }
 }

@@ -26,7 +26,7 @@ public interface IntegerKernels {
   }
 
   /**
-   * * Widens the range at {@code end}, a lowest and a highest value around zero, to take in a run.
+   * Widens the range at {@code end}, a lowest and a highest value around zero, to take in a run.
    * NaN makes both NaN.
    */
   default void widen(float[] range, int end, float[] x, int at, int n) {

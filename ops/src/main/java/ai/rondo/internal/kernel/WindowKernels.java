@@ -40,9 +40,8 @@ public interface WindowKernels<A> {
       int yRow);
 
   /**
-   * * As {@link #copy}, but gives each element the largest of those that lie some offsets after it
-   * in x, where the planes are {@code xPlane} apart. There is at least one offset. NaN is the
-   * largest.
+   * As {@link #copy}, but gives each element the largest of those that lie some offsets after it in
+   * x, where the planes are {@code xPlane} apart. There is at least one offset. NaN is the largest.
    */
   void largest(Segments runs, int[] offsets, int planes, A x, int xAt, int xPlane, A y, int yAt);
 }

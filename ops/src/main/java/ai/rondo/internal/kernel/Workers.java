@@ -42,8 +42,7 @@ public final class Workers {
   }
 
   /**
-   * * Returns how many tasks work of this many floating-point operations is worth: 1 if it is
-   * small.
+   * Returns how many tasks work of this many floating-point operations is worth: 1 if it is small.
    */
   public int tasksFor(long flops) {
     return (int) Math.max(1, Math.min(threads, flops / FLOPS_PER_TASK));

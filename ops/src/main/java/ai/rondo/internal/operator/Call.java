@@ -23,9 +23,9 @@ public interface Call {
 
   /**
    * Does {@link #useBackEnd} for a node that only moves elements, unless that would copy more than
-   * it saves. Returns whether the node's floats are now regions.
+   * it saves.
    */
-  boolean useBackEndToMove();
+  void useBackEndToMove();
 
   /**
    * Returns a tensor input wherever it lies. That serves for its type, its shape and a {@link

@@ -42,8 +42,8 @@ public abstract class ForwardingCall implements Call {
   }
 
   @Override
-  public boolean useBackEndToMove() {
-    return call.useBackEndToMove();
+  public void useBackEndToMove() {
+    call.useBackEndToMove();
   }
 
   @Override

@@ -149,9 +149,7 @@ public final class WidenedBytes extends ForwardingCall {
   public void useBackEnd() {}
 
   @Override
-  public boolean useBackEndToMove() {
-    return false;
-  }
+  public void useBackEndToMove() {}
 
   @Override
   public Buffer describe(int input) {

@@ -159,9 +159,7 @@ final class LoneCall implements NodeDefinition, Call, RunContext {
   public void useBackEnd() {}
 
   @Override
-  public boolean useBackEndToMove() {
-    return false;
-  }
+  public void useBackEndToMove() {}
 
   @Override
   public Buffer describe(int input) {

@@ -43,14 +43,12 @@ public final class Axes {
    * Analyses a model.
    *
    * @param shapes the sizes of inputs by name; an input without an entry has no known rank
-   * @param values the values to assume for some inputs
    * @param triesOperators whether to run the user's operators to learn what they do to axes
    */
   public Axes(
       Model model,
       Environment environment,
       Map<String, List<Size>> shapes,
-      Map<String, Tensor> values,
       boolean triesOperators) {
     this.model = model;
     this.triesOperators = triesOperators;
@@ -60,11 +58,7 @@ public final class Axes {
     for (ValueInfo input : Inputs.required(model.graph())) {
       Term term = define(new Term(input.name(), null, List.of()));
       term.shape = shapes.get(input.name());
-      Tensor value = values.get(input.name());
-      term.isData = value == null;
-      if (value != null) {
-        Elements.setConstant(term, value);
-      }
+      term.isData = true;
     }
     visit(new GraphIndex(model), false);
     model.graph().outputs().forEach(output -> term(output.name()).isOutput = true);
@@ -74,7 +68,7 @@ public final class Axes {
    * Analyses a model as it declares its inputs. Dimensions with the same name are the same size.
    */
   public static Axes of(Model model, Environment environment) {
-    return new Axes(model, environment, declaredShapes(model), Map.of(), false);
+    return new Axes(model, environment, declaredShapes(model), false);
   }
 
   /** Returns the sizes that a model declares for its inputs, with one symbol for each name. */

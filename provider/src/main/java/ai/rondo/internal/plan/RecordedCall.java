@@ -180,7 +180,7 @@ final class RecordedCall implements Call {
    * each trip.
    */
   @Override
-  public boolean useBackEndToMove() {
+  public void useBackEndToMove() {
     Buffer largest = null;
     for (int input = 0; input < inputCount(); input++) {
       if (!isFixed(input)
@@ -192,7 +192,6 @@ final class RecordedCall implements Call {
     if (largest != null && (!entry.ledger.isInBody() || Transfers.isOnBackEnd(largest))) {
       useBackEnd();
     }
-    return device != null;
   }
 
   @Override

@@ -112,7 +112,7 @@ final class StateSizes {
       return OptionalInt.empty();
     }
     if (axes == null) {
-      axes = new Axes(folded, environment, shapes, Map.of(), false);
+      axes = new Axes(folded, environment, shapes, false);
     }
     Map<String, Value> declared = new HashMap<>(given);
     declared.keySet().retainAll(shapes.keySet());

@@ -42,10 +42,7 @@ final class Timeline {
     Map<String, Role> roles = new HashMap<>();
     inputs.lengths().forEach(name -> roles.put(name, Role.Plain.ROW_LENGTHS));
     inputs.places().forEach((name, place) -> roles.put(name, new Frames(place, 0, 0, false)));
-    axes =
-        length.isConstant()
-            ? declared
-            : new Axes(folded, environment, shapes(declared), Map.of(), true);
+    axes = length.isConstant() ? declared : new Axes(folded, environment, shapes(declared), true);
     try {
       trace = new Trace(axes, length, roles, TimeInputs.spread(axes));
       folded.graph().outputs().forEach(output -> trace.checkOutput(axes.term(output.name())));
@@ -93,7 +90,7 @@ final class Timeline {
   }
 
   private static Timeline analyse(Model folded, Environment environment, boolean fromLast) {
-    Axes declared = new Axes(folded, environment, Axes.declaredShapes(folded), Map.of(), true);
+    Axes declared = new Axes(folded, environment, Axes.declaredShapes(folded), true);
     TimeInputs inputs = TimeInputs.in(declared, fromLast);
     if (inputs == null) {
       throw Refusals.nothingToCarry(folded.graph());
