@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A float cell's gates in one pass over all rows of a step, for one thread. The cells in {@code
  * ops.recurrent} give the equations and the order of the blocks. Tiny states and deltas are flushed
- * as by {@link ArrayKernels#flush}.
+ * as by {@link Op#FLUSH}.
  */
 public interface FusedCell {
   /** Writes r ⊙ h for {@link CellForm#GRU_RESET}, between its two products. */

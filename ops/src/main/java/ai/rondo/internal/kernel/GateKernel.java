@@ -3,7 +3,7 @@ package ai.rondo.internal.kernel;
 /**
  * The ways in which recurrent cells combine their gates, each in one pass. All arguments but {@code
  * n} are offsets into one array, and {@code n} is a multiple of {@link #lanes}. The result y may be
- * an operand, and is flushed as by {@link ArrayKernels#flush}.
+ * an operand, and is flushed as by {@link Op#FLUSH}.
  *
  * @param <A> {@code float[]}, {@code double[]}, or {@link Region}s
  */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public interface Call {
   /**
    * Asks for this node's floats in the back end's own memory, if it has any. Call it before
-   * fetching or declaring a buffer. The array of a float buffer may then be a {@link Region}, so
+   * fetching or declaring a buffer. The array of a float buffer may then be a {@code Region}, so
    * the step may touch it only through kernels and {@link Runs}.
    *
    * <p>The engine may replay the kernel calls of the first run in place of the step. It does not if

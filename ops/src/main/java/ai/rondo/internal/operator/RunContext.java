@@ -18,7 +18,7 @@ public interface RunContext {
 
   /**
    * Runs a part of a step that reads elements, and lets the rest be replayed; see {@link
-   * Device#runLive}.
+   * ai.rondo.internal.kernel.Device#runLive}.
    */
   default void runLive(Runnable part) {
     part.run();
