@@ -4,8 +4,8 @@ import ai.rondo.internal.kernel.Op;
 import java.util.Arrays;
 
 /**
- * The loop of each {@link Op} and fold over floats on the heap. The vector kernels replace
- * most of them, and fall back on these for runs shorter than a vector.
+ * The loop of each {@link Op} and fold over floats on the heap. The vector kernels replace most of
+ * them, and fall back on these for runs shorter than a vector.
  */
 public class FloatArrayKernels {
 

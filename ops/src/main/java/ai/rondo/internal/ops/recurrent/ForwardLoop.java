@@ -45,16 +45,27 @@ final class ForwardLoop implements Runnable {
       track.operands.context.checkCancelled();
       to = from + Math.min(track.blockSteps, steps - from);
       project(from, to);
-      if (fusedRun != null && !track.operands.schedule.hasPadding()) {
-        fusedRun.take(from, to, states, sums);
-        continue;
-      }
-      for (int index = from, done = 0; index < to; index++) {
-        sums.moveTo(done);
-        done += step(track.stepAt(index));
-      }
+      takeSteps(from, to);
     }
     writeFinalStates();
+  }
+
+  /** Takes a block of steps whose sums have been started, as many at once as have the same rows. */
+  private void takeSteps(int from, int to) {
+    for (int index = from, done = 0, end; index < to; index = end) {
+      sums.moveTo(done);
+      int rows = track.rowsAt(track.stepAt(index));
+      end = index + 1;
+      if (fusedRun != null && track.evenRows(rows) == rows) {
+        while (end < to && track.rowsAt(track.stepAt(end)) == rows) {
+          end++;
+        }
+        fusedRun.take(index, end, rows, states, sums);
+      } else {
+        step(track.stepAt(index), rows);
+      }
+      done += (end - index) * rows;
+    }
   }
 
   private void loadInitialStates() {
@@ -89,9 +100,7 @@ final class ForwardLoop implements Runnable {
     cell.project(gathered, inputs, w, sums);
   }
 
-  /** Takes one step, and returns how many rows took part. */
-  private int step(int step) {
-    int rows = track.rowsAt(step);
+  private void step(int step, int rows) {
     cell.recur(rows, states, sums);
 
     if (tape != null) {
@@ -103,7 +112,6 @@ final class ForwardLoop implements Runnable {
         track.write(states, output.state(), rows, output.tensor(), step);
       }
     }
-    return rows;
   }
 
   private void writeFinalStates() {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hands a block of one {@link Track}'s steps to the back end in one call, which spares small cells
- * the cost of several calls a step. It serves runs in which no row has padding.
+ * the cost of several calls a step. It serves steps that have the same rows, evenly spaced.
  */
 record FusedRun(Track track, FusedCell cell, FusedCell.Recurrence recurrence, @Nullable Strided y) {
   /** Returns null unless the cell and its products are fusible, and only h is kept of each step. */
@@ -34,14 +34,13 @@ record FusedRun(Track track, FusedCell cell, FusedCell.Recurrence recurrence, @N
   }
 
   /** Takes the steps of the walk from one index up to another, whose sums have been started. */
-  void take(int from, int to, Rows states, Rows sums) {
+  void take(int from, int to, int rows, Rows states, Rows sums) {
     Object history = y == null ? null : y.buffer().array();
     int at = y == null ? 0 : track.locate(y, track.stepAt(from), 0);
     int step = y == null ? 0 : y.stepStride();
     int yStep = track.operands.layer.isReversed(track.direction) ? -step : step;
     int yRow = y == null ? 0 : y.rowStride();
     Object m = states.array();
-    cell.run(
-        m, track.rows, states.at(0), sums.at(0), to - from, recurrence, history, at, yStep, yRow);
+    cell.run(m, rows, states.at(0), sums.at(0), to - from, recurrence, history, at, yStep, yRow);
   }
 }

@@ -23,6 +23,7 @@ final class Schedule {
   private final Buffer ranking;
 
   private boolean padded;
+  private boolean reordered;
 
   Schedule(int steps, int batch, @Nullable Buffer lengths, Call call) {
     this.steps = steps;
@@ -38,6 +39,7 @@ final class Schedule {
     }
     long[] keys = ranking.longs();
     padded = false;
+    reordered = false;
     for (int row = 0; row < batch; row++) {
       long length = lengths.longs()[row];
       if (length < 0 || length > steps) {
@@ -46,8 +48,9 @@ final class Schedule {
       }
       keys[row] = ((steps - length) << Integer.SIZE) | row;
       padded |= length < steps;
+      reordered |= row > 0 && keys[row] < keys[row - 1];
     }
-    if (padded) {
+    if (reordered) {
       Arrays.sort(keys, 0, batch);
     }
   }
@@ -57,9 +60,14 @@ final class Schedule {
     return padded;
   }
 
+  /** Returns whether a row is longer than one before it, so that ranks differ from rows. */
+  boolean isReordered() {
+    return reordered;
+  }
+
   /** Returns the batch row of a rank. */
   int row(int rank) {
-    return padded ? (int) ranking.longs()[rank] : rank;
+    return reordered ? (int) ranking.longs()[rank] : rank;
   }
 
   /** Returns the length of the row of a rank. */

@@ -196,9 +196,10 @@ final class Track {
     return tensor.at(time, direction, operands.schedule.row(firstRank + row));
   }
 
-  /** Returns how many of so many rows lie evenly spaced in a tensor. Padding reorders them. */
+  /** Returns how many of so many rows lie evenly spaced in a tensor. */
   int evenRows(int count) {
-    return operands.schedule.hasPadding() ? 1 : count;
+    Schedule schedule = operands.schedule;
+    return schedule.isReordered() || (countsFromEnds && schedule.hasPadding()) ? 1 : count;
   }
 
   /** Copies the vectors of the first so many rows from a tensor into the frame. */
