@@ -115,14 +115,17 @@ final class FloatProjection implements Projection, Workers.Task {
   public void run(int task) {
     if (rows < MANY_ROWS) {
       multiplyStrips(task, Track.share(strips, task, tasks), Track.share(strips, task + 1, tasks));
+      context.flush();
+      return;
     }
-    for (int first = claimed.get(); rows >= MANY_ROWS && first < strips; first = claimed.get()) {
+    for (int first = claimed.get(); first < strips; first = claimed.get()) {
       int end = first + Math.max(1, (strips - first) / (2 * tasks));
       if (claimed.compareAndSet(first, end)) {
         multiplyStrips(task, first, end);
+        // A task that only left commands would claim all the strips before it had done any.
+        context.flush();
       }
     }
-    context.flush();
   }
 
   private void multiplyStrips(int task, int first, int end) {
