@@ -168,9 +168,12 @@ public final class Session {
   /**
    * Starts a stream that feeds some of each step's outputs to the next step's inputs. These states
    * start as zeros, with open dimensions such as the batch size taken from the first step's inputs.
-   * An optional one starts empty.
+   * An optional one starts empty. Any state that the pairs leave out is carried too, as {@link
+   * #stream()} would.
    *
    * @param outputToInput for each output that is a state, the input that takes it
+   * @throws UnsupportedModelException naming the node, if the steps are chunks of a sequence and
+   *     their results would differ from those for the whole
    */
   public SessionStream stream(Map<String, String> outputToInput) {
     return stream(outputToInput, Map.of());
@@ -184,7 +187,21 @@ public final class Session {
    */
   public SessionStream stream(
       Map<String, String> outputToInput, Map<String, Tensor> initialStates) {
-    return new SessionStream(new StreamState(streams.pairs(outputToInput), initialStates));
+    return new SessionStream(new StreamState(streams.pairs(outputToInput, false), initialStates));
+  }
+
+  /**
+   * Starts a stream in which each step is one run of the model on a whole window, and only the
+   * pairs are carried. {@link #stream(Map)} recognizes most such models. This is for one that it
+   * takes for a model of sequences, such as one that is fed overlapping windows of any length.
+   *
+   * @param outputToInput for each output that is a state, the input that takes it
+   * @param initialStates the first values of any of the states, by input name; they are copied
+   * @since 0.3.0
+   */
+  public SessionStream streamWindows(
+      Map<String, String> outputToInput, Map<String, Tensor> initialStates) {
+    return new SessionStream(new StreamState(streams.pairs(outputToInput, true), initialStates));
   }
 
   /**

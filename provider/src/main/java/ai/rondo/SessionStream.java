@@ -55,7 +55,7 @@ public final class SessionStream {
 
   /**
    * Returns the number of steps that every chunk must have, if the model can take no other. It is
-   * empty for a stream of declared pairs, where Rondo does not look for time.
+   * empty for a model that takes a whole window at each step.
    *
    * @since 0.2.0
    */

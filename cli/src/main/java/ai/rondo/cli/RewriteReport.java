@@ -79,7 +79,8 @@ final class RewriteReport {
     int[] sizes = IntStream.of(1, (steps - 1) / 2, steps / 2).filter(size -> size > 0).toArray();
     Map<String, String> pairs =
         states.keySet().stream().collect(Collectors.toMap(state -> state + "_out", state -> state));
-    Map<String, Tensor> actual = chunks.run(streaming.stream(pairs, states)::step, inputs, sizes);
+    Map<String, Tensor> actual =
+        chunks.run(streaming.streamWindows(pairs, states)::step, inputs, sizes);
     Map<String, Comparison> outputs = Comparisons.tolerance(before).compare(actual, whole);
     terminal.print("outputs, in chunks of " + Arrays.toString(sizes) + " steps against the whole");
     Comparisons.print(outputs, actual, "difference", terminal);

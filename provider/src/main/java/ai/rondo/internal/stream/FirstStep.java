@@ -18,7 +18,6 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,8 +48,48 @@ final class FirstStep {
       // Names nearly always suffice, and spare a fresh JVM the analysis of the graph.
       return start(plan, known, arguments, state -> plan.ports.namedFirstShape(state, given));
     } catch (InvalidDataException namesDoNotSuffice) {
-      return start(plan, known, arguments, state -> plan.ports.firstShape(state, given));
+      try {
+        return start(plan, known, arguments, state -> plan.ports.firstShape(state, given));
+      } catch (InvalidDataException failure) {
+        try {
+          return start(plan, known, arguments, shapesAfterOneZero(plan, arguments, known)::get);
+        } catch (InvalidDataException same) {
+          throw failure;
+        }
+      }
     }
+  }
+
+  /**
+   * Runs the step with 1 for each open axis of the states, and returns the shapes that they take
+   * on. Some models broadcast a state, so that their callers need not know its size.
+   */
+  private static Map<ValueInfo, int[]> shapesAfterOneZero(
+      StreamPlan plan, Value[] arguments, @Nullable DenseTensor[] known) {
+    Limits limits = plan.model.environment().limits();
+    for (int i = 0; i < known.length; i++) {
+      ValueInfo state = plan.state(i);
+      DenseTensor given = known[i];
+      arguments[plan.stateInputs[i]] =
+          given != null
+              ? given
+              : state.isOptional()
+                  ? Absent.VALUE
+                  : zeros(
+                      state,
+                      plan.ports.namedFirstShape(state, Map.of()),
+                      limits,
+                      limits.maxRunBytes());
+    }
+    Map<ValueInfo, int[]> shapes = new HashMap<>();
+    try (Workspace workspace =
+        plan.programFor(arguments, false).run(arguments, RunControl.NO_TIMEOUT)) {
+      for (int i = 0; i < known.length; i++) {
+        Buffer next = plan.tensorAt(workspace.outputs(), plan.stateOutputs[i]);
+        shapes.put(plan.state(i), next.shape().clone());
+      }
+    }
+    return shapes;
   }
 
   private static DenseTensor[] start(
@@ -104,10 +143,11 @@ final class FirstStep {
    */
   private static void checkShapesLast(
       StreamPlan plan, Value[] arguments, DenseTensor[] states, List<Integer> sized) {
-    try (Workspace workspace = plan.program.run(arguments, RunControl.NO_TIMEOUT)) {
+    try (Workspace workspace =
+        plan.programFor(arguments, false).run(arguments, RunControl.NO_TIMEOUT)) {
       for (int i : sized) {
         Buffer next = workspace.outputs()[plan.stateOutputs[i]];
-        if (!Arrays.equals(next.shape(), states[i].dims())) {
+        if (next.type() == states[i].type() && !StreamState.takes(states[i], next)) {
           throw new InvalidDataException(
               "cannot tell the first shape of state \"%s\", as %s becomes %s"
                       .formatted(plan.state(i).name(), states[i], next)

@@ -1,6 +1,7 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Model;
 import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.compile.LoadedModel;
 import ai.rondo.internal.graph.Graphs;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** What streams of hidden state need for empty chunks, which run on a program of their own. */
 final class HiddenSteps {
   private final LoadedModel model;
+  private final Model folded;
   final Timeline timeline;
   final Exposed exposed;
 
@@ -29,10 +31,12 @@ final class HiddenSteps {
   private final int[] timeAxes;
   private @Nullable Program idle;
 
-  private HiddenSteps(LoadedModel model, Timeline timeline, Exposed exposed) {
+  /** Exposes the states of a folded model, of which the timeline may have analysed only a part. */
+  HiddenSteps(LoadedModel model, Model folded, Timeline timeline) {
     this.model = model;
+    this.folded = folded;
     this.timeline = timeline;
-    this.exposed = exposed;
+    exposed = StateExposer.rewrite(folded, timeline, Use.STREAM);
 
     Map<String, Place> places = timeline.knowsEmptyChunks() ? timeline.inputs.places() : Map.of();
     timeInputs =
@@ -42,18 +46,9 @@ final class HiddenSteps {
     timeAxes = places.values().stream().mapToInt(Place::axis).toArray();
   }
 
-  /** Plans streams that carry whatever a model's nodes need from earlier chunks. */
-  static StreamPlan plan(LoadedModel model) {
-    Timeline timeline = Timeline.of(model.folded(), model.environment());
-    Exposed exposed = StateExposer.rewrite(model.folded(), timeline, Use.STREAM);
-    return new StreamPlan(
-        model,
-        model.compile(exposed.model()),
-        exposed.model(),
-        exposed.outputToInput().keySet(),
-        exposed.outputToInput().values(),
-        exposed.emptyStates(model.environment().limits()),
-        new HiddenSteps(model, timeline, exposed));
+  /** Returns whether {@code sequence_lens} may give a row no steps, so that it keeps its state. */
+  boolean keepsIdleRows() {
+    return !timeline.inputs.lengths().isEmpty();
   }
 
   /** Returns whether these are the inputs of a chunk that must run on {@link #idleProgram}. */
@@ -84,7 +79,7 @@ final class HiddenSteps {
       }
     }
     if (idle == null) {
-      idle = model.compile(StateExposer.rewrite(model.folded(), timeline, Use.IDLE).model());
+      idle = model.compile(StateExposer.rewrite(folded, timeline, Use.IDLE).model());
     }
     return idle;
   }

@@ -11,7 +11,9 @@ import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.stream.StateWriter.Use;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -53,14 +55,18 @@ final class RecurrentStates {
         Nodes.padded(node.inputs(), Recurrence.initialInput(node, letters.size()));
     List<String> outputs = Nodes.padded(node.outputs(), 1 + letters.size());
 
-    List<Wire> states = new ArrayList<>();
+    Map<Integer, Wire> states = new HashMap<>();
     for (int i = 0; i < letters.size(); i++) {
+      String name = "state_" + letters.get(i) + "_" + number;
+      outputs.set(1 + i, graph.freshName(name + "_last"));
+      if (out.timeline.pairs.covers(node, i)) {
+        continue;
+      }
       List<Dimension> shape = new ArrayList<>(List.of(Dimension.of(1), Dimension.of(size(i))));
       shape.add(batchAxis, Dimension.of("state_batch"));
-      Wire state = out.input("state_" + letters.get(i) + "_" + number, node, 1 + i, type, shape);
-      states.add(state);
+      Wire state = out.input(name, node, 1 + i, type, shape);
+      states.put(i, state);
       inputs.set(Recurrence.initialInput(node, i), initial(i, state).name());
-      outputs.set(1 + i, graph.freshName(state.name() + "_last"));
     }
     boolean repeatsState = out.use == Use.IDLE && endsInState(node);
     if (repeatsState) {
@@ -82,7 +88,9 @@ final class RecurrentStates {
       Wire initial = graph.wire(inputs.get(Recurrence.initialInput(node, i)));
       Wire last = out.use == Use.IDLE ? initial : keptIfIdle(results.get(1 + i), initial);
       out.define(node.output(1 + i), last);
-      out.output(states.get(i), last);
+      if (states.get(i) != null) {
+        out.output(states.get(i), last);
+      }
       if (repeatsState && i == 0) {
         out.define(node.output(0), out.expand(initial.unsqueeze(1), out.shape(results.get(0))));
       }

@@ -13,7 +13,10 @@ import java.util.Collection;
 final class Refusals {
   static final String USE_PAIRS =
       "if the model has inputs and outputs for its state, name them as pairs";
-  static final String RUN_WHOLE = "run the whole sequence at once or, " + USE_PAIRS;
+  private static final String USE_WINDOWS =
+      "if each step is a whole window and the pairs are all its state, use streamWindows";
+  private static final String RUN_AT_ONCE = "run the whole sequence at once";
+  static final String RUN_WHOLE = RUN_AT_ONCE + " or, " + USE_PAIRS;
 
   private Refusals() {}
 
@@ -56,14 +59,33 @@ final class Refusals {
   static void checkPairs(Model model, Collection<String> stateInputs) {
     GraphIndex index = new GraphIndex(model);
     for (Node node : model.graph().nodes()) {
-      if (Recurrence.stepsBackward(node)
-          && stateInputs.contains(index.origin(node.input(Recurrence.initialInput(node, 0))))) {
+      if (Recurrence.hasStates(node)
+          && stateInputs.contains(index.origin(node.input(Recurrence.initialInput(node, 0))))
+          && Recurrence.stepsBackward(node)) {
         throw new UnsupportedModelException(
-            node.label()
-                + " cannot be streamed: its direction is "
-                + Recurrence.direction(node)
-                + ", so each step needs the steps after it; run the whole sequence at once");
+            node.label() + " cannot be streamed: " + backward(node) + "; " + RUN_AT_ONCE);
       }
     }
+  }
+
+  /** Refuses a recurrent node that lies along time and does not step forward. */
+  static void checkDirection(Node node) {
+    if (Recurrence.stepsBackward(node)) {
+      throw of(node, backward(node));
+    }
+  }
+
+  private static String backward(Node node) {
+    return "its direction is "
+        + Recurrence.direction(node)
+        + ", so each step needs the steps after it";
+  }
+
+  /** Rewords a refusal for a caller who has named pairs already. */
+  static UnsupportedModelException besidePairs(UnsupportedModelException refusal) {
+    return new UnsupportedModelException(
+        refusal.problems().stream()
+            .map(problem -> problem.replace(USE_PAIRS, USE_WINDOWS))
+            .toList());
   }
 }

@@ -27,14 +27,18 @@ import java.util.stream.IntStream;
  * int32 CRC-32 of all the above
  * </pre>
  *
- * <p>Declared states come in the order of their inputs' names, hidden ones in that of {@link
- * Fingerprint#inStoredOrder}. Release 0.1.0 wrote only the recurrent ones among those.
+ * <p>Declared states come in the order of their inputs' names, and then hidden ones in that of
+ * {@link Fingerprint#inStoredOrder}. Earlier releases wrote no hidden states beside declared ones,
+ * and release 0.1.0 only those of recurrent nodes.
  */
 final class Snapshots {
   private static final Envelope ENVELOPE = new Envelope("snapshot", 0x524E4453, 1);
 
   private final StreamPlan plan;
   private final byte[] fingerprint;
+
+  /** How many of the states are paired. */
+  private final int paired;
 
   /** By position in a snapshot: which of the plan's states it holds. */
   private final int[] order;
@@ -45,17 +49,19 @@ final class Snapshots {
     Fingerprint model = new Fingerprint(digested, Set.of());
     model.learn(plan.model.pipeline().source().graph());
     List<String> inputs = plan.inputNames(plan.stateInputs);
-    if (plan.hidden.isEmpty()) {
-      fingerprint =
-          model.with(inputs, Arrays.stream(plan.stateOutputs).mapToObj(plan.results::get).toList());
-      order = IntStream.range(0, inputs.size()).toArray();
-    } else {
-      fingerprint = model.with(plan.hidden);
-      order =
-          model.inStoredOrder(plan.hidden).stream()
-              .mapToInt(state -> inputs.indexOf(state.input()))
-              .toArray();
-    }
+    paired = inputs.size() - plan.hidden.size();
+    fingerprint =
+        paired == 0
+            ? model.with(plan.hidden)
+            : model.with(
+                inputs.subList(0, paired),
+                Arrays.stream(plan.stateOutputs, 0, paired).mapToObj(plan.results::get).toList());
+    order =
+        IntStream.concat(
+                IntStream.range(0, paired),
+                model.inStoredOrder(plan.hidden).stream()
+                    .mapToInt(state -> inputs.indexOf(state.input())))
+            .toArray();
   }
 
   /** Returns the snapshot of a stream's states, or of none. */
@@ -103,11 +109,12 @@ final class Snapshots {
     }
   }
 
-  /** A snapshot holds all the states, or none, or only the recurrent ones, which come first. */
+  /** A snapshot holds all the states, or none, or the first ones, which an earlier release kept. */
   private DenseTensor[] readStates(ByteBuffer in) {
     int count = in.getInt();
-    long recurrent = plan.hidden.stream().filter(HiddenState::isRecurrent).count();
-    if (count != 0 && count != order.length && count != recurrent) {
+    long earlier =
+        paired > 0 ? paired : plan.hidden.stream().filter(HiddenState::isRecurrent).count();
+    if (count != 0 && count != order.length && count != earlier) {
       throw ENVELOPE.damaged("it has " + count + " states, expected " + order.length);
     }
     DenseTensor[] states = new DenseTensor[count == 0 ? 0 : order.length];
@@ -125,10 +132,13 @@ final class Snapshots {
       Signature.check(plan.state(state), states[state]);
     }
     if (count < states.length
-        && plan.hidden.stream().anyMatch(state -> state.output() == HiddenState.PAST)) {
+        && plan.hidden.stream()
+            .anyMatch(
+                state ->
+                    state.output() != HiddenState.LAST && (paired > 0 || !state.isRecurrent()))) {
       StreamPlan.warn(
-          "The snapshot is from release 0.1.0, which kept no past frames, so the next few frames"
-              + " are computed as if padding came before them");
+          "The snapshot is from an earlier release, which dropped some of the model's state; that"
+              + " part starts afresh, as it then did at each step");
     }
     return states;
   }

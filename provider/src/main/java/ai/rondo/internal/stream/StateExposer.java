@@ -80,6 +80,10 @@ public final class StateExposer {
     boolean keepsLast = (use == Use.STREAM || use == Use.IDLE) && timeline.knowsEmptyChunks();
     Set<Term> restorable = keepsLast ? madeFromStates() : Set.of();
     for (Carry carry : timeline.trace.carries()) {
+      if (carry.link().effect() instanceof Link.Window
+          && timeline.pairs.covers(carry.term().node())) {
+        continue;
+      }
       if (carry.link().effect() != Link.Plain.LAST
           || (keepsLast && !restorable.contains(carry.term().operand(0)))) {
         pending.put(key(carry.term().node()), carry);
@@ -189,7 +193,13 @@ public final class StateExposer {
     return standIns;
   }
 
+  /** An empty chunk gives no frames, and hands each paired state on as it came. */
   private ValueInfo withoutFrames(ValueInfo output) {
+    for (Map.Entry<String, String> pair : timeline.pairs.inputToOutput.entrySet()) {
+      if (pair.getValue().equals(output.name())) {
+        return ValueInfo.undeclared(out.graph().wire(pair.getKey()).apply("Identity").name());
+      }
+    }
     return timeline.trace.role(timeline.axes.term(output.name())) instanceof Frames frames
         ? ValueInfo.undeclared(
             out.slice(out.graph().wire(output.name()), frames.place().axis(), 0, 0).name())

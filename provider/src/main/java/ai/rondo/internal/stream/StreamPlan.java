@@ -13,12 +13,14 @@ import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -56,25 +58,31 @@ public final class StreamPlan {
   private final @Nullable HiddenSteps steps;
   private volatile @Nullable Snapshots snapshots;
 
-  /**
-   * Takes the states' outputs and inputs, in the order in which a stream holds the states.
-   *
-   * @param defaults the first values, by input name
-   */
-  StreamPlan(
-      LoadedModel model,
-      Program program,
-      Model graph,
-      Collection<String> fromOutputs,
-      Collection<String> toInputs,
-      Map<String, Tensor> defaults,
-      @Nullable HiddenSteps steps) {
+  /** A stream holds the paired states, in the order of their inputs' names, and then the hidden. */
+  private StreamPlan(
+      LoadedModel model, SortedMap<String, String> paired, @Nullable HiddenSteps steps) {
     this.model = model;
-    this.program = program;
-
     this.steps = steps;
-    this.defaults = toInputs.stream().map(defaults::get).toArray(DenseTensor[]::new);
-    hidden = steps == null ? List.of() : steps.exposed.states();
+    List<String> toInputs = new ArrayList<>(paired.keySet());
+    List<String> fromOutputs = new ArrayList<>(paired.values());
+    Map<String, Tensor> first = new HashMap<>(model.pipeline().source().graph().initializers());
+    Model graph;
+    if (steps == null) {
+      hidden = List.of();
+      graph = model.folded(paired.keySet());
+      program = model.programFor(paired.keySet(), null);
+    } else {
+      hidden = steps.exposed.states();
+      graph = steps.exposed.model();
+      program =
+          hidden.isEmpty() && !steps.keepsIdleRows()
+              ? model.programFor(paired.keySet(), null)
+              : model.compile(graph);
+      toInputs.addAll(steps.exposed.outputToInput().values());
+      fromOutputs.addAll(steps.exposed.outputToInput().keySet());
+      first.putAll(steps.exposed.emptyStates(model.environment().limits()));
+    }
+    defaults = toInputs.stream().map(first::get).toArray(DenseTensor[]::new);
     ports = Ports.ofFolded(graph, model.environment());
     List<String> inputs = Graphs.names(program.inputs());
     stateInputs = toInputs.stream().mapToInt(inputs::indexOf).toArray();
@@ -85,10 +93,21 @@ public final class StreamPlan {
     results = Graphs.names(model.pipeline().source().graph().outputs());
   }
 
-  /** Plans streams that feed these outputs back to these inputs. */
-  static StreamPlan ofPairs(LoadedModel model, Map<String, String> outputToInput) {
+  /** Plans streams that carry whatever a model's nodes need from earlier chunks. */
+  static StreamPlan ofHiddenState(LoadedModel model) {
+    Timeline timeline = Timeline.of(model.folded(), model.environment());
+    return new StreamPlan(model, new TreeMap<>(), new HiddenSteps(model, model.folded(), timeline));
+  }
+
+  /**
+   * Plans streams that feed these outputs back to these inputs.
+   *
+   * @param windows whether the caller knows that each step is a whole window, so that the pairs are
+   *     all there is to carry
+   */
+  static StreamPlan ofPairs(LoadedModel model, Map<String, String> outputToInput, boolean windows) {
     Graph graph = model.pipeline().source().graph();
-    Map<String, String> inputToOutput = new TreeMap<>();
+    SortedMap<String, String> inputToOutput = new TreeMap<>();
     outputToInput.forEach(
         (output, input) -> {
           requireAmong("an output", output, Graphs.names(graph.outputs()));
@@ -100,10 +119,14 @@ public final class StreamPlan {
         });
     Set<String> inputs = inputToOutput.keySet();
     Refusals.checkPairs(model.pipeline().source(), inputs);
-    Program program = model.programFor(inputs, null);
-    Collection<String> outputs = inputToOutput.values();
+    Model folded = model.folded(inputs);
+    Timeline timeline =
+        windows
+            ? null
+            : PairedModel.timeline(
+                folded, model.environment(), new Pairs(folded.graph(), inputToOutput));
     return new StreamPlan(
-        model, program, model.folded(inputs), outputs, inputs, graph.initializers(), null);
+        model, inputToOutput, timeline == null ? null : new HiddenSteps(model, folded, timeline));
   }
 
   static void warn(String message) {

@@ -17,6 +17,7 @@ public final class StreamPlans {
 
   private final LoadedModel model;
   private final Map<Map<String, String>, StreamPlan> paired = new HashMap<>();
+  private final Map<Map<String, String>, StreamPlan> windowed = new HashMap<>();
   private @Nullable StreamPlan hidden;
   private @Nullable List<String> refusal;
 
@@ -31,7 +32,7 @@ public final class StreamPlans {
         throw new UnsupportedModelException(refusal);
       }
       try {
-        hidden = HiddenSteps.plan(model);
+        hidden = StreamPlan.ofHiddenState(model);
       } catch (UnsupportedModelException e) {
         refusal = e.problems();
         throw e;
@@ -48,15 +49,16 @@ public final class StreamPlans {
   }
 
   /** Returns the plan that feeds these outputs back to these inputs. */
-  public synchronized StreamPlan pairs(Map<String, String> outputToInput) {
+  public synchronized StreamPlan pairs(Map<String, String> outputToInput, boolean windows) {
     if (outputToInput.isEmpty()) {
       throw new InvalidDataException(
           "no pairs were given, expected at least one; stream() carries hidden state");
     }
-    if (paired.size() == MAX_PAIRINGS && !paired.containsKey(outputToInput)) {
-      paired.clear();
+    Map<Map<String, String>, StreamPlan> plans = windows ? windowed : paired;
+    if (plans.size() == MAX_PAIRINGS && !plans.containsKey(outputToInput)) {
+      plans.clear();
     }
-    return paired.computeIfAbsent(
-        Map.copyOf(outputToInput), pairs -> StreamPlan.ofPairs(model, pairs));
+    return plans.computeIfAbsent(
+        Map.copyOf(outputToInput), pairs -> StreamPlan.ofPairs(model, pairs, windows));
   }
 }

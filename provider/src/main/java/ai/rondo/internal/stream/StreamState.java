@@ -10,6 +10,7 @@ import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.plan.Workspace;
 import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
@@ -145,13 +146,13 @@ public final class StreamState {
     for (int i = 0; i < current.length; i++) {
       Buffer next = plan.tensorAt(results, plan.stateOutputs[i]);
       DenseTensor spare = spares[i];
-      if (has(current[i], next.type(), next.shape())
-          && !isReadByAnother(results, current[i], plan.stateOutputs[i])) {
+      if (takes(current[i], next) && !isReadByAnother(results, current[i], plan.stateOutputs[i])) {
         spares[i] = null;
-      } else if (spare != null && has(spare, next.type(), next.shape())) {
+      } else if (spare != null && takes(spare, next)) {
         write(next, spare);
       } else {
-        DenseTensor fresh = DenseTensor.from(next.toTensor());
+        int[] shape = takes(current[i], next) ? current[i].dims() : next.shape();
+        DenseTensor fresh = DenseTensor.from(next.toTensor().reshape(shape));
         Signature.check(plan.state(i), fresh);
         spares[i] = fresh;
       }
@@ -222,6 +223,25 @@ public final class StreamState {
       }
     }
     return false;
+  }
+
+  /** A state may come back with more or fewer axes of size 1, as TFLite's models return theirs. */
+  static boolean takes(DenseTensor state, Buffer next) {
+    int[] own = state.dims();
+    int[] other = next.shape();
+    if (own.length == other.length) {
+      return has(state, next.type(), other);
+    }
+    int at = 0;
+    for (int size : own) {
+      while (at < other.length && other[at] == 1) {
+        at++;
+      }
+      if (size != 1 && (at == other.length || other[at++] != size)) {
+        return false;
+      }
+    }
+    return state.type() == next.type() && state.size() == Shapes.size(other);
   }
 
   static boolean has(DenseTensor tensor, ElementType type, int[] shape) {

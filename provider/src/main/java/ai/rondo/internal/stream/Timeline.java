@@ -31,11 +31,20 @@ final class Timeline {
   final Axes axes;
   final Trace trace;
 
+  /** What the model hands on by itself. */
+  final Pairs pairs;
+
   /** The length of time: a symbol, or a constant if the model can take no other. */
   private final Size length;
 
   private Timeline(
-      Model folded, Environment environment, Axes declared, TimeInputs inputs, Size length) {
+      Model folded,
+      Environment environment,
+      Pairs pairs,
+      Axes declared,
+      TimeInputs inputs,
+      Size length) {
+    this.pairs = pairs;
     this.folded = folded;
     this.inputs = inputs;
     this.length = length;
@@ -62,18 +71,25 @@ final class Timeline {
    * @throws UnsupportedModelException naming the node, unless chunks are shown to equal the whole
    */
   static Timeline of(Model folded, Environment environment) {
+    return of(folded, environment, Pairs.NONE);
+  }
+
+  /** Analyses what {@link PairedModel} leaves of a model with state pairs. */
+  static Timeline of(Model folded, Environment environment, Pairs pairs) {
     Refusals.checkNesting(folded.graph());
-    Timeline declared = analyse(folded, environment, false);
+    Timeline declared = analyse(folded, environment, pairs, false);
     Term doubt = declared.trace.doubt();
     // A model of one fixed length has no longer whole that its chunks could differ from.
     if (doubt == null || declared.length.isConstant()) {
       return declared;
     }
     List<Supplier<Timeline>> attempts = new ArrayList<>();
-    attempts.add(() -> analyse(folded, environment, true));
+    attempts.add(() -> analyse(folded, environment, pairs, true));
     for (List<ValueInfo> inputs : NarrowerInputs.of(folded, environment, doubt)) {
       attempts.add(
-          () -> analyse(folded.withGraph(folded.graph().withInputs(inputs)), environment, false));
+          () ->
+              analyse(
+                  folded.withGraph(folded.graph().withInputs(inputs)), environment, pairs, false));
     }
     for (Supplier<Timeline> attempt : attempts) {
       try {
@@ -89,19 +105,24 @@ final class Timeline {
         doubt.node(), doubt.obstacle().orElse("Rondo cannot tell whether it mixes time steps"));
   }
 
-  private static Timeline analyse(Model folded, Environment environment, boolean fromLast) {
+  private static Timeline analyse(
+      Model folded, Environment environment, Pairs pairs, boolean fromLast) {
     Axes declared = new Axes(folded, environment, Axes.declaredShapes(folded), true);
     TimeInputs inputs = TimeInputs.in(declared, fromLast);
     if (inputs == null) {
       throw Refusals.nothingToCarry(folded.graph());
     }
     if (!inputs.steps().isConstant()) {
-      return new Timeline(folded, environment, declared, inputs, Size.unknown());
+      return new Timeline(folded, environment, pairs, declared, inputs, Size.unknown());
     }
-    Timeline fixed = new Timeline(folded, environment, declared, inputs, inputs.steps());
+    Timeline fixed = new Timeline(folded, environment, pairs, declared, inputs, inputs.steps());
+    if (!pairs.inputToOutput.isEmpty()) {
+      // The nodes that make the next states are not analysed, and may need the length.
+      return fixed;
+    }
     try {
       // An export often fixes the length that its example had, and nothing in it needs that length.
-      Timeline open = new Timeline(folded, environment, declared, inputs, Size.unknown());
+      Timeline open = new Timeline(folded, environment, pairs, declared, inputs, Size.unknown());
       return open.knowsAnyLength() ? open : fixed;
     } catch (UnsupportedModelException needsItsLength) {
       return fixed;

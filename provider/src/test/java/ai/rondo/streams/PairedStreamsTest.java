@@ -1,0 +1,192 @@
+package ai.rondo.streams;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import ai.rondo.Session;
+import ai.rondo.SessionStream;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
+import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Streams with state pairs carry what the pairs leave out, or are refused. */
+class PairedStreamsTest {
+  private static final int GRAPHS = Integer.getInteger("rondo.graphs", 150);
+
+  private Random random = new Random(1);
+  private int rows = 1;
+  private Layers layers = new Layers(random, 13, "1", "4", "T");
+  private ExposedLayers exposed = new ExposedLayers(layers, "1", rows);
+
+  private void start(int opset, String batch, String steps) {
+    layers = new Layers(random, opset, batch, "4", steps);
+    exposed = new ExposedLayers(layers, batch, rows);
+  }
+
+  private Session open(Wire y) {
+    return Session.open(layers.finish(y), Layers.OPTIONS);
+  }
+
+  private Map<String, Tensor> run(Session session, Tensor x, Map<String, Tensor> states) {
+    Map<String, Tensor> inputs = new HashMap<>(states);
+    inputs.put("x", x);
+    return session.run(inputs);
+  }
+
+  private void assertChunksMatchWhole(Session session, Session whole, int axis, int... sizes) {
+    Tensor x = Feeding.random(random, rows, Layers.WIDTH, 13);
+    Map<String, String> pairs = exposed.pairs;
+    Feeding.check(
+        () -> session.stream(pairs),
+        Map.of("x", x),
+        Map.of("y", run(whole, x, exposed.zeros).get("y")),
+        Map.of("x", 2, "y", axis),
+        sizes);
+  }
+
+  /** Checks that each step is one run of the model, with the pairs fed back. */
+  private void assertStepsAreRuns(Session session, SessionStream stream, int length) {
+    Map<String, Tensor> states = new HashMap<>(exposed.zeros);
+    for (int step = 0; step < 3; step++) {
+      Tensor x = Feeding.random(random, rows, Layers.WIDTH, length);
+      Map<String, Tensor> expected = run(session, x, states);
+      assertThat(stream.step(Map.of("x", x))).isEqualTo(expected);
+      exposed.pairs.forEach((output, input) -> states.put(input, expected.get(output)));
+    }
+  }
+
+  private Wire bidirectional(Wire v) {
+    Wire both =
+        v.transpose(2, 0, 1)
+            .apply(
+                "RNN",
+                Map.of("direction", Attribute.of("bidirectional")),
+                layers.weights(2, 4, 4),
+                layers.weights(2, 4, 4));
+    return layers.slice(both, 1, 1, 2).squeeze(1).transpose(1, 2, 0);
+  }
+
+  @Test
+  void aRandomGraphWithSomeStatesExposedIsRefusedOrRight() {
+    int refused = 0;
+    for (int seed = 0; seed < GRAPHS; seed++) {
+      random = new Random(seed * 7919L);
+      try {
+        refused += streamsARandomGraph() ? 0 : 1;
+      } catch (RuntimeException | AssertionError e) {
+        throw new AssertionError("graph " + seed + ": " + e.getMessage(), e);
+      }
+    }
+    assertThat(refused).isBetween(GRAPHS / 10, GRAPHS * 3 / 5);
+  }
+
+  private boolean streamsARandomGraph() {
+    rows = 1 + random.nextInt(3);
+    start(List.of(11, 13, 18).get(random.nextInt(3)), random.nextBoolean() ? "N" : "" + rows, "T");
+    List<UnaryOperator<Wire>> withState =
+        List.of(exposed::gru, exposed::lstm, exposed::halfLstm, exposed::cachedConv);
+    List<UnaryOperator<Wire>> chosen = new ArrayList<>();
+    for (int i = random.nextInt(2); i >= 0; i--) {
+      chosen.add(withState.get(random.nextInt(withState.size())));
+    }
+    boolean causal = random.nextBoolean();
+    for (int i = random.nextInt(4); i >= 0; i--) {
+      List<UnaryOperator<Wire>> choices = causal || i > 0 ? layers.causal() : layers.doubtful();
+      chosen.add(choices.get(random.nextInt(choices.size())));
+    }
+    Collections.shuffle(chosen, random);
+    Wire y = layers.x;
+    for (UnaryOperator<Wire> layer : chosen) {
+      y = random.nextInt(4) == 0 ? layer.apply(y).add(y) : layer.apply(y);
+    }
+    boolean lastStep = causal && random.nextInt(3) == 0;
+    Session session = open(lastStep ? layers.last(y).tanh() : y);
+    int axis = lastStep ? Feeding.LAST : 2;
+    try {
+      assertChunksMatchWhole(session, session, axis, random.ints(4, 1, 6).toArray());
+    } catch (UnsupportedModelException e) {
+      assertThat(causal).as(e.getMessage()).isFalse();
+      return false;
+    }
+    if (causal && !lastStep) {
+      assertChunksMatchWhole(session, session, axis, 0, 3, 0, 0, 1);
+    }
+    return true;
+  }
+
+  @Test
+  void aModelOfSingleFramesCarriesWhatItsPairsLeaveOut() {
+    List<Session> sessions = new ArrayList<>();
+    for (String steps : List.of("1", "T")) {
+      random = new Random(2);
+      start(13, "1", steps);
+      sessions.add(open(layers.recurrent(exposed.gru(layers.conv(layers.x, 3, 1, 2, 0)))));
+    }
+    assertChunksMatchWhole(sessions.get(0), sessions.get(1), 2, 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"T", "1", "8"})
+  void aBidirectionalLayerBehindThePairsIsRefused(String steps) {
+    start(13, "1", steps);
+    Session session = open(layers.reduce("ReduceMean", bidirectional(exposed.gru(layers.x)), 2));
+    assertThatThrownBy(() -> session.stream(exposed.pairs))
+        .isInstanceOf(UnsupportedModelException.class)
+        .hasMessageContainingAll("RNN", "bidirectional", "streamWindows");
+    assertStepsAreRuns(
+        session, session.streamWindows(exposed.pairs, Map.of()), steps.equals("1") ? 1 : 8);
+  }
+
+  /** This is how Silero's third and fourth versions are built. */
+  @ParameterizedTest
+  @ValueSource(strings = {"T", "8"})
+  void aModelWithOneResultForEachWindowRunsAsItIs(String steps) {
+    start(13, "1", steps);
+    Wire centred = layers.x.sub(layers.reduce("ReduceMean", layers.x, 2));
+    Wire frames = exposed.lstm(layers.conv(centred, 3, 1, 1, 1));
+    Session session = open(layers.reduce("ReduceMean", frames, 2));
+    assertStepsAreRuns(session, session.stream(exposed.pairs), 8);
+  }
+
+  @Test
+  void layersWithinAWindowStartAfreshInEach() {
+    Wire within = bidirectional(layers.recurrent(layers.conv(layers.x, 3, 1, 2, 0)));
+    Session session = open(exposed.gru(layers.reduce("ReduceMean", within, 2)));
+    assertStepsAreRuns(session, session.stream(exposed.pairs), 8);
+  }
+
+  @Test
+  void aStateThatTheAuthorComputesWithIsTrusted() {
+    Wire total = layers.graph().input(ValueInfo.tensor("total", ElementType.FLOAT, "1", "4", "1"));
+    Wire sums = layers.x.apply("CumSum", layers.scalar(2, ElementType.INT64)).add(total);
+    layers.graph().output(layers.slice(sums, 2, -1, Layers.END), ValueInfo.undeclared("next"));
+    exposed.pairs.put("next", "total");
+    exposed.zeros.put("total", Tensor.zeros(ElementType.FLOAT, 1, 4, 1));
+    Session session = open(exposed.gru(sums));
+    assertChunksMatchWhole(session, session, 2, 3, 1);
+  }
+
+  @Test
+  void aSnapshotOfThePairsAloneRestores() {
+    Session session = open(exposed.gru(layers.conv(layers.x, 3, 1, 2, 0)));
+    Map<String, Tensor> chunk = Map.of("x", Feeding.random(random, 1, 4, 3));
+    SessionStream earlier = session.streamWindows(exposed.pairs, Map.of());
+    earlier.step(chunk);
+    SessionStream stream = session.stream(exposed.pairs);
+    stream.restore(earlier.snapshot());
+    Feeding.assertClose("y", stream.step(chunk).get("y"), earlier.step(chunk).get("y"));
+  }
+}
