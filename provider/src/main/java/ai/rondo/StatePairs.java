@@ -39,7 +39,8 @@ public final class StatePairs {
     if (!candidates.isEmpty()) {
       StringBuilder message =
           new StringBuilder(
-              "the model's states can be paired in more than one way, so the pairs must be given:");
+              "the model does not show for certain which inputs are states, so the pairs must be"
+                  + " given:");
       candidates.forEach(
           (input, outputs) ->
               message.append("\ninput \"" + input + "\" may take " + String.join(" or ", outputs)));

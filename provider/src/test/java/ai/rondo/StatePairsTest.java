@@ -8,7 +8,9 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -84,14 +86,84 @@ class StatePairsTest {
     assertThatThrownBy(pairs::require).hasMessageContaining("input \"a\" may take q or p");
   }
 
+  /** Returns the next state of a cell with one gate. */
+  private Wire gated(Wire x, Wire state) {
+    Wire gate = x.add(state).sigmoid();
+    return state.sub(x.tanh()).mul(gate).add(x.tanh());
+  }
+
   @Test
-  void stackedStatesFollowFromWhatEachDependsOn() {
-    Wire lower = input("d", "1", "1").add(input("a", "1", "3")).tanh();
-    Wire upper = lower.add(input("b", "1", "3")).tanh();
+  void stackedStatesFollowFromWhatEachUpdates() {
+    Wire lower = gated(input("d", "1", "1"), input("a", "1", "3"));
+    Wire upper = gated(lower, input("b", "1", "3"));
     output(upper, "p", "1", "3");
     output(lower, "q", "1", "3");
     output(upper.apply("ReduceMean"), "r", "1", "1");
     assertThat(pairs().require()).isEqualTo(Map.of("p", "b", "q", "a"));
+  }
+
+  @Test
+  void anUnrolledLstmShowsBothItsStates() {
+    Wire gate = input("d", "1", "1").add(input("a", "1", "3")).sigmoid();
+    Wire cell = gate.mul(input("b", "1", "3")).add(gate.tanh());
+    output(cell, "p", "1", "3");
+    output(gate.mul(cell.tanh()), "q", "1", "3");
+    assertThat(pairs().require()).isEqualTo(Map.of("p", "b", "q", "a"));
+  }
+
+  @Test
+  void shapeAndDependenceMakeOnlyACandidate() {
+    Wire steered = input("d", "1", "1").add(input("speaker", "1", "5")).tanh();
+    Wire next = gated(steered.apply("ReduceMean"), input("a", "1", "3"));
+    output(steered, "embedding", "1", "5");
+    output(next, "p", "1", "3");
+    assertThat(pairs().found()).isEqualTo(Map.of("p", "a"));
+    assertThat(pairs().candidates()).isEqualTo(Map.of("speaker", List.of("embedding")));
+  }
+
+  @Test
+  void aKnobIsNoState() {
+    Wire level = input("d", "1", "4").apply("ReduceMean");
+    Wire strength = input("strength", "1", "1");
+    output(level.sigmoid().mul(strength).add(level), "level", "1", "1");
+    output(graph.wire("d").mul(strength), "y", "1", "4");
+    assertThat(pairs().found()).isEmpty();
+  }
+
+  @Test
+  void aSecondSignalIsNoCandidate() {
+    Wire sum = input("input_3", "1", "4").add(input("input_4", "1", "4"));
+    output(sum.sigmoid(), "mask", "1", "4");
+    output(gated(sum.apply("ReduceMean"), input("input_5", "1", "3")), "p", "1", "3");
+    assertThat(pairs().require()).isEqualTo(Map.of("p", "input_5"));
+  }
+
+  /** Returns the results of two steps on ones, by the pairs that are found. */
+  private Tensor secondStep(String output, int... shape) {
+    Session session = Session.open(graph.buildModel());
+    SessionStream stream = session.stream(session.statePairs().require());
+    float[] ones = new float[Shapes.size(shape)];
+    Arrays.fill(ones, 1);
+    stream.step(Map.of("d", Tensor.of(ones, shape)));
+    SessionStream restored = session.stream(session.statePairs().require());
+    restored.restore(stream.snapshot());
+    return restored.step(Map.of("d", Tensor.of(ones, shape))).get(output);
+  }
+
+  @Test
+  void aStateMayComeBackWithAnotherRank() {
+    Wire half = graph.constant("half", Tensor.of(new float[] {0.5f}));
+    Wire mean = input("d", "N", "1").add(input("a", "N", "3").mul(half));
+    output(mean.unsqueeze(0), "p", "1", "N", "3");
+    assertThat(secondStep("p", 1, 1)).isEqualTo(Tensor.of(new float[] {1.5f, 1.5f, 1.5f}, 1, 1, 3));
+  }
+
+  @Test
+  void aStateMayStartAsOneZero() {
+    Wire wide = input("d", "N", "1", "W").apply("Tile", graph.ints(1, 1, 2));
+    Wire state = input("m1i", "N", "C", "W").apply("Expand", wide.apply("Shape"));
+    output(state.add(wide), "m1o", "N", "C", "W");
+    assertThat(secondStep("m1o", 1, 1, 2)).isEqualTo(Tensor.of(new float[] {2, 2, 2, 2}, 1, 1, 4));
   }
 
   @Test

@@ -46,6 +46,7 @@ final class FlagNames {
           entry("KerasImporter.read", "`rondo convert`"),
           entry("Loss.withClassAxis", "--class-axis"),
           entry("Loss.withTimeAxis", "--time-axis"),
+          entry("Session.streamWindows", "`rondo stream --windows`"),
           entry("StateDictImporter.read", "`rondo convert`"),
           entry("StateDictImporter.withPrefix", "--prefix"),
           entry("Target.withWeights", "--mask"),

@@ -2,9 +2,11 @@ package ai.rondo.cli;
 
 import ai.rondo.Session;
 import ai.rondo.SessionStream;
+import ai.rondo.StatePairs;
 import ai.rondo.data.CsvOptions;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
@@ -13,6 +15,7 @@ import ai.rondo.internal.frames.StepInputs;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Recurrence;
+import ai.rondo.internal.ports.Port;
 import ai.rondo.internal.ports.Ports;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -22,6 +25,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.cli.Option;
 
 /**
@@ -39,6 +43,7 @@ record StreamArguments(
               "state",
               "OUT=IN",
               "feed an output to an input of the next step; repeat for each (default: found)"),
+          Verb.flag("windows", "each frame is a whole window: carry the pairs, and nothing else"),
           Verb.flag("stateless", "carry nothing from frame to frame"),
           Verb.reads("input", "NAME=FILE", "a constant input, or a state's first value"),
           Verb.option("fetch", "NAME", "give only this output; may be repeated"));
@@ -62,7 +67,14 @@ record StreamArguments(
                         reader.readSamples(
                             Arguments.toPath(file), Inputs.named(session.inputs(), name))));
     UnaryOperator<Map<String, Tensor>> stream = session::run;
-    if (!pairs.isEmpty()) {
+    if (arguments.has("windows")) {
+      if (pairs.isEmpty()) {
+        throw new UsageException(
+            "--windows needs state pairs, and there are none; --state OUT=IN gives one, and"
+                + " --stateless runs each frame by itself");
+      }
+      stream = session.streamWindows(pairs, firstStates)::step;
+    } else if (!pairs.isEmpty()) {
       stream = session.stream(pairs, firstStates)::step;
     } else if (!arguments.has("stateless")) {
       stream = hidden(model, ports, session, arguments, terminal);
@@ -81,13 +93,26 @@ record StreamArguments(
     if (arguments.has("state") || arguments.has("stateless")) {
       return arguments.pairs("state");
     }
-    Map<String, String> found;
-    try {
-      found = session.statePairs().require();
-    } catch (InvalidDataException e) {
-      throw new UsageException(
-          e.getMessage() + "\n--state OUT=IN gives a pair; repeat it for each state");
+    StatePairs pairs = session.statePairs();
+    // An input that may or may not be a state is none if the user gives it a value and no pair.
+    if (!arguments.pairs("input").keySet().containsAll(pairs.candidates().keySet())) {
+      try {
+        pairs.require();
+      } catch (InvalidDataException e) {
+        throw new UsageException(
+            e.getMessage()
+                + "\n--state OUT=IN gives a pair, and must be repeated for each state;"
+                + " --input NAME=FILE gives an input that is no state");
+      }
     }
+    pairs
+        .candidates()
+        .forEach(
+            (input, outputs) ->
+                terminal.note(
+                    "keeping %s constant; --state %s=%s would make it a state"
+                        .formatted(input, outputs.get(0), input)));
+    Map<String, String> found = pairs.found();
     if (!found.isEmpty()) {
       terminal.note(
           "carrying "
@@ -106,10 +131,10 @@ record StreamArguments(
     try {
       stream = session.stream();
     } catch (UnsupportedModelException e) {
-      if (recurs(model) || ports.hasTime()) {
+      if (!isMemoryless(model, ports)) {
         throw new UsageException(e.getMessage() + "\n--stateless runs each frame by itself");
       }
-      terminal.note("the model has no state that can be carried, so each frame runs by itself");
+      terminal.note("the model has no time axis and no state, so each frame runs by itself");
       return session::run;
     }
     if (arguments.integer("context", 0, 0) > 0) {
@@ -120,11 +145,27 @@ record StreamArguments(
     return stream::step;
   }
 
-  private static boolean recurs(Model model) {
+  /**
+   * Returns whether a model has nothing to stream: it takes one frame of a fixed size, and has no
+   * node that could reach into the frame before.
+   */
+  private static boolean isMemoryless(Model model, Ports ports) {
     List<Node> nodes = new ArrayList<>(model.graph().nodes());
     model.functions().forEach(function -> nodes.addAll(function.nodes()));
-    return Graphs.anyNode(
-        nodes, node -> Recurrence.hasStates(node) || node.operator().matches("Loop|Scan"));
+    return ports.inputs().stream().map(ports::of).allMatch(StreamArguments::takesOneFrame)
+        && !Graphs.anyNode(
+            nodes,
+            node ->
+                Recurrence.hasStates(node)
+                    || node.opType().matches(".*(Conv|Pool|Pad|Cum|STFT|Attention|Loop|Scan).*"));
+  }
+
+  private static boolean takesOneFrame(Port input) {
+    List<Dimension> shape = Inputs.declaredShape(input.declared());
+    return shape != null
+        && IntStream.range(0, shape.size())
+            .allMatch(
+                axis -> shape.get(axis).isFixed() || (shape.size() > 1 && input.isOpenBatch(axis)));
   }
 
   private static List<String> outputs(

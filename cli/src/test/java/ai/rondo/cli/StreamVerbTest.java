@@ -15,9 +15,11 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.io.ModelFiles;
+import ai.rondo.io.TensorFiles;
 import ai.rondo.models.Conversions;
 import ai.rondo.models.NetworkBuilder;
 import ai.rondo.models.RecurrentStack;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,6 +29,8 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code rondo stream}, and the state pairs of {@code inspect}. */
 class StreamVerbTest {
@@ -136,6 +140,37 @@ class StreamVerbTest {
         .contains(
             "DynamicQuantizeLSTM",
             "`rondo convert --streaming` and then `rondo convert --quantize`");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"T", "4"})
+  void aQuantisedConvolutionRunsFrameByFrameOnlyOnRequest(String steps) throws IOException {
+    GraphBuilder graph = new GraphBuilder("quantised", 17);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "1", "1", steps));
+    Wire bytes = graph.op("DynamicQuantizeLinear", Map.of(), 3, List.of(x)).get(0);
+    Wire kernel =
+        graph.constant("w", Tensor.of(new long[] {1, 1}, 1, 1, 2).cast(ElementType.UINT8));
+    graph.output(
+        bytes.apply("ConvInteger", Map.of("pads", Attribute.ints(1, 0)), kernel),
+        ValueInfo.undeclared("y"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("q.onnx"));
+    Result result = rondo("stream @q.onnx --wav @a.wav --frame 4");
+    assertThat(result.code()).isEqualTo(2);
+    assertThat(result.err()).contains("--stateless");
+    assertThat(rondo("stream @q.onnx --wav @a.wav --frame 4 --stateless").code()).isZero();
+  }
+
+  @Test
+  void anUncertainStateIsAConstantOnceItIsGiven() {
+    GraphBuilder graph = new GraphBuilder("steered", 17);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "1", "1"));
+    Wire speaker = graph.input(ValueInfo.tensor("speaker", FLOAT, "1", "2"));
+    graph.output(x.add(speaker), ValueInfo.tensor("y", FLOAT, "1", "2"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("s.onnx"));
+    TensorFiles.write(Tensor.of(new float[] {1, 2}, 1, 2), folder.resolve("c.npy"));
+    assertThat(rondo("stream @s.onnx --wav @a.wav").err()).contains("\"speaker\" may take y");
+    assertThat(rondo("stream @s.onnx --wav @a.wav --input speaker=@c.npy").out().lines())
+        .endsWith("0.75,0.5,1.5", "1,1.25,2.25");
   }
 
   @Test

@@ -180,6 +180,15 @@ class PairedStreamsTest {
   }
 
   @Test
+  void aLateCutBehindThePairsIsRefused() {
+    Wire y = exposed.gru(layers.x);
+    Wire late = layers.slice(y, 2, 5000, Layers.END).mul(layers.scalar(0, ElementType.FLOAT));
+    Session session = open(layers.concat(2, layers.slice(y, 2, 0, 5000), late));
+    assertThatThrownBy(() -> session.stream(exposed.pairs))
+        .isInstanceOf(UnsupportedModelException.class);
+  }
+
+  @Test
   void aSnapshotOfThePairsAloneRestores() {
     Session session = open(exposed.gru(layers.conv(layers.x, 3, 1, 2, 0)));
     Map<String, Tensor> chunk = Map.of("x", Feeding.random(random, 1, 4, 3));

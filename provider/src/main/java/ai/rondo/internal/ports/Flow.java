@@ -41,7 +41,11 @@ final class Flow {
   }
 
   boolean affects(String input, String value) {
-    return causes.getOrDefault(value, Set.of()).contains(input);
+    return causesOf(value).contains(input);
+  }
+
+  Set<String> causesOf(String value) {
+    return causes.getOrDefault(value, Set.of());
   }
 
   boolean carries(String input, String value) {
@@ -88,6 +92,14 @@ final class Flow {
         define(node.output(state + 1), all, initial);
       }
     }
+    if (node.operator().matches("Loop|Scan")) {
+      // A loop's first results are the last values of what its first operands start.
+      int first = node.operator().equals("Loop") ? 2 : 0;
+      long end = node.inputs().size() - Nodes.integer(node, "num_scan_inputs", 0);
+      for (int i = first; i < end; i++) {
+        define(node.output(i - first), all, union(carried, List.of(node.input(i))));
+      }
+    }
     computedWith.addAll(union(held, read));
   }
 
@@ -102,7 +114,7 @@ final class Flow {
     }
   }
 
-  private static List<String> movedInputs(Node node) {
+  static List<String> movedInputs(Node node) {
     if (node.operator().equals("Concat")) {
       return node.inputs();
     }
@@ -118,7 +130,7 @@ final class Flow {
     }
   }
 
-  private static Set<String> union(Map<String, Set<String>> sets, List<String> values) {
+  static Set<String> union(Map<String, Set<String>> sets, List<String> values) {
     Set<String> all = new HashSet<>();
     values.forEach(value -> all.addAll(sets.getOrDefault(value, Set.of())));
     return all;

@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Pairs outputs with inputs of the same type and shape, by three kinds of evidence in turn: that
- * the output carries the input on, that their names match, and that it merely depends on the input.
- * Each round keeps only the pairs to which there is no alternative.
+ * the output carries the input on, that their names match, and that the output updates the input or
+ * follows from one that is marked as a state. Each round keeps only the pairs to which there is no
+ * alternative. An output that merely depends on an input is a candidate and no more.
  */
 public final class PairFinder {
   private final GraphIndex index;
   private final Flow flow;
+  private final Updates updates;
   private final List<ValueInfo> outputs;
   private final List<ValueInfo> inputs;
 
@@ -37,6 +39,7 @@ public final class PairFinder {
     List<ValueInfo> required = Inputs.required(model.graph());
     index = new GraphIndex(model);
     flow = new Flow(model.graph(), Graphs.names(required));
+    updates = new Updates(model.graph(), Graphs.names(required), flow);
     outputs = model.graph().outputs();
     data =
         required.stream()
@@ -48,12 +51,11 @@ public final class PairFinder {
             .filter(input -> !input.equals(data) && index.reads(input.name()) > 0)
             .filter(input -> !flow.startsReversal(input.name()))
             .toList();
-    found.putAll(Matching.certain(choices(this::isCarried)));
-    found.putAll(Matching.certain(choices(this::isNamedAlike)));
-    Map<String, String> byShape = Matching.certain(choices(this::isDependent));
-    // A model has a result besides its states, so shapes alone must not claim every output.
-    if (found.size() + byShape.size() < outputs.size()) {
-      found.putAll(byShape);
+    for (BiPredicate<ValueInfo, ValueInfo> evidence :
+        List.<BiPredicate<ValueInfo, ValueInfo>>of(
+            this::isCarried, this::isNamedAlike, this::isUpdated, this::followsAState)) {
+      found.putAll(Matching.certain(choices(evidence.and(PairFinder::haveOneRank))));
+      found.putAll(Matching.certain(choices(evidence)));
     }
   }
 
@@ -71,7 +73,7 @@ public final class PairFinder {
         (output, input) ->
             isNamedAlike(output, input)
                 || (flow.affects(input.name(), output.name())
-                    && (isMarked(input) || hasStateShape(input))));
+                    && (isMarked(input) || (hasStateShape(input) && !isSecondSignal(input)))));
   }
 
   private Map<String, List<String>> choices(BiPredicate<ValueInfo, ValueInfo> evidence) {
@@ -99,12 +101,20 @@ public final class PairFinder {
     return PortNames.match(output.name(), input.name()) && !isSecondSignal(input);
   }
 
-  private boolean isDependent(ValueInfo output, ValueInfo input) {
+  /** A single number that blends two signals is a knob, however much that looks like a cell. */
+  private boolean isUpdated(ValueInfo output, ValueInfo input) {
+    return updates.updates(input.name(), output.name())
+        && followsData(output)
+        && !isSecondSignal(input)
+        && (Inputs.declaredShape(input) == null || !withoutOnes(input).isEmpty());
+  }
+
+  private boolean followsAState(ValueInfo output, ValueInfo input) {
     return flow.affects(input.name(), output.name())
         && followsData(output)
         && Inputs.declaredShape(output) != null
         && hasStateShape(input)
-        && !isSecondSignal(input);
+        && (isMarked(input) || (updates.isCellOutput(output.name()) && !isSecondSignal(input)));
   }
 
   private boolean followsData(ValueInfo output) {
@@ -142,14 +152,27 @@ public final class PairFinder {
     }
     List<Dimension> from = Inputs.declaredShape(output);
     List<Dimension> to = taken.shape();
-    return from == null
-        || to == null
-        || (from.size() == to.size()
-            && IntStream.range(0, to.size())
-                .allMatch(
-                    i ->
-                        !from.get(i).isFixed()
-                            || !to.get(i).isFixed()
-                            || from.get(i).size() == to.get(i).size()));
+    if (from == null || to == null) {
+      return true;
+    }
+    if (from.size() != to.size()) {
+      // A state may come back with more or fewer axes of size 1.
+      return withoutOnes(output).equals(withoutOnes(input));
+    }
+    return IntStream.range(0, to.size())
+        .allMatch(
+            i ->
+                !from.get(i).isFixed()
+                    || !to.get(i).isFixed()
+                    || from.get(i).size() == to.get(i).size());
+  }
+
+  private static boolean haveOneRank(ValueInfo output, ValueInfo input) {
+    return Inputs.declaredAxes(output).size() == Inputs.declaredAxes(input).size();
+  }
+
+  /** Returns the declared sizes other than 1, with a negative one for each that is open. */
+  private static List<Long> withoutOnes(ValueInfo value) {
+    return Inputs.declaredAxes(value).stream().map(Dimension::size).filter(n -> n != 1).toList();
   }
 }

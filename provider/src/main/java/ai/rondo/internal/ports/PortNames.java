@@ -15,7 +15,7 @@ final class PortNames {
   private static final List<String> AFTER =
       List.of("output", "out", "next", "new", "present", "updated", "final", "last", "n", "y");
   private static final Pattern STATE =
-      Pattern.compile(".*(state|cache|hidden|cell|memory|past|buffer).*|(in)?[hc](in|x)?\\d*");
+      Pattern.compile(".*(state|cache|hidden|cell|memory|past|prev|buffer).*|(in)?[hc](in|x)?\\d*");
 
   private static final Pattern BATCH = Pattern.compile("(?i)b|n|bs|.*batch.*");
   private static final Pattern MADE_UP =
@@ -38,9 +38,13 @@ final class PortNames {
     return STATE.matcher(plain(input)).matches();
   }
 
-  /** Returns whether two names differ only by a word for before or after, as h0 and hn do. */
+  /**
+   * Returns whether two names differ only by a word for before or after, as h0 and hn do, or r1i
+   * and r1o.
+   */
   static boolean match(String output, String input) {
-    return !Collections.disjoint(stems(output, AFTER), stems(input, BEFORE));
+    return !Collections.disjoint(stems(output, AFTER), stems(input, BEFORE))
+        || (input.matches(".*[\\d_]i") && output.equals(input.replaceFirst("i$", "o")));
   }
 
   /** Returns a name as it is, and without any one of some words. Bare numbers say nothing. */

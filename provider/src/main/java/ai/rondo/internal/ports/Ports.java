@@ -112,11 +112,6 @@ public final class Ports {
         found.flow.isOnlyInitialState(value.name()));
   }
 
-  /** Returns whether any node steps along time, or pads an open axis in front. */
-  public boolean hasTime() {
-    return TimeInputs.in(analysis().axes, false) != null;
-  }
-
   /**
    * Returns the shape in which a state starts, beside the inputs of a first step. An open axis
    * takes the size that the graph ties it to, or else that of its name or, for a batch, the rows of

@@ -14,7 +14,7 @@ final class Refusals {
   static final String USE_PAIRS =
       "if the model has inputs and outputs for its state, name them as pairs";
   private static final String USE_WINDOWS =
-      "if each step is a whole window and the pairs are all its state, use streamWindows";
+      "if each step is a whole window and the pairs are all its state, use Session.streamWindows";
   private static final String RUN_AT_ONCE = "run the whole sequence at once";
   static final String RUN_WHOLE = RUN_AT_ONCE + " or, " + USE_PAIRS;
 

@@ -60,6 +60,7 @@ final class Timeline {
     }
     checkCarries();
     checkSteps();
+    Decoders.check(this);
     folded.graph().outputs().forEach(output -> checkOrder(axes.term(output.name())));
   }
 
