@@ -20,7 +20,8 @@ final class OrderWatch {
 
   private static final Logger LOG = LoggerFactory.getLogger(StreamFunction.class);
   private static final String WAY_OUT =
-      "Assign timestamps that rise within each key, and use StreamFunction.withEventTimeOrder()";
+      "Assign timestamps that rise within each key, and leave out"
+          + " StreamFunction.withArrivalOrder()";
 
   private final ValueState<Long> latest;
   private final LongCounter outOfOrder;
@@ -31,7 +32,7 @@ final class OrderWatch {
   /**
    * Starts to watch one subtask.
    *
-   * @param latest the timestamp of the key's last step
+   * @param latest the timestamp of the key's last step or reset
    * @param byEventTime whether the function sorts by timestamp, as batch mode always does
    */
   OrderWatch(RuntimeContext runtime, ValueState<Long> latest, boolean byEventTime) {
@@ -42,10 +43,10 @@ final class OrderWatch {
     sorted = batchMode || byEventTime;
   }
 
-  /** Returns whether the current key has already taken a step at a later time. */
+  /** Returns whether the current key has already taken a step or a reset at this time or later. */
   boolean hasPassed(long time) throws IOException {
     Long last = latest.value();
-    return last != null && last > time;
+    return last != null && last >= time;
   }
 
   /** Notes that the current key takes a record with this timestamp, or with none. */
@@ -62,11 +63,6 @@ final class OrderWatch {
     } else if (sorted) {
       lost("two records of one key have the timestamp " + time + ", so their order is a guess");
     }
-  }
-
-  /** Forgets the current key. */
-  void clear() {
-    latest.clear();
   }
 
   private void noteUntimed() {

@@ -3,6 +3,7 @@ package ai.rondo.flink;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
@@ -36,6 +37,18 @@ final class PendingRecords<I> {
       byTime.put(time, records);
     } catch (Exception e) {
       throw new IOException("cannot store a record until its watermark", e);
+    }
+  }
+
+  /** Returns the timestamps for which records wait, from the earliest. */
+  List<Long> times() throws IOException {
+    try {
+      if (byTime.isEmpty()) {
+        return List.of();
+      }
+      return StreamSupport.stream(byTime.keys().spliterator(), false).sorted().toList();
+    } catch (Exception e) {
+      throw new IOException("cannot read the records that wait for a watermark", e);
     }
   }
 

@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Runs one {@link SessionStream} per key. Between records, each key's state is a snapshot in
  * Flink's keyed state, so it is checkpointed, restored and rescaled with the job.
  *
- * <p>A stream needs its records in order, which Flink keeps only while they all take one path. See
- * {@link #withEventTimeOrder}.
+ * <p>A stream needs its records in order, which Flink keeps only while they all take one path. So
+ * they are stepped in {@linkplain #withEventTimeOrder the order of their timestamps}, unless you
+ * choose {@link #withArrivalOrder}.
  *
  * <p>A rejected record leaves its key's state as it was. State that a different model wrote fails
  * the job. Each {@code with} method returns a copy.
@@ -61,7 +62,7 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
    */
   public StreamFunction(
       SharedSession session, RecordAdapter<I, O> adapter, OutputTag<Tuple2<I, String>> rejected) {
-    this(new Scorer<>(session, adapter, rejected), null, StateTtlConfig.DISABLED, false);
+    this(new Scorer<>(session, adapter, rejected), null, StateTtlConfig.DISABLED, true);
   }
 
   private StreamFunction(
@@ -95,12 +96,22 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
   /**
    * Steps each key's records in the order of their timestamps, whatever the order of their arrival.
    * A record waits in keyed state until the watermark reaches it. One that arrives after that goes
-   * to the side output, and one without a timestamp fails the job.
+   * to the side output, and one without a timestamp fails the job. This is the default.
    *
    * @since 0.2.0
    */
   public StreamFunction<K, I, O> withEventTimeOrder() {
     return new StreamFunction<>(scorer, outputToInput, expiry, true);
+  }
+
+  /**
+   * Steps each key's records as they arrive, with or without timestamps. That is right only if one
+   * subtask reads all of a key's records and passes them straight to {@code keyBy}.
+   *
+   * @since 0.3.0
+   */
+  public StreamFunction<K, I, O> withArrivalOrder() {
+    return new StreamFunction<>(scorer, outputToInput, expiry, false);
   }
 
   @Override
@@ -111,6 +122,7 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     order =
         new OrderWatch(
             getRuntimeContext(), expiringState(TIME_STATE, LongSerializer.INSTANCE), byEventTime);
+    pending = new PendingRecords<>(getRuntimeContext(), scorer.recordType());
   }
 
   private <T> ValueState<T> expiringState(String name, TypeSerializer<T> serializer) {
@@ -126,11 +138,13 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     Long stamp = context.timestamp();
     Long time = stamp == null || stamp == TimestampAssigner.NO_TIMESTAMP ? null : stamp;
     if (!byEventTime) {
+      stepRestoredRecords(context, results);
       step(record, time, context, results);
     } else if (time == null) {
       throw new InvalidDataException(
-          "a record has no timestamp, which withEventTimeOrder() needs; give the source a"
-              + " WatermarkStrategy with a timestamp assigner");
+          "a record has no timestamp, so its place in its key's stream is unknown; give the source"
+              + " a WatermarkStrategy with a timestamp assigner or, if each key's records take one"
+              + " path, use StreamFunction.withArrivalOrder()");
     } else if (time <= context.timerService().currentWatermark() || order().hasPassed(time)) {
       // A restart resets the watermark but restores the time of the key's last step, so both must
       // be checked.
@@ -143,6 +157,19 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
 
   @Override
   public void onTimer(long time, OnTimerContext context, Collector<O> results) throws IOException {
+    stepWaitingRecords(time, context, results);
+  }
+
+  /** Records that waited in the savepoint of a job with event-time order precede any new one. */
+  private void stepRestoredRecords(Context context, Collector<O> results) throws IOException {
+    for (long time : pending().times()) {
+      context.timerService().deleteEventTimeTimer(time);
+      stepWaitingRecords(time, context, results);
+    }
+  }
+
+  private void stepWaitingRecords(long time, Context context, Collector<O> results)
+      throws IOException {
     for (I record : pending().take(time)) {
       step(record, time, context, results);
     }
@@ -155,7 +182,6 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     ValueState<byte[]> state = Objects.requireNonNull(snapshots);
     if (scorer.isReset(record)) {
       state.clear();
-      order().clear();
       return;
     }
     byte[] snapshot = state.value();
@@ -173,15 +199,8 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
     return Objects.requireNonNull(order, "the function is not open");
   }
 
-  /**
-   * Creates the state at first use. A job that was resumed without event-time order still has to
-   * step the records that were waiting in its savepoint.
-   */
   private PendingRecords<I> pending() {
-    if (pending == null) {
-      pending = new PendingRecords<>(getRuntimeContext(), scorer.recordType());
-    }
-    return pending;
+    return Objects.requireNonNull(pending, "the function is not open");
   }
 
   @Override

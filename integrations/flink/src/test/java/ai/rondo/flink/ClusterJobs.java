@@ -6,6 +6,7 @@ import ai.rondo.Session;
 import ai.rondo.SessionStream;
 import ai.rondo.flink.Sensors.Reading;
 import ai.rondo.io.ModelFiles;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -26,6 +27,7 @@ import org.apache.flink.api.connector.source.lib.NumberSequenceSource.NumberSequ
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -149,6 +151,19 @@ abstract class ClusterJobs {
       }
     }
     return scores;
+  }
+
+  /** Runs a job on the first records, and returns the settings that resume from its savepoint. */
+  static Configuration savepointAfterFirstRecords(Path folder) throws Exception {
+    StreamExecutionEnvironment first = job(2, new Configuration());
+    // No checkpoint is ever taken, so the source waits after its first records.
+    collect(Sensors.scores(readings(first, RECORDS, Pace.BY_CHECKPOINT), MODEL));
+    // The last of them are in the savepoint, waiting for their watermark.
+    int before = expected(PER_CHECKPOINT - LAG, true).size();
+    return new Configuration()
+        .set(
+            StateRecoveryOptions.SAVEPOINT_PATH,
+            cluster.runUntil(first, () -> SCORES.size() >= before, folder));
   }
 
   static void assertRejected(int count) {

@@ -22,6 +22,8 @@ import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** State through failures, savepoints and expiry. */
 class FlinkJobsTest extends ClusterJobs {
@@ -48,16 +50,7 @@ class FlinkJobsTest extends ClusterJobs {
 
   @Test
   void rescalesFromASavepointOfTheSameModelOnly(@TempDir Path folder) throws Exception {
-    StreamExecutionEnvironment first = job(2, new Configuration());
-    // No checkpoint is ever taken, so the source waits after its first records.
-    collect(Sensors.scores(readings(first, RECORDS, Pace.BY_CHECKPOINT), MODEL));
-    // The last of them are in the savepoint, waiting for their watermark.
-    int before = expected(PER_CHECKPOINT - LAG, true).size();
-    Configuration resume =
-        new Configuration()
-            .set(
-                StateRecoveryOptions.SAVEPOINT_PATH,
-                cluster.runUntil(first, () -> SCORES.size() >= before, folder));
+    Configuration resume = savepointAfterFirstRecords(folder);
     assertThat(SCORES).hasSizeLessThan(RECORDS / 2);
 
     StreamExecutionEnvironment second = job(3, resume);
@@ -73,13 +66,20 @@ class FlinkJobsTest extends ClusterJobs {
         .hasStackTraceContaining("the snapshot is from a different model");
   }
 
-  /** Release 0.1.0 wrote the savepoint in the first job of the test above, after 100 records. */
-  @Test
-  void resumesFromASavepointOfTheFirstRelease() throws Exception {
-    String savepoint = FlinkJobsTest.class.getResource("savepoint-0.1.0").toURI().toString();
+  /**
+   * Each release wrote its savepoint in the first job of the test above, after 100 records. In that
+   * of 0.2.0, the last 20 still wait for their watermark.
+   */
+  @ParameterizedTest
+  @CsvSource({"0.1.0, 100, true", "0.2.0, 80, true", "0.2.0, 80, false"})
+  void resumesFromASavepointOfEachRelease(String release, int stepped, boolean byEventTime)
+      throws Exception {
+    String savepoint = FlinkJobsTest.class.getResource("savepoint-" + release).toURI().toString();
     StreamExecutionEnvironment job =
         job(3, new Configuration().set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint));
-    var function = function().withEventTimeOrder().withExpiry(Duration.ofDays(100_000));
+    var function =
+        (byEventTime ? function() : function().withArrivalOrder())
+            .withExpiry(Duration.ofDays(100_000));
     collect(
         readings(job, RECORDS, Pace.FREE)
             .keyBy(Reading::sensor)
@@ -87,7 +87,7 @@ class FlinkJobsTest extends ClusterJobs {
             .uid("scores"));
     cluster.run(job);
     Set<Tuple2<Integer, Float>> rest = expected(RECORDS, true);
-    rest.removeAll(expected(PER_CHECKPOINT, true));
+    rest.removeAll(expected(stepped, true));
     // The stored states have the last bits of the kernels that the release ran on.
     assertThat(SCORES)
         .map(score -> score.f0)

@@ -4,14 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.rondo.flink.Sensors.Reading;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -41,27 +45,66 @@ class OrderTest extends ClusterJobs {
   }
 
   @Test
-  void eventTimeOrderRefusesRecordsWithoutTimestamps() {
+  void recordsWithoutTimestampsFailTheJob() {
     StreamExecutionEnvironment job = job(1, new Configuration());
     collect(Sensors.scores(of(job, 0), MODEL));
-    assertThatThrownBy(() -> cluster.run(job)).hasStackTraceContaining("has no timestamp");
+    assertThatThrownBy(() -> cluster.run(job))
+        .hasStackTraceContaining("has no timestamp")
+        .hasStackTraceContaining("withArrivalOrder");
   }
 
   @Test
-  void withoutItTimestampsThatRunBackwardsAreCounted() throws Exception {
+  void inArrivalOrderTimestampsThatRunBackwardsAreCounted() throws Exception {
     StreamExecutionEnvironment job = job(1, new Configuration());
     DataStream<Reading> readings = Sensors.timed(of(job, 0, 26, 13, 1, 39, 39));
-    collect(readings.keyBy(Reading::sensor).process(function(), SCORE));
+    collect(readings.keyBy(Reading::sensor).process(function().withArrivalOrder(), SCORE));
     assertThat(outOfOrder(job)).isOne();
     assertThat(SCORES).hasSize(6);
   }
 
   @Test
-  void withoutItABatchWithNoTimestampsIsCounted() throws Exception {
+  void inArrivalOrderABatchWithNoTimestampsIsCounted() throws Exception {
     StreamExecutionEnvironment job =
         job(1, new Configuration()).setRuntimeMode(RuntimeExecutionMode.BATCH);
-    collect(of(job, 0, 13, 26).keyBy(Reading::sensor).process(function(), SCORE));
+    collect(
+        of(job, 0, 13, 26).keyBy(Reading::sensor).process(function().withArrivalOrder(), SCORE));
     assertThat(outOfOrder(job)).isEqualTo(3);
+  }
+
+  @Test
+  void restoredRecordsGoBeforeThoseThatArrive(@TempDir Path folder) throws Exception {
+    StreamExecutionEnvironment second = job(3, savepointAfterFirstRecords(folder));
+    var function = function().withArrivalOrder().withExpiry(Duration.ofHours(1));
+    collect(
+        readings(second, RECORDS, Pace.FREE)
+            .keyBy(Reading::sensor)
+            .process(function, SCORE)
+            .uid("scores"));
+    assertThat(outOfOrder(second)).isZero();
+    assertThat(SCORES).containsExactlyInAnyOrderElementsOf(expected(RECORDS, true));
+  }
+
+  @Test
+  void aStragglerCannotEnterTheCallAfterAResetAndARestart(@TempDir Path folder) throws Exception {
+    StreamExecutionEnvironment first = job(1, new Configuration());
+    // Reading 46 resets its sensor, which nothing else uses in this job.
+    collect(
+        Sensors.scores(
+            readings(first, RECORDS, Pace.BY_CHECKPOINT)
+                .filter(reading -> reading.sensor() != 46 % SENSORS || reading.id() <= 46),
+            MODEL));
+    String savepoint =
+        cluster.runUntil(first, () -> SCORES.stream().anyMatch(score -> score.f0 > 60), folder);
+
+    StreamExecutionEnvironment second =
+        job(
+            1,
+            new Configuration()
+                .set(StateRecoveryOptions.SAVEPOINT_PATH, savepoint)
+                .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+    collect(Sensors.scores(of(second, 33).assignTimestampsAndWatermarks(trailing()), MODEL));
+    cluster.run(second);
+    assertThat(REJECTIONS).containsEntry(33, "the record is late: event time has passed 33");
   }
 
   private static DataStream<Reading> of(StreamExecutionEnvironment job, Integer... ids) {

@@ -95,7 +95,6 @@ final class Sensors {
     var function =
         new StreamFunction<Integer, Reading, Tuple2<Integer, Float>>(
                 session, new Adapter(), REJECTED)
-            .withEventTimeOrder()
             .withExpiry(Duration.ofHours(1));
     return readings
         .keyBy(Reading::sensor)
