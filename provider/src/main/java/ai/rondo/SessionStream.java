@@ -2,10 +2,12 @@ package ai.rondo;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.WarmUp;
+import ai.rondo.internal.stream.Pace;
 import ai.rondo.internal.stream.Practice;
 import ai.rondo.internal.stream.StreamState;
 import ai.rondo.tensor.Tensor;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,7 +32,8 @@ public final class SessionStream {
   }
 
   /**
-   * Runs the model on the next chunk.
+   * Runs the model on the next chunk, which may have any number of steps. An output with a time
+   * axis has the frames that are now ready. With strides or look-ahead, those may be none.
    *
    * @param inputs every input of the model but those that carry state
    * @return the model's outputs by name, in the model's order
@@ -46,11 +49,65 @@ public final class SessionStream {
    *
    * @param inputs every input of the model but those that carry state
    * @param outputs for each output that is wanted, a tensor of its type and shape to overwrite,
-   *     such as one from {@link Tensor#wrap(float[], int...)}; untouched if the step fails
+   *     such as one from {@link Tensor#wrap(float[], int...)}; untouched if the step fails. {@link
+   *     #framesReady} gives its length along time
    * @throws InvalidDataException if the inputs or the buffers don't fit
    */
   public void step(Map<String, Tensor> inputs, Map<String, Tensor> outputs) {
     state.step(inputs, Objects.requireNonNull(outputs));
+  }
+
+  /**
+   * Ends the sequence, and {@linkplain #reset resets} the stream. The frames that the steps have
+   * returned, joined to these, are those of the whole sequence. An input without a time axis keeps
+   * the value that it had in the last step.
+   *
+   * @return the model's outputs by name: the frames that were held back, which may be none, or the
+   *     final value of an output without a time axis. The map is empty before the first step, and
+   *     for a model that takes only a whole window or a fixed length, which holds nothing back.
+   * @throws InvalidDataException if the model cannot take a sequence of this length, as one that
+   *     stacks pairs of frames cannot take an odd number
+   * @since 0.3.0
+   */
+  public Map<String, Tensor> finish() {
+    return state.finish();
+  }
+
+  /**
+   * Returns which inputs carry time, and the rate and delay of each output.
+   *
+   * @since 0.3.0
+   */
+  public StreamTiming timing() {
+    Pace pace = state.plan.pace();
+    if (pace == null) {
+      return new StreamTiming(Map.of(), Map.of(), true);
+    }
+    Map<String, StreamTiming.Output> outputs = new LinkedHashMap<>();
+    pace.outputAxes()
+        .forEach(
+            (name, axis) -> {
+              long[] rate = pace.rate(name);
+              outputs.put(
+                  name,
+                  new StreamTiming.Output(
+                      axis,
+                      Math.toIntExact(rate[0]),
+                      Math.toIntExact(rate[1]),
+                      Math.toIntExact(pace.delay(name))));
+            });
+    return new StreamTiming(pace.inputAxes(), outputs, pace.isImmediate());
+  }
+
+  /**
+   * Returns how many frames of an output the next step returns, if its chunk has so many steps.
+   * This allocates nothing, so it can pick the buffer for {@link #step(Map, Map)}.
+   *
+   * @throws InvalidDataException if the output is not among those of {@link #timing}
+   * @since 0.3.0
+   */
+  public int framesReady(String output, int steps) {
+    return Math.toIntExact(state.framesReady(output, steps));
   }
 
   /**

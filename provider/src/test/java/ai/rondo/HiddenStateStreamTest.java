@@ -172,6 +172,10 @@ class HiddenStateStreamTest {
         .containsExactly(y(Session.open(model).run(Map.of("x", x))), within(1e-5f));
   }
 
+  private Wire sumFromTheEnd(Wire x, long axis) {
+    return x.apply("CumSum", Map.of("reverse", Attribute.of(1)), builder.ints(axis));
+  }
+
   private void refuses(String operator, String reason, UnaryOperator<Wire> network) {
     Session session = Session.open(finish(network.apply(start(17))));
     assertThatThrownBy(session::stream)
@@ -207,25 +211,11 @@ class HiddenStateStreamTest {
   @Test
   void refusesOperatorsThatMixSteps() {
     refuses(
-        "Conv",
-        "mixes",
-        x ->
-            layer(
-                "GRU",
-                x.transpose(1, 2, 0)
-                    .apply("Conv", weights(SIZE, SIZE, 3))
-                    .apply("Relu")
-                    .transpose(2, 0, 1)));
-    refuses(
         "ReduceMean",
         "mixes",
         x -> layer("GRU", x.sub(x.apply("ReduceMean", Map.of("axes", Attribute.ints(0))))));
     refuses("Softmax", "mixes", x -> layer("GRU", x).transpose(1, 2, 0).apply("Softmax"));
-    refuses("CumSum", "mixes", x -> layer("GRU", x).apply("CumSum", builder.ints(0)));
-    refuses(
-        "Slice",
-        "mixes",
-        x -> layer("GRU", x.apply("Slice", builder.ints(1), builder.ints(Long.MAX_VALUE))));
+    refuses("CumSum", "mixes", x -> sumFromTheEnd(layer("GRU", x), 0));
     refuses(
         "Slice",
         "mixes",
@@ -260,29 +250,12 @@ class HiddenStateStreamTest {
                 .reshape(-1, SIZE)
                 .matMul(weights(SIZE, SIZE))
                 .reshape(-1, BATCH, SIZE)));
-    refuses("CumSum", "mixes", x -> asExported.apply(x).apply("CumSum", builder.ints(0)));
+    refuses("CumSum", "mixes", x -> sumFromTheEnd(asExported.apply(x), 0));
+    refuses("CumSum", "mixes", x -> sumFromTheEnd(asExported.apply(x).reshape(-1, SIZE), 0));
     refuses(
         "CumSum",
         "mixes",
-        x -> asExported.apply(x).reshape(-1, SIZE).apply("CumSum", builder.ints(0)));
-    refuses(
-        "CumSum",
-        "mixes",
-        x ->
-            layer("GRU", x)
-                .transpose(1, 0, 2)
-                .reshape(BATCH, 0, -1)
-                .apply("CumSum", builder.ints(1)));
-    refuses(
-        "Conv",
-        "mixes",
-        x ->
-            layer(
-                "GRU",
-                x.transpose(1, 2, 0)
-                    .apply("Conv", weights(SIZE, SIZE, 3))
-                    .transpose(2, 0, 1)
-                    .reshape(0, 0, -1)));
+        x -> sumFromTheEnd(layer("GRU", x).transpose(1, 0, 2).reshape(BATCH, 0, -1), 1));
   }
 
   @Test

@@ -258,8 +258,8 @@ class SessionStreamTest {
         () ->
             session.stream(Map.of("last", "sum", "total", "previous", "delayed", "older"))
                 .restore(golden));
-    golden[7] = 2;
-    refuses("version 2, expected 1", () -> session.stream(PAIRS).restore(golden));
+    golden[7] = 3;
+    refuses("version 3, expected 2", () -> session.stream(PAIRS).restore(golden));
   }
 
   @Test

@@ -68,12 +68,11 @@ class StreamingVerdictTest {
   }
 
   @Test
-  void aModelThatLooksAheadIsRefusedWithTheNodeAndTheReason() {
-    assertThat(Commands.expect(0, "inspect", model(1, 1)))
-        .containsPattern("streams: no; Conv .* later ones");
-    Path out = folder.resolve("out.onnx");
-    assertThat(Commands.expect(2, "convert", model(1, 1), out.toString(), "--streaming"))
-        .contains("Conv");
-    assertThat(out).doesNotExist();
+  void aModelThatLooksAheadIsWrittenWithItsPosition() {
+    assertThat(
+            Commands.expect(
+                0, "convert", model(1, 1), folder.resolve("out.onnx").toString(), "--streaming"))
+        .containsPattern("in chunks of \\[1, .*\\] steps against the whole\\s+y .* ok")
+        .contains("state_position_out");
   }
 }

@@ -2,6 +2,7 @@ package ai.rondo.streams;
 
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static ai.rondo.tensor.ElementType.INT64;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.rondo.Session;
@@ -68,13 +69,9 @@ class LateEffectsTest {
   }
 
   @Test
-  void aLongLookAheadBehindAUsersOperatorIsRefused() {
-    assertRefused("Conv", net.conv(net.pad(h.apply("my::Squash"), 0, 300), 2, 300, 0, 0));
-  }
-
-  @Test
-  void aLongWindowBehindAUsersOperatorIsRefused() {
-    assertRefused("Conv", net.conv(h.apply("my::Squash"), 2, 300, 0, 300));
+  void aLongWindowBehindAUsersOperatorIsWaitedFor() {
+    Wire y = net.conv(h.apply("my::Squash"), 2, 300, 0, 300);
+    assertThat(open(y).stream().timing().outputs().get("y").delay()).isEqualTo(300);
   }
 
   @Test
@@ -98,8 +95,7 @@ class LateEffectsTest {
     Wire late = net.slice(net.indices(steps), 0, 300, Layers.END);
     Wire shape = net.concat(0, net.shape(late), net.slice(net.shape(steps), 0, 1, 3));
     assertRefused(
-        "ConstantOfShape",
-        steps.apply("ScatterND", late.unsqueeze(1), net.filled(shape, 0, FLOAT)));
+        "ScatterND", steps.apply("ScatterND", late.unsqueeze(1), net.filled(shape, 0, FLOAT)));
   }
 
   @Test

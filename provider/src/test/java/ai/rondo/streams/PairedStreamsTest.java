@@ -189,13 +189,13 @@ class PairedStreamsTest {
   }
 
   @Test
-  void aSnapshotOfThePairsAloneRestores() {
+  void aSnapshotThatLacksWhatThePairsLeaveOutIsRefused() {
     Session session = open(exposed.gru(layers.conv(layers.x, 3, 1, 2, 0)));
     Map<String, Tensor> chunk = Map.of("x", Feeding.random(random, 1, 4, 3));
     SessionStream earlier = session.streamWindows(exposed.pairs, Map.of());
     earlier.step(chunk);
     SessionStream stream = session.stream(exposed.pairs);
-    stream.restore(earlier.snapshot());
-    Feeding.assertClose("y", stream.step(chunk).get("y"), earlier.step(chunk).get("y"));
+    assertThatThrownBy(() -> stream.restore(earlier.snapshot()))
+        .hasMessageContaining("other states");
   }
 }

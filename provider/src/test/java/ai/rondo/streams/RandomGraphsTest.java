@@ -3,6 +3,7 @@ package ai.rondo.streams;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.Session;
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Wire;
@@ -15,24 +16,57 @@ import java.util.Random;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
-/** No stream of a random graph is accepted and wrong, and none of a causal one is refused. */
+/** No stream of a random graph is accepted and wrong, and none that can be right is refused. */
 class RandomGraphsTest {
   private static final int GRAPHS = Integer.getInteger("rondo.graphs", 200);
+  private static final int FIRST = Integer.getInteger("rondo.firstGraph", 0);
 
-  @Test
-  void aStreamIsRefusedOrRight() {
-    int refused = 0;
-    for (int seed = 0; seed < GRAPHS; seed++) {
-      try {
-        refused += streams(new Random(seed * 7919L)) ? 0 : 1;
-      } catch (RuntimeException | AssertionError e) {
-        throw new AssertionError("graph " + seed + ": " + e.getMessage(), e);
-      }
-    }
-    assertThat(refused).isBetween(GRAPHS / 5, GRAPHS * 3 / 5);
+  /** What a graph is made of, beside causal layers. */
+  private enum Kind {
+    CAUSAL,
+    DELAYED,
+    DOUBTFUL
   }
 
-  private static boolean streams(Random random) {
+  private enum Outcome {
+    STREAMED,
+    REFUSED,
+    /** The strides left too few frames for some layer, so there is no whole to compare with. */
+    TOO_SHORT
+  }
+
+  @Test
+  void causalGraphsStreamAtOnce() {
+    assertThat(outcomes(Kind.CAUSAL, GRAPHS / 2)).containsOnly(Outcome.STREAMED);
+  }
+
+  @Test
+  void graphsWithStridesAndLookAheadStream() {
+    List<Outcome> outcomes = outcomes(Kind.DELAYED, GRAPHS);
+    assertThat(outcomes).doesNotContain(Outcome.REFUSED);
+    assertThat(Collections.frequency(outcomes, Outcome.STREAMED)).isGreaterThan(GRAPHS * 4 / 5);
+  }
+
+  @Test
+  void anyOtherStreamIsRefusedOrRight() {
+    List<Outcome> outcomes = outcomes(Kind.DOUBTFUL, GRAPHS);
+    assertThat(Collections.frequency(outcomes, Outcome.REFUSED))
+        .isBetween(GRAPHS / 5, GRAPHS * 4 / 5);
+  }
+
+  private static List<Outcome> outcomes(Kind kind, int graphs) {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (int seed = FIRST; seed < FIRST + graphs; seed++) {
+      try {
+        outcomes.add(outcome(new Random(seed * 7919L), kind));
+      } catch (RuntimeException | AssertionError e) {
+        throw new AssertionError(kind + " graph " + seed + ": " + e.getMessage(), e);
+      }
+    }
+    return outcomes;
+  }
+
+  private static Outcome outcome(Random random, Kind kind) {
     int rows = 1 + random.nextInt(3);
     Layers layers =
         new Layers(
@@ -41,37 +75,66 @@ class RandomGraphsTest {
             random.nextBoolean() ? "N" : "" + rows,
             "4",
             "T");
-    boolean causal = random.nextBoolean();
-    List<UnaryOperator<Wire>> chosen = new ArrayList<>(List.of(layers::recurrent));
-    for (int i = random.nextInt(5); i >= 0; i--) {
-      List<UnaryOperator<Wire>> choices = causal || i > 0 ? layers.causal() : layers.doubtful();
-      chosen.add(choices.get(random.nextInt(choices.size())));
-    }
-    Collections.shuffle(chosen, random);
-    List<Wire> values = new ArrayList<>(List.of(layers.x));
-    for (UnaryOperator<Wire> layer : chosen) {
-      Wire y = layer.apply(values.get(values.size() - 1));
-      values.add(random.nextInt(4) == 0 ? y.add(values.get(random.nextInt(values.size()))) : y);
-    }
-    boolean lastStep = random.nextInt(3) == 0;
-    Wire y = values.get(values.size() - 1);
+    Wire y = network(layers, random, kind);
+    boolean lastStep = random.nextInt(4) == 0;
     Model model = layers.finish(lastStep ? layers.last(y).tanh() : y);
 
     Session session = Session.open(model, Layers.OPTIONS);
-    Map<String, Tensor> inputs = Map.of("x", Feeding.random(random, rows, Layers.WIDTH, 13));
-    Map<String, Tensor> whole = session.run(inputs);
-    Map<String, Integer> axes = Map.of("x", 2, "y", lastStep ? Feeding.LAST : 2);
-    int[] sizes = random.ints(4, 1, 6).toArray();
+    int steps = kind == Kind.CAUSAL ? 13 : 6 + random.nextInt(30);
+    Map<String, Tensor> inputs = Map.of("x", Feeding.random(random, rows, Layers.WIDTH, steps));
+    Map<String, Tensor> whole;
     try {
-      Feeding.check(session::stream, inputs, whole, axes, sizes);
-    } catch (UnsupportedModelException e) {
-      assertThat(causal).as(e.getMessage()).isFalse();
-      return false;
+      whole = session.run(inputs);
+    } catch (InvalidDataException e) {
+      return Outcome.TOO_SHORT;
     }
-    if (causal) {
-      Feeding.check(session::stream, inputs, whole, axes, 0, sizes[0], 0, 0, 1);
+    if (whole.get("y").size() == 0) {
+      return Outcome.TOO_SHORT;
+    }
+    try {
+      assertThat(session.stream().timing().isImmediate() || kind != Kind.CAUSAL).isTrue();
+    } catch (UnsupportedModelException e) {
+      assertThat(kind).as(e.getMessage()).isEqualTo(Kind.DOUBTFUL);
+      return Outcome.REFUSED;
+    }
+
+    Map<String, Integer> axes = Map.of("x", 2, "y", lastStep ? Feeding.LAST : 2);
+    int[] sizes = random.ints(4, 1, 8).toArray();
+    Feeding.check(session::stream, inputs, whole, axes, sizes);
+    Feeding.check(session::stream, inputs, whole, axes, 0, sizes[0], 0, 0, 1);
+    if (kind != Kind.DOUBTFUL) {
       Feeding.check(Feeding.exposed(model), inputs, whole, axes, sizes);
     }
-    return true;
+    return Outcome.STREAMED;
+  }
+
+  /** Chains some layers, with skip connections between values of the same length. */
+  private static Wire network(Layers layers, Random random, Kind kind) {
+    Windows windows = new Windows(layers, random);
+    List<UnaryOperator<Wire>> resampling = windows.resampling();
+    List<List<UnaryOperator<Wire>>> families =
+        kind == Kind.CAUSAL
+            ? List.of(layers.causal())
+            : List.of(layers.causal(), windows.lookingAhead(), resampling);
+    List<UnaryOperator<Wire>> chosen = new ArrayList<>(List.of(layers::recurrent));
+    for (int i = random.nextInt(5); i >= 0; i--) {
+      chosen.add(
+          any(kind == Kind.DOUBTFUL && i == 0 ? layers.doubtful() : any(families, random), random));
+    }
+    Collections.shuffle(chosen, random);
+
+    List<Wire> values = new ArrayList<>(List.of(layers.x));
+    for (UnaryOperator<Wire> layer : chosen) {
+      Wire y = layer.apply(values.get(values.size() - 1));
+      if (resampling.contains(layer)) {
+        values.clear();
+      }
+      values.add(!values.isEmpty() && random.nextInt(3) == 0 ? y.add(any(values, random)) : y);
+    }
+    return values.get(values.size() - 1);
+  }
+
+  private static <T> T any(List<T> choices, Random random) {
+    return choices.get(random.nextInt(choices.size()));
   }
 }

@@ -11,6 +11,7 @@ import ai.rondo.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +27,13 @@ class StreamingCasesTest {
   private static final int[][] CUTS = {{1}, {2}, {7}, {0, 3, 1, 0, 0, 5}, {1000, 0}};
 
   static List<Path> folders() throws IOException {
-    try (Stream<Path> folders =
-        Files.list(Path.of(System.getProperty("rondo.cases"), "streaming"))) {
-      return folders.filter(Files::isDirectory).sorted().toList();
+    List<Path> all = new ArrayList<>();
+    for (String kind : List.of("streaming", "delayed")) {
+      try (Stream<Path> folders = Files.list(Path.of(System.getProperty("rondo.cases"), kind))) {
+        all.addAll(folders.filter(Files::isDirectory).sorted().toList());
+      }
     }
+    return all;
   }
 
   @ParameterizedTest
@@ -47,11 +51,14 @@ class StreamingCasesTest {
     try {
       session.stream();
     } catch (UnsupportedModelException e) {
-      assertThat(lines.get(0)).as(e.getMessage()).isNotEqualTo("streams");
+      assertThat(lines.get(0)).as(e.getMessage()).isIn("refused", "either");
       assertThat(e).hasMessageContainingAll("cannot be streamed", "run the whole sequence");
       return;
     }
     assertThat(lines.get(0)).isNotEqualTo("refused");
+    if (lines.get(0).equals("streams")) {
+      assertThat(session.stream().timing().isImmediate()).isTrue();
+    }
     check(folder, session, axes, CUTS);
   }
 

@@ -238,7 +238,7 @@ public final class BuiltInOperators {
       case "ScatterND" -> Scatter::tuples;
       case "Shape" -> Generators::shape;
       case "Size" -> node -> Generators::size;
-      case "Slice" -> Slice::create;
+      case "Slice", "ai.rondo::Slice" -> Slice::create;
       case "SpaceToDepth" -> Blocks::spaceToDepth;
       case "Split" -> Split::create;
       case "Squeeze" -> Views::squeeze;

@@ -1,6 +1,7 @@
 package ai.rondo.internal.axes;
 
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -106,7 +107,11 @@ final class Elements {
           case "Add" -> x[0].plus(x[1]);
           case "Sub" -> x[0].minus(x[1]);
           case "Mul" -> x[0].times(x[1]);
-          case "Div" -> x[0].over(x[1]);
+          case "Neg" -> x[0].times(-1);
+          case "Div" -> quotient(s, x[0], x[1]);
+          case "Mod" -> remainder(s, x[0], x[1]);
+          case "Less" -> x[0].minus(x[1]).isNonNegative() ? Size.ZERO : null;
+          case "And" -> x[0].is(0) || x[1].is(0) ? Size.ZERO : null;
           case "Equal" -> equal(x[0], x[1]);
           case "Greater" -> x[0].minus(x[1]).isPositive() ? Size.ONE : null;
           case "Where" -> !x[0].isConstant() ? null : x[0].is(0) ? x[2] : x[1];
@@ -115,13 +120,34 @@ final class Elements {
     return result != null ? result : Size.unknown(x);
   }
 
+  /** A quotient of integers is rounded towards zero. */
+  private static @Nullable Size quotient(Site s, Size a, Size b) {
+    Size whole = a.over(b);
+    ElementType type = s.index.elementType(s.result.name);
+    if (whole != null || type == null || type.isFloatingPoint() || !isDivisor(b)) {
+      return whole;
+    }
+    return a.max(Size.ZERO)
+        .floorDiv(b.offset())
+        .minus(a.min(Size.ZERO).times(-1).floorDiv(b.offset()));
+  }
+
+  private static @Nullable Size remainder(Site s, Size a, Size b) {
+    boolean floors = Nodes.integer(s.node, "fmod", 0) == 0 || a.isNonNegative();
+    return floors && isDivisor(b) ? a.minus(a.floorDiv(b.offset()).times(b)) : null;
+  }
+
+  private static boolean isDivisor(Size size) {
+    return size.isConstant() && size.offset() > 0;
+  }
+
   /** Exporters compare sizes with −1, which no size is. */
   private static @Nullable Size equal(Size a, Size b) {
     Size difference = a.minus(b);
     if (difference.isConstant()) {
       return Size.of(difference.is(0) ? 1 : 0);
     }
-    boolean differ = difference.isPositive() || (b.is(-1) && a.factor() > 0 && a.offset() >= 0);
+    boolean differ = difference.isPositive() || (b.is(-1) && a.factor() > 0);
     return differ ? Size.of(0) : null;
   }
 

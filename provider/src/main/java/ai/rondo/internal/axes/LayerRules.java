@@ -37,10 +37,12 @@ final class LayerRules {
 
   private static void mix(Site s, int first, boolean onward) {
     boolean resizes = s.description.has("resizes") || s.output > 0;
+    boolean sums = s.node.operator().equals("CumSum") && Nodes.integer(s.node, "reverse", 0) == 0;
+    Link.Effect effect = sums ? Link.Plain.SUMS : MIXED;
     for (int axis = 0; axis < s.rank(0); axis++) {
       Size size = s.shape(0).get(axis);
       boolean mixed = axis == first || (onward && axis > first);
-      s.add(mixed && resizes ? Size.unknown(size) : size, 0, axis, mixed ? MIXED : SAME);
+      s.add(mixed && resizes ? Size.unknown(size) : size, 0, axis, mixed ? effect : SAME);
     }
   }
 

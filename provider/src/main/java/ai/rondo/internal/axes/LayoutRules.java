@@ -65,8 +65,15 @@ final class LayoutRules {
     List<Size> left = new ArrayList<>(source);
     List<Size> unmatched = new ArrayList<>(target);
     unmatched.removeIf(left::remove);
-    Size quotient = Size.product(left).over(Size.product(unmatched));
-    return quotient != null ? quotient : Size.unknown(Size.product(left), Size.product(unmatched));
+    Size whole = Size.product(left);
+    Size divisor = Size.product(unmatched);
+    Size quotient = whole.over(divisor);
+    if (quotient != null) {
+      return quotient;
+    }
+    return divisor.isConstant() && divisor.offset() > 0
+        ? whole.floorDiv(divisor.offset())
+        : Size.unknown(whole, divisor);
   }
 
   static void flatten(Site s) {
@@ -124,18 +131,21 @@ final class LayoutRules {
     }
   }
 
-  /** Zeros joined to the front of an axis are padding by another name. */
+  /** Zeros joined to the ends of an axis are padding by another name. */
   private static Link.Effect joining(Site s, int part, int axis) {
-    if (s.node.inputs().size() == 1) {
-      return SAME;
+    long[] padding = new long[2];
+    for (int other : s.given()) {
+      if (other != part) {
+        List<Size> shape = s.input(other).shape;
+        if (shape == null
+            || !shape.get(axis).isConstant()
+            || !s.index.isZero(s.node.input(other))) {
+          return MIXED;
+        }
+        padding[other < part ? 0 : 1] += shape.get(axis).offset();
+      }
     }
-    Size front = s.shape(0).get(axis);
-    boolean pads =
-        s.node.inputs().size() == 2
-            && part == 1
-            && front.isConstant()
-            && s.index.isZero(s.node.input(0));
-    return pads ? new Link.Window(front.offset(), 0, 1) : MIXED;
+    return s.node.inputs().size() == 1 ? SAME : Link.Window.sliding(padding[0], padding[1], 1, 1);
   }
 
   static void split(Site s) {
@@ -208,7 +218,8 @@ final class LayoutRules {
   static void range(Site s) {
     Size span = s.sizes(1).get(0).minus(s.sizes(0).get(0));
     Size step = s.sizes(2).get(0);
-    s.add(step.is(1) ? span : Size.unknown(span, step));
+    boolean rises = step.isConstant() && step.offset() > 0;
+    s.add(rises ? span.plus(step).plus(-1).floorDiv(step.offset()) : Size.unknown(span, step));
     // The bounds decide the elements too.
     s.result.sizeOperands.clear();
   }

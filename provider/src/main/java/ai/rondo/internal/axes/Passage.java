@@ -7,21 +7,25 @@ import static ai.rondo.internal.axes.Link.Plain.STEPS;
 import static ai.rondo.internal.axes.Link.Plain.UNDECIDED;
 import static ai.rondo.internal.axes.Role.Plain.SUMMARY;
 import static ai.rondo.internal.axes.Role.Plain.UNKNOWN;
-import static ai.rondo.internal.axes.Trace.LOOKS_AHEAD;
 import static ai.rondo.internal.axes.Trace.MIXES;
 
 import ai.rondo.graph.Attribute;
+import ai.rondo.internal.axes.Link.Window;
 import ai.rondo.internal.axes.Role.Frames;
 import ai.rondo.internal.axes.Trace.Carry;
 import ai.rondo.internal.axes.Trace.Mixing;
 import ai.rondo.internal.graph.Recurrence;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Takes one operand's frames through a node, and notes what that needs from the piece before. */
 final class Passage {
   final List<Carry> carries = new ArrayList<>();
+
+  /** The first value that keeps the trace from being steady. */
+  @Nullable Term unsteady;
+
   private final Trace trace;
   private final boolean fixedLength;
 
@@ -35,20 +39,10 @@ final class Passage {
     Term operand = term.operand(position);
     Place place = frames.place();
     if (term.regrouped && position == 0) {
-      Place moved = place.regrouped(operand, term);
-      Size before = place.length(operand);
-      boolean sound =
-          moved != null
-              && before != null
-              && before.equals(moved.length(term))
-              && (frames.isAligned() || moved.equals(place.at(moved.axis())));
-      return moved != null && sound ? frames.movedTo(moved) : UNKNOWN;
+      return regroup(term, frames);
     }
-    Link link =
-        term.links.stream()
-            .filter(given -> given.operand() == position && given.from() == place.axis())
-            .findFirst()
-            .orElse(new Link(position, place.axis(), Link.DROPPED, MIXED));
+
+    Link link = term.link(position, place.axis());
     Link.Effect effect = link.effect();
     if (effect == SAME) {
       return frames.movedTo(place.at(link.to()));
@@ -71,39 +65,96 @@ final class Passage {
       return UNKNOWN;
     }
     if (effect == MIXED || (effect != LAST && !place.outer().is(1))) {
-      throw new Mixing(term, MIXES);
+      throw new Mixing(term, term.obstacle().orElse(MIXES));
     }
+
     Carry carry = new Carry(term, link, frames);
-    if (effect instanceof Link.Window window) {
+    if (effect instanceof Window window) {
       return slide(carry, window);
     }
     if (effect == STEPS) {
       return step(carry);
     }
-    if (frames.trail() != 0) {
-      throw new Mixing(term, LOOKS_AHEAD);
+    if (frames.trail() != 0 || (effect == Link.Plain.SUMS && frames.lead() != 0)) {
+      delays(term);
+    }
+    if (effect == Link.Plain.SUMS && !place.inner().isConstant()) {
+      throw new Mixing(term, MIXES);
     }
     carries.add(carry);
-    return SUMMARY;
+    return effect == LAST ? SUMMARY : Frames.at(place);
+  }
+
+  /** Notes that a value's frames are not simply those of the chunk. */
+  void delays(Term term) {
+    unsteady = unsteady == null ? term : unsteady;
+  }
+
+  private Role regroup(Term term, Frames frames) {
+    Term operand = term.operand(0);
+    for (Place place : List.of(frames.place(), frames.place().byFrames())) {
+      Place moved = place.regrouped(operand, term);
+      Size length = place.length(operand);
+      if (moved != null && length != null && length.equals(moved.length(term))) {
+        if (!place.equals(frames.place())
+            || !(frames.isAligned() || moved.equals(place.at(moved.axis())))) {
+          if (fixedLength) {
+            return UNKNOWN;
+          }
+          delays(term);
+        }
+        return frames.movedTo(moved);
+      }
+    }
+    return stack(term, frames);
+  }
+
+  /** Follows a Reshape that joins frames whose number is not known to divide, as T into T / 2. */
+  private Role stack(Term term, Frames frames) {
+    Place place = frames.place();
+    List<Size> from = term.operand(0).shape;
+    List<Size> to = term.shape;
+    if (from == null || to == null || !place.positionsPerFrame().is(1)) {
+      return UNKNOWN;
+    }
+    Size rows = Size.product(from.subList(0, place.axis()));
+    for (int axis = 0; axis < to.size(); axis++) {
+      Size frame = Place.of(axis).frameSize(term);
+      Size stacked = frame.over(place.frameSize(term.operand(0)));
+      if (trace.followsFromLength(to.get(axis))
+          && Size.product(to.subList(0, axis)).equals(rows)
+          && stacked != null
+          && stacked.isConstant()) {
+        delays(term);
+        return frames.movedTo(Place.of(axis));
+      }
+    }
+    return UNKNOWN;
   }
 
   /** Returns whether a node adds up the elements of a tensor that is filled with one number. */
   private static boolean sumsAFill(Term term, Term operand) {
-    return Set.of("ReduceSum", "CumSum").contains(term.node().operator())
+    return term.node().operator().equals("ReduceSum")
         && operand.isComputed()
         && operand.node().operator().equals("ConstantOfShape");
   }
 
   /** Cutting more from the end than was padded there delays the frames, which uses up some lead. */
-  private Role slide(Carry carry, Link.Window window) {
+  private Role slide(Carry carry, Window window) {
     Frames frames = carry.frames();
-    long trail = frames.trail() + window.after();
+    long trail = frames.trail() + window.after().offset();
     long lead = frames.lead() + window.before() - (window.extent() - 1) + Math.min(trail, 0);
-    if (lead < 0) {
-      if (frames.repeated()) {
+    Place place = frames.place().at(carry.link().to());
+    boolean keepsRate = window.stride() == 1 && window.spread() == 1;
+    if (lead < 0 || !keepsRate || window.edge() > 1 || !window.after().isConstant()) {
+      // A model of one length may spread its frames out, if their results do not overlap.
+      boolean apart = window.extent() <= window.spread() && window.before() == window.extent() - 1;
+      if ((fixedLength && window.spread() > 1 && apart)
+          || !(window.after().isConstant() || trace.followsFromLength(window.after()))) {
         return UNKNOWN;
       }
-      throw new Mixing(carry.term(), LOOKS_AHEAD);
+      delays(carry.term());
+      return Frames.at(keepsRate ? place : place.byFrames());
     }
     if (window.before() > 0) {
       if (carry.term().nested) {
@@ -111,7 +162,7 @@ final class Passage {
       }
       carries.add(carry);
     }
-    return new Frames(frames.place().at(carry.link().to()), lead, Math.max(trail, 0), false);
+    return new Frames(place, lead, Math.max(trail, 0), false);
   }
 
   private Role step(Carry carry) {
@@ -124,7 +175,7 @@ final class Passage {
               + ", so each step needs the steps after it");
     }
     if (!carry.frames().isAligned()) {
-      throw new Mixing(term, LOOKS_AHEAD);
+      delays(term);
     }
     if (!RowLengths.countWithinChunk(term, trace)) {
       throw new Mixing(

@@ -18,6 +18,31 @@ public record Place(int axis, Size outer, Size inner) {
     return outer.is(1) && inner.is(1);
   }
 
+  /**
+   * Returns how many frames each step of the followed axis has. That is {@link #inner} if it is a
+   * constant, as it is for the samples that a Reshape will join into one frame, and otherwise 1.
+   */
+  public long frames() {
+    return inner.isConstant() ? inner.offset() : 1;
+  }
+
+  /** Returns how many positions of the value's axis one of those frames takes. */
+  public Size positionsPerFrame() {
+    return inner.isConstant() ? outer : outer.times(inner);
+  }
+
+  /** Returns how many consecutive elements of a value one of those frames has. */
+  public Size frameSize(Term term) {
+    List<Size> shape = Site.known(term.shape);
+    Size behind = Size.product(shape.subList(axis + 1, shape.size()));
+    return inner.isConstant() ? behind : behind.times(inner);
+  }
+
+  /** Returns the place at which each frame is a step of its own. */
+  Place byFrames() {
+    return inner.isConstant() ? new Place(axis, outer, Size.ONE) : this;
+  }
+
   Place at(int otherAxis) {
     return new Place(otherAxis, outer, inner);
   }

@@ -17,7 +17,8 @@ public sealed interface Role {
   }
 
   /**
-   * It has the axis. Padding makes it longer than the chunk.
+   * It has the axis. Padding makes it longer than the chunk. The lead and trail have a meaning only
+   * if the trace is {@linkplain Trace#isSteady steady}.
    *
    * @param lead the number of frames in front of the chunk's own, which belong to earlier chunks
    * @param trail the number of frames behind them, which are right only once later chunks are known

@@ -34,11 +34,12 @@ final class SamplingRules {
     Size samples = s.shape(0).get(1);
     Size step = s.sizes(1).get(0);
     Size length = s.has(3) ? s.sizes(3).get(0) : s.has(2) ? s.shape(2, 1).get(0) : samples;
-    Size span = samples.minus(length);
-    boolean known = span.isConstant() && step.isConstant();
-    Size frames = known ? Size.of(span.offset() / step.offset() + 1) : Size.unknown(span, step);
     s.keep(0, 0);
-    s.add(frames, 0, 1, MIXED);
+    if (length.isConstant() && step.isConstant()) {
+      s.slide(1, Link.Window.sliding(0, 0, length.offset(), step.offset()));
+    } else {
+      s.add(Size.unknown(samples, length, step), 0, 1, MIXED);
+    }
     s.add(Nodes.integer(s.node, "onesided", 1) != 0 ? half(length) : length);
     s.add(Size.of(2));
   }
@@ -67,6 +68,8 @@ final class SamplingRules {
       Size size = shape.get(axis);
       if (at < 0 || (sizes.isEmpty() ? scales[at] == 1 : sizes.get(at).equals(size))) {
         s.keep(0, axis);
+      } else if (sizes.isEmpty() && scales[at] > 1 && scales[at] % 1 == 0 && isLocal(s)) {
+        s.slide(axis, upsampling(s, (long) scales[at]));
       } else if (sizes.isEmpty()) {
         long scaled = (long) (scales[at] * (float) size.offset());
         s.add(size.isConstant() ? Size.of(scaled) : Size.unknown(size), 0, axis, MIXED);
@@ -75,6 +78,31 @@ final class SamplingRules {
         s.add(sizes.get(at), 0, axis, sizes.get(at).isConstant() ? MIXED : Link.Plain.UNDECIDED);
       }
     }
+  }
+
+  /** Returns whether a Resize reads only the two nearest positions, wherever the axis ends. */
+  private static boolean isLocal(Site s) {
+    return !Nodes.text(s.node, "mode", "").equals("cubic")
+        && coordinates(s).matches("asymmetric|half_pixel");
+  }
+
+  private static Link.Window upsampling(Site s, long scale) {
+    String rounding = Nodes.text(s.node, "nearest_mode", "round_prefer_floor");
+    boolean repeats =
+        s.index.opset("") >= 11
+            && Nodes.text(s.node, "mode", "nearest").equals("nearest")
+            && (coordinates(s).equals("asymmetric")
+                ? rounding.equals("floor")
+                : rounding.startsWith("round"));
+    return repeats
+        ? new Link.Window(scale - 1, Size.ZERO, scale, 1, scale, 0)
+        : new Link.Window(2 * scale - 1, Size.of(scale), 3 * scale, 1, scale, 0);
+  }
+
+  private static String coordinates(Site s) {
+    // PyTorch's mode differs only for a result of one position, which upsampling never has.
+    return Nodes.text(s.node, "coordinate_transformation_mode", "half_pixel")
+        .replace("pytorch_", "");
   }
 
   static void compress(Site s) {

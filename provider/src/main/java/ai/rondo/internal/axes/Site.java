@@ -114,9 +114,14 @@ final class Site {
 
   /** Adds an axis that follows from an input's. */
   void add(Size size, int input, int axis, Link.Effect effect) {
-    boolean changesNothing = effect.equals(new Link.Window(0, 0, 1));
+    boolean changesNothing = effect.equals(Link.Window.NONE);
     link(input, axis, axes.size(), changesNothing ? Link.Plain.SAME : effect);
     add(size);
+  }
+
+  /** Adds the axis that a window makes of the first input's. */
+  void slide(int axis, Link.Window window) {
+    add(window.places(shape(0).get(axis)), 0, axis, window);
   }
 
   /** Adds an input's axis unchanged. */

@@ -81,11 +81,22 @@ public final class Spread {
     return unchanged ? link.effect() == Link.Plain.SAME : link.effect() != unless;
   }
 
-  /** Where the sizes prove nothing, the one axis of the same open size is the best guess. */
+  /**
+   * Where the sizes prove nothing, the best guess is the one axis of the same open size, or else
+   * the one whose size changes with it, as T / 2 does with T.
+   */
   private static @Nullable Place regrouped(Place place, Term source, Term target) {
     Place proven = place.regrouped(source, target);
-    int same = target.soleAxis(source.size(place.axis()));
-    return proven != null || same < 0 ? proven : place.at(same);
+    Size size = source.size(place.axis());
+    int same = target.soleAxis(size);
+    if (proven != null || same >= 0) {
+      return proven != null ? proven : place.at(same);
+    }
+    List<Size> shape = Objects.requireNonNullElse(target.shape, List.of());
+    List<Size> related = shape.stream().filter(size::sharesSourceWith).toList();
+    return related.size() == 1 && place.positionsPerFrame().is(1)
+        ? Place.of(shape.indexOf(related.get(0)))
+        : null;
   }
 
   private void reach(Term term, @Nullable Place place) {

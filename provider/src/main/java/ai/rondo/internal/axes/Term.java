@@ -69,6 +69,11 @@ public final class Term {
     return node != null;
   }
 
+  /** Returns whether the value is an output, or some node reads it. */
+  public boolean isUsed() {
+    return isOutput || !readers.isEmpty();
+  }
+
   /** Returns whether the value is made in a subgraph. */
   public boolean isNested() {
     return nested;
@@ -97,6 +102,34 @@ public final class Term {
   /** Returns the size of an axis that the value is known to have. */
   public Size size(int axis) {
     return Objects.requireNonNull(shape).get(axis);
+  }
+
+  /** Returns the elements, if there are few and they follow from sizes and constants. */
+  public @Nullable List<Size> elements() {
+    return elements;
+  }
+
+  /** Returns the value, if it is the same on every run. */
+  public @Nullable Tensor constant() {
+    return constant;
+  }
+
+  /** Returns the operands by position, with null for an omitted one. */
+  public List<@Nullable Term> operandsByPosition() {
+    return operands;
+  }
+
+  /** Returns whether the value has the elements of its first operand, in the same order. */
+  public boolean isRegrouped() {
+    return regrouped;
+  }
+
+  /** Returns what the node does to an axis of an operand. */
+  public Link link(int operand, int axis) {
+    return links.stream()
+        .filter(given -> given.operand() == operand && given.from() == axis)
+        .findFirst()
+        .orElse(new Link(operand, axis, Link.DROPPED, Link.Plain.MIXED));
   }
 
   /** Returns the one axis that has this open size, or else −1. */

@@ -9,13 +9,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where time lies in a model's inputs. Time is the axis along which its forward recurrent nodes
- * step or, if it has none, the one that it pads in front.
+ * step or, if it has none, the open one along which it pads, slides or sums.
  *
  * @param places the place of time in each input that has it, as far as links lead there
  * @param steps the length of time at the first node that defines it
@@ -73,6 +74,20 @@ public record TimeInputs(Map<String, Place> places, Size steps, Set<String> leng
     return new TimeInputs(places, seeds.get(0).size(), lengths);
   }
 
+  /**
+   * Returns the same inputs with time counted in the shortest steps that they all share, and not in
+   * the stacks that a Reshape makes of those.
+   */
+  public TimeInputs unstacked() {
+    long common = places.values().stream().mapToLong(Place::frames).reduce(0, Size::gcd);
+    Map<String, Place> finer = new LinkedHashMap<>(places);
+    finer.replaceAll(
+        (name, place) ->
+            new Place(
+                place.axis(), place.outer(), Site.known(place.inner().over(Size.of(common)))));
+    return new TimeInputs(finer, steps, lengths);
+  }
+
   /** Returns where time lies in every value that links lead to. */
   public static Spread spread(Axes axes) {
     return spread(seeds(axes));
@@ -110,16 +125,36 @@ public record TimeInputs(Map<String, Place> places, Size steps, Set<String> leng
     List<Seed> seeds = new ArrayList<>(stepped(axes, true));
     seeds.sort(Comparator.comparing(seed -> seed.size().isConstant()));
     if (seeds.isEmpty()) {
-      for (Term term : axes.terms()) {
-        for (Link link : term.links()) {
-          if (link.effect() instanceof Link.Window window && window.before() > 0 && term.isData()) {
-            seeds.add(new Seed(term.operand(link.operand()), link.from()));
-          }
-        }
-      }
-      seeds.removeIf(seed -> seed.size().isConstant());
+      // Padding in front is the surest sign of time, and a slice the least sure.
+      seeds.addAll(
+          linked(
+              axes,
+              effect ->
+                  effect instanceof Link.Window w
+                      && w.before() > 0
+                      && w.before() > w.after().offset()));
+      seeds.addAll(
+          linked(
+              axes,
+              effect -> effect instanceof Link.Window w && (w.before() > 0 || w.extent() > 1)));
+      seeds.addAll(linked(axes, effect -> effect == Link.Plain.SUMS));
+      seeds.addAll(linked(axes, effect -> effect instanceof Link.Window));
     }
     seeds.addAll(stepped(axes, false));
+    return seeds;
+  }
+
+  /** Returns the open axes of the data on which some node has such an effect. */
+  private static List<Seed> linked(Axes axes, Predicate<Link.Effect> wanted) {
+    List<Seed> seeds = new ArrayList<>();
+    for (Term term : axes.terms()) {
+      for (Link link : term.links()) {
+        if (wanted.test(link.effect()) && term.isData()) {
+          seeds.add(new Seed(term.operand(link.operand()), link.from()));
+        }
+      }
+    }
+    seeds.removeIf(seed -> seed.size().isConstant());
     return seeds;
   }
 

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +32,6 @@ public final class Trace {
   static final String MIXES = "it mixes time steps, so its result depends on where a chunk ends";
   static final String COUNTS =
       "it mixes time steps with their positions or their number, and each chunk has its own";
-  static final String LOOKS_AHEAD =
-      "it mixes time steps with later ones, which a chunk does not have yet";
 
   /** A node that cannot be run on pieces, and why, in the words for time. */
   public static final class Mixing extends RuntimeException {
@@ -97,13 +96,32 @@ public final class Trace {
     return doubt;
   }
 
+  /**
+   * Returns whether each piece gives exactly its own frames, at once. A piece can then be run like
+   * a whole sequence, with frames of the piece before in place of the padding in front. Strides and
+   * look-ahead need a schedule instead, which is for the caller to work out.
+   */
+  public boolean isSteady() {
+    return passage.unsteady == null;
+  }
+
+  /** Returns the first value that keeps the trace from being steady. */
+  public Term firstUnsteady() {
+    return Objects.requireNonNull(passage.unsteady);
+  }
+
+  /** Returns whether a size changes with the length of the axis, and with nothing else. */
+  boolean followsFromLength(Size size) {
+    return size.dependsOn(length) && size.followsFrom(length);
+  }
+
   /** Throws {@link Mixing} unless the pieces of an output make up the whole. */
   public void checkOutput(Term output) {
     if (role(output) == LENGTH) {
       throw new Mixing(output, COUNTS);
     }
     if (role(output) instanceof Frames frames && !frames.isAligned()) {
-      throw new Mixing(output, LOOKS_AHEAD);
+      passage.delays(output);
     }
   }
 
@@ -177,6 +195,14 @@ public final class Trace {
           ? UNKNOWN
           : others.isEmpty() ? CONSTANT : SUMMARY;
     }
+    if (numbersPositions(term)) {
+      Frames frames = Frames.at(Place.of(0));
+      passage.carries.add(new Carry(term, new Link(1, 0, 0, Link.Plain.POSITIONS), frames));
+      if (!term.size(0).equals(length)) {
+        passage.delays(term);
+      }
+      return frames;
+    }
     if (others.contains(LENGTH)) {
       // Repeated values and positions make up the indices of an assignment to a slice.
       if (!framed.values().stream().allMatch(Frames::repeated) || others.contains(SUMMARY)) {
@@ -189,6 +215,13 @@ public final class Trace {
     }
     return withNewAxes(
         term, !framed.isEmpty() ? merge(term, framed) : others.isEmpty() ? CONSTANT : SUMMARY);
+  }
+
+  /** Returns whether a value is a Range from a constant up to a limit that the length gives. */
+  private boolean numbersPositions(Term term) {
+    return Description.of(term.node()).rule() == AxisRule.RANGE
+        && term.operand(0).constant != null
+        && followsFromLength(term.size(0));
   }
 
   /** Returns the role that an operand has for the elements of the result. */
@@ -230,13 +263,22 @@ public final class Trace {
                   : MIXES);
         }
         Size lead = term.size(axis).minus(length);
-        role =
-            repeated && lead.isConstant() && lead.offset() >= 0
-                ? new Frames(Place.of(axis), lead.offset(), 0, true)
-                : UNKNOWN;
+        if (repeated && lead.isConstant() && lead.offset() >= 0) {
+          role = new Frames(Place.of(axis), lead.offset(), 0, true);
+        } else if (repeated && followsFromLength(term.size(axis)) && repeatsOne(term, axis)) {
+          passage.delays(term);
+          role = new Frames(Place.of(axis), 0, 0, true);
+        } else {
+          role = UNKNOWN;
+        }
       }
     }
     return role;
+  }
+
+  /** Returns whether all positions along a repeated axis are alike, which a Tile's need not be. */
+  private static boolean repeatsOne(Term term, int axis) {
+    return Description.of(term.node()).rule() != AxisRule.TILE || term.operand(0).size(axis).is(1);
   }
 
   private Role merge(Term term, Map<Integer, Frames> framed) {
@@ -251,19 +293,25 @@ public final class Trace {
     return merged instanceof Frames frames && meetsPositions(term, frames) ? UNKNOWN : merged;
   }
 
-  private static Role merge(Term term, Role first, Role second) {
+  private Role merge(Term term, Role first, Role second) {
     if (!(first instanceof Frames a && second instanceof Frames b)
         || a.place().axis() != b.place().axis()
-        || a.lead() + a.trail() != b.lead() + b.trail()) {
+        || (isSteady() && a.lead() + a.trail() != b.lead() + b.trail())) {
       throw new Mixing(term, MIXES);
     }
-    return !a.place().equals(b.place())
-        ? UNKNOWN
-        : new Frames(
-            a.place(),
-            Math.min(a.lead(), b.lead()),
-            Math.max(a.trail(), b.trail()),
-            a.repeated() && b.repeated());
+    Place place = a.place();
+    if (!place.equals(b.place())) {
+      if (length.isConstant() || !place.byFrames().equals(b.place().byFrames())) {
+        return UNKNOWN;
+      }
+      passage.delays(term);
+      place = place.byFrames();
+    }
+    return new Frames(
+        place,
+        Math.min(a.lead(), b.lead()),
+        Math.max(a.trail(), b.trail()),
+        a.repeated() && b.repeated());
   }
 
   /**

@@ -6,8 +6,8 @@ import static ai.rondo.internal.axes.Link.Plain.UNDECIDED;
 
 import ai.rondo.internal.graph.Nodes;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The axis rules of operators that pad, cut or slide along an axis. */
 final class WindowRules {
@@ -20,21 +20,33 @@ final class WindowRules {
     List<Size> pads = s.sizes("pads", 1);
     int rank = s.has(3) ? s.rank(0) : s.shape(0, pads.size() / 2).size();
     List<Integer> padded = s.has(3) ? s.axes("axes", 3, rank) : firstAxes(rank);
-    boolean fills = Set.of("constant", "edge").contains(Nodes.text(s.node, "mode", "constant"));
+    String mode = Nodes.text(s.node, "mode", "constant");
     for (int axis = 0; axis < rank; axis++) {
       int at = padded.indexOf(axis);
       Size before = at < 0 ? Size.of(0) : pads.get(at);
       Size after = at < 0 ? Size.of(0) : pads.get(at + padded.size());
       Link.Effect effect = UNDECIDED;
-      if (before.isConstant() && after.isConstant()) {
-        boolean onlyCuts = before.offset() <= 0 && after.offset() <= 0;
-        effect = fills || onlyCuts ? new Link.Window(before.offset(), after.offset(), 1) : MIXED;
-      } else if (!before.isConstant()) {
+      if (before.isConstant()) {
+        effect = padding(mode, before.offset(), after);
+      } else {
         // The amount in front moves every element.
         s.result.sizeOperands.remove(1);
       }
       s.add(s.shape(0).get(axis).plus(before).plus(after), 0, axis, effect);
     }
+  }
+
+  private static Link.Effect padding(String mode, long before, Size after) {
+    boolean known = after.isConstant();
+    if (mode.equals("constant") || (known && before <= 0 && after.offset() <= 0)) {
+      return new Link.Window(before, after, 1, 1, 1, 0);
+    }
+    if (mode.equals("edge")) {
+      return new Link.Window(before, after, 1, 1, 1, 1);
+    }
+    return mode.equals("reflect") && known && before >= 0 && after.offset() >= 0
+        ? new Link.Window(before, after, 1, 1, 1, Math.max(before, after.offset()) + 1)
+        : MIXED;
   }
 
   static void slice(Site s) {
@@ -57,26 +69,21 @@ final class WindowRules {
   private static void slice(Site s, int axis, Size start, Size end, long step) {
     Size size = s.shape(0).get(axis);
     Size back = cutFromEnd(end, size);
-    boolean plain = step == 1 && back.isConstant() && back.offset() >= 0;
     Size front =
         size.isConstant() && start.isConstant()
             ? Size.of(clamp(start.offset(), size.offset()))
             : start;
-    if (plain && back.is(0) && !size.is(1) && LayoutRules.isLast(start, size)) {
+    boolean known = step > 0 && back != null;
+    if (known && back.is(0) && step == 1 && !size.is(1) && LayoutRules.isLast(start, size)) {
       s.add(Size.ONE, 0, axis, LAST);
-    } else if (plain && front.isConstant() && front.offset() >= 0) {
-      Size left = size.minus(front).minus(back);
-      Link.Window cut = new Link.Window(-front.offset(), -back.offset(), 1);
-      s.add(left.isConstant() ? Size.of(Math.max(left.offset(), 0)) : left, 0, axis, cut);
+    } else if (known && front.isConstant() && front.offset() >= 0) {
+      Link.Window cut =
+          new Link.Window(-front.offset(), back.times(-1), 1, Math.min(step, FAR), 1, 0);
+      Size left = cut.places(size);
+      s.add(left.isConstant() ? left.max(Size.ZERO) : left, 0, axis, cut);
     } else {
-      boolean stepsUp = step > 0 && size.isConstant() && front.isConstant() && back.isConstant();
-      long span = stepsUp ? size.offset() - front.offset() - back.offset() : 0;
       boolean computed = s.has(1) && (s.input(1).isData || s.input(2).isData);
-      Size taken =
-          stepsUp
-              ? Size.of(Math.max(-Math.floorDiv(-span, step), 0))
-              : Size.unknown(size, start, end);
-      s.add(taken, 0, axis, computed ? UNDECIDED : MIXED);
+      s.add(Size.unknown(size, start, end), 0, axis, computed ? UNDECIDED : MIXED);
       if (!start.isConstant() || !end.isConstant()) {
         // These bounds decide which elements are taken, and no link says how.
         s.result.sizeOperands.clear();
@@ -84,19 +91,21 @@ final class WindowRules {
     }
   }
 
-  /** Returns how many positions lie after a slice's end. */
-  private static Size cutFromEnd(Size end, Size size) {
+  /** Returns how many positions lie after a slice's end, or null if that cannot be told. */
+  private static @Nullable Size cutFromEnd(Size end, Size size) {
     if (!end.isConstant()) {
-      // An end such as T − 2 would count from the other side once T is small.
-      return end.offset() >= 0 && end.factor() > 0 ? size.minus(end) : Size.unknown(size, end);
+      // An end that shrinks as the axis grows, such as −T, counts from the other side.
+      return end.factor() > 0 && !size.isConstant() && end.sharesSourceWith(size)
+          ? size.minus(end).max(Size.ZERO)
+          : null;
     }
     if (size.isConstant()) {
       return Size.of(size.offset() - clamp(end.offset(), size.offset()));
     }
     if (end.offset() >= FAR) {
-      return Size.of(0);
+      return Size.ZERO;
     }
-    return end.offset() < 0 && end.offset() > -FAR ? Size.of(-end.offset()) : Size.unknown(size);
+    return end.offset() < 0 && end.offset() > -FAR ? Size.of(-end.offset()) : null;
   }
 
   /** Resolves a bound that may count from the end, and may lie beyond either. */
@@ -128,18 +137,14 @@ final class WindowRules {
       long extent = extent(s, at, Site.constant(filters.get(at + 2)));
       long front = setting(s, "pads", at, 0);
       long back = setting(s, "pads", at + filters.size() - 2, 0);
-      long cut = front + back;
       long added = setting(s, "output_padding", at, 0);
-      Size size = shape.get(at + 2);
-      // With stride 1 it is a padded convolution. If its windows don't overlap, it only spreads
-      // the positions out.
-      Link.Effect effect = extent <= stride && cut == 0 ? UNDECIDED : MIXED;
-      if (explicit && stride == 1) {
-        effect = new Link.Window(extent - 1 - front, extent - 1 - back + added, extent);
+      if (explicit) {
+        // It is a convolution of positions that have been spread out, with zeros between them.
+        Size after = Size.of(extent - stride - back + added);
+        s.slide(at + 2, new Link.Window(extent - 1 - front, after, extent, 1, stride, 0));
+      } else {
+        s.add(Size.unknown(shape.get(at + 2)), 0, at + 2, MIXED);
       }
-      long extra = extent - stride - cut + added;
-      Size length = explicit ? size.times(Size.of(stride)).plus(extra) : Size.unknown(size);
-      s.add(length, 0, at + 2, effect);
     }
   }
 
@@ -160,17 +165,29 @@ final class WindowRules {
     long stride = setting(s, "strides", at, 1);
     long extent = extent(s, at, kernel);
     String padding = Nodes.text(s.node, "auto_pad", "NOTSET");
-    boolean same = padding.startsWith("SAME");
-    long before =
-        same ? (extent - (padding.equals("SAME_UPPER") ? 1 : 0)) / 2 : setting(s, "pads", at, 0);
-    long after = same ? extent - 1 - before : setting(s, "pads", at + s.rank(0) - 2, 0);
-    Size places = s.shape(0).get(axis).plus(before + after - extent + 1);
-    if (stride == 1) {
-      s.add(places, 0, axis, new Link.Window(before, after, extent));
+    Size size = s.shape(0).get(axis);
+    if (!padding.startsWith("SAME")) {
+      long after = setting(s, "pads", at + s.rank(0) - 2, 0);
+      if (Nodes.integer(s.node, "ceil_mode", 0) != 0 && padding.equals("NOTSET")) {
+        // The last window may overhang the padding, but must start before it.
+        after = Math.max(after, Math.min(after + stride, extent) - 1);
+      }
+      s.slide(axis, Link.Window.sliding(setting(s, "pads", at, 0), after, extent, stride));
+      return;
+    }
+
+    // The padding makes the last window fit, so it depends on how many positions that one has.
+    long odd = padding.equals("SAME_UPPER") ? 0 : 1;
+    long fewest = size.isConstant() ? Math.floorMod(size.offset() - 1, stride) + 1 : 1;
+    long most = size.isConstant() ? fewest : stride;
+    long total = Math.max(extent - fewest, 0);
+    long before = (total + odd) / 2;
+    if (before == (Math.max(extent - most, 0) + odd) / 2) {
+      s.slide(axis, Link.Window.sliding(before, total - before, extent, stride));
     } else {
-      boolean exact = places.isConstant() && Nodes.integer(s.node, "ceil_mode", 0) == 0;
-      Size count = exact ? Size.of((places.offset() + stride - 1) / stride) : Size.unknown(places);
-      s.add(count, 0, axis, MIXED);
+      s.result.obstacle =
+          "with a stride, its " + padding + " padding in front depends on the sequence's length";
+      s.add(size.plus(stride - 1).floorDiv(stride), 0, axis, MIXED);
     }
   }
 

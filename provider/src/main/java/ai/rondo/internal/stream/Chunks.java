@@ -9,6 +9,7 @@ import ai.rondo.internal.compile.Pipeline;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Slices;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,12 +35,22 @@ public final class Chunks {
   /** Returns how a model's inputs are cut; null if its time is fixed, or shares an axis. */
   public static @Nullable Chunks of(Model model) {
     Pipeline pipeline = new Pipeline(model, Environment.plain());
-    Timeline timeline = Timeline.of(pipeline.outline(), pipeline.environment());
+    Timeline timeline = Timeline.of(pipeline.outline(), pipeline.environment()).bySingleFrames();
     TimeInputs inputs = timeline.inputs;
-    return inputs.steps().isConstant()
+    return (inputs.steps().isConstant() && timeline.schedule == null)
             || !inputs.places().values().stream().allMatch(Place::isWhole)
         ? null
         : new Chunks(timeline);
+  }
+
+  /** Returns the input that marks the last chunk, if exposing a model's states has added one. */
+  public static Map<String, Tensor> ending(Model before, Model exposed) {
+    List<String> added = new ArrayList<>(Graphs.names(exposed.graph().inputs()));
+    added.removeAll(Graphs.names(before.graph().inputs()));
+    added.removeIf(name -> !name.startsWith(Tally.IS_LAST));
+    return added.isEmpty()
+        ? Map.of()
+        : Map.of(added.get(0), Tensor.of(new long[] {1}, 1).cast(ElementType.BOOL));
   }
 
   /** Returns the number of steps in the shortest of the inputs that have a time axis. */
@@ -53,19 +64,35 @@ public final class Chunks {
   }
 
   /**
-   * Returns what a stream gives in all: the chunks of each output joined, or its last value if it
-   * describes the sequence so far.
+   * Returns what a streaming file gives in all: the chunks of each output joined, or its last value
+   * if it describes the sequence so far.
    *
+   * @param file runs the model that {@link StateExposer#expose} has written
+   * @param first the first value of each state, by its input
+   * @param ending what {@link #ending} gives
    * @param sizes the steps of each chunk, which add up to {@link #steps}
    */
   public Map<String, Tensor> run(
-      UnaryOperator<Map<String, Tensor>> stream, Map<String, Tensor> inputs, int[] sizes) {
+      UnaryOperator<Map<String, Tensor>> file,
+      Map<String, Tensor> first,
+      Map<String, Tensor> ending,
+      Map<String, Tensor> inputs,
+      int[] sizes) {
     List<Map<String, Tensor>> results = new ArrayList<>();
+    Map<String, Tensor> states = new HashMap<>(first);
     int from = 0;
     for (int size : sizes) {
-      results.add(stream.apply(cut(inputs, from, size)));
+      Map<String, Tensor> fed = cut(inputs, from, size);
+      fed.putAll(states);
+      if (results.size() == sizes.length - 1) {
+        fed.putAll(ending);
+      }
+      Map<String, Tensor> outputs = file.apply(fed);
+      states.replaceAll((name, state) -> Objects.requireNonNull(outputs.get(name + "_out")));
+      results.add(outputs);
       from += size;
     }
+
     Map<String, Tensor> joined = new LinkedHashMap<>();
     for (String name : Graphs.names(timeline.folded.graph().outputs())) {
       List<Tensor> pieces =

@@ -42,6 +42,9 @@ public final class Fingerprint {
   private final Map<String, Integer> opsets;
   private final Map<String, byte[]> digests = new HashMap<>();
 
+  /** By value: the digest of the node that makes it. */
+  private final Map<String, byte[]> makers = new HashMap<>();
+
   private final Set<String> trained;
   private final byte[] whole;
 
@@ -70,6 +73,25 @@ public final class Fingerprint {
     names.forEach(hash::text);
     values.forEach(value -> hash.bytes(digestOf(value)));
     return hash.finish();
+  }
+
+  /** Returns whether the model has a value of this name. */
+  boolean knows(String value) {
+    return !value.isEmpty() && digests.containsKey(value);
+  }
+
+  /**
+   * Returns the key of one kind of state that belongs to some values. It follows from the input or
+   * node that makes the first of them, in the order of their digests, that the model has.
+   */
+  long key(List<String> values, int kind) {
+    byte[] maker =
+        values.stream()
+            .filter(this::knows)
+            .map(this::makerOf)
+            .min(Arrays::compareUnsigned)
+            .orElse(whole);
+    return ByteBuffer.wrap(new Hash().bytes(maker).number(kind).finish()).getLong();
   }
 
   /** Returns the digest of the model and of which recurrent states are carried. */
@@ -110,12 +132,18 @@ public final class Fingerprint {
   private void node(Node node, int depth) {
     if (node.operator().equals("Identity")) {
       digests.put(node.output(0), digestOf(node.input(0)));
+      makers.put(node.output(0), makerOf(node.input(0)));
       return;
     }
     byte[] digest = digestOf(node, depth);
     for (int i = 0; i < node.outputs().size(); i++) {
       digests.put(node.output(i), new Hash().bytes(digest).number(i).finish());
+      makers.put(node.output(i), digest);
     }
+  }
+
+  private byte[] makerOf(String value) {
+    return makers.getOrDefault(value, digestOf(value));
   }
 
   private byte[] digestOf(String value) {

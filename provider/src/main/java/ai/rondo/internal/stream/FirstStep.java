@@ -83,7 +83,7 @@ final class FirstStep {
     }
     Map<ValueInfo, int[]> shapes = new HashMap<>();
     try (Workspace workspace =
-        plan.programFor(arguments, false).run(arguments, RunControl.NO_TIMEOUT)) {
+        plan.programFor(arguments, false, false).run(arguments, RunControl.NO_TIMEOUT)) {
       for (int i = 0; i < known.length; i++) {
         Buffer next = plan.tensorAt(workspace.outputs(), plan.stateOutputs[i]);
         shapes.put(plan.state(i), next.shape().clone());
@@ -144,7 +144,7 @@ final class FirstStep {
   private static void checkShapesLast(
       StreamPlan plan, Value[] arguments, DenseTensor[] states, List<Integer> sized) {
     try (Workspace workspace =
-        plan.programFor(arguments, false).run(arguments, RunControl.NO_TIMEOUT)) {
+        plan.programFor(arguments, false, false).run(arguments, RunControl.NO_TIMEOUT)) {
       for (int i : sized) {
         Buffer next = workspace.outputs()[plan.stateOutputs[i]];
         if (next.type() == states[i].type() && !StreamState.takes(states[i], next)) {

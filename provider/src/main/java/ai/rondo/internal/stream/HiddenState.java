@@ -20,6 +20,17 @@ public record HiddenState(Node node, int output, String input) {
   /** The frame that a node picked as the last, for a chunk that has none. */
   static final int LAST = -3;
 
+  /** The running sum of a CumSum. */
+  static final int SUM = -4;
+
+  /** The number of positions so far. */
+  static final int COUNT = -5;
+
+  /** Returns the constant for the latest frames of the operand at this position. */
+  static int held(int operand) {
+    return -6 - operand;
+  }
+
   /** Returns whether this is a recurrent state, the only kind that release 0.1.0 stored. */
   public boolean isRecurrent() {
     return output >= 0;

@@ -3,7 +3,10 @@ package ai.rondo.internal.stream;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.axes.Place;
+import ai.rondo.internal.axes.Role.Frames;
+import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.stream.StateExposer.Exposed;
@@ -11,8 +14,10 @@ import ai.rondo.internal.stream.StateWriter.Use;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What streams of hidden state need for empty chunks, which run on a program of their own. */
@@ -21,6 +26,7 @@ final class HiddenSteps {
   private final Model folded;
   final Timeline timeline;
   final Exposed exposed;
+  final Pace pace;
 
   /**
    * The position of each input that has a time axis, and that axis; none if empty chunks run as
@@ -38,7 +44,9 @@ final class HiddenSteps {
     this.timeline = timeline;
     exposed = StateExposer.rewrite(folded, timeline, Use.STREAM);
 
-    Map<String, Place> places = timeline.knowsEmptyChunks() ? timeline.inputs.places() : Map.of();
+    pace = new Pace(timeline);
+    Map<String, Place> places =
+        timeline.knowsEmptyChunks() && canIdle() ? timeline.inputs.places() : Map.of();
     timeInputs =
         places.keySet().stream()
             .mapToInt(Graphs.names(exposed.model().graph().inputs())::indexOf)
@@ -46,9 +54,36 @@ final class HiddenSteps {
     timeAxes = places.values().stream().mapToInt(Place::axis).toArray();
   }
 
-  /** Returns whether {@code sequence_lens} may give a row no steps, so that it keeps its state. */
-  boolean keepsIdleRows() {
-    return !timeline.inputs.lengths().isEmpty();
+  /**
+   * Returns whether a step needs the rewritten model even if that has no further states: to follow
+   * a schedule, or because {@code sequence_lens} may give a row no steps, so that it keeps its
+   * state.
+   */
+  boolean changesSteps() {
+    return timeline.schedule != null || !timeline.inputs.lengths().isEmpty();
+  }
+
+  /**
+   * With a schedule, a step without frames can spare the model only if every output is then empty,
+   * and has a shape that the inputs tell.
+   */
+  private boolean canIdle() {
+    if (timeline.schedule == null) {
+      return true;
+    }
+    Map<Size, Integer> known = new HashMap<>();
+    timeline.inputSizes().keySet().forEach(size -> known.put(size, 1));
+    GraphIndex index = new GraphIndex(timeline.folded);
+    return timeline.outputs().stream()
+        .allMatch(
+            output ->
+                timeline.trace.role(output) instanceof Frames frames
+                    && index.elementType(output.name()) != null
+                    && Objects.requireNonNull(output.shape()).stream()
+                        .allMatch(
+                            size ->
+                                size.equals(output.size(frames.place().axis()))
+                                    || size.valueWith(known).isPresent()));
   }
 
   /** Returns whether these are the inputs of a chunk that must run on {@link #idleProgram}. */

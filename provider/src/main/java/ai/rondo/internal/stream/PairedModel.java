@@ -234,7 +234,8 @@ final class PairedModel {
 
   /** Padding on both sides is how a window ends, unless that in front covers the whole kernel. */
   private static boolean isCausal(Link.Window window) {
-    return window.before() > 0 && (window.after() <= 0 || window.before() == window.extent() - 1);
+    return window.before() > 0
+        && (window.after().offset() <= 0 || window.before() == window.extent() - 1);
   }
 
   private static boolean isTime(Term value, int axis, Spread time) {

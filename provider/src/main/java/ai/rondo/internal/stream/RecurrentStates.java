@@ -32,6 +32,7 @@ final class RecurrentStates {
   private final ElementType type;
   private final Size resultSize;
   private final int batchAxis;
+  private final Size rows;
 
   /** Takes a node and any of its results. */
   RecurrentStates(StateWriter out, Node node, Term result) {
@@ -40,6 +41,7 @@ final class RecurrentStates {
     graph = out.graph();
     type = out.typeOf(result, 0, 1);
     batchAxis = 1 - Recurrence.timeAxis(node);
+    rows = result.operand(0).size(batchAxis);
     resultSize = result.size(Objects.requireNonNull(result.shape()).size() - 1);
   }
 
@@ -63,8 +65,8 @@ final class RecurrentStates {
         continue;
       }
       List<Dimension> shape = new ArrayList<>(List.of(Dimension.of(1), Dimension.of(size(i))));
-      shape.add(batchAxis, Dimension.of("state_batch"));
-      Wire state = out.input(name, node, 1 + i, type, shape);
+      shape.add(batchAxis, batch(i));
+      Wire state = out.input(name, 1 + i, type, shape);
       states.put(i, state);
       inputs.set(Recurrence.initialInput(node, i), initial(i, state).name());
     }
@@ -95,6 +97,20 @@ final class RecurrentStates {
         out.define(node.output(0), out.expand(initial.unsqueeze(1), out.shape(results.get(0))));
       }
     }
+  }
+
+  /**
+   * The batch is open if a state of batch 0 must select the node's own. In a file with a schedule,
+   * the graph may not show its size to a caller, so it is declared as the inputs' is.
+   */
+  private Dimension batch(int state) {
+    Dimension known = out.timeline.dimension(rows);
+    boolean tells =
+        out.use == Use.FILE
+            && out.timeline.schedule != null
+            && out.index.isZero(node.input(Recurrence.initialInput(node, state)))
+            && (known.isFixed() || !known.symbol().isEmpty());
+    return tells ? known : Dimension.of("state_batch");
   }
 
   private Wire initial(int state, Wire carried) {
@@ -128,7 +144,7 @@ final class RecurrentStates {
   private Wire keptIfIdle(Wire last, Wire initial) {
     String lengths = node.input(Recurrence.lengthsInput(node));
     if (lengths.isEmpty()) {
-      return out.use == Use.FILE ? last : out.ifNotEmpty(graph.wire(node.input(0)), last, initial);
+      return out.keptIfIdle(graph.wire(node.input(0)), last, initial);
     }
     if (graph.opset() < WHERE_OPSET) {
       throw Refusals.of(node, "with sequence_lens, that needs opset " + WHERE_OPSET + " or later");

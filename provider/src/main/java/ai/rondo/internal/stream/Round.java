@@ -90,7 +90,7 @@ public final class Round<S> {
         throw new InvalidDataException("it is also stream " + row.index + ", expected each once");
       }
       row.index = index;
-      row.program = stream.feed(inputs);
+      row.program = stream.feed(inputs, false);
       row.plan.checkInputs(row.arguments);
     } catch (RondoException e) {
       throw failure(index, e);

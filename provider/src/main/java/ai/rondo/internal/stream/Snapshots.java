@@ -1,9 +1,9 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.graph.Model;
-import ai.rondo.internal.compile.Pipeline;
+import ai.rondo.graph.Node;
 import ai.rondo.internal.file.Envelope;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
@@ -11,139 +11,192 @@ import ai.rondo.internal.tensor.StoredElements;
 import ai.rondo.tensor.ElementType;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of a stream's state. Version 1, big-endian:
+ * The bytes of a stream's state. Version 2, big-endian:
  *
  * <pre>
  * "RNDS", int32 version, the 32 bytes of the {@link Fingerprint}
- * int32 number of states; 0 before the first step
- * each state: int32 ONNX element type, int32 rank, int32 dimensions, then its {@link StoredElements}
+ * int64 position: the number of steps that the model has run
+ * int32 number of tensors; 0 before the first step
+ * each tensor, in the order of the keys: int64 key, int32 ONNX element type, int32 rank,
+ *     int32 dimensions, then its {@link StoredElements}
  * int32 CRC-32 of all the above
  * </pre>
  *
- * <p>Declared states come in the order of their inputs' names, and then hidden ones in that of
- * {@link Fingerprint#inStoredOrder}. Earlier releases wrote no hidden states beside declared ones,
- * and release 0.1.0 only those of recurrent nodes.
+ * <p>The tensors are the states, and what the {@link Backlog} remembers of the inputs. Each is
+ * keyed by a value of the model's file, so a snapshot does not depend on how Rondo has rewritten
+ * the model. {@link OldSnapshots} reads version 1.
  */
 final class Snapshots {
-  private static final Envelope ENVELOPE = new Envelope("snapshot", 0x524E4453, 1);
+  /**
+   * All that a stream holds.
+   *
+   * @param states none before the first step
+   * @param inputs by fed input: what is remembered of it, if anything
+   */
+  @SuppressWarnings(
+      "ArrayRecordComponent") // It is never compared, and a copy would only cost time.
+  record Saved(DenseTensor[] states, long position, @Nullable DenseTensor[] inputs) {}
+
+  static final Envelope ENVELOPE = new Envelope("snapshot", 0x524E4453, 2);
 
   private final StreamPlan plan;
   private final byte[] fingerprint;
 
-  /** How many of the states are paired. */
-  private final int paired;
+  /** By key: the index of a state or, counting on from the last of those, of a fed input. */
+  private final SortedMap<Long, Integer> slots = new TreeMap<>();
 
-  /** By position in a snapshot: which of the plan's states it holds. */
-  private final int[] order;
+  private volatile @Nullable OldSnapshots old;
 
-  /** Makes the snapshots of a plan's streams, with the fingerprint of one form of its model. */
-  Snapshots(StreamPlan plan, Model digested) {
+  Snapshots(StreamPlan plan) {
     this.plan = plan;
-    Fingerprint model = new Fingerprint(digested, Set.of());
-    model.learn(plan.model.pipeline().source().graph());
-    List<String> inputs = plan.inputNames(plan.stateInputs);
-    paired = inputs.size() - plan.hidden.size();
-    fingerprint =
-        paired == 0
-            ? model.with(plan.hidden)
-            : model.with(
-                inputs.subList(0, paired),
-                Arrays.stream(plan.stateOutputs, 0, paired).mapToObj(plan.results::get).toList());
-    order =
-        IntStream.concat(
-                IntStream.range(0, paired),
-                model.inStoredOrder(plan.hidden).stream()
-                    .mapToInt(state -> inputs.indexOf(state.input())))
-            .toArray();
-  }
-
-  /** Returns the snapshot of a stream's states, or of none. */
-  byte[] write(DenseTensor[] states) {
-    long length = Fingerprint.BYTES + Integer.BYTES;
-    for (DenseTensor state : states) {
-      length +=
-          (2L + state.dims().length) * Integer.BYTES
-              + StoredElements.length(state, 0, state.size());
+    Fingerprint model = new Fingerprint(plan.model.pipeline().written(), Set.of());
+    List<String> paired = plan.pairedInputs();
+    fingerprint = model.with(paired, plan.pairedOutputs());
+    paired.forEach(input -> add(model.key(List.of(input), 0)));
+    Map<String, List<Node>> readers = new HashMap<>();
+    for (Node node : plan.hidden.isEmpty() ? List.<Node>of() : plan.folded().graph().nodes()) {
+      Graphs.reads(node)
+          .forEach(value -> readers.computeIfAbsent(value, first -> new ArrayList<>()).add(node));
     }
-    return ENVELOPE.seal(length, out -> putStates(out.put(fingerprint), states));
+    plan.hidden.forEach(
+        state -> add(model.key(nearest(state.node(), model, readers), state.output())));
+    plan.inputNames(plan.fedInputs).forEach(input -> add(model.key(List.of(input), 0)));
   }
 
-  private void putStates(ByteBuffer out, DenseTensor[] states) {
-    out.putInt(states.length);
-    for (int i = 0; i < states.length; i++) {
-      DenseTensor state = states[order[i]];
-      out.putInt(state.type().onnxCode()).putInt(state.dims().length);
-      for (int size : state.dims()) {
-        out.putInt(size);
+  /**
+   * Of two states with one key, which are computed alike or lie in a row, the later takes the next.
+   */
+  private void add(long key) {
+    long free = key;
+    while (slots.containsKey(free)) {
+      free++;
+    }
+    slots.put(free, slots.size());
+  }
+
+  /**
+   * Returns a node's outputs or, if a rewrite has made those up, the file's first values behind it.
+   */
+  private static List<String> nearest(
+      Node node, Fingerprint model, Map<String, List<Node>> readers) {
+    List<String> values = node.outputs();
+    while (!values.isEmpty() && values.stream().noneMatch(model::knows)) {
+      values =
+          values.stream()
+              .filter(value -> !value.isEmpty())
+              .flatMap(value -> readers.getOrDefault(value, List.of()).stream())
+              .flatMap(reader -> reader.outputs().stream())
+              .distinct()
+              .toList();
+    }
+    return values;
+  }
+
+  byte[] write(Saved saved) {
+    Map<Long, DenseTensor> tensors = new TreeMap<>();
+    int states = saved.states.length;
+    long length = Fingerprint.BYTES + Long.BYTES + Integer.BYTES;
+    for (Map.Entry<Long, Integer> slot :
+        states == plan.stateInputs.length ? slots.entrySet() : Set.<Map.Entry<Long, Integer>>of()) {
+      int at = slot.getValue();
+      DenseTensor tensor = at < states ? saved.states[at] : saved.inputs[at - states];
+      if (tensor != null) {
+        tensors.put(slot.getKey(), tensor);
+        length +=
+            Long.BYTES
+                + (2L + tensor.dims().length) * Integer.BYTES
+                + StoredElements.length(tensor, 0, tensor.size());
       }
-      StoredElements.put(out, state, 0, state.size());
     }
+    return ENVELOPE.seal(
+        length,
+        out -> {
+          out.put(fingerprint).putLong(saved.position).putInt(tensors.size());
+          tensors.forEach((key, tensor) -> put(out.putLong(key), tensor));
+        });
   }
 
-  /** Returns the states of a snapshot, checked against their declarations. */
-  DenseTensor[] read(byte[] snapshot) {
-    ByteBuffer in = ENVELOPE.open(snapshot);
+  private static void put(ByteBuffer out, DenseTensor tensor) {
+    out.putInt(tensor.type().onnxCode()).putInt(tensor.dims().length);
+    for (int size : tensor.dims()) {
+      out.putInt(size);
+    }
+    StoredElements.put(out, tensor, 0, tensor.size());
+  }
+
+  /** Returns what a snapshot holds, checked against the model's declarations. */
+  Saved read(byte[] snapshot) {
     try {
-      byte[] found = new byte[Fingerprint.BYTES];
-      in.get(found);
-      Pipeline forms = plan.model.pipeline();
-      // Release 0.1.0 digested a model after it had expanded its Gradient nodes.
-      Snapshots writer =
-          Arrays.equals(found, fingerprint) || forms.source().equals(forms.written())
-              ? this
-              : new Snapshots(plan, forms.source());
-      if (!Arrays.equals(found, writer.fingerprint)) {
-        throw new InvalidDataException(
-            "the snapshot is from a different model, or from a stream that carries other states");
+      if (OldSnapshots.isOld(snapshot)) {
+        OldSnapshots reader = old;
+        if (reader == null) {
+          reader = new OldSnapshots(plan, plan.model.pipeline().written());
+          old = reader;
+        }
+        return new Saved(reader.read(snapshot), 0, new DenseTensor[plan.fedInputs.length]);
       }
-      return writer.readStates(in);
+      return read(ENVELOPE.open(snapshot));
     } catch (BufferUnderflowException e) {
       throw new InvalidDataException("the snapshot is damaged: it ends too early", e);
     }
   }
 
-  /** A snapshot holds all the states, or none, or the first ones, which an earlier release kept. */
-  private DenseTensor[] readStates(ByteBuffer in) {
-    int count = in.getInt();
-    long earlier =
-        paired > 0 ? paired : plan.hidden.stream().filter(HiddenState::isRecurrent).count();
-    if (count != 0 && count != order.length && count != earlier) {
-      throw ENVELOPE.damaged("it has " + count + " states, expected " + order.length);
+  private Saved read(ByteBuffer in) {
+    byte[] found = new byte[Fingerprint.BYTES];
+    in.get(found);
+    if (!Arrays.equals(found, fingerprint)) {
+      throw mismatch();
     }
-    DenseTensor[] states = new DenseTensor[count == 0 ? 0 : order.length];
-    for (int i = 0; i < states.length; i++) {
-      int state = order[i];
-      states[state] =
-          i < count
-              ? readState(in)
-              : StreamPlan.copyOf(Objects.requireNonNull(plan.defaults[state]));
+    long position = in.getLong();
+    int count = in.getInt();
+    if (position < 0 || position > Long.MAX_VALUE >> 24 || count < 0) {
+      throw ENVELOPE.damaged("it has " + count + " tensors at step " + position);
+    }
+
+    int states = plan.stateInputs.length;
+    @Nullable DenseTensor[] tensors = new DenseTensor[slots.size()];
+    for (int i = 0; i < count; i++) {
+      Integer slot = slots.get(in.getLong());
+      if (slot == null) {
+        throw mismatch();
+      }
+      DenseTensor tensor = readState(in);
+      Signature.check(
+          plan.program
+              .inputs()
+              .get(slot < states ? plan.stateInputs[slot] : plan.fedInputs[slot - states]),
+          tensor);
+      tensors[slot] = tensor;
     }
     if (in.hasRemaining()) {
       throw ENVELOPE.damaged(in.remaining() + " bytes follow the last state");
     }
-    for (int state = 0; state < states.length; state++) {
-      Signature.check(plan.state(state), states[state]);
+    DenseTensor[] values =
+        Arrays.stream(tensors, 0, states).filter(Objects::nonNull).toArray(DenseTensor[]::new);
+    if (count > 0 && values.length < states) {
+      throw mismatch();
     }
-    if (count < states.length
-        && plan.hidden.stream()
-            .anyMatch(
-                state ->
-                    state.output() != HiddenState.LAST && (paired > 0 || !state.isRecurrent()))) {
-      StreamPlan.warn(
-          "The snapshot is from an earlier release, which dropped some of the model's state; that"
-              + " part starts afresh, as it then did at each step");
-    }
-    return states;
+    return new Saved(values, position, Arrays.copyOfRange(tensors, states, tensors.length));
   }
 
-  private static DenseTensor readState(ByteBuffer in) {
+  static InvalidDataException mismatch() {
+    return new InvalidDataException(
+        "the snapshot is from a different model, or from a stream that carries other states");
+  }
+
+  static DenseTensor readState(ByteBuffer in) {
     int code = in.getInt();
     ElementType type =
         ElementType.fromOnnxCode(code)

@@ -3,12 +3,11 @@ package ai.rondo.internal.stream;
 import ai.rondo.Limits;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Extras;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.graph.ValueType;
-import ai.rondo.graph.Wire;
 import ai.rondo.internal.axes.Link;
 import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.axes.Role.Frames;
@@ -31,10 +30,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns all that a model's nodes need from earlier chunks into inputs and outputs, which follow the
- * model's own. {@link RecurrentStates} and {@link FrameStates} give their names and shapes.
+ * model's own. {@link RecurrentStates}, {@link RunningCounts}, {@link SteadyNodes} and {@link
+ * ScheduledNodes} give their names and shapes.
  *
  * <p>The analysis reads the folded model. Folding keeps the names of values, so the model that is
  * rewritten may be the unfolded one, in which weights can still be trained.
@@ -70,22 +71,35 @@ public final class StateExposer {
   /** What is still to be carried, by the name of the node's first output that has one. */
   private final Map<String, Carry> pending = new LinkedHashMap<>();
 
-  private int recurrentNodes;
-  private int paddingNodes;
-  private int pickingNodes;
+  /** Null for a steady model. */
+  private final @Nullable ScheduledNodes scheduled;
 
   private StateExposer(Model model, Timeline timeline, Use use) {
     this.timeline = timeline;
     out = new StateWriter(model, timeline, use);
+    Schedule schedule = timeline.schedule;
+    if (schedule != null && (use == Use.TRAINING || (use == Use.FILE && out.opset() < 10))) {
+      throw Refusals.of(
+          timeline.trace.firstUnsteady().node(),
+          "it has a stride or looks ahead, which "
+              + (use == Use.FILE
+                  ? "a file can follow only from opset 10 on"
+                  : "training in chunks cannot follow"));
+    }
+    scheduled = schedule == null ? null : new ScheduledNodes(out, schedule);
+
     boolean keepsLast = (use == Use.STREAM || use == Use.IDLE) && timeline.knowsEmptyChunks();
     Set<Term> restorable = keepsLast ? madeFromStates() : Set.of();
     for (Carry carry : timeline.trace.carries()) {
-      if (carry.link().effect() instanceof Link.Window
-          && timeline.pairs.covers(carry.term().node())) {
-        continue;
-      }
-      if (carry.link().effect() != Link.Plain.LAST
-          || (keepsLast && !restorable.contains(carry.term().operand(0)))) {
+      Link.Effect effect = carry.link().effect();
+      boolean needed =
+          effect instanceof Link.Window
+              ? schedule == null && !timeline.pairs.covers(carry.term().node())
+              : effect != Link.Plain.LAST
+                  || (schedule == null
+                      && keepsLast
+                      && !restorable.contains(carry.term().operand(0)));
+      if (needed) {
         pending.put(key(carry.term().node()), carry);
       }
     }
@@ -106,7 +120,8 @@ public final class StateExposer {
   }
 
   private static Exposed exposeInSource(Pipeline pipeline, Use use) {
-    return rewrite(pipeline.source(), Timeline.of(pipeline.outline(), pipeline.environment()), use);
+    Timeline timeline = Timeline.of(pipeline.outline(), pipeline.environment());
+    return rewrite(pipeline.source(), use == Use.FILE ? timeline.bySingleFrames() : timeline, use);
   }
 
   static Exposed rewrite(Model model, Timeline timeline, Use use) {
@@ -115,21 +130,29 @@ public final class StateExposer {
 
   private Exposed rewrite(Model model) {
     Graph graph = model.graph();
-    Map<String, String> standIns = out.use == Use.IDLE ? standInFrames(graph) : Map.of();
+    Map<String, String> replaced =
+        scheduled != null
+            ? scheduled.replaced
+            : out.use == Use.IDLE ? standInFrames(graph) : Map.of();
     for (Node node : graph.nodes()) {
-      add(standIns.isEmpty() ? node : Renaming.of(node, standIns));
+      out.owner = node;
+      add(node, replaced);
     }
     if (!pending.isEmpty()) {
       throw Refusals.of(
           pending.values().iterator().next().term().node(),
           "it lies inside an If; fold the model's constants first");
     }
-    Graph own = graph.withNodes(List.of());
-    if (out.use == Use.IDLE) {
-      own = own.withOutputs(graph.outputs().stream().map(this::withoutFrames).toList());
-    }
-    own = own.withInputs(graph.inputs().stream().map(this::analysed).toList());
+    Graph own =
+        graph
+            .withNodes(List.of())
+            .withInputs(graph.inputs().stream().map(this::analysed).toList())
+            .withOutputs(graph.outputs().stream().map(this::withRealFrames).toList());
     Graph exposed = Graphs.prune(Graphs.joined(own, out.graph().build()));
+    if (scheduled != null) {
+      exposed = withOutputNames(exposed, graph.outputs());
+    }
+
     Model result = model.withOpset("", out.opset()).withGraph(exposed);
     if (Graphs.anyNode(exposed.nodes(), node -> node.domain().equals("ai.rondo"))) {
       result = result.withOpset("ai.rondo", 1);
@@ -137,16 +160,41 @@ public final class StateExposer {
     return new Exposed(result, out.outputToInput, out.states);
   }
 
-  private void add(Node node) {
-    Carry carry = pending.remove(key(node));
-    if (carry == null) {
+  /** Adds a node, which reads some other values in place of the model's own. */
+  private void add(Node written, Map<String, String> replaced) {
+    Term result = timeline.axes.find(key(written));
+    Carry carry = pending.remove(key(written));
+    if (scheduled != null && result == null && carry == null) {
+      // The analysis leaves out what only makes the next state of a pair.
+      if (timeline.pairs != Pairs.NONE) {
+        scheduled.checkUnanalysed(written);
+      }
+      out.graph().add(written);
+      return;
+    }
+    Node node = replaced.isEmpty() ? written : Renaming.of(written, replaced);
+    if (scheduled != null) {
+      node = scheduled.prepare(node, carry != null ? carry.term() : Objects.requireNonNull(result));
+    }
+    if (node != null && carry != null) {
+      expose(node, carry);
+    } else if (node != null) {
       out.graph().add(node);
-    } else if (carry.link().effect() instanceof Link.Window window) {
-      new FrameStates(out, node, carry).exposePast(paddingNodes++, window.before());
-    } else if (carry.link().effect() == Link.Plain.LAST) {
-      new FrameStates(out, node, carry).exposeLast(pickingNodes++);
+    }
+  }
+
+  private void expose(Node node, Carry carry) {
+    Link.Effect effect = carry.link().effect();
+    if (effect instanceof Link.Window window) {
+      new SteadyNodes(out, node, carry).exposePast(window.before());
+    } else if (effect == Link.Plain.LAST) {
+      new SteadyNodes(out, node, carry).exposeLast();
+    } else if (effect == Link.Plain.SUMS) {
+      RunningCounts.exposeSum(out, node, carry.term());
+    } else if (effect == Link.Plain.POSITIONS) {
+      RunningCounts.exposePositions(out, node, carry.term());
     } else {
-      new RecurrentStates(out, node, carry.term()).expose(recurrentNodes++);
+      new RecurrentStates(out, node, carry.term()).expose(out.next("recurrent"));
     }
   }
 
@@ -177,38 +225,72 @@ public final class StateExposer {
     Map<String, String> standIns = new HashMap<>();
     for (ValueInfo input : graph.inputs()) {
       Term term = timeline.axes.term(input.name());
-      if (timeline.trace.role(term) instanceof Frames frames
-          && input.type() instanceof ValueType.OfTensor type) {
-        Place place = frames.place();
-        Wire frame =
-            out.zerosLike(
-                out.graph().wire(input.name()),
-                type.elementType(),
-                Objects.requireNonNull(term.shape()).size(),
-                place.axis(),
-                place.outer().times(place.inner()).offset());
-        standIns.put(input.name(), frame.name());
+      if (timeline.trace.role(term) instanceof Frames frames) {
+        standIns.put(input.name(), out.standIn(term, frames.place()).name());
       }
     }
     return standIns;
   }
 
-  /** An empty chunk gives no frames, and hands each paired state on as it came. */
-  private ValueInfo withoutFrames(ValueInfo output) {
+  /**
+   * Drops an output's made-up frames. An empty chunk also hands each paired state on as it came.
+   */
+  private ValueInfo withRealFrames(ValueInfo output) {
     for (Map.Entry<String, String> pair : timeline.pairs.inputToOutput.entrySet()) {
       if (pair.getValue().equals(output.name())) {
-        return ValueInfo.undeclared(out.graph().wire(pair.getKey()).apply("Identity").name());
+        return out.use == Use.IDLE
+            ? ValueInfo.undeclared(out.graph().wire(pair.getKey()).apply("Identity").name())
+            : output;
       }
     }
-    return timeline.trace.role(timeline.axes.term(output.name())) instanceof Frames frames
-        ? ValueInfo.undeclared(
-            out.slice(out.graph().wire(output.name()), frames.place().axis(), 0, 0).name())
-        : output;
+    Term term = timeline.axes.term(output.name());
+    if (!(timeline.trace.role(term) instanceof Frames frames)
+        || (scheduled == null && out.use != Use.IDLE)) {
+      return output;
+    }
+    int axis = frames.place().axis();
+    if (scheduled == null) {
+      return ValueInfo.undeclared(out.slice(out.graph().wire(output.name()), axis, 0, 0).name());
+    }
+    List<Dimension> shape = new ArrayList<>(Inputs.declaredAxes(output));
+    ValueInfo real = ValueInfo.of(scheduled.output(term, axis).name(), output.type());
+    if (axis >= shape.size()) {
+      return real;
+    }
+    shape.set(axis, Dimension.of(""));
+    return Inputs.withShape(real, shape);
+  }
+
+  /**
+   * Gives the outputs their own names back. The annotations of inner values are dropped, since the
+   * lengths that they declare no longer hold.
+   */
+  private Graph withOutputNames(Graph exposed, List<ValueInfo> outputs) {
+    Map<String, String> names = new HashMap<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      String own = outputs.get(i).name();
+      String real = exposed.outputs().get(i).name();
+      Term term = timeline.axes.find(own);
+      if (!real.equals(own) && term != null && term.isComputed()) {
+        names.put(own, out.graph().freshName(own));
+        names.put(real, own);
+      }
+    }
+    Graph renamed = Renaming.of(exposed, names);
+    Map<String, Tensor> initializers = new LinkedHashMap<>(renamed.initializers());
+    initializers.putAll(out.defaults);
+    return new Graph(
+        renamed.name(),
+        renamed.inputs(),
+        renamed.outputs(),
+        initializers,
+        renamed.nodes(),
+        Extras.none());
   }
 
   /**
    * Returns an input as the analysis took it. A stream also opens its time axis, if the model fixes
-   * that without need.
+   * that without need, and so does a file whose chunks give other lengths than they take.
    */
   private ValueInfo analysed(ValueInfo written) {
     ValueInfo input = Inputs.named(timeline.folded.graph().inputs(), written.name());
@@ -218,7 +300,7 @@ public final class StateExposer {
         || shape.isEmpty()
         || !shape.get(place.axis()).isFixed()
         || timeline.fixedLength().isPresent()
-        || (out.use != Use.STREAM && out.use != Use.IDLE)) {
+        || (out.use != Use.STREAM && out.use != Use.IDLE && scheduled == null)) {
       return input;
     }
     shape.set(place.axis(), Dimension.of("time"));

@@ -8,6 +8,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.axes.Term;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.graph.GraphIndex;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds states to a model that is being rewritten, with the small expressions that they need. */
 final class StateWriter extends Emitter {
@@ -34,7 +36,8 @@ final class StateWriter extends Emitter {
     /** A stream. It starts as training does, and also keeps the last frames that nodes pick. */
     STREAM,
     /**
-     * A stream's step on an empty chunk. It has the same inputs and outputs, and keeps the states.
+     * A stream's step that brings no frames. It has the same inputs and outputs, and keeps the
+     * states.
      */
     IDLE
   }
@@ -44,19 +47,51 @@ final class StateWriter extends Emitter {
   final GraphIndex index;
   final Map<String, String> outputToInput = new LinkedHashMap<>();
   final List<HiddenState> states = new ArrayList<>();
+
+  /** The inputs that have been added with a value for callers who leave them out. */
+  final Map<String, Tensor> defaults = new LinkedHashMap<>();
+
+  /** The model's node that is being rewritten, to which new states belong. */
+  Node owner;
+
+  /** With a schedule: 1 if that node has real frames in the step, and 0 if they are made up. */
+  @Nullable Wire active;
+
   private final Map<String, ValueType> types = new HashMap<>();
+  private final Map<String, Integer> numbers = new HashMap<>();
 
   StateWriter(Model model, Timeline timeline, Use use) {
     super(Names.builderBeside(model));
     this.use = use;
     this.timeline = timeline;
     index = new GraphIndex(timeline.folded);
+    owner = model.graph().nodes().get(0);
   }
 
-  /** Adds the input of a state. */
-  Wire input(String name, Node node, int output, ElementType type, List<Dimension> shape) {
+  /** Returns a node that reads another value at one position. */
+  static Node reading(Node node, int position, Wire value) {
+    List<String> inputs = new ArrayList<>(node.inputs());
+    inputs.set(position, value.name());
+    return node.withInputs(inputs);
+  }
+
+  /** Counts the nodes that get one kind of state, from 0. */
+  int next(String kind) {
+    return numbers.merge(kind, 1, Integer::sum) - 1;
+  }
+
+  /** Adds an input that has this value unless it is fed. */
+  Wire optionalInput(String name, Tensor value) {
+    List<Dimension> shape = Arrays.stream(value.shape()).mapToObj(Dimension::of).toList();
+    String fresh = graph().freshName(name);
+    defaults.put(fresh, value);
+    return graph().input(ValueInfo.of(fresh, new ValueType.OfTensor(value.type(), shape)));
+  }
+
+  /** Adds the input of a state of the {@link #owner}. */
+  Wire input(String name, int output, ElementType type, List<Dimension> shape) {
     ValueInfo state = ValueInfo.of(graph().freshName(name), new ValueType.OfTensor(type, shape));
-    states.add(new HiddenState(node, output, state.name()));
+    states.add(new HiddenState(owner, output, state.name()));
     types.put(state.name(), state.type());
     return graph().input(state);
   }
@@ -92,19 +127,37 @@ final class StateWriter extends Emitter {
     return graph().constant("zero", Tensor.zeros(type, ones)).apply("Tile", concat(0, sizes));
   }
 
-  /** Returns zeros in the shape of a value, but for the size of one axis. */
-  Wire zerosLike(Wire value, ElementType type, int rank, int axis, long size) {
-    return zeros(
-        type,
-        rank,
-        IntStream.range(0, rank)
-            .mapToObj(at -> at == axis ? graph().ints(size) : dimension(value, at))
-            .toList());
+  /** Returns one step of zeros, which stands in for an input that has none. */
+  Wire standIn(Term input, Place place) {
+    ElementType type = Objects.requireNonNull(index.elementType(input.name()));
+    return new Sequence(
+            graph().wire(input.name()), type, Objects.requireNonNull(input.shape()), place.axis())
+        .zeros(this, graph().ints(place.outer().times(place.inner()).offset()));
+  }
+
+  /** Takes {@code [from, to)} of one axis, with bounds that are lists of one. */
+  Wire slice(Wire value, int axis, Wire from, Wire to) {
+    return value.apply(since(10, "Slice"), from, to, graph().ints(axis));
+  }
+
+  /** Returns the next state of a node, unless the frames that it has read are none or made up. */
+  Wire keptIfIdle(Wire frames, Wire next, Wire kept) {
+    if (use == Use.IDLE) {
+      return kept;
+    }
+    if (active != null) {
+      return choose(active, next, kept);
+    }
+    return use == Use.FILE ? next : ifNotEmpty(frames, next, kept);
   }
 
   /** The condition depends on a shape alone, so a session settles it once and not on every step. */
   Wire ifNotEmpty(Wire tested, Wire then, Wire otherwise) {
-    return cast(tested.apply("Size"), ElementType.BOOL)
+    return choose(tested.apply("Size"), then, otherwise);
+  }
+
+  private Wire choose(Wire number, Wire then, Wire otherwise) {
+    return cast(number, ElementType.BOOL)
         .apply("If", Map.of("then_branch", branch(then), "else_branch", branch(otherwise)));
   }
 

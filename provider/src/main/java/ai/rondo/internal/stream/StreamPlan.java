@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
@@ -40,6 +41,9 @@ public final class StreamPlan {
 
   /** The positions of the inputs that the caller feeds. */
   final int[] fedInputs;
+
+  /** With a schedule, the position of the input that tells where a step starts; otherwise −1. */
+  final int positionInput;
 
   /** The outputs that the caller sees, which come first among the program's. */
   final List<String> results;
@@ -75,7 +79,7 @@ public final class StreamPlan {
       hidden = steps.exposed.states();
       graph = steps.exposed.model();
       program =
-          hidden.isEmpty() && !steps.keepsIdleRows()
+          hidden.isEmpty() && !steps.changesSteps()
               ? model.programFor(paired.keySet(), null)
               : model.compile(graph);
       toInputs.addAll(steps.exposed.outputToInput().values());
@@ -88,8 +92,13 @@ public final class StreamPlan {
     stateInputs = toInputs.stream().mapToInt(inputs::indexOf).toArray();
     stateOutputs =
         fromOutputs.stream().mapToInt(Graphs.names(program.outputs())::indexOf).toArray();
+    // The rewrite adds that input first, behind the model's own.
+    positionInput =
+        steps == null || steps.timeline.schedule == null ? -1 : inputs.size() - hidden.size() - 1;
     fedInputs =
-        IntStream.range(0, inputs.size()).filter(i -> !toInputs.contains(inputs.get(i))).toArray();
+        IntStream.range(0, inputs.size())
+            .filter(i -> i != positionInput && !toInputs.contains(inputs.get(i)))
+            .toArray();
     results = Graphs.names(model.pipeline().source().graph().outputs());
   }
 
@@ -134,10 +143,31 @@ public final class StreamPlan {
   }
 
   /** Returns the program for a step on these inputs and states. An empty chunk may have its own. */
-  Program programFor(Value[] arguments, boolean started) {
-    return steps != null && steps.isEmpty(arguments)
+  Program programFor(Value[] arguments, boolean started, boolean last) {
+    // With a schedule, the first step sizes the states and the last has frames left to give.
+    boolean mayIdle = positionInput < 0 || (started && !last);
+    return steps != null && mayIdle && steps.isEmpty(arguments)
         ? steps.idleProgram(arguments, started)
         : program;
+  }
+
+  /** Returns when outputs are ready, or null for a model that takes a whole window at each step. */
+  public @Nullable Pace pace() {
+    return steps == null ? null : steps.pace;
+  }
+
+  /**
+   * Returns what a new stream needs to hold frames back, or null if it must run each as it comes.
+   */
+  @Nullable Backlog newBacklog() {
+    return steps != null && steps.timeline.knowsEmptyChunks() && steps.timeline.hasWholeInputAxes()
+        ? new Backlog(this, steps.timeline, steps.pace)
+        : null;
+  }
+
+  /** Returns the model as it was before its states were exposed. */
+  Model folded() {
+    return Objects.requireNonNull(steps).timeline.folded;
   }
 
   /** Returns the only number of steps that a chunk may have, if there is just one. */
@@ -177,6 +207,18 @@ public final class StreamPlan {
     return program.inputs().get(stateInputs[index]);
   }
 
+  /** Returns the inputs that the caller has paired with outputs. */
+  List<String> pairedInputs() {
+    return inputNames(Arrays.copyOf(stateInputs, stateInputs.length - hidden.size()));
+  }
+
+  /** Returns the outputs of those pairs, in the same order. */
+  List<String> pairedOutputs() {
+    return Arrays.stream(stateOutputs, 0, stateOutputs.length - hidden.size())
+        .mapToObj(results::get)
+        .toList();
+  }
+
   List<String> inputNames(int[] positions) {
     return Arrays.stream(positions).mapToObj(i -> program.inputs().get(i).name()).toList();
   }
@@ -202,7 +244,7 @@ public final class StreamPlan {
   Snapshots snapshots() {
     Snapshots known = snapshots;
     if (known == null) {
-      known = new Snapshots(this, model.pipeline().written());
+      known = new Snapshots(this);
       snapshots = known;
     }
     return known;

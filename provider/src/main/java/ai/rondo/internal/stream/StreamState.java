@@ -8,6 +8,7 @@ import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.RunControl;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.plan.Workspace;
+import ai.rondo.internal.stream.Snapshots.Saved;
 import ai.rondo.internal.tensor.Absent;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
@@ -38,6 +39,9 @@ public final class StreamState {
   /** By state: where its next value waits if it cannot be overwritten in place. */
   private final @Nullable DenseTensor[] spares;
 
+  /** Null if the model can take no empty chunk, and so holds nothing back. */
+  private final @Nullable Backlog backlog;
+
   private DenseTensor[] states = NOT_STARTED;
 
   /** The states that the step in progress starts from, which a first step has only just made. */
@@ -56,13 +60,43 @@ public final class StreamState {
     this.initial = initial;
     arguments = new Value[plan.program.inputs().size()];
     spares = new DenseTensor[initial.length];
+    backlog = plan.newBacklog();
   }
 
   /** Advances. Writes the outputs into the buffers or, if there are none, returns new tensors. */
   public Map<String, Tensor> step(
       Map<String, Tensor> inputs, @Nullable Map<String, Tensor> buffers) {
+    return step(inputs, buffers, false);
+  }
+
+  /** Returns what the end of the sequence adds to the outputs, and goes back to the start. */
+  public Map<String, Tensor> finish() {
+    Map<String, Tensor> inputs = backlog == null ? null : backlog.emptyChunk();
+    Map<String, Tensor> outputs = inputs == null ? Map.of() : step(inputs, null, true);
+    reset();
+    return outputs;
+  }
+
+  /** Returns how many frames of an output the next step gives, if it brings so many. */
+  public long framesReady(String output, int frames) {
+    Pace pace = plan.pace();
+    if (pace == null || !pace.hasFrames(output)) {
+      throw new InvalidDataException(
+          "\"%s\" is not an output with a time axis, expected one of %s"
+              .formatted(output, pace == null ? List.of() : pace.outputAxes().keySet()));
+    }
+    if (frames < 0) {
+      throw new InvalidDataException("the number of steps is " + frames + ", expected 0 or more");
+    }
+    return backlog == null
+        ? pace.ready(output, frames / pace.frames)
+        : backlog.ready(output, frames);
+  }
+
+  private Map<String, Tensor> step(
+      Map<String, Tensor> inputs, @Nullable Map<String, Tensor> buffers, boolean last) {
     Map<String, Tensor> wanted = buffers == null ? Map.of() : buffers;
-    try (Workspace workspace = feed(inputs).run(arguments, RunControl.NO_TIMEOUT)) {
+    try (Workspace workspace = feed(inputs, last).run(arguments, RunControl.NO_TIMEOUT)) {
       prepare(workspace.outputs(), wanted);
       Map<String, Tensor> outputs = buffers == null ? copies(workspace.outputs()) : buffers;
       commit(workspace.outputs(), wanted);
@@ -76,24 +110,37 @@ public final class StreamState {
 
   /** Goes back to before the first step. */
   public void reset() {
-    states = NOT_STARTED;
+    load(new Saved(NOT_STARTED, 0, new DenseTensor[plan.fedInputs.length]));
   }
 
   /** Returns a stream that goes on from here by itself. */
   public StreamState copy() {
     StreamState copy = new StreamState(plan, initial);
-    copy.states = Arrays.stream(states).map(StreamPlan::copyOf).toArray(DenseTensor[]::new);
+    copy.load(save(Arrays.stream(states).map(StreamPlan::copyOf).toArray(DenseTensor[]::new)));
     return copy;
   }
 
   /** Returns the states in the format of {@link Snapshots}. */
   public byte[] snapshot() {
-    return plan.snapshots().write(states);
+    return plan.snapshots().write(save(states));
   }
 
   /** Takes on the states of a snapshot, or throws and keeps its own. */
   public void restore(byte[] snapshot) {
-    states = plan.snapshots().read(snapshot);
+    load(plan.snapshots().read(snapshot));
+  }
+
+  private Saved save(DenseTensor[] values) {
+    return backlog == null
+        ? new Saved(values, 0, new DenseTensor[plan.fedInputs.length])
+        : new Saved(values, backlog.position(), backlog.save());
+  }
+
+  private void load(Saved saved) {
+    states = saved.states();
+    if (backlog != null) {
+      backlog.load(saved.position(), saved.inputs());
+    }
   }
 
   /** Returns why this stream is stepped by itself even among others, as far as that is known. */
@@ -109,7 +156,7 @@ public final class StreamState {
   }
 
   /** Fills the arguments with the inputs and the states, and returns the program to run on them. */
-  Program feed(Map<String, Tensor> inputs) {
+  Program feed(Map<String, Tensor> inputs, boolean last) {
     int given = plan.fedInputs.length;
     for (int position : plan.fedInputs) {
       ValueInfo input = plan.program.inputs().get(position);
@@ -125,11 +172,14 @@ public final class StreamState {
     if (inputs.size() != given) {
       rejectUnknown(inputs);
     }
+    if (backlog != null) {
+      backlog.admit(arguments, last);
+    }
     current = states.length == 0 ? FirstStep.complete(plan, initial, arguments) : states;
     for (int i = 0; i < states.length; i++) {
       arguments[plan.stateInputs[i]] = states[i];
     }
-    return plan.programFor(arguments, states.length > 0);
+    return plan.programFor(arguments, states.length > 0, last);
   }
 
   private void rejectUnknown(Map<String, Tensor> inputs) {
@@ -207,6 +257,9 @@ public final class StreamState {
       }
     }
     states = current;
+    if (backlog != null) {
+      backlog.commit();
+    }
   }
 
   /** Lets go of the caller's inputs, whether or not the step succeeded. */

@@ -3,6 +3,7 @@ package ai.rondo.internal.stream;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.axes.Axes;
 import ai.rondo.internal.axes.Link;
@@ -15,14 +16,18 @@ import ai.rondo.internal.axes.TimeInputs;
 import ai.rondo.internal.axes.Trace;
 import ai.rondo.internal.axes.Trace.Carry;
 import ai.rondo.internal.compile.Environment;
+import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Recurrence;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What becomes of time in a model that can be streamed. */
 final class Timeline {
@@ -35,7 +40,16 @@ final class Timeline {
   final Pairs pairs;
 
   /** The length of time: a symbol, or a constant if the model can take no other. */
-  private final Size length;
+  final Size length;
+
+  /** When each value has which frames; null if the trace is steady, or has a doubt. */
+  final @Nullable Schedule schedule;
+
+  /** For a model that is steady only in whole stacks of frames: its timeline for single frames. */
+  private @Nullable Timeline unstacked;
+
+  /** The axes under the model's own declarations. */
+  private final Axes declared;
 
   private Timeline(
       Model folded,
@@ -48,6 +62,7 @@ final class Timeline {
     this.folded = folded;
     this.inputs = inputs;
     this.length = length;
+    this.declared = declared;
     Map<String, Role> roles = new HashMap<>();
     inputs.lengths().forEach(name -> roles.put(name, Role.Plain.ROW_LENGTHS));
     inputs.places().forEach((name, place) -> roles.put(name, new Frames(place, 0, 0, false)));
@@ -62,6 +77,10 @@ final class Timeline {
     checkSteps();
     Decoders.check(this);
     folded.graph().outputs().forEach(output -> checkOrder(axes.term(output.name())));
+    schedule =
+        trace.isSteady() || !isSchedulable()
+            ? null
+            : new Schedule(axes, trace, length, new GraphIndex(folded));
   }
 
   /**
@@ -81,8 +100,11 @@ final class Timeline {
     Timeline declared = analyse(folded, environment, pairs, false);
     Term doubt = declared.trace.doubt();
     // A model of one fixed length has no longer whole that its chunks could differ from.
-    if (doubt == null || declared.length.isConstant()) {
+    if (declared.length.isConstant()) {
       return declared;
+    }
+    if (doubt == null) {
+      return declared.withBestSteps(environment);
     }
     List<Supplier<Timeline>> attempts = new ArrayList<>();
     attempts.add(() -> analyse(folded, environment, pairs, true));
@@ -92,18 +114,89 @@ final class Timeline {
               analyse(
                   folded.withGraph(folded.graph().withInputs(inputs)), environment, pairs, false));
     }
+    Timeline stacking = null;
     for (Supplier<Timeline> attempt : attempts) {
       try {
         Timeline narrower = attempt.get();
-        if (narrower.knowsAnyLength()) {
-          return narrower;
+        if (narrower.knowsAnyLength() && !narrower.stacksAt(doubt.name())) {
+          return narrower.withBestSteps(environment);
         }
+        // A Reshape to [-1, 2, F] would stack the frames of one row, but is more likely for two
+        // rows.
+        stacking = stacking == null && narrower.knowsAnyLength() ? narrower : stacking;
       } catch (UnsupportedModelException e) {
         // The refusal below names the node that stood in the way of the model as it is declared.
       }
     }
+    if (stacking != null) {
+      return stacking.withBestSteps(environment);
+    }
     throw Refusals.of(
         doubt.node(), doubt.obstacle().orElse("Rondo cannot tell whether it mixes time steps"));
+  }
+
+  private boolean stacksAt(String value) {
+    Term term = axes.find(value);
+    Schedule.Feed feed =
+        schedule == null || term == null || !term.isRegrouped() ? null : schedule.feed(term);
+    return feed != null && !feed.reaches().isEmpty();
+  }
+
+  /**
+   * Chooses what a step is, in a model that stacks frames. It may be a whole stack, if the model is
+   * then steady and nothing can depend on an unfinished one. Otherwise it is a single frame.
+   */
+  private Timeline withBestSteps(Environment environment) {
+    Timeline single = with(inputs.unstacked(), environment);
+    Timeline stacked =
+        schedule == null
+            ? this
+            : with(Objects.requireNonNull(TimeInputs.in(declared, true)), environment);
+    if (single == null || stacked == null || stacked == single || stacked.schedule != null) {
+      return single != null ? single : this;
+    }
+    if (single.schedule == null
+        || !single.schedule.countsOnlyGroupsOf(
+            stacked.frames() / single.frames(), single.outputs())) {
+      return single;
+    }
+    stacked.unstacked = single;
+    return stacked;
+  }
+
+  /** Returns the timeline for other steps, or null if time cannot be followed in those. */
+  private @Nullable Timeline with(TimeInputs other, Environment environment) {
+    try {
+      Timeline timeline =
+          other.places().equals(inputs.places())
+              ? this
+              : new Timeline(folded, environment, pairs, declared, other, Size.unknown());
+      return timeline.knowsAnyLength() ? timeline : null;
+    } catch (UnsupportedModelException e) {
+      return null;
+    }
+  }
+
+  /** Returns the timeline for a caller that cannot keep frames waiting until a stack is full. */
+  Timeline bySingleFrames() {
+    return unstacked != null && folded.opsets().getOrDefault("", 0) >= 10 ? unstacked : this;
+  }
+
+  /** Returns how many frames of the first input with a time axis make a step. */
+  long frames() {
+    return inputs.places().values().stream().mapToLong(Place::frames).findFirst().orElse(1);
+  }
+
+  /** Throws if the model could not run on so many steps, and so many frames of one more. */
+  void checkEnd(long steps, long rest) {
+    if (unstacked != null && rest % unstacked.frames() == 0) {
+      unstacked.checkEnd((steps * frames() + rest) / unstacked.frames(), 0);
+    } else if (rest != 0) {
+      throw Schedule.cannotEnd(
+          steps * frames() + rest, "the model takes them in groups of " + frames());
+    } else if (schedule != null) {
+      schedule.checkEnd(steps);
+    }
   }
 
   private static Timeline analyse(
@@ -113,21 +206,67 @@ final class Timeline {
     if (inputs == null) {
       throw Refusals.nothingToCarry(folded.graph());
     }
-    if (!inputs.steps().isConstant()) {
-      return new Timeline(folded, environment, pairs, declared, inputs, Size.unknown());
-    }
-    Timeline fixed = new Timeline(folded, environment, pairs, declared, inputs, inputs.steps());
-    if (!pairs.inputToOutput.isEmpty()) {
-      // The nodes that make the next states are not analysed, and may need the length.
-      return fixed;
-    }
     try {
-      // An export often fixes the length that its example had, and nothing in it needs that length.
       Timeline open = new Timeline(folded, environment, pairs, declared, inputs, Size.unknown());
-      return open.knowsAnyLength() ? open : fixed;
-    } catch (UnsupportedModelException needsItsLength) {
-      return fixed;
+      // An export often fixes the length that its example had, and nothing in it needs that length.
+      if (!inputs.steps().isConstant() || open.knowsAnyLength()) {
+        return open;
+      }
+    } catch (UnsupportedModelException e) {
+      if (!inputs.steps().isConstant()) {
+        throw e;
+      }
     }
+    return new Timeline(folded, environment, pairs, declared, inputs, inputs.steps());
+  }
+
+  /** Throws if strides and look-ahead cannot be followed, and returns false if a doubt is left. */
+  private boolean isSchedulable() {
+    Node node = trace.firstUnsteady().node();
+    if (length.isConstant()) {
+      throw Refusals.of(
+          node,
+          "it has a stride or looks ahead, and the model takes only "
+              + length.offset()
+              + " steps; export it with a dynamic time axis");
+    }
+    if (!inputs.lengths().isEmpty()) {
+      throw Refusals.of(
+          node,
+          "it has a stride or looks ahead, and with sequence_lens a chunk may end in padding");
+    }
+    if (!hasWholeInputAxes()) {
+      throw Refusals.of(
+          node, "it has a stride or looks ahead, and time has no axis of its own in the inputs");
+    }
+    return trace.doubt() == null;
+  }
+
+  /** Returns whether there are inputs with time, and none of them has its rows on the same axis. */
+  boolean hasWholeInputAxes() {
+    return !inputs.places().isEmpty()
+        && inputs.places().values().stream().allMatch(place -> place.positionsPerFrame().is(1));
+  }
+
+  /** Returns the model's outputs, but for those that are the next states of pairs. */
+  List<Term> outputs() {
+    return folded.graph().outputs().stream().map(output -> axes.term(output.name())).toList();
+  }
+
+  /**
+   * Returns each open size of the inputs, other than time, with an input and an axis that have it.
+   */
+  Map<Size, Map.Entry<String, Integer>> inputSizes() {
+    Map<Size, Map.Entry<String, Integer>> sizes = new LinkedHashMap<>();
+    for (ValueInfo input : Inputs.required(folded.graph())) {
+      List<Size> shape = Objects.requireNonNullElse(axes.term(input.name()).shape(), List.of());
+      for (int axis = 0; axis < shape.size(); axis++) {
+        if (!shape.get(axis).isConstant() && !shape.get(axis).dependsOn(length)) {
+          sizes.putIfAbsent(shape.get(axis), Map.entry(input.name(), axis));
+        }
+      }
+    }
+    return sizes;
   }
 
   /** Returns the only number of steps that the model can take, if there is just one. */
@@ -176,11 +315,13 @@ final class Timeline {
   }
 
   private void checkCarries() {
-    if (trace.carries().stream().allMatch(carry -> carry.link().effect() == Link.Plain.LAST)) {
+    if (trace.isSteady()
+        && trace.carries().stream().allMatch(carry -> carry.link().effect() == Link.Plain.LAST)) {
       throw Refusals.nothingToCarry(folded.graph());
     }
     for (Carry carry : trace.carries()) {
-      if (carry.link().effect() instanceof Link.Window && !inputs.lengths().isEmpty()) {
+      Link.Effect effect = carry.link().effect();
+      if (effect != Link.Plain.STEPS && effect != Link.Plain.LAST && !inputs.lengths().isEmpty()) {
         throw Refusals.of(
             carry.term().node(),
             "it needs each row's past frames, and with sequence_lens a chunk may end in padding");

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -40,15 +39,25 @@ class SizeTest {
   }
 
   @Test
-  void aResultWithoutAFormRemembersItsSources() {
+  void aResultWithAFormulaRemembersItsSources() {
     Size sum = n.plus(t);
-    assertThat(sum).isNotEqualTo(n.plus(t));
+    assertThat(sum).isEqualTo(t.plus(n));
     assertThat(sum.dependsOn(t)).isTrue();
     assertThat(Size.unknown(sum).times(Size.of(2)).dependsOn(n)).isTrue();
     assertThat(t.plus(1).times(n).dependsOn(t)).isTrue();
     assertThat(sum.dependsOn(Size.unknown())).isFalse();
     assertThat(t.dependsOn(sum)).isFalse();
-    assertThat(sum.valueWith(Map.of(n, 2, t, 3))).isEmpty();
+    assertThat(sum.valueWith(Map.of(n, 2, t, 3))).hasValue(5);
+    assertThat(Size.unknown(sum).valueWith(Map.of(n, 2, t, 3))).isEmpty();
+  }
+
+  @Test
+  void equalQuotientsAreEqual() {
+    assertThat(t.plus(5).floorDiv(2)).isEqualTo(t.plus(1).floorDiv(2).plus(2));
+    assertThat(t.times(6).plus(3).floorDiv(4)).isEqualTo(t.times(3).plus(1).floorDiv(2));
+    assertThat(t.times(-1).floorDiv(4)).isEqualTo(t.plus(3).floorDiv(4).times(-1));
+    assertThat(t.minus(t.minus(t.floorDiv(2).times(2))).over(Size.of(2))).isEqualTo(t.floorDiv(2));
+    assertThat(n.times(t.plus(-2)).times(4).over(n)).isEqualTo(t.times(4).plus(-8));
   }
 
   @Test
@@ -67,7 +76,7 @@ class SizeTest {
         .isInstanceOf(ArithmeticException.class);
   }
 
-  /** Whatever has a form must be what the same arithmetic gives on numbers. */
+  /** A size must be what the same arithmetic gives on numbers. */
   @Property(tries = 300, seed = "1")
   void agreesWithArithmetic(@ForAll long seed) {
     Random random = new Random(seed);
@@ -76,8 +85,12 @@ class SizeTest {
     Size b = draw(random);
     long x = a.valueWith(values).orElseThrow();
     long y = b.valueWith(values).orElseThrow();
-    assertThat(a.plus(b).valueWith(values)).isIn(OptionalLong.empty(), OptionalLong.of(x + y));
-    assertThat(a.times(b).valueWith(values)).isIn(OptionalLong.empty(), OptionalLong.of(x * y));
+    int divisor = 1 + random.nextInt(6);
+    assertThat(a.plus(b).valueWith(values)).hasValue(x + y);
+    assertThat(a.times(b).valueWith(values)).hasValue(x * y);
+    assertThat(a.minus(b).floorDiv(divisor).valueWith(values))
+        .hasValue(Math.floorDiv(x - y, divisor));
+    assertThat(a.min(b).minus(a.max(b)).valueWith(values)).hasValue(-Math.abs(x - y));
     Size quotient = a.over(b);
     if (quotient != null) {
       assertThat(quotient.valueWith(values).orElseThrow() * y).isEqualTo(x);

@@ -56,7 +56,7 @@ public final class Slice {
   }
 
   public static Operator create(NodeDefinition node) {
-    if (node.version() >= 10) {
+    if (!node.attributes().has("starts")) {
       return Slice::prepare;
     }
     long[] starts = node.attributes().getLongs("starts");

@@ -1,0 +1,53 @@
+package ai.rondo.internal.stream;
+
+import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.axes.Term;
+import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.stream.StateWriter.Use;
+import ai.rondo.tensor.ElementType;
+import java.util.List;
+
+/** Lets a running sum, and a Range over time, go on from where the step before left off. */
+final class RunningCounts {
+  private RunningCounts() {}
+
+  /**
+   * Gives the K-th CumSum the state {@code state_sum_K}. It goes in front of the frames, so the
+   * sums are taken in the same order as in the whole sequence.
+   */
+  static void exposeSum(StateWriter out, Node node, Term result) {
+    Sequence x = Sequence.of(out, node, result, 0);
+    DelayLine line = new DelayLine(out, "state_sum_" + out.next("sum"), HiddenState.SUM, x, 1);
+    Wire joined = out.concat(x.axis(), line.past, x.wire());
+    Wire sums = joined.apply("CumSum", out.graph().wire(node.input(1)));
+    Wire last = out.slice(sums, x.axis(), -1, Long.MAX_VALUE);
+    line.keep(line.past, out.keptIfIdle(x.wire(), last, line.past));
+    out.define(
+        node.output(0),
+        Nodes.integer(node, "exclusive", 0) == 0
+            ? out.slice(sums, x.axis(), 1, Long.MAX_VALUE)
+            : out.slice(sums, x.axis(), 0, -1));
+  }
+
+  /** Gives the K-th Range the state {@code state_count_K}, the number of positions so far. */
+  static void exposePositions(StateWriter out, Node node, Term result) {
+    if (out.use == Use.TRAINING) {
+      throw Refusals.of(node, "it numbers the time steps, which training in chunks does not carry");
+    }
+    Wire count =
+        out.input(
+            "state_count_" + out.next("count"),
+            HiddenState.COUNT,
+            ElementType.INT64,
+            List.of(Dimension.of(1)));
+    String own = out.graph().freshName("positions");
+    Wire positions = out.graph().add(node.withOutputs(List.of(own))).get(0);
+    out.output(count, out.keptIfIdle(positions, count.add(out.shape(positions)), count));
+    // A made-up frame takes the first position, since the next one may lie beyond a table's end.
+    Wire offset = out.keptIfIdle(positions, count, out.graph().ints(0));
+    Wire shift = out.cast(offset, out.typeOf(result, 0, 1, 2)).mul(out.graph().wire(node.input(2)));
+    out.define(node.output(0), positions.add(shift));
+  }
+}
