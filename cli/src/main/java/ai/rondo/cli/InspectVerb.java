@@ -3,7 +3,6 @@ package ai.rondo.cli;
 import ai.rondo.NodeProfile;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
-import ai.rondo.StatePairs;
 import ai.rondo.conformance.SeededInputs;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
@@ -21,7 +20,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import org.apache.commons.cli.Option;
 
@@ -62,8 +60,7 @@ final class InspectVerb {
       return arguments.has("strict") ? Verb.MISMATCH : Verb.SUCCESS;
     }
     terminal.print("unsupported: nothing");
-    printStatePairs(session.statePairs(), terminal);
-    terminal.print("streams: " + streaming(session));
+    StreamListing.print(session, terminal);
     printWeights(model, terminal);
     SeededInputs source = InputArguments.seeded(model, arguments, terminal);
     try {
@@ -77,17 +74,6 @@ final class InspectVerb {
       terminal.print("FLOPs: unknown; " + oneLine(e));
     }
     return Verb.SUCCESS;
-  }
-
-  private static String streaming(Session session) {
-    try {
-      OptionalLong steps = session.stream().fixedLength();
-      return steps.isPresent()
-          ? "yes, but its time axis is fixed, so only in chunks of " + steps.getAsLong()
-          : "yes, in chunks of any length";
-    } catch (RondoException e) {
-      return "no; " + oneLine(e);
-    }
   }
 
   private static void printContents(Model model, Terminal terminal) {
@@ -139,20 +125,6 @@ final class InspectVerb {
     }
   }
 
-  private static void printStatePairs(StatePairs pairs, Terminal terminal) {
-    List<List<String>> rows = new ArrayList<>();
-    pairs.found().forEach((output, input) -> rows.add(List.of(output, "->", input)));
-    pairs
-        .candidates()
-        .forEach(
-            (input, outputs) ->
-                rows.add(List.of(String.join(" or ", outputs), "->", input, "uncertain")));
-    if (!rows.isEmpty()) {
-      terminal.print("state pairs");
-      terminal.table(rows);
-    }
-  }
-
   private static void printFlops(
       Model model, Session session, Map<String, Value> inputs, int top, Terminal terminal) {
     List<NodeProfile> profile = session.profile(inputs, 1);
@@ -187,7 +159,7 @@ final class InspectVerb {
         .toList();
   }
 
-  private static String oneLine(RondoException e) {
+  static String oneLine(RondoException e) {
     return FlagNames.translate(String.valueOf(e.getMessage())).replace("\n", ": ");
   }
 

@@ -12,6 +12,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.feed.InputFiles;
 import ai.rondo.internal.frames.StepInputs;
+import ai.rondo.internal.frames.Steps;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Recurrence;
@@ -23,10 +24,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.cli.Option;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stream that {@code rondo stream} opens.
@@ -35,8 +36,7 @@ import org.apache.commons.cli.Option;
  * @param inputs what its steps are fed
  * @param outputs the outputs to give
  */
-record StreamArguments(
-    UnaryOperator<Map<String, Tensor>> stream, StepInputs inputs, List<String> outputs) {
+record StreamArguments(Steps stream, StepInputs inputs, List<String> outputs) {
   static final List<Option> OPTIONS =
       List.of(
           Verb.option(
@@ -66,23 +66,37 @@ record StreamArguments(
                         name,
                         reader.readSamples(
                             Arguments.toPath(file), Inputs.named(session.inputs(), name))));
-    UnaryOperator<Map<String, Tensor>> stream = session::run;
+    SessionStream stream = null;
     if (arguments.has("windows")) {
       if (pairs.isEmpty()) {
         throw new UsageException(
             "--windows needs state pairs, and there are none; --state OUT=IN gives one, and"
                 + " --stateless runs each frame by itself");
       }
-      stream = session.streamWindows(pairs, firstStates)::step;
+      stream = session.streamWindows(pairs, firstStates);
     } else if (!pairs.isEmpty()) {
-      stream = session.stream(pairs, firstStates)::step;
+      stream = session.stream(pairs, firstStates);
     } else if (!arguments.has("stateless")) {
-      stream = hidden(model, ports, session, arguments, terminal);
+      stream = hidden(model, ports, session, terminal);
+    }
+    Steps steps = new Steps(session, stream);
+    if (stream != null && arguments.integer("context", 0, 0) > 0) {
+      if (steps.delayed().isPresent()) {
+        throw new UsageException(
+            "the stream keeps the context that the model needs, so leave out --context; with "
+                + (pairs.isEmpty() ? "--stateless" : "--windows")
+                + ", each frame and its context are a whole window");
+      }
+      if (!stream.timing().inputAxes().isEmpty()) {
+        terminal.note(
+            "the model's layers keep their own state, so they see the context twice; --stateless"
+                + " runs each frame by itself");
+      }
     }
     List<ValueInfo> fed =
         session.inputs().stream().filter(input -> !pairs.containsValue(input.name())).toList();
     return new StreamArguments(
-        stream, StepInputs.of(ports, fed, constants, rate), outputs(session, pairs, arguments));
+        steps, StepInputs.of(ports, fed, constants, rate), outputs(session, pairs, arguments));
   }
 
   private static Map<String, String> pairs(
@@ -125,24 +139,17 @@ record StreamArguments(
   }
 
   /** Carries the states that the model doesn't expose, if it has any. */
-  private static UnaryOperator<Map<String, Tensor>> hidden(
-      Model model, Ports ports, Session session, Arguments arguments, Terminal terminal) {
-    SessionStream stream;
+  private static @Nullable SessionStream hidden(
+      Model model, Ports ports, Session session, Terminal terminal) {
     try {
-      stream = session.stream();
+      return session.stream();
     } catch (UnsupportedModelException e) {
       if (!isMemoryless(model, ports)) {
         throw new UsageException(e.getMessage() + "\n--stateless runs each frame by itself");
       }
       terminal.note("the model has no time axis and no state, so each frame runs by itself");
-      return session::run;
+      return null;
     }
-    if (arguments.integer("context", 0, 0) > 0) {
-      terminal.note(
-          "the model's layers keep their own state, so they see the context twice; --stateless runs"
-              + " each frame by itself");
-    }
-    return stream::step;
   }
 
   /**

@@ -1,5 +1,6 @@
 package ai.rondo.cli;
 
+import ai.rondo.StreamTiming;
 import ai.rondo.audio.WavReader;
 import ai.rondo.audio.WavWriter;
 import ai.rondo.data.CsvOptions;
@@ -9,7 +10,9 @@ import ai.rondo.data.Windowing;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.feed.InputFiles;
 import ai.rondo.internal.file.AtomicFile;
+import ai.rondo.internal.frames.DelayedResults;
 import ai.rondo.internal.frames.Frames;
+import ai.rondo.internal.frames.Layout;
 import ai.rondo.internal.frames.Results;
 import ai.rondo.internal.frames.Source;
 import ai.rondo.internal.frames.StepInputs;
@@ -18,6 +21,7 @@ import java.io.Writer;
 import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -28,6 +32,9 @@ import org.apache.commons.cli.Option;
 final class StreamVerb {
   /** Shorter recordings are through before a bar would be of use. */
   private static final double LONG_SECONDS = 60;
+
+  /** The samples or rows in a step where any number gives the same results. */
+  private static final int LONG_FRAME = 1024;
 
   private static final List<Option> OPTIONS =
       Verb.join(
@@ -120,8 +127,16 @@ final class StreamVerb {
       Terminal terminal) {
     StreamArguments stream = StreamArguments.open(model, rate, arguments, terminal);
     int context = arguments.integer("context", 0, 0);
-    int frame = frame(stream.inputs(), source, context, arguments);
-    if (!arguments.has("frame") && frame > 1) {
+    Optional<StreamTiming> timing = stream.stream().delayed();
+    // Where each of the outputs' frames gets a row of its own, the size of a step changes nothing.
+    boolean anyFrame =
+        timing.isPresent()
+            && !Collections.disjoint(timing.get().outputs().keySet(), stream.outputs());
+    int frame =
+        anyFrame
+            ? arguments.integer("frame", LONG_FRAME, 1)
+            : frame(stream.inputs(), source, context, arguments);
+    if (!arguments.has("frame") && !anyFrame && frame > 1) {
       terminal.note(
           "feeding frames of "
               + frame
@@ -145,24 +160,30 @@ final class StreamVerb {
                   progress.show("seconds", rows / rate.orElseThrow(), (long) seconds);
                 }
               });
+      Layout layout =
+          timing.isPresent()
+              ? new DelayedResults(frames, timing.get(), stream.outputs())
+              : new Results(frames, stream.outputs());
       if (output.isEmpty()) {
-        Results.lines(frames, stream.outputs(), rate, line -> print(line, terminal));
+        layout.lines(rate, line -> print(line, terminal));
       } else if (output.get().toString().toLowerCase(Locale.ROOT).endsWith(".wav")) {
         int hertz = rate.orElseThrow(() -> new UsageException("writing audio needs --rate"));
-        clipped = WavWriter.write(output.get(), hertz, Results.audio(frames, stream.outputs()));
+        clipped = WavWriter.write(output.get(), hertz, layout.audio());
       } else {
-        writeCsv(output.get(), frames, stream.outputs(), rate);
+        writeCsv(output.get(), layout, rate);
       }
+    }
+    String unit = arguments.has("wav") ? " samples" : " rows";
+    if (frames.added() > 0) {
+      terminal.note(
+          "the model cannot end there, so " + frames.added() + unit + " of zeros follow the last");
     }
     if (clipped > 0) {
       terminal.note(clipped + " samples of the result lay beyond full scale, and are clipped");
     }
     if (frames.filled() > 0) {
       terminal.note(
-          "the last "
-              + frames.filled()
-              + (arguments.has("wav") ? " samples" : " rows")
-              + " make no whole frame, and are left out");
+          "the last " + frames.filled() + unit + " make no whole frame, and are left out");
     }
     output.ifPresent(file -> terminal.note("wrote " + file));
   }
@@ -184,12 +205,12 @@ final class StreamVerb {
     terminal.requireOutput();
   }
 
-  private static void writeCsv(Path file, Frames frames, List<String> outputs, OptionalInt rate) {
+  private static void writeCsv(Path file, Layout layout, OptionalInt rate) {
     AtomicFile.stream(
         file,
         channel -> {
           Writer out = Channels.newWriter(channel, StandardCharsets.UTF_8);
-          Results.lines(frames, outputs, rate, line -> out.append(line).append('\n'));
+          layout.lines(rate, line -> out.append(line).append('\n'));
           out.flush();
         });
   }

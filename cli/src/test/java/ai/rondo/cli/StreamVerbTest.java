@@ -68,7 +68,9 @@ class StreamVerbTest {
             rondo("stream @m.onnx --wav @a.wav --frame 2 --state stateN=state --fetch stateN")
                 .values())
         .containsExactly(0.75, 0.375);
-    assertThat(rondo("inspect @m.onnx").out()).containsPattern("state pairs\\s+stateN +-> +state");
+    assertThat(rondo("inspect @m.onnx").out())
+        .containsPattern("state pairs\\s+stateN +-> +state")
+        .contains("streams: yes, a whole window at each step, by its state pairs");
   }
 
   @Test
@@ -112,9 +114,8 @@ class StreamVerbTest {
   @Test
   void aConvolutionThatLooksAheadIsNeverRunFrameByFrame() throws IOException {
     writeConvolution(1, 1);
-    Result result = rondo("stream @conv.onnx --csv @s.csv");
-    assertThat(result.code()).isEqualTo(2);
-    assertThat(result.err()).contains("later ones", "--stateless");
+    assertThat(rondo("stream @conv.onnx --csv @s.csv").values())
+        .containsExactly(2100, 4321, 6543, 8765, 87);
   }
 
   /** The model gives the digits of two steps of two columns as one number. */

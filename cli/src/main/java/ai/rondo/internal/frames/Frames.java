@@ -1,15 +1,19 @@
 package ai.rondo.internal.frames;
 
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.function.LongConsumer;
-import java.util.function.UnaryOperator;
 
 /** Takes a stream through a source. Each frame is preceded by its context: the rows before it. */
 public final class Frames {
-  private final UnaryOperator<Map<String, Tensor>> stream;
+  /** The most rows of zeros that are tried in order to reach a length that the model takes. */
+  private static final int MOST_ADDED = 4096;
+
+  private final Steps stream;
   private final StepInputs inputs;
   private final Source source;
   private final int frame;
@@ -18,15 +22,16 @@ public final class Frames {
   private final LongConsumer progress;
   private long start;
   private int filled;
+  private int added;
+  private boolean finished;
 
   /**
    * Starts before the first frame, whose context is zeros.
    *
-   * @param stream takes a step
    * @param progress is told how many rows have been read
    */
   public Frames(
-      UnaryOperator<Map<String, Tensor>> stream,
+      Steps stream,
       StepInputs inputs,
       Source source,
       int frame,
@@ -69,9 +74,56 @@ public final class Frames {
     return filled;
   }
 
+  /** Returns whether {@link #toTheEnd} has given what the stream held back. */
+  boolean isFinished() {
+    return finished;
+  }
+
+  /** Returns how many rows of zeros the model needed after the source's last. */
+  public int added() {
+    return added;
+  }
+
   /** Runs the model on the current frame. */
   Map<String, Tensor> step() {
     int width = source.width();
-    return stream.apply(inputs.with(Tensor.of(values, values.length / width, width), shape));
+    return stream.step(inputs.with(Tensor.of(values, values.length / width, width), shape));
+  }
+
+  /** Returns the results of each step, the last of which may be short, and then of the finish. */
+  Iterator<Map<String, Tensor>> toTheEnd() {
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return !finished;
+      }
+
+      @Override
+      public Map<String, Tensor> next() {
+        if (advance() > 0) {
+          return filled == frame ? step() : stepOn(values, filled);
+        }
+        if (start == 0) {
+          throw new InvalidDataException("the file has no rows or samples");
+        }
+        try {
+          Map<String, Tensor> rest = stream.finish();
+          finished = true;
+          return rest;
+        } catch (InvalidDataException wrongLength) {
+          // A model that stacks frames, say, takes only lengths that fill its last stack.
+          if (++added > MOST_ADDED) {
+            throw wrongLength;
+          }
+          return stepOn(new double[source.width()], 1);
+        }
+      }
+    };
+  }
+
+  private Map<String, Tensor> stepOn(double[] table, int rows) {
+    int width = source.width();
+    Tensor given = Tensor.of(Arrays.copyOf(table, rows * width), rows, width);
+    return stream.step(inputs.with(given, inputs.shape(rows, width)));
   }
 }

@@ -2,6 +2,7 @@ package ai.rondo.internal.frames;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.CsvLine;
+import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,22 +14,19 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Turns the outputs of each frame into a line of CSV, or into audio. */
-public final class Results {
-  /** Takes lines, and may fail as its destination does. */
-  public interface Lines<E extends Exception> {
-    void accept(String line) throws E;
+/** The results of a stream that answers each frame at once, laid out by those frames. */
+public final class Results implements Layout {
+  private final Frames frames;
+  private final List<String> outputs;
+
+  public Results(Frames frames, List<String> outputs) {
+    this.frames = frames;
+    this.outputs = outputs;
   }
 
-  private Results() {}
-
-  /**
-   * Gives a header and a line for each whole frame: when it starts, and the outputs' values.
-   *
-   * @param rate the rows in a second; without it, a frame's first row is given, from 1
-   */
-  public static <E extends Exception> void lines(
-      Frames frames, List<String> outputs, OptionalInt rate, Lines<E> lines) throws E {
+  /** Gives a line for each whole frame. */
+  @Override
+  public <E extends Exception> void lines(OptionalInt rate, Lines<E> lines) throws E {
     List<Integer> sizes = List.of();
     while (frames.advance() == frames.frame()) {
       Map<String, Tensor> all = frames.step();
@@ -37,7 +35,7 @@ public final class Results {
       List<Integer> found = values.stream().map(Tensor::size).toList();
       if (frames.start() == 0) {
         sizes = found;
-        lines.accept(header(rate.isPresent() ? "seconds" : "row", outputs, sizes));
+        lines.accept(header(rate, outputs, sizes));
       } else if (!found.equals(sizes)) {
         throw new InvalidDataException(
             "the outputs "
@@ -51,9 +49,7 @@ public final class Results {
                 + "; --fetch chooses outputs");
       }
       List<String> cells = new ArrayList<>();
-      cells.add(
-          CsvLine.number(
-              rate.isPresent() ? (double) frames.start() / rate.getAsInt() : frames.start() + 1));
+      cells.add(start(frames.start(), rate));
       values.forEach(value -> cells.addAll(CsvLine.cells(value)));
       lines.accept(CsvLine.of(cells));
     }
@@ -67,19 +63,20 @@ public final class Results {
   }
 
   /**
-   * Returns the output that has a sample for each of a frame's. The last frame is padded with
-   * silence and its result cut, so the audio is as long as the source.
+   * The last frame is padded with silence and its result cut, so the audio is as long as the
+   * source.
    */
-  public static Iterator<float[]> audio(Frames frames, List<String> outputs) {
+  @Override
+  public Iterator<float[]> audio() {
     if (frames.advance() == 0) {
       throw new InvalidDataException("the file has no samples");
     }
     return Stream.iterate(frames.filled(), rows -> rows > 0, rows -> frames.advance())
-        .map(rows -> Arrays.copyOf(samples(frames.step(), outputs, frames.frame()), rows))
+        .map(rows -> Arrays.copyOf(samples(frames.step(), frames.frame()), rows))
         .iterator();
   }
 
-  private static float[] samples(Map<String, Tensor> all, List<String> outputs, int frame) {
+  private float[] samples(Map<String, Tensor> all, int frame) {
     List<Map.Entry<String, Tensor>> chosen =
         all.entrySet().stream().filter(output -> outputs.contains(output.getKey())).toList();
     List<Tensor> fitting =
@@ -99,8 +96,13 @@ public final class Results {
     return fitting.get(0).toFloatArray();
   }
 
-  private static String header(String time, List<String> outputs, List<Integer> sizes) {
-    List<String> names = new ArrayList<>(List.of(time));
+  /** Returns the cell that says when a line starts, given the number of rows before it. */
+  static String start(double rows, OptionalInt rate) {
+    return CsvLine.number(rate.isPresent() ? rows / rate.getAsInt() : rows + 1);
+  }
+
+  static String header(OptionalInt rate, List<String> outputs, List<Integer> sizes) {
+    List<String> names = new ArrayList<>(List.of(rate.isPresent() ? "seconds" : "row"));
     for (int i = 0; i < outputs.size(); i++) {
       String name = outputs.get(i);
       int size = sizes.get(i);
