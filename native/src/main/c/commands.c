@@ -2,7 +2,7 @@
 #include "commands.h"
 
 #include "binding.h"
-#include "simd.h"
+#include "dots.h"
 
 struct header {
   int kind, words;  // The words include these two.
@@ -29,3 +29,5 @@ NATIVE(jlong, Page, addressOf, jobject direct) {
 }
 
 NATIVE(jint, Library, lanes) { return LANES; }
+
+NATIVE(jint, Library, shift) { return SHIFT; }

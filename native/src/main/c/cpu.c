@@ -7,8 +7,11 @@
 
 static bool all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
-// Returns 0 for none, 1 for AVX2, 2 for AVX-512, and 3 for AVX-512 with VNNI.
-NATIVE(jint, Library, level) {
+// In the order of the variants in the Java class Library.
+enum { AVX2 = 1, AVX_VNNI = 2, AVX512 = 4, AVX512_VNNI = 8 };
+
+// Returns a bit for each variant that can run.
+NATIVE(jint, Library, runnable) {
   unsigned a, b, c, d;
   if (!__get_cpuid(1, &a, &b, &c, &d) || !all(c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C)) {
     return 0;
@@ -20,20 +23,25 @@ NATIVE(jint, Library, level) {
   if (!all(saved, avx_registers) || !__get_cpuid_count(7, 0, &a, &b, &c, &d) || !all(b, bit_AVX2)) {
     return 0;
   }
-  if (!all(saved, avx512_registers) ||
-      !all(b, bit_AVX512F | bit_AVX512VL | bit_AVX512BW | bit_AVX512DQ)) {
-    return 1;
+  int variants = AVX2;
+  if (all(saved, avx512_registers) &&
+      all(b, bit_AVX512F | bit_AVX512VL | bit_AVX512BW | bit_AVX512DQ)) {
+    variants |= all(c, bit_AVX512VNNI) ? AVX512 | AVX512_VNNI : AVX512;
   }
-  return all(c, bit_AVX512VNNI) ? 3 : 2;
+  const unsigned last_subleaf = a, avx_vnni = 1u << 4;
+  if (last_subleaf >= 1 && __get_cpuid_count(7, 1, &a, &b, &c, &d) && all(a, avx_vnni)) {
+    variants |= AVX_VNNI;
+  }
+  return variants;
 }
 #else
 // Every libc has this function. Declaring it weak lets the library use the JVM's libc without
 // linking against a particular one.
 extern unsigned long getauxval(unsigned long type) __attribute__((weak, visibility("default")));
 
-// Returns 1 for NEON, and 2 for NEON with dot products.
-NATIVE(jint, Library, level) {
+// Returns one bit for NEON, and the next for its dot products.
+NATIVE(jint, Library, runnable) {
   const unsigned long hardware_capabilities = 16, dot_products = 1ul << 20;
-  return getauxval != NULL && (getauxval(hardware_capabilities) & dot_products) ? 2 : 1;
+  return getauxval != NULL && (getauxval(hardware_capabilities) & dot_products) ? 3 : 1;
 }
 #endif

@@ -21,6 +21,30 @@ INLINE vec raised(vec a, vec b) {
 #endif
 }
 
+// Returns the larger of two floats that have no sign. A NaN is the largest.
+INLINE vec larger_magnitude(vec a, vec b) {
+#if defined(EMULATED_LANES) || !defined(__x86_64__)
+  return choose((ivec)b > (ivec)a, b, a);
+#elif LANES == 16
+  return (vec)_mm512_max_epi32((__m512i)a, (__m512i)b);
+#else
+  return (vec)_mm256_max_epi32((__m256i)a, (__m256i)b);
+#endif
+}
+
+// Returns whether any lane of a comparison's result is set.
+INLINE bool any(ivec mask) {
+#if defined(EMULATED_LANES) || !defined(__x86_64__)
+  int bits = 0;
+  for (int lane = 0; lane < LANES; lane++) bits |= mask[lane];
+  return bits != 0;
+#elif LANES == 16
+  return _mm512_movepi32_mask((__m512i)mask) != 0;
+#else
+  return _mm256_movemask_ps((__m256)mask) != 0;
+#endif
+}
+
 // Returns 0, 1, 2 and so on.
 INLINE ivec lane_numbers(void) {
   ivec numbers = {0};

@@ -45,6 +45,7 @@ static void gather(struct source b, int depth, int count, float *to) {
 }
 
 static void pack(struct source b, int depth, int columns, struct panels to) {
+  const bool halves = to.format == FLOAT16;
   for (int k = 0; k < depth; k += BAND) {
     for (int j = 0; j < columns; j += PANEL) {
       const int rows = lesser(BAND, depth - k), count = lesser(PANEL, columns - j);
@@ -52,8 +53,8 @@ static void pack(struct source b, int depth, int columns, struct panels to) {
       struct source part = b;
       part.first += k * b.depth_stride + j * b.column_stride;
       float band[BAND * PANEL];
-      gather(part, rows, count, to.halves ? band : (float *)to.first + index);
-      for (int i = 0; to.halves && i < rows * PANEL; i += LANES) {
+      gather(part, rows, count, halves ? band : (float *)to.first + index);
+      for (int i = 0; halves && i < rows * PANEL; i += LANES) {
         store_halves((half *)to.first + index + i, load(band + i));
       }
     }

@@ -2,7 +2,7 @@
 //
 // Kernels are written once, on `vec` and LANES. The operators + - * / < > work on vectors, and take
 // a float on either side. This file has the basic operations of each instruction set. The others
-// that differ are in lanes.h (the maximum), bytes.h (dot products) and arrays.c (the square root).
+// that differ are in lanes.h (the maximum), dots.h (dot products) and arrays.c (the square root).
 #pragma once
 
 #include <stdbool.h>
@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline))
+#define UNUSED __attribute__((unused))
 
 // Unrolls a loop with a constant count, so that the arrays that it indexes become registers.
 #define UNROLLED _Pragma("GCC unroll 16")

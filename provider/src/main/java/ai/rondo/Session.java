@@ -7,7 +7,9 @@ import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.WarmUp;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.ports.PairFinder;
 import ai.rondo.internal.session.SessionAccess;
 import ai.rondo.internal.stream.Round;
@@ -20,6 +22,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 
@@ -117,10 +120,19 @@ public final class Session {
 
   /**
    * Says which kernels are in use, in a text that starts with {@code native}, {@code vector} or
-   * {@code scalar}.
+   * {@code scalar}. If a {@link Precision} is allowed, the text ends by saying whether it is used.
    */
   public String kernels() {
-    return model.environment().backend().description();
+    Backend backend = model.environment().backend();
+    if (backend.formats().stream().noneMatch(WeightFormat::isInteger)) {
+      return backend.description();
+    }
+    Precision used = model.main().precision();
+    return backend.description()
+        + "; products: "
+        + (used == Precision.FLOAT
+            ? "float, since none gains by integers here"
+            : used.name().toLowerCase(Locale.ROOT) + " where that is quicker");
   }
 
   /** Runs the model and returns its outputs by name, in the model's order. */

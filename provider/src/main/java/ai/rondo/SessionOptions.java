@@ -5,6 +5,10 @@ import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.OperatorTable;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Backends;
+import ai.rondo.internal.kernel.WeightFormat;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
 
 /** How a {@link Session} is set up. Immutable: each {@code with} method returns a copy. */
 public final class SessionOptions {
@@ -13,12 +17,14 @@ public final class SessionOptions {
           Runtime.getRuntime().availableProcessors(),
           true,
           false,
+          Precision.FLOAT,
           Limits.defaults(),
           OperatorTable.BUILT_IN);
 
   private final int threads;
   private final boolean vectorKernels;
   private final boolean float16Weights;
+  private final Precision precision;
   private final Limits limits;
   private final OperatorTable operators;
 
@@ -26,11 +32,13 @@ public final class SessionOptions {
       int threads,
       boolean vectorKernels,
       boolean float16Weights,
+      Precision precision,
       Limits limits,
       OperatorTable operators) {
     this.threads = threads;
     this.vectorKernels = vectorKernels;
     this.float16Weights = float16Weights;
+    this.precision = precision;
     this.limits = limits;
     this.operators = operators;
   }
@@ -45,12 +53,12 @@ public final class SessionOptions {
     if (threads < 1) {
       throw new InvalidDataException("threads is " + threads + ", expected at least 1");
     }
-    return new SessionOptions(threads, vectorKernels, float16Weights, limits, operators);
+    return new SessionOptions(threads, vectorKernels, float16Weights, precision, limits, operators);
   }
 
   /** Sets whether the native or vector kernels are used where the JVM has them. */
   public SessionOptions withVectorKernels(boolean allowed) {
-    return new SessionOptions(threads, allowed, float16Weights, limits, operators);
+    return new SessionOptions(threads, allowed, float16Weights, precision, limits, operators);
   }
 
   /**
@@ -58,18 +66,30 @@ public final class SessionOptions {
    * of 64 columns or more in MatMul and Gemm. Sums stay in float. It is off by default.
    *
    * <p>With {@code rondo-native} those weights then take half the memory, which speeds up large
-   * layers on few rows. The Java kernels use the same rounded values, and gain nothing. A tensor
-   * with a value beyond float16's range is not rounded.
+   * layers on few rows. The Java kernels use the same rounded values, and gain nothing. A tensor is
+   * not rounded if it has a value beyond float16's range, or a row or a column of only tiny ones.
    *
    * @since 0.2.0
    */
   public SessionOptions withFloat16Weights(boolean rounded) {
-    return new SessionOptions(threads, vectorKernels, rounded, limits, operators);
+    return new SessionOptions(threads, vectorKernels, rounded, precision, limits, operators);
+  }
+
+  /**
+   * Sets the narrowest numbers for products by constant weights: W and R of recurrent nodes,
+   * MatMul, Gemm and convolutions. The default is {@link Precision#FLOAT}. The model needs no
+   * conversion, and {@link Session#kernels} tells what was used.
+   *
+   * @since 0.3.0
+   */
+  public SessionOptions withPrecision(Precision narrowest) {
+    Objects.requireNonNull(narrowest, "precision");
+    return new SessionOptions(threads, vectorKernels, float16Weights, narrowest, limits, operators);
   }
 
   /** Sets the limits. */
   public SessionOptions withLimits(Limits limits) {
-    return new SessionOptions(threads, vectorKernels, float16Weights, limits, operators);
+    return new SessionOptions(threads, vectorKernels, float16Weights, precision, limits, operators);
   }
 
   /**
@@ -79,12 +99,21 @@ public final class SessionOptions {
   public SessionOptions withOperator(
       String domain, String name, int version, CustomOperator operator) {
     OperatorTable extended = operators.with(domain, name, version, operator);
-    return new SessionOptions(threads, vectorKernels, float16Weights, limits, extended);
+    return new SessionOptions(threads, vectorKernels, float16Weights, precision, limits, extended);
   }
 
   /** Returns the most threads that one run uses. */
   public int threads() {
     return threads;
+  }
+
+  /**
+   * Returns the precision that is allowed.
+   *
+   * @since 0.3.0
+   */
+  public Precision precision() {
+    return precision;
   }
 
   /** Returns the limits. */
@@ -97,7 +126,17 @@ public final class SessionOptions {
   }
 
   Environment environment() {
-    Backend backend = Backends.create(vectorKernels, threads).withFloat16Weights(float16Weights);
+    Set<WeightFormat> formats = new HashSet<>();
+    if (float16Weights) {
+      formats.add(WeightFormat.FLOAT16);
+    }
+    if (precision != Precision.FLOAT) {
+      formats.add(WeightFormat.INT16);
+    }
+    if (precision == Precision.INT8) {
+      formats.add(WeightFormat.INT8);
+    }
+    Backend backend = Backends.create(vectorKernels, threads).allowing(formats);
     return new Environment(operators, backend, limits);
   }
 }

@@ -10,9 +10,11 @@ import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,12 +44,21 @@ class Float16WeightsTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void narrowOrOverflowingMatricesAreLeftAlone(boolean vector) {
+  void narrowOverflowingOrTinyMatricesAreLeftAlone(boolean vector) {
     SessionOptions plain = SessionOptions.defaults().withVectorKernels(vector);
     float[] huge = floats(9, 64).toFloatArray();
     huge[5] = 70_000;
+    float[] tinyRow = floats(9, 64).toFloatArray();
+    Arrays.fill(tinyRow, 64, 128, 1.1e-8f);
+    float[] tinyColumn = floats(9, 64).toFloatArray();
+    IntStream.range(0, 9).forEach(row -> tinyColumn[64 * row] *= 4e-8f);
     Tensor x = floats(2, 9);
-    for (Tensor b : List.of(floats(9, 63), Tensor.wrap(huge, 9, 64))) {
+    for (Tensor b :
+        List.of(
+            floats(9, 63),
+            Tensor.wrap(huge, 9, 64),
+            Tensor.wrap(tinyRow, 9, 64),
+            Tensor.wrap(tinyColumn, 9, 64))) {
       assertThat(run(plain.withFloat16Weights(true), product("MatMul"), x, List.of(b)))
           .isEqualTo(run(plain, product("MatMul"), x, List.of(b)));
     }

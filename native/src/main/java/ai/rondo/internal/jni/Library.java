@@ -4,12 +4,14 @@ import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 
+import ai.rondo.internal.kernel.WeightFormat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +21,12 @@ final class Library {
   /** Names the variant to load in place of the best one. */
   private static final String VARIANT = "rondo.native.variant";
 
-  // The variants, in the order of the levels in cpu.c. Each level can run those before it.
-  private static final List<String> X86 = List.of("avx2", "avx512", "avx512vnni");
+  // The variants, from the slowest to the fastest, in the order of the bits in cpu.c.
+  private static final List<String> X86 = List.of("avx2", "avxvnni", "avx512", "avx512vnni");
   private static final List<String> ARM = List.of("neon", "neondot");
 
-  /** Exists only in test builds, and runs wherever AVX2 does. */
-  private static final String EMULATED = "emulated512";
+  /** Starts the names of the variants that exist only in test builds. */
+  private static final String EMULATED = "emulated";
 
   private static @Nullable Library loaded;
 
@@ -45,6 +47,18 @@ final class Library {
     return width;
   }
 
+  /** Returns whether it has products in an integer format; see rounding.h. */
+  boolean multipliesIn(WeightFormat format) {
+    return format == WeightFormat.INT8
+        ? variant.endsWith("vnni") || ARM.contains(variant)
+        : !ARM.contains(variant);
+  }
+
+  /** Returns whether one instruction both multiplies integers and adds them to a sum. */
+  boolean hasDotProducts() {
+    return variant.endsWith("vnni") || variant.equals("neondot");
+  }
+
   /**
    * Loads the library, unless this class loader already has.
    *
@@ -54,8 +68,14 @@ final class Library {
     if (loaded == null) {
       String architecture = architecture();
       link(architecture + "-cpu");
-      String variant =
-          choose(architecture, (architecture.equals("x86_64") ? X86 : ARM).subList(0, level()));
+      List<String> all = architecture.equals("x86_64") ? X86 : ARM;
+      List<String> runnable = new ArrayList<>();
+      for (int i = 0, bits = runnable(); i < all.size(); i++) {
+        if ((bits >> i & 1) != 0) {
+          runnable.add(all.get(i));
+        }
+      }
+      String variant = choose(architecture, runnable);
       link(architecture + "-" + variant);
       loaded = new Library(variant);
     }
@@ -85,7 +105,7 @@ final class Library {
       }
       return runnable.get(best);
     }
-    if (!runnable.contains(asked) && !asked.equals(EMULATED)) {
+    if (!runnable.contains(asked) && !asked.startsWith(EMULATED)) {
       throw new UnsupportedOperationException(
           VARIANT + " is " + asked + ", and this processor can run only " + runnable);
     }
@@ -142,8 +162,11 @@ final class Library {
     }
   }
 
-  /** Returns how many of the architecture's variants the processor can run. */
-  private static native int level();
+  /** Returns a bit for each of the architecture's variants that the processor can run. */
+  private static native int runnable();
 
   private static native int lanes();
+
+  /** Returns what the library's dot product needs added to each 8-bit weight. */
+  static native int shift();
 }

@@ -15,8 +15,8 @@ import java.util.function.Supplier;
  * heap, so a block of them passes through working memory.
  */
 final class NativeByteMultiplier extends ByteMultiplier {
-  /** The most runs that a tile's rows are staged as, on any instruction set. */
-  private static final int STAGED_RUNS = 16;
+  /** The most runs that integers.c stages rows as, on any instruction set. */
+  private static final int STAGED_RUNS = 48;
 
   /** The bytes of B that stay in the second-level cache while the rows of a command pass by. */
   private static final int BLOCK_BYTES = 1 << 18;
@@ -93,7 +93,6 @@ final class NativeByteMultiplier extends ByteMultiplier {
         .run(matrix, j, 2L * padded - j)
         .run(columnTerms, j, 3L * padded - j)
         .put(padded)
-        .put(terms.biases() != null)
         .matrix(start, startAt + i * startStride + j, height, startStride, count, 1)
         .put(startStride);
     if (c instanceof Region) {

@@ -180,8 +180,8 @@ final class NativeCell implements FusedCell {
 
   private Tape recurrence(Tape tape, @Nullable NativePanels part) {
     return part == null
-        ? tape.run(null, 0, 0).put(0).put(false).put(0)
-        : part.writeTo(tape, 0).put((part.columns() + lanes - 1) & -lanes);
+        ? NativePanels.writeNone(tape).put(0)
+        : part.writeTo(tape, 0, 0).put((part.columns() + lanes - 1) & -lanes);
   }
 
   /** Returns a part of R, which must have so many blocks of H columns, or be null for none. */

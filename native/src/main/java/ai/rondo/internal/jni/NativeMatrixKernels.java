@@ -6,22 +6,47 @@ import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.kernel.Room;
 import ai.rondo.internal.kernel.Scratch;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.tensor.ElementType;
 
-/** The native float product, with panels two vectors wide. It needs no working memory. */
+/** The native product, with panels two vectors wide. It needs no working memory. */
 final class NativeMatrixKernels extends MatrixKernels {
+  // Rounding a row of A, and scaling a row of C, must cost less than the narrower product saves.
+  // These sizes gain a tenth with dot products. Without them it takes twice the columns, and four
+  // times the weights.
+  private static final int LEAST_DEPTH = 24;
+  private static final int LEAST_COLUMNS = 32;
+  private static final int LEAST_WEIGHTS = 4096;
+
+  private final Library library;
   private final Pages pages;
 
-  NativeMatrixKernels(int lanes, Pages pages) {
-    super(ElementType.FLOAT, 2 * lanes);
+  NativeMatrixKernels(Library library, Pages pages) {
+    super(ElementType.FLOAT, 2 * library.width());
+    this.library = library;
     this.pages = pages;
   }
 
   @Override
-  public PackedMatrix constant(ElementType values, int depth, int columns) {
-    return values == ElementType.FLOAT16
-        ? new NativePanels(lasting(length(depth, columns) / 2), width, depth, columns, true)
-        : super.constant(values, depth, columns);
+  public boolean gainsBy(WeightFormat format, int depth, int columns) {
+    int share = library.hasDotProducts() ? 1 : 2;
+    return library.multipliesIn(format)
+        && (share == 1 || format == WeightFormat.INT16)
+        && depth >= LEAST_DEPTH
+        && columns >= share * LEAST_COLUMNS
+        && (long) depth * columns >= share * share * LEAST_WEIGHTS;
+  }
+
+  @Override
+  public PackedMatrix constant(WeightFormat format, int depth, int columns) {
+    if (format.isInteger() && !library.multipliesIn(format)) {
+      throw new IllegalArgumentException(library.variant() + " has no product in " + format);
+    }
+    int length = length(depth, columns);
+    Room room = lasting(format == WeightFormat.FLOAT16 ? length / 2 : length);
+    return format.isInteger()
+        ? new RoundedPanels(room, width, depth, columns, format)
+        : new NativePanels(room, width, depth, columns, format);
   }
 
   @Override
@@ -47,6 +72,6 @@ final class NativeMatrixKernels extends MatrixKernels {
 
   @Override
   protected PackedMatrix panels(Room room, int depth, int columns) {
-    return new NativePanels(room, width, depth, columns, false);
+    return new NativePanels(room, width, depth, columns, WeightFormat.FLOAT32);
   }
 }

@@ -23,30 +23,41 @@ final class NativeMultiplier extends Multiplier {
   @Override
   protected void compute(PackedMatrix b, int index) {
     NativePanels panels = (NativePanels) b;
+    if (panels.format.isInteger() && aDepthStride != 1) {
+      throw new IllegalArgumentException("a product in integers takes A row by row");
+    }
+    // Integers are quicker, and each block rounds its rows of A anew, so their blocks are wider.
+    int widest = panels.format.isInteger() ? 4 * BLOCK_COLUMNS : BLOCK_COLUMNS;
+    int deepest = BLOCK_DEPTH / panels.band() * panels.band();
     for (int i = 0; i < rows; i += BLOCK_ROWS) {
-      for (int done = 0; done < columns; done += BLOCK_COLUMNS) {
-        int j = rightToLeft ? ((columns - 1) & -BLOCK_COLUMNS) - done : done;
+      for (int done = 0; done < columns; done += widest) {
+        int j = rightToLeft ? ((columns - 1) & -widest) - done : done;
         int k = 0;
         do {
-          block(panels, index + panels.indexOf(k, j), i, k, j);
-          k += BLOCK_DEPTH;
+          int run = Math.min(deepest - (firstDepth + k) % deepest, depth - k);
+          block(panels, i, k, run, j, Math.min(widest, columns - j));
+          k += run;
         } while (k < depth);
       }
     }
   }
 
   /** Writes the block at row i, depth k and column j. Later blocks of the depth start from C. */
-  private void block(NativePanels b, int index, long i, long k, int j) {
+  private void block(NativePanels b, long i, int k, int run, int j, int width) {
     int height = (int) Math.min(BLOCK_ROWS, rows - i);
-    int run = (int) Math.min(BLOCK_DEPTH, depth - k);
-    int width = Math.min(BLOCK_COLUMNS, columns - j);
     long at = cAt + i * cStride + j;
     int startRow = k == 0 ? startRowStride : cStride;
     Tape tape = NativeRegion.begin(c, Tape.Kind.PRODUCT).put(height).put(run).put(width);
-    tape.matrix(a, aAt + i * aRowStride + k * aDepthStride, height, aRowStride, run, aDepthStride)
+    tape.matrix(
+            a,
+            aAt + i * aRowStride + (long) k * aDepthStride,
+            height,
+            aRowStride,
+            run,
+            aDepthStride)
         .put(aRowStride)
         .put(aDepthStride);
-    b.writeTo(tape, index)
+    b.writeTo(tape, firstDepth + k, firstColumn + j)
         .matrix(
             k == 0 ? start : c,
             k == 0 ? startAt + i * startRow + j : at,

@@ -2,26 +2,51 @@ package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Room;
+import ai.rondo.internal.kernel.WeightFormat;
 
 /** Panels that pack.c fills. Those of float16 values hold two in the room of each float. */
-final class NativePanels extends PackedMatrix {
+sealed class NativePanels extends PackedMatrix permits RoundedPanels {
   /** The most rows, and the most columns, that one command packs. */
   private static final int BLOCK = 256;
 
-  final boolean halves;
+  final WeightFormat format;
 
-  NativePanels(Room room, int width, int depth, int columns, boolean halves) {
+  NativePanels(Room room, int width, int depth, int columns, WeightFormat format) {
     super(room, width, depth, columns);
-    this.halves = halves;
+    this.format = format;
   }
 
-  /** Writes the C structure of the panels from an element on, after checking all of them. */
-  Tape writeTo(Tape tape, int index) {
-    int shift = halves ? 1 : 0;
+  /** Returns the rows at whose multiples a product may be cut without changing a bit. */
+  int band() {
+    return 1;
+  }
+
+  /**
+   * Writes the C structure of the panels from a row and a column on, after checking all of them.
+   */
+  @SuppressWarnings("EnumOrdinal") // The C has the same enum, and is built with this class.
+  final Tape writeTo(Tape tape, int row, int column) {
+    int shift = format == WeightFormat.FLOAT16 ? 1 : 0;
+    int index = indexOf(row, column);
     long elements = (long) paddedColumns() * depth();
-    return tape.run(array(), origin() + (index >> shift), (elements - index) >> shift)
+    tape.run(array(), origin() + (index >> shift), (elements - index) >> shift)
         .put(panelLength())
-        .put(halves);
+        .put(format.ordinal());
+    return writeIntegers(tape, row, column);
+  }
+
+  /** Writes the C structure of no panels. */
+  static Tape writeNone(Tape tape) {
+    return writeNoIntegers(tape.run(null, 0, 0).put(0).put(0));
+  }
+
+  /** Writes the part of the structure that only the integer formats use. */
+  Tape writeIntegers(Tape tape, int row, int column) {
+    return writeNoIntegers(tape);
+  }
+
+  private static Tape writeNoIntegers(Tape tape) {
+    return tape.put(0).put(0).run(null, 0, 0).put(0).run(null, 0, 0).put(0).run(null, 0, 0);
   }
 
   @Override
@@ -45,7 +70,7 @@ final class NativePanels extends PackedMatrix {
     tape.matrix(source, at, rows, depthStride, columns, columnStride)
         .put(depthStride)
         .put(columnStride);
-    writeTo(tape, indexOf(k, j)).end((long) Tape.ELEMENT_WORK * rows * columns);
+    writeTo(tape, k, j).end((long) Tape.ELEMENT_WORK * rows * columns);
   }
 
   /** Takes a block of constant weights through a page, a contiguous line at a time. */

@@ -23,7 +23,7 @@ final class NativeProvider implements KernelProvider {
     this.library = library;
     this.java = java;
     this.pages = pages;
-    this.matrix = new NativeMatrixKernels(library.width(), pages);
+    this.matrix = new NativeMatrixKernels(library, pages);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.FilterBank;
+import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.kernel.Stencil;
 import ai.rondo.internal.kernel.WindowKernels;
@@ -65,8 +66,28 @@ record NativeWindowKernels(int lanes) implements WindowKernels<Object> {
     }
     Objects.checkFromIndexSize(bank.skipped(), taps, bank.depth());
     checkWholeVectors(n, lanes);
-    int groups = (int) ((first % filters + (long) count + filters - 1) / filters);
     int read = taps == 0 ? 0 : Math.addExact(stencil.reach(), n);
+    if (w instanceof PackedMatrix[] matrices) {
+      for (int done = 0, group = 0, some; done < count; done += some, group++) {
+        int filter = (first + done) % filters;
+        int number = (first + done) / filters % bank.groups();
+        some = Math.min(count - done, filters - filter);
+        RoundedPanels panels = (RoundedPanels) matrices[number];
+        Objects.checkFromIndexSize(filter, some, panels.columns());
+        Objects.checkFromIndexSize(bank.skipped(), taps, panels.depth());
+        Tape tape = NativeRegion.begin(y, Tape.Kind.PATCHES).put(taps).put(n).put(filter).put(some);
+        panels
+            .writeTo(tape, bank.skipped(), 0)
+            .run(bias, (long) number * filters, filters)
+            .run(x, xAt + (long) group * stencil.groupSize(), read)
+            .matrix(y, yAt + (long) done * yRow, some, yRow, n, 1)
+            .put(yRow)
+            .put(stencil.offsets(), taps)
+            .end((long) some * n * taps);
+      }
+      return;
+    }
+    int groups = (int) ((first % filters + (long) count + filters - 1) / filters);
     NativeRegion.begin(y, Tape.Kind.CORRELATE)
         .put(taps)
         .put(stencil.groupSize())

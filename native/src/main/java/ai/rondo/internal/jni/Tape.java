@@ -33,7 +33,8 @@ final class Tape {
     GATHER,
     BYTES,
     RANGES,
-    FOURIER
+    FOURIER,
+    PATCHES
   }
 
   /** The multiply-adds that one call may take: about a millisecond. */

@@ -7,11 +7,14 @@ import ai.rondo.internal.kernel.Backends;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.kernel.Scratch;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.kernel.scalar.ScalarProvider;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** What the tests of the native kernels share. */
 final class Native {
@@ -46,9 +49,16 @@ final class Native {
     return new NativeProvider(Library.load(), SCALAR, PAGES);
   }
 
+  /** Returns the formats of weights that the loaded library has products in. */
+  static WeightFormat[] formats() {
+    return Stream.of(WeightFormat.values())
+        .filter(format -> !format.isInteger() || Library.load().multipliesIn(format))
+        .toArray(WeightFormat[]::new);
+  }
+
   /** Returns a view of kernels in which they take arrays and regions alike as objects. */
   static Backend backend(KernelProvider provider) {
-    return new Backend(() -> provider, Backends.create(false, 1).workers(), false);
+    return new Backend(() -> provider, Backends.create(false, 1).workers(), Set.of());
   }
 
   /** Returns a copy off the heap, on which each command runs at once. */

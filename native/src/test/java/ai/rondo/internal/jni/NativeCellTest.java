@@ -11,6 +11,7 @@ import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.KernelProvider;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Region;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
 import java.util.Random;
@@ -101,11 +102,11 @@ class NativeCellTest {
     for (int hidden : SIZES) {
       CellLayout layout = layout(form, hidden);
       FusedCell cell = kernels.cells().create(layout);
-      ElementType type = hidden == 17 ? ElementType.FLOAT16 : ElementType.FLOAT;
+      WeightFormat format = Native.formats()[random.nextInt(Native.formats().length)];
       boolean resets = form == CellForm.GRU_RESET;
       int blocks = resets ? 2 : form.sums == 6 ? 3 : form.states == 3 ? 0 : form.sums;
-      PackedMatrix gates = blocks == 0 ? null : matrix(type, hidden, blocks);
-      PackedMatrix candidate = resets ? matrix(type, hidden, 1) : null;
+      PackedMatrix gates = blocks == 0 ? null : matrix(format, hidden, blocks);
+      PackedMatrix candidate = resets ? matrix(format, hidden, 1) : null;
       float[] start = Native.floats(random, END, 1);
       Region memory = Native.region(start);
       float[] y = new float[STEPS * ROWS * hidden];
@@ -178,8 +179,8 @@ class NativeCellTest {
         .multiply(ROWS, r);
   }
 
-  private PackedMatrix matrix(ElementType type, int hidden, int blocks) {
-    PackedMatrix matrix = kernels.matrix().constant(type, hidden, blocks * hidden);
+  private PackedMatrix matrix(WeightFormat format, int hidden, int blocks) {
+    PackedMatrix matrix = kernels.matrix().constant(format, hidden, blocks * hidden);
     matrix.pack(Native.floats(random, blocks * hidden * hidden, 0.3f), 0, 1, hidden);
     return matrix;
   }

@@ -26,6 +26,7 @@ import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.kernel.Scratch;
 import ai.rondo.internal.kernel.Segments;
 import ai.rondo.internal.kernel.Stencil;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.kernel.WinogradKernels;
 import ai.rondo.tensor.ElementType;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +54,7 @@ class NativeFuzzTest {
   private static final int[] WILD = {-1, -40, Integer.MIN_VALUE, Integer.MAX_VALUE, 1 << 30};
 
   private final KernelProvider kernels = Native.kernels();
+  private final WeightFormat[] formats = Native.formats();
   private final Backend backend = Native.backend(kernels);
   private final MatrixKernels matrix = kernels.matrix();
   private final Random random = new Random(Long.getLong("rondo.fuzz.seed", 1));
@@ -128,8 +131,10 @@ class NativeFuzzTest {
     fuzz(
         3,
         () -> {
-          PackedMatrix b = weights(random.nextBoolean(), random.nextInt(12), random.nextInt(140));
+          PackedMatrix b = matrix.constant(pick(formats), random.nextInt(40), random.nextInt(140));
           int[] n = numbers(7, 40);
+          n[4] = random.nextBoolean() ? 1 : n[4];
+          int top = random.nextInt(Math.min(6, b.depth() + 1));
           int rows = number(14);
           int skipped = random.nextInt(4) == 0 ? matrix.columnUnit() : 0;
           int columns = number(b.columns() + 3);
@@ -141,6 +146,7 @@ class NativeFuzzTest {
                   .left(m[1], n[2], n[3], n[4])
                   .result(m[2], n[5], n[6])
                   .rightToLeft(reversed)
+                  .depthRange(top, b.depth() - top)
                   .columnRange(skipped, columns)
                   .multiply(rows, b);
         });
@@ -156,7 +162,7 @@ class NativeFuzzTest {
           PackedMatrix b =
               random.nextBoolean()
                   ? matrix.temporary(depth, columns, scratch)
-                  : weights(random.nextBoolean(), depth, columns);
+                  : matrix.constant(formats[random.nextInt(2)], depth, columns);
           int[] n = numbers(3, 40);
           n[1 + random.nextInt(2)] = random.nextInt(4) == 0 ? 2 : 1;
           boolean fromHeap = random.nextInt(4) == 0;
@@ -228,9 +234,22 @@ class NativeFuzzTest {
           int count = random.nextInt(8) == 0 ? number(30) : bank.groups() * bank.filters();
           int[] n = numbers(2, 300);
           int stride = random.nextBoolean() ? positions : number(200);
+          WeightFormat format = pick(formats);
+          PackedMatrix[] rounded = new PackedMatrix[bank.groups()];
+          Arrays.setAll(rounded, group -> matrix.constant(format, bank.depth(), bank.filters()));
           return m ->
               windows.correlate(
-                  stencil, positions, bank, first, count, m[0], m[1], m[2], n[0], m[3], n[1],
+                  stencil,
+                  positions,
+                  bank,
+                  first,
+                  count,
+                  format.isInteger() ? rounded : m[0],
+                  m[1],
+                  m[2],
+                  n[0],
+                  m[3],
+                  n[1],
                   stride);
         });
   }
@@ -411,19 +430,14 @@ class NativeFuzzTest {
   }
 
   private FusedCell.Recurrence recurrence(CellForm form, int hidden) {
-    boolean halves = random.nextBoolean();
+    WeightFormat format = pick(formats);
+    IntFunction<PackedMatrix> part = blocks -> matrix.constant(format, hidden, blocks * hidden);
     return switch (form) {
       case SRU_TANH, SRU_IDENTITY -> new FusedCell.Recurrence(null, null);
-      case GRU_RESET ->
-          new FusedCell.Recurrence(
-              weights(halves, hidden, 2 * hidden), weights(halves, hidden, hidden));
-      case GRU_LINEAR -> new FusedCell.Recurrence(weights(halves, hidden, 3 * hidden), null);
-      default -> new FusedCell.Recurrence(weights(halves, hidden, form.sums * hidden), null);
+      case GRU_RESET -> new FusedCell.Recurrence(part.apply(2), part.apply(1));
+      case GRU_LINEAR -> new FusedCell.Recurrence(part.apply(3), null);
+      default -> new FusedCell.Recurrence(part.apply(form.sums), null);
     };
-  }
-
-  private PackedMatrix weights(boolean halves, int depth, int columns) {
-    return matrix.constant(halves ? ElementType.FLOAT16 : ElementType.FLOAT, depth, columns);
   }
 
   private int[] numbers(int count, int bound) {

@@ -7,6 +7,7 @@ import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.Multiplier;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Region;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
@@ -44,7 +45,7 @@ class NativeProductTest {
 
   @Test
   void rangesOutsideTheirArraysAreRefused() {
-    PackedMatrix b = kernels.constant(ElementType.FLOAT, 3, 5);
+    PackedMatrix b = kernels.constant(WeightFormat.FLOAT32, 3, 5);
     Region ten = Native.region(new float[10]);
     for (Consumer<Multiplier> fault :
         List.<Consumer<Multiplier>>of(
@@ -103,7 +104,7 @@ class NativeProductTest {
       }
     }
 
-    PackedMatrix packed = kernels.constant(type, bDepth, bColumns);
+    PackedMatrix packed = kernels.constant(WeightFormat.exactFor(type), bDepth, bColumns);
     packed.pack(random.nextBoolean() ? b : Native.region(b), 2, depthStride, columnStride);
     Native.onCopies(
         m ->

@@ -5,6 +5,9 @@ import ai.rondo.internal.kernel.scalar.ScalarGateKernel;
 import ai.rondo.internal.kernel.scalar.WideMatrixKernels;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -12,10 +15,10 @@ import java.util.function.Supplier;
  *
  * @param choice gives the float kernels. It is first asked once a model has been checked, because
  *     in a fresh JVM another thread is still loading them until then
- * @param float16Weights whether the constant weights of products are rounded to float16
+ * @param formats the formats to which the constant weights of products may be rounded
  */
 @SuppressWarnings("unchecked") // Callers pass the arrays of the type that they asked for.
-public record Backend(Supplier<KernelProvider> choice, Workers workers, boolean float16Weights) {
+public record Backend(Supplier<KernelProvider> choice, Workers workers, Set<WeightFormat> formats) {
   private static final MatrixKernels DOUBLE_MATRIX = new WideMatrixKernels(ElementType.DOUBLE);
   private static final MatrixKernels LONG_MATRIX = new WideMatrixKernels(ElementType.INT64);
 
@@ -57,26 +60,39 @@ public record Backend(Supplier<KernelProvider> choice, Workers workers, boolean 
   }
 
   /**
-   * Returns the constant weights of a product as the session keeps them. Rounding is done here, so
-   * that every back end gets the same values. A tensor that float16 would overflow is left as it
-   * is.
+   * Returns the narrowest format that is allowed for constant weights, suits their values and, if
+   * it is an integer one, is quicker. The number of rows has no say, so that a row's result does
+   * not depend on its batch.
+   *
+   * @param line the length of a row, if the tensor is seen as one matrix
+   * @param depth the depth of each product by these weights, or 0 to rule integers out
+   * @param columns its columns
    */
-  public DenseTensor stored(DenseTensor weights) {
-    if (!float16Weights || weights.type() != ElementType.FLOAT) {
-      return weights;
+  public WeightFormat formatFor(Tensor weights, int line, int depth, int columns) {
+    WeightFormat exact = WeightFormat.exactFor(weights.type());
+    if (formats.isEmpty()
+        || weights.size() == 0
+        || !(DenseTensor.from(weights).array() instanceof float[] values)) {
+      return exact;
     }
-    DenseTensor rounded = DenseTensor.from(weights.cast(ElementType.FLOAT16));
-    for (float value : (float[]) rounded.array()) {
-      if (Float.isInfinite(value)) {
-        return weights;
+    WeightSurvey survey = new WeightSurvey(values, line);
+    for (WeightFormat format : List.of(WeightFormat.INT8, WeightFormat.INT16)) {
+      if (formats.contains(format)
+          && provider().matrix().gainsBy(format, depth, columns)
+          && survey.fitsIntegers()) {
+        return format;
       }
     }
-    return rounded;
+    return formats.contains(WeightFormat.FLOAT16)
+            && weights.type() == ElementType.FLOAT
+            && survey.fitsFloat16()
+        ? WeightFormat.FLOAT16
+        : exact;
   }
 
-  /** Returns this backend, set to round weights or not. */
-  public Backend withFloat16Weights(boolean rounds) {
-    return new Backend(choice, workers, rounds);
+  /** Returns this backend with other formats allowed. */
+  public Backend allowing(Set<WeightFormat> others) {
+    return new Backend(choice, workers, Set.copyOf(others));
   }
 
   /** Says which kernels these are, such as {@code vector, 256 bits, FMA}. */

@@ -1,6 +1,7 @@
 package ai.rondo.internal.kernel;
 
 import ai.rondo.internal.kernel.scalar.ScalarProvider;
+import java.util.Set;
 
 /** Puts together the kernels and threads of a session. */
 public final class Backends {
@@ -15,6 +16,6 @@ public final class Backends {
    * @param threads the most threads that one call may compute on, the caller's included
    */
   public static Backend create(boolean vector, int threads) {
-    return new Backend(() -> vector ? KernelChoice.BEST : SCALAR, new Workers(threads), false);
+    return new Backend(() -> vector ? KernelChoice.BEST : SCALAR, new Workers(threads), Set.of());
   }
 }

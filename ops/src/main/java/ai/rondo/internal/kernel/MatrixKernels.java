@@ -32,17 +32,23 @@ public abstract class MatrixKernels {
     return width;
   }
 
-  /** Returns the bytes that a packed matrix takes, at most. */
+  /** Returns the bytes that a packed matrix takes in float, at most. Integers add half as much. */
   public final long footprint(int depth, int columns) {
     return ((long) length(depth, columns) + Room.LINE) * Storage.of(type).bytes();
+  }
+
+  /** Returns whether a product of this size is quicker in an integer format, for any rows. */
+  public boolean gainsBy(WeightFormat format, int depth, int columns) {
+    return false;
   }
 
   /**
    * Returns a matrix with memory of its own, for weights that are packed once.
    *
-   * @param values the type of the values; a back end may keep float16 ones in half the room
+   * @param format a float format that holds the values, or one that these kernels {@linkplain
+   *     #gainsBy gain by}
    */
-  public PackedMatrix constant(ElementType values, int depth, int columns) {
+  public PackedMatrix constant(WeightFormat format, int depth, int columns) {
     return panels(lasting(length(depth, columns)), depth, columns);
   }
 

@@ -33,8 +33,8 @@ public abstract class Multiplier {
   protected int rows;
   protected int depth = WHOLE;
   protected int columns = WHOLE;
-  private int firstDepth;
-  private int firstColumn;
+  protected int firstDepth;
+  protected int firstColumn;
 
   /** Names A, stored row by row. */
   public final Multiplier left(Object array, int at, int rowStride) {

@@ -23,6 +23,8 @@ public interface WindowKernels<A> {
    *
    * @param first the first filter, counted through all groups; it starts a bundle
    * @param count how many filters to apply; the last ends a bundle
+   * @param w the array that the bank describes or, for weights in an integer {@link WeightFormat},
+   *     a {@link PackedMatrix} [depth, filters] for each group
    * @param yRow the distance between the rows of y
    */
   void correlate(

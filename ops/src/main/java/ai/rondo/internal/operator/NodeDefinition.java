@@ -2,6 +2,7 @@ package ai.rondo.internal.operator;
 
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -58,6 +59,12 @@ public interface NodeDefinition {
    * type and shape, but no array.
    */
   <T> T packed(int input, Object key, Function<DenseTensor, T> pack);
+
+  /**
+   * Returns {@link Backend#formatFor} a constant input. The session reports it as the format that
+   * this node computes in.
+   */
+  WeightFormat formatOf(int input, int line, int depth, int columns);
 
   /** Returns the session's kernels and threads. */
   Backend backend();

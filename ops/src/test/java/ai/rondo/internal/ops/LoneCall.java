@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Scratch;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -125,6 +126,11 @@ final class LoneCall implements NodeDefinition, Call, RunContext {
   public <T> T packed(int input, Object key, Function<DenseTensor, T> pack) {
     inputs[input].memory().array = Buffer.Memory.EMPTY;
     return pack.apply(DenseTensor.from(constant(input)));
+  }
+
+  @Override
+  public WeightFormat formatOf(int input, int line, int depth, int columns) {
+    return backend.formatFor(constant(input), line, depth, columns);
   }
 
   @Override

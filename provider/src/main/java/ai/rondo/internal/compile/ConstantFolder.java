@@ -10,6 +10,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Region;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.Plan;
@@ -153,7 +154,9 @@ public final class ConstantFolder {
       }
     }
     Graph graph = new Graph("", List.of(), outputs, inputs, List.of(node), Extras.none());
-    Environment throwaway = new Environment(environment.operators(), environment.backend(), limits);
+    // A product that is computed once gains nothing by rounding its weights.
+    Backend exact = environment.backend().allowing(Set.of());
+    Environment throwaway = new Environment(environment.operators(), exact, limits);
     Plan plan = Planner.plan(model.withGraph(graph), throwaway);
     if (plan.isRandom()) {
       return Map.of();

@@ -6,6 +6,7 @@ import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
@@ -34,6 +35,7 @@ final class LoadedNode implements NodeDefinition {
   private final @Nullable Schema schema;
   private final Attributes attributes;
   private final BitSet packed = new BitSet();
+  private WeightFormat narrowest = WeightFormat.FLOAT32;
 
   LoadedNode(
       Node node,
@@ -92,6 +94,11 @@ final class LoadedNode implements NodeDefinition {
     return packed.get(input);
   }
 
+  /** Returns the narrowest format of the operator's weights. */
+  WeightFormat narrowest() {
+    return narrowest;
+  }
+
   @Override
   public int version() {
     return Objects.requireNonNull(schema).version();
@@ -143,6 +150,14 @@ final class LoadedNode implements NodeDefinition {
     return environment
         .packCache()
         .get(DenseTensor.from(Objects.requireNonNull(constant(input))), key, pack);
+  }
+
+  @Override
+  public WeightFormat formatOf(int input, int line, int depth, int columns) {
+    Tensor weights = Objects.requireNonNull(constant(input));
+    WeightFormat format = backend().formatFor(weights, line, depth, columns);
+    narrowest = narrowest.orNarrower(format);
+    return format;
   }
 
   @Override

@@ -125,7 +125,9 @@ final class Planner {
         subplans.put(entry.getKey(), subplan(body.value()));
       }
     }
-    code.add(new Instruction.Apply(node, loaded.schema(), operator, inputs, outputs, subplans));
+    code.add(
+        new Instruction.Apply(
+            node, loaded.schema(), operator, loaded.narrowest(), inputs, outputs, subplans));
   }
 
   /** The model's own nodes were checked, so one that its opset lacks was made by a fusion. */

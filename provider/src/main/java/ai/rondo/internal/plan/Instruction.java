@@ -1,6 +1,7 @@
 package ai.rondo.internal.plan;
 
 import ai.rondo.graph.Node;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.schema.Schema;
 import java.util.Arrays;
@@ -29,6 +30,10 @@ public abstract sealed class Instruction {
     final @Nullable Schema schema;
     final Operator operator;
     final boolean random;
+
+    /** The narrowest format of its weights, or of those in its subgraphs. */
+    final WeightFormat narrowest;
+
     final int[] inputs;
     final Map<String, Subplan> subplans;
 
@@ -37,6 +42,7 @@ public abstract sealed class Instruction {
         Node node,
         @Nullable Schema schema,
         Operator operator,
+        WeightFormat format,
         int[] inputs,
         int[] outputs,
         Map<String, Subplan> subplans) {
@@ -51,8 +57,10 @@ public abstract sealed class Instruction {
       boolean anyRandom = operator.isRandom();
       for (Subplan subplan : subplans.values()) {
         anyRandom |= subplan.plan.isRandom();
+        format = format.orNarrower(subplan.plan.narrowest());
       }
       this.random = anyRandom;
+      this.narrowest = format;
     }
 
     private static int[] withCaptures(int[] inputs, Collection<Subplan> subplans) {

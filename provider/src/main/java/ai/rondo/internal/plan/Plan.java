@@ -1,6 +1,8 @@
 package ai.rondo.internal.plan;
 
+import ai.rondo.Precision;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.tensor.DenseTensor;
 import java.util.Arrays;
@@ -60,6 +62,26 @@ public final class Plan {
     for (int pc = this.code.length - 1; pc >= 0; pc--) {
       mark(firstUse, this.code[pc].reads, pc);
     }
+  }
+
+  /** Returns the narrowest format in which any node keeps its weights. */
+  WeightFormat narrowest() {
+    WeightFormat narrowest = WeightFormat.FLOAT32;
+    for (Instruction instruction : code) {
+      if (instruction instanceof Instruction.Apply apply) {
+        narrowest = narrowest.orNarrower(apply.narrowest);
+      }
+    }
+    return narrowest;
+  }
+
+  /** Returns the precision that products by weights in a format have. */
+  static Precision precisionOf(WeightFormat format) {
+    return switch (format) {
+      case FLOAT32, FLOAT16 -> Precision.FLOAT;
+      case INT16 -> Precision.INT16;
+      case INT8 -> Precision.INT8;
+    };
   }
 
   private static void mark(int[] uses, int[] slots, int pc) {

@@ -2,6 +2,7 @@ package ai.rondo.internal.plan;
 
 import ai.rondo.Limits;
 import ai.rondo.NodeProfile;
+import ai.rondo.Precision;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
 import ai.rondo.graph.ValueInfo;
@@ -41,6 +42,11 @@ public final class Program {
 
   public List<ValueInfo> outputs() {
     return signature.outputs();
+  }
+
+  /** Returns the narrowest precision of any product. */
+  public Precision precision() {
+    return Plan.precisionOf(plan.narrowest());
   }
 
   /**

@@ -299,7 +299,12 @@ public final class Workspace implements AutoCloseable {
                 .collect(Collectors.joining(", "));
         profiles.add(
             new NodeProfile(
-                apply.name, apply.operatorName, outputs, entry.takeFlops(), entry.nanos / runs));
+                apply.name,
+                apply.operatorName,
+                outputs,
+                entry.takeFlops(),
+                entry.nanos / runs,
+                Plan.precisionOf(apply.narrowest)));
       }
     }
     return profiles;

@@ -37,7 +37,7 @@ public sealed class Gemm implements Operator permits MatMul {
     transposeB = attributes.getLong("transB", 0) != 0;
     alpha = attributes.getFloat("alpha", 1);
     beta = attributes.getFloat("beta", 1);
-    packed = Matrices.packConstant(node, transposeB);
+    packed = Matrices.packConstant(node, transposeB, !transposeA);
     epilogue = ActivationOperators.fused(attributes);
   }
 

@@ -1,8 +1,8 @@
 package ai.rondo.internal.ops.product;
 
-import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.ops.layout.Dimensions;
@@ -63,10 +63,10 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
   }
 
   /** Packs every matrix into new memory. */
-  private List<PackedMatrix> packAll(MatrixKernels kernels) {
+  private List<PackedMatrix> packAll(MatrixKernels kernels, WeightFormat format) {
     List<PackedMatrix> packed = new ArrayList<>();
     for (int i = 0; i < count(); i++) {
-      packed.add(kernels.constant(buffer.type(), rows, columns));
+      packed.add(kernels.constant(format, rows, columns));
       pack(i, 0, packed.get(i));
     }
     return packed;
@@ -76,8 +76,11 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
    * Packs input 1 of a node at load, and returns its matrices. Returns null if it isn't a constant
    * of rank 2 or more, or if the weight is large and its matrices are so narrow that padding them
    * to whole panels would multiply its size.
+   *
+   * @param byRows whether A is stored row by row, as a product in integers needs
    */
-  static @Nullable List<PackedMatrix> packConstant(NodeDefinition node, boolean transposed) {
+  static @Nullable List<PackedMatrix> packConstant(
+      NodeDefinition node, boolean transposed, boolean byRows) {
     Tensor constant = node.constant(1);
     if (constant == null || constant.shape().length < 2 || constant.size() == 0) {
       return null;
@@ -89,14 +92,15 @@ record Matrices(Buffer buffer, int[] batch, int rows, int columns, boolean trans
         > bytes * (2L * constant.size() + 16_384)) {
       return null;
     }
-    Backend backend = node.backend();
+    WeightFormat chosen =
+        node.formatOf(1, transposed ? b.rows : b.columns, byRows ? b.rows : 0, b.columns);
+    WeightFormat format =
+        chosen.isInteger() || b.columns >= ALWAYS_PACKED
+            ? chosen
+            : WeightFormat.exactFor(constant.type());
     return node.packed(
         1,
-        transposed ? "transposed panels" : "panels",
-        tensor ->
-            of(
-                    Buffer.over(b.columns >= ALWAYS_PACKED ? backend.stored(tensor) : tensor),
-                    transposed)
-                .packAll(kernels));
+        List.of(transposed, format),
+        tensor -> of(Buffer.over(format.values(tensor)), transposed).packAll(kernels, format));
   }
 }

@@ -3,10 +3,11 @@ package ai.rondo.internal.ops.recurrent;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PackedMatrix;
 import ai.rondo.internal.kernel.Scratch;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.NodeDefinition;
-import ai.rondo.internal.tensor.DenseTensor;
+import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +44,8 @@ final class Weights implements ForwardOperator.Binder {
         layer.kind == Kind.GRU
             && input == Input.R
             && (pass == Pass.BACKWARD || !node.attributes().getFlag("linear_before_reset"));
-    this.constant =
-        node.constant(index) == null
-            ? null
-            : node.packed(index, List.of(pass, split), this::packConstant);
+    Tensor given = node.constant(index);
+    this.constant = given == null ? null : packConstant(node, given);
   }
 
   /** Returns a node's R or Wp, or null if its operator has no such input. */
@@ -73,11 +72,20 @@ final class Weights implements ForwardOperator.Binder {
     return fixed ? packed.pack(source) : packed.packOnEveryRun(source);
   }
 
-  private PackedWeights packConstant(DenseTensor tensor) {
-    Buffer source = Buffer.over(layer.backend.stored(tensor));
-    MatrixKernels kernels = layer.backend.matrix(source.type());
-    return layOut(source, (depth, columns) -> kernels.constant(source.type(), depth, columns))
-        .pack(source);
+  private PackedWeights packConstant(NodeDefinition node, Tensor given) {
+    int[] shape = given.shape();
+    // The gradients of different gates differ too much in size to share a scale.
+    int depth = pass == Pass.BACKWARD ? 0 : shape[2];
+    WeightFormat format = node.formatOf(index, shape[2], depth, split ? shape[1] / 3 : shape[1]);
+    MatrixKernels kernels = layer.backend.matrix(given.type());
+    return node.packed(
+        index,
+        List.of(pass, split, format),
+        tensor -> {
+          Buffer source = Buffer.over(format.values(tensor));
+          return layOut(source, (rows, columns) -> kernels.constant(format, rows, columns))
+              .pack(source);
+        });
   }
 
   private PackedWeights layOut(Buffer source, BiFunction<Integer, Integer, PackedMatrix> allocate) {

@@ -2,6 +2,7 @@ package ai.rondo.internal.ops.window;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.kernel.Backend;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.FusedAttributes;
@@ -41,7 +42,7 @@ public final class Conv implements Operator {
     epilogue = ActivationOperators.fused(node.attributes());
     pooling = new Pooling(node.attributes().getLongs(FusedAttributes.POOL));
     Tensor w = packs ? node.constant(1) : null;
-    constant = w == null ? null : node.packed(1, packingKey(w.shape().length - 2), this::pack);
+    constant = w == null ? null : pack(node, DenseTensor.from(w));
   }
 
   /** Returns all that the packed form depends on, besides W. */
@@ -53,13 +54,38 @@ public final class Conv implements Operator {
     return List.of(Conv.class, key);
   }
 
-  private List<Filters> pack(DenseTensor w) {
+  private List<Filters> pack(NodeDefinition node, DenseTensor w) {
     attributes.checkFilters(w.dims());
-    List<Filters> filters = new ArrayList<>();
-    for (FilterView view : views(w.dims())) {
-      filters.add(Filters.constant(view, w, backend));
+    List<FilterView> views = views(w.dims());
+    WeightFormat format = formatOf(node, w, views.get(views.size() - 1));
+    return node.packed(
+        1,
+        packingKey(w.dims().length - 2),
+        tensor -> {
+          List<Filters> filters = new ArrayList<>();
+          for (FilterView view : views) {
+            filters.add(Filters.constant(view, tensor, format, backend));
+          }
+          return filters;
+        });
+  }
+
+  /** Returns an integer format if the smallest view of W gains by one, and else an exact one. */
+  private static WeightFormat formatOf(NodeDefinition node, DenseTensor w, FilterView smallest) {
+    int[] shape = smallest.shape();
+    // Filters that slide over a single channel are a filter bank, even if they were learned.
+    if (shape[shape.length - 1] > 1 && w.size() > 0) {
+      // Winograd's method takes nine taps for the price of four, which leaves integers less to
+      // save.
+      int depth = Shapes.size(shape, 2, shape.length);
+      boolean winograd = w.dims().length == 4 && depth == 9 * shape[shape.length - 1];
+      depth = winograd && depth >= 9 * WinogradConvolution.FEWEST_CHANNELS ? depth / 9 * 4 : depth;
+      WeightFormat format = node.formatOf(1, w.size() / w.dims()[0], depth, shape[1]);
+      if (format.isInteger()) {
+        return format;
+      }
     }
-    return filters;
+    return WeightFormat.exactFor(w.type());
   }
 
   private List<FilterView> views(int[] w) {

@@ -34,7 +34,7 @@ final class DirectConvolution extends SlidingStep {
 
   private DirectConvolution(
       Call call, Backend backend, Convolution convolution, Slide slide, int firstTap) {
-    super(call, backend, slide);
+    super(call, backend, slide, convolution.filters().areIntegers());
     filters = convolution.filters();
     bank = filters.bank(firstTap);
     Buffer given = convolution.bias();
@@ -102,7 +102,7 @@ final class DirectConvolution extends SlidingStep {
         bank,
         first,
         count,
-        filters.bundles(),
+        filters.weights(),
         bias.array(),
         x,
         xAt,
@@ -127,7 +127,7 @@ final class DirectConvolution extends SlidingStep {
           lineBanks[top + line],
           first,
           count,
-          filters.bundles(),
+          filters.weights(),
           bias.array(),
           x,
           xAt + line * block.pitch(0),

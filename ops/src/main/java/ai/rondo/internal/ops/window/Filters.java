@@ -6,6 +6,7 @@ import ai.rondo.internal.kernel.Fold;
 import ai.rondo.internal.kernel.FourierKernel;
 import ai.rondo.internal.kernel.MatrixKernels;
 import ai.rondo.internal.kernel.PackedMatrix;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.kernel.WinogradKernels;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
@@ -15,6 +16,7 @@ import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,11 @@ import org.jspecify.annotations.Nullable;
  * [taps · channels, filters] matrix per group. Constant ones are shared by all steps.
  */
 final class Filters {
+  /**
+   * The integer filters that one call of a kernel should take, to share the rounding of its input.
+   */
+  static final int ROUNDED_TOGETHER = 128;
+
   final int groups;
 
   /** The filters, and so the output channels, in one group. */
@@ -39,6 +46,7 @@ final class Filters {
   private final StridedCopy toWholeBundles;
   private final StridedCopy toLastBundle;
   private final StridedCopy toRows;
+  private WeightFormat format = WeightFormat.FLOAT32;
   private boolean tame;
   private FourierKernel.@Nullable Basis basis;
   private PackedMatrix @Nullable [] packed;
@@ -69,9 +77,13 @@ final class Filters {
     toRows = StridedCopy.packing(box, new int[] {width * depth(), 1, width});
   }
 
-  static Filters constant(FilterView view, DenseTensor w, Backend backend) {
+  static Filters constant(FilterView view, DenseTensor w, WeightFormat format, Backend backend) {
     Filters filters = new Filters(view, w.type(), backend, null);
+    filters.format = format;
     filters.load(w.array());
+    if (format.isInteger()) {
+      filters.packed = filters.packConstant();
+    }
     Buffer.Memory memory = filters.bundles.memory();
     if (memory.array instanceof float[] floats) {
       // Only filters of 3×3 taps need to know, and a fresh JVM is slow to sum.
@@ -125,13 +137,18 @@ final class Filters {
     return taps * channels;
   }
 
-  /** Returns the shape of the {@link #bundles}, for a window that starts at this tap. */
+  /** Returns the shape of the {@link #weights}, for a window that starts at this tap. */
   FilterBank bank(int firstTap) {
     return new FilterBank(groups, count, depth(), firstTap * channels);
   }
 
-  Object bundles() {
-    return bundles.array();
+  /** Returns the filters as {@link WindowKernels#correlate} takes them. */
+  Object weights() {
+    return format.isInteger() ? Objects.requireNonNull(packed) : bundles.array();
+  }
+
+  boolean areIntegers() {
+    return format.isInteger();
   }
 
   /** Returns the Fourier basis that these filters are, if the back end can make use of that. */
@@ -145,20 +162,22 @@ final class Filters {
 
   /** Returns each group's packed matrix, making them if no step has asked before. */
   synchronized PackedMatrix[] packed(Call call) {
-    if (packed == null) {
-      PackedMatrix[] matrices = new PackedMatrix[groups];
-      ElementType type = bundles.type();
-      if (constant) {
-        call.context().charge(groups * matrix.footprint(depth(), count));
-        Arrays.setAll(matrices, group -> matrix.constant(type, depth(), count));
-        pack(bundlesOnHeap(), matrices, allocate(type, bundles.size()));
-      } else {
-        Arrays.setAll(matrices, group -> matrix.temporary(depth(), count, call.kernelScratch()));
-        rows = call.scratch(type, bundles.size());
-      }
-      packed = matrices;
+    if (packed == null && constant) {
+      call.context().charge(groups * matrix.footprint(depth(), count));
+      packed = packConstant();
+    } else if (packed == null) {
+      packed = new PackedMatrix[groups];
+      Arrays.setAll(packed, group -> matrix.temporary(depth(), count, call.kernelScratch()));
+      rows = call.scratch(bundles.type(), bundles.size());
     }
     return packed;
+  }
+
+  private PackedMatrix[] packConstant() {
+    PackedMatrix[] matrices = new PackedMatrix[groups];
+    Arrays.setAll(matrices, group -> matrix.constant(format, depth(), count));
+    pack(bundlesOnHeap(), matrices, allocate(bundles.type(), bundles.size()));
+    return matrices;
   }
 
   /** Returns whether these are nine taps of constant floats, whose squares have a finite sum. */
@@ -171,7 +190,8 @@ final class Filters {
     if (transformed == null) {
       call.context().charge((long) Float.BYTES * WinogradKernels.TERMS * count * channels);
       DenseTensor w = WinogradWeights.of(this);
-      transformed = constant(FilterView.forward(w.dims(), WinogradKernels.TERMS), w, backend);
+      FilterView terms = FilterView.forward(w.dims(), WinogradKernels.TERMS);
+      transformed = constant(terms, w, areIntegers() ? format : WeightFormat.FLOAT32, backend);
     }
     return transformed;
   }

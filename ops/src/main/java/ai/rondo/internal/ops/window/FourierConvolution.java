@@ -89,7 +89,7 @@ final class FourierConvolution {
           gather.run(x.array(), image * x.dim(2) + first * axis.stride(), frames.array(), 0);
           kernel.transform(
               basis,
-              convolution.filters().bundles(),
+              convolution.filters().weights(),
               height * width,
               frames.array(),
               work.array(),

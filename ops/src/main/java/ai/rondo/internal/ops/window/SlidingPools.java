@@ -35,7 +35,7 @@ final class SlidingPools {
       return new UnpaddedMaxPool(call, backend, window, input, y);
     }
     Slide slide = new Slide(window, input, 1, y, 1, Double.NEGATIVE_INFINITY, Pooling.NONE);
-    return new SlidingStep(call, backend, slide) {
+    return new SlidingStep(call, backend, slide, /* rounds= */ false) {
       @Override
       void produce(Tiling.Block block, int first, int count, Object x, int xAt, int resultsAt) {
         int yAt = first * window.positions();
@@ -55,7 +55,7 @@ final class SlidingPools {
     Buffer ones = call.retained(result.type(), window.taps());
     division.fill(1, ones.array(), 0, ones.size());
     Step sum =
-        new SlidingStep(call, backend, slide) {
+        new SlidingStep(call, backend, slide, /* rounds= */ false) {
           @Override
           void produce(Tiling.Block block, int first, int count, Object x, int xAt, int at) {
             int n = block.run();

@@ -93,8 +93,12 @@ abstract class SlidingStep extends SplitStep {
   final Buffer results;
   private final int[] poolOffsets;
 
-  /** Plans for a Y that isn't empty. */
-  SlidingStep(Call call, Backend backend, Slide slide) {
+  /**
+   * Plans for a Y that isn't empty.
+   *
+   * @param rounds whether each call rounds its input to integers, and so should take many filters
+   */
+  SlidingStep(Call call, Backend backend, Slide slide, boolean rounds) {
     super(call, backend.workers(), slide.flops() + (long) MOVE_COST * slide.x().size());
     this.slide = slide;
     Window window = slide.window();
@@ -118,8 +122,14 @@ abstract class SlidingStep extends SplitStep {
     groups = slide.planes() / filters;
     int run = tiling.longestRun();
     long depth = stencil.offsets().length + 1L;
-    int rows = Math.max(RESULT_ELEMENTS / run, depth > SHALLOW && filters > 1 ? DEEP_FILTERS : 1);
-    long callRows = Math.min(rows, Math.min(CALL_WORK / run, WEIGHT_ELEMENTS) / depth);
+    int rows =
+        Math.max(
+            RESULT_ELEMENTS / run,
+            rounds
+                ? Math.min(filters, Filters.ROUNDED_TOGETHER)
+                : depth > SHALLOW && filters > 1 ? DEEP_FILTERS : 1);
+    long callRows =
+        rounds ? rows : Math.min(rows, Math.min(CALL_WORK / run, WEIGHT_ELEMENTS) / depth);
     long fitting = Math.min(callRows / filters, RESULT_ELEMENTS / (1 + stencil.groupSize()));
     pieceGroups = (int) Math.max(1, Math.min(fitting, ceilDiv(groups, tasks())));
     int wantedParts = pieceGroups > 1 ? 1 : ceilDiv(ceilDiv(tasks(), groups), tiling.blocks());

@@ -35,7 +35,7 @@ import java.util.Arrays;
  */
 final class WinogradConvolution extends SplitStep {
   /** With fewer channels or filters, the transforms cost more than the products save. */
-  private static final int FEWEST_CHANNELS = 16;
+  static final int FEWEST_CHANNELS = 16;
 
   /** The preferred size of a block's terms, at which they stay in the second-level cache. */
   private static final int TERM_ELEMENTS = 48 * 1024;
@@ -58,6 +58,7 @@ final class WinogradConvolution extends SplitStep {
   private final Stencil tile;
   private final Stencil byChannel;
   private final Buffer zeros;
+  private final int callFilters;
   private final int parts;
   private final int partFilters;
 
@@ -92,8 +93,10 @@ final class WinogradConvolution extends SplitStep {
         new Tiling(tiles, Pooling.NONE, wanted, (double) TERMS * filters.count, kernels.lanes());
     tile = tiling.stencil(call, 1);
     int run = tiling.longestRun();
+    callFilters =
+        filters.areIntegers() ? Math.min(filters.count, Filters.ROUNDED_TOGETHER) : CALL_FILTERS;
     channelStride = TERMS * run + Room.LINE;
-    termStride = CALL_FILTERS * run + Room.LINE;
+    termStride = callFilters * run + Room.LINE;
     terms = call.scratch(type, tasks(), Shapes.dimension((long) channels * channelStride));
     int[] offsets = new int[channels];
     Arrays.setAll(offsets, channel -> channel * channelStride);
@@ -110,7 +113,7 @@ final class WinogradConvolution extends SplitStep {
     int inputSize = Shapes.dimension((long) channels * tiling.plane() + kernels.lanes());
     laidOut = call.scratch(type, tasks(), inputSize);
     products = call.scratch(type, tasks(), TERMS * termStride);
-    results = call.scratch(type, tasks(), CALL_FILTERS * RESULTS * run);
+    results = call.scratch(type, tasks(), callFilters * RESULTS * run);
   }
 
   /** Plans a convolution that this method {@link #suits}, whose pool is at most one tile. */
@@ -213,9 +216,9 @@ final class WinogradConvolution extends SplitStep {
         tile, n, channels, laidOut.array(), inputsAt, terms.array(), termsAt, channelStride);
     int begin = piece % parts * partFilters;
     int end = Math.min(filters.count, begin + partFilters);
-    for (int first = begin; first < end; first += CALL_FILTERS) {
+    for (int first = begin; first < end; first += callFilters) {
       checkCancelled();
-      finish(task, image, first, Math.min(CALL_FILTERS, end - first), n);
+      finish(task, image, first, Math.min(callFilters, end - first), n);
     }
   }
 
@@ -230,7 +233,7 @@ final class WinogradConvolution extends SplitStep {
           bank,
           term * filters.count + first,
           count,
-          filters.bundles(),
+          filters.weights(),
           zeros.array(),
           terms.array(),
           task * terms.dim(1) + term * n,
