@@ -1,8 +1,10 @@
 package ai.rondo.cli;
 
 import ai.rondo.NodeProfile;
+import ai.rondo.Precision;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
+import ai.rondo.SessionOptions;
 import ai.rondo.conformance.Engine;
 import ai.rondo.conformance.SeededInputs;
 import ai.rondo.error.RondoException;
@@ -24,6 +26,7 @@ import org.apache.commons.cli.Option;
 /** {@code rondo bench}. */
 final class BenchVerb {
   private static final int MOST_PROFILE_RUNS = 1000;
+  private static final String PEER = "onnxruntime";
 
   /**
    * onnxruntime, ready to repeat a run. It reuses its input and output buffers ("pinned") if the
@@ -79,15 +82,24 @@ final class BenchVerb {
     Duration time = arguments.seconds("seconds", 3);
     Duration warmUp = arguments.seconds("warm-up", 20);
     Model model = ModelFiles.read(arguments.paths("MODEL").get(0));
-    Session session = Session.open(model, SessionArguments.parse(arguments).withThreads(threads));
+    SessionOptions options = SessionArguments.parse(arguments).withThreads(threads);
+    boolean rounds = options.precision() != Precision.FLOAT;
+    Session session = Session.open(model, options);
+    Session inFloat =
+        rounds ? Session.open(model, options.withPrecision(Precision.FLOAT)) : session;
     Engine.Instance rondo = values -> session.runValues(values, RunOptions.defaults());
     SeededInputs source = InputArguments.seeded(model, arguments, terminal);
     Map<String, Value> inputs = source.draw(model, rondo);
-    Map<String, ? extends Value> outputs = rondo.run(inputs);
+    Map<String, ? extends Value> outputs = inFloat.runValues(inputs, RunOptions.defaults());
     terminal.print("kernels: " + session.kernels());
     InputArguments.print(inputs, arguments, terminal);
 
     List<Runnable> calls = new ArrayList<>(List.of(() -> rondo.run(inputs)));
+    List<String> names = new ArrayList<>(List.of("Rondo"));
+    if (rounds) {
+      calls.add(() -> inFloat.runValues(inputs, RunOptions.defaults()));
+      names.add("Rondo in float");
+    }
     Rival rival = null;
     boolean agree = true;
     try {
@@ -106,6 +118,7 @@ final class BenchVerb {
     try (Rival loaded = rival) {
       if (loaded != null) {
         calls.add(loaded.call());
+        names.add(PEER);
       }
       if (!WarmUp.untilCompiled(() -> calls.forEach(Runnable::run), warmUp)) {
         terminal.note("the JIT compiler was still busy; a longer --warm-up may give better times");
@@ -115,7 +128,16 @@ final class BenchVerb {
     int runs = Math.min(MOST_PROFILE_RUNS, 1 + latencies.get(0).calls() / 4);
     List<NodeProfile> profile = session.profile(inputs, runs);
     printLatencies(
-        latencies, profile.stream().mapToLong(NodeProfile::flops).sum(), threads, terminal);
+        names, latencies, profile.stream().mapToLong(NodeProfile::flops).sum(), threads, terminal);
+    if (rounds) {
+      PrecisionReport.print(
+          options.precision(),
+          rondo.run(inputs),
+          outputs,
+          latencies.get(0).median(),
+          latencies.get(1).median(),
+          terminal);
+    }
     printProfile(profile, top, terminal);
     if (!agree) {
       terminal.print("The outputs differ from onnxruntime's; \"rondo check\" shows where");
@@ -124,14 +146,14 @@ final class BenchVerb {
   }
 
   private static void printLatencies(
-      List<Latency> latencies, long flops, int threads, Terminal terminal) {
+      List<String> names, List<Latency> latencies, long flops, int threads, Terminal terminal) {
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("", "median", "99th percentile", "GFLOP/s", "calls")));
     for (int i = 0; i < latencies.size(); i++) {
       Latency latency = latencies.get(i);
       rows.add(
           List.of(
-              i == 0 ? "Rondo" : "onnxruntime",
+              names.get(i),
               Latency.format(latency.median()),
               Latency.format(latency.percentile99()),
               rate(flops, latency.median()),
@@ -139,12 +161,12 @@ final class BenchVerb {
     }
     terminal.print("latency on " + threads + (threads == 1 ? " thread" : " threads"));
     terminal.table(rows);
-    if (latencies.size() > 1) {
+    if (names.contains(PEER)) {
       terminal.print(
           String.format(
               Locale.ROOT,
               "speed-up: %.2fx (onnxruntime's median over Rondo's)",
-              latencies.get(1).median() / latencies.get(0).median()));
+              latencies.get(names.indexOf(PEER)).median() / latencies.get(0).median()));
     }
   }
 
@@ -163,7 +185,9 @@ final class BenchVerb {
                         String.format(Locale.ROOT, "%.1f%%", 100 * node.nanos() / total),
                         Latency.format((double) node.nanos()),
                         rate(node.flops(), (double) node.nanos()),
-                        node.operator(),
+                        node.precision() == Precision.FLOAT
+                            ? node.operator()
+                            : node.operator() + " in " + PrecisionReport.name(node.precision()),
                         node.node(),
                         node.outputs())));
     terminal.print("slowest " + (rows.size() - 1) + " of " + profile.size() + " nodes");

@@ -1,5 +1,6 @@
 package ai.rondo.cli;
 
+import ai.rondo.Precision;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
@@ -10,8 +11,11 @@ import ai.rondo.conformance.SeededInputs;
 import ai.rondo.conformance.Tolerance;
 import ai.rondo.error.RondoException;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.kernel.WarmUp;
+import ai.rondo.internal.timing.Latency;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Value;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,6 +23,9 @@ import org.apache.commons.cli.Option;
 
 /** {@code rondo check}. */
 final class CheckVerb {
+  // The most time for the JIT compiler, and the time for measuring the gain of a precision.
+  private static final Duration WARM_UP = Duration.ofSeconds(3);
+  private static final Duration TIMING = Duration.ofMillis(500);
 
   private static final List<Option> OPTIONS =
       Verb.join(
@@ -34,7 +41,8 @@ final class CheckVerb {
       new Verb(
           "check",
           "MODEL [--input NAME=FILE]... [options]",
-          "Runs a model on Rondo and on onnxruntime, and compares the outputs.",
+          "Runs a model on Rondo and on onnxruntime, and compares the outputs. With --precision, it"
+              + " also gives the error and the gain against float.",
           OPTIONS,
           CheckVerb::run);
 
@@ -47,36 +55,67 @@ final class CheckVerb {
         new Tolerance(
             arguments.real("rtol", usual.relative()), arguments.real("atol", usual.absolute()));
     SessionOptions options = SessionArguments.parse(arguments);
-    Session session = Session.open(model, options);
+    SessionOptions inFloat = options.withPrecision(Precision.FLOAT);
+    Session session = Session.open(model, inFloat);
+    boolean rounds = options.precision() != Precision.FLOAT;
+    Session chosen = rounds ? Session.open(model, options) : session;
     SeededInputs source = InputArguments.seeded(model, arguments, terminal);
     Map<String, Value> inputs;
     Map<String, ? extends Value> actual;
-    Map<String, Comparison> outputs;
+    Map<String, ? extends Value> expected;
     // The reference judges the seeded inputs, so that a fault in Rondo cannot steer round itself.
     try (Engine.Instance reference = CrossCheck.reference().load(model)) {
       inputs = source.draw(model, reference);
       actual = session.runValues(inputs, RunOptions.defaults());
-      outputs = tolerance.compare(actual, reference.run(inputs));
+      expected = reference.run(inputs);
     }
+    Map<String, Comparison> outputs = tolerance.compare(actual, expected);
     Comparisons.noteRandomness(model, inputs, terminal);
-    terminal.print("kernels: " + session.kernels());
+    terminal.print("kernels: " + chosen.kernels());
     InputArguments.print(inputs, arguments, terminal);
-    terminal.print("outputs");
+    terminal.print(rounds ? "outputs in float" : "outputs");
     Comparisons.print(outputs, actual, "error", terminal);
     String limits =
         String.format(
             Locale.ROOT, "rtol %.1e, atol %.1e", tolerance.relative(), tolerance.absolute());
-    if (Comparisons.allMatch(outputs)) {
-      terminal.print("Rondo agrees with onnxruntime (" + limits + ")");
-      return Verb.SUCCESS;
+    if (!Comparisons.allMatch(outputs)) {
+      terminal.print(
+          divergence(
+              new CrossCheck(Engine.rondo(inFloat), CrossCheck.reference(), tolerance),
+              model,
+              inputs));
+      terminal.print("Rondo differs from onnxruntime (" + limits + ")");
+      return Verb.MISMATCH;
     }
     terminal.print(
-        divergence(
-            new CrossCheck(Engine.rondo(options), CrossCheck.reference(), tolerance),
-            model,
-            inputs));
-    terminal.print("Rondo differs from onnxruntime (" + limits + ")");
-    return Verb.MISMATCH;
+        "Rondo agrees with onnxruntime" + (rounds ? " in float (" : " (") + limits + ")");
+    if (!rounds) {
+      return Verb.SUCCESS;
+    }
+
+    List<Runnable> calls =
+        List.of(
+            () -> chosen.runValues(inputs, RunOptions.defaults()),
+            () -> session.runValues(inputs, RunOptions.defaults()));
+    WarmUp.untilCompiled(() -> calls.forEach(Runnable::run), WARM_UP);
+    List<Latency> times = Latency.measure(calls, TIMING);
+    Map<String, Value> rounded = chosen.runValues(inputs, RunOptions.defaults());
+    PrecisionReport.print(
+        options.precision(),
+        rounded,
+        actual,
+        times.get(0).median(),
+        times.get(1).median(),
+        terminal);
+    // The error is the user's to judge, unless they have said how much they accept.
+    if ((arguments.has("rtol") || arguments.has("atol"))
+        && !Comparisons.allMatch(tolerance.compare(rounded, expected))) {
+      terminal.print(
+          "Rondo differs from onnxruntime in %s (%s)"
+              .formatted(PrecisionReport.name(options.precision()), limits));
+      return Verb.MISMATCH;
+    }
+    return Verb.SUCCESS;
   }
 
   private static String divergence(CrossCheck check, Model model, Map<String, Value> inputs) {

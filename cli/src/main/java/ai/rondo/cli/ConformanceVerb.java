@@ -85,7 +85,7 @@ final class ConformanceVerb {
     if (name.equals("rondo")) {
       return Engine.rondo(SessionArguments.parse(arguments));
     }
-    for (String flag : List.of("scalar", "float16-weights")) {
+    for (String flag : List.of("precision", "scalar", "float16-weights")) {
       if (arguments.has(flag)) {
         throw new UsageException("--" + flag + " needs --engine rondo");
       }

@@ -28,7 +28,7 @@ public record Tolerance(double relative, double absolute) {
   public static final Tolerance ONNX = new Tolerance(1e-3, 1e-7);
 
   private static final Comparison MISSING =
-      new Comparison(Double.POSITIVE_INFINITY, Optional.of("is missing"));
+      new Comparison(Double.POSITIVE_INFINITY, 0, Optional.of("is missing"));
 
   /** Refuses parts that are negative or not finite. */
   public Tolerance {
@@ -64,15 +64,17 @@ public record Tolerance(double relative, double absolute) {
       return unlike(actual, expected);
     }
     double largest = 0;
+    double size = 0;
     String mismatch = null;
     for (int i = 0; i < a.tensors().size(); i++) {
       Comparison item = compareTensors(a.tensors().get(i), e.tensors().get(i));
       largest = Math.max(largest, item.largestError());
+      size = Math.max(size, item.largestExpected());
       if (mismatch == null && !item.matches()) {
         mismatch = "item " + i + ": " + item;
       }
     }
-    return new Comparison(largest, Optional.ofNullable(mismatch));
+    return new Comparison(largest, size, Optional.ofNullable(mismatch));
   }
 
   private Comparison compareTensors(Tensor actual, Tensor expected) {
@@ -82,22 +84,26 @@ public record Tolerance(double relative, double absolute) {
     Object found = DenseTensor.from(actual).array();
     Object wanted = DenseTensor.from(expected).array();
     double largest = 0;
+    double size = 0;
     int wrong = 0;
     int first = 0;
     for (int i = 0; i < actual.size(); i++) {
       double error = error(actual.type(), found, wanted, i);
       largest = Math.max(largest, error);
+      double magnitude =
+          wanted instanceof String[] ? 1 : Math.abs(Storage.get(actual.type(), wanted, i));
+      size = Double.isFinite(magnitude) ? Math.max(size, magnitude) : size;
       boolean close =
           error == 0
               || (actual.type().isFloatingPoint()
                   && Double.isFinite(error)
-                  && error <= absolute + relative * Math.abs(Storage.get(wanted, i)));
+                  && error <= absolute + relative * magnitude);
       if (!close && wrong++ == 0) {
         first = i;
       }
     }
     if (wrong == 0) {
-      return new Comparison(largest, Optional.empty());
+      return new Comparison(largest, size, Optional.empty());
     }
     String mismatch =
         String.format(
@@ -109,7 +115,7 @@ public record Tolerance(double relative, double absolute) {
             position(first, actual.shape()),
             Casts.describe(actual, first),
             Casts.describe(expected, first));
-    return new Comparison(largest, Optional.of(mismatch));
+    return new Comparison(largest, size, Optional.of(mismatch));
   }
 
   /**
@@ -140,6 +146,6 @@ public record Tolerance(double relative, double absolute) {
 
   private static Comparison unlike(Value actual, Value expected) {
     return new Comparison(
-        Double.POSITIVE_INFINITY, Optional.of("is " + actual + ", expected " + expected));
+        Double.POSITIVE_INFINITY, 0, Optional.of("is " + actual + ", expected " + expected));
   }
 }
