@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.DefaultParser;
 import org.apache.commons.cli.Option;
@@ -146,7 +147,10 @@ public final class Benchmarks {
     descriptions.forEach(column -> out.println("- " + column.title() + ": " + column.details()));
     List<String> titles = descriptions.stream().map(Column.Description::title).toList();
     out.println("\n" + table().head(titles));
-    for (Row row : rows) {
+    Map<Boolean, List<Row>> inIntegers =
+        rows.stream()
+            .collect(Collectors.partitioningBy(row -> row.id().startsWith(PrecisionRows.GROUP)));
+    for (Row row : inIntegers.getOrDefault(false, List.of())) {
       measure(row, columns, forks::duel).ifPresent(this::print);
     }
     silero.ifPresent(
@@ -157,6 +161,10 @@ public final class Benchmarks {
       out.println("|---|---|" + "--:|".repeat(titles.size()));
       targets.forEach(out::println);
     }
+    columns.stream()
+        .filter(Column::nativeKernels)
+        .findFirst()
+        .ifPresent(column -> printPrecisions(inIntegers.getOrDefault(true, List.of()), column));
     if (ids.contains(ALLOCATION)) {
       out.printf(
           Locale.ROOT,
@@ -170,6 +178,21 @@ public final class Benchmarks {
           Path.of(options.getOptionValue("chart")), chart.getBytes(StandardCharsets.UTF_8));
     }
     return complete;
+  }
+
+  private void printPrecisions(List<Row> rows, Column column) {
+    PrecisionRows table = new PrecisionRows(forks.models(), forks.openVino());
+    List<Line> measured = new ArrayList<>();
+    if (!rows.isEmpty()) {
+      out.println("\n" + PrecisionRows.head());
+    }
+    for (Row row : rows) {
+      for (Line line : measure(row, List.of(column), forks::duel).stream().toList()) {
+        measured.add(line);
+        out.println(table.line(line, column));
+      }
+    }
+    table.means(measured, column).forEach(out::println);
   }
 
   private List<Row> rows() {

@@ -34,7 +34,11 @@ record Forks(String models, String python, String openVino, long millis, long wa
                 .param("row", row.id())
                 .param("models", models)
                 .param("python", python)
-                .param("openVino", row.rivals().contains(Rows.OPENVINO) ? openVino : "")
+                .param(
+                    "openVino",
+                    row.rivals().stream().anyMatch(rival -> rival.startsWith(Rows.OPENVINO))
+                        ? openVino
+                        : "")
                 .param("warmUpMillis", Long.toString(warmUpMillis))
                 .warmupIterations(row.sides())
                 .warmupTime(turn)

@@ -77,14 +77,14 @@ final class ModelRows {
         .findFirst();
   }
 
-  private static List<ConformanceCase> cases(String folders) {
+  static List<ConformanceCase> cases(String folders) {
     return Stream.of(folders.split(",", -1))
         .filter(folder -> !folder.isEmpty())
         .flatMap(folder -> ConformanceCase.find(Path.of(folder)).stream())
         .toList();
   }
 
-  private static Work work(Path folder) {
+  static Work work(Path folder) {
     Model model = ModelFiles.read(folder.resolve(CaseFiles.MODEL));
     Map<String, Tensor> inputs = new LinkedHashMap<>();
     CaseFiles.inputs(CaseFiles.dataSets(folder).get(0), model.graph())

@@ -22,19 +22,22 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * A model in OpenVINO, called through its C interface. It has static shapes, computes in float on
- * one thread, and reuses its tensors. Whatever OpenVINO can't do is a {@link Refusal}.
+ * A model in OpenVINO, called through its C interface. It has static shapes, computes on one
+ * thread, and reuses its tensors. Whatever OpenVINO can't do is a {@link Refusal}.
  */
 final class OpenVino {
   private final Deque<Runnable> cleanUps = new ArrayDeque<>();
   private final NativeLibrary library;
   private final Pointer request;
 
-  /** Takes the folder of OpenVINO's libraries, and runs the model once. */
-  OpenVino(String folder, Model model, Map<String, Tensor> inputs) {
+  /** Takes the folder of OpenVINO's libraries, and runs the model once, in float or bfloat16. */
+  OpenVino(String folder, boolean bfloat16, Model model, Map<String, Tensor> inputs) {
     library = library(folder);
     Native.register(OpenVino.class, library);
     Pointer core = create("core", "ov_core_create");
+    if (bfloat16 && !capabilities(core).contains("BF16")) {
+      throw new Refusal("the processor has no bfloat16");
+    }
     byte[] bytes = ModelFiles.toBytes(model);
     Pointer read =
         create(
@@ -47,7 +50,12 @@ final class OpenVino {
     reshape(read, inputs);
     PointerByReference compiled = new PointerByReference();
     String[] properties = {
-      "INFERENCE_NUM_THREADS", "1", "ENABLE_CPU_PINNING", "NO", "INFERENCE_PRECISION_HINT", "f32"
+      "INFERENCE_NUM_THREADS",
+      "1",
+      "ENABLE_CPU_PINNING",
+      "NO",
+      "INFERENCE_PRECISION_HINT",
+      bfloat16 ? "bf16" : "f32"
     };
     Stream<Object> arguments = Stream.of(core, read, "CPU", (long) properties.length, compiled);
     call("ov_core_compile_model", Stream.concat(arguments, Stream.of(properties)).toArray());
@@ -70,6 +78,13 @@ final class OpenVino {
     } catch (UnsatisfiedLinkError e) {
       throw new IllegalArgumentException("cannot load " + found[0] + ": " + e.getMessage(), e);
     }
+  }
+
+  private String capabilities(Pointer core) {
+    PointerByReference text = new PointerByReference();
+    call("ov_core_get_property", core, "CPU", "OPTIMIZATION_CAPABILITIES", text);
+    cleanUps.push(() -> library.getFunction("ov_free").invokeVoid(new Object[] {text.getValue()}));
+    return text.getValue().getString(0);
   }
 
   /** JNA binds this directly, so the call that is timed goes through no reflection. */

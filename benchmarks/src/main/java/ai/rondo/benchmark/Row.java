@@ -57,7 +57,8 @@ record Row(
       return Optional.of(timer.apply(this));
     } catch (Refusal e) {
       System.err.printf("benchmark: a blank for %s: %.300s%n", id, e.getMessage());
-      List<String> others = rivals.stream().filter(rival -> !rival.equals(Rows.OPENVINO)).toList();
+      List<String> others =
+          rivals.stream().filter(rival -> !rival.startsWith(Rows.OPENVINO)).toList();
       return others.equals(rivals)
           ? Optional.empty()
           : new Row(id, work, others, traits, repeats, setUp).measure(timer);

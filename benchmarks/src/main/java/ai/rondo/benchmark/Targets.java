@@ -35,11 +35,11 @@ final class Targets {
     List<Line> models = new ArrayList<>();
     for (List<String> ids : folders) {
       if (models.addAll(lines.stream().filter(line -> ids.contains(line.id())).toList())) {
-        table.mean("the first ", models, Rows.PINNED, outcome -> outcome.over(Rows.PINNED));
+        table.addMean("the first ", models, Rows.PINNED, outcome -> outcome.over(Rows.PINNED));
       }
     }
     if (!models.isEmpty()) {
-      table.mean("all ", models, "the faster peer", Outcome::speedUp);
+      table.addMean("all ", models, "the faster peer", Outcome::speedUp);
     }
     table.lowest(models, Rows.PINNED);
     table.lowest(models, Rows.OPENVINO);
@@ -54,20 +54,19 @@ final class Targets {
   }
 
   /** A column in which one of the models failed gets a blank. */
-  private void mean(
+  private void addMean(
       String which, List<Line> models, String against, ToDoubleFunction<Outcome> speedUp) {
     add(
         "Geometric mean of " + which + models.size() + " models",
         against,
-        column -> {
-          double logs =
-              models.stream()
-                  .map(line -> line.in(column))
-                  .mapToDouble(speedUp)
-                  .map(Math::log)
-                  .sum();
-          return Table.ratio(Math.exp(logs / models.size()));
-        });
+        column -> Table.ratio(mean(models, column, speedUp)));
+  }
+
+  /** Returns the geometric mean of a speed-up. */
+  static double mean(List<Line> lines, Column column, ToDoubleFunction<Outcome> speedUp) {
+    double logs =
+        lines.stream().map(line -> line.in(column)).mapToDouble(speedUp).map(Math::log).sum();
+    return Math.exp(logs / lines.size());
   }
 
   private void lowest(List<Line> models, String rival) {

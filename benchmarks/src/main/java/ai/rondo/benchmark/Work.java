@@ -67,7 +67,7 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
       sides.add(
           switch (rival) {
             case Rows.PINNED -> pinned();
-            case Rows.OPENVINO -> openVino(openVino);
+            case Rows.OPENVINO -> openVino(openVino, /* bfloat16= */ false);
             default -> onnxruntime();
           });
     }
@@ -78,6 +78,11 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
   Supplier<?> rondo() {
     Session session = Session.open(model, options);
     requireRight(session.run(inputs));
+    return repeating(session);
+  }
+
+  /** Returns such a call, on a session whose outputs the caller has checked. */
+  Supplier<?> repeating(Session session) {
     return () -> copy(session.run(copy(inputs)));
   }
 
@@ -107,9 +112,9 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
   }
 
   /** Returns a call of OpenVINO that makes no copy. Its outputs are compared with Rondo's. */
-  private Supplier<?> openVino(String folder) {
+  Supplier<?> openVino(String folder, boolean bfloat16) {
     Map<String, Tensor> ours = Session.open(model, options).run(inputs);
-    OpenVino peer = new OpenVino(folder, Conversions.portable(model), inputs);
+    OpenVino peer = new OpenVino(folder, bfloat16, Conversions.portable(model), inputs);
     try {
       Duel.requireAgreement(peer.outputs(ours), ours, tolerance);
     } catch (IllegalStateException e) {
