@@ -51,7 +51,7 @@ class ArchitectureTest {
       internal.ops..
       internal.lanes
       internal.jni
-      Limits CustomOperator NodeProfile
+      Limits CustomOperator NodeProfile Precision
       internal.plan
       internal.fuse
       internal.lower

@@ -7,6 +7,7 @@ import ai.rondo.Limits;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.kernel.Backends;
+import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.tensor.Tensor;
@@ -31,7 +32,8 @@ class WorkspacePoolTest {
     int[] x = {0};
     int[] y = {1};
     Node node = Node.of("Table", List.of("x"), List.of("y"));
-    Instruction apply = new Instruction.Apply(node, null, operator, x, y, Map.of());
+    Instruction apply =
+        new Instruction.Apply(node, null, operator, WeightFormat.FLOAT32, x, y, Map.of());
     List<ValueInfo> inputs = List.of(ValueInfo.undeclared("x"));
     return new Program(
         new Plan(List.of(apply), Collections.nCopies(2, null), x, y, Backends.create(false, 1)),
