@@ -40,12 +40,20 @@ final class PendingRecords<I> {
     }
   }
 
+  boolean isEmpty() throws IOException {
+    try {
+      return byTime.isEmpty();
+    } catch (Exception e) {
+      throw new IOException("cannot read the records that wait for a watermark", e);
+    }
+  }
+
   /** Returns the timestamps for which records wait, from the earliest. */
   List<Long> times() throws IOException {
+    if (isEmpty()) {
+      return List.of();
+    }
     try {
-      if (byTime.isEmpty()) {
-        return List.of();
-      }
       return StreamSupport.stream(byTime.keys().spliterator(), false).sorted().toList();
     } catch (Exception e) {
       throw new IOException("cannot read the records that wait for a watermark", e);

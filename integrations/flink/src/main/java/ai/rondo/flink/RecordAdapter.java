@@ -19,12 +19,26 @@ public interface RecordAdapter<I, O> extends Serializable {
    */
   Map<String, Tensor> inputs(I record);
 
-  /** Returns the result for a record, given the model's outputs by name. */
+  /**
+   * Returns the result for a record, given the model's outputs by name. With strides or look-ahead,
+   * these hold the frames that the record has made ready; a record that makes none has no result.
+   */
   O result(I record, Map<String, Tensor> outputs);
 
   /**
-   * Returns whether a record is a signal, such as the end of a call, rather than data. It drops its
-   * key's state, if there is any, and has no result.
+   * Returns the result for what a stream with strides or look-ahead has held back, once its key is
+   * reset or expires, or the input ends. By default it is one more {@link #result} of that record.
+   *
+   * @param last the record of the stream's last step
+   * @since 0.3.0
+   */
+  default O finalResult(I last, Map<String, Tensor> outputs) {
+    return result(last, outputs);
+  }
+
+  /**
+   * Returns whether a record is a signal, such as the end of a call, rather than data. It ends its
+   * key's stream, if there is one, and has no result of its own.
    */
   default boolean isReset(I record) {
     return false;

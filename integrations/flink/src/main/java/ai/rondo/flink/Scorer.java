@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -22,7 +23,7 @@ final class Scorer<I, O> implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final SharedSession shared;
-  private final RecordAdapter<I, O> adapter;
+  final RecordAdapter<I, O> adapter;
   private final OutputTag<Tuple2<I, String>> rejected;
   private transient @Nullable Session session;
 
@@ -68,26 +69,36 @@ final class Scorer<I, O> implements Serializable {
     sideOutput.accept(rejected, Tuple2.of(record, reason));
   }
 
-  /**
-   * Emits the record's result or its rejection, and returns whether the model ran. A full heap is
-   * no fault of the record's, so it fails the task, which then takes the record again.
-   */
+  /** Emits the record's result or its rejection, and returns whether the model ran. */
   boolean score(
       I record,
       UnaryOperator<Map<String, Tensor>> model,
       Collector<O> results,
       BiConsumer<OutputTag<Tuple2<I, String>>, Tuple2<I, String>> sideOutput) {
-    Map<String, Tensor> outputs;
+    Map<String, Tensor> outputs =
+        attempt(record, () -> model.apply(adapter.inputs(record)), sideOutput);
+    if (outputs != null) {
+      results.collect(adapter.result(record, outputs));
+    }
+    return outputs != null;
+  }
+
+  /**
+   * Returns a model's outputs, or rejects the record and returns null. A full heap is no fault of
+   * the record's, so it fails the task, which then takes the record again.
+   */
+  @Nullable Map<String, Tensor> attempt(
+      I record,
+      Supplier<Map<String, Tensor>> model,
+      BiConsumer<OutputTag<Tuple2<I, String>>, Tuple2<I, String>> sideOutput) {
     try {
-      outputs = model.apply(adapter.inputs(record));
+      return model.get();
     } catch (InvalidDataException | LimitExceededException e) {
       if (ExceptionUtils.findThrowable(e, OutOfMemoryError.class).isPresent()) {
         throw e;
       }
       reject(record, e.getMessage(), sideOutput);
-      return false;
+      return null;
     }
-    results.collect(adapter.result(record, outputs));
-    return true;
   }
 }

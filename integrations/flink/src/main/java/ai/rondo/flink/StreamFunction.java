@@ -4,11 +4,13 @@ import ai.rondo.Session;
 import ai.rondo.SessionStream;
 import ai.rondo.error.InvalidDataException;
 import java.io.IOException;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -16,7 +18,9 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.streaming.api.TimeDomain;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.streaming.api.operators.TimestampedCollector;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
@@ -43,12 +47,20 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
   private static final String SNAPSHOT_STATE = "rondo-stream";
   private static final String TIME_STATE = "rondo-time";
 
+  /** The state pairs, and whether they are all that is carried. */
+  private record Pairs(Map<String, String> outputToInput, boolean windows) implements Serializable {
+    SessionStream stream(Session session) {
+      return windows
+          ? session.streamWindows(outputToInput, Map.of())
+          : session.stream(outputToInput);
+    }
+  }
+
   private final Scorer<I, O> scorer;
-  private final @Nullable Map<String, String> outputToInput;
-  private final StateTtlConfig expiry;
+  private final @Nullable Pairs pairs;
+  private final @Nullable Duration expiry;
   private final boolean byEventTime;
-  private transient @Nullable SessionStream stream;
-  private transient @Nullable ValueState<byte[]> snapshots;
+  private transient @Nullable KeyedStreams<I, O> streams;
   private transient @Nullable OrderWatch order;
   private transient @Nullable PendingRecords<I> pending;
 
@@ -62,35 +74,38 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
    */
   public StreamFunction(
       SharedSession session, RecordAdapter<I, O> adapter, OutputTag<Tuple2<I, String>> rejected) {
-    this(new Scorer<>(session, adapter, rejected), null, StateTtlConfig.DISABLED, true);
+    this(new Scorer<>(session, adapter, rejected), null, null, true);
   }
 
   private StreamFunction(
-      Scorer<I, O> scorer,
-      @Nullable Map<String, String> outputToInput,
-      StateTtlConfig expiry,
-      boolean byEventTime) {
+      Scorer<I, O> scorer, @Nullable Pairs pairs, @Nullable Duration expiry, boolean byEventTime) {
     this.scorer = scorer;
-    this.outputToInput = outputToInput;
+    this.pairs = pairs;
     this.expiry = expiry;
     this.byEventTime = byEventTime;
   }
 
-  /** Carries these outputs back to these inputs instead, as {@link Session#stream(Map)} does. */
+  /** Carries these outputs back to these inputs, as {@link Session#stream(Map)} does. */
   public StreamFunction<K, I, O> withStatePairs(Map<String, String> pairs) {
-    return new StreamFunction<>(scorer, Map.copyOf(pairs), expiry, byEventTime);
+    return new StreamFunction<>(scorer, new Pairs(Map.copyOf(pairs), false), expiry, byEventTime);
   }
 
-  /** Drops a key's state once it has taken no step for this long, in processing time. */
+  /**
+   * Carries these outputs back to these inputs and nothing else, as {@link Session#streamWindows}
+   * does.
+   *
+   * @since 0.3.0
+   */
+  public StreamFunction<K, I, O> withWindows(Map<String, String> pairs) {
+    return new StreamFunction<>(scorer, new Pairs(Map.copyOf(pairs), true), expiry, byEventTime);
+  }
+
+  /** Ends a key's stream once it has taken no step for this long, in processing time. */
   public StreamFunction<K, I, O> withExpiry(Duration idle) {
     if (idle.toMillis() <= 0) {
       throw new InvalidDataException("the expiry is " + idle + ", expected at least a millisecond");
     }
-    return new StreamFunction<>(
-        scorer,
-        outputToInput,
-        StateTtlConfig.newBuilder(idle).cleanupFullSnapshot().build(),
-        byEventTime);
+    return new StreamFunction<>(scorer, pairs, idle, byEventTime);
   }
 
   /**
@@ -101,7 +116,7 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
    * @since 0.2.0
    */
   public StreamFunction<K, I, O> withEventTimeOrder() {
-    return new StreamFunction<>(scorer, outputToInput, expiry, true);
+    return new StreamFunction<>(scorer, pairs, expiry, true);
   }
 
   /**
@@ -111,24 +126,30 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
    * @since 0.3.0
    */
   public StreamFunction<K, I, O> withArrivalOrder() {
-    return new StreamFunction<>(scorer, outputToInput, expiry, false);
+    return new StreamFunction<>(scorer, pairs, expiry, false);
   }
 
   @Override
   public void open(OpenContext context) {
     Session session = scorer.session();
-    stream = outputToInput == null ? session.stream() : session.stream(outputToInput);
-    snapshots = expiringState(SNAPSHOT_STATE, BytePrimitiveArraySerializer.INSTANCE);
+    SessionStream stream = pairs == null ? session.stream() : pairs.stream(session);
+    RuntimeContext runtime = getRuntimeContext();
+    OpenEnds<I> ends =
+        stream.timing().isImmediate() ? null : new OpenEnds<>(runtime, scorer.recordType(), expiry);
+    // A stream that holds outputs back must not vanish, so a timer ends it instead.
+    ValueState<byte[]> snapshots =
+        state(SNAPSHOT_STATE, BytePrimitiveArraySerializer.INSTANCE, ends == null ? expiry : null);
+    streams = new KeyedStreams<>(stream, scorer, snapshots, ends);
     order =
-        new OrderWatch(
-            getRuntimeContext(), expiringState(TIME_STATE, LongSerializer.INSTANCE), byEventTime);
-    pending = new PendingRecords<>(getRuntimeContext(), scorer.recordType());
+        new OrderWatch(runtime, state(TIME_STATE, LongSerializer.INSTANCE, expiry), byEventTime);
+    pending = new PendingRecords<>(runtime, scorer.recordType());
   }
 
-  private <T> ValueState<T> expiringState(String name, TypeSerializer<T> serializer) {
+  private <T> ValueState<T> state(
+      String name, TypeSerializer<T> serializer, @Nullable Duration life) {
     ValueStateDescriptor<T> descriptor = new ValueStateDescriptor<>(name, serializer);
-    if (expiry.isEnabled()) {
-      descriptor.enableTimeToLive(expiry);
+    if (life != null) {
+      descriptor.enableTimeToLive(StateTtlConfig.newBuilder(life).cleanupFullSnapshot().build());
     }
     return getRuntimeContext().getState(descriptor);
   }
@@ -153,11 +174,29 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
       pending().add(time, record);
       context.timerService().registerEventTimeTimer(time);
     }
+    // Batch mode ignores a timer that another timer sets, so this cannot wait for the step.
+    streams().watchForTheEnd(context.timerService(), pending());
   }
 
   @Override
   public void onTimer(long time, OnTimerContext context, Collector<O> results) throws IOException {
-    stepWaitingRecords(time, context, results);
+    if (context.timeDomain() == TimeDomain.EVENT_TIME) {
+      stepWaitingRecords(time, context, results);
+      if (time == OpenEnds.END_OF_INPUT) {
+        streams().finish(context, results);
+      }
+    } else if (expiry != null) {
+      // Flink gives no timestamp to what such a timer emits, and windows downstream need one.
+      if (results instanceof TimestampedCollector<O> stamped) {
+        stamped.setAbsoluteTimestamp(justAfter(context.timerService().currentWatermark()));
+      }
+      streams().finish(context, results);
+    }
+    streams().watchForTheEnd(context.timerService(), pending());
+  }
+
+  private static long justAfter(long watermark) {
+    return watermark == Long.MAX_VALUE ? watermark : watermark + 1;
   }
 
   /** Records that waited in the savepoint of a job with event-time order precede any new one. */
@@ -178,21 +217,15 @@ public final class StreamFunction<K, I, O> extends KeyedProcessFunction<K, I, O>
   private void step(I record, @Nullable Long time, Context context, Collector<O> results)
       throws IOException {
     order().note(time);
-    SessionStream current = Objects.requireNonNull(stream);
-    ValueState<byte[]> state = Objects.requireNonNull(snapshots);
     if (scorer.isReset(record)) {
-      state.clear();
-      return;
-    }
-    byte[] snapshot = state.value();
-    if (snapshot == null) {
-      current.reset();
+      streams().finish(context, results);
     } else {
-      current.restore(snapshot);
+      streams().step(record, context, results);
     }
-    if (scorer.score(record, current::step, results, context::output)) {
-      state.update(current.snapshot());
-    }
+  }
+
+  private KeyedStreams<I, O> streams() {
+    return Objects.requireNonNull(streams, "the function is not open");
   }
 
   private OrderWatch order() {
