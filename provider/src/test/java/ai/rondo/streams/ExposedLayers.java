@@ -4,6 +4,7 @@ import static ai.rondo.tensor.ElementType.FLOAT;
 
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,6 +49,14 @@ final class ExposedLayers {
     Wire joined = layers.concat(2, cache, v);
     output(layers.slice(joined, 2, -2, Layers.END), cache);
     return layers.conv(joined, 3, 1, 0, 0);
+  }
+
+  /** A running sum that adds the total so far by itself. */
+  Wire runningSum(Wire v) {
+    Wire total = input(new int[] {rows, Layers.WIDTH, 1}, batch, "4", "1");
+    Wire sums = v.apply("CumSum", layers.scalar(2, ElementType.INT64)).add(total);
+    output(layers.slice(sums, 2, -1, Layers.END), total);
+    return sums;
   }
 
   private Wire recurrent(String operator, int gates, int exposed, Wire v) {

@@ -7,7 +7,6 @@ import ai.rondo.Session;
 import ai.rondo.SessionStream;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
-import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -47,7 +46,7 @@ class PairedStreamsTest {
   }
 
   private void assertChunksMatchWhole(Session session, Session whole, int axis, int... sizes) {
-    Tensor x = Feeding.random(random, rows, Layers.WIDTH, 13);
+    Tensor x = Feeding.random(random, rows, Layers.WIDTH, 24);
     Map<String, String> pairs = exposed.pairs;
     Feeding.check(
         () -> session.stream(pairs),
@@ -107,12 +106,24 @@ class PairedStreamsTest {
       List<UnaryOperator<Wire>> choices = causal || i > 0 ? layers.causal() : layers.doubtful();
       chosen.add(choices.get(random.nextInt(choices.size())));
     }
+    boolean delayed = random.nextInt(3) == 0;
+    Windows windows = new Windows(layers, random);
+    List<UnaryOperator<Wire>> resampling = windows.resampling();
+    if (delayed) {
+      List<UnaryOperator<Wire>> choices =
+          random.nextBoolean() ? resampling : windows.lookingAhead();
+      chosen.add(choices.get(random.nextInt(choices.size())));
+    }
     Collections.shuffle(chosen, random);
     Wire y = layers.x;
     for (UnaryOperator<Wire> layer : chosen) {
-      y = random.nextInt(4) == 0 ? layer.apply(y).add(y) : layer.apply(y);
+      y =
+          random.nextInt(4) == 0 && !resampling.contains(layer)
+              ? layer.apply(y).add(y)
+              : layer.apply(y);
     }
-    boolean lastStep = causal && random.nextInt(3) == 0;
+    // With strides or look-ahead, one result for each step marks a model of whole windows.
+    boolean lastStep = causal && !delayed && random.nextInt(3) == 0;
     Session session = open(lastStep ? layers.last(y).tanh() : y);
     int axis = lastStep ? Feeding.LAST : 2;
     try {
@@ -170,13 +181,42 @@ class PairedStreamsTest {
 
   @Test
   void aStateThatTheAuthorComputesWithIsTrusted() {
-    Wire total = layers.graph().input(ValueInfo.tensor("total", ElementType.FLOAT, "1", "4", "1"));
-    Wire sums = layers.x.apply("CumSum", layers.scalar(2, ElementType.INT64)).add(total);
-    layers.graph().output(layers.slice(sums, 2, -1, Layers.END), ValueInfo.undeclared("next"));
-    exposed.pairs.put("next", "total");
-    exposed.zeros.put("total", Tensor.zeros(ElementType.FLOAT, 1, 4, 1));
-    Session session = open(exposed.gru(sums));
+    Session session = open(exposed.gru(exposed.runningSum(layers.x)));
     assertChunksMatchWhole(session, session, 2, 3, 1);
+  }
+
+  @Test
+  void aRunningSumThatAPairHandsOnIsNotCarriedTwice() {
+    Session session = open(layers.recurrent(exposed.runningSum(layers.x)));
+    assertThatThrownBy(() -> session.stream(exposed.pairs)).hasMessageContaining("own handling");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aStateBehindADynamicRangeIsNotDropped(boolean recurrent) {
+    List<Wire> bytes =
+        layers.graph().op("DynamicQuantizeLinear", Map.of(), 3, List.of(exposed.gru(layers.x)));
+    Wire y = bytes.get(0).apply("DequantizeLinear", bytes.get(1), bytes.get(2));
+    Session session = open(recurrent ? layers.recurrent(y) : layers.conv(y, 3, 1, 2, 0));
+    assertThatThrownBy(() -> session.stream(exposed.pairs))
+        .isInstanceOf(UnsupportedModelException.class);
+  }
+
+  @Test
+  void anAutoencoderBehindThePairsIsRefused() {
+    start(13, "1", "6");
+    Wire code = layers.slice(exposed.gru(layers.x), 2, -1, Layers.END);
+    Session session = open(layers.recurrent(code.apply("Tile", layers.graph().ints(1, 1, 6))));
+    assertThatThrownBy(() -> session.stream(exposed.pairs))
+        .isInstanceOf(UnsupportedModelException.class);
+  }
+
+  @Test
+  void theCausalPaddingOfOneFrameIsNotDroppedBeforeAnUnrolledCell() {
+    start(13, "1", "1");
+    Session session = open(exposed.runningSum(layers.conv(layers.x, 3, 1, 2, 0)));
+    assertThatThrownBy(() -> session.stream(exposed.pairs))
+        .isInstanceOf(UnsupportedModelException.class);
   }
 
   @Test

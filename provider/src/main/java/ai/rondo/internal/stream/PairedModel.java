@@ -1,18 +1,13 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.axes.Axes;
 import ai.rondo.internal.axes.Link;
-import ai.rondo.internal.axes.Place;
-import ai.rondo.internal.axes.Size;
-import ai.rondo.internal.axes.Spread;
 import ai.rondo.internal.axes.Term;
-import ai.rondo.internal.axes.TimeInputs;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.graph.Graphs;
@@ -20,14 +15,11 @@ import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.graph.Recurrence;
-import ai.rondo.internal.schema.AxisRule;
-import ai.rondo.internal.schema.Description;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,14 +35,6 @@ final class PairedModel {
 
   /** The nodes but for those in a subgraph that the pairs cover. */
   private final Set<Node> nodes = Collections.newSetFromMap(new IdentityHashMap<>());
-
-  private final Spread time = new Spread();
-
-  /**
-   * Whether the nodes that the pairs cover step once in each run. Anything longer that leads to
-   * such a step, as samples lead to a frame, lies within a window.
-   */
-  private boolean singleSteps;
 
   private PairedModel(Model folded, Environment environment, Pairs pairs) {
     this.folded = folded;
@@ -103,144 +87,46 @@ final class PairedModel {
         axes.terms().stream()
             .filter(term -> term.isComputed() && nodes.contains(term.node()))
             .toList();
-    boolean pairsTellTime = findTime(terms);
-    Spread along = pairsTellTime ? time : TimeInputs.spread(axes);
-    boolean sequence =
-        terms.stream().anyMatch(term -> hasOpenTime(term, along))
-            && pairs.results().stream()
-                .map(axes::term)
-                .anyMatch(result -> hasOpenTime(result, along) || mayHaveTime(result));
-    // A layer that no pair leads to may run within the window, unless the results run along it.
-    Spread sure = pairsTellTime || sequence ? along : time;
-    List<Node> leftOut =
-        terms.stream()
-            .filter(term -> isLeftOut(term, sure, pairsTellTime))
-            .map(Term::node)
-            .distinct()
-            .toList();
-    if (leftOut.isEmpty() && !(sequence && pairs.arePlain() && !takesRanges())) {
+    PairedTime time = new PairedTime(folded.graph(), axes, pairs, terms);
+    List<Node> leftOut = time.leftOut();
+    boolean plain = pairs.arePlain();
+    if (leftOut.isEmpty() && !(plain && time.givesSequences() && !takesRanges())) {
       return null;
     }
+    leftOut.forEach(Refusals::checkDirection);
+    Timeline timeline = Timeline.of(withoutPairs(terms, time), environment, pairs);
+    List<Node> carried =
+        timeline.trace.carries().stream().map(carry -> carry.term().node()).toList();
     for (Node node : leftOut) {
-      Refusals.checkDirection(node);
-    }
-    Timeline timeline = Timeline.of(withoutPairs(terms, along), environment, pairs);
-    for (Node node : leftOut) {
-      if (timeline.trace.carries().stream().noneMatch(carry -> carry.term().node().equals(node))) {
+      // A schedule looks after every window along time.
+      if (!carried.contains(node) && (timeline.schedule == null || Recurrence.hasStates(node))) {
         throw Refusals.of(node, "the pairs leave out its state, and time cannot be followed to it");
       }
+    }
+    if (!plain) {
+      checkOwnWays(timeline, leftOut.get(0));
     }
     return timeline;
   }
 
   /**
-   * Spreads time from the recurrent nodes that take a pair or, if there are none, from the caches
-   * that convolutions read. Returns whether there is either.
+   * A model that computes with its states may already make up for a running sum or a stride, which
+   * a stream would then do twice. It also expects each frame in the step that brings it.
    */
-  private boolean findTime(List<Term> terms) {
-    boolean found = false;
-    for (Term term : terms) {
-      Node node = term.node();
-      if (Recurrence.hasStates(node)
-          && IntStream.range(0, Recurrence.states(node).size()).anyMatch(i -> pairs.covers(node, i))
-          && steps(term) != null) {
-        time.from(term.operand(0), Recurrence.timeAxis(node));
-        singleSteps |= Size.ONE.equals(steps(term));
-        found = true;
-      }
+  private void checkOwnWays(Timeline timeline, Node leftOut) {
+    boolean clashes =
+        timeline.schedule != null
+            || timeline.trace.carries().stream()
+                .anyMatch(
+                    carry ->
+                        carry.link().effect() == Link.Plain.SUMS
+                            && pairs.feedsAState(carry.term().node()));
+    if (clashes) {
+      throw Refusals.of(
+          leftOut,
+          "the pairs leave out its state, which cannot be carried beside the model's own handling"
+              + " of time");
     }
-    for (Term term : found ? List.<Term>of() : terms) {
-      AxisRule rule = Description.of(term.node()).rule();
-      int axis = rule == AxisRule.CONV || rule == AxisRule.POOL ? cachedAxis(term.operand(0)) : -1;
-      if (axis >= 2) {
-        time.from(term.operand(0), axis);
-        singleSteps |= term.shape() != null && term.size(axis).is(1);
-        found = true;
-      }
-    }
-    return found;
-  }
-
-  /** Returns the axis along which a value has a cache joined in front of it, or else −1. */
-  private int cachedAxis(Term value) {
-    List<Size> shape = value.shape();
-    if (!value.isComputed() || shape == null || shape.isEmpty()) {
-      return -1;
-    }
-    Node node = value.node();
-    if (node.operator().equals("Concat") && pairs.covers(node)) {
-      return Math.floorMod(Nodes.integer(node, "axis", 0), shape.size());
-    }
-    return node.operator().matches("Pad|Identity|Cast") ? cachedAxis(value.operand(0)) : -1;
-  }
-
-  /** Returns the number of steps that a recurrent node takes, if its input's rank is known. */
-  private static @Nullable Size steps(Term recurrent) {
-    List<Size> shape = recurrent.operand(0).shape();
-    return shape != null && shape.size() == 3
-        ? shape.get(Recurrence.timeAxis(recurrent.node()))
-        : null;
-  }
-
-  private boolean hasOpenTime(Term value, Spread time) {
-    Place place = time.placeIn(value);
-    return !singleSteps
-        && place != null
-        && value.shape() != null
-        && !value.size(place.axis()).isConstant();
-  }
-
-  /** Returns whether a result that time was not followed to has an open axis beside the batch. */
-  private boolean mayHaveTime(Term result) {
-    Graph graph = folded.graph();
-    List<Size> found = result.shape();
-    List<Dimension> declared = Inputs.declaredShape(Inputs.named(graph.outputs(), result.name()));
-    long open =
-        Math.min(
-            found == null ? Long.MAX_VALUE : found.stream().filter(n -> !n.isConstant()).count(),
-            declared == null
-                ? Long.MAX_VALUE
-                : declared.stream().filter(n -> !n.isFixed()).count());
-    boolean openBatch =
-        pairs.inputToOutput.keySet().stream()
-            .anyMatch(state -> Inputs.isOpen(Inputs.named(graph.inputs(), state)));
-    return open > (openBatch ? 1 : 0);
-  }
-
-  /** Returns whether a node steps along time, or pads its past, and no pair hands that on. */
-  private boolean isLeftOut(Term term, Spread time, boolean pairsTellTime) {
-    Node node = term.node();
-    if (pairs.covers(node)) {
-      return false;
-    }
-    if (Recurrence.hasStates(node)) {
-      boolean once = Size.ONE.equals(steps(term));
-      return singleSteps
-          ? once
-          : isTime(term.operand(0), Recurrence.timeAxis(node), time) || (once && !pairsTellTime);
-    }
-    for (Link link : term.links()) {
-      Term padded = term.operand(link.operand());
-      if (link.effect() instanceof Link.Window window
-          && isCausal(window)
-          && isTime(padded, link.from(), time)
-          && (!singleSteps || padded.size(link.from()).is(1))
-          && cachedAxis(padded) != link.from()) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Padding on both sides is how a window ends, unless that in front covers the whole kernel. */
-  private static boolean isCausal(Link.Window window) {
-    return window.before() > 0
-        && (window.after().offset() <= 0 || window.before() == window.extent() - 1);
-  }
-
-  private static boolean isTime(Term value, int axis, Spread time) {
-    Place place = time.placeIn(value);
-    return place != null && place.axis() == axis;
   }
 
   /** A model that is quantised with its states exposed is meant to take each chunk's own range. */
@@ -252,12 +138,12 @@ final class PairedModel {
    * Returns the model as it would be written without pairs: zeros pad time in place of each cache,
    * and nothing is computed only to be handed on.
    */
-  private Model withoutPairs(List<Term> terms, Spread time) {
+  private Model withoutPairs(List<Term> terms, PairedTime time) {
     Set<Node> caches = Collections.newSetFromMap(new IdentityHashMap<>());
     List<String> needed = new ArrayList<>(pairs.results());
     for (Term term : terms) {
       Node node = term.node();
-      if (node.operator().equals("Concat") && isTime(term, cachedAxis(term), time)) {
+      if (time.joinsCache(term)) {
         caches.add(node);
       } else if (Recurrence.hasStates(node) && !term.isNested() && !term.name().isEmpty()) {
         needed.add(term.name());

@@ -63,7 +63,8 @@ final class Pairs {
     return !Recurrence.hasStates(node) && !Nodes.readsShapeOnly(node);
   }
 
-  private boolean feedsAState(Node node) {
+  /** Returns whether a state output is made from a result of this node. */
+  boolean feedsAState(Node node) {
     return !Collections.disjoint(intoStates, node.outputs());
   }
 
