@@ -81,7 +81,7 @@ public final class SessionStream {
   public StreamTiming timing() {
     Pace pace = state.plan.pace();
     if (pace == null) {
-      return new StreamTiming(Map.of(), Map.of(), true);
+      return new StreamTiming(Map.of(), Map.of(), !state.plan.hidesItsEnd());
     }
     Map<String, StreamTiming.Output> outputs = new LinkedHashMap<>();
     pace.outputAxes()

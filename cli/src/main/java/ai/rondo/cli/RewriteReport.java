@@ -44,17 +44,14 @@ final class RewriteReport {
       }
     }
     Map<String, Value> started = new LinkedHashMap<>(inputs);
-    started.putAll(states);
-    Map<String, Tensor> ending = Chunks.ending(before, exposed);
-    started.putAll(ending);
+    started.putAll(Chunks.atTheEnd(states));
     Map<String, Value> actual = rewritten.runValues(started, RunOptions.defaults());
     Map<String, Comparison> outputs = Comparisons.tolerance(before).compare(actual, expected);
     InputArguments.print(inputs, arguments, terminal);
     terminal.print("outputs, after against before");
     Comparisons.print(outputs, actual, "difference", terminal);
     boolean chunksMatch =
-        states.isEmpty()
-            || printChunks(before, rewritten, states, ending, inputs, expected, terminal);
+        states.isEmpty() || printChunks(before, rewritten, states, inputs, expected, terminal);
     return Comparisons.noteRandomness(before, inputs, terminal)
         || (Comparisons.allMatch(outputs) && chunksMatch);
   }
@@ -64,7 +61,6 @@ final class RewriteReport {
       Model before,
       Session streaming,
       Map<String, Tensor> states,
-      Map<String, Tensor> ending,
       Map<String, Value> values,
       Map<String, Value> expected,
       Terminal terminal) {
@@ -80,7 +76,7 @@ final class RewriteReport {
     }
     int steps = chunks.steps(inputs);
     int[] sizes = IntStream.of(1, (steps - 1) / 2, steps / 2).filter(size -> size > 0).toArray();
-    Map<String, Tensor> actual = chunks.run(streaming::run, states, ending, inputs, sizes);
+    Map<String, Tensor> actual = chunks.run(streaming::run, states, inputs, sizes);
     Map<String, Comparison> outputs = Comparisons.tolerance(before).compare(actual, whole);
     terminal.print("outputs, in chunks of " + Arrays.toString(sizes) + " steps against the whole");
     Comparisons.print(outputs, actual, "difference", terminal);

@@ -13,6 +13,8 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.ports.Ports;
+import ai.rondo.internal.stream.Chunks;
 import ai.rondo.internal.stream.StateExposer;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.io.TensorFiles;
@@ -22,10 +24,12 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streams against onnxruntime, to which the test hands each frame's state by itself. */
 class StreamedFramesTest {
@@ -93,6 +97,57 @@ class StreamedFramesTest {
         Map.of("x", Tensor.zeros(FLOAT, 2, 3, 5), "state_h_0", state, "state_c_0", state),
         200,
         Agreement.FLOAT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {11, 17})
+  void aFileWithStridesAndLookAheadStreamsOnOnnxruntime(int opset) {
+    GraphBuilder builder = new GraphBuilder("front end", opset);
+    Wire w = builder.constant("w", Agreement.random(FLOAT, 1, 4, 4, 5));
+    Wire gates = builder.constant("gates", Agreement.random(FLOAT, 2, 1, 12, 4));
+    Map<String, Attribute> halving =
+        Map.of("strides", Attribute.ints(2), "pads", Attribute.ints(1, 1));
+    Wire frames =
+        builder
+            .input(ValueInfo.tensor("x", FLOAT, "N", "4", "T"))
+            .apply("Pad", Map.of("mode", Attribute.of("reflect")), builder.ints(0, 0, 2, 0, 0, 2))
+            .apply("Conv", halving, w);
+    Wire h =
+        frames
+            .transpose(2, 0, 1)
+            .apply("GRU", Map.of("hidden_size", Attribute.of(4)), gates, gates)
+            .squeeze(1)
+            .transpose(1, 2, 0);
+    Wire y =
+        h.apply("Conv", Map.of("pads", Attribute.ints(2, 2)), w)
+            .add(frames)
+            .apply("ConvTranspose", halving, w);
+    builder.output(y, ValueInfo.tensor("y", FLOAT, "N", "4", "U"));
+    Model model = builder.buildModel();
+    Model exposed = StateExposer.expose(model);
+
+    Map<String, Tensor> inputs = Map.of("x", Agreement.random(FLOAT, 3, 2, 4, 21));
+    Ports ports = Ports.of(exposed);
+    Map<String, Tensor> first = new HashMap<>();
+    ports.inputs().stream()
+        .skip(1)
+        .forEach(state -> first.put(state.name(), ports.firstValue(state, inputs)));
+    try (Engine.Instance reference = Agreement.REFERENCE.load(exposed)) {
+      Map<String, Tensor> joined =
+          Objects.requireNonNull(Chunks.of(model))
+              .run(
+                  fed ->
+                      reference.run(fed).entrySet().stream()
+                          .collect(
+                              Collectors.toMap(
+                                  Map.Entry::getKey, output -> (Tensor) output.getValue())),
+                  first,
+                  inputs,
+                  new int[] {0, 1, 1, 1, 9, 0, 1, 8, 0});
+      assertThat(
+              Agreement.FLOAT.compare(joined, Session.open(model).run(inputs)).get("y").mismatch())
+          .isEmpty();
+    }
   }
 
   /**

@@ -75,6 +75,9 @@ public final class Conversions {
    * causal convolution does, gets {@code state_past_K} and, unless it pads with zeros, {@code
    * state_seen_K}. Start from zeros, and feed each output back.
    *
+   * <p>A model with strides or look-ahead returns the frames that are ready. It also gets {@code
+   * state_position}, and {@code state_end}, which the caller sets to 1 for the last chunk.
+   *
    * @throws UnsupportedModelException naming the node, if the model cannot be streamed
    */
   public static Model exposeStates(Model model) {

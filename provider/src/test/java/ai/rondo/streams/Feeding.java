@@ -214,7 +214,7 @@ final class Feeding {
             .timing()
             .inputAxes()
             .forEach((name, axis) -> chunk.put(name, cut(latest.get(name), axis, 0, 0)));
-        chunk.put("is_last", Tensor.of(new long[] {1}, 1).cast(ElementType.BOOL));
+        states.put("state_end", Tensor.of(new long[] {1}, 1));
         return step(chunk);
       }
     };

@@ -83,12 +83,24 @@ final class WindowRules {
       s.add(left.isConstant() ? left.max(Size.ZERO) : left, 0, axis, cut);
     } else {
       boolean computed = s.has(1) && (s.input(1).isData || s.input(2).isData);
-      s.add(Size.unknown(size, start, end), 0, axis, computed ? UNDECIDED : MIXED);
+      boolean fixed = step < 0 && size.isConstant() && start.isConstant() && end.isConstant();
+      Size taken =
+          fixed
+              ? Size.of(countDown(size.offset(), start.offset(), end.offset(), step))
+              : Size.unknown(size, start, end);
+      s.add(taken, 0, axis, computed ? UNDECIDED : MIXED);
       if (!start.isConstant() || !end.isConstant()) {
         // These bounds decide which elements are taken, and no link says how.
         s.result.sizeOperands.clear();
       }
     }
+  }
+
+  /** Returns how many positions a slice takes backwards, as PyTorch does of its list of pads. */
+  private static long countDown(long size, long start, long end, long step) {
+    long first = Math.min(clamp(start, size), size - 1);
+    long behind = end < -size ? -1 : Math.min(clamp(end, size), size - 1);
+    return Math.max(-Math.floorDiv(first - behind, step), 0);
   }
 
   /** Returns how many positions lie after a slice's end, or null if that cannot be told. */

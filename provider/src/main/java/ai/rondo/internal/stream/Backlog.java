@@ -4,14 +4,13 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.kernel.Runs;
-import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +28,9 @@ final class Backlog {
 
   /** By fed input: how many of its frames make a step. */
   private final long[] framesPerStep;
+
+  /** Whether any frame ever waits. If none does, the position does not matter and stays 0. */
+  private final boolean holdsBack;
 
   /** By fed input without a time axis: its latest value, or null if it was left out. */
   private @Nullable DenseTensor[] latest;
@@ -56,6 +58,8 @@ final class Backlog {
         framesPerStep[i] = place.frames();
       }
     }
+    holdsBack =
+        timeline.schedule != null || Arrays.stream(framesPerStep).anyMatch(frames -> frames > 1);
   }
 
   long position() {
@@ -74,16 +78,29 @@ final class Backlog {
    * @param last whether the sequence ends, so that all frames must run
    */
   void admit(Value[] arguments, boolean last) {
+    for (int i = 0; i < waiting.length; i++) {
+      WaitingFrames frames = waiting[i];
+      Value value = arguments[plan.fedInputs[i]];
+      if (frames == null) {
+        remember(i, value);
+      } else {
+        frames.receive(input(i), value, timeline.schedule != null);
+      }
+    }
+    if (holdsBack) {
+      holdBack(arguments, last);
+    }
+  }
+
+  private void holdBack(Value[] arguments, boolean last) {
     Schedule schedule = timeline.schedule;
     long steps = -1;
     boolean even = true;
     boolean whole = true;
     for (int i = 0; i < waiting.length; i++) {
       WaitingFrames frames = waiting[i];
-      if (frames == null) {
-        remember(i, arguments[plan.fedInputs[i]]);
-      } else {
-        long all = frames.with(input(i).name(), chunk(i, arguments), schedule != null);
+      if (frames != null) {
+        long all = frames.available();
         even &= steps < 0 || steps == all / framesPerStep[i];
         whole &= all % framesPerStep[i] == 0;
         steps = all / framesPerStep[i];
@@ -104,10 +121,7 @@ final class Backlog {
       WaitingFrames frames = waiting[i];
       if (frames != null) {
         DenseTensor chunk = (DenseTensor) arguments[plan.fedInputs[i]];
-        long taken =
-            even
-                ? (nextPosition - position) * framesPerStep[i]
-                : frames.with(input(i).name(), chunk, false);
+        long taken = even ? (nextPosition - position) * framesPerStep[i] : frames.available();
         arguments[plan.fedInputs[i]] = frames.take(chunk, Shapes.dimension(taken));
       }
     }
@@ -191,18 +205,6 @@ final class Backlog {
     } else {
       nextLatest[i] = StreamPlan.copyOf(tensor);
     }
-  }
-
-  private DenseTensor chunk(int i, Value[] arguments) {
-    Value value = arguments[plan.fedInputs[i]];
-    int axis = Objects.requireNonNull(timeline.inputs.places().get(input(i).name())).axis();
-    if (!(value instanceof DenseTensor chunk) || chunk.dims().length <= axis) {
-      Signature.check(input(i), value);
-      throw new InvalidDataException(
-          "input \"%s\" is %s, expected a tensor with time on axis %s"
-              .formatted(input(i).name(), value, axis));
-    }
-    return chunk;
   }
 
   private ValueInfo input(int i) {

@@ -9,7 +9,6 @@ import ai.rondo.internal.compile.Pipeline;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Slices;
-import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,14 +42,11 @@ public final class Chunks {
         : new Chunks(timeline);
   }
 
-  /** Returns the input that marks the last chunk, if exposing a model's states has added one. */
-  public static Map<String, Tensor> ending(Model before, Model exposed) {
-    List<String> added = new ArrayList<>(Graphs.names(exposed.graph().inputs()));
-    added.removeAll(Graphs.names(before.graph().inputs()));
-    added.removeIf(name -> !name.startsWith(Tally.IS_LAST));
-    return added.isEmpty()
-        ? Map.of()
-        : Map.of(added.get(0), Tensor.of(new long[] {1}, 1).cast(ElementType.BOOL));
+  /** Returns the states of a streaming file with the mark for the last chunk set, if it has one. */
+  public static Map<String, Tensor> atTheEnd(Map<String, Tensor> states) {
+    Map<String, Tensor> marked = new HashMap<>(states);
+    marked.replace(Tally.END, Tensor.of(new long[] {1}, 1));
+    return marked;
   }
 
   /** Returns the number of steps in the shortest of the inputs that have a time axis. */
@@ -69,13 +65,11 @@ public final class Chunks {
    *
    * @param file runs the model that {@link StateExposer#expose} has written
    * @param first the first value of each state, by its input
-   * @param ending what {@link #ending} gives
    * @param sizes the steps of each chunk, which add up to {@link #steps}
    */
   public Map<String, Tensor> run(
       UnaryOperator<Map<String, Tensor>> file,
       Map<String, Tensor> first,
-      Map<String, Tensor> ending,
       Map<String, Tensor> inputs,
       int[] sizes) {
     List<Map<String, Tensor>> results = new ArrayList<>();
@@ -83,10 +77,7 @@ public final class Chunks {
     int from = 0;
     for (int size : sizes) {
       Map<String, Tensor> fed = cut(inputs, from, size);
-      fed.putAll(states);
-      if (results.size() == sizes.length - 1) {
-        fed.putAll(ending);
-      }
+      fed.putAll(results.size() == sizes.length - 1 ? atTheEnd(states) : states);
       Map<String, Tensor> outputs = file.apply(fed);
       states.replaceAll((name, state) -> Objects.requireNonNull(outputs.get(name + "_out")));
       results.add(outputs);

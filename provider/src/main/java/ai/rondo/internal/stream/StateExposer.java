@@ -277,13 +277,11 @@ public final class StateExposer {
       }
     }
     Graph renamed = Renaming.of(exposed, names);
-    Map<String, Tensor> initializers = new LinkedHashMap<>(renamed.initializers());
-    initializers.putAll(out.defaults);
     return new Graph(
         renamed.name(),
         renamed.inputs(),
         renamed.outputs(),
-        initializers,
+        renamed.initializers(),
         renamed.nodes(),
         Extras.none());
   }

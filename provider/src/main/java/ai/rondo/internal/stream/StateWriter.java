@@ -48,9 +48,6 @@ final class StateWriter extends Emitter {
   final Map<String, String> outputToInput = new LinkedHashMap<>();
   final List<HiddenState> states = new ArrayList<>();
 
-  /** The inputs that have been added with a value for callers who leave them out. */
-  final Map<String, Tensor> defaults = new LinkedHashMap<>();
-
   /** The model's node that is being rewritten, to which new states belong. */
   Node owner;
 
@@ -78,14 +75,6 @@ final class StateWriter extends Emitter {
   /** Counts the nodes that get one kind of state, from 0. */
   int next(String kind) {
     return numbers.merge(kind, 1, Integer::sum) - 1;
-  }
-
-  /** Adds an input that has this value unless it is fed. */
-  Wire optionalInput(String name, Tensor value) {
-    List<Dimension> shape = Arrays.stream(value.shape()).mapToObj(Dimension::of).toList();
-    String fresh = graph().freshName(name);
-    defaults.put(fresh, value);
-    return graph().input(ValueInfo.of(fresh, new ValueType.OfTensor(value.type(), shape)));
   }
 
   /** Adds the input of a state of the {@link #owner}. */

@@ -165,6 +165,11 @@ public final class StreamPlan {
         : null;
   }
 
+  /** Returns whether this streams a converted file, with the mark for its last chunk as a pair. */
+  public boolean hidesItsEnd() {
+    return pairedInputs().contains(Tally.END);
+  }
+
   /** Returns the model as it was before its states were exposed. */
   Model folded() {
     return Objects.requireNonNull(steps).timeline.folded;

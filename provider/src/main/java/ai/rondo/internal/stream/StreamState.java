@@ -1,6 +1,7 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.plan.Failures;
@@ -71,6 +72,11 @@ public final class StreamState {
 
   /** Returns what the end of the sequence adds to the outputs, and goes back to the start. */
   public Map<String, Tensor> finish() {
+    if (plan.hidesItsEnd() && states.length > 0) {
+      throw new UnsupportedModelException(
+          "the model gives its last frames only once its input \"%s\" is 1, which a pair keeps at 0; leave that pair out and feed the input with each step, or stream the model that this one was converted from"
+              .formatted(Tally.END));
+    }
     Map<String, Tensor> inputs = backlog == null ? null : backlog.emptyChunk();
     Map<String, Tensor> outputs = inputs == null ? Map.of() : step(inputs, null, true);
     reset();

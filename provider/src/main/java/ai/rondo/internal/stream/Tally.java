@@ -8,7 +8,6 @@ import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.stream.StateWriter.Use;
 import ai.rondo.tensor.ElementType;
-import ai.rondo.tensor.Tensor;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes the nodes that count frames by a {@link Schedule}. Each number is an int64 list of one.
  *
- * <p>A file takes its position as a state, and has an input that marks the last chunk. A stream
+ * <p>A file takes its position as a state, and whether the chunk is the last as another. A stream
  * passes both as the sizes of an empty tensor, [position, last, 0]. All counts then follow from
  * shapes, so they are worked out when a step is recorded, and cost nothing when it is replayed.
  */
 final class Tally implements Arithmetic<Wire> {
-  /** The input of a file that marks the last chunk. */
-  static final String IS_LAST = "is_last";
+  /** The state of a file that its caller sets to 1 for the last chunk. */
+  static final String END = "state_end";
 
   /** No count is further below 0. */
   private static final long BIAS = 1L << 30;
@@ -47,12 +46,11 @@ final class Tally implements Arithmetic<Wire> {
     Wire steps = frames.div(constant(first.getValue().frames()));
     Wire position;
     if (out.use == Use.FILE) {
-      position =
-          out.input(
-              "state_position", HiddenState.COUNT, ElementType.INT64, List.of(Dimension.of(1)));
+      List<Dimension> one = List.of(Dimension.of(1));
+      position = out.input("state_position", HiddenState.COUNT, ElementType.INT64, one);
       out.output(position, position.add(steps));
-      Wire flag = out.optionalInput(IS_LAST, Tensor.zeros(ElementType.BOOL, 1));
-      last = out.cast(flag, ElementType.INT64);
+      last = out.input(END, HiddenState.COUNT, ElementType.INT64, one);
+      out.output(last, last);
     } else {
       String name = out.graph().freshName("position");
       Wire sizes = out.graph().input(ValueInfo.tensor(name, ElementType.FLOAT, "", "", "0"));

@@ -1,11 +1,14 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.kernel.Runs;
+import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +31,7 @@ final class WaitingFrames {
 
   private @Nullable DenseTensor nextEmpty;
   private int count;
+  private int received;
   private int nextCount;
   private Object frames = NONE;
   private Object nextFrames = NONE;
@@ -49,21 +53,33 @@ final class WaitingFrames {
   }
 
   /**
-   * Returns how many frames there are with those of a chunk.
+   * Checks a step's chunk. Unless {@link #take} follows, all of it runs at once.
    *
    * @param strict whether the chunk must be like the earlier ones even if no frame is waiting
    */
-  long with(String name, DenseTensor chunk, boolean strict) {
+  void receive(ValueInfo input, Value value, boolean strict) {
+    if (!(value instanceof DenseTensor chunk) || chunk.dims().length <= axis) {
+      Signature.check(input, value);
+      throw new InvalidDataException(
+          "input \"%s\" is %s, expected a tensor with time on axis %s"
+              .formatted(input.name(), value, axis));
+    }
     if (empty != null && isLike(empty, chunk)) {
       nextEmpty = empty;
     } else if (empty != null && (strict || count > 0)) {
       throw new InvalidDataException(
           "input \"%s\" is %s, expected %s but for the length of axis %s, as in the steps before"
-              .formatted(name, chunk, empty, axis));
+              .formatted(input.name(), chunk, empty, axis));
     } else {
       nextEmpty = shaped(chunk, 0);
     }
-    return (long) count + chunk.dims()[axis];
+    received = chunk.dims()[axis];
+    nextCount = 0;
+  }
+
+  /** Returns how many frames there are with those of the chunk. */
+  long available() {
+    return (long) count + received;
   }
 
   /** Returns so many frames, the waiting ones first, and sets the rest of the chunk aside. */

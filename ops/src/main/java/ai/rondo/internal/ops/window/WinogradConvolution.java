@@ -28,7 +28,8 @@ import java.util.Arrays;
  * pointwise convolution over the tiles.
  *
  * <p>A result's last bits depend on where in its tile it lies. So this is used only if the window
- * reads beyond the end of both axes, which no convolution that can be run in chunks does.
+ * reads beyond the end of both axes. In a stream it never does along time, where a delay line takes
+ * the place of the padding, so the bits do not depend on how a sequence is cut.
  *
  * <p>The transforms subtract inputs from each other, which would turn an infinity into NaN. So an
  * image whose squares have no finite sum goes to the direct method, and so do such weights.
