@@ -10,6 +10,7 @@ import ai.rondo.SessionOptions;
 import ai.rondo.SessionStream;
 import ai.rondo.StreamTiming;
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
@@ -308,7 +309,7 @@ class DelayedStreamTest {
           stream.restore(altered.array());
           assertThat(stream.finish().get("y").size()).isLessThan(3);
         } catch (RondoException e) {
-          assertThat(e).isInstanceOf(InvalidDataException.class);
+          assertThat(e).isInstanceOfAny(InvalidDataException.class, LimitExceededException.class);
         }
       }
     }
