@@ -23,7 +23,7 @@ final class ConvertVerb {
   private static final List<Option> REWRITES =
       List.of(
           Verb.flag("streaming", "expose recurrent states and past frames as inputs and outputs"),
-          Verb.flag("fuse", "turn PyTorch's ReduceL2, Div and Mul into WeightNorm"),
+          Verb.flag("fuse", "make one node of each spelled-out cell and weight norm"),
           PORTABLE,
           Verb.flag("fold", "compute what depends on constants alone"),
           QUANTIZE);
@@ -116,10 +116,11 @@ final class ConvertVerb {
   private static Model rewrite(Model source, Arguments arguments, Terminal terminal) {
     Model model = Conversions.withPortableFunctions(source);
     if (arguments.has("fuse")) {
-      Model fused = Conversions.fuseWeightNorm(model);
+      Model fused = Conversions.fuseWeightNorm(Conversions.raiseCells(model));
       if (fused.equals(model)) {
         terminal.note(
-            "there is no weight normalisation to fuse; an exporter may have folded it already");
+            "there is no cell or weight normalisation to fuse; an exporter may have done so"
+                + " already");
       }
       model = fused;
     }

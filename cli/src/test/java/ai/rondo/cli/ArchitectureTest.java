@@ -57,8 +57,7 @@ class ArchitectureTest {
       internal.lower
       internal.autodiff.rules
       internal.autodiff
-      internal.compile
-      internal.axes
+      internal.compile internal.axes internal.cells
       internal.ports
       internal.stream
       . internal.session

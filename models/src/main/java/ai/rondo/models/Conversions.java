@@ -2,6 +2,7 @@ package ai.rondo.models;
 
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.cells.Cells;
 import ai.rondo.internal.compile.ConstantFolder;
 import ai.rondo.internal.portable.PortableForms;
 import ai.rondo.internal.rewrite.DynamicQuantizer;
@@ -43,6 +44,18 @@ public final class Conversions {
    */
   public static Model fuseWeightNorm(Model model) {
     return withPortableFunctions(WeightNormFusion.fuse(model));
+  }
+
+  /**
+   * Returns the model with each standard cell that is unrolled, or written in a Loop or a Scan,
+   * made one RNN, GRU or LSTM node. Model-local functions are then inlined. A model without such a
+   * cell is returned as it is.
+   *
+   * @since 0.3.0
+   */
+  public static Model raiseCells(Model model) {
+    Model raised = Cells.forFile(model);
+    return raised.equals(model) ? model : withPortableFunctions(raised);
   }
 
   /**

@@ -3,7 +3,10 @@ package ai.rondo.training;
 import ai.rondo.Session;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.cells.Cells;
+import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.session.SessionAccess;
 import ai.rondo.internal.stream.Fingerprint;
 import ai.rondo.internal.trainer.CarriedState;
 import ai.rondo.internal.trainer.Checkpoints;
@@ -59,12 +62,15 @@ final class Setup {
     ParameterChoice choice = ParameterChoice.of(model, trainedValues, wishes);
     weights = new TrainedWeights(choice, trainedValues);
     Model hoisted = choice.constants.hoisted();
+    Environment environment = SessionAccess.modelOf(original).environment();
+    Model raised = Cells.forTraining(hoisted, environment, weights.originals(), trainedValues);
     CarriedState carried =
         options.hiddenState
-            ? CarriedState.hidden(hoisted, original)
-            : CarriedState.paired(hoisted, options.statePairs, original);
+            ? CarriedState.hidden(raised, original)
+            : CarriedState.paired(raised, options.statePairs, original);
     graph = new TrainingGraph(carried, model.graph(), weights, losses, options);
     Fingerprint digests = new Fingerprint(hoisted, weights.constants());
+    digests.follow(raised.graph());
     run =
         new Checkpoints.Run(
             HexFormat.of().formatHex(digests.with(weights.signature(), trainedValues)),

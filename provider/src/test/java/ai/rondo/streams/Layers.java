@@ -117,6 +117,32 @@ final class Layers extends Emitter {
                     weights(WIDTH, WIDTH)));
   }
 
+  /** Loops over time, with standard cells and others, that must stream. */
+  List<UnaryOperator<Wire>> loops() {
+    return List.of(
+        v -> loop(v, false, spelledCell()),
+        v -> loop(v, false, (body, step, states) -> smoothed(states, step.tanh())));
+  }
+
+  /** Loops that must be refused, or that are hard to decide. */
+  List<UnaryOperator<Wire>> doubtfulLoops() {
+    return List.of(
+        v -> loop(v, true, spelledCell()),
+        v -> loop(v, false, (body, step, states) -> smoothed(states, step.apply("my::Squash"))),
+        v -> {
+          Wire mean = reduce("ReduceMean", v, 2).squeeze(2);
+          return loop(v, false, (body, step, states) -> smoothed(states, step.sub(mean)));
+        },
+        v -> {
+          Wire steps = v.transpose(2, 0, 1);
+          return loop(
+              v,
+              false,
+              (body, step, states) ->
+                  smoothed(states, step.sub(body.select(body.graph().wire(steps.name()), 0))));
+        });
+  }
+
   /** Layers that must be refused, or that are hard to decide. */
   List<UnaryOperator<Wire>> doubtful() {
     return List.of(
@@ -181,6 +207,27 @@ final class Layers extends Emitter {
             second)
         .squeeze(1)
         .transpose(1, 2, 0);
+  }
+
+  /** Runs a cell of two states in any kind of loop, from zeros and from a learned state. */
+  private Wire loop(Wire v, boolean backward, Spelling.Cell cell) {
+    Wire shape = concat(0, dimension(v, 0), graph().ints(WIDTH));
+    List<Wire> initial = List.of(filled(shape, 0, FLOAT), expand(weights(WIDTH), shape));
+    return Spelling.LOOPS
+        .get(random.nextInt(Spelling.LOOPS.size()))
+        .write(this, v.transpose(2, 0, 1), initial, backward, cell)
+        .get(2)
+        .transpose(1, 2, 0);
+  }
+
+  private SpelledCell spelledCell() {
+    return new SpelledCell(this, random, SpelledCell.Kind.LSTM, random.nextBoolean());
+  }
+
+  /** The second state is the first one a step earlier. */
+  private static List<Wire> smoothed(List<Wire> states, Wire x) {
+    Wire next = states.get(1).mul(x.sigmoid()).add(x);
+    return List.of(next, states.get(0), next.sub(states.get(0)));
   }
 
   Wire pad(Wire v, long before, long after) {

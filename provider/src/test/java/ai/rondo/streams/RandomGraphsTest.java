@@ -114,12 +114,16 @@ class RandomGraphsTest {
     List<UnaryOperator<Wire>> resampling = windows.resampling();
     List<List<UnaryOperator<Wire>>> families =
         kind == Kind.CAUSAL
-            ? List.of(layers.causal())
-            : List.of(layers.causal(), windows.lookingAhead(), resampling);
+            ? List.of(layers.causal(), layers.causal(), layers.loops())
+            : List.of(layers.causal(), layers.loops(), windows.lookingAhead(), resampling);
+    List<List<UnaryOperator<Wire>>> doubtful =
+        List.of(layers.doubtful(), layers.doubtful(), layers.doubtfulLoops());
     List<UnaryOperator<Wire>> chosen = new ArrayList<>(List.of(layers::recurrent));
     for (int i = random.nextInt(5); i >= 0; i--) {
       chosen.add(
-          any(kind == Kind.DOUBTFUL && i == 0 ? layers.doubtful() : any(families, random), random));
+          any(
+              kind == Kind.DOUBTFUL && i == 0 ? any(doubtful, random) : any(families, random),
+              random));
     }
     Collections.shuffle(chosen, random);
 

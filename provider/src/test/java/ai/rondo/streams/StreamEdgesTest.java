@@ -101,11 +101,7 @@ class StreamEdgesTest {
           Layers fixed = new Layers(new Random(1), 17, "2", "4", steps.toString());
           return Session.open(
               fixed.finish(
-                  fixed.recurrent(
-                      fixed
-                          .conv(fixed.x, 2, 1, 1, 0)
-                          .reshape(2, 2, 2, steps)
-                          .reshape(2, 4, steps))));
+                  fixed.recurrent(fixed.slice(fixed.conv(fixed.x, 2, 1, 1, 1), 2, 0, steps))));
         };
     Session session = exported.apply(3);
     assertThat(session.stream().fixedLength()).hasValue(3);

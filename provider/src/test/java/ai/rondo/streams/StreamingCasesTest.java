@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ai.rondo.Session;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.Tensor;
@@ -28,7 +29,7 @@ class StreamingCasesTest {
 
   static List<Path> folders() throws IOException {
     List<Path> all = new ArrayList<>();
-    for (String kind : List.of("streaming", "delayed")) {
+    for (String kind : List.of("streaming", "delayed", "cells")) {
       try (Stream<Path> folders = Files.list(Path.of(System.getProperty("rondo.cases"), kind))) {
         all.addAll(folders.filter(Files::isDirectory).sorted().toList());
       }
@@ -77,6 +78,10 @@ class StreamingCasesTest {
     for (int[] cut : cuts) {
       Feeding.check(session::stream, inputs, whole, axes, cut);
     }
+    if (session.inputs().stream().anyMatch(input -> hasFixedTime(input, axes))) {
+      // A file keeps the length that the model declares.
+      return;
+    }
     Feeding.check(
         Feeding.exposed(ModelFiles.read(folder.resolve("model.onnx"))),
         inputs,
@@ -85,6 +90,11 @@ class StreamingCasesTest {
         1,
         4,
         2);
+  }
+
+  private static boolean hasFixedTime(ValueInfo input, Map<String, Integer> axes) {
+    Integer axis = axes.get(input.name());
+    return axis != null && axis >= 0 && Inputs.declaredAxes(input).get(axis).isFixed();
   }
 
   private static Map<String, Tensor> read(Path folder, String role, List<ValueInfo> values) {

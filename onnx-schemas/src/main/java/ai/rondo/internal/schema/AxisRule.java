@@ -77,6 +77,7 @@ public enum AxisRule {
   RANGE,
   RESHAPE,
   RESIZE,
+  SCAN,
   SCATTER,
   SHAPE,
   SIZE,

@@ -39,6 +39,9 @@ public final class Axes {
   private final Map<String, Term> byName = new HashMap<>();
   private final List<Term> terms = new ArrayList<>();
 
+  /** For a loop's body, the analysis of the graph around it. */
+  private @Nullable Axes outer;
+
   /**
    * Analyses a model.
    *
@@ -94,14 +97,47 @@ public final class Axes {
         : symbols.computeIfAbsent(dimension.symbol(), name -> Size.unknown());
   }
 
+  private Axes(Axes outer) {
+    this.outer = outer;
+    model = outer.model;
+    environment = outer.environment;
+    triesOperators = false;
+    elements = outer.elements;
+  }
+
+  /**
+   * Analyses one trip of a loop's body. The result's {@link #terms} are the body's alone.
+   *
+   * @param shapes the sizes of the body's inputs, as far as they are known
+   * @param numbers the value of each input that is a single known number
+   */
+  public Axes ofBody(GraphIndex body, Map<String, List<Size>> shapes, Map<String, Size> numbers) {
+    Axes inner = new Axes(this);
+    for (ValueInfo input : body.graph().inputs()) {
+      Term term = inner.define(new Term(input.name(), null, List.of()));
+      Size number = numbers.get(input.name());
+      term.shape = shapes.get(input.name());
+      term.elements = number == null ? null : List.of(number);
+      term.isData = number == null;
+    }
+    inner.visit(body, false);
+    return inner;
+  }
+
+  /** Goes on with more nodes, which follow those analysed so far. */
+  public void add(GraphIndex more) {
+    visit(more, false);
+  }
+
   /** Returns the term of a value that the model defines. */
   public Term term(String value) {
-    return Objects.requireNonNull(byName.get(value), value);
+    return Objects.requireNonNull(find(value), value);
   }
 
   /** Returns the term of a value, or null if folding has dropped it. */
   public @Nullable Term find(String value) {
-    return byName.get(value);
+    Term term = byName.get(value);
+    return term != null || outer == null ? term : outer.find(value);
   }
 
   /** Returns the number that each size of some inputs has in a run, for {@link Size#valueWith}. */
@@ -144,9 +180,9 @@ public final class Axes {
 
   private void visit(Node node, GraphIndex index) {
     List<@Nullable Term> operands = new ArrayList<>();
-    node.inputs().forEach(input -> operands.add(byName.get(input)));
+    node.inputs().forEach(input -> operands.add(find(input)));
     for (Graph body : Graphs.subgraphs(node)) {
-      Graphs.captures(body).forEach(captured -> operands.add(byName.get(captured)));
+      Graphs.captures(body).forEach(captured -> operands.add(find(captured)));
     }
     if (isDescribed(node)) {
       Description.of(node).numbers("ignores").forEach(input -> operands.set(input, null));
@@ -217,6 +253,7 @@ public final class Axes {
       case ONE_HOT -> LayoutRules.oneHot(s);
       case RANGE -> LayoutRules.range(s);
       case RESHAPE -> LayoutRules.reshape(s);
+      case SCAN -> shaped = ScanRule.apply(s, this);
       case SCATTER -> LayoutRules.scatter(s);
       case SHAPE -> s.add(Size.of(LayoutRules.shapeElements(s).size()));
       case SPLIT -> LayoutRules.split(s);
@@ -279,7 +316,9 @@ public final class Axes {
 
   private Term define(Term term) {
     for (Term operand : term.operands()) {
-      operand.readers.add(term);
+      if (byName.containsKey(operand.name)) {
+        operand.readers.add(term);
+      }
       term.isData |= operand.isData && !Nodes.readsShapeOnly(term.node());
     }
     if (!term.name.isEmpty()) {

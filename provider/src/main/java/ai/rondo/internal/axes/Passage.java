@@ -167,7 +167,9 @@ final class Passage {
 
   private Role step(Carry carry) {
     Term term = carry.term();
-    if (!Recurrence.isForward(term.node())) {
+    if (!Recurrence.isRecurrent(term.node())) {
+      ScanRule.check(term, trace);
+    } else if (!Recurrence.isForward(term.node())) {
       throw new Mixing(
           term,
           "its direction is "
@@ -177,7 +179,7 @@ final class Passage {
     if (!carry.frames().isAligned()) {
       delays(term);
     }
-    if (!RowLengths.countWithinChunk(term, trace)) {
+    if (Recurrence.isRecurrent(term.node()) && !RowLengths.countWithinChunk(term, trace)) {
       throw new Mixing(
           term,
           "its sequence_lens are computed or constant, so they need not count the steps of each"

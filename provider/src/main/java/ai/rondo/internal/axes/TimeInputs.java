@@ -159,9 +159,15 @@ public record TimeInputs(Map<String, Place> places, Size steps, Set<String> leng
   }
 
   private static List<Seed> stepped(Axes axes, boolean forward) {
-    return recurrentTerms(axes)
-        .filter(term -> Recurrence.isForward(term.node()) == forward)
-        .map(term -> new Seed(term.operand(0), Recurrence.timeAxis(term.node())))
-        .toList();
+    List<Seed> seeds = new ArrayList<>();
+    for (Term term : axes.terms()) {
+      for (Link link : term.links()) {
+        if (link.effect() == Link.Plain.STEPS
+            && forward == (Recurrence.isForward(term.node()) || ScanRule.isForward(term.node()))) {
+          seeds.add(new Seed(term.operand(link.operand()), link.from()));
+        }
+      }
+    }
+    return seeds;
   }
 }

@@ -294,6 +294,10 @@ public final class Trace {
   }
 
   private Role merge(Term term, Role first, Role second) {
+    if (first == SUMMARY && second == SUMMARY) {
+      // These are the final states of a Scan over several sequences.
+      return SUMMARY;
+    }
     if (!(first instanceof Frames a && second instanceof Frames b)
         || a.place().axis() != b.place().axis()
         || (isSteady() && a.lead() + a.trail() != b.lead() + b.trail())) {

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Orders nodes so that each follows those that it reads, moving as few as it can. */
-final class NodeOrder {
+public final class NodeOrder {
   private enum State {
     NEW,
     OPEN,
@@ -24,7 +24,7 @@ final class NodeOrder {
 
   private NodeOrder() {}
 
-  static List<Node> sort(List<Node> nodes) {
+  public static List<Node> sort(List<Node> nodes) {
     Map<String, Integer> producers = new HashMap<>();
     for (int i = 0; i < nodes.size(); i++) {
       for (String output : nodes.get(i).outputs()) {

@@ -68,7 +68,7 @@ public final class OperatorTable {
   }
 
   /** Returns whether the user has registered an operator in the standard domain. */
-  boolean replacesStandardOperators() {
+  public boolean replacesStandardOperators() {
     for (String operator : custom.keySet()) {
       if (!operator.contains("::")) {
         return true;

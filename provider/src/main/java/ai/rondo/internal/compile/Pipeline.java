@@ -4,6 +4,8 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.GradientNodes;
+import ai.rondo.internal.cells.Cells;
+import ai.rondo.internal.cells.RaisedNodes;
 import ai.rondo.internal.fuse.Fusions;
 import ai.rondo.internal.fuse.IntegerFusions;
 import ai.rondo.internal.graph.Graphs;
@@ -17,8 +19,9 @@ import java.util.Set;
 
 /**
  * The stages from a file's model to a program, in their one order: normalize, lower, differentiate,
- * fold, fuse and plan. Sessions, streams, conversions and the description of ports all take their
- * forms of a model from here. A stream exposes its states between {@link #fold} and {@link #plan}.
+ * raise cells, fold, fuse and plan. Sessions, streams, conversions and the description of ports all
+ * take their forms of a model from here. A stream exposes its states between {@link #fold} and
+ * {@link #plan}.
  */
 public final class Pipeline {
   private final Environment environment;
@@ -67,21 +70,39 @@ public final class Pipeline {
     return source;
   }
 
-  /**
-   * Returns the source folded for an analysis. Each node that is left is one of the source's, so
-   * what the analysis finds can be applied to the source, whose weights are still weights.
-   */
-  public Model outline() {
-    return ConstantFolder.fold(source, environment, false);
+  /** Returns the source with its cells raised and its loops as Scans, and nothing folded. */
+  public Model raised() {
+    return Cells.raise(source, environment);
   }
 
-  /** Folds a form of the source for running, once its quantised products no longer need floats. */
-  Model fold(Model model) {
+  /** Returns the raised model folded for an analysis. */
+  public Model outline() {
+    return outline(raised());
+  }
+
+  /**
+   * Folds a form of the source for an analysis. Each node that is left is one of that form's, so
+   * what the analysis finds can be applied to the form, whose weights are still weights.
+   */
+  public Model outline(Model form) {
+    return ConstantFolder.fold(form, environment, false);
+  }
+
+  /**
+   * Raises and folds a form of the source for running. Raising comes first, as folding would merge
+   * an initial state into the first step. So do integer products, whose weights it would widen.
+   */
+  Model fold(Model form) {
+    Model model = Cells.raise(form, environment);
     return ConstantFolder.fold(mayFuse() ? IntegerFusions.apply(model) : model, environment, true);
   }
 
   /** Fuses and plans a folded model. A partial one needs only the inputs that it reads. */
   Program plan(Model folded, boolean partial) {
+    return fuseAndPlan(RaisedNodes.keepingStatesWithoutSteps(folded), partial);
+  }
+
+  private Program fuseAndPlan(Model folded, boolean partial) {
     Graph graph = constants.share((mayFuse() ? Fusions.apply(folded) : folded).graph());
     List<ValueInfo> accepted = graph.inputs();
     if (partial) {
@@ -99,7 +120,7 @@ public final class Pipeline {
 
   /** Plans a rewrite of a folded model, after folding what the rewrite has added. */
   Program planRewrite(Model rewritten) {
-    return plan(ConstantFolder.fold(rewritten, environment, true), false);
+    return fuseAndPlan(ConstantFolder.fold(rewritten, environment, true), false);
   }
 
   /** A pattern's nodes mean what the standard says only if the user has replaced none of them. */

@@ -4,6 +4,7 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.StoredElements;
@@ -12,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -45,6 +47,7 @@ public final class Fingerprint {
   /** By value: the digest of the node that makes it. */
   private final Map<String, byte[]> makers = new HashMap<>();
 
+  private final Map<String, List<Node>> readers = new HashMap<>();
   private final Set<String> trained;
   private final byte[] whole;
 
@@ -92,6 +95,36 @@ public final class Fingerprint {
             .min(Arrays::compareUnsigned)
             .orElse(whole);
     return ByteBuffer.wrap(new Hash().bytes(maker).number(kind).finish()).getLong();
+  }
+
+  /** Returns the key of a state in the rewrite that {@link #follow} was given. */
+  long key(HiddenState state) {
+    return key(nearest(state.node()), state.output());
+  }
+
+  /** Notes how a rewrite of the model is wired, so that its own nodes' states can have keys. */
+  public void follow(Graph rewritten) {
+    for (Node node : rewritten.nodes()) {
+      Graphs.reads(node)
+          .forEach(value -> readers.computeIfAbsent(value, first -> new ArrayList<>()).add(node));
+    }
+  }
+
+  /**
+   * Returns a node's outputs or, if a rewrite has made those up, the file's first values behind it.
+   */
+  private List<String> nearest(Node node) {
+    List<String> values = node.outputs();
+    while (!values.isEmpty() && values.stream().noneMatch(this::knows)) {
+      values =
+          values.stream()
+              .filter(value -> !value.isEmpty())
+              .flatMap(value -> readers.getOrDefault(value, List.of()).stream())
+              .flatMap(reader -> reader.outputs().stream())
+              .distinct()
+              .toList();
+    }
+    return values;
   }
 
   /** Returns the digest of the model and of which recurrent states are carried. */
@@ -163,7 +196,12 @@ public final class Fingerprint {
   }
 
   private byte[] digestOf(HiddenState state) {
-    return new Hash().bytes(digestOf(state.node(), 0)).number(state.output()).finish();
+    Node node = state.node();
+    boolean asWritten =
+        Graphs.subgraphs(node).isEmpty() && Graphs.reads(node).stream().allMatch(this::knows);
+    return asWritten
+        ? new Hash().bytes(digestOf(node, 0)).number(state.output()).finish()
+        : new Hash().number(key(state)).finish();
   }
 
   private byte[] digestOf(String name, Tensor initializer) {

@@ -68,10 +68,10 @@ final class Pairs {
     return !Collections.disjoint(intoStates, node.outputs());
   }
 
-  /** Returns whether the pairs hand on one of a recurrent node's states. */
+  /** Returns whether the pairs hand on one of the states of a recurrent node or a Scan. */
   boolean covers(Node node, int state) {
-    return fromStates.contains(node.input(Recurrence.initialInput(node, state)))
-        && feedsAState(node);
+    int first = Recurrence.hasStates(node) ? Recurrence.initialInput(node, state) : state;
+    return fromStates.contains(node.input(first)) && feedsAState(node);
   }
 
   /**

@@ -36,6 +36,14 @@ final class Refusals {
                 + USE_PAIRS);
       }
     }
+    for (Node node : graph.nodes()) {
+      if (node.operator().equals("Loop")) {
+        return of(
+            node,
+            "Rondo cannot show that it makes one trip for each step of a sequence, reads that step,"
+                + " and keeps the shapes of its states");
+      }
+    }
     return new UnsupportedModelException(
         "the model has no forward RNN, GRU, LSTM or SRU node, and no causal convolution, whose"
             + " state could be carried; "
@@ -45,6 +53,10 @@ final class Refusals {
   /** Refuses a recurrent node in a subgraph, whose state no input of the model could reach. */
   static void checkNesting(Graph graph) {
     for (Node outermost : graph.nodes()) {
+      if (outermost.operator().equals("Scan")) {
+        // Whatever a trip hands on to the next is among the Scan's own states.
+        continue;
+      }
       for (Graph subgraph : Graphs.subgraphs(outermost)) {
         for (Node inner : Graphs.allNodes(subgraph)) {
           if (Recurrence.isRecurrent(inner)) {

@@ -1,9 +1,7 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.graph.Node;
 import ai.rondo.internal.file.Envelope;
-import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.tensor.DenseTensor;
 import ai.rondo.internal.tensor.Shapes;
@@ -11,9 +9,7 @@ import ai.rondo.internal.tensor.StoredElements;
 import ai.rondo.tensor.ElementType;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -65,13 +61,10 @@ final class Snapshots {
     List<String> paired = plan.pairedInputs();
     fingerprint = model.with(paired, plan.pairedOutputs());
     paired.forEach(input -> add(model.key(List.of(input), 0)));
-    Map<String, List<Node>> readers = new HashMap<>();
-    for (Node node : plan.hidden.isEmpty() ? List.<Node>of() : plan.folded().graph().nodes()) {
-      Graphs.reads(node)
-          .forEach(value -> readers.computeIfAbsent(value, first -> new ArrayList<>()).add(node));
+    if (!plan.hidden.isEmpty()) {
+      model.follow(plan.folded().graph());
     }
-    plan.hidden.forEach(
-        state -> add(model.key(nearest(state.node(), model, readers), state.output())));
+    plan.hidden.forEach(state -> add(model.key(state)));
     plan.inputNames(plan.fedInputs).forEach(input -> add(model.key(List.of(input), 0)));
   }
 
@@ -84,24 +77,6 @@ final class Snapshots {
       free++;
     }
     slots.put(free, slots.size());
-  }
-
-  /**
-   * Returns a node's outputs or, if a rewrite has made those up, the file's first values behind it.
-   */
-  private static List<String> nearest(
-      Node node, Fingerprint model, Map<String, List<Node>> readers) {
-    List<String> values = node.outputs();
-    while (!values.isEmpty() && values.stream().noneMatch(model::knows)) {
-      values =
-          values.stream()
-              .filter(value -> !value.isEmpty())
-              .flatMap(value -> readers.getOrDefault(value, List.of()).stream())
-              .flatMap(reader -> reader.outputs().stream())
-              .distinct()
-              .toList();
-    }
-    return values;
   }
 
   byte[] write(Saved saved) {

@@ -111,17 +111,19 @@ public final class StateExposer {
    * @throws UnsupportedModelException naming the node, if the model cannot be streamed
    */
   public static Model expose(Model model) {
-    return exposeInSource(new Pipeline(model, Environment.plain()), Use.FILE).model();
+    Pipeline pipeline = new Pipeline(model, Environment.plain());
+    return exposeIn(pipeline.raised(), pipeline, Use.FILE).model();
   }
 
-  /** Rewrites a model for truncated backpropagation, with nothing folded. */
+  /** Rewrites a model, whose cells the trainer has raised, for truncated backpropagation. */
   public static Exposed forTraining(Model model, Environment environment) {
-    return exposeInSource(new Pipeline(model, environment), Use.TRAINING);
+    Pipeline pipeline = new Pipeline(model, environment);
+    return exposeIn(pipeline.source(), pipeline, Use.TRAINING);
   }
 
-  private static Exposed exposeInSource(Pipeline pipeline, Use use) {
-    Timeline timeline = Timeline.of(pipeline.outline(), pipeline.environment());
-    return rewrite(pipeline.source(), use == Use.FILE ? timeline.bySingleFrames() : timeline, use);
+  private static Exposed exposeIn(Model unfolded, Pipeline pipeline, Use use) {
+    Timeline timeline = Timeline.of(pipeline.outline(unfolded), pipeline.environment());
+    return rewrite(unfolded, use == Use.FILE ? timeline.bySingleFrames() : timeline, use);
   }
 
   static Exposed rewrite(Model model, Timeline timeline, Use use) {
@@ -193,6 +195,8 @@ public final class StateExposer {
       RunningCounts.exposeSum(out, node, carry.term());
     } else if (effect == Link.Plain.POSITIONS) {
       RunningCounts.exposePositions(out, node, carry.term());
+    } else if (!Recurrence.isRecurrent(node)) {
+      ScanStates.expose(out, node, carry.term());
     } else {
       new RecurrentStates(out, node, carry.term()).expose(out.next("recurrent"));
     }

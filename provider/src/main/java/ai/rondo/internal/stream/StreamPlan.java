@@ -104,8 +104,9 @@ public final class StreamPlan {
 
   /** Plans streams that carry whatever a model's nodes need from earlier chunks. */
   static StreamPlan ofHiddenState(LoadedModel model) {
-    Timeline timeline = Timeline.of(model.folded(), model.environment());
-    return new StreamPlan(model, new TreeMap<>(), new HiddenSteps(model, model.folded(), timeline));
+    Timeline timeline = FixedLengths.timeline(model.folded(), model.environment());
+    return new StreamPlan(
+        model, new TreeMap<>(), new HiddenSteps(model, timeline.folded, timeline));
   }
 
   /**

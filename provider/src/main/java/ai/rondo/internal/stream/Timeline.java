@@ -76,6 +76,7 @@ final class Timeline {
     checkCarries();
     checkSteps();
     Decoders.check(this);
+    ScanStates.check(this);
     folded.graph().outputs().forEach(output -> checkOrder(axes.term(output.name())));
     schedule =
         trace.isSteady() || !isSchedulable()

@@ -65,6 +65,19 @@ public final class TrainedWeights {
     return names;
   }
 
+  /** Returns, for each constant that changes, the first one that always has the same value. */
+  public Map<String, String> originals() {
+    Map<String, String> originals = new LinkedHashMap<>();
+    for (Weight weight : weights.values()) {
+      for (Ties.Copy copy : weight.copies()) {
+        boolean same =
+            !copy.transposed() && weight.padding().isEmpty() && copy.value().equals(weight.value());
+        originals.put(copy.name(), same ? weight.name() : copy.name());
+      }
+    }
+    return originals;
+  }
+
   /** Returns the constants' values that go with some values of the parameters. */
   public Map<String, Tensor> spread(Map<String, Tensor> parameters) {
     Map<String, Tensor> constants = new LinkedHashMap<>();
