@@ -53,7 +53,8 @@ class LockstepTest {
 
   /** Steps streams of very different loudness against twins, and returns why they ran alone. */
   private Optional<String> compare(Session session, int steps) {
-    List<SessionStream> streams = Stream.generate(() -> session.stream(PAIR)).limit(13).toList();
+    List<SessionStream> streams =
+        Stream.generate(() -> session.streamWindows(PAIR, Map.of())).limit(13).toList();
     List<SessionStream> twins = streams.stream().map(SessionStream::copy).toList();
     for (int round = 0; round < 3; round++) {
       List<Map<String, Tensor>> inputs = new ArrayList<>();

@@ -80,6 +80,11 @@ record StreamArguments(Steps stream, StepInputs inputs, List<String> outputs) {
       stream = hidden(model, ports, session, terminal);
     }
     Steps steps = new Steps(session, stream);
+    if (steps.delayed().filter(timing -> timing.inputAxes().isEmpty()).isPresent()) {
+      throw new UsageException(
+          "`rondo convert --streaming` wrote this model for another runtime, and its last frames"
+              + " need a mark that no pair gives; stream the model that it was made from");
+    }
     if (stream != null && arguments.integer("context", 0, 0) > 0) {
       if (steps.delayed().isPresent()) {
         throw new UsageException(

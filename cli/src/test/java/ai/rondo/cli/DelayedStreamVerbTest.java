@@ -113,6 +113,8 @@ class DelayedStreamVerbTest {
     assertThat(rondo("stream @m.onnx --csv @s.csv --rate 8 --output @no.wav").err())
         .contains("1 values for every 2 samples");
     assertThat(folder.resolve("no.wav")).doesNotExist();
+    assertThat(rondo("convert @m.onnx @file.onnx --streaming").code()).isZero();
+    assertThat(rondo("stream @file.onnx --csv @s.csv").err()).contains("for another runtime");
   }
 
   @Test

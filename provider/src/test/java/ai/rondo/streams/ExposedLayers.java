@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 
 /** Adds layers that take and return their state to a network of {@link Layers}. */
 final class ExposedLayers {
@@ -49,6 +50,43 @@ final class ExposedLayers {
     Wire joined = layers.concat(2, cache, v);
     output(layers.slice(joined, 2, -2, Layers.END), cache);
     return layers.conv(joined, 3, 1, 0, 0);
+  }
+
+  /** A loop of any kind, over a cell that is no standard one. It hides its second state or not. */
+  Wire loop(Wire v, Random random) {
+    List<Wire> first = new ArrayList<>();
+    int exposed = 1 + random.nextInt(2);
+    for (int i = 0; i < 2; i++) {
+      first.add(
+          i < exposed
+              ? input(new int[] {rows, Layers.WIDTH}, batch, "4")
+              : layers.filled(
+                  layers.concat(0, layers.dimension(v, 0), layers.graph().ints(4)), 0, FLOAT));
+    }
+    List<Wire> results =
+        Spelling.LOOPS
+            .get(random.nextInt(Spelling.LOOPS.size()))
+            .write(
+                layers,
+                v.transpose(2, 0, 1),
+                first,
+                false,
+                (body, step, states) -> {
+                  Wire next = states.get(1).mul(step.sigmoid()).add(step.tanh());
+                  return List.of(next, states.get(0), next.sub(states.get(0)));
+                });
+    for (int i = 0; i < exposed; i++) {
+      output(results.get(i), first.get(i));
+    }
+    return results.get(2).transpose(1, 2, 0);
+  }
+
+  /** An unrolled cell, for one frame. */
+  Wire leaky(Wire v) {
+    Wire state = input(new int[] {rows, Layers.WIDTH, 1}, batch, "4", "1");
+    Wire next = state.mul(layers.scalar(0.5, FLOAT)).add(v);
+    output(next, state);
+    return next;
   }
 
   /** A running sum that adds the total so far by itself. */

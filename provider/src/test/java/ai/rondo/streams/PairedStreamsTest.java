@@ -96,7 +96,12 @@ class PairedStreamsTest {
     rows = 1 + random.nextInt(3);
     start(List.of(11, 13, 18).get(random.nextInt(3)), random.nextBoolean() ? "N" : "" + rows, "T");
     List<UnaryOperator<Wire>> withState =
-        List.of(exposed::gru, exposed::lstm, exposed::halfLstm, exposed::cachedConv);
+        List.of(
+            exposed::gru,
+            exposed::lstm,
+            exposed::halfLstm,
+            exposed::cachedConv,
+            v -> exposed.loop(v, random));
     List<UnaryOperator<Wire>> chosen = new ArrayList<>();
     for (int i = random.nextInt(2); i >= 0; i--) {
       chosen.add(withState.get(random.nextInt(withState.size())));
@@ -105,6 +110,10 @@ class PairedStreamsTest {
     for (int i = random.nextInt(4); i >= 0; i--) {
       List<UnaryOperator<Wire>> choices = causal || i > 0 ? layers.causal() : layers.doubtful();
       chosen.add(choices.get(random.nextInt(choices.size())));
+    }
+    if (random.nextInt(3) == 0) {
+      List<UnaryOperator<Wire>> loops = causal ? layers.loops() : layers.doubtfulLoops();
+      chosen.add(loops.get(random.nextInt(loops.size())));
     }
     boolean delayed = random.nextInt(3) == 0;
     Windows windows = new Windows(layers, random);
@@ -147,6 +156,16 @@ class PairedStreamsTest {
       sessions.add(open(layers.recurrent(exposed.gru(layers.conv(layers.x, 3, 1, 2, 0)))));
     }
     assertChunksMatchWhole(sessions.get(0), sessions.get(1), 2, 1);
+  }
+
+  /** A longer chunk would be added to the one frame of the state, with no error. */
+  @Test
+  void anUnrolledCellKeepsItsModelToSingleFrames() {
+    start(13, "1", "1");
+    SessionStream stream = open(layers.recurrent(exposed.leaky(layers.x))).stream(exposed.pairs);
+    assertThat(stream.fixedLength()).hasValue(1);
+    assertThatThrownBy(() -> stream.step(Map.of("x", Feeding.random(random, 1, 4, 2))))
+        .hasMessageContaining("input \"x\"");
   }
 
   @ParameterizedTest
@@ -214,7 +233,7 @@ class PairedStreamsTest {
   @Test
   void theCausalPaddingOfOneFrameIsNotDroppedBeforeAnUnrolledCell() {
     start(13, "1", "1");
-    Session session = open(exposed.runningSum(layers.conv(layers.x, 3, 1, 2, 0)));
+    Session session = open(exposed.leaky(layers.conv(layers.x, 3, 1, 2, 0)));
     assertThatThrownBy(() -> session.stream(exposed.pairs))
         .isInstanceOf(UnsupportedModelException.class);
   }

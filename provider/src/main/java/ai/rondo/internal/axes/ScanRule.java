@@ -69,7 +69,7 @@ public final class ScanRule {
   }
 
   /** Returns whether a node is a Scan that takes and gives all its slices from first to last. */
-  static boolean isForward(Node node) {
+  public static boolean isForward(Node node) {
     return node.operator().equals("Scan")
         && !Nodes.integers(node, "scan_input_directions").contains(1L)
         && !Nodes.integers(node, "scan_output_directions").contains(1L);

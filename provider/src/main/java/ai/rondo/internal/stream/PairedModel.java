@@ -7,6 +7,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.axes.Axes;
 import ai.rondo.internal.axes.Link;
+import ai.rondo.internal.axes.ScanRule;
 import ai.rondo.internal.axes.Term;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.graph.Emitter;
@@ -14,11 +15,11 @@ import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.internal.graph.Nodes;
-import ai.rondo.internal.graph.Recurrence;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,10 @@ final class PairedModel {
   /** The nodes but for those in a subgraph that the pairs cover. */
   private final Set<Node> nodes = Collections.newSetFromMap(new IdentityHashMap<>());
 
+  private final Map<String, Node> producers;
+
   private PairedModel(Model folded, Environment environment, Pairs pairs) {
+    producers = Graphs.producers(folded.graph());
     this.folded = folded;
     this.environment = environment;
     this.pairs = pairs;
@@ -69,16 +73,28 @@ final class PairedModel {
             .filter(input -> !pairs.inputToOutput.containsKey(input.name()))
             .anyMatch(input -> Inputs.declaredShape(input) == null || Inputs.isOpen(input));
     for (Node node : nodes) {
-      boolean keepsSomething =
-          Recurrence.hasStates(node)
-              || node.operator().matches("Pad|Concat|ConvTranspose")
-              || node.attributes().containsKey("auto_pad")
-              || Nodes.integers(node, "pads").stream().anyMatch(amount -> amount > 0);
-      if (keepsSomething && (open || !pairs.covers(node))) {
+      if (pairs.covers(node) ? open && mayTellTime(node) : mayKeepSomething(node)) {
         return true;
       }
     }
     return false;
+  }
+
+  private static boolean mayTellTime(Node covered) {
+    return Pairs.stateCount(covered) > 0 || covered.operator().equals("Concat");
+  }
+
+  private boolean mayKeepSomething(Node node) {
+    if (node.operator().equals("Concat")) {
+      // It pads if it puts zeros in front, and those are a constant or are made from a shape.
+      Node front = producers.get(node.input(0));
+      return node.inputs().size() == 2
+          && (front == null || front.operator().matches("ConstantOfShape|Identity|Cast|Expand"));
+    }
+    return PairedTime.loops(node)
+        || node.operator().matches("Pad|ConvTranspose")
+        || Nodes.text(node, "auto_pad", "").startsWith("SAME")
+        || Nodes.integers(node, "pads").stream().anyMatch(amount -> amount > 0);
   }
 
   private @Nullable Timeline analyse() {
@@ -89,7 +105,7 @@ final class PairedModel {
             .toList();
     PairedTime time = new PairedTime(folded.graph(), axes, pairs, terms);
     List<Node> leftOut = time.leftOut();
-    boolean plain = pairs.arePlain();
+    boolean plain = pairs.arePlain() && terms.stream().noneMatch(this::isOpaquePairedScan);
     if (leftOut.isEmpty() && !(plain && time.givesSequences() && !takesRanges())) {
       return null;
     }
@@ -99,7 +115,7 @@ final class PairedModel {
         timeline.trace.carries().stream().map(carry -> carry.term().node()).toList();
     for (Node node : leftOut) {
       // A schedule looks after every window along time.
-      if (!carried.contains(node) && (timeline.schedule == null || Recurrence.hasStates(node))) {
+      if (!carried.contains(node) && (timeline.schedule == null || PairedTime.loops(node))) {
         throw Refusals.of(node, "the pairs leave out its state, and time cannot be followed to it");
       }
     }
@@ -129,6 +145,13 @@ final class PairedModel {
     }
   }
 
+  /** What the analysis cannot follow through a Scan whose states are all paired is its author's. */
+  private boolean isOpaquePairedScan(Term term) {
+    return term.node().operator().equals("Scan")
+        && pairs.covers(term.node())
+        && ScanRule.steps(term).isEmpty();
+  }
+
   /** A model that is quantised with its states exposed is meant to take each chunk's own range. */
   private boolean takesRanges() {
     return nodes.stream().anyMatch(node -> node.opType().startsWith("DynamicQuantize"));
@@ -145,7 +168,7 @@ final class PairedModel {
       Node node = term.node();
       if (time.joinsCache(term)) {
         caches.add(node);
-      } else if (Recurrence.hasStates(node) && !term.isNested() && !term.name().isEmpty()) {
+      } else if (Pairs.stateCount(node) > 0 && !term.isNested() && !term.name().isEmpty()) {
         needed.add(term.name());
       }
     }

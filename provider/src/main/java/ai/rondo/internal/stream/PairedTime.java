@@ -6,6 +6,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.internal.axes.Axes;
 import ai.rondo.internal.axes.Link;
 import ai.rondo.internal.axes.Place;
+import ai.rondo.internal.axes.ScanRule;
 import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.axes.Spread;
 import ai.rondo.internal.axes.Term;
@@ -21,6 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Where time lies in a model with state pairs, and which nodes along it the pairs leave out. */
 final class PairedTime {
+  /** The value and the axis along which a recurrent node or a Scan steps. */
+  private record Steps(Term over, int axis) {
+    Size count() {
+      return over.size(axis);
+    }
+  }
+
   private final Graph graph;
   private final Axes axes;
   private final Pairs pairs;
@@ -45,11 +53,11 @@ final class PairedTime {
     Spread spread = new Spread();
     for (Term term : terms) {
       Node node = term.node();
-      if (Recurrence.hasStates(node)
-          && IntStream.range(0, Recurrence.states(node).size()).anyMatch(i -> pairs.covers(node, i))
-          && steps(term) != null) {
-        spread.from(term.operand(0), Recurrence.timeAxis(node));
-        pairedSteps = takesSingleSteps() ? pairedSteps : steps(term);
+      Steps steps = steps(term);
+      if (steps != null
+          && IntStream.range(0, Pairs.stateCount(node)).anyMatch(i -> pairs.covers(node, i))) {
+        spread.from(steps.over, steps.axis);
+        pairedSteps = takesSingleSteps() ? pairedSteps : steps.count();
       }
     }
     for (Term term : pairedSteps == null ? terms : List.<Term>of()) {
@@ -106,27 +114,36 @@ final class PairedTime {
     boolean known = pairedSteps != null || givesSequences();
     return terms.stream()
         .filter(term -> !pairs.covers(term.node()))
-        .filter(
-            term ->
-                Recurrence.hasStates(term.node()) ? stepsAlong(term, known) : padsPast(term, known))
+        .filter(term -> loops(term.node()) ? stepsAlong(term, known) : padsPast(term, known))
         .map(Term::node)
         .distinct()
         .toList();
   }
 
+  /** Returns whether a node hands something on from one of its own steps to the next. */
+  static boolean loops(Node node) {
+    return Pairs.stateCount(node) > 0 || node.operator().equals("Loop");
+  }
+
   private boolean stepsAlong(Term term, boolean known) {
     Node node = term.node();
-    Size steps = steps(term);
-    // Where time was lost on the way to a forward node, that node may well step along it.
-    boolean lost = time.placeIn(term.operand(0)) == null && !Recurrence.stepsBackward(node);
+    Steps steps = steps(term);
+    boolean forward =
+        Recurrence.hasStates(node) ? !Recurrence.stepsBackward(node) : ScanRule.isForward(node);
     if (steps == null) {
-      return lost;
+      return Recurrence.hasStates(node)
+          ? forward
+          : pairs.splitsLoop(node)
+              || (known && term.operands().stream().anyMatch(this::hasOpenTime));
     }
+    Size count = steps.count();
     if (takesSingleSteps() || !known) {
-      return steps.is(1);
+      return count.is(1);
     }
-    return isTime(term.operand(0), Recurrence.timeAxis(node))
-        || (lost && (!steps.isConstant() || steps.equals(pairedSteps)));
+    // Where time was lost on the way to a forward node, that node may well step along it.
+    boolean lost = forward && time.placeIn(steps.over) == null;
+    return isTime(steps.over, steps.axis)
+        || (lost && (!count.isConstant() || count.equals(pairedSteps)));
   }
 
   private boolean padsPast(Term term, boolean known) {
@@ -182,11 +199,17 @@ final class PairedTime {
         : null;
   }
 
-  /** Returns the number of steps that a recurrent node takes, if its input's rank is known. */
-  private static @Nullable Size steps(Term recurrent) {
-    List<Size> shape = recurrent.operand(0).shape();
+  /** Returns what a recurrent node or a Scan steps along, or null if that is not known. */
+  private static @Nullable Steps steps(Term result) {
+    if (!Recurrence.hasStates(result.node())) {
+      return ScanRule.steps(result).stream()
+          .findFirst()
+          .map(link -> new Steps(result.operand(link.operand()), link.from()))
+          .orElse(null);
+    }
+    List<Size> shape = result.operand(0).shape();
     return shape != null && shape.size() == 3
-        ? shape.get(Recurrence.timeAxis(recurrent.node()))
+        ? new Steps(result.operand(0), Recurrence.timeAxis(result.node()))
         : null;
   }
 

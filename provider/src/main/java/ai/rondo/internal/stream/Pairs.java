@@ -60,7 +60,14 @@ final class Pairs {
   }
 
   private static boolean passesOn(Node node) {
-    return !Recurrence.hasStates(node) && !Nodes.readsShapeOnly(node);
+    return stateCount(node) == 0 && !Nodes.readsShapeOnly(node);
+  }
+
+  /** Returns how many states a recurrent node or a Scan has; any other node has none. */
+  static int stateCount(Node node) {
+    return node.operator().equals("Scan")
+        ? node.inputs().size() - (int) Nodes.integer(node, "num_scan_inputs", 0)
+        : Recurrence.states(node).size();
   }
 
   /** Returns whether a state output is made from a result of this node. */
@@ -76,24 +83,54 @@ final class Pairs {
 
   /**
    * Returns whether the pairs hand on all that a node needs from the step before: each state of a
-   * recurrent node, the frames that a Concat joins in front, or what happens in a subgraph.
+   * recurrent node or a Scan, the frames that a Concat joins in front, or what happens in a
+   * subgraph.
    */
   boolean covers(Node node) {
-    if (Recurrence.hasStates(node)) {
-      return IntStream.range(0, Recurrence.states(node).size()).allMatch(i -> covers(node, i));
+    if (stateCount(node) > 0) {
+      return IntStream.range(0, stateCount(node)).allMatch(i -> covers(node, i));
     }
     if (node.operator().equals("Concat")) {
       return fromStates.contains(node.input(0));
     }
-    return !Graphs.subgraphs(node).isEmpty()
-        && !Collections.disjoint(fromStates, Graphs.reads(node))
-        && feedsAState(node);
+    return !Graphs.subgraphs(node).isEmpty() && liesBetween(node) && !splitsLoop(node);
+  }
+
+  private boolean liesBetween(Node node) {
+    return !Collections.disjoint(fromStates, Graphs.reads(node)) && feedsAState(node);
   }
 
   /**
-   * Returns whether the states only start recurrent nodes, or are past frames for convolutions and
-   * pools. Any other use, such as a cache of attention or a running mean, is the author's own way
-   * to deal with time, which the analysis would take for mixing.
+   * Returns whether the pairs hand on some of a Loop's states and not the others. A value that the
+   * Loop carries is a state if its body changes it and multiplies it, unlike a counter or a list.
+   */
+  boolean splitsLoop(Node node) {
+    if (!node.operator().equals("Loop") || !liesBetween(node)) {
+      return false;
+    }
+    Graph body = Nodes.body(node, "body");
+    for (int i = 2; i < node.inputs().size(); i++) {
+      String value = body.inputs().get(i).name();
+      Node last = Graphs.producers(body).get(body.outputs().get(i - 1).name());
+      boolean changes =
+          last != null && !(last.operator().equals("Identity") && last.input(0).equals(value));
+      if (changes
+          && !fromStates.contains(node.input(i))
+          && Graphs.anyNode(
+              body.nodes(),
+              reader ->
+                  reader.operator().matches("Mul|MatMul|Gemm|Conv")
+                      && reader.inputs().contains(value))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Returns whether the states only start recurrent nodes and Scans, or are past frames for
+   * convolutions and pools. Any other use, such as a cache of attention or a running mean, is the
+   * author's own way to deal with time, which the analysis would take for mixing.
    */
   boolean arePlain() {
     Set<String> held = new HashSet<>(inputToOutput.keySet());
@@ -105,12 +142,22 @@ final class Pairs {
       if (description.rearranges() || description.rule() == AxisRule.CONCAT) {
         held.addAll(node.outputs());
         held.remove("");
-      } else if (!Set.of(AxisRule.RECURRENT, AxisRule.CONV, AxisRule.POOL)
+      } else if (!Set.of(AxisRule.RECURRENT, AxisRule.SCAN, AxisRule.CONV, AxisRule.POOL)
           .contains(description.rule())) {
         return false;
       }
     }
     return true;
+  }
+
+  /**
+   * Returns whether the next states may be made for one length of chunk only. They are not, if each
+   * is the final state of a recurrent node or a Scan, and the states are used for nothing else.
+   */
+  boolean mayNeedOneLength() {
+    return !arePlain()
+        || graph.nodes().stream()
+            .anyMatch(node -> node.operator().equals("Concat") && covers(node));
   }
 
   /** Returns the names of the outputs that are no states. */

@@ -210,7 +210,7 @@ final class Timeline {
     try {
       Timeline open = new Timeline(folded, environment, pairs, declared, inputs, Size.unknown());
       // An export often fixes the length that its example had, and nothing in it needs that length.
-      if (!inputs.steps().isConstant() || open.knowsAnyLength()) {
+      if (!inputs.steps().isConstant() || (open.knowsAnyLength() && !pairs.mayNeedOneLength())) {
         return open;
       }
     } catch (UnsupportedModelException e) {
