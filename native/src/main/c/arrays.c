@@ -24,6 +24,7 @@ enum op {
   COS,
   ATAN,
   POWER,
+  RAISE,
   TO_FLOAT16,
   TO_BFLOAT16,
   ADD,
@@ -163,6 +164,7 @@ void run_map(const struct map *m) {
     PLAIN(COS, sine(A, 0.5))
     PLAIN(ATAN, in_double(arctangent, A, 0))
     PLAIN(POWER, power(A, p))
+    PLAIN(RAISE, in_double(wide_raise, A, p))
     PLAIN(TO_FLOAT16, to_float16(A))
     PLAIN(TO_BFLOAT16, to_bfloat16(A))
     BROADCAST(ADD, A + B)

@@ -87,7 +87,5 @@ void run_fourier(const struct fourier *command) {
         store_upto(f.y + (f.sines_at + k) * frames + j, im * (-0.5f * f.sine_sign), left);
     }
   }
-  UNROLLED
-  for (int half = LANES / 2; half > 0; half /= 2) any_wild |= (ivec)rotated((vec)any_wild, half);
-  if (any_wild[0]) mend_wild_frames(&f);
+  if (any(any_wild)) mend_wild_frames(&f);
 }

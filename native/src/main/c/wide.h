@@ -74,11 +74,8 @@ INLINE wide far_sine(wide x, double phase) { return wide_sine(x, phase, 7); }
 // Each angle takes the way that suits it, so that its neighbours change no bit of its result.
 INLINE vec sine(vec x, double phase) {
   const ivec far = magnitude(x) > 0x1p20f;
-  ivec any = far;
-  UNROLLED
-  for (int half = LANES / 2; half > 0; half /= 2) any |= (ivec)rotated((vec)any, half);
   const vec y = choose((x == 0) & (splat(phase) == 0), x, in_double(near_sine, x, phase));
-  return any[0] ? choose(far, in_double(far_sine, x, phase), y) : y;
+  return any(far) ? choose(far, in_double(far_sine, x, phase), y) : y;
 }
 
 // Takes the angle as a multiple of an eighth of a turn, and a rest whose tangent is under 0.42.
@@ -96,8 +93,8 @@ INLINE wide arctangent(wide x, double unused) {
   return with_sign_flipped(base + t * (plus - q * minus), x);
 }
 
-// Returns |x| to a power that is finite and not 0.
-INLINE wide wide_power(wide x, double exponent) {
+// Returns the logarithm of |x|.
+INLINE wide wide_logarithm(wide x) {
   // Zero is read as 2^-1023 and infinity as 2^1024, so their logarithms need mending.
   const wide a = wide_magnitude(x);
   const wide_bits from_root = (wide_bits)a - 0x3fe6a09e667f3bcd;
@@ -106,8 +103,10 @@ INLINE wide wide_power(wide x, double exponent) {
   const wide s = (m - 1) / (m + 1), q = s * s, tail = 2.0 / 9 + q * (2.0 / 11 + q * (2.0 / 13));
   const wide series =
       k * WIDE_LN2 + s * (2 + q * (2.0 / 3 + q * (2.0 / 5 + q * (2.0 / 7 + q * tail))));
-  const wide raw = exponent * either(a == 0, wide_splat(-__builtin_inf()),
-                                     either(a < __builtin_inf(), series, a));
+  return either(a == 0, wide_splat(-__builtin_inf()), either(a < __builtin_inf(), series, a));
+}
+
+INLINE wide wide_exponential(wide raw) {
   // Beyond this, the result is 0 or infinite as a float.
   const wide v = either(raw > 110, wide_splat(110), either(raw < -110, wide_splat(-110), raw));
   const wide rounded = v * (1 / WIDE_LN2) + (WIDE_ROUNDER + 1023);
@@ -115,6 +114,15 @@ INLINE wide wide_power(wide x, double exponent) {
   const wide even = 1 + t * (1.0 / 2 + t * (1.0 / 24 + t * (1.0 / 720 + t * (1.0 / 40320))));
   const wide odd = 1 + t * (1.0 / 6 + t * (1.0 / 120 + t * (1.0 / 5040)));
   return (even + r * odd) * shifted_left(rounded, 52);
+}
+
+// Returns |x| to a power that is finite and not 0.
+INLINE wide wide_power(wide x, double exponent) {
+  return wide_exponential(exponent * wide_logarithm(x));
+}
+
+INLINE wide wide_raise(wide x, double base) {
+  return wide_exponential(x * wide_logarithm(wide_splat(base)));
 }
 
 // A negative number has no fractional power, and keeps its sign under an odd one.

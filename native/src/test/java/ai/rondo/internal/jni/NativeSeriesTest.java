@@ -39,7 +39,9 @@ class NativeSeriesTest {
     "POWER, 5",
     "POWER, -2",
     "POWER, 1e-3",
-    "POWER, 1e30"
+    "POWER, 1e30",
+    "RAISE, 10",
+    "RAISE, 0.999"
   })
   void isWithinOneUnitInTheLastPlace(Op op, float p) {
     Random random = new Random(1);

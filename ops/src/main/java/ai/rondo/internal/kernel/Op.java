@@ -30,12 +30,15 @@ public enum Op {
   /** A float result below 2e-38 is 0, since subnormal numbers are slow. */
   EXP,
   LOG,
-  /** On floats it is within one unit in the last place, as the next three are. */
+  /** On floats it is within one unit in the last place, as the next four are. */
   SIN,
   COS,
   ATAN,
   /** a to the power p, which is a finite float other than 0. */
   POWER,
+
+  /** p to the power a, where p is a finite float above 0, and not 1. */
+  RAISE,
   TO_FLOAT16,
   TO_BFLOAT16,
   ADD,
@@ -73,6 +76,7 @@ public enum Op {
       case COS -> Math.cos(a);
       case ATAN -> Math.atan(a);
       case POWER -> Math.pow(a, p);
+      case RAISE -> Math.pow(p, a);
       case TO_FLOAT16 -> Storage.round(ElementType.FLOAT16, a);
       case TO_BFLOAT16 -> Storage.round(ElementType.BFLOAT16, a);
       case ADD -> a + b;

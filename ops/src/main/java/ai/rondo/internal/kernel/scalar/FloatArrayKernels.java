@@ -39,6 +39,7 @@ public class FloatArrayKernels {
       case COS -> cos(a, aAt, y, yAt, n);
       case ATAN -> atan(a, aAt, y, yAt, n);
       case POWER -> power(p, a, aAt, y, yAt, n);
+      case RAISE -> raise((float) p, a, aAt, y, yAt, n);
       case ADD -> add(a, aAt, b, bAt, y, yAt, n);
       case SUBTRACT -> subtract(a, aAt, b, bAt, y, yAt, n);
       case MULTIPLY -> multiply(a, aAt, b, bAt, y, yAt, n);
@@ -214,6 +215,12 @@ public class FloatArrayKernels {
   private static void power(double exponent, float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = FloatFunctions.power(x[xAt + i], exponent);
+    }
+  }
+
+  private static void raise(float base, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = FloatFunctions.power(base, x[xAt + i]);
     }
   }
 

@@ -9,6 +9,7 @@ import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.operator.Step;
 import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
 import org.jspecify.annotations.Nullable;
 
 /** Pow, whose exponent may have another type than its base. */
@@ -24,6 +25,14 @@ public record Pow(Backend backend) implements Operator {
     if (formula != null) {
       return Sweep.of(call, backend.arrays(), formula);
     }
+    if (hasPlainBase(call)) {
+      call.useBackEnd();
+      Formula raise = Formula.of(Op.RAISE, call.valueOf(0).toDoubleArray()[0], 0);
+      Buffer[] exponents = {call.input(1)};
+      Buffer y = call.output(0, x.type(), exponents[0].shape());
+      call.flops(y.size());
+      return Sweep.plan(call, backend.arrays(), raise, y, exponents, input -> call.isFixed(1));
+    }
     Buffer y = call.output(0, x.type(), Operand.commonShape(call));
     int n = y.size();
     call.flops(n);
@@ -34,6 +43,21 @@ public record Pow(Backend backend) implements Operator {
         (first, end) ->
             raise(base.buffer().array(), exponents.buffer().array(), y.array(), first, end);
     return Step.inOrder(base.step(), exponents.step(), () -> pace.inBlocks(n, powers));
+  }
+
+  /** Returns whether the base is one fixed number that {@link Op#RAISE} takes, as for decibels. */
+  private static boolean hasPlainBase(Call call) {
+    Buffer x = call.describe(0);
+    Buffer exponents = call.describe(1);
+    if (x.size() != 1
+        || !call.isFixed(0)
+        || x.rank() > exponents.rank()
+        || x.type() != ElementType.FLOAT
+        || exponents.type() != ElementType.FLOAT) {
+      return false;
+    }
+    float base = call.valueOf(0).toFloatArray()[0];
+    return base > 0 && base != 1 && Float.isFinite(base);
   }
 
   private static @Nullable Formula formula(double exponent) {
