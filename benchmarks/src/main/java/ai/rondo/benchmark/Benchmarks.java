@@ -146,15 +146,16 @@ public final class Benchmarks {
     List<Column.Description> descriptions = columns.stream().map(Column::describe).toList();
     descriptions.forEach(column -> out.println("- " + column.title() + ": " + column.details()));
     List<String> titles = descriptions.stream().map(Column.Description::title).toList();
-    out.println("\n" + table().head(titles));
     Map<Boolean, List<Row>> inIntegers =
         rows.stream()
             .collect(Collectors.partitioningBy(row -> row.id().startsWith(PrecisionRows.GROUP)));
     for (Row row : inIntegers.getOrDefault(false, List.of())) {
-      measure(row, columns, forks::duel).ifPresent(this::print);
+      measure(row, columns, forks::duel).ifPresent(line -> print(line, titles));
     }
     silero.ifPresent(
-        folder -> ColdStart.measure(folder.resolve(CaseFiles.MODEL), columns).forEach(this::print));
+        folder ->
+            ColdStart.measure(folder.resolve(CaseFiles.MODEL), columns)
+                .forEach(line -> print(line, titles)));
     List<String> targets = Targets.of(lines, columns, ModelRows.idsByFolder(forks.models()));
     if (!targets.isEmpty()) {
       out.println("\n| work | against | " + String.join(" | ", titles) + " |");
@@ -258,7 +259,10 @@ public final class Benchmarks {
     return new Table(columns, forks.openVino().isEmpty() ? peers.subList(0, 2) : peers);
   }
 
-  private void print(Line line) {
+  private void print(Line line, List<String> titles) {
+    if (lines.isEmpty()) {
+      out.println("\n" + table().head(titles));
+    }
     lines.add(line);
     out.println(table().line(line));
   }
