@@ -34,7 +34,7 @@ final class NativeMatrixKernels extends MatrixKernels {
         && (share == 1 || format == WeightFormat.INT16)
         && depth >= LEAST_DEPTH
         && columns >= share * LEAST_COLUMNS
-        && (long) depth * columns >= share * share * LEAST_WEIGHTS;
+        && (long) depth * columns >= (long) share * share * LEAST_WEIGHTS;
   }
 
   @Override

@@ -68,7 +68,7 @@ final class RoundedPanels extends NativePanels {
 
   @Override
   Tape writeIntegers(Tape tape, int row, int column) {
-    long rest = paddedColumns() - column;
+    long rest = (long) paddedColumns() - column;
     return tape.put(row)
         .put(band)
         .run(integers, (long) column * words, rest * words)
