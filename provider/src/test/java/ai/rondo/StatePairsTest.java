@@ -103,6 +103,13 @@ class StatePairsTest {
   }
 
   @Test
+  void aCellThatIsUnrolledOverSeveralStepsShowsItsState() {
+    Wire x = input("d", "1", "1");
+    output(gated(x, gated(x, gated(x, input("a", "1", "3")))), "p", "1", "3");
+    assertThat(pairs().require()).isEqualTo(Map.of("p", "a"));
+  }
+
+  @Test
   void anUnrolledLstmShowsBothItsStates() {
     Wire gate = input("d", "1", "1").add(input("a", "1", "3")).sigmoid();
     Wire cell = gate.mul(input("b", "1", "3")).add(gate.tanh());

@@ -109,7 +109,8 @@ final class OperatorLine {
     graph.output(
         graph.input(ValueInfo.tensor("before", ElementType.FLOAT, "1")),
         ValueInfo.tensor("after", ElementType.FLOAT, "1"));
-    SessionStream stream = Session.open(model(), work.options()).stream(Map.of("after", "before"));
+    SessionStream stream =
+        Session.open(model(), work.options()).streamWindows(Map.of("after", "before"), Map.of());
     Map<String, Tensor> outputs = Streams.buffersLike(stream.step(inputs), Set.of("after"));
     Supplier<?> ours =
         () -> {

@@ -231,11 +231,16 @@ class PairedStreamsTest {
   }
 
   @Test
-  void theCausalPaddingOfOneFrameIsNotDroppedBeforeAnUnrolledCell() {
+  void theCausalPaddingOfOneFrameIsCarriedBeforeAnUnrolledCell() {
     start(13, "1", "1");
-    Session session = open(exposed.leaky(layers.conv(layers.x, 3, 1, 2, 0)));
-    assertThatThrownBy(() -> session.stream(exposed.pairs))
-        .isInstanceOf(UnsupportedModelException.class);
+    Wire mix =
+        layers.graph().constant("w", Tensor.of(new float[] {1, 10, 1, 10, 1, 10, 1, 10}, 4, 1, 2));
+    Map<String, Attribute> causal = Map.of("pads", Attribute.ints(1, 0), "group", Attribute.of(4));
+    SessionStream stream =
+        open(exposed.leaky(layers.x.apply("Conv", causal, mix))).stream(exposed.pairs);
+    Map<String, Tensor> ones = Map.of("x", Tensor.of(new float[] {1, 1, 1, 1}, 1, 4, 1));
+    assertThat(stream.step(ones).get("y").toFloatArray()).containsOnly(10);
+    assertThat(stream.step(ones).get("y").toFloatArray()).containsOnly(10 / 2 + 11);
   }
 
   @Test

@@ -139,12 +139,21 @@ public record TimeInputs(Map<String, Place> places, Size steps, Set<String> leng
               effect -> effect instanceof Link.Window w && (w.before() > 0 || w.extent() > 1)));
       seeds.addAll(linked(axes, effect -> effect == Link.Plain.SUMS));
       seeds.addAll(linked(axes, effect -> effect instanceof Link.Window));
+      seeds.removeIf(seed -> seed.size().isConstant());
+    }
+    if (seeds.isEmpty()) {
+      // A model that was exported for one frame still pads that frame's past.
+      seeds.addAll(
+          linked(
+              axes,
+              effect -> effect instanceof Link.Window w && w.before() > 0 && w.after().is(0)));
+      seeds.removeIf(seed -> !seed.size().is(1));
     }
     seeds.addAll(stepped(axes, false));
     return seeds;
   }
 
-  /** Returns the open axes of the data on which some node has such an effect. */
+  /** Returns the axes of the data on which some node has such an effect. */
   private static List<Seed> linked(Axes axes, Predicate<Link.Effect> wanted) {
     List<Seed> seeds = new ArrayList<>();
     for (Term term : axes.terms()) {
@@ -154,7 +163,6 @@ public record TimeInputs(Map<String, Place> places, Size steps, Set<String> leng
         }
       }
     }
-    seeds.removeIf(seed -> seed.size().isConstant());
     return seeds;
   }
 

@@ -106,6 +106,7 @@ final class Updates {
       List<String> other = order.subList(1, 2);
       if (isShare(order.get(0))) {
         scaled.addAll(Flow.union(summed, other));
+        scaled.addAll(Flow.union(shared, other));
         if (gates.contains(order.get(0)) && squashed.containsAll(other)) {
           cellOutputs.add(result);
         }
