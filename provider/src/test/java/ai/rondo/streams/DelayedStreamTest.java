@@ -21,6 +21,7 @@ import ai.rondo.tensor.Tensor;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -167,6 +168,15 @@ class DelayedStreamTest {
       results.add(frames);
     }
     assertThat(results.get(0)).hasSize(40).isEqualTo(results.get(1)).isEqualTo(results.get(2));
+  }
+
+  @Test
+  void aWarmUpLeavesTheStreamWhereItIs() {
+    SessionStream stream = open(frontEnd()).stream();
+    stream.step(chunk(61));
+    byte[] before = stream.snapshot();
+    stream.warmUp(chunk(7), Duration.ofMillis(300));
+    assertThat(stream.snapshot()).isEqualTo(before);
   }
 
   @Test

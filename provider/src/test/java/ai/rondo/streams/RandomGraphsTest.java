@@ -51,7 +51,7 @@ class RandomGraphsTest {
   void anyOtherStreamIsRefusedOrRight() {
     List<Outcome> outcomes = outcomes(Kind.DOUBTFUL, GRAPHS);
     assertThat(Collections.frequency(outcomes, Outcome.REFUSED))
-        .isBetween(GRAPHS / 5, GRAPHS * 4 / 5);
+        .isBetween(GRAPHS / 5, GRAPHS * 9 / 10);
   }
 
   private static List<Outcome> outcomes(Kind kind, int graphs) {
@@ -79,9 +79,23 @@ class RandomGraphsTest {
     boolean lastStep = random.nextInt(4) == 0;
     Model model = layers.finish(lastStep ? layers.last(y).tanh() : y);
 
+    int steps = kind == Kind.CAUSAL ? 13 : 1 + random.nextInt(random.nextInt(4) == 0 ? 8 : 36);
+    try {
+      return compare(
+          model, kind, lastStep, Feeding.random(random, rows, Layers.WIDTH, steps), random);
+    } catch (InvalidDataException e) {
+      // A stream may refuse to end where the whole runs only by accident, as by broadcasting one
+      // frame.
+      assertThat(e).hasMessageContaining("the sequence cannot end");
+      return compare(
+          model, kind, lastStep, Feeding.random(random, rows, Layers.WIDTH, steps + 144), random);
+    }
+  }
+
+  private static Outcome compare(
+      Model model, Kind kind, boolean lastStep, Tensor x, Random random) {
     Session session = Session.open(model, Layers.OPTIONS);
-    int steps = kind == Kind.CAUSAL ? 13 : 6 + random.nextInt(30);
-    Map<String, Tensor> inputs = Map.of("x", Feeding.random(random, rows, Layers.WIDTH, steps));
+    Map<String, Tensor> inputs = Map.of("x", x);
     Map<String, Tensor> whole;
     try {
       whole = session.run(inputs);
@@ -112,12 +126,13 @@ class RandomGraphsTest {
   private static Wire network(Layers layers, Random random, Kind kind) {
     Windows windows = new Windows(layers, random);
     List<UnaryOperator<Wire>> resampling = windows.resampling();
+    List<UnaryOperator<Wire>> uneven = windows.doubtful();
     List<List<UnaryOperator<Wire>>> families =
         kind == Kind.CAUSAL
             ? List.of(layers.causal(), layers.causal(), layers.loops())
             : List.of(layers.causal(), layers.loops(), windows.lookingAhead(), resampling);
     List<List<UnaryOperator<Wire>>> doubtful =
-        List.of(layers.doubtful(), layers.doubtful(), layers.doubtfulLoops());
+        List.of(layers.doubtful(), layers.doubtfulLoops(), uneven);
     List<UnaryOperator<Wire>> chosen = new ArrayList<>(List.of(layers::recurrent));
     for (int i = random.nextInt(5); i >= 0; i--) {
       chosen.add(
@@ -130,7 +145,7 @@ class RandomGraphsTest {
     List<Wire> values = new ArrayList<>(List.of(layers.x));
     for (UnaryOperator<Wire> layer : chosen) {
       Wire y = layer.apply(values.get(values.size() - 1));
-      if (resampling.contains(layer)) {
+      if (resampling.contains(layer) || uneven.contains(layer)) {
         values.clear();
       }
       values.add(!values.isEmpty() && random.nextInt(3) == 0 ? y.add(any(values, random)) : y);

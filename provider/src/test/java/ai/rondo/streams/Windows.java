@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 
-/** Layers over [N,4,T] with seeded strides, padding and look-ahead. All of them must stream. */
+/** Layers over [N,4,T] with seeded strides, padding and look-ahead. */
 final class Windows {
   private final Layers net;
   private final Random random;
@@ -84,6 +84,20 @@ final class Windows {
                 weights(2)),
         v -> net.slice(v, 2, 1, END).sub(net.slice(v, 2, 0, -1)),
         this::spectrum,
+        this::unfolded,
+        v ->
+            v.apply(
+                "ConvTranspose",
+                Map.of(
+                    "auto_pad",
+                    Attribute.of(List.of("SAME_UPPER", "SAME_LOWER", "VALID").get(draw(0, 2))),
+                    "strides",
+                    Attribute.ints(draw(1, 3))),
+                weights(draw(1, 5))),
+        v -> {
+          Wire none = net.graph().constant("none", Tensor.zeros(FLOAT, 0));
+          return v.apply("Resize", none, none, net.shape(v).mul(net.graph().ints(1, 1, 2)));
+        },
         v ->
             v.unsqueeze(1)
                 .apply(
@@ -91,6 +105,75 @@ final class Windows {
                     Map.of("pads", Attribute.ints(1, 2, 1, 1), "strides", Attribute.ints(1, 2)),
                     net.weights(1, 1, 3, 3))
                 .squeeze(1));
+  }
+
+  /**
+   * Layers that look like windows, but depend on where the sequence ends. They change the length.
+   */
+  List<UnaryOperator<Wire>> doubtful() {
+    return List.of(
+        v -> every(v, -3, END, 1),
+        v -> every(v, 0, 5, 1),
+        v -> every(v, -1, -END, -2),
+        v -> upTo(v, net.dimension(v, 2).div(net.graph().ints(2))),
+        v -> upTo(v, net.dimension(v, 2).sub(net.graph().ints(4))),
+        v -> upTo(v, net.dimension(v, 2).apply("Mod", net.graph().ints(7))),
+        v ->
+            v.apply(
+                "Slice",
+                net.dimension(v, 2).apply("Mod", net.graph().ints(2)),
+                net.graph().ints(END),
+                net.graph().ints(2)),
+        v ->
+            v.apply(
+                "Pad",
+                net.concat(
+                    0,
+                    net.graph().ints(0, 0),
+                    net.dimension(v, 2).apply("Mod", net.graph().ints(3)),
+                    net.graph().ints(0, 0, 0))),
+        v -> v.apply("Pad", net.concat(0, net.graph().ints(0, 0, 0, 0, 0), net.dimension(v, 2))),
+        v ->
+            v.apply(
+                "Pad",
+                net.concat(
+                    0,
+                    net.graph().ints(0, 0, 0, 0, 0),
+                    net.dimension(v, 2).apply("Mod", net.graph().ints(3)))),
+        v -> net.concat(2, v, v.tanh()),
+        v -> net.concat(2, v, net.slice(v, 2, -1, END)),
+        v -> v.apply("CumSum", Map.of("reverse", Attribute.of(1)), net.scalar(2, INT64)).tanh(),
+        v ->
+            v.add(
+                net.cast(net.dimension(v, 2).sub(net.indices(v.transpose(2, 0, 1))), FLOAT)
+                    .apply("Sin")),
+        v ->
+            v.apply(
+                "Conv",
+                Map.of(
+                    "auto_pad",
+                    Attribute.of(random.nextBoolean() ? "SAME_UPPER" : "SAME_LOWER"),
+                    "strides",
+                    Attribute.ints(draw(2, 3))),
+                weights(draw(1, 5))),
+        v -> resized(v, 2, "linear", "align_corners"),
+        v -> resized(v, 1.5f, "nearest", "asymmetric"),
+        v -> resized(v, 0.5f, "linear", "half_pixel"),
+        v ->
+            whole(v, 2)
+                .reshape(0, 2 * WIDTH, -1)
+                .transpose(0, 2, 1)
+                .matMul(net.weights(2 * WIDTH, WIDTH))
+                .transpose(0, 2, 1),
+        v -> whole(v, 2).reshape(0, WIDTH, 2, -1).apply("Softmax").reshape(0, WIDTH, -1),
+        v -> v.add(cropped(unstack(net.concat(1, v, v), 2), v)),
+        v ->
+            net.conv(v, 3, 1, 1, 1)
+                .transpose(0, 2, 1)
+                .reshape(-1, WIDTH)
+                .add(v.transpose(0, 2, 1).reshape(-1, WIDTH))
+                .apply("Reshape", net.shape(v.transpose(0, 2, 1)))
+                .transpose(0, 2, 1));
   }
 
   Wire strided(Wire v, int kernel, long stride, long before, long after) {
@@ -157,9 +240,12 @@ final class Windows {
   }
 
   private Wire repeated(Wire v, int times, String mode) {
+    return resized(v, times, mode, random.nextBoolean() ? "asymmetric" : "half_pixel");
+  }
+
+  private Wire resized(Wire v, float scale, String mode, String coordinates) {
     Wire none = net.graph().constant("roi", Tensor.zeros(FLOAT, 0));
-    Wire scales = net.graph().constant("scales", Tensor.of(new float[] {1, 1, times}, 3));
-    String coordinates = random.nextBoolean() ? "asymmetric" : "half_pixel";
+    Wire scales = net.graph().constant("scales", Tensor.of(new float[] {1, 1, scale}, 3));
     return v.apply(
         "Resize",
         Map.of(
@@ -182,6 +268,18 @@ final class Windows {
       attributes.put("count_include_pad", Attribute.of(random.nextInt(2)));
     }
     return v.apply(operator, attributes);
+  }
+
+  /** Cuts frames as PyTorch's unfold does, and takes the largest value of each. */
+  private Wire unfolded(Wire v) {
+    Wire limit = net.dimension(v, 2).sub(net.graph().ints(2)).squeeze(0);
+    Wire starts = net.scalar(0, INT64).apply("Range", limit, net.scalar(draw(1, 4), INT64));
+    Wire frames =
+        v.apply(
+            "Gather",
+            Map.of("axis", Attribute.of(2)),
+            starts.unsqueeze(1).add(net.graph().ints(0, 1, 2)));
+    return net.reduce("ReduceMax", frames, 3).squeeze(3);
   }
 
   /** The real parts of the four bins of the first channel's short-time spectrum. */

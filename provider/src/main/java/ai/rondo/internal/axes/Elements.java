@@ -120,16 +120,16 @@ final class Elements {
     return result != null ? result : Size.unknown(x);
   }
 
-  /** A quotient of integers is rounded towards zero. */
+  /**
+   * Div rounds integers towards zero. A dividend such as T − 3 is negative only for a sequence that
+   * is shorter than the window it was computed for, so that is taken as rounding down.
+   */
   private static @Nullable Size quotient(Site s, Size a, Size b) {
     Size whole = a.over(b);
     ElementType type = s.index.elementType(s.result.name);
-    if (whole != null || type == null || type.isFloatingPoint() || !isDivisor(b)) {
-      return whole;
-    }
-    return a.max(Size.ZERO)
-        .floorDiv(b.offset())
-        .minus(a.min(Size.ZERO).times(-1).floorDiv(b.offset()));
+    boolean floors =
+        type != null && !type.isFloatingPoint() && (a.factor() > 0 || a.isNonNegative());
+    return whole == null && floors && isDivisor(b) ? a.floorDiv(b.offset()) : whole;
   }
 
   private static @Nullable Size remainder(Site s, Size a, Size b) {

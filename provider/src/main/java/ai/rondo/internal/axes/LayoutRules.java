@@ -164,6 +164,17 @@ final class LayoutRules {
 
   static void gather(Site s) {
     int axis = s.axisAttribute(0, s.rank(0));
+    Framing framing = Framing.of(s.input(1), s.shape(0).get(axis));
+    if (framing != null) {
+      s.keep(0, 0, axis);
+      s.link(0, axis, axis + framing.axis(), framing.window());
+      s.shape(1).forEach(s::add);
+      s.keep(0, axis + 1, s.rank(0));
+      // The window says all that the indices do.
+      s.result.framing = framing;
+      s.result.operands.set(1, null);
+      return;
+    }
     List<Size> indices = s.input(1).elements;
     int to = s.rank(1) == 1 ? axis : Link.DROPPED;
     if (indices != null && indices.size() == 1 && isLast(indices.get(0), s.shape(0).get(axis))) {

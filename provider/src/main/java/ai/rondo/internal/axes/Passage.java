@@ -146,7 +146,11 @@ final class Passage {
     long lead = frames.lead() + window.before() - (window.extent() - 1) + Math.min(trail, 0);
     Place place = frames.place().at(carry.link().to());
     boolean keepsRate = window.stride() == 1 && window.spread() == 1;
-    if (lead < 0 || !keepsRate || window.edge() > 1 || !window.after().isConstant()) {
+    if (lead < 0
+        || !keepsRate
+        || carry.term().framing != null
+        || window.edge() > 1
+        || !window.after().isConstant()) {
       // A model of one length may spread its frames out, if their results do not overlap.
       boolean apart = window.extent() <= window.spread() && window.before() == window.extent() - 1;
       if ((fixedLength && window.spread() > 1 && apart)

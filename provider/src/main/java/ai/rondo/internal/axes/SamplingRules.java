@@ -70,6 +70,8 @@ final class SamplingRules {
         s.keep(0, axis);
       } else if (sizes.isEmpty() && scales[at] > 1 && scales[at] % 1 == 0 && isLocal(s)) {
         s.slide(axis, upsampling(s, (long) scales[at]));
+      } else if (!sizes.isEmpty() && multiple(sizes.get(at), size) > 1 && isLocal(s)) {
+        s.slide(axis, upsampling(s, multiple(sizes.get(at), size)));
       } else if (sizes.isEmpty()) {
         long scaled = (long) (scales[at] * (float) size.offset());
         s.add(size.isConstant() ? Size.of(scaled) : Size.unknown(size), 0, axis, MIXED);
@@ -78,6 +80,12 @@ final class SamplingRules {
         s.add(sizes.get(at), 0, axis, sizes.get(at).isConstant() ? MIXED : Link.Plain.UNDECIDED);
       }
     }
+  }
+
+  /** Returns how many times one size holds another, or 0 if that is no constant. */
+  private static long multiple(Size size, Size part) {
+    Size quotient = size.over(part);
+    return quotient != null && quotient.isConstant() ? quotient.offset() : 0;
   }
 
   /** Returns whether a Resize reads only the two nearest positions, wherever the axis ends. */

@@ -50,6 +50,9 @@ public final class Term {
   /** Why the node could not be decided, if more is known than that its rule did not apply. */
   @Nullable String obstacle;
 
+  /** For a Gather that cuts frames: how it does so. */
+  @Nullable Framing framing;
+
   boolean isData;
   boolean isOutput;
   boolean nested;
@@ -112,6 +115,11 @@ public final class Term {
   /** Returns the value, if it is the same on every run. */
   public @Nullable Tensor constant() {
     return constant;
+  }
+
+  /** Returns how the node cuts frames, if it is a Gather that does. */
+  public @Nullable Framing framing() {
+    return framing;
   }
 
   /** Returns the operands by position, with null for an omitted one. */

@@ -141,16 +141,19 @@ final class WindowRules {
     List<Size> shape = s.shape(0, filters.size());
     s.keep(0, 0);
     s.add(filters.get(1).times(Size.of(Nodes.integer(s.node, "group", 1))), 0, 1, MIXED);
-    boolean explicit =
-        Nodes.text(s.node, "auto_pad", "NOTSET").equals("NOTSET")
-            && !s.node.attributes().containsKey("output_shape");
+    String padding = Nodes.text(s.node, "auto_pad", "NOTSET");
     for (int at = 0; at < filters.size() - 2; at++) {
       long stride = setting(s, "strides", at, 1);
       long extent = extent(s, at, Site.constant(filters.get(at + 2)));
       long front = setting(s, "pads", at, 0);
       long back = setting(s, "pads", at + filters.size() - 2, 0);
       long added = setting(s, "output_padding", at, 0);
-      if (explicit) {
+      if (padding.startsWith("SAME")) {
+        long cut = extent - stride + added;
+        front = (Math.max(cut, 0) + (padding.equals("SAME_UPPER") ? 0 : 1)) / 2;
+        back = cut - front;
+      }
+      if (!s.node.attributes().containsKey("output_shape")) {
         // It is a convolution of positions that have been spread out, with zeros between them.
         Size after = Size.of(extent - stride - back + added);
         s.slide(at + 2, new Link.Window(extent - 1 - front, after, extent, 1, stride, 0));
@@ -180,9 +183,12 @@ final class WindowRules {
     Size size = s.shape(0).get(axis);
     if (!padding.startsWith("SAME")) {
       long after = setting(s, "pads", at + s.rank(0) - 2, 0);
-      if (Nodes.integer(s.node, "ceil_mode", 0) != 0 && padding.equals("NOTSET")) {
+      if (Nodes.integer(s.node, "ceil_mode", 0) != 0) {
+        if (after >= extent) {
+          throw new Site.Undecided();
+        }
         // The last window may overhang the padding, but must start before it.
-        after = Math.max(after, Math.min(after + stride, extent) - 1);
+        after = Math.min(after + stride, extent) - 1;
       }
       s.slide(axis, Link.Window.sliding(setting(s, "pads", at, 0), after, extent, stride));
       return;

@@ -2,6 +2,7 @@ package ai.rondo.internal.stream;
 
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.axes.Framing;
 import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.axes.Role;
 import ai.rondo.internal.axes.Role.Frames;
@@ -13,6 +14,7 @@ import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +62,10 @@ final class ChunkSizes {
 
   /** Returns a node that frames pass through or come from, with the sizes for one step. */
   Node corrected(Node node, Term result) {
+    Framing framing = result.framing();
+    if (framing != null) {
+      return StateWriter.reading(node, 1, indices(framing, result));
+    }
     List<String> inputs = new ArrayList<>(node.inputs());
     for (int i = 0; i < inputs.size(); i++) {
       Term operand = result.operandsByPosition().get(i);
@@ -109,8 +115,29 @@ final class ChunkSizes {
     if (place == null || !size.equals(result.size(place.axis()))) {
       throw undecided(result);
     }
+    if (rule == AxisRule.RESIZE) {
+      Size scale = known(result, size.over(result.operand(0).size(place.axis())));
+      return out.dimension(out.graph().wire(node.input(0)), place.axis()).mul(tally.before(scale));
+    }
     Wire positions = known(result, tally.fromInputs(place.positionsPerFrame()));
     return tally.length(schedule.clock(result)).mul(positions);
+  }
+
+  /** Returns the indices of the frames that are ready, within what the delay line gives. */
+  private Wire indices(Framing framing, Term result) {
+    Wire stride = tally.constant(framing.window().stride());
+    Wire limit = tally.length(schedule.clock(result)).mul(stride);
+    Wire starts = tally.constant(0).squeeze(0).apply("Range", limit.squeeze(0), stride.squeeze(0));
+    long[] shape =
+        new long
+            [known(result, result.shape()).size()
+                - known(result, result.operand(0).shape()).size()
+                + 1];
+    Arrays.fill(shape, 1);
+    shape[framing.axis()] = -1;
+    return starts
+        .reshape(shape)
+        .add(out.graph().constant("offsets", framing.offsets().cast(ElementType.INT64)));
   }
 
   /** Joins numbers into a value of the type and rank of one that they replace. */

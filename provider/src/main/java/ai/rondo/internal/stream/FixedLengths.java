@@ -31,7 +31,7 @@ final class FixedLengths {
   /** Returns the timeline of a folded model, whose {@code folded} has such targets opened. */
   static Timeline timeline(Model folded, Environment environment) {
     try {
-      Timeline timeline = Timeline.of(folded, environment);
+      Timeline timeline = Timelines.of(folded, environment);
       return timeline.fixedLength().isEmpty()
           ? timeline
           : opened(folded, environment).orElse(timeline);
@@ -54,7 +54,7 @@ final class FixedLengths {
     Graph graph = Graphs.joined(folded.graph().withNodes(List.of()), out.graph().build());
     try {
       return changed
-          ? Optional.of(Timeline.of(folded.withGraph(Graphs.prune(graph)), environment))
+          ? Optional.of(Timelines.of(folded.withGraph(Graphs.prune(graph)), environment))
               .filter(timeline -> timeline.fixedLength().isEmpty())
           : Optional.empty();
     } catch (UnsupportedModelException needsItsLength) {

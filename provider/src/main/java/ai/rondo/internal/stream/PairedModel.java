@@ -110,7 +110,7 @@ final class PairedModel {
       return null;
     }
     leftOut.forEach(Refusals::checkDirection);
-    Timeline timeline = Timeline.of(withoutPairs(terms, time), environment, pairs);
+    Timeline timeline = Timelines.of(withoutPairs(terms, time), environment, pairs);
     List<Node> carried =
         timeline.trace.carries().stream().map(carry -> carry.term().node()).toList();
     for (Node node : leftOut) {

@@ -25,6 +25,7 @@ public final class Practice implements Runnable {
   private final Round<StreamState> round;
   private final List<StreamState> copies = new ArrayList<>();
   private int together = 2;
+  private int paired;
   private int steps;
 
   public Practice(StreamState stream, Map<String, Tensor> inputs) {
@@ -53,6 +54,13 @@ public final class Practice implements Runnable {
   }
 
   private void stepTogether(int count) {
+    if (count != paired) {
+      // A stream's buffers fit its twin only if both are at the same position.
+      for (int i = 2; i < 2 + count; i++) {
+        copies.set(i + count, copies.get(i).copy());
+      }
+      paired = count;
+    }
     List<Map<String, Tensor>> all = Collections.nCopies(count, inputs);
     List<Map<String, Tensor>> results = round.step(copies.subList(2, 2 + count), all, null);
     round.step(copies.subList(2 + count, 2 + 2 * count), all, results);

@@ -68,12 +68,12 @@ final class ScheduledNodes {
       out.define(given.output(0), sizes.whole(result));
       return null;
     }
-    Node node = takesSizes(result) ? sizes.corrected(given, result) : given;
+    Node node = given;
     Feed feed = schedule.feed(result);
     if (feed == null) {
       out.active =
           trace.role(result) instanceof Frames ? tally.active(schedule.clock(result)) : null;
-      return node;
+      return takesSizes(result) ? sizes.corrected(node, result) : node;
     }
 
     out.active = tally.active(feed.clock());
@@ -81,8 +81,9 @@ final class ScheduledNodes {
       if (link.effect() == Link.Plain.LAST
           && trace.role(result.operand(link.operand())) instanceof Frames frames
           && frames.place().axis() == link.from()) {
-        return StateWriter.reading(
-            node, 0, lastFrame(Sequence.of(out, node, result, 0), feed.clock()));
+        node =
+            StateWriter.reading(
+                node, 0, lastFrame(Sequence.of(out, node, result, 0), feed.clock()));
       }
     }
     for (Map.Entry<Integer, Reach> operand : feed.reaches().entrySet()) {
@@ -93,7 +94,7 @@ final class ScheduledNodes {
       Sequence x = Sequence.of(out, node, result, operand.getKey());
       Node fed = StateWriter.reading(node, operand.getKey(), read(x, operand.getKey(), reach));
       if (!reach.exact()) {
-        addAndTrim(node, fed, x, reach, operand.getKey());
+        addAndTrim(node, sizes.corrected(fed, result), x, reach, operand.getKey());
         return null;
       }
       Map<String, Attribute> unpadded =
@@ -102,7 +103,7 @@ final class ScheduledNodes {
               : null;
       node = unpadded == null ? fed : withAttributes(fed, unpadded);
     }
-    return node;
+    return sizes.corrected(node, result);
   }
 
   /** Returns an output with only its real frames. */

@@ -122,7 +122,7 @@ public final class StateExposer {
   }
 
   private static Exposed exposeIn(Model unfolded, Pipeline pipeline, Use use) {
-    Timeline timeline = Timeline.of(pipeline.outline(unfolded), pipeline.environment());
+    Timeline timeline = Timelines.of(pipeline.outline(unfolded), pipeline.environment());
     return rewrite(unfolded, use == Use.FILE ? timeline.bySingleFrames() : timeline, use);
   }
 

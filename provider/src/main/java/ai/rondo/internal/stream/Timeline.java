@@ -1,6 +1,5 @@
 package ai.rondo.internal.stream;
 
-import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
@@ -26,10 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What becomes of time in a model that can be streamed. */
+/** What becomes of time in a model that can be streamed. {@link Timelines} finds one. */
 final class Timeline {
   final Model folded;
   final TimeInputs inputs;
@@ -46,12 +44,12 @@ final class Timeline {
   final @Nullable Schedule schedule;
 
   /** For a model that is steady only in whole stacks of frames: its timeline for single frames. */
-  private @Nullable Timeline unstacked;
+  @Nullable Timeline unstacked;
 
   /** The axes under the model's own declarations. */
-  private final Axes declared;
+  final Axes declared;
 
-  private Timeline(
+  Timeline(
       Model folded,
       Environment environment,
       Pairs pairs,
@@ -77,105 +75,12 @@ final class Timeline {
     checkSteps();
     Decoders.check(this);
     ScanStates.check(this);
-    folded.graph().outputs().forEach(output -> checkOrder(axes.term(output.name())));
+    inputs.places().keySet().forEach(input -> checkOrder(axes.term(input)));
+    outputs().forEach(this::checkOrder);
     schedule =
         trace.isSteady() || !isSchedulable()
             ? null
             : new Schedule(axes, trace, length, new GraphIndex(folded));
-  }
-
-  /**
-   * Analyses a folded model. If time cannot be followed for all the inputs that it declares, it may
-   * be for chunks of whole stacks of frames, or for narrower inputs, which {@link #folded} then
-   * declares.
-   *
-   * @throws UnsupportedModelException naming the node, unless chunks are shown to equal the whole
-   */
-  static Timeline of(Model folded, Environment environment) {
-    return of(folded, environment, Pairs.NONE);
-  }
-
-  /** Analyses what {@link PairedModel} leaves of a model with state pairs. */
-  static Timeline of(Model folded, Environment environment, Pairs pairs) {
-    Refusals.checkNesting(folded.graph());
-    Timeline declared = analyse(folded, environment, pairs, false);
-    Term doubt = declared.trace.doubt();
-    // A model of one fixed length has no longer whole that its chunks could differ from.
-    if (declared.length.isConstant()) {
-      return declared;
-    }
-    if (doubt == null) {
-      return declared.withBestSteps(environment);
-    }
-    List<Supplier<Timeline>> attempts = new ArrayList<>();
-    attempts.add(() -> analyse(folded, environment, pairs, true));
-    for (List<ValueInfo> inputs : NarrowerInputs.of(folded, environment, doubt)) {
-      attempts.add(
-          () ->
-              analyse(
-                  folded.withGraph(folded.graph().withInputs(inputs)), environment, pairs, false));
-    }
-    Timeline stacking = null;
-    for (Supplier<Timeline> attempt : attempts) {
-      try {
-        Timeline narrower = attempt.get();
-        if (narrower.knowsAnyLength() && !narrower.stacksAt(doubt.name())) {
-          return narrower.withBestSteps(environment);
-        }
-        // A Reshape to [-1, 2, F] would stack the frames of one row, but is more likely for two
-        // rows.
-        stacking = stacking == null && narrower.knowsAnyLength() ? narrower : stacking;
-      } catch (UnsupportedModelException e) {
-        // The refusal below names the node that stood in the way of the model as it is declared.
-      }
-    }
-    if (stacking != null) {
-      return stacking.withBestSteps(environment);
-    }
-    throw Refusals.of(
-        doubt.node(), doubt.obstacle().orElse("Rondo cannot tell whether it mixes time steps"));
-  }
-
-  private boolean stacksAt(String value) {
-    Term term = axes.find(value);
-    Schedule.Feed feed =
-        schedule == null || term == null || !term.isRegrouped() ? null : schedule.feed(term);
-    return feed != null && !feed.reaches().isEmpty();
-  }
-
-  /**
-   * Chooses what a step is, in a model that stacks frames. It may be a whole stack, if the model is
-   * then steady and nothing can depend on an unfinished one. Otherwise it is a single frame.
-   */
-  private Timeline withBestSteps(Environment environment) {
-    Timeline single = with(inputs.unstacked(), environment);
-    Timeline stacked =
-        schedule == null
-            ? this
-            : with(Objects.requireNonNull(TimeInputs.in(declared, true)), environment);
-    if (single == null || stacked == null || stacked == single || stacked.schedule != null) {
-      return single != null ? single : this;
-    }
-    if (single.schedule == null
-        || !single.schedule.countsOnlyGroupsOf(
-            stacked.frames() / single.frames(), single.outputs())) {
-      return single;
-    }
-    stacked.unstacked = single;
-    return stacked;
-  }
-
-  /** Returns the timeline for other steps, or null if time cannot be followed in those. */
-  private @Nullable Timeline with(TimeInputs other, Environment environment) {
-    try {
-      Timeline timeline =
-          other.places().equals(inputs.places())
-              ? this
-              : new Timeline(folded, environment, pairs, declared, other, Size.unknown());
-      return timeline.knowsAnyLength() ? timeline : null;
-    } catch (UnsupportedModelException e) {
-      return null;
-    }
   }
 
   /** Returns the timeline for a caller that cannot keep frames waiting until a stack is full. */
@@ -198,27 +103,6 @@ final class Timeline {
     } else if (schedule != null) {
       schedule.checkEnd(steps);
     }
-  }
-
-  private static Timeline analyse(
-      Model folded, Environment environment, Pairs pairs, boolean fromLast) {
-    Axes declared = new Axes(folded, environment, Axes.declaredShapes(folded), true);
-    TimeInputs inputs = TimeInputs.in(declared, fromLast);
-    if (inputs == null) {
-      throw Refusals.nothingToCarry(folded.graph());
-    }
-    try {
-      Timeline open = new Timeline(folded, environment, pairs, declared, inputs, Size.unknown());
-      // An export often fixes the length that its example had, and nothing in it needs that length.
-      if (!inputs.steps().isConstant() || (open.knowsAnyLength() && !pairs.mayNeedOneLength())) {
-        return open;
-      }
-    } catch (UnsupportedModelException e) {
-      if (!inputs.steps().isConstant()) {
-        throw e;
-      }
-    }
-    return new Timeline(folded, environment, pairs, declared, inputs, inputs.steps());
   }
 
   /** Throws if strides and look-ahead cannot be followed, and returns false if a doubt is left. */
@@ -275,7 +159,7 @@ final class Timeline {
     return length.isConstant() ? OptionalLong.of(length.offset()) : OptionalLong.empty();
   }
 
-  private boolean knowsAnyLength() {
+  boolean knowsAnyLength() {
     return !length.isConstant() && trace.doubt() == null;
   }
 
@@ -346,20 +230,35 @@ final class Timeline {
   }
 
   /**
-   * An output may list the frames row by row, as a head on flattened rows does, but no other way.
+   * An input or output may list the frames row by row, as a head on flattened rows does, but no
+   * other way.
    */
-  private void checkOrder(Term output) {
-    if (output.isComputed()
-        && trace.role(output) instanceof Frames frames
-        && !frames.place().outer().is(1)) {
-      Size outer = frames.place().outer();
-      if (TimeInputs.recurrentTerms(axes)
-          .map(term -> term.operand(0).size(1 - Recurrence.timeAxis(term.node())))
-          .noneMatch(outer::equals)) {
-        throw Refusals.of(
-            output.node(),
-            "it interleaves time with another axis, so the outputs of chunks cannot be joined");
-      }
+  private void checkOrder(Term port) {
+    if (!(trace.role(port) instanceof Frames frames)
+        || frames.place().outer().is(1)
+        || (length.isConstant() && !port.isComputed())) {
+      return;
+    }
+    Place rows = TimeInputs.rows(axes).placeIn(port);
+    boolean byRows =
+        (rows == null ? frames.place().axis() == 0 : rows.axis() == frames.place().axis())
+            && TimeInputs.recurrentTerms(axes)
+                .map(term -> term.operand(0).size(1 - Recurrence.timeAxis(term.node())))
+                .anyMatch(frames.place().outer()::equals);
+    if (!byRows) {
+      throw port.isComputed()
+          ? Refusals.of(
+              port.node(),
+              "it interleaves time with another axis, so the outputs of chunks cannot be joined")
+          : Refusals.of(
+              axes.terms().stream()
+                  .filter(term -> term.isRegrouped() && term.isData())
+                  .findFirst()
+                  .orElseThrow()
+                  .node(),
+              "it cuts input \""
+                  + port.name()
+                  + "\" into parts that run side by side, so a chunk of it is no piece of time");
     }
   }
 }

@@ -25,7 +25,7 @@ final class Unpadded {
     Node node = result.node();
     Description description = Description.of(node);
     AxisRule rule = description.rule();
-    if (rule == AxisRule.STFT || rule == AxisRule.POOL) {
+    if (rule == AxisRule.STFT || rule == AxisRule.POOL || rule == AxisRule.GATHER) {
       Window window = (Window) result.link(0, axis).effect();
       return window.before() == 0 && window.after().is(0) ? node.attributes() : null;
     }
