@@ -7,7 +7,8 @@ module ai.rondo.provider {
   exports ai.rondo;
   exports ai.rondo.training;
   exports ai.rondo.internal.cells to
-      ai.rondo.models;
+      ai.rondo.models,
+      ai.rondo.cli;
   exports ai.rondo.internal.compile to
       ai.rondo.models,
       ai.rondo.conformance;

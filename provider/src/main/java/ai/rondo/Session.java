@@ -143,14 +143,14 @@ public final class Session {
   /** Runs the model for chosen outputs, or with a deadline. */
   public Map<String, Tensor> run(Map<String, Tensor> inputs, RunOptions options) {
     return model
-        .programFor(inputs.keySet(), options.outputs())
+        .programFor(inputs, options.outputs())
         .run(inputs, options.timeoutNanos(), Tensor.class);
   }
 
   /** Runs a model whose inputs or outputs include sequences. */
   public Map<String, Value> runValues(Map<String, ? extends Value> inputs, RunOptions options) {
     return model
-        .programFor(inputs.keySet(), options.outputs())
+        .programFor(inputs, options.outputs())
         .run(inputs, options.timeoutNanos(), Value.class);
   }
 
@@ -273,6 +273,6 @@ public final class Session {
     if (runs < 1) {
       throw new InvalidDataException("runs is " + runs + ", expected at least 1");
     }
-    return model.programFor(inputs.keySet(), null).profile(inputs, runs);
+    return model.programFor(inputs, null).profile(inputs, runs);
   }
 }

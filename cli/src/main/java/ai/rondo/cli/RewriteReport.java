@@ -5,6 +5,7 @@ import ai.rondo.Session;
 import ai.rondo.conformance.Comparison;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.cells.Cells;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.stream.Chunks;
@@ -27,8 +28,10 @@ final class RewriteReport {
    */
   static boolean print(
       Model before, Model exposed, Model after, Arguments arguments, Terminal terminal) {
+    // A session would raise the original's cells too, and so compare the rewrite with itself.
     Optional<Original> original =
-        Original.run(before, "the two models are not compared", arguments, terminal);
+        Original.run(
+            Cells.asWritten(before), "the two models are not compared", arguments, terminal);
     printNodes(before, after, terminal);
     if (original.isEmpty()) {
       return true;

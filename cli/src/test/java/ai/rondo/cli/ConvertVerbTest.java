@@ -6,8 +6,10 @@ import ai.rondo.Session;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.graph.Emitter;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.models.Activation;
 import ai.rondo.models.NetworkBuilder;
@@ -118,6 +120,29 @@ class ConvertVerbTest {
     Model model = ModelFiles.read(result);
     assertThat(model.functions().isEmpty()).isEqualTo(flags.contains("--portable"));
     assertThat(model.graph().inputs()).hasSize(flags.contains("--streaming") ? 7 : 3);
+  }
+
+  @Test
+  void fuseWritesAnUnrolledCellAsOneNode() {
+    Emitter cell = new Emitter(new GraphBuilder("unrolled", 17));
+    GraphBuilder graph = cell.graph();
+    Wire x = graph.input(ValueInfo.tensor("x", ElementType.FLOAT, "3", "N", "2"));
+    Wire h = graph.input(ValueInfo.tensor("h", ElementType.FLOAT, "N", "2"));
+    Wire w = graph.constant("w", Tensor.of(new float[] {1, 0.5f, -1, 0.25f}, 2, 2));
+    Wire r = graph.constant("r", Tensor.of(new float[] {0.5f, 0, -0.5f, 1}, 2, 2));
+    for (int t = 0; t < 3; t++) {
+      h = cell.select(x, t).matMul(w).add(h.matMul(r)).tanh();
+    }
+    graph.output(h, ValueInfo.tensor("y", ElementType.FLOAT, "N", "2"));
+    ModelFiles.write(graph.buildModel(), source);
+
+    assertThat(convert(source, "--fuse")).as(output()).isZero();
+
+    assertThat(output()).containsPattern("y +\\S+ +largest difference \\S+ +ok");
+    assertThat(ModelFiles.read(result).graph().nodes())
+        .extracting(Node::operator)
+        .containsOnlyOnce("RNN")
+        .doesNotContain("MatMul", "Transpose");
   }
 
   @Test

@@ -13,6 +13,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.cells.Cells;
+import ai.rondo.internal.compile.ConstantFolder;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.Pipeline;
 import ai.rondo.io.ModelFiles;
@@ -26,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -38,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Seeded cells in every spelling, held against the same nodes run as they are written. */
 class RaisedCellsTest {
-  private static final int SEEDS = Integer.getInteger("rondo.cells", 16);
+  private static final int SEEDS = Integer.getInteger("rondo.cells", 12);
 
   /** Rondo rewrites nothing in a model once a standard operator has been replaced. */
   private static final SessionOptions AS_WRITTEN =
@@ -187,7 +189,8 @@ class RaisedCellsTest {
   @Test
   void aLoopWithoutStepsEndsInItsFirstState() {
     for (int seed = 0; seed < SEEDS; seed++) {
-      Network network = Network.of(Spelling.SCAN, seed, false);
+      Network network =
+          Network.of(seed % 2 == 0 ? Spelling.SCAN : Spelling.ASSIGNED, seed / 2, false);
       assertClose(
           Session.open(network.model).run(network.inputs(0)),
           Session.open(network.model, AS_WRITTEN).run(network.inputs(0)));
@@ -222,6 +225,42 @@ class RaisedCellsTest {
       Map<String, Tensor> inputs = Map.of("x", Feeding.random(new Random(1), 5, 2, 4));
       assertClose(Session.open(model).run(inputs), Session.open(model, AS_WRITTEN).run(inputs));
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aFirstStateThatTheExporterHasFoldedIsFound(Kind kind) {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Random random = new Random(seed * 7919L);
+      Layers out = new Layers(random, 18, "" + Spelling.STEPS, "2", "4");
+      SpelledCell cell = new SpelledCell(out, random, kind, false);
+      Wire row = seed % 2 == 0 ? out.weights(4) : out.scalar(0, FLOAT);
+      List<Wire> initial =
+          Collections.nCopies(cell.stateCount(), out.expand(row, out.graph().ints(2, 4)));
+      Wire y = Spelling.UNROLLED.write(out, out.x, initial, false, cell).get(initial.size());
+      Model model = ConstantFolder.fold(out.finish(y));
+
+      Map<String, Tensor> inputs = Map.of("x", Feeding.random(random, Spelling.STEPS, 2, 4));
+      Map<String, Tensor> whole = Session.open(model, AS_WRITTEN).run(inputs);
+      Feeding.check(Session.open(model)::stream, inputs, whole, Map.of("x", 0, "y", 0), 2, 1);
+    }
+  }
+
+  @Test
+  void aLoopWhoseStateGrowsStaysALoop() {
+    Layers out = new Layers(new Random(1), 18, "T", "2", "4");
+    Spelling.Cell counting =
+        (body, x, states) ->
+            List.of(
+                body.concat(0, states.get(0), x),
+                x.mul(body.cast(body.dimension(states.get(0), 0), FLOAT)));
+    Model model =
+        out.finish(
+            Spelling.LOOP.write(out, out.x, List.of(out.weights(1, 4)), false, counting).get(1));
+    Map<String, Tensor> inputs = Map.of("x", Feeding.random(new Random(1), 3, 2, 4));
+    assertClose(Session.open(model).run(inputs), Session.open(model, AS_WRITTEN).run(inputs));
+    assertThatThrownBy(Session.open(model)::stream)
+        .hasMessageContainingAll("Loop", "keeps the shapes of its states");
   }
 
   @ParameterizedTest

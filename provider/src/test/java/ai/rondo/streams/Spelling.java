@@ -27,10 +27,12 @@ enum Spelling {
   LIST,
   /** A Loop that assigns to {@code y[t]}. */
   ASSIGNED,
+  /** A Loop that joins each step to a tensor. */
+  JOINED,
   /** A Loop with an index and a condition of its own, as tf2onnx writes it. */
   WHILE;
 
-  static final List<Spelling> LOOPS = List.of(SCAN, LOOP, LIST, ASSIGNED, WHILE);
+  static final List<Spelling> LOOPS = List.of(SCAN, LOOP, LIST, ASSIGNED, JOINED, WHILE);
 
   /** The length of an unrolled sequence. */
   static final int STEPS = 5;
@@ -104,6 +106,10 @@ enum Spelling {
     } else if (this == ASSIGNED) {
       operands.add(out.filled(out.shape(x), 0, FLOAT));
       results.add(extra.apply("ScatterND", count.reshape(1, 1), y.unsqueeze(0)));
+    } else if (this == JOINED) {
+      Wire none = out.concat(0, graph.ints(0), out.slice(out.shape(x), 0, 1, 3));
+      operands.add(out.filled(none, 0, FLOAT));
+      results.add(body.concat(0, extra, y.unsqueeze(0)));
     } else if (this == WHILE) {
       Wire following = count.add(body.scalar(1, INT64));
       operands.set(0, graph.constant("any", Tensor.of(new long[] {Long.MAX_VALUE})));

@@ -231,19 +231,28 @@ final class Body {
     nodes = written.nodes();
   }
 
-  /** Drops the states and nodes that no output needs, and returns all that the rest reads. */
+  /** Drops the nodes that no state or output needs, and returns all that the rest reads. */
   Set<String> prune() {
-    Set<String> needed = new HashSet<>();
-    stacked.forEach(output -> needed.add(output.slice()));
-    Predicate<State> live = state -> !state.last().isEmpty() || needed.contains(state.before());
-    for (int size = -1; size < needed.size(); ) {
-      size = needed.size();
-      states.stream().filter(live).toList().forEach(state -> needed.add(state.after()));
-      needed.addAll(Graphs.captures(Graphs.prune(graph(needed))));
+    Graph graph = Graphs.prune(graph(results(states)));
+    nodes = graph.nodes();
+    return Graphs.captures(graph);
+  }
+
+  /** Drops the states that no output needs. */
+  private void pruneStates() {
+    List<State> live = states.stream().filter(state -> !state.last().isEmpty()).toList();
+    for (int known = -1; known < live.size(); ) {
+      known = live.size();
+      Set<String> read = Graphs.captures(Graphs.prune(graph(results(live))));
+      live = states.stream().filter(s -> !s.last().isEmpty() || read.contains(s.before())).toList();
     }
-    states.removeIf(live.negate());
-    nodes = Graphs.prune(graph(needed)).nodes();
-    return needed;
+    states.retainAll(live);
+  }
+
+  /** Returns the body's names for the next values of some states, and for its stacked outputs. */
+  List<String> results(List<State> some) {
+    return Stream.concat(some.stream().map(State::after), stacked.stream().map(Slices::slice))
+        .toList();
   }
 
   private Graph graph(Collection<String> outputs) {
@@ -252,6 +261,7 @@ final class Body {
 
   /** Adds the Scan, unless it has nothing left to give, and the nodes that follow it. */
   void write(Scope scope) {
+    pruneStates();
     Set<String> needed = prune();
     // One input must stay, to give the number of trips.
     Slices first = scanned.get(0);
@@ -280,9 +290,7 @@ final class Body {
     }
     nodes.forEach(body::add);
     stacked.forEach(output -> outputs.add(output.whole()));
-    for (String name :
-        Stream.concat(states.stream().map(State::after), stacked.stream().map(Slices::slice))
-            .toList()) {
+    for (String name : results(states)) {
       Term result = scope.term(name);
       ValueInfo found = declare(body.freshName(name), scope.type(result), result.shape());
       ValueType type =

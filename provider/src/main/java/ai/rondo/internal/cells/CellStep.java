@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -179,7 +180,7 @@ record CellStep(
   }
 
   /**
-   * Returns the layer that this is a step of.
+   * Returns the layer that this is a step of, with as many weights of the state as it shows.
    *
    * @param state the hidden state before the step, or null if its products have been folded away
    */
@@ -194,14 +195,14 @@ record CellStep(
     }
 
     List<List<Weights>> onInputs = new ArrayList<>();
-    List<Weights> onState = new ArrayList<>();
+    Map<Integer, Weights> onState = new TreeMap<>();
     for (int i = 0; i < gates.size(); i++) {
       Map<Part, Weights> left = new HashMap<>(gates.get(i).products());
       if (!(gru && i == 3)) {
         onInputs.add(inputs.stream().map(input -> known(left.remove(input))).toList());
       }
-      if (state != null && !(gru && i == 2)) {
-        onState.add(known(left.remove(state)));
+      if (left.containsKey(state) && !(gru && i == 2)) {
+        onState.put(i, left.remove(state));
       }
       require(left.isEmpty());
     }

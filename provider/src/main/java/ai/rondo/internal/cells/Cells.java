@@ -37,6 +37,9 @@ public final class Cells {
   /** The opset that brought today's Scan. */
   private static final int FIRST_OPSET = 9;
 
+  /** A domain without operators. A model that imports it is not raised. */
+  private static final String AS_WRITTEN = "ai.rondo.as_written";
+
   private final Model model;
   private final Environment environment;
   private final GraphIndex index;
@@ -56,6 +59,11 @@ public final class Cells {
   /** Returns the model with its cells raised and its other loops as Scans, or else as it is. */
   public static Model raise(Model model, Environment environment) {
     return raise(model, environment, Map.of(), true);
+  }
+
+  /** Returns the model with a mark that keeps its cells and loops as they are written. */
+  public static Model asWritten(Model model) {
+    return model.withOpset(AS_WRITTEN, 1);
   }
 
   /**
@@ -118,6 +126,7 @@ public final class Cells {
   private static Model raise(
       Model model, Environment environment, Map<String, String> tied, boolean anyLoop) {
     if (model.opsets().getOrDefault("", 0) < FIRST_OPSET
+        || model.opsets().containsKey(AS_WRITTEN)
         || environment.operators().replacesStandardOperators()) {
       return model;
     }

@@ -61,13 +61,15 @@ final class CountedLoop {
       found = body.scanned.size();
     }
     require(!body.scanned.isEmpty());
+    Scope settled = scope;
     for (State state : List.copyOf(body.states)) {
       Term after = scope.original(scope.term(state.after()));
       if (scope.operator(after).equals("SequenceInsert")) {
         stackList(state, after, scope);
       } else if (scope.operator(after).equals("ScatterND")) {
-        Scope inner = scope;
-        Unfit.attempt(() -> stackAssignments(state, after, inner, trips));
+        Unfit.attempt(() -> stackAssignments(state, after, settled, trips));
+      } else if (scope.operator(after).equals("Concat") && isOnlyExtended(state, loop.body())) {
+        Unfit.attempt(() -> stackAppended(state, after, settled));
       }
     }
 
@@ -173,12 +175,46 @@ final class CountedLoop {
 
   private static boolean isOnlyStacked(String list, Graph graph) {
     return !Graphs.names(graph.outputs()).contains(list)
-        && graph.nodes().stream()
-            .filter(node -> Graphs.reads(node).contains(list))
+        && readers(graph, list).stream()
             .allMatch(
                 node ->
                     node.operator().equals("ConcatFromSequence")
                         && Nodes.integer(node, "new_axis", 0) != 0);
+  }
+
+  /** A tensor that grows must not have lent its first shape to anything that was simplified. */
+  private static boolean isOnlyExtended(State state, Graph body) {
+    String value = state.before();
+    for (String operator = "Concat"; !value.equals(state.after()); operator = "Identity") {
+      List<Node> readers = readers(body, value);
+      if (readers.size() != 1 || !readers.get(0).operator().equals(operator)) {
+        return false;
+      }
+      value = readers.get(0).output(0);
+    }
+    return readers(body, value).isEmpty();
+  }
+
+  private static List<Node> readers(Graph graph, String value) {
+    return graph.nodes().stream().filter(node -> Graphs.reads(node).contains(value)).toList();
+  }
+
+  /** Stacks the steps that are joined to a tensor which starts empty, and returns that state. */
+  private State stackAppended(State state, Term concat, Scope scope) {
+    require(concat.operands().size() == 2 && concat.operand(0).name().equals(state.before()));
+    int axis = Scope.axis(concat);
+    Term step = concat.operand(1);
+    require(scope.term(state.initial()).size(axis).is(0) && shape(step).get(axis).is(1));
+    return stack(state, body.append(inner -> inner.graph().wire(step.name()).squeeze(axis)), axis);
+  }
+
+  private State stack(State state, String slice, int axis) {
+    body.states.remove(state);
+    gone.add(state.before());
+    if (!state.last().isEmpty()) {
+      body.stacked.add(new Slices(state.last(), slice, axis, false));
+    }
+    return state;
   }
 
   /** Stacks what {@code y[t] = v} or {@code y[:, t] = v} assigns, and returns that state. */
@@ -212,12 +248,7 @@ final class CountedLoop {
     String name = update.name();
     String slice =
         body.append(inner -> Draft.withUnitAxes(inner.graph().wire(name), 0, given, step));
-    body.states.remove(state);
-    gone.add(state.before());
-    if (!state.last().isEmpty()) {
-      body.stacked.add(new Slices(state.last(), slice, axis, false));
-    }
-    return state;
+    return stack(state, slice, axis);
   }
 
   /** Returns the value whose elements were only repeated or given other axes to make this one. */

@@ -31,6 +31,21 @@ record Gate(Map<Part, Weights> products, Bias bias) {
       return scaled(out, block.byOutput() ? wire : wire.transpose(1, 0), scale, type);
     }
 
+    /** Returns a square block of a constant, row by row, as [outputs,inputs]. */
+    double[] values(int size, Scope scope) {
+      Tensor matrix = known(scope.index().constant(block.matrix().name()));
+      double[] all = matrix.toDoubleArray();
+      int columns = matrix.shape()[1];
+      double[] values = new double[size * size];
+      for (int i = 0; i < values.length; i++) {
+        int output = block.firstOutput() + i / size;
+        int input = block.firstInput() + i % size;
+        values[i] =
+            scale * all[block.byOutput() ? output * columns + input : input * columns + output];
+      }
+      return values;
+    }
+
     private Wire cut(Draft out, Wire wire, int axis, long from, long count) {
       return block.matrix().size(axis).is(count) ? wire : out.slice(wire, axis, from, from + count);
     }
@@ -70,8 +85,8 @@ record Gate(Map<Part, Weights> products, Bias bias) {
               } else if (!(factor instanceof Part part)) {
                 Arrays.setAll(numbers, i -> numbers[i] + scale);
               } else if (scope.index().constant(part.value().name()) != null) {
-                double[] row = repeatedRow(part);
-                Arrays.setAll(numbers, i -> numbers[i] + scale * row[part.from() + i]);
+                double[] row = repeatedRow(part, scope);
+                Arrays.setAll(numbers, i -> numbers[i] + scale * row[i]);
               } else if (!scope.isZero(part.value())) {
                 require(part.rows().is(1) && part.step() != Part.EACH);
                 computed.put(part, scale);
@@ -80,13 +95,13 @@ record Gate(Map<Part, Weights> products, Bias bias) {
     return new Gate(products, new Bias(computed, Arrays.stream(numbers).boxed().toList()));
   }
 
-  /** Returns the row of a constant whose rows are all alike. */
-  private static double[] repeatedRow(Part part) {
-    double[] all = known(part.value().constant()).toDoubleArray();
+  /** Returns the columns of a constant whose rows are all alike. */
+  static double[] repeatedRow(Part part, Scope scope) {
+    double[] all = known(scope.index().constant(part.value().name())).toDoubleArray();
     int width = part.all().width();
     require(all.length >= width);
     require(Arrays.equals(all, 0, all.length - width, all, width, all.length));
-    return all;
+    return Arrays.copyOfRange(all, part.from(), part.from() + part.width());
   }
 
   private static Wire scaled(Draft out, Wire value, double scale, ElementType type) {

@@ -125,7 +125,7 @@ final class Hoisting {
     Parts parts = algebra.parts;
     CellStep step = known(CellStep.giving(parts.source(scope.term(hidden.after())), algebra));
     Part before = Part.of(scope.term(hidden.before()));
-    Layer layer = step.layer(before);
+    Layer layer = step.layer(before).complete();
     require(layer.sources().noneMatch(source -> Body.isInner(scope, source.name())));
     List<State> states = new ArrayList<>(List.of(hidden));
     if (step.memory() != null) {
@@ -170,10 +170,8 @@ final class Hoisting {
 
   /** Returns whether the rest of the body needs no state of a raised cell, nor its gates. */
   private boolean isWhole() {
-    List<String> results = new ArrayList<>(body.stacked.stream().map(Slices::slice).toList());
-    body.states.stream()
-        .filter(state -> !raised.containsKey(state))
-        .forEach(state -> results.add(state.after()));
+    List<String> results =
+        body.results(body.states.stream().filter(state -> !raised.containsKey(state)).toList());
     Graph graph = scope.index().graph();
     List<Node> left =
         graph.nodes().stream()

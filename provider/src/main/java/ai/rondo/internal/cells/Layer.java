@@ -35,18 +35,19 @@ record Layer(
     int size,
     List<Integer> widths,
     List<List<Weights>> onInputs,
-    List<Weights> onState,
+    Map<Integer, Weights> onState,
     List<Bias> biases) {
 
-  /** Returns what is left of the layer in a step whose state is zero. */
-  Layer withoutState() {
-    return new Layer(kind, size, widths, onInputs, List.of(), biases);
+  /** Returns the layer, after checking that each gate has weights for the state. */
+  Layer complete() {
+    require(onState.size() == onInputs.size());
+    return this;
   }
 
   /** Returns the values that the weights and biases are taken from. */
   Stream<Term> sources() {
     return Stream.concat(
-        Stream.concat(onInputs.stream().flatMap(List::stream), onState.stream())
+        Stream.concat(onInputs.stream().flatMap(List::stream), onState.values().stream())
             .map(weights -> weights.block().matrix()),
         biases.stream().flatMap(bias -> bias.computed().keySet().stream()).map(Part::value));
   }
@@ -77,7 +78,8 @@ record Layer(
       gate.forEach(block -> blocks.add(block.write(out, size, widths.get(blocks.size()), type)));
       w.add(out.concat(1, blocks));
     }
-    List<Wire> r = onState.stream().map(block -> block.write(out, size, size, type)).toList();
+    List<Wire> r =
+        onState.values().stream().map(block -> block.write(out, size, size, type)).toList();
 
     List<Wire> operands = new ArrayList<>();
     Collections.addAll(

@@ -10,7 +10,9 @@ import ai.rondo.graph.Wire;
 import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.axes.Term;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -115,7 +117,7 @@ final class UnrolledCells {
   }
 
   private Chain chainTo(Link last) {
-    Layer layer = last.step().layer(last.state());
+    Layer layer = last.step().layer(last.state()).complete();
     List<Link> links = new ArrayList<>();
     for (Link link = last; link != null; link = before(link, layer)) {
       links.add(link);
@@ -137,11 +139,18 @@ final class UnrolledCells {
         return new Link(step, earlier);
       }
     }
+    return Unfit.attempt(() -> start(step, layer));
+  }
+
+  private Link start(CellStep step, Layer layer) {
     Part kept = step.memory() == null ? step.kept() : null;
-    boolean starts =
-        (kept == null || scope.isZero(kept.value()))
-            && layer.withoutState().equals(Unfit.attempt(() -> step.layer(null)));
-    return starts ? new Link(step, null) : null;
+    double[] row = FoldedStart.of(layer, step.layer(kept), kept, scope);
+    if (kept != null || Arrays.stream(row).allMatch(element -> element == 0)) {
+      return new Link(step, kept);
+    }
+    Tensor state = Tensor.wrap(row, row.length).cast(known(scope.type(step.output().value())));
+    String name = out.graph().constant("initial", state).name();
+    return new Link(step, Part.of(out.scope().term(name)));
   }
 
   /** Writes a chain's node, stepping in whichever direction the inputs are stored. */

@@ -4,10 +4,14 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.cells.Cells;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Failures;
 import ai.rondo.internal.plan.Program;
+import ai.rondo.tensor.Tensor;
+import ai.rondo.tensor.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -26,12 +30,14 @@ import org.jspecify.annotations.Nullable;
 public final class LoadedModel {
   private static final int MAX_VARIANTS = 8;
 
-  private record Request(Set<String> overridden, @Nullable List<String> outputs) {}
+  private record Request(
+      Set<String> overridden, @Nullable List<String> outputs, boolean asWritten) {}
 
   private final Pipeline pipeline;
   private final Graph source;
   private final Set<String> overridable = new HashSet<>();
 
+  private final boolean hasLoop;
   private final Model folded;
   private final Program main;
   private final Map<Request, Program> variants = new LinkedHashMap<>();
@@ -45,6 +51,11 @@ public final class LoadedModel {
       }
     }
 
+    boolean loop = false;
+    for (Node node : source.nodes()) {
+      loop |= node.operator().equals("Loop");
+    }
+    hasLoop = loop;
     folded = fold(accepting(Set.of()));
     main = pipeline.plan(folded, false);
   }
@@ -110,9 +121,28 @@ public final class LoadedModel {
     if (outputs == null && (overridable.isEmpty() || Collections.disjoint(overridable, fed))) {
       return main;
     }
+    return variant(new Request(overridden(fed), outputs, false));
+  }
+
+  /**
+   * Returns the program for a call with these inputs. A Loop that makes no trip gives the shapes
+   * that its body declares, which nothing else does, so an empty input runs it as it is written.
+   */
+  public Program programFor(Map<String, ? extends Value> inputs, @Nullable List<String> outputs) {
+    if (hasLoop) {
+      for (Value input : inputs.values()) {
+        if (input instanceof Tensor tensor && tensor.size() == 0) {
+          return variant(new Request(overridden(inputs.keySet()), outputs, true));
+        }
+      }
+    }
+    return programFor(inputs.keySet(), outputs);
+  }
+
+  private Set<String> overridden(Set<String> fed) {
     Set<String> overridden = new HashSet<>(fed);
     overridden.retainAll(overridable);
-    return variant(new Request(overridden, outputs));
+    return overridden;
   }
 
   private synchronized Program variant(Request request) {
@@ -139,7 +169,9 @@ public final class LoadedModel {
     if (outputs != null) {
       graph = graph.withOutputs(declare(outputs));
     }
-    return pipeline.plan(fold(graph), outputs != null);
+    Model form = pipeline.source().withGraph(graph);
+    return pipeline.plan(
+        pipeline.fold(request.asWritten() ? Cells.asWritten(form) : form), outputs != null);
   }
 
   private Model fold(Graph graph) {
