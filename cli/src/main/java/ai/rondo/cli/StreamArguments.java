@@ -86,16 +86,16 @@ record StreamArguments(Steps stream, StepInputs inputs, List<String> outputs) {
               + " need a mark that no pair gives; stream the model that it was made from");
     }
     if (stream != null && arguments.integer("context", 0, 0) > 0) {
+      String wayOut =
+          "with %s, each frame and its context are a whole window"
+              .formatted(pairs.isEmpty() ? "--stateless" : "--windows");
       if (steps.delayed().isPresent()) {
         throw new UsageException(
-            "the stream keeps the context that the model needs, so leave out --context; with "
-                + (pairs.isEmpty() ? "--stateless" : "--windows")
-                + ", each frame and its context are a whole window");
+            "the stream keeps the context that the model needs, so leave out --context; " + wayOut);
       }
       if (!stream.timing().inputAxes().isEmpty()) {
         terminal.note(
-            "the model's layers keep their own state, so they see the context twice; --stateless"
-                + " runs each frame by itself");
+            "the model's layers keep their own state, so they see the context twice; " + wayOut);
       }
     }
     List<ValueInfo> fed =

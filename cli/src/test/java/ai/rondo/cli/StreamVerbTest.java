@@ -162,6 +162,23 @@ class StreamVerbTest {
   }
 
   @Test
+  void pairsAloneAreCarriedOnlyOnRequest() throws IOException {
+    GraphBuilder graph = new GraphBuilder("both", 17);
+    Wire one = graph.constant("one", Tensor.of(new float[] {1}, 1, 1, 1));
+    Wire none = graph.wire("");
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "T", "1", "1"));
+    Wire h = graph.input(ValueInfo.tensor("h0", FLOAT, "1", "1", "1"));
+    Map<String, Attribute> sums = Map.of("activations", new Attribute.Texts(List.of("Relu")));
+    List<Wire> first = graph.op("RNN", sums, 2, List.of(x, one, one, none, none, h));
+    graph.output(first.get(0).squeeze(1).apply("RNN", sums, one, one), ValueInfo.undeclared("y"));
+    graph.output(first.get(1), ValueInfo.undeclared("hn"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("two.onnx"));
+    Files.writeString(folder.resolve("s.csv"), "a\n1\n1\n1\n");
+    assertThat(rondo("stream @two.onnx --csv @s.csv").values()).containsExactly(1, 3, 6);
+    assertThat(rondo("stream @two.onnx --csv @s.csv --windows").values()).containsExactly(1, 2, 3);
+  }
+
+  @Test
   void anUncertainStateIsAConstantOnceItIsGiven() {
     GraphBuilder graph = new GraphBuilder("steered", 17);
     Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "1", "1"));

@@ -93,7 +93,7 @@ public final class DelayedResults implements Layout {
       if (first) {
         lines.accept(Results.header(rate, outputs, values.stream().map(Tensor::size).toList()));
       }
-      List<String> cells = new ArrayList<>(List.of(Results.start(frames.start(), rate)));
+      List<String> cells = new ArrayList<>(List.of(Results.start((double) frames.start(), rate)));
       values.forEach(value -> cells.addAll(CsvLine.cells(value)));
       lines.accept(CsvLine.of(cells));
     }

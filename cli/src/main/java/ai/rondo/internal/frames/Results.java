@@ -49,7 +49,7 @@ public final class Results implements Layout {
                 + "; --fetch chooses outputs");
       }
       List<String> cells = new ArrayList<>();
-      cells.add(start(frames.start(), rate));
+      cells.add(start((double) frames.start(), rate));
       values.forEach(value -> cells.addAll(CsvLine.cells(value)));
       lines.accept(CsvLine.of(cells));
     }

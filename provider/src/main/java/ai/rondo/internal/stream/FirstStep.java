@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +53,7 @@ final class FirstStep {
         return start(plan, known, arguments, state -> plan.ports.firstShape(state, given));
       } catch (InvalidDataException failure) {
         try {
-          return start(plan, known, arguments, shapesAfterOneZero(plan, arguments, known)::get);
+          return start(plan, known, arguments, shapesAfterOneZero(plan, arguments, known));
         } catch (InvalidDataException same) {
           throw failure;
         }
@@ -64,7 +65,7 @@ final class FirstStep {
    * Runs the step with 1 for each open axis of the states, and returns the shapes that they take
    * on. Some models broadcast a state, so that their callers need not know its size.
    */
-  private static Map<ValueInfo, int[]> shapesAfterOneZero(
+  private static Function<ValueInfo, int[]> shapesAfterOneZero(
       StreamPlan plan, Value[] arguments, @Nullable DenseTensor[] known) {
     Limits limits = plan.model.environment().limits();
     for (int i = 0; i < known.length; i++) {
@@ -89,7 +90,7 @@ final class FirstStep {
         shapes.put(plan.state(i), next.shape().clone());
       }
     }
-    return shapes;
+    return state -> Objects.requireNonNull(shapes.get(state));
   }
 
   private static DenseTensor[] start(
