@@ -280,6 +280,13 @@ class DelayedStreamTest {
   }
 
   @Test
+  void windowsAlongTwoOpenAxesDoNotTellWhichIsTime() {
+    net = new Layers(random, 17, "1", "1", "F", "T");
+    assertThatThrownBy(open(net.x.apply("Conv", net.weights(1, 1, 3, 3)))::stream)
+        .hasMessageContaining("just one open axis");
+  }
+
+  @Test
   void theFirstHalfOfASequenceIsRefused() {
     Wire half = net.dimension(net.x, 2).div(net.graph().ints(2));
     Wire y = net.recurrent(net.x).apply("Slice", net.graph().ints(0), half, net.graph().ints(2));

@@ -125,21 +125,7 @@ public record TimeInputs(Map<String, Place> places, Size steps, Set<String> leng
     List<Seed> seeds = new ArrayList<>(stepped(axes, true));
     seeds.sort(Comparator.comparing(seed -> seed.size().isConstant()));
     if (seeds.isEmpty()) {
-      // Padding in front is the surest sign of time, and a slice the least sure.
-      seeds.addAll(
-          linked(
-              axes,
-              effect ->
-                  effect instanceof Link.Window w
-                      && w.before() > 0
-                      && w.before() > w.after().offset()));
-      seeds.addAll(
-          linked(
-              axes,
-              effect -> effect instanceof Link.Window w && (w.before() > 0 || w.extent() > 1)));
-      seeds.addAll(linked(axes, effect -> effect == Link.Plain.SUMS));
-      seeds.addAll(linked(axes, effect -> effect instanceof Link.Window));
-      seeds.removeIf(seed -> seed.size().isConstant());
+      seeds.addAll(slidAlong(axes));
     }
     if (seeds.isEmpty()) {
       // A model that was exported for one frame still pads that frame's past.
@@ -151,6 +137,27 @@ public record TimeInputs(Map<String, Place> places, Size steps, Set<String> leng
     }
     seeds.addAll(stepped(axes, false));
     return seeds;
+  }
+
+  /**
+   * Returns the open axes along which nodes pad, slide or sum. Causal padding tells which of them
+   * is time. Without it, there is none if they differ, as an image's height and width do.
+   */
+  private static List<Seed> slidAlong(Axes axes) {
+    List<Seed> causal =
+        linked(
+            axes,
+            effect ->
+                effect instanceof Link.Window w && w.before() > Math.max(w.after().offset(), 0));
+    List<Seed> all =
+        linked(axes, effect -> effect instanceof Link.Window || effect == Link.Plain.SUMS);
+    causal.removeIf(seed -> seed.size().isConstant());
+    all.removeIf(seed -> seed.size().isConstant());
+    boolean oneAxis =
+        all.stream().allMatch(seed -> seed.size().sharesSourceWith(all.get(0).size()));
+    return causal.isEmpty() && !oneAxis
+        ? List.of()
+        : Stream.concat(causal.stream(), all.stream()).toList();
   }
 
   /** Returns the axes of the data on which some node has such an effect. */

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ public final class Pace {
    * @param growth the frames that it gains in each period
    * @param ready the frames that are ready after each number of steps, for two periods
    */
-  private record Output(int axis, long growth, long[] ready) {}
+  private record Output(int axis, long growth, IntToLongFunction ready) {}
 
   /** How many frames of the first input with a time axis make a step. */
   final long frames;
@@ -70,7 +71,10 @@ public final class Pace {
                 : Objects.requireNonNull(tables.get(schedule.clock(term).ready()));
         outputs.put(
             term.name(),
-            new Output(framed.place().axis(), ready[start + period] - ready[start], ready));
+            new Output(
+                framed.place().axis(),
+                ready[start + period] - ready[start],
+                steps -> ready[steps]));
       }
     }
   }
@@ -100,19 +104,27 @@ public final class Pace {
    * Returns by how many of the first input's frames an output lags behind its rate, at the most.
    */
   public long delay(String name) {
+    if (!timeline.canHoldFrames()) {
+      return 0;
+    }
     Output output = Objects.requireNonNull(outputs.get(name));
-    return IntStream.range(0, output.ready.length)
+    return IntStream.range(0, fruitless.length)
         .mapToLong(
             steps ->
-                (steps + 1) * frames - 1 - output.ready[steps] * period * frames / output.growth)
+                (steps + 1) * frames
+                    - 1
+                    - output.ready.applyAsLong(steps) * period * frames / output.growth)
         .reduce(0, Math::max);
   }
 
-  /** Returns whether each frame of the inputs gives one frame of every output, at once. */
+  /**
+   * Returns whether a step gives one frame of every output for each of its own, or a whole window.
+   */
   public boolean isImmediate() {
-    return timeline.schedule == null
-        && frames == 1
-        && outputs.values().stream().allMatch(output -> output.growth == 1);
+    return !timeline.canHoldFrames()
+        || (timeline.schedule == null
+            && frames == 1
+            && outputs.values().stream().allMatch(output -> output.growth == 1));
   }
 
   boolean hasFrames(String name) {
@@ -123,7 +135,7 @@ public final class Pace {
   long ready(String name, long steps) {
     Output output = Objects.requireNonNull(outputs.get(name));
     int early = reduced(steps, start);
-    return output.ready[early] + (steps - early) / period * output.growth;
+    return output.ready.applyAsLong(early) + (steps - early) / period * output.growth;
   }
 
   /**

@@ -45,8 +45,8 @@ final class Refusals {
       }
     }
     return new UnsupportedModelException(
-        "the model has no forward RNN, GRU, LSTM or SRU node, and no window along an open axis,"
-            + " whose state could be carried; "
+        "the model has no forward RNN, GRU, LSTM or SRU node, and no window along just one open"
+            + " axis, whose state could be carried; "
             + USE_PAIRS);
   }
 

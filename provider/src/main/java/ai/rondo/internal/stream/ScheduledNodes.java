@@ -63,12 +63,12 @@ final class ScheduledNodes {
    * Gives a node the frames and sizes for a step, given one of its results. Returns the node that
    * is still to be added, or null if it has been added here.
    */
-  @Nullable Node prepare(Node given, Term result) {
+  @Nullable Node prepare(Node written, Term result) {
     if (ChunkSizes.cancelsLength(result, trace)) {
-      out.define(given.output(0), sizes.whole(result));
+      out.define(written.output(0), sizes.whole(result));
       return null;
     }
-    Node node = given;
+    Node node = written;
     Feed feed = schedule.feed(result);
     if (feed == null) {
       out.active =

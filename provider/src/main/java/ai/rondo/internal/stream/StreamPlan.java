@@ -161,7 +161,7 @@ public final class StreamPlan {
    * Returns what a new stream needs to hold frames back, or null if it must run each as it comes.
    */
   @Nullable Backlog newBacklog() {
-    return steps != null && steps.timeline.knowsEmptyChunks() && steps.timeline.hasWholeInputAxes()
+    return steps != null && steps.timeline.canHoldFrames()
         ? new Backlog(this, steps.timeline, steps.pace)
         : null;
   }

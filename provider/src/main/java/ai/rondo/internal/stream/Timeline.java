@@ -128,9 +128,14 @@ final class Timeline {
   }
 
   /** Returns whether there are inputs with time, and none of them has its rows on the same axis. */
-  boolean hasWholeInputAxes() {
+  private boolean hasWholeInputAxes() {
     return !inputs.places().isEmpty()
         && inputs.places().values().stream().allMatch(place -> place.positionsPerFrame().is(1));
+  }
+
+  /** Returns whether a stream can keep frames for a later step, and can run without any. */
+  boolean canHoldFrames() {
+    return knowsEmptyChunks() && hasWholeInputAxes();
   }
 
   /** Returns the model's outputs, but for those that are the next states of pairs. */
