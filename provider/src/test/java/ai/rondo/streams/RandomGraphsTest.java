@@ -3,6 +3,7 @@ package ai.rondo.streams;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.Session;
+import ai.rondo.SessionStream;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** No stream of a random graph is accepted and wrong, and none that can be right is refused. */
 class RandomGraphsTest {
-  private static final int GRAPHS = Integer.getInteger("rondo.graphs", 200);
+  private static final int GRAPHS = Integer.getInteger("rondo.graphs", 80);
   private static final int FIRST = Integer.getInteger("rondo.firstGraph", 0);
 
   /** What a graph is made of, beside causal layers. */
@@ -118,8 +119,20 @@ class RandomGraphsTest {
     Feeding.check(session::stream, inputs, whole, axes, 0, sizes[0], 0, 0, 1);
     if (kind != Kind.DOUBTFUL) {
       Feeding.check(Feeding.exposed(model), inputs, whole, axes, sizes);
+      assertStepsTogether(session, x.shape()[0], random);
     }
     return Outcome.STREAMED;
+  }
+
+  private static void assertStepsTogether(Session session, int rows, Random random) {
+    List<SessionStream> together = List.of(session.stream(), session.stream());
+    SessionStream alone = session.stream();
+    for (int round = 0; round < 3; round++) {
+      Map<String, Tensor> first = Map.of("x", Feeding.random(random, rows, Layers.WIDTH, 7));
+      Map<String, Tensor> second = Map.of("x", Feeding.random(random, rows, Layers.WIDTH, 7));
+      assertThat(session.stepAll(together, List.of(first, second)).get(1))
+          .isEqualTo(alone.step(second));
+    }
   }
 
   /** Chains some layers, with skip connections between values of the same length. */

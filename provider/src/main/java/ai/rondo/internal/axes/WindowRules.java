@@ -68,15 +68,14 @@ final class WindowRules {
 
   private static void slice(Site s, int axis, Size start, Size end, long step) {
     Size size = s.shape(0).get(axis);
-    Size back = cutFromEnd(end, size);
+    Size back = step > 0 ? cutFromEnd(end, size) : null;
     Size front =
         size.isConstant() && start.isConstant()
             ? Size.of(clamp(start.offset(), size.offset()))
             : start;
-    boolean known = step > 0 && back != null;
-    if (known && back.is(0) && step == 1 && !size.is(1) && LayoutRules.isLast(start, size)) {
+    if (back != null && back.is(0) && step == 1 && !size.is(1) && LayoutRules.isLast(start, size)) {
       s.add(Size.ONE, 0, axis, LAST);
-    } else if (known && front.isConstant() && front.offset() >= 0) {
+    } else if (back != null && front.isConstant() && front.offset() >= 0) {
       Link.Window cut =
           new Link.Window(-front.offset(), back.times(-1), 1, Math.min(step, FAR), 1, 0);
       Size left = cut.places(size);

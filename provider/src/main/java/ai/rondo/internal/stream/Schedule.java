@@ -210,7 +210,8 @@ final class Schedule {
     if (!window.after().isConstant() && size.followsFrom(length)) {
       // The amount was worked out from this size, which is negative where the total stops at 0.
       result = clock.through(window, size);
-      require(term, clock.total().minus(size).min(result.total()), "would get too few frames");
+      Size frames = clock.total().max(result.total());
+      require(term, clock.total().minus(size).min(frames), "would get too few frames");
     }
     boolean exact = Unpadded.of(term, place(operand).axis(), index) != null;
     feeds.put(term, new Feed(clock, Map.of(position, new Reach(clock, result, window, exact))));

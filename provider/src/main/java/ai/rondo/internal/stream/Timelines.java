@@ -20,8 +20,8 @@ final class Timelines {
 
   /**
    * Analyses a folded model. If time cannot be followed for all the inputs that it declares, it may
-   * be for chunks of whole stacks of frames, or for narrower inputs, which {@link #folded} then
-   * declares.
+   * be for chunks of whole stacks of frames, or for narrower inputs, which {@link Timeline#folded}
+   * then declares.
    *
    * @throws UnsupportedModelException naming the node, unless chunks are shown to equal the whole
    */
