@@ -121,7 +121,16 @@ final class TrainingGraph {
     evaluating = returning(model.withGraph(Dropouts.off(withLosses, Set.of())), results);
 
     seed = builder.freshName("dropout_seed");
-    parameters.forEach(name -> gradientNames.put(name, builder.freshName("grad_" + name)));
+    Set<String> read = Graphs.sourcesOf(graph, predicted);
+    weights
+        .originals()
+        .forEach(
+            (name, first) -> {
+              // A raised cell reads one of the copies that its unrolled steps had.
+              if (name.equals(first) || read.contains(name)) {
+                gradientNames.put(name, builder.freshName("grad_" + name));
+              }
+            });
     Autodiff autodiff =
         new Autodiff(model.withGraph(plusInput(Dropouts.on(withLosses, seed, builder), seed)));
     heads.forEach(head -> head.seed(autodiff));

@@ -246,6 +246,29 @@ class RaisedCellsTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"SCAN", "LOOP", "LIST", "WHILE"})
+  void aLoopStreamsWhateverItsBodyHolds(Spelling spelling) {
+    Layers out = new Layers(new Random(1), 18, "T", "2", "4");
+    Wire w = out.weights(1, 12, 4);
+    Spelling.Cell opaque =
+        (body, x, states) -> {
+          Wire h =
+              x.add(states.get(0))
+                  .unsqueeze(0)
+                  .apply("GRU", w, w)
+                  .reshape(2, 4)
+                  .apply("my::Squash");
+          return List.of(h, h);
+        };
+    Model model =
+        out.finish(spelling.write(out, out.x, List.of(out.weights(2, 4)), false, opaque).get(1));
+    Map<String, Tensor> inputs = Map.of("x", Feeding.random(new Random(1), 7, 2, 4));
+    Map<String, Tensor> whole = Session.open(Cells.asWritten(model), Layers.OPTIONS).run(inputs);
+    Session session = Session.open(model, Layers.OPTIONS);
+    Feeding.check(session::stream, inputs, whole, Map.of("x", 0, "y", 0), 2, 0, 1);
+  }
+
   @Test
   void aLoopWhoseStateGrowsStaysALoop() {
     Layers out = new Layers(new Random(1), 18, "T", "2", "4");

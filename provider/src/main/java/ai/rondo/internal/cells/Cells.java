@@ -105,6 +105,7 @@ public final class Cells {
     Map<String, Tensor> constants = new LinkedHashMap<>(raised.graph().initializers());
     Set<String> own = Graphs.definitions(normalized.graph());
     Map<String, Tensor> known = new HashMap<>(constants);
+    Graphs.names(raised.graph().inputs()).forEach(known::remove);
     List<Node> nodes = new ArrayList<>();
     for (Node node : raised.graph().nodes()) {
       boolean added = !own.contains(node.output(0));

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 
 /**
  * What goes into one activation of a cell: some matrix products and a bias.
@@ -22,13 +23,36 @@ import java.util.Map;
 record Gate(Map<Part, Weights> products, Bias bias) {
   /** A block of a matrix, times a number. */
   record Weights(Block block, double scale) {
-    /** Writes the block as [outputs,inputs]. */
-    Wire write(Draft out, int outputs, int inputs, ElementType type) {
-      int axis = block.byOutput() ? 0 : 1;
+    /**
+     * Writes blocks of one size below each other, as [gates·outputs,inputs]. Those of one matrix
+     * are gathered at once, since the gradient of each slice would be as large as the matrix.
+     */
+    static Wire write(Draft out, List<Weights> gates, int outputs, int inputs, ElementType type) {
+      Weights first = gates.get(0);
+      if (!gates.stream().allMatch(first::isBeside)) {
+        return out.concat(
+            0,
+            gates.stream().map(gate -> write(out, List.of(gate), outputs, inputs, type)).toList());
+      }
+      Block block = first.block;
       Wire wire = out.wire(block.matrix());
-      wire = cut(out, wire, axis, block.firstOutput(), outputs);
-      wire = cut(out, wire, 1 - axis, block.firstInput(), inputs);
-      return scaled(out, block.byOutput() ? wire : wire.transpose(1, 0), scale, type);
+      wire = block.byOutput() ? wire : wire.transpose(1, 0);
+      if (!block.matrix().size(block.byOutput() ? 1 : 0).is(inputs)) {
+        wire = out.slice(wire, 1, block.firstInput(), (long) block.firstInput() + inputs);
+      }
+      long[] rows =
+          gates.stream()
+              .mapToLong(gate -> gate.block.firstOutput())
+              .flatMap(row -> LongStream.range(row, row + outputs))
+              .toArray();
+      return scaled(out, wire.apply("Gather", out.graph().ints(rows)), first.scale, type);
+    }
+
+    private boolean isBeside(Weights other) {
+      Block beside =
+          new Block(
+              block.matrix(), block.byOutput(), block.firstInput(), other.block.firstOutput());
+      return other.equals(new Weights(beside, scale));
     }
 
     /** Returns a square block of a constant, row by row, as [outputs,inputs]. */
@@ -44,10 +68,6 @@ record Gate(Map<Part, Weights> products, Bias bias) {
             scale * all[block.byOutput() ? output * columns + input : input * columns + output];
       }
       return values;
-    }
-
-    private Wire cut(Draft out, Wire wire, int axis, long from, long count) {
-      return block.matrix().size(axis).is(count) ? wire : out.slice(wire, axis, from, from + count);
     }
   }
 

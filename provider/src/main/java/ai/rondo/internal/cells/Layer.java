@@ -73,20 +73,18 @@ record Layer(
     GraphBuilder graph = out.graph();
     Wire x = out.concat(2, inputs);
     List<Wire> w = new ArrayList<>();
-    for (List<Weights> gate : onInputs) {
-      List<Wire> blocks = new ArrayList<>();
-      gate.forEach(block -> blocks.add(block.write(out, size, widths.get(blocks.size()), type)));
-      w.add(out.concat(1, blocks));
+    for (int width : widths) {
+      List<Weights> gates = onInputs.stream().map(gate -> gate.get(w.size())).toList();
+      w.add(Weights.write(out, gates, size, width, type));
     }
-    List<Wire> r =
-        onState.values().stream().map(block -> block.write(out, size, size, type)).toList();
+    Wire r = Weights.write(out, List.copyOf(onState.values()), size, size, type);
 
     List<Wire> operands = new ArrayList<>();
     Collections.addAll(
         operands,
         x,
-        out.concat(0, w).unsqueeze(0),
-        out.concat(0, r).unsqueeze(0),
+        out.concat(1, w).unsqueeze(0),
+        r.unsqueeze(0),
         bias(out, type),
         graph.wire(""));
     for (Part state : initial) {

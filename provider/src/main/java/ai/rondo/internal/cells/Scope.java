@@ -18,10 +18,14 @@ import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of the values of a graph, and of those in the graphs around it. */
 record Scope(Model model, Environment environment, GraphIndex index, Axes axes) {
+  private static final Set<String> RANDOM =
+      Set.of("Bernoulli", "Dropout", "Multinomial", "Seed", "SeededDropout");
+
   /**
    * The picking of one position along an axis.
    *
@@ -43,7 +47,8 @@ record Scope(Model model, Environment environment, GraphIndex index, Axes axes) 
     boolean plain =
         value.isComputed()
             && environment.operators().isBuiltIn(value.node(), model.opsets())
-            && !value.node().opType().matches("Random.*|.*Dropout|Bernoulli|Multinomial|Seed");
+            && !value.node().opType().startsWith("Random")
+            && !RANDOM.contains(value.node().opType());
     return plain ? value.node().operator() : "";
   }
 

@@ -4,6 +4,7 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.autodiff.GradientNodes;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
 import ai.rondo.tensor.Tensor;
@@ -19,6 +20,7 @@ import java.util.Set;
  * with no analysis. It uses no lambdas, which are slow to start in a fresh JVM.
  */
 final class Signs {
+  /** Whether a loop may step along a sequence. */
   final boolean loops;
 
   /** Whether two matrix products may have the same weights, as the steps of a cell do. */
@@ -34,7 +36,9 @@ final class Signs {
     boolean backwardPass = model.opsets().containsKey(GradientNodes.DOMAIN);
     for (Node node : graph.nodes()) {
       switch (node.operator()) {
-        case "Loop", "Scan" -> loop = true;
+        case "Scan" -> loop = true;
+        // A count that the caller feeds need not be the length of anything.
+        case "Loop" -> loop |= !Graphs.names(graph.inputs()).contains(node.input(0));
         case "Cast", "Identity", "Slice", "Transpose" ->
             origins.put(node.output(0), origins.getOrDefault(node.input(0), node.input(0)));
         case "Gemm", "MatMul" -> {

@@ -42,11 +42,15 @@ public record Weight(
     return copies.stream().map(Ties.Copy::name).toList();
   }
 
-  /** Returns the parameter's gradient, from those of its constants. */
+  /** Returns the parameter's gradient, from those of its constants that have one. */
   Tensor gradient(Map<String, Tensor> gradients) {
     Tensor total = null;
     for (Ties.Copy copy : copies) {
-      Tensor part = copy.back(Objects.requireNonNull(gradients.get(copy.name())), value());
+      Tensor gradient = gradients.get(copy.name());
+      if (gradient == null) {
+        continue;
+      }
+      Tensor part = copy.back(gradient, value());
       for (PaddingRows rows : padding) {
         // As in PyTorch, an output layer that is tied to the table still moves its padding row.
         part =
