@@ -270,6 +270,22 @@ class RaisedCellsTest {
   }
 
   @Test
+  void aStateThatIsOneNumberIsCarried() {
+    Layers out = new Layers(new Random(1), 18, "T", "2", "4");
+    Spelling.Cell fading =
+        (body, x, states) ->
+            List.of(states.get(0).mul(body.scalar(0.9, FLOAT)), x.mul(states.get(0)));
+    Model model =
+        out.finish(
+            Spelling.LIST.write(out, out.x, List.of(out.scalar(2, FLOAT)), false, fading).get(1));
+    Map<String, Tensor> inputs = Map.of("x", Feeding.random(new Random(1), 7, 2, 4));
+    Map<String, Tensor> whole = Session.open(model, AS_WRITTEN).run(inputs);
+    Map<String, Integer> axes = Map.of("x", 0, "y", 0);
+    Feeding.check(Session.open(model)::stream, inputs, whole, axes, 0, 2, 1);
+    Feeding.check(Feeding.exposed(model), inputs, whole, axes, 2, 1);
+  }
+
+  @Test
   void aLoopWhoseStateGrowsStaysALoop() {
     Layers out = new Layers(new Random(1), 18, "T", "2", "4");
     Spelling.Cell counting =

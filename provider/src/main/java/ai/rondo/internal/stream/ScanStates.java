@@ -10,10 +10,13 @@ import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.axes.Term;
 import ai.rondo.internal.graph.Iteration;
 import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.stream.StateWriter.Use;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
@@ -23,64 +26,79 @@ import java.util.Set;
  * selects that, and a single number is then a list of one.
  */
 final class ScanStates {
-  private ScanStates() {}
+  private final StateWriter out;
+  private final Node node;
+  private final Term result;
+  private final int number;
 
-  static void expose(StateWriter out, Node node, Term result) {
-    GraphBuilder graph = out.graph();
-    int count = Iteration.of(node, out.opset()).orElseThrow().carriedCount();
-    int number = out.next("loop");
-    List<String> inputs = new ArrayList<>(node.inputs());
-    List<String> outputs = Nodes.padded(node.outputs(), count);
-    List<Runnable> afterwards = new ArrayList<>();
-    for (int i = 0; i < count; i++) {
-      String own = node.output(i);
-      Wire next = graph.wire(graph.freshName("state_loop_last"));
-      outputs.set(i, next.name());
-      Wire state = out.timeline.pairs.covers(node, i) ? null : input(out, result, i, number);
-      boolean listed =
-          state != null && !startsAsGiven(out, result, i) && sizes(out, result, i).isEmpty();
-      Wire first = graph.wire(node.input(i));
-      if (state != null) {
-        first =
-            startsAsGiven(out, result, i)
-                ? state
-                : listed
-                    ? out.ifNotEmpty(state, state, first.unsqueeze(0)).squeeze(0)
-                    : out.ifNotEmpty(state, state, first);
-      }
-      inputs.set(i, first.name());
-      Wire kept = first;
-      afterwards.add(
-          () -> {
-            // A Scan hands its states on unchanged where it has no steps.
-            boolean madeUp = out.use == StateWriter.Use.IDLE || out.active != null;
-            Wire last = madeUp ? out.keptIfIdle(graph.wire(node.input(count)), next, kept) : next;
-            out.define(own, last);
-            if (state != null) {
-              out.output(state, listed ? last.unsqueeze(0) : last);
-            }
-          });
-    }
-    graph.add(node.withInputs(inputs).withOutputs(outputs));
-    afterwards.forEach(Runnable::run);
+  /** The input of each state that no pair hands on. */
+  private final Map<Integer, Wire> states = new HashMap<>();
+
+  /** Takes a node and any of its results. */
+  ScanStates(StateWriter out, Node node, Term result) {
+    this.out = out;
+    this.node = node;
+    this.result = result;
+    number = out.next("loop");
   }
 
-  private static Wire input(StateWriter out, Term result, int state, int number) {
-    List<Dimension> shape = new ArrayList<>();
-    sizes(out, result, state).forEach(size -> shape.add(out.timeline.dimension(size)));
-    if (!startsAsGiven(out, result, state)) {
-      shape.subList(0, Math.min(shape.size(), 1)).clear();
-      shape.add(0, Dimension.of(""));
+  void expose() {
+    GraphBuilder graph = out.graph();
+    int count = Iteration.of(node, out.opset()).orElseThrow().carriedCount();
+    List<String> inputs = new ArrayList<>(node.inputs());
+    List<String> outputs = Nodes.padded(node.outputs(), count);
+    for (int i = 0; i < count; i++) {
+      outputs.set(i, graph.freshName("state_loop_last"));
+      if (!out.timeline.pairs.covers(node, i)) {
+        inputs.set(i, initial(i).name());
+      }
     }
-    return out.input("state_loop_" + number + "_" + state, state, out.typeOf(result, state), shape);
+    List<Wire> results = graph.add(node.withInputs(inputs).withOutputs(outputs));
+
+    // A Scan without steps keeps its states by itself, so only made-up frames must be undone.
+    boolean madeUp = out.use == Use.IDLE || out.active != null;
+    Wire frames = graph.wire(node.input(count));
+    for (int i = 0; i < count; i++) {
+      Wire next = results.get(i);
+      Wire last = madeUp ? out.keptIfIdle(frames, next, graph.wire(inputs.get(i))) : next;
+      out.define(node.output(i), last);
+      Wire state = states.get(i);
+      if (state != null) {
+        out.output(state, isListed(i) ? last.unsqueeze(0) : last);
+      }
+    }
+  }
+
+  /** Adds a state's input, and returns the value that the Scan starts from. */
+  private Wire initial(int state) {
+    List<Dimension> shape = new ArrayList<>();
+    sizes(state).forEach(size -> shape.add(out.timeline.dimension(size)));
+    if (isListed(state)) {
+      shape.add(Dimension.of(""));
+    } else if (!startsAsGiven(state)) {
+      shape.set(0, Dimension.of(""));
+    }
+    Wire given =
+        out.input("state_loop_" + number + "_" + state, state, out.typeOf(result, state), shape);
+    states.put(state, given);
+    Wire own = out.graph().wire(node.input(state));
+    if (isListed(state)) {
+      return out.ifNotEmpty(given, given, own.unsqueeze(0)).squeeze(0);
+    }
+    return startsAsGiven(state) ? given : out.ifNotEmpty(given, given, own);
   }
 
   /** Returns whether the caller's zeros are the state's first value. */
-  private static boolean startsAsGiven(StateWriter out, Term result, int state) {
-    return out.use == StateWriter.Use.FILE && out.index.isZero(result.node().input(state));
+  private boolean startsAsGiven(int state) {
+    return out.use == Use.FILE && out.index.isZero(result.node().input(state));
   }
 
-  private static List<Size> sizes(StateWriter out, Term result, int state) {
+  /** Returns whether a state is one number, which needs an axis so that it can be empty. */
+  private boolean isListed(int state) {
+    return !startsAsGiven(state) && sizes(state).isEmpty();
+  }
+
+  private List<Size> sizes(int state) {
     Term last = out.timeline.axes.find(result.node().output(state));
     return Objects.requireNonNull((last != null ? last : result.operand(state)).shape());
   }

@@ -196,7 +196,7 @@ public final class StateExposer {
     } else if (effect == Link.Plain.POSITIONS) {
       RunningCounts.exposePositions(out, node, carry.term());
     } else if (!Recurrence.isRecurrent(node)) {
-      ScanStates.expose(out, node, carry.term());
+      new ScanStates(out, node, carry.term()).expose();
     } else {
       new RecurrentStates(out, node, carry.term()).expose(out.next("recurrent"));
     }
