@@ -25,6 +25,7 @@ public final class Pace {
    * @param growth the frames that it gains in each period
    * @param ready the frames that are ready after each number of steps, for two periods
    */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Output(int axis, long growth, IntToLongFunction ready) {}
 
   /** How many frames of the first input with a time axis make a step. */
