@@ -108,18 +108,25 @@ class DelayedStreamTest {
   void aWarmStepAllocatesNothing(int steps) {
     // Scalar kernels allocate nothing even before they are compiled.
     SessionOptions scalar = SessionOptions.defaults().withThreads(1).withVectorKernels(false);
-    SessionStream stream = Session.open(net.finish(frontEnd()), scalar).stream();
+    Session session = Session.open(net.finish(frontEnd()), scalar);
+    SessionStream stream = session.stream();
+    List<SessionStream> twins = List.of(session.stream(), session.stream());
     Map<String, Tensor> inputs = chunk(steps);
     List<Map<String, Tensor>> buffers =
         IntStream.range(0, 5)
             .mapToObj(frames -> Map.of("y", Tensor.wrap(new float[4 * frames], 1, 4, frames)))
             .toList();
+    List<Map<String, Tensor>> twinInputs = List.of(inputs, inputs);
+    List<List<Map<String, Tensor>>> twinBuffers =
+        buffers.stream().map(one -> List.of(one, one)).toList();
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long least = Long.MAX_VALUE;
     for (int round = 0; round < 5; round++) {
       long before = threads.getCurrentThreadAllocatedBytes();
       for (int step = 0; step < 64; step++) {
-        stream.step(inputs, buffers.get(stream.framesReady("y", steps)));
+        int frames = stream.framesReady("y", steps);
+        stream.step(inputs, buffers.get(frames));
+        session.stepAll(twins, twinInputs, twinBuffers.get(frames));
       }
       least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
     }
@@ -301,6 +308,25 @@ class DelayedStreamTest {
         net.x.apply(
             "Conv", Map.of("pads", Attribute.ints(1, 1), "strides", Attribute.ints(2)), ones);
     return open(y.apply("CumSum", net.scalar(2, INT64))).stream();
+  }
+
+  @Test
+  void aReleasedSnapshotOfEdgePaddingRestores() {
+    String released =
+        "524e445300000001ce1dd4ef830ee25f46c70a703329bcba7192491c606fe161fba073598f5bfc890000"
+            + "000200000001000000030000000100000001000000024040000040800000000000010000000300000001"
+            + "00000001000000023f8000003f80000050adf2c8";
+    net = new Layers(random, 17, "1", "1", "T");
+    Wire padded =
+        net.x.apply(
+            "Pad", Map.of("mode", Attribute.of("edge")), net.graph().ints(0, 0, 2, 0, 0, 0));
+    Wire digits = net.graph().constant("w", Tensor.of(new float[] {100, 10, 1}, 1, 1, 3));
+    SessionStream stream = open(padded.apply("Conv", digits)).stream();
+    // Release 0.2.0 wrote this after the frames 2, 3 and 4.
+    stream.restore(HexFormat.of().parseHex(released));
+    assertThat(
+            stream.step(Map.of("x", Tensor.of(new float[] {5}, 1, 1, 1))).get("y").toFloatArray())
+        .containsExactly(345);
   }
 
   @Test

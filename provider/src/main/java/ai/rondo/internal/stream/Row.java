@@ -29,6 +29,9 @@ final class Row {
   /** By output of the program. Each keeps its memory for as long as its shape recurs. */
   final Buffer[] results;
 
+  /** By output: the result of the shape that it had before, if it has changed. */
+  private final @Nullable Buffer[] earlier;
+
   /** The program that runs this row alone. An empty chunk may have one of its own. */
   Program program;
 
@@ -52,6 +55,7 @@ final class Row {
     this.arguments = arguments;
     program = plan.program;
     results = new Buffer[program.outputs().size()];
+    earlier = new Buffer[results.length];
     Arrays.setAll(results, output -> Buffer.over(FirstStep.LEFT_OUT));
   }
 
@@ -107,13 +111,23 @@ final class Row {
 
   /** Keeps one lane of an output, or the {@link #WHOLE} of it. */
   void takeResult(int output, Buffer value, int lane) {
-    Buffer result = results[output];
     int[] shape = value.shape();
     int first = lane == WHOLE ? 0 : 1;
-    if (result.type() != value.type()
-        || !Arrays.equals(result.shape(), 0, result.rank(), shape, first, shape.length)) {
+    if (!fits(results[output], value, first)) {
+      // With a stride, the number of frames goes back and forth between two values.
+      Buffer other = earlier[output];
+      earlier[output] = results[output];
+      results[output] = other != null ? other : Buffer.over(FirstStep.LEFT_OUT);
+    }
+    Buffer result = results[output];
+    if (!fits(result, value, first)) {
       result.resize(value.type(), Arrays.copyOfRange(shape, first, shape.length));
     }
     Runs.copy(value.array(), first * lane * result.size(), result.array(), 0, result.size());
+  }
+
+  private static boolean fits(Buffer result, Buffer value, int first) {
+    return result.type() == value.type()
+        && Arrays.equals(result.shape(), 0, result.rank(), value.shape(), first, value.rank());
   }
 }

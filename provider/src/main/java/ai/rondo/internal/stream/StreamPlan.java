@@ -15,6 +15,7 @@ import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +57,7 @@ public final class StreamPlan {
 
   final LoadedModel model;
 
-  /** Where the states come from, if the model does not expose them. */
+  /** The states that the model does not expose, in the order in which a stream holds them. */
   final List<HiddenState> hidden;
 
   private final @Nullable HiddenSteps steps;
@@ -76,13 +77,17 @@ public final class StreamPlan {
       graph = model.folded(paired.keySet());
       program = model.programFor(paired.keySet(), null);
     } else {
-      hidden = steps.exposed.states();
+      List<String> order = List.copyOf(steps.exposed.outputToInput().values());
+      hidden =
+          steps.exposed.states().stream()
+              .sorted(Comparator.comparing(state -> order.indexOf(state.input())))
+              .toList();
       graph = steps.exposed.model();
       program =
           hidden.isEmpty() && !steps.changesSteps()
               ? model.programFor(paired.keySet(), null)
               : model.compile(graph);
-      toInputs.addAll(steps.exposed.outputToInput().values());
+      toInputs.addAll(order);
       fromOutputs.addAll(steps.exposed.outputToInput().keySet());
       first.putAll(steps.exposed.emptyStates(model.environment().limits()));
     }
