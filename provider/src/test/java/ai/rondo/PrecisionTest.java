@@ -87,7 +87,7 @@ class PrecisionTest {
     Map<String, Attribute> attributes =
         Map.of(
             "pads",
-            Attribute.ints(4 * dilation, 0),
+            Attribute.ints(4L * dilation, 0),
             "group",
             Attribute.of(groups),
             "dilations",
