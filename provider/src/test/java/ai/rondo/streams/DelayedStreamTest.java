@@ -14,6 +14,7 @@ import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.stream.StateExposer;
@@ -275,6 +276,17 @@ class DelayedStreamTest {
   void aLengthThatNothingNeedsIsOpened() {
     net = new Layers(random, 17, "1", "4", "12");
     assertStreams(open(net.recurrent(new Windows(net, random).strided(net.x, 3, 2, 1, 1))), 12);
+  }
+
+  @Test
+  void aLengthInAReshapeIsOpenedForAStreamAndAFile() {
+    net = new Layers(random, 17, "1", "4", "12");
+    Wire frames = new Windows(net, random).strided(net.x, 3, 2, 1, 1);
+    Model model = net.finish(net.recurrent(frames.reshape(1, 2, 2, 6).tanh().reshape(1, 4, 6)));
+    Session session = Session.open(model);
+    assertStreams(session, 12);
+    Map<String, Tensor> inputs = chunk(12);
+    Feeding.check(Feeding.exposed(model), inputs, session.run(inputs), AXES, 1, 4);
   }
 
   @Test

@@ -34,7 +34,7 @@ public final class Chunks {
   /** Returns how a model's inputs are cut; null if its time is fixed, or shares an axis. */
   public static @Nullable Chunks of(Model model) {
     Pipeline pipeline = new Pipeline(model, Environment.plain());
-    Timeline timeline = Timelines.of(pipeline.outline(), pipeline.environment()).bySingleFrames();
+    Timeline timeline = StateExposer.ofFile(pipeline.outline(), pipeline.environment());
     TimeInputs inputs = timeline.inputs;
     return (inputs.steps().isConstant() && timeline.schedule == null)
             || !inputs.places().values().stream().allMatch(Place::isWhole)

@@ -112,18 +112,27 @@ public final class StateExposer {
    */
   public static Model expose(Model model) {
     Pipeline pipeline = new Pipeline(model, Environment.plain());
-    return exposeIn(pipeline.raised(), pipeline, Use.FILE).model();
+    Model raised = pipeline.raised();
+    Model outline = pipeline.outline(raised);
+    Timeline timeline = ofFile(outline, pipeline.environment());
+    boolean opened = !timeline.folded.graph().nodes().equals(outline.graph().nodes());
+    return rewrite(opened ? timeline.folded : raised, timeline, Use.FILE).model();
+  }
+
+  /** A file keeps its constant Reshape targets, unless it can be streamed only with open ones. */
+  static Timeline ofFile(Model outline, Environment environment) {
+    try {
+      return Timelines.of(outline, environment).bySingleFrames();
+    } catch (UnsupportedModelException e) {
+      return FixedLengths.timeline(outline, environment).bySingleFrames();
+    }
   }
 
   /** Rewrites a model, whose cells the trainer has raised, for truncated backpropagation. */
   public static Exposed forTraining(Model model, Environment environment) {
     Pipeline pipeline = new Pipeline(model, environment);
-    return exposeIn(pipeline.source(), pipeline, Use.TRAINING);
-  }
-
-  private static Exposed exposeIn(Model unfolded, Pipeline pipeline, Use use) {
-    Timeline timeline = Timelines.of(pipeline.outline(unfolded), pipeline.environment());
-    return rewrite(unfolded, use == Use.FILE ? timeline.bySingleFrames() : timeline, use);
+    Model source = pipeline.source();
+    return rewrite(source, Timelines.of(pipeline.outline(source), environment), Use.TRAINING);
   }
 
   static Exposed rewrite(Model model, Timeline timeline, Use use) {

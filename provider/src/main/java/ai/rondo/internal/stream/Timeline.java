@@ -111,9 +111,8 @@ final class Timeline {
     if (length.isConstant()) {
       throw Refusals.of(
           node,
-          "it has a stride or looks ahead, and the model takes only "
-              + length.offset()
-              + " steps; export it with a dynamic time axis");
+          "it has a stride or looks ahead, and the model needs its fixed length; export it with a"
+              + " dynamic time axis");
     }
     if (!inputs.lengths().isEmpty()) {
       throw Refusals.of(
