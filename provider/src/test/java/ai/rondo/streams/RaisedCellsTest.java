@@ -49,7 +49,7 @@ class RaisedCellsTest {
   /** A network of one or two layers, with all its outputs {@code y} and a final state {@code h}. */
   private record Network(Model model, List<String> nodes, boolean backward, int rows) {
     static Network of(Spelling spelling, int seed, boolean nearMiss) {
-      Random random = new Random(seed * 7919L + spelling.ordinal());
+      Random random = new Random(seed * 7919L + spelling.name().hashCode());
       int rows = 1 + random.nextInt(3);
       boolean backward = random.nextInt(4) == 0;
       String steps = spelling == Spelling.UNROLLED ? "" + Spelling.STEPS : "T";
@@ -64,7 +64,7 @@ class RaisedCellsTest {
       List<Wire> initial = new ArrayList<>();
       for (int layer = random.nextInt(2); layer >= 0; layer--) {
         SpelledCell cell =
-            new SpelledCell(out, random, Kind.values()[(seed + layer) % 4], nearMiss);
+            new SpelledCell(out, random, List.of(Kind.values()).get((seed + layer) % 4), nearMiss);
         cells.add(cell);
         for (int i = 0; i < cell.stateCount(); i++) {
           Wire shape = out.concat(0, out.dimension(out.x, 0), out.graph().ints(Layers.WIDTH));
