@@ -28,19 +28,10 @@ import org.jspecify.annotations.Nullable;
 final class FixedLengths {
   private FixedLengths() {}
 
-  /** Returns the timeline of a folded model, whose {@code folded} has such targets opened. */
-  static Timeline timeline(Model folded, Environment environment) {
-    try {
-      Timeline timeline = Timelines.of(folded, environment);
-      return timeline.fixedLength().isEmpty()
-          ? timeline
-          : opened(folded, environment).orElse(timeline);
-    } catch (UnsupportedModelException refusal) {
-      return opened(folded, environment).orElseThrow(() -> refusal);
-    }
-  }
-
-  private static Optional<Timeline> opened(Model folded, Environment environment) {
+  /**
+   * Returns the timeline of a folded model with such targets opened, if it then takes any length.
+   */
+  static Optional<Timeline> opened(Model folded, Environment environment) {
     Axes axes = Axes.of(folded, environment);
     Spread time = TimeInputs.spread(axes);
     Emitter out = new Emitter(Names.builderBeside(folded));

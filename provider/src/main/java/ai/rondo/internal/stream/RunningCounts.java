@@ -15,10 +15,13 @@ final class RunningCounts {
 
   /**
    * Gives the K-th CumSum the state {@code state_sum_K}. It goes in front of the frames, so the
-   * sums are taken in the same order as in the whole sequence.
+   * sums are taken in the same order as in the whole sequence. CumSum adds floats up in double, so
+   * the state is a double too.
    */
   static void exposeSum(StateWriter out, Node node, Term result) {
-    Sequence x = Sequence.of(out, node, result, 0);
+    Sequence given = Sequence.of(out, node, result, 0);
+    ElementType type = given.type().isFloatingPoint() ? ElementType.DOUBLE : given.type();
+    Sequence x = new Sequence(out.cast(given.wire(), type), type, given.shape(), given.axis());
     DelayLine line = new DelayLine(out, "state_sum_" + out.next("sum"), HiddenState.SUM, x, 1);
     Wire joined = out.concat(x.axis(), line.past, x.wire());
     Wire sums = joined.apply("CumSum", out.graph().wire(node.input(1)));
@@ -26,9 +29,11 @@ final class RunningCounts {
     line.keep(line.past, out.keptIfIdle(x.wire(), last, line.past));
     out.define(
         node.output(0),
-        Nodes.integer(node, "exclusive", 0) == 0
-            ? out.slice(sums, x.axis(), 1, Long.MAX_VALUE)
-            : out.slice(sums, x.axis(), 0, -1));
+        out.cast(
+            Nodes.integer(node, "exclusive", 0) == 0
+                ? out.slice(sums, x.axis(), 1, Long.MAX_VALUE)
+                : out.slice(sums, x.axis(), 0, -1),
+            given.type()));
   }
 
   /** Gives the K-th Range the state {@code state_count_K}, the number of positions so far. */

@@ -119,12 +119,12 @@ public final class StateExposer {
     return rewrite(opened ? timeline.folded : raised, timeline, Use.FILE).model();
   }
 
-  /** A file keeps its constant Reshape targets, unless it can be streamed only with open ones. */
+  /** A file keeps its own form, with constant Reshape targets too, unless only another streams. */
   static Timeline ofFile(Model outline, Environment environment) {
     try {
       return Timelines.of(outline, environment).bySingleFrames();
     } catch (UnsupportedModelException e) {
-      return FixedLengths.timeline(outline, environment).bySingleFrames();
+      return Timelines.ofBestForm(outline, environment).bySingleFrames();
     }
   }
 

@@ -109,7 +109,7 @@ public final class StreamPlan {
 
   /** Plans streams that carry whatever a model's nodes need from earlier chunks. */
   static StreamPlan ofHiddenState(LoadedModel model) {
-    Timeline timeline = FixedLengths.timeline(model.folded(), model.environment());
+    Timeline timeline = Timelines.ofBestForm(model.folded(), model.environment());
     return new StreamPlan(
         model, new TreeMap<>(), new HiddenSteps(model, timeline.folded, timeline));
   }

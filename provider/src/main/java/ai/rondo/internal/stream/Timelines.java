@@ -29,6 +29,24 @@ final class Timelines {
     return of(folded, environment, Pairs.NONE);
   }
 
+  /**
+   * Analyses a folded model or else, if that is refused or takes only one length, a form of it that
+   * computes the same. The timeline's {@code folded} is the form that was chosen.
+   */
+  static Timeline ofBestForm(Model folded, Environment environment) {
+    try {
+      Timeline timeline = of(folded, environment);
+      return timeline.fixedLength().isEmpty()
+          ? timeline
+          : FixedLengths.opened(folded, environment).orElse(timeline);
+    } catch (UnsupportedModelException refusal) {
+      Model picking = FirstFrames.byPosition(folded, environment);
+      return picking != null
+          ? ofBestForm(picking, environment)
+          : FixedLengths.opened(folded, environment).orElseThrow(() -> refusal);
+    }
+  }
+
   /** Analyses what {@link PairedModel} leaves of a model with state pairs. */
   static Timeline of(Model folded, Environment environment, Pairs pairs) {
     Refusals.checkNesting(folded.graph());
