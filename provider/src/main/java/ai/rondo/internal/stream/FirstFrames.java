@@ -36,11 +36,9 @@ final class FirstFrames {
     Emitter out = new Emitter(Names.builderBeside(folded));
     boolean changed = false;
     for (Node node : folded.graph().nodes()) {
+      Term joined = node.operator().equals("Concat") ? axes.find(node.output(0)) : null;
       // Range came with opset 11.
-      Wire picked =
-          node.operator().equals("Concat") && node.inputs().size() == 2 && out.opset() >= 11
-              ? picked(axes.term(node.output(0)), index, out)
-              : null;
+      Wire picked = joined != null && out.opset() >= 11 ? picked(joined, index, out) : null;
       out.graph()
           .add(picked == null ? node : Node.of("Identity", List.of(picked.name()), node.outputs()));
       changed |= picked != null;
@@ -50,19 +48,22 @@ final class FirstFrames {
   }
 
   private static @Nullable Wire picked(Term concat, GraphIndex index, Emitter out) {
-    Term head = concat.operand(0);
-    Term rest = concat.operand(1);
-    if (rest.shape() == null || !head.isComputed()) {
+    if (concat.node().inputs().size() != 2 || concat.operands().size() != 2) {
       return null;
     }
-    int rank = Objects.requireNonNull(rest.shape()).size();
-    int axis = Math.floorMod(Nodes.integer(concat.node(), "axis", 0), Math.max(1, rank));
+    Term head = concat.operand(0);
+    Term rest = concat.operand(1);
+    int rank = Objects.requireNonNullElse(rest.shape(), List.of()).size();
+    if (rank == 0 || !head.isComputed() || head.shape() == null) {
+      return null;
+    }
+    int axis = Math.floorMod(Nodes.integer(concat.node(), "axis", 0), rank);
     boolean selects = head.node().operator().equals("Unsqueeze") && head.operand(0).isComputed();
     long count =
         selects ? selected(head, axis, rank, index) : sliced(head.node(), axis, rank, index);
     Term whole = count <= 0 ? null : (selects ? head.operand(0) : head).operand(0);
     if (whole == null
-        || whole.shape() == null
+        || Objects.requireNonNullElse(whole.shape(), List.of()).size() != rank
         || !whole.size(axis).equals(rest.size(axis).plus(count))) {
       return null;
     }
@@ -92,7 +93,7 @@ final class FirstFrames {
                 ? axis == 0
                 : isAxis(index.integers(node, "axes", 3), axis, rank))
             && (node.input(4).isEmpty() || List.of(1L).equals(index.integers(node, "steps", 4)));
-    return fits && ends != null ? ends.get(0) : 0;
+    return fits && ends != null && ends.size() == 1 ? ends.get(0) : 0;
   }
 
   /** Returns 1 if an Unsqueeze gives {@code x[0]} its axis back, and otherwise 0. */
