@@ -57,7 +57,10 @@ class ArchitectureTest {
       internal.lower
       internal.autodiff.rules
       internal.autodiff
-      internal.compile internal.axes internal.cells
+      internal.compile
+      internal.axes
+      internal.cells
+      internal.load
       internal.ports
       internal.stream
       . internal.session

@@ -15,7 +15,7 @@ import ai.rondo.graph.Wire;
 import ai.rondo.internal.cells.Cells;
 import ai.rondo.internal.compile.ConstantFolder;
 import ai.rondo.internal.compile.Environment;
-import ai.rondo.internal.compile.Pipeline;
+import ai.rondo.internal.load.Pipeline;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.streams.SpelledCell.Kind;
 import ai.rondo.tensor.Tensor;

@@ -8,10 +8,12 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.compile.Environment;
-import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.compile.Planner;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.plan.Plan;
 import ai.rondo.internal.plan.Program;
 import ai.rondo.internal.plan.RunControl;
+import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Slices;
 import ai.rondo.internal.tensor.Storage;
@@ -51,7 +53,9 @@ final class OperatorTrial {
     List<ValueInfo> outputs = List.of(ValueInfo.undeclared(site.result.name));
     Graph alone = new Graph("", inputs, outputs, Map.of(), List.of(site.node), Extras.none());
     Environment throwaway = new Environment(environment.operators(), environment.backend(), limits);
-    program = LoadedModel.load(model.withGraph(alone), throwaway).main();
+    Plan plan = Planner.plan(model.withGraph(alone), throwaway);
+    program =
+        new Program(plan, new Signature(inputs, inputs, outputs), limits, throwaway.workspaces());
   }
 
   /** Lays out the axes of a node's result, or leaves it undecided if the operator cannot be run. */

@@ -14,7 +14,7 @@ import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.cells.Body.State;
 import ai.rondo.internal.compile.ConstantFolder;
 import ai.rondo.internal.compile.Environment;
-import ai.rondo.internal.compile.Pipeline;
+import ai.rondo.internal.compile.SchemaCheck;
 import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Iteration;
@@ -97,7 +97,7 @@ public final class Cells {
    */
   public static Model forFile(Model model) {
     Environment environment = Environment.plain();
-    Model normalized = new Pipeline(model, environment).written();
+    Model normalized = SchemaCheck.normalized(model, environment);
     Model raised = raise(normalized, environment, Map.of(), false);
     if (raised.equals(normalized)) {
       return model;

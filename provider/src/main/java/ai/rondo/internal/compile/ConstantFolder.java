@@ -68,10 +68,10 @@ public final class ConstantFolder {
    */
   public static Model fold(Model model) {
     Environment environment = Environment.plain();
-    return fold(Pipeline.normalize(model, environment), environment, false);
+    return fold(SchemaCheck.normalized(model, environment), environment, false);
   }
 
-  static Model fold(Model normalized, Environment environment, boolean forSession) {
+  public static Model fold(Model normalized, Environment environment, boolean forSession) {
     ConstantFolder folder = new ConstantFolder(normalized, environment, forSession);
     return normalized.withGraph(Graphs.prune(folder.fold(Graphs.prune(normalized.graph()), true)));
   }

@@ -76,7 +76,7 @@ public final class Normalizer {
     return normalize(model, OperatorTable.BUILT_IN, Limits.defaults());
   }
 
-  static Model normalize(Model model, OperatorTable operators, Limits limits) {
+  public static Model normalize(Model model, OperatorTable operators, Limits limits) {
     Normalizer normalizer = new Normalizer(model, operators, limits);
     Graph graph = normalizer.graph(model.graph(), normalizer.scope(null, model.opsets(), 0));
     return new Model(

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Lays a normalized graph out as a {@link Plan}: gives each value a slot, makes each operator, and
  * flattens {@code If} into jumps, so that a branch runs as if it were part of the graph around it.
  */
-final class Planner {
+public final class Planner {
   private final Map<String, Integer> opsets;
   private final Environment environment;
   private final Map<String, Tensor> constants;
@@ -46,7 +46,7 @@ final class Planner {
     this.used = used;
   }
 
-  static Plan plan(Model model, Environment environment) {
+  public static Plan plan(Model model, Environment environment) {
     return new Planner(model.opsets(), environment, new HashMap<>(), new HashSet<>())
         .plan(model.graph(), List.of());
   }

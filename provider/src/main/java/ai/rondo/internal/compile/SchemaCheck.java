@@ -3,6 +3,7 @@ package ai.rondo.internal.compile;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.schema.Schema;
@@ -13,6 +14,13 @@ import java.util.TreeSet;
 /** Holds each node's inputs, outputs and attributes against its schema. */
 public final class SchemaCheck {
   private SchemaCheck() {}
+
+  /** Normalizes a model, and holds each node against its schema. */
+  public static Model normalized(Model model, Environment environment) {
+    Model normalized = Normalizer.normalize(model, environment.operators(), environment.limits());
+    check(normalized.graph(), normalized.opsets(), environment.operators());
+    return normalized;
+  }
 
   public static void check(Graph graph, Map<String, Integer> opsets, OperatorTable operators) {
     for (Node node : Graphs.allNodes(graph)) {

@@ -26,7 +26,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds everything in a model that Rondo lacks, so that one error can list it all. */
-final class SupportCheck {
+public final class SupportCheck {
   private static final Map<String, Integer> NEWEST_OPSETS =
       Map.ofEntries(
           Map.entry("", Schemas.MAX_OPSET),
@@ -45,7 +45,7 @@ final class SupportCheck {
   private final Deque<LocalFunction> unvisited = new ArrayDeque<>();
   private final List<Runnable> trials = new ArrayList<>();
 
-  SupportCheck(Model model, Environment environment) {
+  public SupportCheck(Model model, Environment environment) {
     this.environment = environment;
     this.upgradeAdvice = upgradeAdvice(model);
     this.functions = new LocalFunctions(model, environment.operators());
@@ -62,7 +62,7 @@ final class SupportCheck {
   }
 
   /** Returns whether the model's opsets, operators and types are all supported. */
-  boolean passed() {
+  public boolean passed() {
     return problems.isEmpty();
   }
 
@@ -70,7 +70,7 @@ final class SupportCheck {
    * Returns every problem, unsupported modes included. Only an operator's factory knows those, so
    * this makes every operator once, which a model that loads need not pay for.
    */
-  List<String> allProblems() {
+  public List<String> allProblems() {
     trials.forEach(Runnable::run);
     return List.copyOf(problems);
   }

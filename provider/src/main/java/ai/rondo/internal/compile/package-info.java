@@ -1,4 +1,4 @@
-/** The way from a model to a plan: check, inline, fold, fuse, pack and lay out. */
+/** The stages from a model to a plan: check, inline, fold, pack and lay out. */
 @NullMarked
 package ai.rondo.internal.compile;
 

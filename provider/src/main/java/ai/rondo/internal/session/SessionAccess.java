@@ -1,7 +1,7 @@
 package ai.rondo.internal.session;
 
 import ai.rondo.Session;
-import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.load.LoadedModel;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.graph.Model;
-import ai.rondo.internal.compile.Pipeline;
 import ai.rondo.internal.file.Envelope;
+import ai.rondo.internal.load.Pipeline;
 import ai.rondo.internal.plan.Signature;
 import ai.rondo.internal.tensor.DenseTensor;
 import java.nio.ByteBuffer;

@@ -3,7 +3,7 @@ package ai.rondo.internal.stream;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.RunCancelledException;
-import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.load.LoadedModel;
 import ai.rondo.internal.plan.Failures;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package ai.rondo.internal.stream;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
-import ai.rondo.internal.compile.LoadedModel;
+import ai.rondo.internal.load.LoadedModel;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package ai.rondo.internal.compile;
+package ai.rondo.internal.load;
 
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;

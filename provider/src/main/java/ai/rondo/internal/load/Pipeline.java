@@ -1,4 +1,4 @@
-package ai.rondo.internal.compile;
+package ai.rondo.internal.load;
 
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
@@ -6,6 +6,11 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.GradientNodes;
 import ai.rondo.internal.cells.Cells;
 import ai.rondo.internal.cells.RaisedNodes;
+import ai.rondo.internal.compile.ConstantFolder;
+import ai.rondo.internal.compile.Environment;
+import ai.rondo.internal.compile.Normalizer;
+import ai.rondo.internal.compile.Planner;
+import ai.rondo.internal.compile.SchemaCheck;
 import ai.rondo.internal.fuse.Fusions;
 import ai.rondo.internal.fuse.IntegerFusions;
 import ai.rondo.internal.graph.Graphs;
@@ -32,7 +37,7 @@ public final class Pipeline {
   /** Runs the stages before folding. A node of an operator that Rondo lacks stays as it is. */
   public Pipeline(Model model, Environment environment) {
     this.environment = environment;
-    written = normalize(model, environment);
+    written = SchemaCheck.normalized(model, environment);
     Model lowered =
         Lowerings.apply(written, node -> environment.operators().isBuiltIn(node, written.opsets()));
     // A Gradient node names its variables, and folding would merge away those that are weights.
@@ -44,13 +49,6 @@ public final class Pipeline {
                     Normalizer.normalize(expanded, environment.operators(), environment.limits()))
             : lowered;
     constants = new SharedConstants(source.graph());
-  }
-
-  /** Normalizes a model, and holds each node against its schema. */
-  static Model normalize(Model model, Environment environment) {
-    Model normalized = Normalizer.normalize(model, environment.operators(), environment.limits());
-    SchemaCheck.check(normalized.graph(), normalized.opsets(), environment.operators());
-    return normalized;
   }
 
   public Environment environment() {

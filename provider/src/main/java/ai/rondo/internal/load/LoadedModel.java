@@ -1,4 +1,4 @@
-package ai.rondo.internal.compile;
+package ai.rondo.internal.load;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.UnsupportedModelException;
@@ -7,6 +7,8 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.cells.Cells;
+import ai.rondo.internal.compile.Environment;
+import ai.rondo.internal.compile.SupportCheck;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.plan.Failures;
 import ai.rondo.internal.plan.Program;

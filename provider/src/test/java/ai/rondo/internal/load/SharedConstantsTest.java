@@ -1,4 +1,4 @@
-package ai.rondo.internal.compile;
+package ai.rondo.internal.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
