@@ -1,6 +1,7 @@
 package ai.rondo.internal.stream;
 
 import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Graph;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
@@ -8,6 +9,7 @@ import ai.rondo.internal.axes.Link;
 import ai.rondo.internal.axes.ScanRule;
 import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.axes.Term;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Iteration;
 import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.stream.StateWriter.Use;
@@ -110,6 +112,9 @@ final class ScanStates {
   static void check(Timeline timeline) {
     Set<Node> carried = Collections.newSetFromMap(new IdentityHashMap<>());
     timeline.trace.carries().forEach(carry -> carried.add(carry.term().node()));
+    carried.stream()
+        .filter(node -> node.operator().equals("Scan"))
+        .forEach(scan -> checkLookUps(scan, timeline));
     for (Term term : timeline.length.isConstant() ? timeline.axes.terms() : List.<Term>of()) {
       for (Link link : ScanRule.steps(term)) {
         if (term.isData()
@@ -117,6 +122,28 @@ final class ScanStates {
             && !carried.contains(term.node())) {
           throw Refusals.of(term.node(), "Rondo cannot tell whether it mixes time steps");
         }
+      }
+    }
+  }
+
+  /**
+   * Refuses a Scan whose states index data of an open length. That may be a second sequence, whose
+   * time has another name and which comes in chunks, or else a table that every step gets whole.
+   */
+  private static void checkLookUps(Node scan, Timeline timeline) {
+    Graph body = Nodes.body(scan, "body");
+    List<String> states = Graphs.names(body.inputs()).subList(0, Pairs.stateCount(scan));
+    for (Node node : body.nodes()) {
+      Term table = node.operator().equals("Gather") ? timeline.axes.find(node.input(0)) : null;
+      List<Size> shape = table == null || !table.isData() ? null : table.shape();
+      if (shape != null
+          && !shape.isEmpty()
+          && !shape.get(Math.floorMod(Nodes.integer(node, "axis", 0), shape.size())).isConstant()
+          && !Collections.disjoint(states, Graphs.sourcesOf(body, List.of(node.input(1))))) {
+        throw Refusals.of(
+            scan,
+            "it reads steps of \"%s\", whose length has another name than time; give the time axes of all inputs one name"
+                .formatted(node.input(0)));
       }
     }
   }
