@@ -4,16 +4,16 @@
 #include <stdio.h>
 
 int main(int count, char **files) {
-  int level = -1;
+  int runnable = -1;
   for (int i = 1; i < count; i++) {
     void *library = dlopen(files[i], RTLD_NOW);
     if (library == NULL) {
       fprintf(stderr, "%s\n", dlerror());
       return 1;
     }
-    int (*ask)(void *, void *) = dlsym(library, "Java_ai_rondo_internal_jni_Library_level");
-    if (ask != NULL) level = ask(NULL, NULL);
+    int (*ask)(void *, void *) = dlsym(library, "Java_ai_rondo_internal_jni_Library_runnable");
+    if (ask != NULL) runnable = ask(NULL, NULL);
   }
-  printf("musl: %d libraries load, and the processor is of level %d\n", count - 1, level);
-  return level < 0;
+  printf("musl: %d libraries load, and the processor runs the variants %#x\n", count - 1, runnable);
+  return runnable < 0;
 }
