@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
+import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.tensor.Shapes;
@@ -44,11 +45,15 @@ class LockstepTest {
 
   /** A model of x [steps, 1, H] and a state [1, 1, H]. */
   private static Session open(GraphBuilder graph, int steps, BinaryOperator<Wire> cell) {
+    return Session.open(model(graph, steps, cell));
+  }
+
+  private static Model model(GraphBuilder graph, int steps, BinaryOperator<Wire> cell) {
     Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "" + steps, "1", "" + H));
     graph.output(
         cell.apply(x, graph.input(ValueInfo.tensor("state", FLOAT, "1", "1", "" + H))),
         ValueInfo.undeclared("next"));
-    return Session.open(graph.buildModel());
+    return graph.buildModel();
   }
 
   /** Steps streams of very different loudness against twins, and returns why they ran alone. */
@@ -134,18 +139,22 @@ class LockstepTest {
     assertThat(compare(session, 1).orElseThrow()).contains("If", "differ");
   }
 
+  /** Avoids the vector kernels, which allocate every vector until the JVM has compiled them. */
   private Session chain(int layers) {
     GraphBuilder graph = new GraphBuilder("g", 17);
-    return open(
-        graph,
-        1,
-        (x, h) -> {
-          Wire y = x.add(h);
-          for (int i = 0; i < layers; i++) {
-            y = y.matMul(graph.constant("w" + i, noise(0.3, H, H))).tanh().add(x);
-          }
-          return y;
-        });
+    Model model =
+        model(
+            graph,
+            1,
+            (x, h) -> {
+              Wire y = x.add(h);
+              for (int i = 0; i < layers; i++) {
+                y = y.matMul(graph.constant("w" + i, noise(0.3, H, H))).tanh().add(x);
+              }
+              return y;
+            });
+    boolean isNative = Session.open(model).kernels().startsWith("native");
+    return Session.open(model, SessionOptions.defaults().withVectorKernels(isNative));
   }
 
   private long bytesOfTheFirstStepAll(Session session, boolean warmsUp) {
