@@ -3,7 +3,6 @@ package ai.rondo.internal.frames;
 import ai.rondo.StreamTiming;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.CsvLine;
-import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.Tensor;

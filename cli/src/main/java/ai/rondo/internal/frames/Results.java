@@ -2,7 +2,6 @@ package ai.rondo.internal.frames;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.csv.CsvLine;
-import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
