@@ -10,7 +10,7 @@ import java.util.Arrays;
  * each element is a 32-bit word that holds two or four consecutive rows of a column.
  *
  * <p>Weight (k, j) is gain(k) · integer(k, j) · scale(band of k, j), where the depth is cut into
- * equal bands of at most 88 words. The product multiplies input k by its gain before it rounds a
+ * equal bands of at most 128 words. The product multiplies input k by its gain before it rounds a
  * row of inputs, so the unit that an input is measured in does not matter.
  *
  * <p>No sum can overflow. The product sums one band at a time, which settles it for 8 bits. In 16
