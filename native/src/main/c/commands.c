@@ -16,7 +16,7 @@ enum { COMMANDS(NUMBER) };
     run_##name((const void *)(header + 1)); \
     break;
 
-NATIVE(void, Tape, execute, jlong address, jint words) {
+NATIVE(void, execute, jlong address, jint words) {
   for (const int *word = (const int *)address, *end = word + words; word < end;) {
     const struct header *header = (const void *)word;
     switch (header->kind) { COMMANDS(CASE) }
@@ -24,10 +24,13 @@ NATIVE(void, Tape, execute, jlong address, jint words) {
   }
 }
 
-NATIVE(jlong, Page, addressOf, jobject direct) {
+NATIVE(jlong, addressOf, jobject direct) {
   return (jlong)(*env)->GetDirectBufferAddress(env, direct);
 }
 
-NATIVE(jint, Library, lanes) { return LANES; }
+NATIVE(jint, lanes) { return LANES; }
 
-NATIVE(jint, Library, shift) { return SHIFT; }
+NATIVE(jint, shift) { return SHIFT; }
+
+BIND(METHOD(execute, "(JI)V"), METHOD(addressOf, "(Ljava/nio/ByteBuffer;)J"), METHOD(lanes, "()I"),
+     METHOD(shift, "()I"))

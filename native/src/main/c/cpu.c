@@ -11,7 +11,7 @@ static bool all(unsigned bits, unsigned wanted) { return (bits & wanted) == want
 enum { AVX2 = 1, AVX_VNNI = 2, AVX512 = 4, AVX512_VNNI = 8 };
 
 // Returns a bit for each variant that can run.
-NATIVE(jint, Library, runnable) {
+NATIVE(jint, runnable) {
   unsigned a, b, c, d;
   if (!__get_cpuid(1, &a, &b, &c, &d) || !all(c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C)) {
     return 0;
@@ -40,8 +40,10 @@ NATIVE(jint, Library, runnable) {
 extern unsigned long getauxval(unsigned long type) __attribute__((weak, visibility("default")));
 
 // Returns one bit for NEON, and the next for its dot products.
-NATIVE(jint, Library, runnable) {
+NATIVE(jint, runnable) {
   const unsigned long hardware_capabilities = 16, dot_products = 1ul << 20;
   return getauxval != NULL && (getauxval(hardware_capabilities) & dot_products) ? 3 : 1;
 }
 #endif
+
+BIND(METHOD(runnable, "()I"))

@@ -1,11 +1,14 @@
 // The memory of the Java class GuardedPages. Each piece lies between two forbidden pages and
 // touches one of them, so that the libraries can be tested just as they are shipped.
+#include <jni.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../main/c/binding.h"
+#define NATIVE(result, method, ...)                                         \
+  JNIEXPORT result JNICALL Java_ai_rondo_internal_jni_GuardedPages_##method( \
+      JNIEnv *env __attribute__((unused)), jclass self __attribute__((unused)), __VA_ARGS__)
 
 static size_t whole_pages(size_t bytes) {
   const size_t page = sysconf(_SC_PAGESIZE);
@@ -20,7 +23,7 @@ static void protect(char *first, size_t bytes, int access) {
 }
 
 // Returns a buffer in which every byte is `filling`. It touches a forbidden page at one end.
-NATIVE(jobject, GuardedPages, map, jlong bytes, jboolean at_start, jint filling) {
+NATIVE(jobject, map, jlong bytes, jboolean at_start, jint filling) {
   const size_t guard = whole_pages(1), inner = whole_pages(bytes);
   char *mapping = mmap(NULL, inner + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) abort();
@@ -30,11 +33,11 @@ NATIVE(jobject, GuardedPages, map, jlong bytes, jboolean at_start, jint filling)
   return (*env)->NewDirectByteBuffer(env, first, bytes);
 }
 
-NATIVE(void, GuardedPages, forbid, jlong address, jlong bytes) {
+NATIVE(void, forbid, jlong address, jlong bytes) {
   protect(page_of(address), bytes, PROT_NONE);
 }
 
-NATIVE(void, GuardedPages, unmap, jlong address, jlong bytes) {
+NATIVE(void, unmap, jlong address, jlong bytes) {
   const size_t guard = whole_pages(1);
   if (munmap(page_of(address) - guard, whole_pages(bytes) + 2 * guard)) abort();
 }

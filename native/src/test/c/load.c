@@ -11,7 +11,7 @@ int main(int count, char **files) {
       fprintf(stderr, "%s\n", dlerror());
       return 1;
     }
-    int (*ask)(void *, void *) = dlsym(library, "Java_ai_rondo_internal_jni_Library_runnable");
+    int (*ask)(void *, void *) = dlsym(library, "rondo_runnable");
     if (ask != NULL) runnable = ask(NULL, NULL);
   }
   printf("musl: %d libraries load, and the processor runs the variants %#x\n", count - 1, runnable);

@@ -178,14 +178,30 @@ class ArchitectureTest {
   }
 
   @Test
-  void theVectorApiIsReachedOnlyByName() {
+  void theVectorApiIsReachedOnlyThroughTheChoiceOfKernels() {
     noClasses()
         .that()
         .resideOutsideOfPackage("ai.rondo.internal.kernel.vector")
+        .and()
+        .doNotHaveSimpleName("KernelChoice")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("jdk.incubator.vector", "ai.rondo.internal.kernel.vector")
         .check(RONDO);
+  }
+
+  /** Relocating the package would rewrite such a string; see {@code Domains}. */
+  @Test
+  void noLibrarySpellsOutTheDomainOfOurOperators() throws IOException {
+    for (String module : List.of("onnx-schemas", "ops", "provider", "models", "data")) {
+      try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
+        for (Path file : files.filter(Files::isRegularFile).toList()) {
+          assertThat(Files.readAllLines(file))
+              .as("use Domains in " + file)
+              .noneMatch(line -> line.matches(".*(?<!getLogger\\()\"ai\\.rondo[\":].*"));
+        }
+      }
+    }
   }
 
   @Test

@@ -10,6 +10,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
@@ -54,7 +55,7 @@ final class AnswerReader {
             Map.of(),
             List.of(probe),
             Extras.none());
-    session = Session.open(Model.of(graph, Schemas.MIN_OPSET).withOpset("ai.rondo", 1), options);
+    session = Session.open(Model.of(graph, Schemas.MIN_OPSET).withOpset(Domains.RONDO, 1), options);
   }
 
   /** Reads a batch's answers from the values of the loss's output and of the model's lengths. */

@@ -13,6 +13,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.trainer.ParameterChoice;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
@@ -54,7 +55,7 @@ public final class Gradients {
       String name = builder.freshName("seed_" + output);
       Wire seed = builder.input(ValueInfo.of(name, Autodiff.declaredType(graph, output)));
       List<String> operands = List.of(seed.name(), value.name());
-      Node checked = Node.of("ai.rondo::Seed", operands, List.of(builder.freshName("seed")));
+      Node checked = Node.of(Domains.own("Seed"), operands, List.of(builder.freshName("seed")));
       autodiff.seed(output, builder.add(checked.withName(output)).get(0));
       seedNames.put(output, name);
     }

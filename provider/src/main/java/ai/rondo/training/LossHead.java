@@ -17,6 +17,7 @@ import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.ports.Port;
 import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.schema.Description;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.trainer.OutputSteps;
 import ai.rondo.tensor.ElementType;
@@ -101,7 +102,7 @@ final class LossHead {
     }
     String totals = builder.freshName("loss");
     objective =
-        Node.of("ai.rondo::Objective", operands, List.of(totals, builder.freshName("d_loss")))
+        Node.of(Domains.own("Objective"), operands, List.of(totals, builder.freshName("d_loss")))
             .withName(totals)
             .withAttributes(attributes);
     builder.add(objective);

@@ -11,6 +11,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.internal.autodiff.Autodiff;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.trainer.CarriedState;
 import ai.rondo.internal.trainer.Dropouts;
 import ai.rondo.internal.trainer.Parameter;
@@ -101,7 +102,7 @@ final class TrainingGraph {
     Set<String> parameters = weights.constants();
     inputNames = new LinkedHashSet<>(Graphs.names(original.inputs()));
     inputNames.removeAll(parameters);
-    Model model = carried.model().withOpset("ai.rondo", 1);
+    Model model = carried.model().withOpset(Domains.RONDO, 1);
     real =
         Objects.requireNonNull(model.graph().initializers().get(parameters.iterator().next()))
             .type();

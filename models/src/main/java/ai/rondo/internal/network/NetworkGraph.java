@@ -8,6 +8,7 @@ import ai.rondo.graph.Model;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.portable.PortableForms;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -79,7 +80,7 @@ public final class NetworkGraph extends Emitter {
     }
     Wire directions = graph().constant(name + "_v", weight.values());
     Map<String, Attribute> axis = Map.of("axis", Attribute.of(weight.gainAxis()));
-    return directions.apply("ai.rondo::WeightNorm", axis, graph().constant(name + "_g", gains));
+    return directions.apply(Domains.own("WeightNorm"), axis, graph().constant(name + "_g", gains));
   }
 
   /** Adds a Dropout node, which does nothing until a trainer turns it on. */

@@ -6,6 +6,7 @@ import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.network.LayerParameters.Input;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -124,9 +125,9 @@ public final class StackWriter {
 
   private String operator(LayerParameters layer) {
     if (layer.projected() != 0) {
-      return "ai.rondo::ProjectedLSTM";
+      return Domains.own("ProjectedLSTM");
     }
-    return cell == Cell.SRU ? "ai.rondo::SRU" : cell.name();
+    return cell == Cell.SRU ? Domains.own("SRU") : cell.name();
   }
 
   private Map<String, Attribute> attributes(LayerParameters layer, String activation) {

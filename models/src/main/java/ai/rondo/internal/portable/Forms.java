@@ -12,6 +12,7 @@ import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.operator.Attributes;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.internal.tensor.Storage;
@@ -23,7 +24,6 @@ import java.util.stream.Stream;
 
 /** Finds a node's form, which is its equivalent in standard ONNX operators, and writes it out. */
 final class Forms {
-  static final String DOMAIN = "ai.rondo";
 
   private Forms() {}
 
@@ -33,12 +33,13 @@ final class Forms {
   }
 
   static boolean exists(String domain, String opType) {
-    return domain.equals(DOMAIN) && List.of("SRU", "ProjectedLSTM", "WeightNorm").contains(opType);
+    return domain.equals(Domains.RONDO)
+        && List.of("SRU", "ProjectedLSTM", "WeightNorm").contains(opType);
   }
 
   /** Returns the form of a node that has one, after checking its attributes. */
   static Form of(Node node, GraphIndex index) {
-    Schema schema = Schemas.find(DOMAIN, node.opType(), 1).orElseThrow();
+    Schema schema = Schemas.find(Domains.RONDO, node.opType(), 1).orElseThrow();
     schema.checkArity(node);
     Optional<ElementType> known =
         Stream.concat(node.inputs().stream(), node.outputs().stream())

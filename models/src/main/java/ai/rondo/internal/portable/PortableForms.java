@@ -12,6 +12,7 @@ import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.graph.Patch;
+import ai.rondo.internal.schema.Domains;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,18 +33,19 @@ public final class PortableForms {
     Model model =
         prepare(
             source,
-            node -> node.domain().equals(Forms.DOMAIN) || RecurrentNodes.isBatchFirst(node));
+            node -> node.domain().equals(Domains.RONDO) || RecurrentNodes.isBatchFirst(node));
     GraphBuilder names = Names.builderBeside(model);
     Model lowered =
         Patch.apply(
             model,
             (node, patch) ->
                 lower(RecurrentNodes.spelledOut(node, patch.index()), patch.index(), names));
-    if (lowered.functions().stream().anyMatch(function -> function.domain().equals(Forms.DOMAIN))) {
+    if (lowered.functions().stream()
+        .anyMatch(function -> function.domain().equals(Domains.RONDO))) {
       return lowered;
     }
     Map<String, Integer> opsets = new LinkedHashMap<>(lowered.opsets());
-    opsets.remove(Forms.DOMAIN);
+    opsets.remove(Domains.RONDO);
     return new Model(
         lowered.irVersion(),
         opsets,
@@ -58,7 +60,7 @@ public final class PortableForms {
       return RecurrentNodes.timeFirst(node, names.subgraph("time_first"));
     }
     if (!Forms.exists(node)) {
-      if (node.domain().equals(Forms.DOMAIN)) {
+      if (node.domain().equals(Domains.RONDO)) {
         throw new UnsupportedModelException(
             node.label() + ": has no form in standard ONNX; SRU, ProjectedLSTM and WeightNorm do");
       }
@@ -89,7 +91,7 @@ public final class PortableForms {
     List<LocalFunction> all = new ArrayList<>(functions.values());
     all.addAll(model.functions());
     return OpsetFloor.withIrVersion(
-        calling.withFunctions(all).withOpset(Forms.DOMAIN, 1), OVERLOADS_IR_VERSION);
+        calling.withFunctions(all).withOpset(Domains.RONDO, 1), OVERLOADS_IR_VERSION);
   }
 
   /** Returns a node that calls the function for its configuration, which is added if it is new. */
@@ -141,7 +143,7 @@ public final class PortableForms {
     LocalFunction function(String overload, int opset) {
       List<String> formal = IntStream.range(0, inputs.size()).mapToObj(i -> "input" + i).toList();
       return new LocalFunction(
-          Forms.DOMAIN,
+          Domains.RONDO,
           opType,
           overload,
           formal,

@@ -15,6 +15,7 @@ import ai.rondo.internal.graph.Match;
 import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.graph.Patch;
 import ai.rondo.internal.graph.Pattern;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -69,7 +70,7 @@ public final class WeightNormFusion {
       if (axis != null) {
         List<String> operands = List.of(match.value(V), match.value(G));
         Node norm =
-            Node.of("ai.rondo::WeightNorm", operands, product.outputs())
+            Node.of(Domains.own("WeightNorm"), operands, product.outputs())
                 .withAttribute("axis", Attribute.of(Math.max(axis, 0)));
         return List.of(Nodes.inPlaceOf(product, norm, ""));
       }

@@ -8,6 +8,7 @@ import ai.rondo.internal.kernel.WeightFormat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -127,7 +128,7 @@ final class Library {
         try (OutputStream file = Files.newOutputStream(copy)) {
           packed.transferTo(file);
         }
-        System.load(copy.toString());
+        loadAndBind(copy);
       } finally {
         Files.delete(copy);
       }
@@ -144,6 +145,22 @@ final class Library {
               + "): set java.io.tmpdir to one that"
               + " can be written and is not mounted noexec",
           e);
+    }
+  }
+
+  /**
+   * Loads a library, which then binds its functions to this class's native methods. It must be told
+   * the name of the class, since an application may have relocated our packages. Loading takes no
+   * argument, so the name travels as that of the thread, which no other loader can disturb.
+   */
+  private static void loadAndBind(Path library) {
+    Thread thread = Thread.currentThread();
+    String name = thread.getName();
+    thread.setName(Library.class.getName().replace('.', '/'));
+    try {
+      System.load(library.toString());
+    } finally {
+      thread.setName(name);
     }
   }
 
@@ -169,4 +186,9 @@ final class Library {
 
   /** Returns what the library's dot product needs added to each 8-bit weight. */
   static native int shift();
+
+  static native long addressOf(ByteBuffer direct);
+
+  /** Runs the commands in so many words. */
+  static native void execute(long address, int words);
 }

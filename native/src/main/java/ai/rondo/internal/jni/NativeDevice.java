@@ -130,11 +130,11 @@ final class NativeDevice implements Device {
       try {
         int done = 0;
         for (Tape.Cut cut : cuts) {
-          Tape.execute(address + (long) Integer.BYTES * done, cut.words() - done);
+          Library.execute(address + (long) Integer.BYTES * done, cut.words() - done);
           cut.action().run();
           done = cut.words();
         }
-        Tape.execute(address + (long) Integer.BYTES * done, length - done);
+        Library.execute(address + (long) Integer.BYTES * done, length - done);
       } finally {
         Reference.reachabilityFence(steps);
         Reference.reachabilityFence(this);

@@ -20,8 +20,6 @@ final class Page {
     this.start = start;
     bytes = whole.slice(start, size).order(ByteOrder.nativeOrder());
     floats = bytes.asFloatBuffer();
-    address = addressOf(bytes);
+    address = Library.addressOf(bytes);
   }
-
-  static native long addressOf(ByteBuffer direct);
 }

@@ -107,7 +107,7 @@ class Pages {
             : (allocated.getAndIncrement() * 11 * LINE) & (SYSTEM_PAGE - 1);
     pay(bytes);
     ByteBuffer whole = newBuffer((int) bytes + LINE + skip);
-    return new Page(whole, (int) (-Page.addressOf(whole) & (LINE - 1)) + skip, (int) bytes);
+    return new Page(whole, (int) (-Library.addressOf(whole) & (LINE - 1)) + skip, (int) bytes);
   }
 
   private void pay(long bytes) {

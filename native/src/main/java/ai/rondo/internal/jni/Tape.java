@@ -237,7 +237,7 @@ final class Tape {
       }
       codeWords.put(0, words, done, count);
       try {
-        execute(page.address, count);
+        Library.execute(page.address, count);
       } finally {
         Reference.reachabilityFence(this);
       }
@@ -282,7 +282,4 @@ final class Tape {
     }
     code = null;
   }
-
-  /** Runs the commands in so many words. */
-  static native void execute(long address, int words);
 }

@@ -3,6 +3,7 @@ package ai.rondo.internal.graph;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
@@ -132,6 +133,6 @@ public class Emitter {
 
   /** Returns an operator that came with this opset, or its stand-in before that. */
   public final String since(int firstOpset, String operator) {
-    return opset() >= firstOpset ? operator : "ai.rondo::" + operator;
+    return opset() >= firstOpset ? operator : Domains.own(operator);
   }
 }

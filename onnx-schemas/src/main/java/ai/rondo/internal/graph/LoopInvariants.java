@@ -3,6 +3,7 @@ package ai.rondo.internal.graph;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LoopInvariants {
   /** The operator that a backward pass numbers a tensor's elements with. */
-  private static final String POSITIONS = "ai.rondo::Positions";
+  private static final String POSITIONS = Domains.own("Positions");
 
   /** These accept tensors of any size, so they can run although the loop makes no trip. */
   private static final Set<String> MOVABLE =

@@ -5,6 +5,7 @@ import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueType;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
@@ -43,8 +44,12 @@ final class ValueTypes {
       declare(result, ConstantNodes.valueOf(node));
       return;
     }
+    if (node.operator().equals(Domains.own("WeightNorm"))) {
+      declare(result, index.type(node.input(0)));
+      return;
+    }
     switch (node.operator()) {
-      case "Identity", "ai.rondo::WeightNorm" -> declare(result, index.type(node.input(0)));
+      case "Identity" -> declare(result, index.type(node.input(0)));
       case "Cast" ->
           declareElements(
               result, ElementType.fromOnnxCode(Nodes.integer(node, "to", 0)).orElse(null));

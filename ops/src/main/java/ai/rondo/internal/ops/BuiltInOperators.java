@@ -71,6 +71,7 @@ import ai.rondo.internal.ops.window.ConvGrad;
 import ai.rondo.internal.ops.window.GlobalPool;
 import ai.rondo.internal.ops.window.MaxPool;
 import ai.rondo.internal.ops.window.PoolGrad;
+import ai.rondo.internal.schema.Domains;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +88,12 @@ public final class BuiltInOperators {
   /**
    * Returns the factory for every version of an operator such as {@code ai.rondo::SRU}, or null.
    */
-  public static Operator.@Nullable Factory find(String operator) {
+  public static Operator.@Nullable Factory find(String fullName) {
+    // A case label must be a constant, which Domains.RONDO is not, so labels leave that domain out.
+    String operator =
+        fullName.startsWith(Domains.own(""))
+            ? fullName.substring(Domains.RONDO.length())
+            : fullName;
     Operator.Factory factory = arithmetic(operator);
     if (factory != null) {
       return WidenedBytes.around(factory, Overflow.WRAP);
@@ -111,7 +117,7 @@ public final class BuiltInOperators {
       case "Sum" -> BinaryOperators.of(Arithmetic.ADD);
       // Bools are held as 0 and 1, so And is their minimum and Or their maximum.
       case "And" -> BinaryOperators.of(Arithmetic.MIN);
-      case "Equal", "ai.rondo::Equal" -> Conditions.comparison(Conditions.EQUAL);
+      case "Equal", "::Equal" -> Conditions.comparison(Conditions.EQUAL);
       case "Greater" -> Conditions.comparison(Conditions.GREATER);
       case "GreaterOrEqual" -> Conditions.comparison(Conditions.GREATER | Conditions.EQUAL);
       case "IsInf" -> Conditions::isInf;
@@ -120,7 +126,7 @@ public final class BuiltInOperators {
       case "LessOrEqual" -> Conditions.comparison(Conditions.LESS | Conditions.EQUAL);
       case "Not" -> node -> call -> Mapping.onIntegers(call, x -> 1 - x);
       case "Or" -> BinaryOperators.of(Arithmetic.MAX);
-      case "Where", "ai.rondo::Where" -> node -> Where::prepare;
+      case "Where", "::Where" -> node -> Where::prepare;
       case "Xor" -> BinaryOperators.of(Arithmetic.XOR);
       case "Abs" -> Elementary.ABS;
       case "Acos" -> Elementary.ACOS;
@@ -164,7 +170,7 @@ public final class BuiltInOperators {
       case "Tanh" -> Elementary.TANH;
       case "ThresholdedRelu" -> ActivationOperators::thresholdedRelu;
 
-      case "Einsum", "ai.rondo::Einsum" -> Einsum::new;
+      case "Einsum", "::Einsum" -> Einsum::new;
       case "Gemm" -> Gemm::new;
       case "MatMul" -> MatMul::new;
 
@@ -174,8 +180,8 @@ public final class BuiltInOperators {
       case "ai.onnx.preview.training::Adagrad" -> Optimizers::adagrad;
       case "ai.onnx.preview.training::Adam" -> Optimizers::adam;
       case "ai.onnx.preview.training::Momentum" -> Optimizers::momentum;
-      case "ai.rondo::Objective" -> Objective::create;
-      case "ai.rondo::SeededDropout" -> Dropout::seeded;
+      case "::Objective" -> Objective::create;
+      case "::SeededDropout" -> Dropout::seeded;
       default -> null;
     };
   }
@@ -204,10 +210,10 @@ public final class BuiltInOperators {
       case "GlobalAveragePool" -> node -> new GlobalPool(node.backend(), Reduction.MEAN);
       case "GlobalMaxPool" -> node -> new GlobalPool(node.backend(), Reduction.MAX);
       case "MaxPool" -> MaxPool::create;
-      case "ai.rondo::AveragePoolGrad" -> node -> new PoolGrad(node, /* max= */ false);
-      case "ai.rondo::ConvGrad" -> node -> new ConvGrad(node, /* transposed= */ false);
-      case "ai.rondo::ConvTransposeGrad" -> node -> new ConvGrad(node, /* transposed= */ true);
-      case "ai.rondo::MaxPoolGrad" -> node -> new PoolGrad(node, /* max= */ true);
+      case "::AveragePoolGrad" -> node -> new PoolGrad(node, /* max= */ false);
+      case "::ConvGrad" -> node -> new ConvGrad(node, /* transposed= */ false);
+      case "::ConvTransposeGrad" -> node -> new ConvGrad(node, /* transposed= */ true);
+      case "::MaxPoolGrad" -> node -> new PoolGrad(node, /* max= */ true);
       default -> null;
     };
   }
@@ -216,29 +222,29 @@ public final class BuiltInOperators {
   private static Operator.@Nullable Factory others(String operator) {
     return switch (operator) {
       case "Cast" -> Cast::cast;
-      case "CastLike", "ai.rondo::CastLike" -> Cast::castLike;
+      case "CastLike", "::CastLike" -> Cast::castLike;
       case "Compress" -> Compress::new;
       case "Concat" -> Concat::create;
       case "ConstantOfShape" -> Generators::constantOfShape;
       case "DepthToSpace" -> Blocks::depthToSpace;
-      case "Expand", "ai.rondo::Expand" -> node -> Rearrangements::expand;
+      case "Expand", "::Expand" -> node -> Rearrangements::expand;
       case "EyeLike" -> Generators::eyeLike;
       case "Flatten" -> Views::flatten;
       case "Gather" -> Gather::slices;
-      case "GatherElements", "ai.rondo::GatherElements" -> Gather::elements;
+      case "GatherElements", "::GatherElements" -> Gather::elements;
       case "GatherND" -> Gather::tuples;
       case "Identity" -> node -> Views::identity;
       case "NonZero" -> node -> Generators::nonZero;
       case "OneHot" -> Generators::oneHot;
       case "Pad" -> Pad::new;
       case "Range" -> Generators::range;
-      case "Reshape", "ai.rondo::Reshape" -> Views::reshape;
+      case "Reshape", "::Reshape" -> Views::reshape;
       case "ReverseSequence" -> Rearrangements::reverseSequence;
       case "ScatterElements" -> Scatter::elements;
       case "ScatterND" -> Scatter::tuples;
       case "Shape" -> Generators::shape;
       case "Size" -> node -> Generators::size;
-      case "Slice", "ai.rondo::Slice" -> Slice::create;
+      case "Slice", "::Slice" -> Slice::create;
       case "SpaceToDepth" -> Blocks::spaceToDepth;
       case "Split" -> Split::create;
       case "Squeeze" -> Views::squeeze;
@@ -247,19 +253,18 @@ public final class BuiltInOperators {
       case "Trilu" -> Rearrangements::trilu;
       case "Unsqueeze" -> Views::unsqueeze;
 
-      case "RNN", "ai.rondo::RNNForward" -> node -> ForwardOperator.of(Kind.RNN, node);
-      case "GRU", "ai.rondo::GRUForward" -> node -> ForwardOperator.of(Kind.GRU, node);
-      case "LSTM", "ai.rondo::LSTMForward" -> node -> ForwardOperator.of(Kind.LSTM, node);
-      case "ai.rondo::ProjectedLSTM", "ai.rondo::ProjectedLSTMForward" ->
+      case "RNN", "::RNNForward" -> node -> ForwardOperator.of(Kind.RNN, node);
+      case "GRU", "::GRUForward" -> node -> ForwardOperator.of(Kind.GRU, node);
+      case "LSTM", "::LSTMForward" -> node -> ForwardOperator.of(Kind.LSTM, node);
+      case "::ProjectedLSTM", "::ProjectedLSTMForward" ->
           node -> ForwardOperator.of(Kind.PROJECTED_LSTM, node);
-      case "ai.rondo::SRU", "ai.rondo::SRUForward" -> node -> ForwardOperator.of(Kind.SRU, node);
+      case "::SRU", "::SRUForward" -> node -> ForwardOperator.of(Kind.SRU, node);
       case "com.microsoft::DynamicQuantizeLSTM" -> ForwardOperator::quantized;
-      case "ai.rondo::RNNGrad" -> node -> GradientStep.operator(Kind.RNN, node);
-      case "ai.rondo::GRUGrad" -> node -> GradientStep.operator(Kind.GRU, node);
-      case "ai.rondo::LSTMGrad" -> node -> GradientStep.operator(Kind.LSTM, node);
-      case "ai.rondo::ProjectedLSTMGrad" ->
-          node -> GradientStep.operator(Kind.PROJECTED_LSTM, node);
-      case "ai.rondo::SRUGrad" -> node -> GradientStep.operator(Kind.SRU, node);
+      case "::RNNGrad" -> node -> GradientStep.operator(Kind.RNN, node);
+      case "::GRUGrad" -> node -> GradientStep.operator(Kind.GRU, node);
+      case "::LSTMGrad" -> node -> GradientStep.operator(Kind.LSTM, node);
+      case "::ProjectedLSTMGrad" -> node -> GradientStep.operator(Kind.PROJECTED_LSTM, node);
+      case "::SRUGrad" -> node -> GradientStep.operator(Kind.SRU, node);
 
       case "BatchNormalization" -> BatchNormalization::new;
       case "GroupNormalization" -> GroupNormalization::ofGroups;
@@ -272,8 +277,8 @@ public final class BuiltInOperators {
       case "RMSNormalization", "SimplifiedLayerNormalization" ->
           node -> new LayerNormalization(node, /* centers= */ false);
       case "Softmax" -> node -> new Softmax(node, /* logarithmic= */ false);
-      case "ai.rondo::WeightNorm" -> node -> new WeightNorm(node)::forward;
-      case "ai.rondo::WeightNormGrad" -> node -> new WeightNorm(node)::gradient;
+      case "::WeightNorm" -> node -> new WeightNorm(node)::forward;
+      case "::WeightNormGrad" -> node -> new WeightNorm(node)::gradient;
 
       case "Loop" -> Loop::create;
       case "Scan" -> Scan::new;
@@ -283,22 +288,22 @@ public final class BuiltInOperators {
       case "OptionalHasElement" -> node -> Optionals::hasElement;
       case "SequenceAt" -> node -> Sequences::at;
       case "SequenceConstruct" -> node -> Sequences::construct;
-      case "SequenceEmpty", "ai.rondo::SequenceEmpty" -> Sequences::empty;
+      case "SequenceEmpty", "::SequenceEmpty" -> Sequences::empty;
       case "SequenceErase" -> node -> Sequences::erase;
       case "SequenceInsert" -> node -> Sequences::insert;
-      case "SequenceLength", "ai.rondo::SequenceLength" -> node -> Sequences::length;
+      case "SequenceLength", "::SequenceLength" -> node -> Sequences::length;
       case "SplitToSequence" -> Sequences::split;
 
-      case "ai.rondo::ConcatGrad" -> ConcatGrad::create;
-      case "ai.rondo::FillLike" -> Tracing::fillLike;
-      case "ai.rondo::MatMulGrad" -> node -> new MatMulGrad(node.backend());
-      case "ai.rondo::Positions" -> Tracing::positions;
-      case "ai.rondo::ScatterAdd" -> Tracing::scatterAdd;
-      case "ai.rondo::Seed" -> node -> Tracing::seed;
-      case "ai.rondo::SumTo" -> node -> new SumTo(node.backend());
-      case "ai.rondo::TapeAppend" -> node -> Tapes::append;
-      case "ai.rondo::TapeJoin" -> node -> Tapes::join;
-      case "ai.rondo::TapeRead" -> Tapes::read;
+      case "::ConcatGrad" -> ConcatGrad::create;
+      case "::FillLike" -> Tracing::fillLike;
+      case "::MatMulGrad" -> node -> new MatMulGrad(node.backend());
+      case "::Positions" -> Tracing::positions;
+      case "::ScatterAdd" -> Tracing::scatterAdd;
+      case "::Seed" -> node -> Tracing::seed;
+      case "::SumTo" -> node -> new SumTo(node.backend());
+      case "::TapeAppend" -> node -> Tapes::append;
+      case "::TapeJoin" -> node -> Tapes::join;
+      case "::TapeRead" -> Tapes::read;
 
       case "QuantizeLinear" -> LinearQuantization::quantize;
       case "DequantizeLinear" -> LinearQuantization::dequantize;
@@ -317,11 +322,11 @@ public final class BuiltInOperators {
       case "HannWindow" -> SignalTables.cosineWindow(0.5, 0.5, 0);
       case "MelWeightMatrix" -> SignalTables::mel;
       case "STFT" -> Stft::forward;
-      case "ai.rondo::DFTGrad" -> node -> new Dft(node)::gradient;
-      case "ai.rondo::STFTGrad" -> Stft::gradient;
+      case "::DFTGrad" -> node -> new Dft(node)::gradient;
+      case "::STFTGrad" -> Stft::gradient;
 
       case "Resize" -> node -> new Resize(node)::forward;
-      case "ai.rondo::ResizeGrad" -> node -> new Resize(node)::gradient;
+      case "::ResizeGrad" -> node -> new Resize(node)::gradient;
 
       case "Bernoulli" -> Draws::bernoulli;
       case "Multinomial" -> Draws::multinomial;

@@ -16,6 +16,7 @@ import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.LoopInvariants;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.internal.lower.Lowerings;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Collection;
@@ -95,7 +96,7 @@ public final class Autodiff {
             builder.add(Node.of("Identity", List.of(pass.gradient(source).name()), List.of(name))));
 
     Graph whole = Graphs.joined(forward, builder.build());
-    return model.withGraph(whole).withOpset("", builder.opset()).withOpset("ai.rondo", 1);
+    return model.withGraph(whole).withOpset("", builder.opset()).withOpset(Domains.RONDO, 1);
   }
 
   private void checkReal(String source) {

@@ -19,6 +19,7 @@ import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Iteration;
 import ai.rondo.internal.schema.Description;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +39,7 @@ public final class Cells {
   private static final int FIRST_OPSET = 9;
 
   /** A domain without operators. A model that imports it is not raised. */
-  private static final String AS_WRITTEN = "ai.rondo.as_written";
+  private static final String AS_WRITTEN = Domains.RONDO + ".as_written";
 
   private final Model model;
   private final Environment environment;

@@ -7,6 +7,7 @@ import ai.rondo.internal.autodiff.GradientNodes;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,7 +52,8 @@ final class Signs {
         }
         default ->
             backwardPass |=
-                node.domain().equals("ai.rondo") && Description.of(node).rule() == AxisRule.OPAQUE;
+                node.domain().equals(Domains.RONDO)
+                    && Description.of(node).rule() == AxisRule.OPAQUE;
       }
     }
     // A backward pass reads the gates of every step, so nothing could be dropped.

@@ -4,6 +4,7 @@ import ai.rondo.CustomOperator;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.lower.Lowerings;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import java.util.HashMap;
@@ -64,7 +65,7 @@ public final class OperatorTable {
    */
   boolean winsOverFunction(Node node, Map<String, Integer> opsets) {
     return custom(node, opsets) != null
-        || (node.domain().equals("ai.rondo") && schema(node, opsets) != null);
+        || (node.domain().equals(Domains.RONDO) && schema(node, opsets) != null);
   }
 
   /** Returns whether the user has registered an operator in the standard domain. */

@@ -12,6 +12,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Recurrence;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.schema.Schemas;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ public final class SupportCheck {
           Map.entry("", Schemas.MAX_OPSET),
           Map.entry("ai.onnx.ml", 5),
           Map.entry("ai.onnx.preview.training", 1),
-          Map.entry("ai.rondo", 1),
+          Map.entry(Domains.RONDO, 1),
           Map.entry("com.microsoft", 1));
 
   private final Environment environment;

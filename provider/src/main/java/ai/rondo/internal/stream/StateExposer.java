@@ -19,6 +19,7 @@ import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.graph.Renaming;
 import ai.rondo.internal.load.Pipeline;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.stream.StateWriter.Use;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
@@ -165,8 +166,8 @@ public final class StateExposer {
     }
 
     Model result = model.withOpset("", out.opset()).withGraph(exposed);
-    if (Graphs.anyNode(exposed.nodes(), node -> node.domain().equals("ai.rondo"))) {
-      result = result.withOpset("ai.rondo", 1);
+    if (Graphs.anyNode(exposed.nodes(), node -> node.domain().equals(Domains.RONDO))) {
+      result = result.withOpset(Domains.RONDO, 1);
     }
     return new Exposed(result, out.outputToInput, out.states);
   }

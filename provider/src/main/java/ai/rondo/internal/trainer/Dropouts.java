@@ -9,6 +9,7 @@ import ai.rondo.internal.graph.Functions;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Iteration;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -79,7 +80,7 @@ public final class Dropouts {
         initializers.put(ratio, Tensor.of(new float[] {given.value()}));
       }
       nodes.add(
-          Node.of("ai.rondo::SeededDropout", List.of(node.input(0), ratio, seed), node.outputs())
+          Node.of(Domains.own("SeededDropout"), List.of(node.input(0), ratio, seed), node.outputs())
               .withName(node.name())
               .withAttribute("stream", Attribute.of(streams.getAndIncrement())));
     }

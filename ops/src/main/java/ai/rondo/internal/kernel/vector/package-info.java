@@ -1,4 +1,4 @@
-/** Kernels on the Vector API. They are loaded by name, and only when its module is present. */
+/** Kernels on the Vector API. They are loaded only when its module is present. */
 @NullMarked
 package ai.rondo.internal.kernel.vector;
 

@@ -12,6 +12,7 @@ import ai.rondo.internal.graph.Iteration;
 import ai.rondo.internal.graph.Iteration.Carried;
 import ai.rondo.internal.graph.Iteration.Sliced;
 import ai.rondo.internal.graph.LoopInvariants;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -65,7 +66,7 @@ final class BackwardTrips {
     pass = b.pass().inside(forward.body().name() + "_gradient");
     inner = pass.builder();
     tape = outer.freshName("tape");
-    trips = outer.wire(tape).apply("ai.rondo::SequenceLength");
+    trips = outer.wire(tape).apply(Domains.own("SequenceLength"));
     done = inner.wire(outer.freshName("done"));
     trip = within(trips.sub(b.scalar(1, ElementType.INT64))).sub(done);
   }
@@ -166,7 +167,7 @@ final class BackwardTrips {
     Wire before = body.wire(outer.freshName("log"));
     Wire after =
         before.apply(
-            "ai.rondo::TapeAppend", body.wire(piece.slices()), body.wire(piece.positions()));
+            Domains.own("TapeAppend"), body.wire(piece.slices()), body.wire(piece.positions()));
     Wire whole = outer.wire(source);
     lanes.add(
         new Lane(
@@ -174,7 +175,7 @@ final class BackwardTrips {
             before.name(),
             after.name(),
             log -> {
-              List<Wire> all = outer.op("ai.rondo::TapeJoin", Map.of(), 2, List.of(log, whole));
+              List<Wire> all = outer.op(Domains.own("TapeJoin"), Map.of(), 2, List.of(log, whole));
               b.pass().accumulate(source, b.scatterAdd(all.get(0), all.get(1), whole));
             }));
   }
@@ -208,7 +209,7 @@ final class BackwardTrips {
 
     List<String> written = new ArrayList<>(List.of(outer.freshName("tape")));
     written.addAll(saved.keySet());
-    Node append = Node.of("ai.rondo::TapeAppend", written, List.of(outer.freshName("tape")));
+    Node append = Node.of(Domains.own("TapeAppend"), written, List.of(outer.freshName("tape")));
     Node empty = emptyTape();
     b.precedeForward(empty);
     b.replaceForward(forward.carrying(empty.output(0), append, tape).node());
@@ -224,12 +225,13 @@ final class BackwardTrips {
     nodes.remove(counter);
     nodes.add(0, counter);
     nodes.add(
-        1, Node.of("ai.rondo::TapeRead", List.of(tape, trip.name()), List.copyOf(saved.values())));
+        1,
+        Node.of(Domains.own("TapeRead"), List.of(tape, trip.name()), List.copyOf(saved.values())));
     return body.withNodes(nodes);
   }
 
   private Node emptyTape() {
-    return Node.of("ai.rondo::SequenceEmpty", List.of(), List.of(outer.freshName("empty_tape")))
+    return Node.of(Domains.own("SequenceEmpty"), List.of(), List.of(outer.freshName("empty_tape")))
         .withAttribute("dtype", Attribute.of(ElementType.UINT8.onnxCode()));
   }
 

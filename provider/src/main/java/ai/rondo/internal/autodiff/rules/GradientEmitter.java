@@ -4,6 +4,7 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.ElementType;
 import java.util.Map;
 
@@ -15,7 +16,7 @@ public class GradientEmitter extends Emitter {
 
   /** Returns a tensor of one value, with another's type and shape. */
   public final Wire fill(long value, Wire like) {
-    return like.apply("ai.rondo::FillLike", Map.of("value", Attribute.of(value)));
+    return like.apply(Domains.own("FillLike"), Map.of("value", Attribute.of(value)));
   }
 
   final Wire scale(Wire x, double factor) {
@@ -63,7 +64,7 @@ public class GradientEmitter extends Emitter {
 
   /** Sums over the axes along which a tensor of this shape was broadcast. */
   final Wire sumTo(Wire x, Wire shape) {
-    return x.apply("ai.rondo::SumTo", shape);
+    return x.apply(Domains.own("SumTo"), shape);
   }
 
   final Wire sumLike(Wire x, Wire like) {
@@ -78,16 +79,16 @@ public class GradientEmitter extends Emitter {
 
   /** Numbers the elements of a tensor or a sequence, from 1. */
   final Wire positions(Wire x) {
-    return x.apply("ai.rondo::Positions");
+    return x.apply(Domains.own("Positions"));
   }
 
   /** Numbers a tensor's slices along an axis, from 1. */
   final Wire positions(Wire x, long axis) {
-    return x.apply("ai.rondo::Positions", Map.of("axis", Attribute.of(axis)));
+    return x.apply(Domains.own("Positions"), Map.of("axis", Attribute.of(axis)));
   }
 
   /** Adds each element of dy to the element of a zero {@code source} that its position names. */
   final Wire scatterAdd(Wire dy, Wire positions, Wire source) {
-    return dy.apply("ai.rondo::ScatterAdd", positions, source);
+    return dy.apply(Domains.own("ScatterAdd"), positions, source);
   }
 }

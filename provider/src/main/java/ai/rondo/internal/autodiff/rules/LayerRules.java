@@ -2,6 +2,7 @@ package ai.rondo.internal.autodiff.rules;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Map;
@@ -20,12 +21,12 @@ final class LayerRules {
     rules.put("AveragePool", b -> fused(b, 1));
     Unary.add(
         rules, "Dropout", (b, x, y, dy) -> b.has(2) ? b.where(b.x(2), dropped(b, dy), dy) : dy);
-    Unary.add(rules, "ai.rondo::SeededDropout", (b, x, y, dy) -> dropped(b, dy));
+    Unary.add(rules, Domains.own("SeededDropout"), (b, x, y, dy) -> dropped(b, dy));
   }
 
   /** Emits {@code ai.rondo::XGrad}, which takes X's attributes, its first inputs, and dY. */
   private static void fused(Backward b, int inputs) {
-    String operator = "ai.rondo::" + b.node().opType() + "Grad";
+    String operator = Domains.own(b.node().opType() + "Grad");
     b.giveFused(operator, b.node().attributes(), b.inputsAndDy(inputs), inputs);
   }
 

@@ -4,6 +4,7 @@ import static ai.rondo.internal.autodiff.rules.Unary.add;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -66,7 +67,8 @@ final class MovementRules {
   private static void merge(Backward b, int... sources) {
     List<Wire> blank = b.inputs(b.inputCount());
     for (int source : sources) {
-      blank.set(source, b.x(source).apply("ai.rondo::Positions", Map.of("blank", Attribute.of(1))));
+      blank.set(
+          source, b.x(source).apply(Domains.own("Positions"), Map.of("blank", Attribute.of(1))));
     }
     for (int source : sources) {
       b.give(
@@ -102,7 +104,7 @@ final class MovementRules {
   private static void concat(Backward b) {
     List<Wire> operands = new ArrayList<>(List.of(b.dy(0)));
     b.inputs(b.inputCount()).forEach(part -> operands.add(b.shape(part)));
-    b.giveFused("ai.rondo::ConcatGrad", b.node().attributes(), operands, b.inputCount());
+    b.giveFused(Domains.own("ConcatGrad"), b.node().attributes(), operands, b.inputCount());
   }
 
   private static void pad(Backward b) {

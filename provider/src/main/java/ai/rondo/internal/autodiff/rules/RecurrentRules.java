@@ -2,6 +2,7 @@ package ai.rondo.internal.autodiff.rules;
 
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.schema.Domains;
 import java.util.List;
 import java.util.Map;
 
@@ -10,17 +11,17 @@ final class RecurrentRules {
   private RecurrentRules() {}
 
   static void register(Map<String, Rule> rules) {
-    add(rules, "RNN", "ai.rondo::RNN", 6, 2);
-    add(rules, "GRU", "ai.rondo::GRU", 6, 2);
-    add(rules, "LSTM", "ai.rondo::LSTM", 8, 3);
-    add(rules, "ai.rondo::ProjectedLSTM", "ai.rondo::ProjectedLSTM", 8, 3);
-    add(rules, "ai.rondo::SRU", "ai.rondo::SRU", 7, 3);
-    rules.put("ai.rondo::WeightNorm", RecurrentRules::weightNorm);
+    add(rules, "RNN", Domains.own("RNN"), 6, 2);
+    add(rules, "GRU", Domains.own("GRU"), 6, 2);
+    add(rules, "LSTM", Domains.own("LSTM"), 8, 3);
+    add(rules, Domains.own("ProjectedLSTM"), Domains.own("ProjectedLSTM"), 8, 3);
+    add(rules, Domains.own("SRU"), Domains.own("SRU"), 7, 3);
+    rules.put(Domains.own("WeightNorm"), RecurrentRules::weightNorm);
   }
 
   private static void weightNorm(Backward b) {
     List<Wire> operands = List.of(b.x(0), b.x(1), b.dy(0), b.dy(1));
-    b.giveFused("ai.rondo::WeightNormGrad", b.node().attributes(), operands, 2);
+    b.giveFused(Domains.own("WeightNormGrad"), b.node().attributes(), operands, 2);
   }
 
   private static void add(

@@ -2,6 +2,7 @@ package ai.rondo.internal.autodiff.rules;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.schema.Schema;
 import java.util.Collections;
 import java.util.List;
@@ -16,14 +17,15 @@ final class SamplingRules {
 
   static void register(Map<String, Rule> rules) {
     rules.put(
-        "DFT", b -> b.giveFused("ai.rondo::DFTGrad", spelledOut(b, "axis"), b.inputsAndDy(3), 1));
+        "DFT",
+        b -> b.giveFused(Domains.own("DFTGrad"), spelledOut(b, "axis"), b.inputsAndDy(3), 1));
     rules.put("STFT", SamplingRules::stft);
     rules.put("Resize", SamplingRules::resize);
   }
 
   private static void stft(Backward b) {
     List<Wire> gradients =
-        b.graph().op("ai.rondo::STFTGrad", b.node().attributes(), 2, b.inputsAndDy(4));
+        b.graph().op(Domains.own("STFTGrad"), b.node().attributes(), 2, b.inputsAndDy(4));
     b.give(0, () -> gradients.get(0));
     b.give(2, () -> gradients.get(1));
   }
@@ -36,7 +38,7 @@ final class SamplingRules {
       // Version 10 has no region of interest before the scales.
       Collections.swap(operands, 1, 2);
     }
-    b.giveFused("ai.rondo::ResizeGrad", attributes, operands, 1);
+    b.giveFused(Domains.own("ResizeGrad"), attributes, operands, 1);
     // The scales say what size is wanted, as in PyTorch. A region that crops has no rule.
     b.flat(2);
     if (!attributes.containsValue(Attribute.of("tf_crop_and_resize"))) {

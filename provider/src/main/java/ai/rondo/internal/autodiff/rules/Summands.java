@@ -6,6 +6,7 @@ import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.schema.Domains;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -53,7 +54,8 @@ final class Summands {
         whole.add(value);
       } else if (node.operator().equals("Add") || node.operator().equals("Identity")) {
         open.addAll(node.inputs());
-      } else if (node.operator().equals("ai.rondo::ScatterAdd") && node.input(2).equals(source)) {
+      } else if (node.operator().equals(Domains.own("ScatterAdd"))
+          && node.input(2).equals(source)) {
         pieces.add(new Piece(node.input(0), node.input(1)));
       } else if (!isZero(node) && !(node.operator().equals("If") && split(value))) {
         whole.add(value);
@@ -62,7 +64,7 @@ final class Summands {
   }
 
   private static boolean isZero(Node node) {
-    return node.operator().equals("ai.rondo::FillLike") && Nodes.integer(node, "value", 1) == 0;
+    return node.operator().equals(Domains.own("FillLike")) && Nodes.integer(node, "value", 1) == 0;
   }
 
   /** Replaces an If's output by its pieces, if each branch has nothing else, and says whether. */
