@@ -10,6 +10,7 @@ import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
@@ -35,6 +36,7 @@ final class HeadStart implements Runnable {
 
   /** Opens a session, with a head start if it is the first and there is a processor to spare. */
   static Session open(SessionOptions options, Supplier<Model> reading) {
+    Objects.requireNonNull(options, "options is null");
     if (BEGUN.getAndSet(true) || Runtime.getRuntime().availableProcessors() < 2) {
       return Session.open(reading.get(), options);
     }

@@ -5,6 +5,7 @@ import ai.rondo.error.RunCancelledException;
 import ai.rondo.internal.plan.RunControl;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How one call to {@link Session#run} goes. Immutable: each {@code with} method returns a copy. */
@@ -29,11 +30,13 @@ public final class RunOptions {
    * what they need is computed, and only the inputs that they need must be fed.
    */
   public RunOptions withOutputs(List<String> names) {
+    Objects.requireNonNull(names, "names is null");
     return new RunOptions(List.copyOf(names), timeoutNanos);
   }
 
   /** Stops the run with {@link RunCancelledException} once it has taken this long. */
   public RunOptions withTimeout(Duration timeout) {
+    Objects.requireNonNull(timeout, "timeout is null");
     if (timeout.isNegative()) {
       throw new InvalidDataException("the timeout " + timeout + " is negative");
     }

@@ -97,6 +97,8 @@ public final class Session {
 
   /** Opens a model that was built or read before. */
   public static Session open(Model model, SessionOptions options) {
+    Objects.requireNonNull(model, "model is null");
+    Objects.requireNonNull(options, "options is null");
     return new Session(LoadedModel.load(model, options.environment()));
   }
 
@@ -142,6 +144,8 @@ public final class Session {
 
   /** Runs the model for chosen outputs, or with a deadline. */
   public Map<String, Tensor> run(Map<String, Tensor> inputs, RunOptions options) {
+    Objects.requireNonNull(inputs, "inputs is null");
+    Objects.requireNonNull(options, "options is null");
     return model
         .programFor(inputs, options.outputs())
         .run(inputs, options.timeoutNanos(), Tensor.class);
@@ -149,6 +153,8 @@ public final class Session {
 
   /** Runs a model whose inputs or outputs include sequences. */
   public Map<String, Value> runValues(Map<String, ? extends Value> inputs, RunOptions options) {
+    Objects.requireNonNull(inputs, "inputs is null");
+    Objects.requireNonNull(options, "options is null");
     return model
         .programFor(inputs, options.outputs())
         .run(inputs, options.timeoutNanos(), Value.class);
@@ -199,6 +205,8 @@ public final class Session {
    */
   public SessionStream stream(
       Map<String, String> outputToInput, Map<String, Tensor> initialStates) {
+    Objects.requireNonNull(outputToInput, "outputToInput is null");
+    Objects.requireNonNull(initialStates, "initialStates is null");
     return new SessionStream(new StreamState(streams.pairs(outputToInput, false), initialStates));
   }
 
@@ -213,6 +221,8 @@ public final class Session {
    */
   public SessionStream streamWindows(
       Map<String, String> outputToInput, Map<String, Tensor> initialStates) {
+    Objects.requireNonNull(outputToInput, "outputToInput is null");
+    Objects.requireNonNull(initialStates, "initialStates is null");
     return new SessionStream(new StreamState(streams.pairs(outputToInput, true), initialStates));
   }
 
@@ -249,7 +259,7 @@ public final class Session {
       List<SessionStream> streams,
       List<Map<String, Tensor>> inputs,
       List<Map<String, Tensor>> outputs) {
-    round.step(streams, inputs, Objects.requireNonNull(outputs));
+    round.step(streams, inputs, Objects.requireNonNull(outputs, "outputs is null"));
   }
 
   /**
@@ -270,6 +280,7 @@ public final class Session {
    * those that were folded or fused away at load, or lie in a branch not taken, are left out.
    */
   public List<NodeProfile> profile(Map<String, ? extends Value> inputs, int runs) {
+    Objects.requireNonNull(inputs, "inputs is null");
     if (runs < 1) {
       throw new InvalidDataException("runs is " + runs + ", expected at least 1");
     }

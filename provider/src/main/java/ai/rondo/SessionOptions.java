@@ -83,12 +83,13 @@ public final class SessionOptions {
    * @since 0.3.0
    */
   public SessionOptions withPrecision(Precision narrowest) {
-    Objects.requireNonNull(narrowest, "precision");
+    Objects.requireNonNull(narrowest, "precision is null");
     return new SessionOptions(threads, vectorKernels, float16Weights, narrowest, limits, operators);
   }
 
   /** Sets the limits. */
   public SessionOptions withLimits(Limits limits) {
+    Objects.requireNonNull(limits, "limits is null");
     return new SessionOptions(threads, vectorKernels, float16Weights, precision, limits, operators);
   }
 
@@ -98,6 +99,9 @@ public final class SessionOptions {
    */
   public SessionOptions withOperator(
       String domain, String name, int version, CustomOperator operator) {
+    Objects.requireNonNull(domain, "domain is null");
+    Objects.requireNonNull(name, "name is null");
+    Objects.requireNonNull(operator, "operator is null");
     OperatorTable extended = operators.with(domain, name, version, operator);
     return new SessionOptions(threads, vectorKernels, float16Weights, precision, limits, extended);
   }

@@ -54,7 +54,7 @@ public final class SessionStream {
    * @throws InvalidDataException if the inputs or the buffers don't fit
    */
   public void step(Map<String, Tensor> inputs, Map<String, Tensor> outputs) {
-    state.step(inputs, Objects.requireNonNull(outputs));
+    state.step(inputs, Objects.requireNonNull(outputs, "outputs is null"));
   }
 
   /**
@@ -180,6 +180,7 @@ public final class SessionStream {
    *     or weights, or is from a stream that carries other states
    */
   public void restore(byte[] snapshot) {
+    Objects.requireNonNull(snapshot, "snapshot is null");
     state.restore(snapshot);
   }
 }

@@ -17,6 +17,8 @@ import ai.rondo.graph.Wire;
 import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.Tensor;
 import java.io.ByteArrayInputStream;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -106,6 +108,30 @@ class SessionTest {
         session,
         Map.of("x", Tensor.of(new double[2], 1, 2)),
         "input \"x\" is double[1,2], expected float[N,2]");
+  }
+
+  @Test
+  @SuppressWarnings("NullAway")
+  void aNullArgumentIsNamed() {
+    assertThatThrownBy(() -> Session.open(getClass().getResourceAsStream("missing.onnx")))
+        .isInstanceOf(InvalidDataException.class)
+        .hasMessageContainingAll("the stream for the model is null", "getResourceAsStream");
+    Session session = Session.open(model());
+    Map.<String, Runnable>of(
+            "path", () -> Session.open((Path) null),
+            "bytes", () -> Session.open((byte[]) null),
+            "model", () -> Session.open((Model) null),
+            "options", () -> Session.open(new byte[0], null),
+            "inputs", () -> session.run(null),
+            "limits", () -> SessionOptions.defaults().withLimits(null),
+            "outputToInput", () -> session.stream(null),
+            "one of the streams",
+                () -> session.stepAll(Collections.singletonList(null), List.of(X)))
+        .forEach(
+            (name, call) ->
+                assertThatThrownBy(call::run)
+                    .isInstanceOf(NullPointerException.class)
+                    .hasMessage(name + " is null"));
   }
 
   private static void assertRefused(Session session, Map<String, Tensor> inputs, String message) {

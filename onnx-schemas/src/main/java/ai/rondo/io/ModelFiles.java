@@ -12,6 +12,7 @@ import ai.rondo.internal.onnx.ModelReader;
 import ai.rondo.internal.onnx.ModelWriter;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +49,7 @@ public final class ModelFiles {
 
   /** Decodes, within a limit, a model that has no external data. The array is not kept. */
   public static Model read(byte[] bytes, long maxBytes) {
+    Objects.requireNonNull(bytes, "bytes is null");
     FileBytes.checkSize(UNNAMED, bytes.length, maxBytes);
     return decode(bytes, UNNAMED, null, maxBytes);
   }
@@ -75,6 +77,7 @@ public final class ModelFiles {
 
   /** Returns the bytes that {@link #write} would write. */
   public static byte[] toBytes(Model model) {
+    Objects.requireNonNull(model, "model is null");
     return ModelWriter.write(model);
   }
 

@@ -14,6 +14,7 @@ import ai.rondo.tensor.Tensor;
 import ai.rondo.tensor.Value;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -83,6 +84,8 @@ public final class TensorFiles {
    * {@code .pb}. The file appears whole or not at all.
    */
   public static void write(Value value, Path path) {
+    Objects.requireNonNull(value, "value is null");
+    Objects.requireNonNull(path, "path is null");
     if (hasExtension(path, ".pb")) {
       AtomicFile.write(path, TensorCodec.encode(value));
     } else if (value instanceof Tensor tensor && hasExtension(path, ".npy")) {

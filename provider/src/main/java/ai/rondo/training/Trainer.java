@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -53,6 +54,8 @@ public final class Trainer {
    * @throws InvalidDataException if the options name something that the model lacks
    */
   public static Trainer of(Model model, TrainingOptions options) {
+    Objects.requireNonNull(model, "model is null");
+    Objects.requireNonNull(options, "options is null");
     return new Trainer(model, options);
   }
 

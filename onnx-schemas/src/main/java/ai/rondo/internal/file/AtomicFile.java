@@ -10,6 +10,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes a file so that a reader, or a crash, finds either the old content or all of the new. */
@@ -33,6 +34,7 @@ public final class AtomicFile {
    * not exist yet. An interrupt does not stop the write, and stays pending for the caller.
    */
   public static void write(Path path, byte[] content) {
+    Objects.requireNonNull(path, "path is null");
     try {
       if (Files.exists(path) && !Files.isRegularFile(path)) {
         // A rename would destroy a pipe or a device.
@@ -50,6 +52,7 @@ public final class AtomicFile {
    * only once. An interrupt stops it.
    */
   public static void stream(Path path, Content content) {
+    Objects.requireNonNull(path, "path is null");
     try {
       if (Files.exists(path) && !Files.isRegularFile(path)) {
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {

@@ -1,6 +1,7 @@
 package ai.rondo.internal.file;
 
 import ai.rondo.error.FileAccessException;
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
 import ai.rondo.internal.tensor.Shapes;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Reads whole files and streams within a limit, and words what goes wrong. */
 public final class FileBytes {
@@ -29,6 +31,7 @@ public final class FileBytes {
 
   /** Reads a file of at most {@code maxBytes}. */
   public static byte[] read(Path path, long maxBytes) {
+    Objects.requireNonNull(path, "path is null");
     try {
       if (Files.isRegularFile(path) || Files.isDirectory(path)) {
         checkSize(path.toString(), Files.size(path), maxBytes);
@@ -46,7 +49,14 @@ public final class FileBytes {
   }
 
   /** Reads a stream to its end, which must come within {@code maxBytes}, and leaves it open. */
-  public static byte[] read(InputStream in, String name, long maxBytes) {
+  public static byte[] read(@Nullable InputStream in, String name, long maxBytes) {
+    if (in == null) {
+      throw new InvalidDataException(
+          "the stream for "
+              + name
+              + " is null: if it came from getResourceAsStream, check the resource's name, and"
+              + " that the build puts it in the jar");
+    }
     int limit = (int) Math.max(0, Math.min(maxBytes, Shapes.MAX_SIZE));
     try {
       byte[] bytes = in.readNBytes(limit + 1);

@@ -38,6 +38,8 @@ public final class Round<S> {
       List<S> streams,
       List<Map<String, Tensor>> inputs,
       @Nullable List<Map<String, Tensor>> buffers) {
+    Objects.requireNonNull(streams, "streams is null");
+    Objects.requireNonNull(inputs, "inputs is null");
     if (buffers != null) {
       checkCount(streams, buffers, "outputs");
     }
@@ -47,7 +49,8 @@ public final class Round<S> {
     try {
       Row groups = null;
       while (entered < streams.size()) {
-        StreamState stream = stateOf.apply(streams.get(entered));
+        S given = Objects.requireNonNull(streams.get(entered), "one of the streams is null");
+        StreamState stream = stateOf.apply(given);
         int index = entered++;
         groups = join(groups, enter(stream, index, inputs.get(index)));
       }

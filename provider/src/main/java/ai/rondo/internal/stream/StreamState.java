@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -163,6 +164,7 @@ public final class StreamState {
 
   /** Fills the arguments with the inputs and the states, and returns the program to run on them. */
   Program feed(Map<String, Tensor> inputs, boolean last) {
+    Objects.requireNonNull(inputs, "inputs is null");
     int given = plan.fedInputs.length;
     for (int position : plan.fedInputs) {
       ValueInfo input = plan.program.inputs().get(position);
