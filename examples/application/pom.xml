@@ -48,4 +48,75 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Adds the native kernels, and bundles the application in three ways. -->
+    <profile>
+      <id>bundles</id>
+      <dependencies>
+        <dependency>
+          <groupId>ai.rondo</groupId>
+          <artifactId>rondo-native</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <version>3.5.1</version>
+          </plugin>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <version>3.6.2</version>
+            <configuration>
+              <minimizeJar>true</minimizeJar>
+            </configuration>
+            <executions>
+              <execution>
+                <id>minimized</id>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <outputFile>target/minimized.jar</outputFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>relocated</id>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <outputFile>target/relocated.jar</outputFile>
+                  <relocations>
+                    <relocation>
+                      <pattern>ai.rondo</pattern>
+                      <shadedPattern>com.example.rondo</shadedPattern>
+                    </relocation>
+                  </relocations>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.springframework.boot</groupId>
+            <artifactId>spring-boot-maven-plugin</artifactId>
+            <version>3.5.6</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>repackage</goal>
+                </goals>
+                <configuration>
+                  <classifier>boot</classifier>
+                  <mainClass>com.example.forecast.Tune</mainClass>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
