@@ -17,6 +17,7 @@ enum op {
   HARD_SWISH,
   SQRT,
   SIGMOID,
+  GATE,
   TANH,
   EXP,
   LOG,
@@ -45,12 +46,14 @@ enum { SUM, DOT, LARGEST, SMALLEST };
 #define SQRT_HALF_BITS 0x3f3504f3
 #define INFINITE __builtin_inff()
 
-// Scaling by 2 * 2^(k - 1) reaches the finite results whose 2^k is not.
+// Takes 2^k as the product of two powers, since it may be subnormal or too large for a float. At
+// -176 both are 0, which gives 0 without the slow path of an underflow.
 INLINE vec exponential(vec x) {
-  vec v = at_most(choose(x < -NORMAL_LIMIT, splat(-NORMAL_LIMIT - 0.5f), x), OVERFLOW);
-  vec rounded = fused(v, splat(LOG2_E), splat(ROUNDER - 1)), k = rounded - (ROUNDER - 1);
+  vec v = at_most(choose(x < UNDERFLOW, splat(-176), x), OVERFLOW);
+  vec rounded = fused(v, splat(LOG2_E), splat(ROUNDER + 127)), k = rounded - (ROUNDER + 127);
   vec r = fused(k, splat(-LN2_LOW), fused(k, splat(-LN2_HIGH), v));
-  return 2 * fused(growth(r), r, splat(1)) * power_of_two(rounded);
+  const uvec both = (uvec)rounded, first = both >> 1;
+  return fused(growth(r), r, splat(1)) * (vec)(first << 23) * (vec)((both - first) << 23);
 }
 
 // Writes x as 2^k * m with m near 1, and ln m as 2 atanh((m - 1) / (m + 1)).
@@ -156,7 +159,8 @@ void run_map(const struct map *m) {
     PLAIN(FLUSH, flush(A))
     PLAIN(HARD_SWISH, hard_swish(A))
     PLAIN(SQRT, square_root(A))
-    PLAIN(SIGMOID, sigmoid(A))
+    PLAIN(SIGMOID, sigmoid(A, UNDERFLOW))
+    PLAIN(GATE, gate(A))
     PLAIN(TANH, hyperbolic_tangent(A))
     PLAIN(EXP, exponential(A))
     PLAIN(LOG, logarithm(A))

@@ -59,7 +59,7 @@ INLINE vec rnn_state(struct units u, enum form form) {
 }
 
 INLINE vec gru_gate(struct units u, int block) {
-  return sigmoid(sum(u, block) + sum(u, GRU_RECURRENT + block));
+  return gate(sum(u, block) + sum(u, GRU_RECURRENT + block));
 }
 
 // With GRU_RESET, r is already in the product with R.
@@ -70,13 +70,13 @@ INLINE vec gru_candidate(struct units u, enum form form, vec r) {
 }
 
 INLINE vec lstm_gate(struct units u, int block, vec c) {
-  return sigmoid(peep(u, block, c, sum(u, block)));
+  return gate(peep(u, block, c, sum(u, block)));
 }
 
 INLINE vec lstm_cell(vec f, vec c, vec i, vec g) { return flush(fused(f, c, i * g)); }
 
 INLINE vec sru_gate(struct units u, int block, vec c) {
-  return sigmoid(peep(u, block - SRU_F, c, sum(u, block)));
+  return gate(peep(u, block - SRU_F, c, sum(u, block)));
 }
 
 INLINE vec sru_activation(enum form form, vec c) {

@@ -12,7 +12,8 @@
 #define LOG2_E 1.442695f
 #define LN2 0.6931472f
 #define ROUNDER (0x1.8p23f + 127)
-#define NORMAL_LIMIT 86.9f
+#define UNDERFLOW -104.0f
+#define SHUT -86.9f
 #define OVERFLOW 89.0f
 #define SATURATION 20.0f
 #define TINY 0x1p-100f
@@ -26,12 +27,17 @@ INLINE vec growth(vec r) {
   return fused(fused(fused(p, r, splat(EXP_C3)), r, splat(EXP_C2)), r, splat(1));
 }
 
-INLINE vec sigmoid(vec x) {
-  vec v = -at_most(choose(x < -NORMAL_LIMIT, splat(-OVERFLOW), x), SATURATION);
-  vec rounded = fused(v, splat(LOG2_E), splat(ROUNDER));
-  vec r = fused(rounded - ROUNDER, splat(-LN2), v);
-  return 1 / fused(fused(growth(r), r, splat(1)), power_of_two(rounded), splat(1));
+// Returns the sigmoid, or 0 below the cutoff. It is s / (s + s exp(-x)) with s = 2^-32, so that
+// the divisor is finite until the result is 0. At -111 the scaled power of 2 is infinite.
+INLINE vec sigmoid(vec x, float cutoff) {
+  vec v = -at_most(choose(x < cutoff, splat(-111), x), SATURATION);
+  vec rounded = fused(v, splat(LOG2_E), splat(ROUNDER - 32));
+  vec r = fused(rounded - (ROUNDER - 32), splat(-LN2), v);
+  return 0x1p-32f / fused(fused(growth(r), r, splat(1)), power_of_two(rounded), splat(0x1p-32f));
 }
+
+// A gate is never subnormal, which would slow the rest of its cell down.
+INLINE vec gate(vec x) { return sigmoid(x, SHUT); }
 
 // Uses tanh |x| = m / (m + 2) with m = exp(2|x|) - 1, which loses no digits near 0.
 INLINE vec hyperbolic_tangent(vec x) {

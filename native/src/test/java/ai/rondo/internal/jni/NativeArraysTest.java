@@ -24,7 +24,7 @@ class NativeArraysTest {
   private static final float INFINITY = Float.POSITIVE_INFINITY;
   private static final int[] LENGTHS = {1, 2, 7, 8, 9, 15, 16, 17, 33, 64, 65, 79, 131, 261};
   private static final float[] ODD = {0, -0f, Float.NaN, INFINITY, -INFINITY, 1e-40f, 1e30f, -95};
-  private static final Set<Op> CURVES = EnumSet.of(Op.SIGMOID, Op.TANH, Op.EXP, Op.LOG);
+  private static final Set<Op> CURVES = EnumSet.of(Op.SIGMOID, Op.GATE, Op.TANH, Op.EXP, Op.LOG);
   private static final Set<Op> BROADCAST = EnumSet.range(Op.ADD, Op.MINIMUM);
   private static final float P = 0.3f;
   private static final float Q = 2;

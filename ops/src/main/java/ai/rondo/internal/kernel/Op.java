@@ -26,8 +26,9 @@ public enum Op {
   SQRT,
   /** On floats it is within 3e-7, as {@link #TANH} is. */
   SIGMOID,
+  /** The sigmoid of a recurrent gate. A float below 2e-38 is 0, which keeps the cell quick. */
+  GATE,
   TANH,
-  /** A float result below 2e-38 is 0, since subnormal numbers are slow. */
   EXP,
   LOG,
   /** On floats it is within one unit in the last place, as the next four are. */
@@ -68,7 +69,7 @@ public enum Op {
       case FLUSH -> Math.abs(a) < TINY ? 0 : a;
       case HARD_SWISH -> a * Math.min(Math.max(a * (1.0 / 6) + 0.5, 0), 1);
       case SQRT -> Math.sqrt(a);
-      case SIGMOID -> 1 / (1 + Math.exp(-a));
+      case SIGMOID, GATE -> 1 / (1 + Math.exp(-a));
       case TANH -> Math.tanh(a);
       case EXP -> Math.exp(a);
       case LOG -> Math.log(a);

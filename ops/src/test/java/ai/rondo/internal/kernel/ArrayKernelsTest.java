@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ArrayKernelsTest {
   private static final ArrayKernels SCALAR = new ArrayKernels(new FloatArrayKernels());
   private static final ArrayKernels VECTOR = new ArrayKernels(new VectorArrayKernels());
-  private static final Set<Op> CURVES = EnumSet.of(Op.SIGMOID, Op.TANH, Op.EXP, Op.LOG);
+  private static final Set<Op> CURVES = EnumSet.of(Op.SIGMOID, Op.GATE, Op.TANH, Op.EXP, Op.LOG);
   private static final float INFINITY = Float.POSITIVE_INFINITY;
   private static final int[] LENGTHS = {0, 1, 3, 4, 7, 8, 15, 16, 17, 31, 32, 33, 100, 1031};
 
@@ -50,9 +50,27 @@ class ArrayKernelsTest {
 
   @ParameterizedTest
   @MethodSource("kernels")
+  void expAndSigmoidReachTheSubnormalNumbersButGatesDoNot(ArrayKernels kernels) {
+    float[] x = new float[2000];
+    for (int i = 0; i < x.length; i++) {
+      x[i] = -86.95f - i / 100f;
+    }
+    for (Op op : List.of(Op.EXP, Op.SIGMOID)) {
+      float[] y = apply(of(kernels, op), x);
+      for (int i = 0; i < x.length; i++) {
+        double exact = Math.exp(x[i]);
+        assertThat((double) y[i]).isCloseTo(exact, within(6e-7 * exact + 0.5 * Float.MIN_VALUE));
+        assertThat(apply(of(kernels, op), x[i])).containsExactly(y[i]);
+      }
+    }
+    assertThat(apply(of(kernels, Op.GATE), x)).containsOnly(0);
+  }
+
+  @ParameterizedTest
+  @MethodSource("kernels")
   void extremesSaturateExactlyAndNanPropagates(ArrayKernels kernels) {
     float nan = Float.intBitsToFloat(0x7FC00155);
-    float[] x = {-INFINITY, -1e30f, -95, -88, 0, 88.8f, 1e30f, INFINITY, nan};
+    float[] x = {-INFINITY, -1e30f, -150, -104, 0, 88.8f, 1e30f, INFINITY, nan};
     assertThat(apply(of(kernels, Op.SIGMOID), x)).containsExactly(0, 0, 0, 0, 0.5f, 1, 1, 1, nan);
     assertThat(apply(of(kernels, Op.TANH), x)).containsExactly(-1, -1, -1, -1, 0, 1, 1, 1, nan);
     assertThat(apply(of(kernels, Op.EXP), x))

@@ -32,6 +32,7 @@ public class FloatArrayKernels {
       case HARD_SWISH -> hardSwish(a, aAt, y, yAt, n);
       case SQRT -> sqrt(a, aAt, y, yAt, n);
       case SIGMOID -> sigmoid(a, aAt, y, yAt, n);
+      case GATE -> gate(a, aAt, y, yAt, n);
       case TANH -> tanh(a, aAt, y, yAt, n);
       case EXP -> exp(a, aAt, y, yAt, n);
       case LOG -> log(a, aAt, y, yAt, n);
@@ -166,7 +167,13 @@ public class FloatArrayKernels {
 
   public void sigmoid(float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
-      y[yAt + i] = FloatMath.sigmoid(x[xAt + i]);
+      y[yAt + i] = FloatMath.sigmoid(x[xAt + i], FloatMath.UNDERFLOW);
+    }
+  }
+
+  public void gate(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = FloatMath.sigmoid(x[xAt + i], FloatMath.SHUT);
     }
   }
 

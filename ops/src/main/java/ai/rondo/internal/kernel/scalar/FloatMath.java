@@ -28,10 +28,19 @@ public final class FloatMath {
   /** The shift that moves those low bits into the exponent field. */
   public static final int FRACTION_BITS = 23;
 
-  /** Beyond this, e⁻ˣ is close to subnormal and counts as 0. */
-  public static final float NORMAL_LIMIT = 86.9f;
+  /**
+   * Like {@link #ROUNDER}, but leaves the sum of two exponent fields. Their two powers have the
+   * product 2ᵏ, even where that is subnormal or too large for a float.
+   */
+  public static final float PAIR_ROUNDER = ROUNDER + Float.MAX_EXPONENT;
 
-  /** Here eˣ is infinite, and k is still one that the exponent field can hold. */
+  /** Below this, eˣ rounds to 0. */
+  public static final float UNDERFLOW = -104;
+
+  /** Below this, a gate is close to subnormal and counts as 0. */
+  public static final float SHUT = -86.9f;
+
+  /** Here eˣ is infinite. */
   public static final float OVERFLOW = 89;
 
   /** Beyond this, 1 + e⁻ˣ rounds to 1. */
@@ -43,17 +52,20 @@ public final class FloatMath {
   private FloatMath() {}
 
   static float exp(float x) {
-    if (x < -NORMAL_LIMIT) {
+    if (x < UNDERFLOW) {
       return 0;
     }
     float limited = x > OVERFLOW ? OVERFLOW : x;
-    // Scaling by 2 · 2ᵏ⁻¹ reaches the finite results whose 2ᵏ is not.
-    float rounded = limited * LOG2_E + (ROUNDER - 1);
-    return (2 + 2 * growth(limited, rounded - (ROUNDER - 1))) * powerOfTwo(rounded);
+    float rounded = limited * LOG2_E + PAIR_ROUNDER;
+    return scaled(1 + growth(limited, rounded - PAIR_ROUNDER), rounded);
   }
 
-  static float sigmoid(float x) {
-    return x < -NORMAL_LIMIT ? 0 : 1 / (1 + exp(-x));
+  /** Returns the sigmoid, or 0 if x is below the cutoff. */
+  static float sigmoid(float x, float cutoff) {
+    if (x < SHUT) {
+      return x < cutoff ? 0 : exp(x);
+    }
+    return x > SATURATION ? 1 : 1 / (1 + exp(-x));
   }
 
   /** Uses tanh |x| = m / (m + 2) with m = exp(2|x|) − 1, which loses no digits near 0. */
@@ -70,6 +82,15 @@ public final class FloatMath {
   private static float growth(float x, float k) {
     float r = x - k * LN2_HIGH - k * LN2_LOW;
     return r * (1 + r * (C2 + r * (C3 + r * (C4 + r * C5))));
+  }
+
+  /** Returns p·2ᵏ, rounded once, given k + {@link #PAIR_ROUNDER}. */
+  public static float scaled(float p, float rounded) {
+    int both = Float.floatToRawIntBits(rounded);
+    int half = both >> 1;
+    return p
+        * Float.intBitsToFloat(half << FRACTION_BITS)
+        * Float.intBitsToFloat((both - half) << FRACTION_BITS);
   }
 
   /** Returns 2ᵏ, given k + {@link #ROUNDER}. */

@@ -155,6 +155,11 @@ public final class VectorArrayKernels extends VectorPairKernels {
   }
 
   @Override
+  public void gate(float[] x, int xAt, float[] y, int yAt, int n) {
+    VectorExponential.GATE.apply(x, xAt, y, yAt, n);
+  }
+
+  @Override
   public void tanh(float[] x, int xAt, float[] y, int yAt, int n) {
     VectorExponential.TANH.apply(x, xAt, y, yAt, n);
   }

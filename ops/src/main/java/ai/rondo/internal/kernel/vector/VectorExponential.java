@@ -8,7 +8,10 @@ import static ai.rondo.internal.kernel.scalar.FloatMath.FRACTION_BITS;
 import static ai.rondo.internal.kernel.scalar.FloatMath.LN2_HIGH;
 import static ai.rondo.internal.kernel.scalar.FloatMath.LN2_LOW;
 import static ai.rondo.internal.kernel.scalar.FloatMath.LOG2_E;
-import static ai.rondo.internal.kernel.scalar.FloatMath.NORMAL_LIMIT;
+import static ai.rondo.internal.kernel.scalar.FloatMath.PAIR_ROUNDER;
+import static ai.rondo.internal.kernel.scalar.FloatMath.SHUT;
+import static ai.rondo.internal.kernel.scalar.FloatMath.UNDERFLOW;
+import static ai.rondo.internal.kernel.scalar.FloatMath.scaled;
 import static ai.rondo.internal.kernel.scalar.FloatMath.OVERFLOW;
 import static ai.rondo.internal.kernel.scalar.FloatMath.ROUNDER;
 import static ai.rondo.internal.kernel.scalar.FloatMath.SATURATION;
@@ -42,92 +45,65 @@ enum VectorExponential {
   EXP {
     @Override
     void loop(float[] x, int xAt, float[] y, int yAt, int n) {
-      FloatVector two = broadcast(FLOATS, 2f);
+      FloatVector one = broadcast(FLOATS, 1f);
       FloatVector next = fromArray(FLOATS, x, xAt);
       for (int i = 0, last = n - LANES; i < n; i += LANES) {
         FloatVector v = next;
         next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
-        // At the lower limit the exponent field of 2ᵏ⁻¹ is 0, and so is the result.
-        v =
-            v.blend(-NORMAL_LIMIT - 0.5f, v.lt(-NORMAL_LIMIT))
-                .blend(OVERFLOW, v.compare(GT, OVERFLOW));
-        FloatVector rounded = FMA ? v.fma(LOG2_E, ROUNDER - 1) : v.mul(LOG2_E).add(ROUNDER - 1);
-        FloatVector k = rounded.sub(ROUNDER - 1);
+        v = v.blend(ZERO_POWERS, v.lt(UNDERFLOW)).blend(OVERFLOW, v.compare(GT, OVERFLOW));
+        FloatVector rounded = FMA ? v.fma(LOG2_E, PAIR_ROUNDER) : v.mul(LOG2_E).add(PAIR_ROUNDER);
+        FloatVector k = rounded.sub(PAIR_ROUNDER);
         FloatVector r =
             FMA
                 ? k.fma(broadcast(FLOATS, -LN2_LOW), k.fma(broadcast(FLOATS, -LN2_HIGH), v))
                 : v.sub(k.mul(LN2_HIGH)).sub(k.mul(LN2_LOW));
         FloatVector p =
             FMA
-                ? r.fma(2 * C5, 2 * C4)
-                    .fma(r, broadcast(FLOATS, 2 * C3))
-                    .fma(r, broadcast(FLOATS, 2 * C2))
-                    .fma(r, two)
-                    .fma(r, two)
-                : r.mul(2 * C5)
-                    .add(2 * C4)
-                    .mul(r)
-                    .add(2 * C3)
-                    .mul(r)
-                    .add(2 * C2)
-                    .mul(r)
-                    .add(two)
-                    .mul(r)
-                    .add(two);
-        FloatVector power =
-            rounded.reinterpretAsInts().lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats();
-        p.mul(power).intoArray(y, yAt + Math.min(i, last));
-      }
-    }
-
-    @Override
-    float of(float x) {
-      float v = x < -NORMAL_LIMIT ? -NORMAL_LIMIT - 0.5f : x > OVERFLOW ? OVERFLOW : x;
-      float rounded = fma(v, LOG2_E, ROUNDER - 1);
-      float k = rounded - (ROUNDER - 1);
-      float r = fma(k, -LN2_LOW, fma(k, -LN2_HIGH, v));
-      float p = fma(fma(fma(fma(fma(r, 2 * C5, 2 * C4), r, 2 * C3), r, 2 * C2), r, 2), r, 2);
-      return p * powerOfTwo(rounded);
-    }
-  },
-
-  SIGMOID {
-    @Override
-    void loop(float[] x, int xAt, float[] y, int yAt, int n) {
-      FloatVector one = broadcast(FLOATS, 1f);
-      FloatVector next = fromArray(FLOATS, x, xAt);
-      for (int i = 0, last = n - LANES; i < n; i += LANES) {
-        FloatVector v = next;
-        next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
-        v = v.blend(-OVERFLOW, v.lt(-NORMAL_LIMIT)).blend(SATURATION, v.compare(GT, SATURATION));
-        // The series is that of e⁻ʳ, for r = x + k ln 2.
-        FloatVector rounded = FMA ? v.fma(-LOG2_E, ROUNDER) : v.mul(-LOG2_E).add(ROUNDER);
-        FloatVector k = rounded.sub(ROUNDER);
-        FloatVector r =
-            FMA ? k.fma(broadcast(FLOATS, LN2), v) : k.mul(LN2_HIGH).add(v).add(k.mul(LN2_LOW));
-        FloatVector p =
-            FMA
-                ? r.fma(-C5, C4)
-                    .fma(r, broadcast(FLOATS, -C3))
+                ? r.fma(C5, C4)
+                    .fma(r, broadcast(FLOATS, C3))
                     .fma(r, broadcast(FLOATS, C2))
-                    .fma(r, broadcast(FLOATS, -1f))
                     .fma(r, one)
-                : r.mul(-C5).add(C4).mul(r).sub(C3).mul(r).add(C2).mul(r).sub(one).mul(r).add(one);
-        FloatVector power =
-            rounded.reinterpretAsInts().lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats();
-        one.div(FMA ? p.fma(power, one) : p.mul(power).add(one))
+                    .fma(r, one)
+                : r.mul(C5).add(C4).mul(r).add(C3).mul(r).add(C2).mul(r).add(one).mul(r).add(one);
+        IntVector both = rounded.reinterpretAsInts();
+        IntVector half = both.lanewise(ASHR, 1);
+        p.mul(half.lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats())
+            .mul(both.sub(half).lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats())
             .intoArray(y, yAt + Math.min(i, last));
       }
     }
 
     @Override
     float of(float x) {
-      float v = x < -NORMAL_LIMIT ? -OVERFLOW : x > SATURATION ? SATURATION : x;
-      float rounded = fma(v, -LOG2_E, ROUNDER);
-      float k = rounded - ROUNDER;
-      float r = FMA ? Math.fma(k, LN2, v) : k * LN2_HIGH + v + k * LN2_LOW;
-      float p = fma(fma(fma(fma(fma(r, -C5, C4), r, -C3), r, C2), r, -1), r, 1);
-      return 1 / fma(p, powerOfTwo(rounded), 1);
+      float v = x < UNDERFLOW ? ZERO_POWERS : x > OVERFLOW ? OVERFLOW : x;
+      float rounded = fma(v, LOG2_E, PAIR_ROUNDER);
+      float k = rounded - PAIR_ROUNDER;
+      float r = fma(k, -LN2_LOW, fma(k, -LN2_HIGH, v));
+      return scaled(fma(fma(fma(fma(fma(r, C5, C4), r, C3), r, C2), r, 1), r, 1), rounded);
+    }
+  },
+
+  SIGMOID {
+    @Override
+    void loop(float[] x, int xAt, float[] y, int yAt, int n) {
+      sigmoids(UNDERFLOW, x, xAt, y, yAt, n);
+    }
+
+    @Override
+    float of(float x) {
+      return sigmoid(UNDERFLOW, x);
+    }
+  },
+
+  GATE {
+    @Override
+    void loop(float[] x, int xAt, float[] y, int yAt, int n) {
+      sigmoids(SHUT, x, xAt, y, yAt, n);
+    }
+
+    @Override
+    float of(float x) {
+      return sigmoid(SHUT, x);
     }
   },
 
@@ -226,6 +202,17 @@ enum VectorExponential {
   private static final int ROUNDER_BITS = Float.floatToRawIntBits(ROUNDER);
   private static final float LN2 = LN2_HIGH + LN2_LOW;
 
+  /** Here both powers of 2 are 0, which gives 0 without the slow path of an underflow. */
+  private static final float ZERO_POWERS = -176;
+
+  /** The sigmoid is s / (s + s·e⁻ˣ) with this s, so that s·e⁻ˣ is finite until the result is 0. */
+  private static final float SCALE = 0x1p-32f;
+
+  private static final float SCALED_ROUNDER = ROUNDER - 32;
+
+  /** Here the scaled power of 2 is infinite, and so the sigmoid is 0. */
+  private static final float INFINITE_POWER = -111;
+
   /** Computes a run of at least one vector. */
   abstract void loop(float[] x, int xAt, float[] y, int yAt, int n);
 
@@ -244,6 +231,45 @@ enum VectorExponential {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = of(x[xAt + i]);
     }
+  }
+
+  private static void sigmoids(float cutoff, float[] x, int xAt, float[] y, int yAt, int n) {
+    FloatVector one = broadcast(FLOATS, 1f);
+    FloatVector scale = broadcast(FLOATS, SCALE);
+    FloatVector next = fromArray(FLOATS, x, xAt);
+    for (int i = 0, last = n - LANES; i < n; i += LANES) {
+      FloatVector v = next;
+      next = fromArray(FLOATS, x, xAt + Math.min(i + LANES, last));
+      v = v.blend(INFINITE_POWER, v.lt(cutoff)).blend(SATURATION, v.compare(GT, SATURATION));
+      // The series is that of e⁻ʳ, for r = x + k ln 2.
+      FloatVector rounded =
+          FMA ? v.fma(-LOG2_E, SCALED_ROUNDER) : v.mul(-LOG2_E).add(SCALED_ROUNDER);
+      FloatVector k = rounded.sub(SCALED_ROUNDER);
+      FloatVector r =
+          FMA ? k.fma(broadcast(FLOATS, LN2), v) : k.mul(LN2_HIGH).add(v).add(k.mul(LN2_LOW));
+      FloatVector p =
+          FMA
+              ? r.fma(-C5, C4)
+                  .fma(r, broadcast(FLOATS, -C3))
+                  .fma(r, broadcast(FLOATS, C2))
+                  .fma(r, broadcast(FLOATS, -1f))
+                  .fma(r, one)
+              : r.mul(-C5).add(C4).mul(r).sub(C3).mul(r).add(C2).mul(r).sub(one).mul(r).add(one);
+      FloatVector power =
+          rounded.reinterpretAsInts().lanewise(LSHL, FRACTION_BITS).reinterpretAsFloats();
+      scale
+          .div(FMA ? p.fma(power, scale) : p.mul(power).add(scale))
+          .intoArray(y, yAt + Math.min(i, last));
+    }
+  }
+
+  private static float sigmoid(float cutoff, float x) {
+    float v = x < cutoff ? INFINITE_POWER : x > SATURATION ? SATURATION : x;
+    float rounded = fma(v, -LOG2_E, SCALED_ROUNDER);
+    float k = rounded - SCALED_ROUNDER;
+    float r = FMA ? Math.fma(k, LN2, v) : k * LN2_HIGH + v + k * LN2_LOW;
+    float p = fma(fma(fma(fma(fma(r, -C5, C4), r, -C3), r, C2), r, -1), r, 1);
+    return SCALE / fma(p, powerOfTwo(rounded), SCALE);
   }
 
   private static float fma(float a, float b, float c) {

@@ -113,7 +113,7 @@ final class Vectors {
   int sigmoid(int x) {
     Object m = frame.array();
     int y = temporary();
-    kernels.map(Op.SIGMOID, 0, 0, m, x, m, y, width);
+    kernels.map(Op.GATE, 0, 0, m, x, m, y, width);
     return y;
   }
 
