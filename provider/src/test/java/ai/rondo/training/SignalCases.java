@@ -136,6 +136,7 @@ final class SignalCases {
   }
 
   private static void fusions(RuleCases table) {
+    table.add("ai.rondo::Gelu", 9, s -> s.op("ai.rondo::Gelu approximate=tanh", s.x(6)));
     table.add("com.microsoft::Gelu", 9, s -> s.op("com.microsoft::Gelu", s.x(6)));
     table.add("BiasGelu", 9, s -> s.op("com.microsoft::BiasGelu", s.x(2, 3), s.x(3)));
     table.add("QuickGelu", 7, s -> s.op("com.microsoft::QuickGelu", s.x(6)));

@@ -154,7 +154,7 @@ public final class BuiltInOperators {
       case "Celu" -> ActivationOperators::celu;
       case "Clip" -> ActivationOperators::clip;
       case "Elu" -> ActivationOperators::elu;
-      case "Gelu", "com.microsoft::Gelu" -> ErrorFunction::gelu;
+      case "Gelu", "ai.rondo::Gelu", "com.microsoft::Gelu" -> ErrorFunction::gelu;
       case "HardSigmoid" -> ActivationOperators::hardSigmoid;
       case "HardSwish" -> Elementary.HARD_SWISH;
       case "LeakyRelu" -> ActivationOperators::leakyRelu;
@@ -305,8 +305,8 @@ public final class BuiltInOperators {
       case "::TapeJoin" -> node -> Tapes::join;
       case "::TapeRead" -> Tapes::read;
 
-      case "QuantizeLinear" -> LinearQuantization::quantize;
-      case "DequantizeLinear" -> LinearQuantization::dequantize;
+      case "QuantizeLinear", "com.microsoft::QuantizeLinear" -> LinearQuantization::quantize;
+      case "DequantizeLinear", "com.microsoft::DequantizeLinear" -> LinearQuantization::dequantize;
       case "DynamicQuantizeLinear" -> LinearQuantization::dynamic;
       case "MatMulInteger" -> node -> new IntegerMatMul(node, Ports.INTEGER);
       case "QLinearMatMul" -> node -> new IntegerMatMul(node, Ports.Q_LINEAR);

@@ -172,6 +172,9 @@ public final class Normalizer {
     if (!inlining.isEmpty()) {
       adoptOpset(node, schema, scope);
     }
+    if (schema != null) {
+      opsets.putIfAbsent(node.domain(), OperatorTable.opsetOf(node, scope.opsets()));
+    }
     if (schema != null && node.operator().equals("Constant")) {
       SchemaCheck.check(node, schema);
       target.initializers().put(node.output(0), ConstantNodes.valueOf(node));

@@ -102,7 +102,14 @@ public final class OperatorTable {
     if (custom(node, opsets) != null) {
       return null;
     }
-    return Schemas.find(node.domain(), node.opType(), opsets.getOrDefault(node.domain(), 0))
-        .orElse(null);
+    return Schemas.find(node.domain(), node.opType(), opsetOf(node, opsets)).orElse(null);
+  }
+
+  /**
+   * Returns the opset of a node's domain, or 0 if it has none. onnxruntime's quantiser forgets to
+   * import its own domain when only a subgraph uses it, and that domain has just one version.
+   */
+  static int opsetOf(Node node, Map<String, Integer> opsets) {
+    return opsets.getOrDefault(node.domain(), node.domain().equals(Lowerings.DOMAIN) ? 1 : 0);
   }
 }

@@ -24,7 +24,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Finds everything in a model that Rondo lacks, so that one error can list it all. */
 public final class SupportCheck {
@@ -113,8 +112,7 @@ public final class SupportCheck {
   }
 
   private void visitOperator(Node node, Map<String, Integer> opsets) {
-    if (environment.operators().custom(node, opsets) != null
-        || !checkOpset(node, opsets.get(node.domain()))) {
+    if (environment.operators().custom(node, opsets) != null || !checkOpset(node, opsets)) {
       return;
     }
     if (environment.operators().schema(node, opsets) == null) {
@@ -127,13 +125,14 @@ public final class SupportCheck {
     }
   }
 
-  private boolean checkOpset(Node node, @Nullable Integer opset) {
+  private boolean checkOpset(Node node, Map<String, Integer> opsets) {
     String domain = node.domain();
     Integer newest = NEWEST_OPSETS.get(domain);
     if (newest == null) {
       return true;
     }
-    if (opset == null) {
+    int opset = OperatorTable.opsetOf(node, opsets);
+    if (opset == 0 && !opsets.containsKey(domain)) {
       throw new InvalidModelException(
           node.label() + ": the model imports no opset for the domain \"" + domain + "\"");
     }

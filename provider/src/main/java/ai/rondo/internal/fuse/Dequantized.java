@@ -24,7 +24,7 @@ record Dequantized(
   static @Nullable Dequantized find(String value, GraphIndex index) {
     Node node = index.producer(value);
     if (node == null
-        || !node.operator().equals("DequantizeLinear")
+        || !is(node, "DequantizeLinear")
         || Nodes.integer(node, "block_size", 0) != 0
         || Nodes.integer(node, "output_dtype", 0) > ElementType.FLOAT.onnxCode()) {
       return null;
@@ -38,7 +38,7 @@ record Dequantized(
       return null;
     }
     Node quantizer = index.producer(node.input(0));
-    boolean fromFloats = quantizer != null && quantizer.operator().equals("QuantizeLinear");
+    boolean fromFloats = quantizer != null && is(quantizer, "QuantizeLinear");
     Tensor stored =
         index.constant(quantizer != null && fromFloats ? quantizer.input(0) : node.input(0));
     int[] shape = stored == null ? null : stored.shape();
@@ -50,6 +50,12 @@ record Dequantized(
     return shape == null || axis < 0 || axis >= shape.length || shape[(int) axis] != scales.size()
         ? null
         : new Dequantized(node.input(0), node.input(1), node.input(2), scales, shape, (int) axis);
+  }
+
+  /** Returns whether a node is of a standard operator, or of onnxruntime's copy of it. */
+  private static boolean is(Node node, String operator) {
+    return node.opType().equals(operator)
+        && (node.domain().isEmpty() || node.domain().equals(IntegerFusions.DOMAIN));
   }
 
   /** Returns whether one scale serves all the elements. */

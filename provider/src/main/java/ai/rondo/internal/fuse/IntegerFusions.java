@@ -138,7 +138,7 @@ public final class IntegerFusions {
     String rows = emit("Gather", replaced.attributes(), table.bytes(), replaced.input(1));
     if (table.axis() != 0) {
       Map<String, Attribute> axis = table.isUniform() ? Map.of() : Map.of("axis", Attribute.of(-1));
-      emit("DequantizeLinear", axis, rows, table.scale(), table.zero());
+      emit(DOMAIN + "::DequantizeLinear", axis, rows, table.scale(), table.zero());
       return;
     }
     String levels = emit("Cast", TO_FLOAT, rows);

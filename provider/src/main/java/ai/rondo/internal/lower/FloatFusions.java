@@ -5,7 +5,7 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.schema.Schemas;
-import java.util.ArrayList;
+import ai.rondo.tensor.ElementType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +35,12 @@ final class FloatFusions {
   private FloatFusions() {}
 
   static List<Wire> biasGelu(Site site) {
-    return List.of(
-        site.x(0).add(site.x(1)).apply(site.opset() >= 20 ? "Gelu" : "com.microsoft::Gelu"));
+    return List.of(site.x(0).add(site.x(1)).apply(site.since(20, "Gelu")));
+  }
+
+  static List<Wire> fastGelu(Site site) {
+    Wire x = site.plusOptional(site.x(0), 1);
+    return List.of(x.apply(site.since(20, "Gelu"), Map.of("approximate", Attribute.of("tanh"))));
   }
 
   static List<Wire> conv(Site site) {
@@ -53,7 +57,7 @@ final class FloatFusions {
     for (int i = 0; i < names.size(); i++) {
       parameters.put(names.get(i), Attribute.of(values.get(i)));
     }
-    return List.of(activated(site, site.has(3) ? sum.add(site.x(3)) : sum, parameters));
+    return List.of(activated(site, site.plusOptional(sum, 3), parameters));
   }
 
   static List<Wire> gemm(Site site) {
@@ -101,30 +105,45 @@ final class FloatFusions {
     return List.of(alpha == 1 ? product : product.mul(site.scalarLike(alpha, 1)));
   }
 
-  /** An Einsum moves the axes, since unlike Transpose it need not know how many there are. */
+  /** Transposes an operand. A vector stays as it is. */
   private static Wire operand(Site site, int input, String letter) {
-    boolean batchSecond = site.attributes().getFlag("transBatch" + letter);
     boolean transposed = site.attributes().getFlag("trans" + letter);
     Wire x = site.x(input);
-    if (site.constantRank(input) == 1 || !(batchSecond || transposed)) {
+    int rank = site.rank(input);
+    if (site.attributes().getFlag("transBatch" + letter)) {
+      return site.moved(x, transposed ? "i...j->...ji" : "i...j->...ij");
+    }
+    if (!transposed || rank == 1) {
       return x;
     }
-    if (site.constantRank(input) == 2) {
-      return transposed ? x.transpose(1, 0) : x;
+    if (rank > 1) {
+      return rank == 2 ? x.transpose(1, 0) : site.moved(x, "...ij->...ji");
     }
-    String equation = (batchSecond ? "i...j" : "...ij") + (transposed ? "->...ji" : "->...ij");
-    return x.apply(site.since(12, "Einsum"), Map.of("equation", Attribute.of(equation)));
+    // The rank is unknown. A vector becomes a row, then a column, and is cut back to its one axis.
+    Wire swapped = site.moved(site.expand(x, site.graph().ints(1, 1)), "...ij->...ji");
+    Wire zero = site.graph().ints(0);
+    Wire shape =
+        site.shape(swapped).apply(site.since(10, "Slice"), zero, site.shape(site.shape(x)), zero);
+    return swapped.apply("Reshape", shape);
   }
 
   static List<Wire> skipLayerNormalization(Site site) {
-    Wire sum = site.x(0).add(site.x(1));
-    sum = site.has(4) ? sum.add(site.x(4)) : sum;
-    Map<String, Attribute> epsilon =
-        Map.of("epsilon", Attribute.of(site.attributes().getFloat("epsilon")));
+    Wire sum = site.plusOptional(site.x(0).add(site.x(1)), 4);
+    List<Wire> operands = List.of(sum, site.x(2), site.x(3));
+    List<Wire> results = site.graph().op("LayerNormalization", epsilon(site), 3, operands);
+    return List.of(results.get(0), results.get(1), results.get(2), sum);
+  }
+
+  static List<Wire> skipRmsNormalization(Site site) {
+    Wire sum = site.plusOptional(site.x(0).add(site.x(1)), 3);
     List<Wire> results =
-        new ArrayList<>(
-            site.graph().op("LayerNormalization", epsilon, 3, List.of(sum, site.x(2), site.x(3))));
-    results.add(sum);
-    return results;
+        site.graph().op("SimplifiedLayerNormalization", epsilon(site), 2, List.of(sum, site.x(2)));
+    Wire mean = site.filled(site.shape(results.get(1)), 0, ElementType.FLOAT);
+    return List.of(results.get(0), mean, results.get(1), sum);
+  }
+
+  /** Returns the node's epsilon, whose default is not that of the standard operators. */
+  static Map<String, Attribute> epsilon(Site site) {
+    return Map.of("epsilon", Attribute.of(site.attributes().getFloat("epsilon")));
   }
 }

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The table of lowerings. */
 public final class Lowerings {
-  private static final String DOMAIN = "com.microsoft";
+  /** The domain of onnxruntime's own operators. */
+  public static final String DOMAIN = "com.microsoft";
 
   private Lowerings() {}
 
@@ -30,16 +31,23 @@ public final class Lowerings {
   private static @Nullable Function<Site, List<Wire>> find(String operator) {
     return switch (operator) {
       case "com.microsoft::BiasGelu" -> FloatFusions::biasGelu;
+      case "com.microsoft::FastGelu" -> FloatFusions::fastGelu;
       case "com.microsoft::FusedConv" -> FloatFusions::conv;
       case "com.microsoft::FusedGemm" -> FloatFusions::gemm;
       case "com.microsoft::FusedMatMul" -> FloatFusions::matMul;
+      case "com.microsoft::NhwcMaxPool" -> QuantizedWindows::maxPool;
       case "com.microsoft::QLinearAdd" -> site -> QuantizedFusions.binary(site, "Add");
+      case "com.microsoft::QLinearAveragePool" -> QuantizedWindows::averagePool;
       case "com.microsoft::QLinearConcat" -> QuantizedFusions::concat;
+      case "com.microsoft::QLinearConv" -> QuantizedWindows::conv;
+      case "com.microsoft::QLinearGlobalAveragePool" -> QuantizedWindows::globalAveragePool;
       case "com.microsoft::QLinearLeakyRelu" -> site -> QuantizedFusions.unary(site, "LeakyRelu");
       case "com.microsoft::QLinearMul" -> site -> QuantizedFusions.binary(site, "Mul");
       case "com.microsoft::QLinearSigmoid" -> site -> QuantizedFusions.unary(site, "Sigmoid");
       case "com.microsoft::QLinearSoftmax" -> QuantizedFusions::softmax;
+      case "com.microsoft::QLinearWhere" -> QuantizedFusions::where;
       case "com.microsoft::SkipLayerNormalization" -> FloatFusions::skipLayerNormalization;
+      case "com.microsoft::SkipSimplifiedLayerNormalization" -> FloatFusions::skipRmsNormalization;
       default -> null;
     };
   }

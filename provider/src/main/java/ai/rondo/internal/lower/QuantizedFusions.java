@@ -58,11 +58,18 @@ final class QuantizedFusions {
         levels.apply("QuantizeLinear", site.scalar(1, ElementType.FLOAT), zero(site, 4, 0)));
   }
 
-  private static Wire dequantized(Site site, int input) {
+  static List<Wire> where(Site site) {
+    Wire chosen = site.where(site.x(0), dequantized(site, 1), dequantized(site, 4));
+    return quantized(site, chosen, 7);
+  }
+
+  /** Dequantises an input, which its scale and its zero point follow. */
+  static Wire dequantized(Site site, int input) {
     return site.x(input).apply("DequantizeLinear", site.x(input + 1), site.x(input + 2));
   }
 
-  private static List<Wire> quantized(Site site, Wire y, int scale) {
+  /** Quantises the result with the scale at this input, which its zero point follows. */
+  static List<Wire> quantized(Site site, Wire y, int scale) {
     return List.of(
         y.apply("QuantizeLinear", site.x(scale), zero(site, scale + 1, scale == 0 ? 2 : 0)));
   }

@@ -3,6 +3,7 @@ package ai.rondo.internal.lower;
 import ai.rondo.error.InvalidModelException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Graph;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
@@ -14,7 +15,6 @@ import ai.rondo.internal.operator.Attributes;
 import ai.rondo.internal.plan.Failures;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
-import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -64,16 +64,26 @@ final class Site extends Emitter {
     return graph().wire(node.input(input));
   }
 
-  /** Returns the rank of an input that is a constant, and otherwise −1. */
-  int constantRank(int input) {
-    Tensor constant = patch.index().constant(node.input(input));
-    return constant == null ? -1 : constant.shape().length;
+  /** Adds an optional input, such as a bias, to a value. */
+  Wire plusOptional(Wire value, int input) {
+    return has(input) ? value.add(x(input)) : value;
+  }
+
+  /** Returns the rank of an input that is a constant or is declared, and otherwise −1. */
+  int rank(int input) {
+    List<Dimension> shape = patch.index().shape(node.input(input));
+    return shape == null ? -1 : shape.size();
   }
 
   /** Returns a scalar of an input's element type: a constant, if that type can be told. */
   Wire scalarLike(double value, int input) {
     ElementType type = patch.index().elementType(node.input(input));
     return type == null ? scalar(value, x(input)) : scalar(value, type);
+  }
+
+  /** Moves the axes of a value as an Einsum equation says, which needs no known rank. */
+  Wire moved(Wire x, String equation) {
+    return x.apply(since(12, "Einsum"), Map.of("equation", Attribute.of(equation)));
   }
 
   /** Runs the lowering, and gives what it emitted names that suit the whole model. */

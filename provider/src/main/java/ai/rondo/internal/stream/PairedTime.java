@@ -194,7 +194,7 @@ final class PairedTime {
     if (node.operator().equals("Concat") && pairs.covers(node)) {
       return value;
     }
-    return node.operator().matches("Pad|Identity|Cast|.*QuantizeLinear|DequantizeLinear")
+    return node.operator().matches("Pad|Identity|Cast|.*QuantizeLinear|.*DequantizeLinear")
         ? cacheIn(value.operand(0))
         : null;
   }

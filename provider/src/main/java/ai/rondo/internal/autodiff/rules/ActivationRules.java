@@ -37,6 +37,7 @@ final class ActivationRules {
     add(rules, "Mish", ActivationRules::mish);
     add(rules, "Swish", ActivationRules::swish);
     add(rules, "com.microsoft::QuickGelu", ActivationRules::swish);
+    add(rules, "ai.rondo::Gelu", (b, x, y, dy) -> dy.mul(gelu(b, x)));
     add(rules, "com.microsoft::Gelu", (b, x, y, dy) -> dy.mul(gelu(b, x)));
     add(rules, "Selu", ActivationRules::selu);
     add(rules, "HardSwish", ActivationRules::hardSwish);
