@@ -154,7 +154,7 @@ public final class BuiltInOperators {
       case "Celu" -> ActivationOperators::celu;
       case "Clip" -> ActivationOperators::clip;
       case "Elu" -> ActivationOperators::elu;
-      case "Gelu", "ai.rondo::Gelu", "com.microsoft::Gelu" -> ErrorFunction::gelu;
+      case "Gelu", "::Gelu", "com.microsoft::Gelu" -> ErrorFunction::gelu;
       case "HardSigmoid" -> ActivationOperators::hardSigmoid;
       case "HardSwish" -> Elementary.HARD_SWISH;
       case "LeakyRelu" -> ActivationOperators::leakyRelu;

@@ -4,6 +4,7 @@ import static ai.rondo.internal.autodiff.rules.Unary.add;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.schema.Domains;
 import java.util.Map;
 
 /** The rules of activation functions. At a kink they take the side that PyTorch takes. */
@@ -37,7 +38,7 @@ final class ActivationRules {
     add(rules, "Mish", ActivationRules::mish);
     add(rules, "Swish", ActivationRules::swish);
     add(rules, "com.microsoft::QuickGelu", ActivationRules::swish);
-    add(rules, "ai.rondo::Gelu", (b, x, y, dy) -> dy.mul(gelu(b, x)));
+    add(rules, Domains.own("Gelu"), (b, x, y, dy) -> dy.mul(gelu(b, x)));
     add(rules, "com.microsoft::Gelu", (b, x, y, dy) -> dy.mul(gelu(b, x)));
     add(rules, "Selu", ActivationRules::selu);
     add(rules, "HardSwish", ActivationRules::hardSwish);
