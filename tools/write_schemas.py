@@ -17,6 +17,8 @@ MIN_OPSET, MAX_OPSET = 7, 27
 NEWEST = {"ai.onnx.ml": 5, "ai.onnx.preview.training": 1}
 NUMBERS = "float double float16 bfloat16 int8 uint8 int16 uint16 int32 int64 bool".split()
 TYPES = [*NUMBERS, "string"]
+# These add or interpolate, and ONNX lists every type for them without saying what that would mean.
+FLOATS_ONLY = {"Col2Im", "GridSample"}
 MARKS = {
     OpSchema.FormalParameterOption.Single: "",
     OpSchema.FormalParameterOption.Optional: "?",
@@ -57,6 +59,8 @@ def attribute(spec):
 
 def line(operator, schema):
     variables = {c.type_param_str: c.allowed_type_strs for c in schema.type_constraints}
+    if operator in FLOATS_ONLY:
+        variables = {name: [t for t in types if "float" in t or "double" in t] for name, types in variables.items()}
     sections = [
         [operator, str(schema.since_version)],
         [parameter(formal, variables) for formal in schema.inputs],

@@ -229,10 +229,11 @@ class NumericAgreementTest {
         });
   }
 
-  @Test
-  void cumSum() {
+  @ParameterizedTest
+  @ValueSource(strings = {"CumSum", "CumProd"})
+  void runningTotals(String operator) {
     NodeDraw.checkAll(
-        "CumSum",
+        operator,
         8,
         draw -> {
           int[] shape = draw.shape(1);

@@ -4,11 +4,15 @@ import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +70,97 @@ class SamplingAgreementTest {
         .constant(Tensor.of(new float[] {1, 1, 0.6f, 2.3f}, 4))
         .attribute("mode", Attribute.of(mode))
         .assertAgrees();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "16, bilinear, 2",
+    "16, bicubic, 2",
+    "22, cubic, 2",
+    "22, nearest, 2",
+    "20, linear, 3",
+    "20, nearest, 3"
+  })
+  void gridSample(int opset, String mode, int rank) {
+    for (String padding : List.of("zeros", "border", "reflection")) {
+      for (int aligned = 0; aligned < 2; aligned++) {
+        int[] grid = rank == 2 ? new int[] {2, 19, 17, 2} : new int[] {2, 3, 9, 7, 3};
+        double[] coordinates = random.doubles(Shapes.size(grid), -3.5, 3.5).toArray();
+        Agreement.node("GridSample", opset)
+            .input(noise(imageShape(rank)))
+            .input(Tensor.of(coordinates, grid).cast(ElementType.FLOAT))
+            .attribute("mode", Attribute.of(mode))
+            .attribute("padding_mode", Attribute.of(padding))
+            .attribute("align_corners", Attribute.of(aligned))
+            .assertAgrees();
+      }
+    }
+  }
+
+  private int[] imageShape(int rank) {
+    return IntStream.concat(IntStream.of(2, 3), random.ints(rank, 2, 7)).toArray();
+  }
+
+  /**
+   * onnxruntime's Col2Im is wrong for strides and pads unless the image has two axes. For the other
+   * ranks, the reference is a transposed convolution that gives each tap its own channel.
+   */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void col2Im(int rank) {
+    for (int draw = 0; draw < 20; draw++) {
+      int[] block = random.ints(rank, 1, 4).toArray();
+      int[] positions = random.ints(rank, 3, 6).toArray();
+      long[] strides = random.longs(rank, 1, 4).toArray();
+      long[] dilations = random.longs(rank, 1, 3).toArray();
+      long[] pads = random.longs(2L * rank, 0, 2).toArray();
+      long[] image = new long[rank];
+      Arrays.setAll(
+          image,
+          i ->
+              (positions[i] - 1) * strides[i]
+                  + (block[i] - 1) * dilations[i]
+                  + 1
+                  - pads[i]
+                  - pads[rank + i]);
+      Map<String, Attribute> window =
+          Map.of(
+              "strides",
+              Attribute.ints(strides),
+              "dilations",
+              Attribute.ints(dilations),
+              "pads",
+              Attribute.ints(pads));
+      int taps = Shapes.size(block);
+
+      GraphBuilder folds = new GraphBuilder("folds", 18);
+      Wire x = folds.input(ValueInfo.tensor("x", ElementType.FLOAT, "N", "C", "L"));
+      Wire y = x.apply("Col2Im", window, folds.ints(image), folds.ints(widened(block)));
+      folds.output(y, ValueInfo.undeclared("y"));
+
+      GraphBuilder spreads = new GraphBuilder("spreads", 18);
+      x = spreads.input(ValueInfo.tensor("x", ElementType.FLOAT, "N", "C", "L"));
+      Wire eye =
+          spreads.constant("square", Tensor.zeros(ElementType.FLOAT, taps, taps)).apply("EyeLike");
+      y =
+          x.reshape(after(-1, taps, widened(positions)))
+              .apply("ConvTranspose", window, eye.reshape(after(taps, 1, widened(block))));
+      spreads.output(y.reshape(after(2, 3, image)), ValueInfo.undeclared("y"));
+
+      Agreement.assertAgrees(
+          folds.buildModel(),
+          (rank == 2 ? folds : spreads).buildModel(),
+          Map.of("x", noise(2, 3 * taps, Shapes.size(positions))),
+          Agreement.FLOAT);
+    }
+  }
+
+  private static long[] widened(int[] sizes) {
+    return Arrays.stream(sizes).asLongStream().toArray();
+  }
+
+  private static long[] after(long first, long second, long[] rest) {
+    return LongStream.concat(LongStream.of(first, second), Arrays.stream(rest)).toArray();
   }
 
   @ParameterizedTest

@@ -14,6 +14,7 @@ import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.RondoException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
@@ -35,6 +36,7 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a stream with strides or look-ahead promises, beside the right frames. */
@@ -106,9 +108,11 @@ class DelayedStreamTest {
     assertStreams(open(net.recurrent(windows.strided(emphasised, 4, 2, 0, 0))), 23);
   }
 
-  @Test
-  void aRunningSumHasTheBitsOfTheWhole() {
-    Session session = open(net.x.apply("CumSum", net.scalar(2, ElementType.INT64)));
+  @ParameterizedTest
+  @ValueSource(strings = {"CumSum", "CumProd"})
+  void aRunningTotalHasTheBitsOfTheWhole(String operator) {
+    net = new Layers(random, 26, "N", "4", "T");
+    Session session = open(net.x.apply(operator, net.scalar(2, ElementType.INT64)));
     Map<String, Tensor> inputs = chunk(300);
     Tensor whole = session.run(inputs).get("y");
     SessionStream stream = session.stream();
@@ -116,6 +120,61 @@ class DelayedStreamTest {
       assertThat(stream.step(Map.of("x", Feeding.cut(inputs.get("x"), 2, t, t + 3))).get("y"))
           .isEqualTo(Feeding.cut(whole, 2, t, t + 3));
     }
+  }
+
+  private void assertStreamsAndConverts(Wire y) {
+    Model model = net.finish(y);
+    Session session = Session.open(model);
+    assertStreams(session, 17);
+    Map<String, Tensor> inputs = chunk(11);
+    Feeding.check(Feeding.exposed(model), inputs, session.run(inputs), AXES, 1, 4);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 0", "1, 0", "0, 2", "1, 2"})
+  void aRunningProductStartsAtOneAndKeepsAZero(int exclusive, int lookAhead) {
+    net = new Layers(random, 26, "1", "4", "T");
+    Wire factors =
+        net.conv(net.x, 3, 1, 2 - lookAhead, lookAhead)
+            .add(net.scalar(1, ElementType.FLOAT))
+            .apply("Relu");
+    assertStreamsAndConverts(
+        factors.apply(
+            "CumProd",
+            Map.of("exclusive", Attribute.of(exclusive)),
+            net.scalar(2, ElementType.INT64)));
+  }
+
+  /** PyTorch folds frames into an image of one row, and takes its width from their number. */
+  @ParameterizedTest
+  @CsvSource({"2, 0", "3, 1", "4, 0", "5, 0"})
+  void anOverlapAddStreams(int hop, int pad) {
+    net = new Layers(random, 18, "1", "4", "T");
+    GraphBuilder graph = net.graph();
+    Wire width =
+        net.dimension(net.x, 2)
+            .sub(graph.ints(1))
+            .mul(graph.ints(hop))
+            .add(graph.ints(4 - 2 * pad));
+    Wire image =
+        net.recurrent(net.x)
+            .apply(
+                "Col2Im",
+                Map.of("strides", Attribute.ints(1, hop), "pads", Attribute.ints(0, pad, 0, pad)),
+                net.concat(0, graph.ints(1), width),
+                graph.ints(1, 4));
+    assertStreamsAndConverts(image.squeeze(2));
+  }
+
+  @Test
+  void aGridMayChangeWithTimeButTheSampledImageMayNot() {
+    Wire grid = net.recurrent(net.x).reshape(1, 2, 2, -1).transpose(0, 1, 3, 2);
+    Wire image = net.weights(1, 3, 5, 5);
+    assertStreams(open(image.apply("GridSample", grid).transpose(0, 1, 3, 2)), 9);
+
+    net = new Layers(random, 17, "1", "4", "T");
+    Wire sampled = net.recurrent(net.x).unsqueeze(1).apply("GridSample", net.weights(1, 2, 2, 2));
+    assertThatThrownBy(open(sampled)::stream).hasMessageContainingAll("GridSample", "mixes");
   }
 
   @Test

@@ -137,6 +137,13 @@ final class ArithmeticCases {
                 "CumSum exclusive=" + s.pick("0", "1") + " reverse=" + s.pick("0", "1"),
                 s.x(3, 4),
                 s.integer(-1)));
+    for (String mode : List.of("", " exclusive=1", " reverse=1", " exclusive=1 reverse=1")) {
+      double[] withZeros = {1, 2, 3, 4, 2, 0, 3, 5, 0, 2, 0, 3, 0, 0, 0, 7};
+      table.add(
+          "CumProd" + mode,
+          26,
+          s -> s.op("CumProd" + mode, s.given(Tensor.of(withZeros, 4, 4)), s.integer(-1)));
+    }
     table.add("TopK by attribute", 7, 9, s -> s.op("TopK k=2", 2, s.x(3, 5)).get(0));
     table.add(
         "TopK",

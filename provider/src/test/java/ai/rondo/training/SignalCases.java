@@ -136,6 +136,28 @@ final class SignalCases {
   }
 
   private static void fusions(RuleCases table) {
+    table.add(
+        "Col2Im",
+        18,
+        s ->
+            s.op(
+                "Col2Im strides=[2,1] dilations=[1,2] pads=[1,0,0,2]",
+                s.x(2, 8, 8),
+                s.ints(4, 4),
+                s.ints(2, 2)));
+    for (String mode : List.of("nearest", "linear", "cubic")) {
+      for (String padding : List.of("zeros", "border", "reflection")) {
+        String node = "GridSample mode=" + mode + " padding_mode=" + padding;
+        table.add(
+            node,
+            20,
+            s ->
+                s.op(
+                    node + " align_corners=" + s.pick("0", "1"),
+                    s.x(2, 2, 3, 4),
+                    s.x(2, 2, 3, 2).mul(s.real(1.6))));
+      }
+    }
     table.add("ai.rondo::Gelu", 9, s -> s.op("ai.rondo::Gelu approximate=tanh", s.x(6)));
     table.add("com.microsoft::Gelu", 9, s -> s.op("com.microsoft::Gelu", s.x(6)));
     table.add("BiasGelu", 9, s -> s.op("com.microsoft::BiasGelu", s.x(2, 3), s.x(3)));

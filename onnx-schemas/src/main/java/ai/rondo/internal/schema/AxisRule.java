@@ -57,6 +57,7 @@ public enum AxisRule {
   RECURRENT,
 
   BATCH_NORM,
+  COL2IM,
   COMPRESS,
   CONCAT,
   CONV_TRANSPOSE,
@@ -69,6 +70,7 @@ public enum AxisRule {
   GATHER_ELEMENTS,
   GEMM,
   GLOBAL_POOL,
+  GRID_SAMPLE,
   IF,
   MEAN_VARIANCE,
   ONE_HOT,

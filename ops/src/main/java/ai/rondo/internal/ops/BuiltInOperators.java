@@ -45,10 +45,11 @@ import ai.rondo.internal.ops.recurrent.ForwardOperator;
 import ai.rondo.internal.ops.recurrent.GradientStep;
 import ai.rondo.internal.ops.recurrent.Kind;
 import ai.rondo.internal.ops.reduce.ArgExtreme;
-import ai.rondo.internal.ops.reduce.CumSum;
+import ai.rondo.internal.ops.reduce.Cumulative;
 import ai.rondo.internal.ops.reduce.Reduce;
 import ai.rondo.internal.ops.reduce.Reduction;
 import ai.rondo.internal.ops.reduce.TopK;
+import ai.rondo.internal.ops.resize.GridSample;
 import ai.rondo.internal.ops.resize.Resize;
 import ai.rondo.internal.ops.shape.Blocks;
 import ai.rondo.internal.ops.shape.Cast;
@@ -66,6 +67,7 @@ import ai.rondo.internal.ops.signal.Dft;
 import ai.rondo.internal.ops.signal.SignalTables;
 import ai.rondo.internal.ops.signal.Stft;
 import ai.rondo.internal.ops.window.AveragePool;
+import ai.rondo.internal.ops.window.Col2Im;
 import ai.rondo.internal.ops.window.Conv;
 import ai.rondo.internal.ops.window.ConvGrad;
 import ai.rondo.internal.ops.window.GlobalPool;
@@ -191,7 +193,8 @@ public final class BuiltInOperators {
     return switch (operator) {
       case "ArgMax" -> node -> new ArgExtreme(node, /* largest= */ true);
       case "ArgMin" -> node -> new ArgExtreme(node, /* largest= */ false);
-      case "CumSum" -> CumSum::new;
+      case "CumProd" -> node -> new Cumulative(node, /* multiplies= */ true);
+      case "CumSum" -> node -> new Cumulative(node, /* multiplies= */ false);
       case "ReduceL1" -> Reduce.of(Reduction.L1);
       case "ReduceL2" -> Reduce.of(Reduction.L2);
       case "ReduceLogSum" -> Reduce.of(Reduction.LOG_SUM);
@@ -205,12 +208,14 @@ public final class BuiltInOperators {
       case "TopK" -> TopK::create;
 
       case "AveragePool" -> AveragePool::create;
+      case "Col2Im" -> node -> new Col2Im(node)::forward;
       case "Conv" -> node -> new Conv(node, /* transposed= */ false, /* packs= */ true);
       case "ConvTranspose" -> node -> new Conv(node, /* transposed= */ true, /* packs= */ true);
       case "GlobalAveragePool" -> node -> new GlobalPool(node.backend(), Reduction.MEAN);
       case "GlobalMaxPool" -> node -> new GlobalPool(node.backend(), Reduction.MAX);
       case "MaxPool" -> MaxPool::create;
       case "::AveragePoolGrad" -> node -> new PoolGrad(node, /* max= */ false);
+      case "::Col2ImGrad" -> node -> new Col2Im(node)::gradient;
       case "::ConvGrad" -> node -> new ConvGrad(node, /* transposed= */ false);
       case "::ConvTransposeGrad" -> node -> new ConvGrad(node, /* transposed= */ true);
       case "::MaxPoolGrad" -> node -> new PoolGrad(node, /* max= */ true);
@@ -325,7 +330,9 @@ public final class BuiltInOperators {
       case "::DFTGrad" -> node -> new Dft(node)::gradient;
       case "::STFTGrad" -> Stft::gradient;
 
+      case "GridSample" -> node -> new GridSample(node)::forward;
       case "Resize" -> node -> new Resize(node)::forward;
+      case "::GridSampleGrad" -> node -> new GridSample(node)::gradient;
       case "::ResizeGrad" -> node -> new Resize(node)::gradient;
 
       case "Bernoulli" -> Draws::bernoulli;

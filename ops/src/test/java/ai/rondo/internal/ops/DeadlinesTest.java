@@ -51,6 +51,7 @@ class DeadlinesTest {
     for (int length : new int[] {N, 31 * 31 * 31 * 5, N + 1}) {
       checks(2 * BLOCKS, SingleNode.of("DFT"), zeros(1, length, 2));
     }
+    checks(SingleNode.of("GridSample"), zeros(1, 1, 2, 2), zeros(1, 1, N, 2));
     checks(SingleNode.of("STFT"), zeros(1, N, 1), scalar(8), zeros(16));
     checks(SingleNode.of("HannWindow"), scalar(N));
     for (String mode : new String[] {"nearest", "linear", "cubic"}) {

@@ -235,12 +235,14 @@ public final class Axes {
       case GLOBAL_POOL -> LayerRules.globalPool(s);
       case SOFTMAX -> LayerRules.softmax(s);
       case CONV -> WindowRules.conv(s);
+      case COL2IM -> WindowRules.col2Im(s);
       case CONV_TRANSPOSE -> WindowRules.convTranspose(s);
       case PAD -> WindowRules.pad(s);
       case POOL -> WindowRules.pool(s);
       case SLICE -> WindowRules.slice(s);
       case COMPRESS -> SamplingRules.compress(s);
       case DFT -> SamplingRules.dft(s);
+      case GRID_SAMPLE -> SamplingRules.gridSample(s);
       case MEAN_VARIANCE -> SamplingRules.meanVariance(s);
       case RESIZE -> SamplingRules.resize(s);
       case STFT -> SamplingRules.stft(s);

@@ -15,6 +15,8 @@ import java.util.stream.Collectors;
 
 /** The axis rules of reductions, normalisations, products and recurrent nodes. */
 final class LayerRules {
+  private static final List<String> RUNNING = List.of("CumSum", "CumProd");
+
   private static final String ELLIPSIS = "...";
 
   private LayerRules() {}
@@ -37,7 +39,7 @@ final class LayerRules {
 
   private static void mix(Site s, int first, boolean onward) {
     boolean resizes = s.description.has("resizes") || s.output > 0;
-    boolean sums = s.node.operator().equals("CumSum") && Nodes.integer(s.node, "reverse", 0) == 0;
+    boolean sums = RUNNING.contains(s.node.operator()) && Nodes.integer(s.node, "reverse", 0) == 0;
     Link.Effect effect = sums ? Link.Plain.SUMS : MIXED;
     for (int axis = 0; axis < s.rank(0); axis++) {
       Size size = s.shape(0).get(axis);

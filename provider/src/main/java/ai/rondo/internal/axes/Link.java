@@ -24,7 +24,7 @@ public record Link(int operand, int from, int to, Effect effect) {
     LAST,
     /** A recurrent node steps along the axis. */
     STEPS,
-    /** Each position is the sum of those up to it. */
+    /** Each position is the sum, or the product, of those up to it. */
     SUMS,
     /** The node has no operand with the axis, and numbers the positions along it. */
     POSITIONS,

@@ -5,6 +5,8 @@ import static ai.rondo.internal.axes.Link.Plain.SAME;
 
 import ai.rondo.internal.graph.Nodes;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * The axis rules of operators that transform, resample or thin out some axes, and keep the rest.
@@ -28,6 +30,14 @@ final class SamplingRules {
     s.add(onesided && !inverse ? half(length) : length, 0, axis, MIXED);
     s.keep(0, axis + 1, last);
     s.add(Size.of(inverse && onesided ? 1 : 2), 0, last, MIXED);
+  }
+
+  /** Each point follows its own coordinates, and may read any position of X. */
+  static void gridSample(Site s) {
+    int rank = s.shape(1, s.rank(0)).size();
+    s.broadcast(new TreeMap<>(Map.of(0, 0, 1, 0)));
+    s.keep(0, 1);
+    s.keep(1, 1, rank - 1);
   }
 
   static void stft(Site s) {

@@ -162,6 +162,29 @@ final class WindowRules {
     }
   }
 
+  /** Blocks that follow each other along one axis overlap as in a transposed convolution. */
+  static void col2Im(Site s) {
+    List<Size> image = s.sizes(1);
+    List<Size> block = s.sizes(2);
+    List<Size> shape = s.shape(0, 3);
+    Size channels = shape.get(1).over(Size.product(block));
+    s.keep(0, 0);
+    s.add(channels == null ? Size.unknown(shape.get(1)) : channels, 0, 1, MIXED);
+    for (int at = 0; at < image.size(); at++) {
+      long stride = setting(s, "strides", at, 1);
+      long extent = extent(s, at, Site.constant(block.get(at)));
+      Size after = Size.of(extent - stride - setting(s, "pads", at + image.size(), 0));
+      long before = extent - 1 - setting(s, "pads", at, 0);
+      Link.Window window = new Link.Window(before, after, extent, 1, stride, 0);
+      Size size = window.places(shape.get(2));
+      if (stride > 1 && !shape.get(2).is(1) && size.equals(image.get(at))) {
+        s.add(size, 0, 2, window);
+      } else {
+        s.add(image.get(at));
+      }
+    }
+  }
+
   static void pool(Site s) {
     if (s.output > 0) {
       throw new Site.Undecided();

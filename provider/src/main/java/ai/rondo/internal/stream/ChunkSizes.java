@@ -3,6 +3,7 @@ package ai.rondo.internal.stream;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.axes.Framing;
+import ai.rondo.internal.axes.Link;
 import ai.rondo.internal.axes.Place;
 import ai.rondo.internal.axes.Role;
 import ai.rondo.internal.axes.Role.Frames;
@@ -118,6 +119,12 @@ final class ChunkSizes {
     if (rule == AxisRule.RESIZE) {
       Size scale = known(result, size.over(result.operand(0).size(place.axis())));
       return out.dimension(out.graph().wire(node.input(0)), place.axis()).mul(tally.before(scale));
+    }
+    if (rule == AxisRule.COL2IM && result.link(0, 2).effect() instanceof Link.Window window) {
+      Wire blocks = out.dimension(out.graph().wire(node.input(0)), 2);
+      return blocks
+          .mul(tally.constant(window.spread()))
+          .add(tally.before(window.places(Size.ZERO)));
     }
     Wire positions = known(result, tally.fromInputs(place.positionsPerFrame()));
     return tally.length(schedule.clock(result)).mul(positions);

@@ -20,7 +20,7 @@ public record HiddenState(Node node, int output, String input) {
   /** The frame that a node picked as the last, for a chunk that has none. */
   static final int LAST = -3;
 
-  /** The running sum of a CumSum. */
+  /** The running total of a CumSum or a CumProd. */
   static final int SUM = -4;
 
   /** The number of positions so far. */

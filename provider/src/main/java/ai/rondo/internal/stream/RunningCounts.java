@@ -9,30 +9,42 @@ import ai.rondo.internal.stream.StateWriter.Use;
 import ai.rondo.tensor.ElementType;
 import java.util.List;
 
-/** Lets a running sum, and a Range over time, go on from where the step before left off. */
+/** Lets a running total, and a Range over time, go on from where the step before left off. */
 final class RunningCounts {
   private RunningCounts() {}
 
   /**
-   * Gives the K-th CumSum the state {@code state_sum_K}. It goes in front of the frames, so the
-   * sums are taken in the same order as in the whole sequence. CumSum adds floats up in double, so
-   * the state is a double too.
+   * Gives the K-th CumSum the state {@code state_sum_K}, and the K-th CumProd {@code
+   * state_product_K}. It goes in front of the frames, so the totals are taken in the same order as
+   * in the whole sequence. Both operators keep floats in double, so the state is a double too.
    */
-  static void exposeSum(StateWriter out, Node node, Term result) {
+  static void exposeTotal(StateWriter out, Node node, Term result) {
     Sequence given = Sequence.of(out, node, result, 0);
     ElementType type = given.type().isFloatingPoint() ? ElementType.DOUBLE : given.type();
     Sequence x = new Sequence(out.cast(given.wire(), type), type, given.shape(), given.axis());
-    DelayLine line = new DelayLine(out, "state_sum_" + out.next("sum"), HiddenState.SUM, x, 1);
-    Wire joined = out.concat(x.axis(), line.past, x.wire());
-    Wire sums = joined.apply("CumSum", out.graph().wire(node.input(1)));
-    Wire last = out.slice(sums, x.axis(), -1, Long.MAX_VALUE);
-    line.keep(line.past, out.keptIfIdle(x.wire(), last, line.past));
+    boolean product = node.operator().equals("CumProd");
+    String kind = product ? "product" : "sum";
+    String name = "state_" + kind + "_" + out.next(kind);
+    DelayLine line = new DelayLine(out, name, HiddenState.SUM, x, product ? 2 : 1);
+    Wire start = line.past;
+    if (product) {
+      // States start as zeros, but a product as 1. So a second frame is 1 once it has begun.
+      Wire unused = out.scalar(1, type).sub(out.slice(start, x.axis(), 1, 2));
+      start = out.slice(start, x.axis(), 0, 1).add(unused);
+    }
+    Wire joined = out.concat(x.axis(), start, x.wire());
+    Wire totals = joined.apply(node.operator(), out.graph().wire(node.input(1)));
+    Wire next = out.slice(totals, x.axis(), -1, Long.MAX_VALUE);
+    if (product) {
+      next = out.concat(x.axis(), next, out.filled(out.shape(next), 1, type));
+    }
+    line.keep(line.past, out.keptIfIdle(x.wire(), next, line.past));
     out.define(
         node.output(0),
         out.cast(
             Nodes.integer(node, "exclusive", 0) == 0
-                ? out.slice(sums, x.axis(), 1, Long.MAX_VALUE)
-                : out.slice(sums, x.axis(), 0, -1),
+                ? out.slice(totals, x.axis(), 1, Long.MAX_VALUE)
+                : out.slice(totals, x.axis(), 0, -1),
             given.type()));
   }
 

@@ -94,7 +94,8 @@ final class ScheduledNodes {
       Sequence x = Sequence.of(out, node, result, operand.getKey());
       Node fed = StateWriter.reading(node, operand.getKey(), read(x, operand.getKey(), reach));
       if (!reach.exact()) {
-        addAndTrim(node, sizes.corrected(fed, result), x, reach, operand.getKey());
+        int along = result.link(operand.getKey(), x.axis()).to();
+        addAndTrim(node, sizes.corrected(fed, result), x, reach, operand.getKey(), along);
         return null;
       }
       Map<String, Attribute> unpadded =
@@ -172,13 +173,17 @@ final class ScheduledNodes {
     return out.slice(joined, x.axis(), from, to);
   }
 
-  /** Adds a node that does its own padding, and keeps only the results that are new and ready. */
-  private void addAndTrim(Node node, Node fed, Sequence x, Reach reach, int position) {
+  /**
+   * Adds a node that does its own padding, and keeps only the results that are new and ready.
+   *
+   * @param along the result's time axis
+   */
+  private void addAndTrim(Node node, Node fed, Sequence x, Reach reach, int position, int along) {
     String name = node.output(0);
     Wire all =
         out.graph().add(fed.withOutputs(List.of(out.graph().freshName(node.opType())))).get(0);
     Wire from = tally.active(reach.to()).mul(tally.before(reach.spoilt()));
-    Wire ready = out.slice(all, x.axis(), from, from.add(tally.length(reach.to())));
+    Wire ready = out.slice(all, along, from, from.add(tally.length(reach.to())));
     if (out.timeline.pairs.covers(out.owner)) {
       // The model takes a pair's next state from this value, so it must stay as it was written.
       out.graph()

@@ -202,7 +202,7 @@ public final class StateExposer {
     } else if (effect == Link.Plain.LAST) {
       new SteadyNodes(out, node, carry).exposeLast();
     } else if (effect == Link.Plain.SUMS) {
-      RunningCounts.exposeSum(out, node, carry.term());
+      RunningCounts.exposeTotal(out, node, carry.term());
     } else if (effect == Link.Plain.POSITIONS) {
       RunningCounts.exposePositions(out, node, carry.term());
     } else if (!Recurrence.isRecurrent(node)) {

@@ -1,4 +1,4 @@
-/** Resize, which samples a tensor anew along one axis after another. */
+/** Resize and GridSample, which sample a tensor anew between its elements. */
 @NullMarked
 package ai.rondo.internal.ops.resize;
 

@@ -7,7 +7,7 @@ import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.ops.product.SplitStep;
 
-/** Ends a transposed convolution: adds each tap's product to the element of Y that it lands on. */
+/** Adds each tap's term to the element of Y that it lands on, for ConvTranspose and Col2Im. */
 final class OverlapAdd extends SplitStep {
   private final ArrayKernels arrays;
   private final Window window;

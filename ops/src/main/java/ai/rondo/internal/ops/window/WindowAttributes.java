@@ -28,9 +28,9 @@ sealed class WindowAttributes permits ConvAttributes {
     outputPadding = read(attributes, "output_padding", 0);
     outputShape = read(attributes, "output_shape", 0);
     ceil = attributes.getFlag("ceil_mode");
-    // Some exporters write an empty string for the default.
+    // Col2Im has no such attribute, and some exporters write an empty string for the default.
     String mode =
-        attributes.getString("auto_pad").isEmpty()
+        !attributes.has("auto_pad") || attributes.getString("auto_pad").isEmpty()
             ? "NOTSET"
             : attributes.getChoice("auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER");
     same = mode.startsWith("SAME");

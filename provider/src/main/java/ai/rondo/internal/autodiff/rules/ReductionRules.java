@@ -21,7 +21,8 @@ final class ReductionRules {
     add(rules, "ReduceProd", ReductionRules::product);
     Unary.add(rules, "GlobalAveragePool", ReductionRules::mean);
     Unary.add(rules, "GlobalMaxPool", ReductionRules::extreme);
-    Unary.add(rules, "CumSum", ReductionRules::cumulativeSum);
+    Unary.add(rules, "CumProd", ReductionRules::cumulativeProduct);
+    Unary.add(rules, "CumSum", (b, x, y, dy) -> sumsBack(b, dy));
     Unary.add(rules, "TopK", ReductionRules::topK);
   }
 
@@ -60,8 +61,24 @@ final class ReductionRules {
     return b.onlyWhere(b.equal(b.sumLike(zero, y), zero), dy.mul(others));
   }
 
-  private static Wire cumulativeSum(Backward b, Wire x, Wire y, Wire dy) {
-    return dy.apply(
+  /**
+   * Each element gets the products that it is in, divided by itself. The first zero of a line gets
+   * them with 1 in its place, and all products that a later element is in are 0.
+   */
+  private static Wire cumulativeProduct(Backward b, Wire x, Wire y, Wire dy) {
+    Wire isZero = b.isZero(x);
+    Wire zero = b.castLike(isZero, x);
+    Wire count =
+        zero.apply(
+            "CumSum", Map.of("reverse", Attribute.of(b.attributes().getLong("reverse"))), b.x(1));
+    Wire first = isZero.apply("And", b.equal(count, zero));
+    Wire without = b.again(x.add(b.castLike(first, x)));
+    return b.where(first, sumsBack(b, dy.mul(without)), sumsBack(b, dy.mul(y))).div(x.add(zero));
+  }
+
+  /** Gives each element the sum of the terms whose running total it is in. */
+  private static Wire sumsBack(Backward b, Wire terms) {
+    return terms.apply(
         "CumSum",
         Map.of(
             "exclusive", Attribute.of(b.attributes().getLong("exclusive")),

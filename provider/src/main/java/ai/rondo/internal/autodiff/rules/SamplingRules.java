@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The rules of the Fourier transforms and of Resize. Each is linear, and has an adjoint operator.
+ * The rules of the Fourier transforms, Resize, GridSample and Col2Im. Each has a gradient operator.
  */
 final class SamplingRules {
   private SamplingRules() {}
@@ -19,6 +19,13 @@ final class SamplingRules {
     rules.put(
         "DFT",
         b -> b.giveFused(Domains.own("DFTGrad"), spelledOut(b, "axis"), b.inputsAndDy(3), 1));
+    rules.put(
+        "Col2Im",
+        b -> b.giveFused(Domains.own("Col2ImGrad"), b.node().attributes(), b.inputsAndDy(3), 1));
+    rules.put(
+        "GridSample",
+        b ->
+            b.giveFused(Domains.own("GridSampleGrad"), b.node().attributes(), b.inputsAndDy(2), 2));
     rules.put("STFT", SamplingRules::stft);
     rules.put("Resize", SamplingRules::resize);
   }

@@ -11,12 +11,14 @@ import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
 
-/** Running sums along an axis. */
-public final class CumSum implements Operator {
+/** CumSum and CumProd: running totals along an axis. Those of floats are kept in double. */
+public final class Cumulative implements Operator {
+  private final boolean multiplies;
   private final boolean exclusive;
   private final boolean reverse;
 
-  public CumSum(NodeDefinition node) {
+  public Cumulative(NodeDefinition node, boolean multiplies) {
+    this.multiplies = multiplies;
     exclusive = node.attributes().getFlag("exclusive");
     reverse = node.attributes().getFlag("reverse");
   }
@@ -40,17 +42,18 @@ public final class CumSum implements Operator {
 
   private void accumulate(Object x, Object y, int first, int step, int n) {
     if (x instanceof long[] in && y instanceof long[] out) {
-      long sum = 0;
+      long total = multiplies ? 1 : 0;
       for (int i = 0, at = first; i < n; i++, at += step) {
-        out[at] = exclusive ? sum : sum + in[at];
-        sum += in[at];
+        long next = multiplies ? total * in[at] : total + in[at];
+        out[at] = exclusive ? total : next;
+        total = next;
       }
     } else {
-      double sum = 0;
+      double total = multiplies ? 1 : 0;
       for (int i = 0, at = first; i < n; i++, at += step) {
-        double next = sum + Storage.get(x, at);
-        Storage.set(y, at, exclusive ? sum : next);
-        sum = next;
+        double next = multiplies ? total * Storage.get(x, at) : total + Storage.get(x, at);
+        Storage.set(y, at, exclusive ? total : next);
+        total = next;
       }
     }
   }
