@@ -148,6 +148,11 @@ void run_map(const struct map *m) {
   const int rows = m->rows, n = m->n;
   const ptrdiff_t a_row = m->a_row, b_row = m->b_row, y_row = m->y_row;
   float *y = m->y;
+  if (m->op == ADD && n == 1) {
+    // An overlap-add sums elements that lie apart, where a part of a vector is many times slower.
+    for (ptrdiff_t row = 0; row < rows; row++) y[row * y_row] = a[row * a_row] + b[row * b_row];
+    return;
+  }
   switch ((enum op)m->op) {
     PLAIN(FILL, splat(p))
     PLAIN(AFFINE, p * A + q)

@@ -167,13 +167,14 @@ public final class Runs {
   public static void add(
       Object source, int from, int sourceStep, Object target, int to, int targetStep, int count) {
     if (target instanceof Region region) {
+      boolean contiguous = sourceStep == 1 && targetStep == 1 && count > 0;
       region.map(
           Op.ADD,
           0,
           0,
           ArrayKernels.Repeats.NEITHER,
-          count,
-          1,
+          contiguous ? 1 : count,
+          contiguous ? count : 1,
           region,
           to,
           targetStep,

@@ -1,5 +1,6 @@
 package ai.rondo.internal.ops.reduce;
 
+import ai.rondo.internal.kernel.Runs;
 import ai.rondo.internal.operator.Buffer;
 import ai.rondo.internal.operator.Call;
 import ai.rondo.internal.operator.InputChecks;
@@ -10,6 +11,8 @@ import ai.rondo.internal.ops.deadline.Pace;
 import ai.rondo.internal.ops.layout.Lines;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.internal.tensor.Storage;
+import ai.rondo.tensor.ElementType;
+import java.util.Arrays;
 
 /** CumSum and CumProd: running totals along an axis. Those of floats are kept in double. */
 public final class Cumulative implements Operator {
@@ -29,6 +32,9 @@ public final class Cumulative implements Operator {
     Lines lines = Lines.along(Shapes.axis(InputChecks.integer(call, 1, "axis"), x.rank()), x);
     Buffer y = call.output(0, x.type(), x.shape());
     call.flops(x.size());
+    if (lines.stride() >= Runs.LONG_RUN && Storage.of(x.type()) == Storage.FLOATS) {
+      return sideBySide(call, lines, x, y);
+    }
     int first = reverse ? (lines.length() - 1) * lines.stride() : 0;
     int step = reverse ? -lines.stride() : lines.stride();
     Pace pace = new Pace(call);
@@ -38,6 +44,32 @@ public final class Cumulative implements Operator {
         pace.advance(lines.length());
       }
     };
+  }
+
+  /** Takes neighbouring lines of floats together, so that memory is read in order. */
+  private Step sideBySide(Call call, Lines lines, Buffer x, Buffer y) {
+    int width = lines.stride();
+    Buffer totals = call.scratch(ElementType.DOUBLE, width);
+    Pace pace = new Pace(call);
+    return () -> {
+      for (int start = 0; start < x.size(); start += lines.length() * width) {
+        Arrays.fill(totals.doubles(), 0, width, multiplies ? 1 : 0);
+        for (int i = 0; i < lines.length(); i++) {
+          int at = start + (reverse ? lines.length() - 1 - i : i) * width;
+          advance(totals.doubles(), x.floats(), y.floats(), at, width);
+          pace.advance(width);
+        }
+      }
+    };
+  }
+
+  private void advance(double[] totals, float[] x, float[] y, int at, int n) {
+    for (int i = 0; i < n; i++) {
+      double total = totals[i];
+      double next = multiplies ? total * x[at + i] : total + x[at + i];
+      y[at + i] = (float) (exclusive ? total : next);
+      totals[i] = next;
+    }
   }
 
   private void accumulate(Object x, Object y, int first, int step, int n) {

@@ -44,10 +44,7 @@ public final class GridSample {
         int count = Math.min(block, points - first);
         taps[task].moveTo(image * points + first, count, GridTaps.VALUES);
         for (int channel = image * channels; channel < (image + 1) * channels; channel++) {
-          double[] samples = taps[task].sample(x, channel * plane);
-          for (int i = 0; i < count; i++) {
-            y.set(channel * points + first + i, samples[i]);
-          }
+          taps[task].sample(x, channel * plane, y, channel * points + first);
           checkCancelled();
         }
       }
@@ -99,11 +96,10 @@ public final class GridSample {
               GridTaps own, int image, int first, int count, int axis, Buffer target) {
             own.moveTo(image * points + first, count, axis);
             for (int channel = image * channels; channel < (image + 1) * channels; channel++) {
-              double[] slopes = own.sample(x, channel * plane);
               for (int i = 0; i < count; i++) {
                 target.add(
                     own.coordinate(image * points + first + i, axis),
-                    slopes[i] * dy.get(channel * points + first + i));
+                    own.sample(x, channel * plane, i) * dy.get(channel * points + first + i));
               }
               checkCancelled();
             }

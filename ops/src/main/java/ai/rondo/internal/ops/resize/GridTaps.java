@@ -25,7 +25,6 @@ final class GridTaps {
   private final double[] weights;
   private final double[] firsts;
   private final double[] offsets;
-  private final double[] sums;
   private int points;
 
   /**
@@ -45,7 +44,6 @@ final class GridTaps {
     weights = new double[taps * block];
     firsts = new double[block];
     offsets = new double[block];
-    sums = new double[block];
   }
 
   /**
@@ -92,23 +90,43 @@ final class GridTaps {
     }
   }
 
-  /** Returns the points' samples of the channel that starts here. The array is used again. */
-  double[] sample(Buffer x, int start) {
-    Arrays.fill(sums, 0, points, 0);
-    for (int at = 0; at < taps * block; at += block) {
-      if (x.array() instanceof float[] floats) {
-        for (int i = 0; i < points; i++) {
-          int index = indices[at + i];
-          sums[i] += index < 0 ? 0 : weights[at + i] * floats[start + index];
-        }
-      } else {
-        for (int i = 0; i < points; i++) {
-          int index = indices[at + i];
-          sums[i] += index < 0 ? 0 : weights[at + i] * x.get(start + index);
-        }
+  /** Writes the points' samples of the channel that starts here to y. */
+  void sample(Buffer x, int start, Buffer y, int to) {
+    if (taps % 4 == 0 && x.array() instanceof float[] floats) {
+      Arrays.fill(y.floats(), to, to + points, 0);
+      for (int at = 0; at < taps * block; at += 4 * block) {
+        addFourTaps(at, floats, start, y.floats(), to);
       }
+      return;
     }
-    return sums;
+    for (int i = 0; i < points; i++) {
+      y.set(to + i, sample(x, start, i));
+    }
+  }
+
+  /** Returns one point's sample of the channel that starts here. */
+  double sample(Buffer x, int start, int point) {
+    double sum = 0;
+    for (int at = point; at < taps * block; at += block) {
+      sum += indices[at] < 0 ? 0 : weights[at] * x.get(start + indices[at]);
+    }
+    return sum;
+  }
+
+  private void addFourTaps(int first, float[] x, int start, float[] y, int to) {
+    int second = first + block;
+    int third = second + block;
+    int fourth = third + block;
+    for (int i = 0; i < points; i++) {
+      y[to + i] +=
+          (term(first + i, x, start) + term(second + i, x, start))
+              + (term(third + i, x, start) + term(fourth + i, x, start));
+    }
+  }
+
+  private float term(int at, float[] x, int start) {
+    int index = indices[at];
+    return index < 0 ? 0 : (float) weights[at] * x[start + index];
   }
 
   /** Does the reverse: adds the points' gradients, by their weights, to a channel's. */

@@ -27,6 +27,7 @@ public final class Col2Im {
   }
 
   public Step forward(Call call) {
+    call.useBackEnd();
     Buffer x = call.input(0);
     Window window = window(call, x);
     Buffer y = call.output(0, x.type(), imageShape(window, x));
