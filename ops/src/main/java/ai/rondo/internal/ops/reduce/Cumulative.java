@@ -49,15 +49,17 @@ public final class Cumulative implements Operator {
   /** Takes neighbouring lines of floats together, so that memory is read in order. */
   private Step sideBySide(Call call, Lines lines, Buffer x, Buffer y) {
     int width = lines.stride();
-    Buffer totals = call.scratch(ElementType.DOUBLE, width);
+    Buffer totals = call.scratch(ElementType.DOUBLE, Math.min(width, Pace.BLOCK));
     Pace pace = new Pace(call);
     return () -> {
-      for (int start = 0; start < x.size(); start += lines.length() * width) {
-        Arrays.fill(totals.doubles(), 0, width, multiplies ? 1 : 0);
+      for (int line = 0, n; line < lines.count(); line += n) {
+        n = Math.min(totals.size(), width - line % width);
+        int start = lines.start(line);
+        Arrays.fill(totals.doubles(), 0, n, multiplies ? 1 : 0);
         for (int i = 0; i < lines.length(); i++) {
           int at = start + (reverse ? lines.length() - 1 - i : i) * width;
-          advance(totals.doubles(), x.floats(), y.floats(), at, width);
-          pace.advance(width);
+          advance(totals.doubles(), x.floats(), y.floats(), at, n);
+          pace.advance(n);
         }
       }
     };
