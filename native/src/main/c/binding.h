@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// Begins the definition of a static native method of the Java class Library.
+// Begins the definition of a static native method of the Java class that loads the library.
 #define NATIVE(result, method, ...)                             \
   JNIEXPORT result JNICALL rondo_##method(JNIEnv *env __attribute__((unused)), \
                                           jclass self __attribute__((unused)), ##__VA_ARGS__)
@@ -19,7 +19,7 @@
     return bind_methods(vm, methods, sizeof methods / sizeof *methods);                \
   }
 
-// Binds methods to the class that the current thread is named after; see Library.loadAndBind.
+// Binds methods to the class that the current thread is named after; see PackedLibrary.
 static inline jint bind_methods(JavaVM *vm, const JNINativeMethod *methods, int count) {
   JNIEnv *env;
   if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_8) != JNI_OK) return JNI_ERR;

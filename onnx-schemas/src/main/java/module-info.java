@@ -9,6 +9,8 @@ module ai.rondo.onnx {
   exports ai.rondo.io;
   exports ai.rondo.tensor;
   exports ai.rondo.internal.file to
+      ai.rondo.nativekernels,
+      ai.rondo.onnxruntime,
       ai.rondo.provider,
       ai.rondo.models,
       ai.rondo.data,

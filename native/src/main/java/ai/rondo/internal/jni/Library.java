@@ -1,19 +1,9 @@
 package ai.rondo.internal.jni;
 
-import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
-import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
-import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
-
+import ai.rondo.internal.file.PackedLibrary;
 import ai.rondo.internal.kernel.WeightFormat;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +57,7 @@ final class Library {
    */
   static synchronized Library load() {
     if (loaded == null) {
-      String architecture = architecture();
+      String architecture = PackedLibrary.architecture();
       link(architecture + "-cpu");
       List<String> all = architecture.equals("x86_64") ? X86 : ARM;
       List<String> runnable = new ArrayList<>();
@@ -81,16 +71,6 @@ final class Library {
       loaded = new Library(variant);
     }
     return loaded;
-  }
-
-  private static String architecture() {
-    String system = System.getProperty("os.name");
-    String processor = System.getProperty("os.arch");
-    if (!system.equals("Linux") || !List.of("amd64", "x86_64", "aarch64").contains(processor)) {
-      throw new UnsupportedOperationException(
-          "this is " + system + " on " + processor + ", and it needs Linux on x86-64 or aarch64");
-    }
-    return processor.equals("aarch64") ? processor : "x86_64";
   }
 
   private static String choose(String architecture, List<String> runnable) {
@@ -113,70 +93,8 @@ final class Library {
     return asked;
   }
 
-  /**
-   * Loads a private copy, which is deleted at once. A VM lets only one class loader have a file, so
-   * with a copy each, a redeployed application gets the kernels too.
-   */
   private static void link(String name) {
-    try (InputStream packed = Library.class.getResourceAsStream(name + ".so")) {
-      if (packed == null) {
-        throw new UnsupportedOperationException(
-            "its jar has no " + name + ".so: build it on Linux, with a C compiler for that target");
-      }
-      Path copy = newPrivateFile("rondo-" + name + "-");
-      try {
-        try (OutputStream file = Files.newOutputStream(copy)) {
-          packed.transferTo(file);
-        }
-        loadAndBind(copy);
-      } finally {
-        Files.delete(copy);
-      }
-    } catch (IllegalCallerException | SecurityException e) {
-      Module module = Library.class.getModule();
-      throw new UnsupportedOperationException(
-          "native access is denied: start Java with --enable-native-access="
-              + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
-          e);
-    } catch (IOException | UnsatisfiedLinkError e) {
-      throw new UnsupportedOperationException(
-          "it cannot be loaded from the temporary folder ("
-              + e
-              + "): set java.io.tmpdir to one that"
-              + " can be written and is not mounted noexec",
-          e);
-    }
-  }
-
-  /**
-   * Loads a library, which then binds its functions to this class's native methods. It must be told
-   * the name of the class, since an application may have relocated our packages. Loading takes no
-   * argument, so the name travels as that of the thread, which no other loader can disturb.
-   */
-  private static void loadAndBind(Path library) {
-    Thread thread = Thread.currentThread();
-    String name = thread.getName();
-    thread.setName(Library.class.getName().replace('.', '/'));
-    try {
-      System.load(library.toString());
-    } finally {
-      thread.setName(name);
-    }
-  }
-
-  /**
-   * Creates a temporary file that no other user can open. {@link Files#createTempFile} would start
-   * the security providers for its name, which takes a fresh JVM tens of milliseconds, so it serves
-   * only if the name is taken.
-   */
-  private static Path newPrivateFile(String prefix) throws IOException {
-    Path file = Path.of(System.getProperty("java.io.tmpdir"), prefix + System.nanoTime() + ".so");
-    try {
-      return Files.createFile(file, asFileAttribute(EnumSet.of(OWNER_READ, OWNER_WRITE)))
-          .toAbsolutePath();
-    } catch (FileAlreadyExistsException e) {
-      return Files.createTempFile(prefix, ".so").toAbsolutePath();
-    }
+    PackedLibrary.load(Library.class, name, System::load);
   }
 
   /** Returns a bit for each of the architecture's variants that the processor can run. */
