@@ -15,9 +15,11 @@ module ai.rondo.ops {
       ai.rondo.nativekernels;
   exports ai.rondo.internal.kernel to
       ai.rondo.nativekernels,
+      ai.rondo.onnxruntime,
       ai.rondo.provider,
       ai.rondo.cli;
   exports ai.rondo.internal.operator to
+      ai.rondo.onnxruntime,
       ai.rondo.provider,
       ai.rondo.models;
   exports ai.rondo.internal.lanes to

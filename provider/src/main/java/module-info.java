@@ -10,8 +10,15 @@ module ai.rondo.provider {
       ai.rondo.models,
       ai.rondo.cli;
   exports ai.rondo.internal.compile to
+      ai.rondo.onnxruntime,
       ai.rondo.models,
       ai.rondo.conformance;
+  exports ai.rondo.internal.load to
+      ai.rondo.onnxruntime;
+  exports ai.rondo.internal.plan to
+      ai.rondo.onnxruntime;
+  exports ai.rondo.internal.session to
+      ai.rondo.onnxruntime;
   exports ai.rondo.internal.ports to
       ai.rondo.data,
       ai.rondo.conformance,

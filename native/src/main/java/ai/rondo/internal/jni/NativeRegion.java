@@ -8,6 +8,7 @@ import ai.rondo.internal.kernel.Fold;
 import ai.rondo.internal.kernel.Op;
 import ai.rondo.internal.kernel.Region;
 import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,8 @@ final class NativeRegion extends Region {
   public void read(int at, Object array, int to, int count) {
     if (array instanceof float[] floats) {
       settled().floats.get(at, floats, to, count);
+    } else if (array instanceof FloatBuffer floats) {
+      floats.put(to, settled().floats, at, count);
     } else {
       ByteBuffer bytes = settled().bytes;
       for (int i = 0; i < count; i++) {
@@ -69,6 +72,8 @@ final class NativeRegion extends Region {
   @Override
   public void write(int at, Object array, int from, int count) {
     if (array instanceof float[] floats) {
+      settled().floats.put(at, floats, from, count);
+    } else if (array instanceof FloatBuffer floats) {
       settled().floats.put(at, floats, from, count);
     } else if (array instanceof byte[] bytes) {
       settled().bytes.put(Float.BYTES * at, bytes, from, count);

@@ -53,33 +53,35 @@ public final class ElementBytes {
 
   /** As {@link #write}, but in the buffer's own byte order. */
   static void put(ByteBuffer target, Tensor tensor) {
+    put(target, tensor.type(), DenseTensor.from(tensor).array(), tensor.size());
+  }
+
+  /** Writes the first elements of an array of a type's {@link Storage}, in the buffer's order. */
+  public static void put(ByteBuffer target, ElementType type, Object array, int count) {
     ByteBuffer out = target.slice().order(target.order());
-    Object array = DenseTensor.from(tensor).array();
-    switch (tensor.type()) {
-      case FLOAT -> out.asFloatBuffer().put((float[]) array);
-      case DOUBLE -> out.asDoubleBuffer().put((double[]) array);
-      case INT64 -> out.asLongBuffer().put((long[]) array);
+    switch (type) {
+      case FLOAT -> out.asFloatBuffer().put((float[]) array, 0, count);
+      case DOUBLE -> out.asDoubleBuffer().put((double[]) array, 0, count);
+      case INT64 -> out.asLongBuffer().put((long[]) array, 0, count);
       case FLOAT16, BFLOAT16 -> {
-        boolean ieee = tensor.type() == ElementType.FLOAT16;
-        for (float value : (float[]) array) {
-          out.putShort(ieee ? Float16.toBits(value) : BFloat16.toBits(value));
+        float[] floats = (float[]) array;
+        boolean ieee = type == ElementType.FLOAT16;
+        for (int i = 0; i < count; i++) {
+          out.putShort(ieee ? Float16.toBits(floats[i]) : BFloat16.toBits(floats[i]));
         }
       }
-      case INT16, UINT16 -> {
-        for (long value : (long[]) array) {
-          out.putShort((short) value);
-        }
-      }
-      case INT8, UINT8 -> out.put((byte[]) array);
+      case INT8, UINT8 -> out.put((byte[]) array, 0, count);
       case STRING -> throw noFixedWidth();
-      case INT32 -> {
-        for (long value : (long[]) array) {
-          out.putInt((int) value);
-        }
-      }
-      case BOOL -> {
-        for (long value : (long[]) array) {
-          out.put((byte) value);
+      case INT32, INT16, UINT16, BOOL -> {
+        long[] longs = (long[]) array;
+        for (int i = 0; i < count; i++) {
+          if (type == ElementType.INT32) {
+            out.putInt((int) longs[i]);
+          } else if (type == ElementType.BOOL) {
+            out.put((byte) longs[i]);
+          } else {
+            out.putShort((short) longs[i]);
+          }
         }
       }
     }
@@ -87,20 +89,26 @@ public final class ElementBytes {
 
   /** Reads elements from a buffer's position on, in its own byte order, without moving it. */
   public static DenseTensor get(ByteBuffer source, ElementType type, int[] shape) {
-    ByteBuffer in = source.slice().order(source.order());
     int count = Shapes.size(shape);
     Object array = Storage.of(type).allocate(count);
+    get(source, type, array, count);
+    return new DenseTensor(type, shape.clone(), array);
+  }
+
+  /** Reads so many elements into the start of an array of the type's {@link Storage}. */
+  public static void get(ByteBuffer source, ElementType type, Object array, int count) {
+    ByteBuffer in = source.slice().order(source.order());
     switch (type) {
-      case FLOAT -> in.asFloatBuffer().get((float[]) array);
-      case DOUBLE -> in.asDoubleBuffer().get((double[]) array);
-      case INT64 -> in.asLongBuffer().get((long[]) array);
+      case FLOAT -> in.asFloatBuffer().get((float[]) array, 0, count);
+      case DOUBLE -> in.asDoubleBuffer().get((double[]) array, 0, count);
+      case INT64 -> in.asLongBuffer().get((long[]) array, 0, count);
       case FLOAT16, BFLOAT16 -> {
         float[] floats = (float[]) array;
         for (int i = 0; i < count; i++) {
           floats[i] = fromBits(type, in.getShort());
         }
       }
-      case INT8, UINT8 -> in.get((byte[]) array);
+      case INT8, UINT8 -> in.get((byte[]) array, 0, count);
       case STRING -> throw noFixedWidth();
       case INT32, INT16, UINT16, BOOL -> {
         long[] longs = (long[]) array;
@@ -113,7 +121,6 @@ public final class ElementBytes {
         Storage.narrow(type, longs, count);
       }
     }
-    return new DenseTensor(type, shape.clone(), array);
   }
 
   /** Widens the bits of a float16 or a bfloat16. */

@@ -12,12 +12,13 @@ public abstract class Region {
   protected Region() {}
 
   /**
-   * Copies so many floats to an array, or so many 32-bit integers to a {@code long[]}. Like the
-   * next three methods, it first has the device {@linkplain Device#flush catch up}.
+   * Copies so many floats to an array or a {@code FloatBuffer}, or so many 32-bit integers to a
+   * {@code long[]}. Like the next three methods, it first has the device {@linkplain Device#flush
+   * catch up}.
    */
   public abstract void read(int at, Object array, int to, int count);
 
-  /** Copies so many elements from an array of floats, bytes or ints. */
+  /** Copies so many elements from an array of floats, bytes or ints, or a {@code FloatBuffer}. */
   public abstract void write(int at, Object array, int from, int count);
 
   public abstract float get(int at);

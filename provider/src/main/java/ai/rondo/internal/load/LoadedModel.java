@@ -126,19 +126,26 @@ public final class LoadedModel {
     return variant(new Request(overridden(fed), outputs, false));
   }
 
-  /**
-   * Returns the program for a call with these inputs. A Loop that makes no trip gives the shapes
-   * that its body declares, which nothing else does, so an empty input runs it as it is written.
-   */
+  /** Returns the program for a call with these inputs. */
   public Program programFor(Map<String, ? extends Value> inputs, @Nullable List<String> outputs) {
     if (hasLoop) {
       for (Value input : inputs.values()) {
         if (input instanceof Tensor tensor && tensor.size() == 0) {
-          return variant(new Request(overridden(inputs.keySet()), outputs, true));
+          return programForAnEmptyInput(inputs.keySet(), outputs);
         }
       }
     }
     return programFor(inputs.keySet(), outputs);
+  }
+
+  /**
+   * Returns the program for a call in which an input has no elements. A Loop that makes no trip
+   * gives the shapes that its body declares, which nothing else does, so it runs as it is written.
+   */
+  public Program programForAnEmptyInput(Set<String> fed, @Nullable List<String> outputs) {
+    return hasLoop
+        ? variant(new Request(overridden(fed), outputs, true))
+        : programFor(fed, outputs);
   }
 
   private Set<String> overridden(Set<String> fed) {

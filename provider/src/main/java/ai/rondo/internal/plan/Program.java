@@ -13,6 +13,7 @@ import ai.rondo.tensor.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A plan with its signature and its workspaces: what threads share in order to run a model. */
@@ -72,7 +73,7 @@ public final class Program {
    * and always fills each {@link Workspace#ownInput} with the same shape.
    */
   public Workspace lend() {
-    return orNew(pool.take(this, null));
+    return orNew(pool.take(this, this, (workspace, any) -> true));
   }
 
   /**
@@ -83,13 +84,35 @@ public final class Program {
     try {
       return runOnce(inputs, timeoutNanos);
     } catch (LimitExceededException e) {
-      // If the JVM has refused memory, what the idle workspaces hold must not count against this
-      // run.
-      if (!Failures.isOutOfMemory(e) || !pool.dropAll()) {
-        throw e;
-      }
+      makeRoomOrThrow(e);
       return runOnce(inputs, timeoutNanos);
     }
+  }
+
+  /**
+   * Runs for another runtime, which has checked the inputs, and lends the workspace. An interrupt
+   * does not stop the run. A program that is run this way must be run in no other.
+   */
+  public Workspace run(ForeignTensor[] inputs, BooleanSupplier terminated) {
+    try {
+      return runOnce(inputs, terminated);
+    } catch (LimitExceededException e) {
+      makeRoomOrThrow(e);
+      return runOnce(inputs, terminated);
+    }
+  }
+
+  /** If the JVM has refused memory, what the idle workspaces hold must not count against a run. */
+  private void makeRoomOrThrow(LimitExceededException failure) {
+    if (!Failures.isOutOfMemory(failure) || !pool.dropAll()) {
+      throw failure;
+    }
+  }
+
+  private Workspace runOnce(ForeignTensor[] inputs, BooleanSupplier terminated) {
+    Workspace workspace = orNew(pool.take(this, inputs, Workspace::fits));
+    workspace.run(inputs, terminated);
+    return workspace;
   }
 
   private Workspace runOnce(Value[] inputs, long timeoutNanos) {
@@ -99,7 +122,7 @@ public final class Program {
   }
 
   private Workspace acquire(Value[] inputs) {
-    Workspace idle = pool.take(this, inputs);
+    Workspace idle = pool.take(this, inputs, Workspace::fits);
     // The types and shapes that an idle workspace has recorded were checked then.
     for (int i = 0; idle == null && i < inputs.length; i++) {
       Signature.check(inputs().get(i), inputs[i]);

@@ -5,6 +5,7 @@ import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.Device;
 import ai.rondo.internal.operator.RunContext;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The deadline, the calling thread and the memory count of a workspace's run in progress. */
@@ -30,6 +31,9 @@ public final class RunControl implements RunContext {
   /** Whether bodies add up their operations, as they do for a profile. */
   boolean countsFlops;
 
+  /** Stops the run in place of an interrupt, if another runtime has started the run. */
+  @Nullable BooleanSupplier terminated;
+
   private @Nullable Thread caller;
   private long timeoutNanos = NO_TIMEOUT;
   private long startNanos;
@@ -42,13 +46,14 @@ public final class RunControl implements RunContext {
   }
 
   void start(long timeout) {
-    caller = Thread.currentThread();
+    caller = terminated == null ? Thread.currentThread() : null;
     timeoutNanos = timeout;
     startNanos = timeout == NO_TIMEOUT ? 0 : System.nanoTime();
   }
 
   void finish() {
     caller = null;
+    terminated = null;
     dropCharges();
   }
 
@@ -68,6 +73,9 @@ public final class RunControl implements RunContext {
   public void checkCancelled() {
     if (caller != null && caller.isInterrupted()) {
       throw new RunCancelledException("the run was stopped because its thread was interrupted");
+    }
+    if (terminated != null && terminated.getAsBoolean()) {
+      throw new RunCancelledException("the run was stopped because its terminate flag was set");
     }
     if (timeoutNanos != NO_TIMEOUT && System.nanoTime() - startNanos >= timeoutNanos) {
       throw new RunCancelledException(

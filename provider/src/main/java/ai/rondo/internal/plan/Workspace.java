@@ -14,6 +14,7 @@ import ai.rondo.tensor.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +77,15 @@ public final class Workspace implements AutoCloseable {
               ? isTensor(bound, tensor.type(), tensor.dims())
               : isSequence(bound, inputs[i].type());
       if (!same) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  boolean fits(ForeignTensor[] inputs) {
+    for (int i = 0; i < inputs.length; i++) {
+      if (!isTensor(slots.find(plan.inputs[i]), inputs[i].type(), inputs[i].shape())) {
         return false;
       }
     }
@@ -172,6 +182,15 @@ public final class Workspace implements AutoCloseable {
   /** Runs the plan on the bound inputs. */
   public void run(long timeoutNanos) {
     run(timeoutNanos, false);
+  }
+
+  /** Runs the plan on copies of these inputs, until it ends or is terminated. */
+  void run(ForeignTensor[] inputs, BooleanSupplier terminated) {
+    for (int i = 0; i < inputs.length; i++) {
+      inputs[i].copyTo(ownInput(i, inputs[i].type(), inputs[i].shape()));
+    }
+    control.terminated = terminated;
+    run(RunControl.NO_TIMEOUT);
   }
 
   private void run(long timeoutNanos, boolean timed) {

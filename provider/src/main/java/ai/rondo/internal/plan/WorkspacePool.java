@@ -1,8 +1,8 @@
 package ai.rondo.internal.plan;
 
-import ai.rondo.tensor.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +20,11 @@ public final class WorkspacePool {
 
   private long bytes;
 
-  /** Returns an idle workspace in which the program has recorded these shapes or, for null, any. */
-  synchronized @Nullable Workspace take(Program program, Value @Nullable [] inputs) {
+  /** Returns an idle workspace of the program's that fits these inputs, if there is one. */
+  synchronized <T> @Nullable Workspace take(
+      Program program, T inputs, BiPredicate<Workspace, T> fits) {
     for (int i = idle.size() - 1; i >= 0; i--) {
-      if (idle.get(i).lender == program && (inputs == null || idle.get(i).fits(inputs))) {
+      if (idle.get(i).lender == program && fits.test(idle.get(i), inputs)) {
         return remove(i);
       }
     }

@@ -5,7 +5,10 @@ import ai.rondo.internal.load.LoadedModel;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the trainer the loaded model behind a session, which the public API does not show. */
+/**
+ * Gives the trainer and the plugin the loaded model behind a session, which the public API does not
+ * show.
+ */
 public abstract class SessionAccess {
   private static @Nullable SessionAccess instance;
 
