@@ -15,6 +15,7 @@
 
   <properties>
     <module.name>ai.rondo.onnxruntime</module.name>
+    <native.variants></native.variants>
   </properties>
 
   <dependencies>
@@ -22,6 +23,12 @@
       <groupId>ai.rondo</groupId>
       <artifactId>rondo-provider</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>ai.rondo</groupId>
+      <artifactId>rondo-native</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.microsoft.onnxruntime</groupId>
@@ -38,17 +45,14 @@
   </dependencies>
 
   <profiles>
-    <!-- Builds the C shim into the jar: -Dort.headers=FOLDER, which holds onnxruntime_c_api.h. -->
+    <!-- The script says so, and goes on, if it finds no C compiler or is not on Linux. -->
     <profile>
       <id>shim</id>
       <activation>
-        <property>
-          <name>ort.headers</name>
-        </property>
+        <os>
+          <family>unix</family>
+        </os>
       </activation>
-      <properties>
-        <shim.compiler>cc</shim.compiler>
-      </properties>
       <build>
         <plugins>
           <plugin>
@@ -63,41 +67,14 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <executable>${shim.compiler}</executable>
-                  <!-- So that a relative ort.headers means what it does in the shell. -->
-                  <workingDirectory>${session.executionRootDirectory}</workingDirectory>
-                  <arguments>
-                    <argument>-std=c11</argument>
-                    <argument>-O2</argument>
-                    <argument>-Wall</argument>
-                    <argument>-Wextra</argument>
-                    <argument>-Werror</argument>
-                    <argument>-shared</argument>
-                    <argument>-fPIC</argument>
-                    <argument>-fvisibility=hidden</argument>
-                    <argument>-pthread</argument>
-                    <!-- onnxruntime's threads may end, and detach, after it unloads the library. -->
-                    <argument>-Wl,-z,nodelete</argument>
-                    <argument>-DRONDO_VERSION="${project.version}"</argument>
-                    <argument>-isystem${ort.headers}</argument>
-                    <argument>-isystem${java.home}/include</argument>
-                    <argument>-isystem${java.home}/include/linux</argument>
-                    <argument>${project.basedir}/src/main/c/api.c</argument>
-                    <argument>${project.basedir}/src/main/c/provider.c</argument>
-                    <argument>-o</argument>
-                    <argument>${project.build.outputDirectory}/ai/rondo/internal/plugin/shim-${os.name}-${os.arch}.so</argument>
-                  </arguments>
+                  <executable>sh</executable>
+                  <commandlineArgs>build "${project.build.outputDirectory}" ${project.version} ${native.variants}</commandlineArgs>
+                  <environmentVariables>
+                    <JAVA_HOME>${java.home}</JAVA_HOME>
+                  </environmentVariables>
                 </configuration>
               </execution>
             </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <systemPropertyVariables>
-                <rondo.shim.required>true</rondo.shim.required>
-              </systemPropertyVariables>
-            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -1,16 +1,62 @@
-/* Calls from Java to onnxruntime's C API. The class Shim documents them. */
+// Calls from Java to onnxruntime's C API. The class Shim documents them.
+#include "binding.h"
 #include "shim.h"
 
 _Static_assert(sizeof(void *) == sizeof(jlong), "arrays of pointers are passed as arrays of longs");
 
-OrtStatus *out_of_memory(void) { return ort->CreateStatus(ORT_EP_FAIL, "Rondo is out of memory"); }
+// Getters of a number, a flag or a pointer: F(Java's name, function, type of the result).
+#define SCALARS(F)                                                     \
+  F(graphParent, Graph_GetParentNode, const OrtNode *)                 \
+  F(nodeId, Node_GetId, size_t)                                        \
+  F(nodeName, Node_GetName, const char *)                              \
+  F(nodeDomain, Node_GetDomain, const char *)                          \
+  F(nodeOperator, Node_GetOperatorType, const char *)                  \
+  F(nodeProvider, Node_GetEpName, const char *)                        \
+  F(nodeVersion, Node_GetSinceVersion, int)                            \
+  F(attributeName, OpAttr_GetName, const char *)                       \
+  F(attributeKind, OpAttr_GetType, unsigned)                           \
+  F(attributeTensor, OpAttr_GetTensorAttributeAsOrtValue, OrtValue *)  \
+  F(valueName, GetValueInfoName, const char *)                         \
+  F(valueIsConstant, ValueInfo_IsConstantInitializer, bool)            \
+  F(valueHasDefault, ValueInfo_IsOptionalGraphInput, bool)             \
+  F(valueInitializer, ValueInfo_GetInitializerValue, const OrtValue *) \
+  F(valueType, GetValueInfoTypeInfo, const OrtTypeInfo *)              \
+  F(typeAsTensor, CastTypeInfoToTensorInfo, const OrtShape *)          \
+  F(typeElement, GetTensorElementType, unsigned)
 
-/* Text crosses as bytes, because JNI's strings are not quite UTF-8. */
-static jbyteArray bytes(JNIEnv *env, const void *data, size_t size) {
-  jbyteArray array = (*env)->NewByteArray(env, (jsize)size);
-  if (array && size) (*env)->SetByteArrayRegion(env, array, 0, (jsize)size, data);
-  return array;
-}
+// Getters of lists: F(Java's name, function that counts, lists that it fills, call that does so).
+#define LISTS(F)                                                                            \
+  F(graphNodes, Graph_GetNumNodes, 1, Graph_GetNodes(owner, items, n))                      \
+  F(graphInputs, Graph_GetNumInputs, 1, Graph_GetInputs(owner, items, n))                   \
+  F(graphOutputs, Graph_GetNumOutputs, 1, Graph_GetOutputs(owner, items, n))                \
+  F(graphInitializers, Graph_GetNumInitializers, 1, Graph_GetInitializers(owner, items, n)) \
+  F(graphOpsets, Graph_GetNumOperatorSets, 2, Graph_GetOperatorSets(owner, items, more, n)) \
+  F(nodeInputs, Node_GetNumInputs, 1, Node_GetInputs(owner, items, n))                      \
+  F(nodeCaptures, Node_GetNumImplicitInputs, 1, Node_GetImplicitInputs(owner, items, n))    \
+  F(nodeOutputs, Node_GetNumOutputs, 1, Node_GetOutputs(owner, items, n))                   \
+  F(nodeAttributes, Node_GetNumAttributes, 1, Node_GetAttributes(owner, items, n))          \
+  F(nodeSubgraphs, Node_GetNumSubgraphs, 2, Node_GetSubgraphs(owner, more, n, items))       \
+  F(typeSizes, GetDimensionsCount, 1, GetDimensions(owner, items, n))                       \
+  F(typeSymbols, GetDimensionsCount, 1, GetSymbolicDimensions(owner, items, n))
+
+#define SCALAR(name, function, type)                                                \
+  NATIVE(jlong, name, jlong owner) {                                                \
+    type result = 0;                                                                \
+    return failed(env, ort->function(POINTER(owner), &result)) ? 0 : (jlong)result; \
+  }
+
+#define LIST(name, count, lists, call)                                             \
+  NATIVE(jlongArray, name, jlong handle) {                                         \
+    void *owner = POINTER(handle);                                                 \
+    size_t n;                                                                      \
+    if (failed(env, ort->count(owner, &n))) return NULL;                           \
+    void *items = calloc(lists * n + 1, sizeof(jlong));                            \
+    UNUSED void *more = (jlong *)items + n;                                        \
+    OrtStatus *status = !items ? out_of_memory() : n ? ort->call : NULL;           \
+    jlongArray result = failed(env, status) ? NULL : longs(env, items, lists * n); \
+    free(items);                                                                   \
+    return result;                                                                 \
+  }
 
 static jlongArray longs(JNIEnv *env, const void *data, size_t count) {
   jlongArray array = (*env)->NewLongArray(env, (jsize)count);
@@ -18,68 +64,41 @@ static jlongArray longs(JNIEnv *env, const void *data, size_t count) {
   return array;
 }
 
-bool failed(JNIEnv *env, OrtStatus *status) {
-  if (!status) return false;
-  jclass type = (*env)->FindClass(env, "ai/rondo/error/RondoException");
-  if (type) (*env)->ThrowNew(env, type, ort->GetErrorMessage(status));
-  ort->ReleaseStatus(status);
-  return true;
+// Text crosses as bytes, because JNI's strings are not quite UTF-8.
+static jbyteArray bytes(JNIEnv *env, const void *data, size_t size) {
+  jbyteArray array = (*env)->NewByteArray(env, (jsize)size);
+  if (array && size) (*env)->SetByteArrayRegion(env, array, 0, (jsize)size, data);
+  return array;
 }
 
-/* A getter whose result, of the given C type, is a number, a flag or a pointer. */
-#define SCALAR(java_type, name, function, type)                                         \
-  NATIVE(java_type, name, jlong owner) {                                                \
-    type result = 0;                                                                    \
-    return failed(env, ort->function(POINTER(owner), &result)) ? 0 : (java_type)result; \
-  }
+SCALARS(SCALAR)
+LISTS(LIST)
 
-#define TEXT(name, function)                                            \
-  NATIVE(jbyteArray, name, jlong owner) {                               \
-    const char *text = NULL;                                            \
-    if (failed(env, ort->function(POINTER(owner), &text))) return NULL; \
-    return bytes(env, text, text ? strlen(text) : 0);                   \
-  }
+NATIVE(void, connect) { connect_to_java(env, self); }
 
-#define LIST(name, count_function, function)                                                   \
-  NATIVE(jlongArray, name, jlong owner) {                                                      \
-    size_t count;                                                                              \
-    if (failed(env, ort->count_function(POINTER(owner), &count))) return NULL;                 \
-    void *items = calloc(count + 1, sizeof(void *));                                           \
-    OrtStatus *status = items ? ort->function(POINTER(owner), items, count) : out_of_memory(); \
-    jlongArray result = failed(env, status) ? NULL : longs(env, items, count);                 \
-    free(items);                                                                               \
-    return result;                                                                             \
-  }
+NATIVE(jbyteArray, textBytes, jlong text) {
+  return bytes(env, POINTER(text), text ? strlen(POINTER(text)) : 0);
+}
 
-LIST(graphNodes, Graph_GetNumNodes, Graph_GetNodes)
-LIST(nodeInputs, Node_GetNumInputs, Node_GetInputs)
-LIST(nodeImplicitInputs, Node_GetNumImplicitInputs, Node_GetImplicitInputs)
-LIST(nodeOutputs, Node_GetNumOutputs, Node_GetOutputs)
-LIST(nodeAttributes, Node_GetNumAttributes, Node_GetAttributes)
-TEXT(nodeName, Node_GetName)
-TEXT(nodeDomain, Node_GetDomain)
-TEXT(nodeOperator, Node_GetOperatorType)
-TEXT(nodeProvider, Node_GetEpName)
-TEXT(attributeName, OpAttr_GetName)
-TEXT(valueName, GetValueInfoName)
-SCALAR(jint, nodeVersion, Node_GetSinceVersion, int)
-SCALAR(jint, attributeType, OpAttr_GetType, OrtOpAttrType)
-SCALAR(jboolean, valueIsConstant, ValueInfo_IsConstantInitializer, bool)
-SCALAR(jlong, valueInitializer, ValueInfo_GetInitializerValue, const OrtValue *)
-SCALAR(jlong, valueType, GetValueInfoTypeInfo, const OrtTypeInfo *)
-SCALAR(jlong, typeAsTensor, CastTypeInfoToTensorInfo, const OrtTensorTypeAndShapeInfo *)
-SCALAR(jint, typeElement, GetTensorElementType, ONNXTensorElementDataType)
+NATIVE(jobject, memory, jlong address, jint size) {
+  static char nothing;
+  return (*env)->NewDirectByteBuffer(env, size ? POINTER(address) : &nothing, size);
+}
 
-NATIVE(jbyteArray, attributeValue, jlong attribute, jint type) {
-  size_t size = 0;
-  /* With no room, the call fails but gives the size. */
-  ort->ReleaseStatus(ort->ReadOpAttr(POINTER(attribute), type, NULL, 0, &size));
-  void *data = malloc(size + 1);
-  OrtStatus *status =
-      data ? ort->ReadOpAttr(POINTER(attribute), type, data, size, &size) : out_of_memory();
-  jbyteArray result = failed(env, status) ? NULL : bytes(env, data, size);
-  free(data);
-  return result;
+NATIVE(jboolean, isSet, jlong flag) { return flag && *(const volatile bool *)POINTER(flag); }
+
+NATIVE(void, createDomain, jstring name) {
+  const char *text = (*env)->GetStringUTFChars(env, name, NULL);
+  if (!text) return;
+  failed(env, ort->CreateCustomOpDomain(text, &domain));
+  (*env)->ReleaseStringUTFChars(env, name, text);
+}
+
+NATIVE(void, addPlaceholder, jstring name, jintArray inputs, jintArray outputs) {
+  const char *text = (*env)->GetStringUTFChars(env, name, NULL);
+  if (!text) return;
+  failed(env, add_placeholder(env, text, inputs, outputs));
+  (*env)->ReleaseStringUTFChars(env, name, text);
 }
 
 NATIVE(jbyteArray, sessionSetting, jlong options, jstring key) {
@@ -92,63 +111,77 @@ NATIVE(jbyteArray, sessionSetting, jlong options, jstring key) {
   return failed(env, status) ? NULL : bytes(env, value, strlen(value));
 }
 
+NATIVE(jint, sessionThreads, jlong options) { return session_threads(POINTER(options)); }
+
+NATIVE(jboolean, typeHasShape, jlong type) {
+  return ort->TensorTypeAndShape_HasShape(POINTER(type));
+}
+
+NATIVE(jbyteArray, attributeValue, jlong attribute, jint kind) {
+  size_t size = 0;
+  // With no room, the call fails but gives the size.
+  ort->ReleaseStatus(ort->ReadOpAttr(POINTER(attribute), kind, NULL, 0, &size));
+  void *data = malloc(size + 1);
+  OrtStatus *status =
+      data ? ort->ReadOpAttr(POINTER(attribute), kind, data, size, &size) : out_of_memory();
+  jbyteArray result = failed(env, status) ? NULL : bytes(env, data, size);
+  free(data);
+  return result;
+}
+
 NATIVE(void, fuse, jlong support, jlongArray nodes) {
-  OrtNodeFusionOptions options = {.ort_version_supported = ORT_API_VERSION,
-                                  .drop_constant_initializers = false};
+  const FusionOptions options = {.version = INTERFACE_VERSION, .drops_constants = false};
   size_t count = (*env)->GetArrayLength(env, nodes);
   jlong *handles = (*env)->GetLongArrayElements(env, nodes, NULL);
   if (!handles) return;
-  OrtStatus *status = ort->GetEpApi()->EpGraphSupportInfo_AddNodesToFuse(
-      POINTER(support), (void *)handles, count, &options);
+  failed(env, ep_api()->EpGraphSupportInfo_AddNodesToFuse(POINTER(support), (void *)handles, count,
+                                                          (const void *)&options));
   (*env)->ReleaseLongArrayElements(env, nodes, handles, JNI_ABORT);
-  failed(env, status);
 }
 
 NATIVE(jlong, input, jlong context, jint index) {
   const OrtValue *tensor = NULL;
-  return failed(env, ort->KernelContext_GetInput(POINTER(context), index, &tensor))
-             ? 0
-             : HANDLE(tensor);
+  failed(env, ort->KernelContext_GetInput(POINTER(context), index, &tensor));
+  return HANDLE(tensor);
 }
 
 NATIVE(jlong, output, jlong context, jint index, jlongArray shape) {
+  const jsize rank = (*env)->GetArrayLength(env, shape);
+  int64_t sizes[rank + 1];
+  (*env)->GetLongArrayRegion(env, shape, 0, rank, sizes);
   OrtValue *tensor = NULL;
-  size_t rank = (*env)->GetArrayLength(env, shape);
-  jlong *dims = (*env)->GetLongArrayElements(env, shape, NULL);
-  if (!dims) return 0;
-  OrtStatus *status =
-      ort->KernelContext_GetOutput(POINTER(context), index, (void *)dims, rank, &tensor);
-  (*env)->ReleaseLongArrayElements(env, shape, dims, JNI_ABORT);
-  return failed(env, status) ? 0 : HANDLE(tensor);
+  failed(env, ort->KernelContext_GetOutput(POINTER(context), index, sizes, rank, &tensor));
+  return HANDLE(tensor);
 }
 
-static bool describe(JNIEnv *env, jlong tensor, ONNXTensorElementDataType *type,
-                     const int64_t **dims, size_t *rank) {
-  return !failed(env,
-                 ort->GetTensorElementTypeAndShapeDataReference(POINTER(tensor), type, dims, rank));
-}
-
-NATIVE(jint, tensorType, jlong tensor) {
-  ONNXTensorElementDataType type;
-  const int64_t *dims;
+NATIVE(jlong, inspect, jlong tensor, jlongArray into) {
+  unsigned type;
+  const int64_t *sizes;
   size_t rank;
-  return describe(env, tensor, &type, &dims, &rank) ? (jint)type : 0;
-}
-
-NATIVE(jlongArray, tensorShape, jlong tensor) {
-  ONNXTensorElementDataType type;
-  const int64_t *dims;
-  size_t rank;
-  return describe(env, tensor, &type, &dims, &rank) ? longs(env, dims, rank) : NULL;
-}
-
-NATIVE(jobject, tensorBytes, jlong tensor) {
-  static char nothing;
   const void *data;
-  size_t size;
-  if (failed(env, ort->GetTensorData(POINTER(tensor), &data)) ||
-      failed(env, ort->GetTensorSizeInBytes(POINTER(tensor), &size))) {
-    return NULL;
+  if (failed(env, ort->GetTensorElementTypeAndShapeDataReference(POINTER(tensor), &type, &sizes,
+                                                                 &rank)) ||
+      failed(env, ort->GetTensorData(POINTER(tensor), &data))) {
+    return 0;
   }
-  return (*env)->NewDirectByteBuffer(env, size ? (void *)data : &nothing, (jlong)size);
+  jlong description[2 + rank];
+  description[0] = type;
+  description[1] = rank;
+  for (size_t i = 0; i < rank; i++) description[2 + i] = sizes[i];
+  (*env)->SetLongArrayRegion(env, into, 0, 2 + rank, description);
+  return HANDLE(data);
 }
+
+NATIVE(void, release, jlong tensor) { ort->ReleaseValue(POINTER(tensor)); }
+
+#define SCALAR_METHOD(name, ...) METHOD(name, "(J)J"),
+#define LIST_METHOD(name, ...) METHOD(name, "(J)[J"),
+
+BIND(SCALARS(SCALAR_METHOD) LISTS(LIST_METHOD) METHOD(connect, "()V"), METHOD(textBytes, "(J)[B"),
+     METHOD(memory, "(JI)Ljava/nio/ByteBuffer;"), METHOD(isSet, "(J)Z"),
+     METHOD(createDomain, "(Ljava/lang/String;)V"),
+     METHOD(addPlaceholder, "(Ljava/lang/String;[I[I)V"),
+     METHOD(sessionSetting, "(JLjava/lang/String;)[B"), METHOD(sessionThreads, "(J)I"),
+     METHOD(typeHasShape, "(J)Z"), METHOD(attributeValue, "(JI)[B"), METHOD(fuse, "(J[J)V"),
+     METHOD(input, "(JI)J"), METHOD(output, "(JI[J)J"), METHOD(inspect, "(J[J)J"),
+     METHOD(release, "(J)V"))

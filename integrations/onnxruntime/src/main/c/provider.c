@@ -1,59 +1,63 @@
-/* Calls from onnxruntime to Java: the plugin execution-provider interface. */
+// Calls from onnxruntime to Java: the interface of a plugin execution provider.
 #include <pthread.h>
 
 #include "shim.h"
 
 #define LOCAL_REFERENCES 16
-#define MAX_PARAMETERS 16
 
 typedef struct {
-  OrtEp api;
-  jobject java; /* A SessionProvider. */
+  Ep table;
+  jobject java;  // A SessionProvider.
 } Provider;
 
 typedef struct {
-  OrtNodeComputeInfo api;
-  jobject java; /* A FusedNode. */
+  ComputeInfo table;
+  jobject java;  // A FusedNode.
 } FusedNode;
 
-typedef struct {
-  OrtCustomOp api;
-  char name[64];
-  jsize input_count, output_count;
-  jint input_types[MAX_PARAMETERS], output_types[MAX_PARAMETERS];
-} Placeholder;
-
-const OrtApi *ort;
+const Api *ort;
 static JavaVM *vm;
 static pthread_key_t attached;
-static jclass provider_class;
-static jmethodID create_method, claim_method, compile_method, compute_method, describe_method;
-static OrtCustomOpDomain *domain; /* Lives, with its placeholders, as long as the process. */
+static jmethodID create_method, claim_method, compile_method, compute_method, describe_method,
+    fail_method;
 
-/* Entering and leaving Java */
+// The reference is weak, so that a class loader unloads once its sessions are closed.
+static jweak shim;
+
+// Each class loader registers a copy of the library, and knows its own by this name.
+static char registered_name[128];
+
+// The terminate flag of the run that this thread has started.
+static __thread const volatile bool *terminated;
+
+// Entering and leaving Java
+
+OrtStatus *out_of_memory(void) {
+  return ort->CreateStatus(ERROR_IN_PROVIDER, "Rondo is out of memory");
+}
 
 static void detach(UNUSED void *unused) { (*vm)->DetachCurrentThread(vm); }
 
-JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *loader, UNUSED void *reserved) {
-  JNIEnv *env;
-  jclass provider, node;
-  bool found = (*loader)->GetEnv(loader, (void **)&env, JNI_VERSION_1_8) == JNI_OK &&
-               (provider = (*env)->FindClass(env, "ai/rondo/internal/plugin/SessionProvider")) &&
-               (node = (*env)->FindClass(env, "ai/rondo/internal/plugin/FusedNode")) &&
-               (create_method = (*env)->GetMethodID(env, provider, "<init>", "(J)V")) &&
-               (claim_method = (*env)->GetMethodID(env, provider, "claim", "(JJ)V")) &&
-               (compile_method = (*env)->GetMethodID(env, provider, "compile",
-                                                     "(JJ)Lai/rondo/internal/plugin/FusedNode;")) &&
-               (describe_method = (*env)->GetStaticMethodID(env, provider, "describe",
-                                                            "(Ljava/lang/Throwable;)[B")) &&
-               (compute_method = (*env)->GetMethodID(env, node, "compute", "(J)V")) &&
-               (provider_class = (*env)->NewGlobalRef(env, provider)) &&
-               pthread_key_create(&attached, detach) == 0;
-  vm = found ? loader : NULL;
-  return found ? JNI_VERSION_1_8 : JNI_ERR;
+void connect_to_java(JNIEnv *env, jclass type) {
+#define FIND(name, signature) \
+  (name##_method = (*env)->GetStaticMethodID(env, type, #name, signature))
+  if (FIND(create, "(J)Ljava/lang/Object;") && FIND(claim, "(Ljava/lang/Object;JJ)V") &&
+      FIND(compile, "(Ljava/lang/Object;JJ)Ljava/lang/Object;") &&
+      FIND(compute, "(Ljava/lang/Object;JJ)V") && FIND(describe, "(Ljava/lang/Throwable;)[B") &&
+      FIND(fail, "(J)V") && (shim = (*env)->NewWeakGlobalRef(env, type)) &&
+      pthread_key_create(&attached, detach) == 0) {
+    (*env)->GetJavaVM(env, &vm);
+  }
 }
 
-/* Attaches one of onnxruntime's own threads as a daemon, until that thread ends. */
+bool failed(JNIEnv *env, OrtStatus *status) {
+  if (!status) return false;
+  (*env)->CallStaticVoidMethod(env, shim, fail_method, HANDLE(ort->GetErrorMessage(status)));
+  ort->ReleaseStatus(status);
+  return true;
+}
+
+// Attaches one of onnxruntime's own threads as a daemon, until that thread ends.
 static JNIEnv *attach(void) {
   JNIEnv *env;
   if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_8) == JNI_OK) return env;
@@ -63,7 +67,7 @@ static JNIEnv *attach(void) {
   return env;
 }
 
-/* Opens a frame for local references, which nothing else would free on an attached thread. */
+// Opens a frame for local references, which nothing else would free on an attached thread.
 static JNIEnv *enter(void) {
   JNIEnv *env = attach();
   if (!env || (*env)->PushLocalFrame(env, LOCAL_REFERENCES) == JNI_OK) return env;
@@ -71,24 +75,25 @@ static JNIEnv *enter(void) {
   return NULL;
 }
 
-/* Closes the frame, and turns a pending exception into a status. */
+// Closes the frame, and turns a pending exception into a status.
 static OrtStatus *leave(JNIEnv *env) {
   OrtStatus *status = NULL;
   jthrowable thrown = (*env)->ExceptionOccurred(env);
   if (thrown) {
     (*env)->ExceptionClear(env);
-    jbyteArray text = (*env)->CallStaticObjectMethod(env, provider_class, describe_method, thrown);
+    jbyteArray text = (*env)->CallStaticObjectMethod(env, shim, describe_method, thrown);
     jbyte *message =
         (*env)->ExceptionCheck(env) ? NULL : (*env)->GetByteArrayElements(env, text, NULL);
     (*env)->ExceptionClear(env);
-    status = message ? ort->CreateStatus(ORT_EP_FAIL, (const char *)message) : out_of_memory();
+    status =
+        message ? ort->CreateStatus(ERROR_IN_PROVIDER, (const char *)message) : out_of_memory();
     if (message) (*env)->ReleaseByteArrayElements(env, text, message, JNI_ABORT);
   }
   (*env)->PopLocalFrame(env, NULL);
   return status;
 }
 
-/* Keeps the result of a call into Java beyond its frame, then leaves. */
+// Keeps the result of a call into Java beyond its frame, then leaves.
 static OrtStatus *leave_keeping(JNIEnv *env, jobject result, jobject *kept) {
   *kept = (*env)->ExceptionCheck(env) ? NULL : (*env)->NewGlobalRef(env, result);
   OrtStatus *status = leave(env);
@@ -100,7 +105,7 @@ static void forget(jobject kept) {
   if (env) (*env)->DeleteGlobalRef(env, kept);
 }
 
-/* A fused node */
+// A fused node
 
 static OrtStatus *create_state(OrtNodeComputeInfo *self, UNUSED OrtNodeComputeContext *context,
                                void **state) {
@@ -110,22 +115,37 @@ static OrtStatus *create_state(OrtNodeComputeInfo *self, UNUSED OrtNodeComputeCo
 
 static void release_state(UNUSED OrtNodeComputeInfo *self, UNUSED void *state) {}
 
+// A run that succeeds makes no local reference, so it saves the cost of a frame.
 static OrtStatus *compute(OrtNodeComputeInfo *self, UNUSED void *state, OrtKernelContext *context) {
-  JNIEnv *env = enter();
+  JNIEnv *env = attach();
   if (!env) return out_of_memory();
-  (*env)->CallVoidMethod(env, ((FusedNode *)self)->java, compute_method, HANDLE(context));
-  return leave(env);
+  const jvalue arguments[] = {
+      {.l = ((FusedNode *)self)->java}, {.j = HANDLE(context)}, {.j = HANDLE(terminated)}};
+  (*env)->CallStaticVoidMethodA(env, shim, compute_method, arguments);
+  if (!(*env)->ExceptionCheck(env)) return NULL;
+  return enter() ? leave(env) : out_of_memory();
 }
 
-/* The provider of one session */
+// The provider of one session
 
 static const char *provider_name(UNUSED const OrtEp *self) { return PROVIDER_NAME; }
+
+static OrtStatus *start_run(UNUSED OrtEp *self, const OrtRunOptions *options) {
+  terminated = terminate_flag(options);
+  return NULL;
+}
+
+static OrtStatus *end_run(UNUSED OrtEp *self, UNUSED const OrtRunOptions *options,
+                          UNUSED bool waits) {
+  terminated = NULL;
+  return NULL;
+}
 
 static OrtStatus *claim(OrtEp *self, const OrtGraph *graph, OrtEpGraphSupportInfo *support) {
   JNIEnv *env = enter();
   if (!env) return out_of_memory();
-  (*env)->CallVoidMethod(env, ((Provider *)self)->java, claim_method, HANDLE(graph),
-                         HANDLE(support));
+  (*env)->CallStaticVoidMethod(env, shim, claim_method, ((Provider *)self)->java, HANDLE(graph),
+                               HANDLE(support));
   return leave(env);
 }
 
@@ -141,12 +161,12 @@ static OrtStatus *compile_one(Provider *self, const OrtGraph *graph, const OrtNo
                               FusedNode *node) {
   JNIEnv *env = node ? enter() : NULL;
   if (!env) return out_of_memory();
-  node->api = (OrtNodeComputeInfo){.ort_version_supported = ORT_API_VERSION,
-                                   .CreateState = create_state,
-                                   .Compute = compute,
-                                   .ReleaseState = release_state};
-  jobject java =
-      (*env)->CallObjectMethod(env, self->java, compile_method, HANDLE(graph), HANDLE(fused));
+  node->table.version = INTERFACE_VERSION;
+  node->table.CreateState = create_state;
+  node->table.Compute = compute;
+  node->table.ReleaseState = release_state;
+  jobject java = (*env)->CallStaticObjectMethod(env, shim, compile_method, self->java,
+                                                HANDLE(graph), HANDLE(fused));
   return leave_keeping(env, java, &node->java);
 }
 
@@ -163,80 +183,10 @@ static OrtStatus *compile(OrtEp *self, const OrtGraph **graphs, const OrtNode **
   return NULL;
 }
 
-/* Placeholders, which let onnxruntime load and type the nodes of Rondo's domain */
-
-static const Placeholder *as_placeholder(const OrtCustomOp *op) { return (const Placeholder *)op; }
-static const char *op_name(const OrtCustomOp *op) { return as_placeholder(op)->name; }
-static const char *op_provider(UNUSED const OrtCustomOp *op) { return PROVIDER_NAME; }
-static size_t input_count(const OrtCustomOp *op) { return as_placeholder(op)->input_count; }
-static size_t output_count(const OrtCustomOp *op) { return as_placeholder(op)->output_count; }
-static OrtMemType memory_type(UNUSED const OrtCustomOp *op, UNUSED size_t i) {
-  return OrtMemTypeDefault;
-}
-static int first_version(UNUSED const OrtCustomOp *op) { return 1; }
-static int last_version(UNUSED const OrtCustomOp *op) { return INT32_MAX; }
-static void destroy_kernel(UNUSED void *kernel) {}
-
-static ONNXTensorElementDataType input_type(const OrtCustomOp *op, size_t i) {
-  return as_placeholder(op)->input_types[i];
-}
-
-static ONNXTensorElementDataType output_type(const OrtCustomOp *op, size_t i) {
-  return as_placeholder(op)->output_types[i];
-}
-
-static OrtCustomOpInputOutputCharacteristic optional(UNUSED const OrtCustomOp *op,
-                                                     UNUSED size_t i) {
-  return INPUT_OUTPUT_OPTIONAL;
-}
-
-static OrtStatus *no_kernel(UNUSED const OrtCustomOp *op, UNUSED const OrtApi *api,
-                            UNUSED const OrtKernelInfo *info, UNUSED void **kernel) {
-  return ort->CreateStatus(ORT_EP_FAIL, "Rondo did not claim a node of its own domain");
-}
-
-NATIVE(void, createDomain, jstring name) {
-  const char *text = (*env)->GetStringUTFChars(env, name, NULL);
-  if (!text) return;
-  OrtStatus *status = ort->CreateCustomOpDomain(text, &domain);
-  (*env)->ReleaseStringUTFChars(env, name, text);
-  failed(env, status);
-}
-
-NATIVE(void, addPlaceholder, jstring name, jintArray inputs, jintArray outputs) {
-  Placeholder made = {.api = {.version = ORT_API_VERSION,
-                              .GetName = op_name,
-                              .GetExecutionProviderType = op_provider,
-                              .GetInputType = input_type,
-                              .GetInputTypeCount = input_count,
-                              .GetOutputType = output_type,
-                              .GetOutputTypeCount = output_count,
-                              .GetInputCharacteristic = optional,
-                              .GetOutputCharacteristic = optional,
-                              .GetInputMemoryType = memory_type,
-                              .GetStartVersion = first_version,
-                              .GetEndVersion = last_version,
-                              .CreateKernelV2 = no_kernel,
-                              .KernelDestroy = destroy_kernel},
-                      .input_count = (*env)->GetArrayLength(env, inputs),
-                      .output_count = (*env)->GetArrayLength(env, outputs)};
-  if (made.input_count > MAX_PARAMETERS || made.output_count > MAX_PARAMETERS ||
-      (size_t)(*env)->GetStringUTFLength(env, name) >= sizeof made.name) {
-    failed(env,
-           ort->CreateStatus(ORT_INVALID_ARGUMENT, "an operator is too large for a placeholder"));
-    return;
-  }
-  (*env)->GetStringUTFRegion(env, name, 0, (*env)->GetStringLength(env, name), made.name);
-  (*env)->GetIntArrayRegion(env, inputs, 0, made.input_count, made.input_types);
-  (*env)->GetIntArrayRegion(env, outputs, 0, made.output_count, made.output_types);
-  OrtCustomOp *op = malloc(sizeof made);
-  failed(env,
-         op ? ort->CustomOpDomain_Add(domain, memcpy(op, &made, sizeof made)) : out_of_memory());
-}
-
-/* The factory */
+// The factory
 
 static const char *factory_name(UNUSED const OrtEpFactory *self) { return PROVIDER_NAME; }
+static const char *factory_vendor(UNUSED const OrtEpFactory *self) { return registered_name; }
 static const char *factory_version(UNUSED const OrtEpFactory *self) { return RONDO_VERSION; }
 static uint32_t vendor_id(UNUSED const OrtEpFactory *self) { return 0; }
 static bool stream_aware(UNUSED const OrtEpFactory *self) { return false; }
@@ -245,8 +195,8 @@ static OrtStatus *find_devices(OrtEpFactory *self, const OrtHardwareDevice *cons
                                size_t count, OrtEpDevice **devices, size_t room, size_t *found) {
   *found = 0;
   for (size_t i = 0; i < count && room > 0; i++) {
-    if (ort->HardwareDevice_Type(hardware[i]) != OrtHardwareDeviceType_CPU) continue;
-    OrtStatus *status = ort->GetEpApi()->CreateEpDevice(self, hardware[i], NULL, NULL, devices);
+    if (ort->HardwareDevice_Type(hardware[i]) != DEVICE_CPU) continue;
+    OrtStatus *status = ep_api()->CreateEpDevice(self, hardware[i], NULL, NULL, devices);
     *found = status ? 0 : 1;
     return status;
   }
@@ -258,28 +208,38 @@ static void release_provider(UNUSED OrtEpFactory *self, OrtEp *provider) {
   free(provider);
 }
 
+static OrtStatus *create_in_java(const OrtSessionOptions *options, jobject *kept) {
+  JNIEnv *env = enter();
+  if (!env) return out_of_memory();
+  jclass loaded = (*env)->NewLocalRef(env, shim);
+  if (loaded) {
+    jobject java = (*env)->CallStaticObjectMethod(env, loaded, create_method, HANDLE(options));
+    return leave_keeping(env, java, kept);
+  }
+  (*env)->PopLocalFrame(env, NULL);
+  return ort->CreateStatus(ERROR_IN_PROVIDER,
+                           "the class loader that added Rondo to these options has been unloaded");
+}
+
 static OrtStatus *create_provider(UNUSED OrtEpFactory *self,
                                   UNUSED const OrtHardwareDevice *const *hardware,
                                   UNUSED const OrtKeyValuePairs *const *metadata,
                                   UNUSED size_t count, const OrtSessionOptions *options,
                                   UNUSED const OrtLogger *logger, OrtEp **result) {
   Provider *provider = calloc(1, sizeof *provider);
-  JNIEnv *env = provider ? enter() : NULL;
-  OrtStatus *status = env ? NULL : out_of_memory();
-  if (!status) {
-    jobject java = (*env)->NewObject(env, provider_class, create_method, HANDLE(options));
-    status = leave_keeping(env, java, &provider->java);
-  }
+  OrtStatus *status = provider ? create_in_java(options, &provider->java) : out_of_memory();
   if (status) {
     free(provider);
     return status;
   }
-  provider->api = (OrtEp){.ort_version_supported = ORT_API_VERSION,
-                          .GetName = provider_name,
-                          .GetCapability = claim,
-                          .Compile = compile,
-                          .ReleaseNodeComputeInfos = release_nodes};
-  *result = &provider->api;
+  provider->table.version = INTERFACE_VERSION;
+  provider->table.GetName = provider_name;
+  provider->table.GetCapability = claim;
+  provider->table.Compile = compile;
+  provider->table.ReleaseNodeComputeInfos = release_nodes;
+  provider->table.OnRunStart = start_run;
+  provider->table.OnRunEnd = end_run;
+  *result = (OrtEp *)provider;
   return NULL;
 }
 
@@ -298,30 +258,32 @@ static OrtStatus *get_domains(UNUSED OrtEpFactory *self, OrtCustomOpDomain **dom
   return NULL;
 }
 
-static OrtEpFactory factory = {.ort_version_supported = ORT_API_VERSION,
-                               .GetName = factory_name,
-                               .GetVendor = factory_name,
-                               .GetVendorId = vendor_id,
-                               .GetVersion = factory_version,
-                               .GetSupportedDevices = find_devices,
-                               .CreateEp = create_provider,
-                               .ReleaseEp = release_provider,
-                               .CreateDataTransfer = no_data_transfer,
-                               .IsStreamAware = stream_aware,
-                               .GetNumCustomOpDomains = count_domains,
-                               .GetCustomOpDomains = get_domains};
-
-JNIEXPORT OrtStatus *CreateEpFactories(UNUSED const char *name, const OrtApiBase *base,
+JNIEXPORT OrtStatus *CreateEpFactories(const char *name, const ApiBase *base,
                                        UNUSED const OrtLogger *logger, OrtEpFactory **factories,
                                        size_t room, size_t *count) {
+  static Factory factory;
   *count = 0;
-  ort = base->GetApi(ORT_API_VERSION);
-  if (!ort)
-    return base->GetApi(1)->CreateStatus(ORT_EP_FAIL,
-                                         "onnxruntime is older than the shim's headers");
-  if (!vm)
-    return ort->CreateStatus(ORT_EP_FAIL, "Rondo must be registered from Java, by RondoProvider");
-  if (room > 0) factories[(*count)++] = &factory;
+  ort = (const Api *)base->GetApi(INTERFACE_VERSION);
+  if (!ort || !vm) {
+    return ((const Api *)base->GetApi(1))
+        ->CreateStatus(ERROR_IN_PROVIDER, ort ? "Rondo must be registered by RondoProvider.addTo"
+                                              : "onnxruntime's native library is older than 1.24");
+  }
+  strncpy(registered_name, name, sizeof registered_name - 1);
+  find_settings();
+  factory.version = INTERFACE_VERSION;
+  factory.GetName = factory_name;
+  factory.GetVendor = factory_vendor;
+  factory.GetVendorId = vendor_id;
+  factory.GetVersion = factory_version;
+  factory.GetSupportedDevices = find_devices;
+  factory.CreateEp = create_provider;
+  factory.ReleaseEp = release_provider;
+  factory.CreateDataTransfer = no_data_transfer;
+  factory.IsStreamAware = stream_aware;
+  factory.GetNumCustomOpDomains = count_domains;
+  factory.GetCustomOpDomains = get_domains;
+  if (room > 0) factories[(*count)++] = (OrtEpFactory *)&factory;
   return NULL;
 }
 

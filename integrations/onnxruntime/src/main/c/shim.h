@@ -1,34 +1,49 @@
-/* What the two halves of the shim share. Neither decides anything: that is left to Java. */
-#ifndef RONDO_SHIM_H
-#define RONDO_SHIM_H
+// What the files of the shim share. None of them decides anything: that is left to Java.
+#pragma once
 
 #include <jni.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "onnxruntime_c_api.h"
+#include "interface.h"
 
 #define PROVIDER_NAME "Rondo"
 
-/* Java holds onnxruntime's pointers as longs. */
+// Java holds onnxruntime's pointers as longs.
 #define POINTER(handle) ((void *)(intptr_t)(handle))
 #define HANDLE(pointer) ((jlong)(intptr_t)(pointer))
 
-/* Marks a parameter that JNI or onnxruntime passes to a callback which has no use for it. */
+// Marks a parameter that onnxruntime passes to a callback which has no use for it.
 #define UNUSED __attribute__((unused))
 
-/* Declares a static native method of the class Shim. */
-#define NATIVE(type, name, ...)                                     \
-  JNIEXPORT type JNICALL Java_ai_rondo_internal_plugin_Shim_##name( \
-      JNIEnv *env, UNUSED jclass shim, __VA_ARGS__)
+// provider.c
 
-/* Set when onnxruntime loads the library. */
-extern const OrtApi *ort;
+// Set when onnxruntime loads the library.
+extern const Api *ort;
 
-/* Turns a status, if it is an error, into a pending Java exception. */
-bool failed(JNIEnv *env, OrtStatus *status);
+static inline const EpApi *ep_api(void) { return (const EpApi *)ort->GetEpApi(); }
 
 OrtStatus *out_of_memory(void);
 
-#endif
+// Finds the static methods of the class Shim, through which onnxruntime will call Java.
+void connect_to_java(JNIEnv *env, jclass shim);
+
+// Turns a status, if it is an error, into a pending Java exception.
+bool failed(JNIEnv *env, OrtStatus *status);
+
+// placeholders.c
+
+// It lives, with its placeholders, as long as the process.
+extern OrtCustomOpDomain *domain;
+
+OrtStatus *add_placeholder(JNIEnv *env, const char *name, jintArray inputs, jintArray outputs);
+
+// options.c
+
+void find_settings(void);
+
+// Returns what setIntraOpNumThreads was given, or 0.
+int session_threads(const OrtSessionOptions *options);
+
+// Returns the flag that setTerminate sets, or NULL.
+const volatile bool *terminate_flag(const OrtRunOptions *options);

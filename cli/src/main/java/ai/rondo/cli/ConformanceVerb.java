@@ -98,10 +98,8 @@ final class ConformanceVerb {
     if (name.equals("onnxruntime")) {
       return host;
     }
-    ShimLibrary.checkPresent();
-    return host.withoutGuards()
-        .withSetup(
-            options -> RondoProvider.addTo(options, RondoProvider.Claim.ALL_RECURRENT, threads));
+    ShimLibrary.register();
+    return host.withoutGuards().withSetup(options -> RondoProvider.addTo(options));
   }
 
   private static Collection<ConformanceCase> cases(List<Path> folders) {

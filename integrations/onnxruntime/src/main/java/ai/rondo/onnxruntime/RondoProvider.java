@@ -28,10 +28,16 @@ public final class RondoProvider {
     /** Rondo's own operators, RNN, and the LSTM and GRU nodes that onnxruntime would refuse. */
     NEEDED,
     /** Those, and every other LSTM and GRU node. */
-    ALL_RECURRENT
+    ALL_RECURRENT,
+    /**
+     * All that Rondo runs, but for small islands among onnxruntime's nodes.
+     *
+     * @since 0.3.0
+     */
+    ALL
   }
 
-  /** Connected nodes that run as one Rondo session. */
+  /** Nodes that run as one Rondo model. */
   public static final class Partition {
     private final List<String> nodes;
     private final long runs;
@@ -72,20 +78,19 @@ public final class RondoProvider {
   private RondoProvider() {}
 
   /**
-   * Adds Rondo for the {@link Claim#NEEDED} nodes; see {@link #addTo(OrtSession.SessionOptions,
-   * Claim, int)}.
+   * Adds Rondo for {@link Claim#ALL} nodes; see {@link #addTo(OrtSession.SessionOptions, Claim)}.
    */
   public static RondoProvider addTo(OrtSession.SessionOptions options) throws OrtException {
-    return addTo(options, Claim.NEEDED);
+    return addTo(options, Claim.ALL);
   }
 
   /**
-   * Adds Rondo with a thread for each processor; see {@link #addTo(OrtSession.SessionOptions,
-   * Claim, int)}.
+   * Adds Rondo with as many threads as {@code setIntraOpNumThreads} gives the session, or else one
+   * for each processor; see {@link #addTo(OrtSession.SessionOptions, Claim, int)}.
    */
   public static RondoProvider addTo(OrtSession.SessionOptions options, Claim claim)
       throws OrtException {
-    return addTo(options, claim, SessionOptions.defaults().threads());
+    return add(options, claim, 0);
   }
 
   /**
@@ -102,19 +107,21 @@ public final class RondoProvider {
    *
    * @param threads the most threads that one run of a partition uses, onnxruntime's calling thread
    *     included
-   * @throws RondoException if this build has no native shim for the platform; the message says how
-   *     to get it
+   * @throws RondoException if onnxruntime is older than 1.24, or this build has no native shim for
+   *     the platform; the message says what to do
    * @throws OrtException if onnxruntime refuses the provider
    */
   public static RondoProvider addTo(OrtSession.SessionOptions options, Claim claim, int threads)
       throws OrtException {
+    return add(options, claim, SessionOptions.defaults().withThreads(threads).threads());
+  }
+
+  private static RondoProvider add(OrtSession.SessionOptions options, Claim claim, int threads)
+      throws OrtException {
+    Objects.requireNonNull(options, "options");
+    Settings.Scope scope = Settings.Scope.valueOf(Objects.requireNonNull(claim, "claim").name());
     RondoProvider provider = new RondoProvider();
-    Settings settings =
-        new Settings(
-            claim == Claim.ALL_RECURRENT,
-            SessionOptions.defaults().withThreads(threads),
-            provider.report.id());
-    options.addExecutionProvider(ShimLibrary.devices(), settings.toProviderOptions());
+    ShimLibrary.addTo(options, new Settings(scope, threads, provider.report.id()));
     return provider;
   }
 

@@ -35,7 +35,7 @@ final class Fixtures {
   }
 
   static boolean hasShim() {
-    return ShimLibrary.isPresent() || Boolean.getBoolean("rondo.shim.required");
+    return ShimLibrary.isPresent() || Boolean.getBoolean("rondo.native.required");
   }
 
   Tensor random(int... shape) {
@@ -88,6 +88,15 @@ final class Fixtures {
   Wire normalized(int rows, int columns) {
     return node(
         builder, "ai.rondo::WeightNorm", "norm", Map.of(), weight(rows, columns), weight(rows));
+  }
+
+  /** Adds an operator that Rondo lacks. It changes only the value 99, which no test has. */
+  Wire foreign(GraphBuilder graph, Wire input) {
+    return graph.op(
+        "ai.onnx.ml::Imputer",
+        Map.of(
+            "imputed_value_floats", Attribute.reals(0), "replaced_value_float", Attribute.of(99f)),
+        input);
   }
 
   ValueInfo declare(String name) {

@@ -11,17 +11,33 @@ import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 import ai.rondo.Session;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
 import ai.rondo.internal.reference.Ort;
 import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a program asks of onnxruntime holds for the nodes that Rondo claims too. */
 @NeedsShim
@@ -42,6 +58,84 @@ class HostOptionsTest {
         OnnxTensor weight = hosted(weights.get(name))) {
       options.addInitializer(name, weight);
       assertThat(inPlugin(model, options)).containsExactly(onRondo(changed), within(1e-6f));
+    }
+  }
+
+  /** The default is a weight, packed once. What is fed must be read anew in every run. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRunMayReplaceAnInitializerThatIsAlsoAnInput(boolean inTheFirstRun) throws Exception {
+    Model fixed = f.model(f.x.matMul(f.weight(H, 100)));
+    Model model =
+        fixed.withGraph(fixed.graph().withInputs(List.of(f.declare("x"), f.declare("w"))));
+    Session reference = Session.open(model);
+    Tensor original = model.graph().initializers().get("w");
+    FloatBuffer memory =
+        ByteBuffer.allocateDirect(4 * original.size())
+            .order(ByteOrder.nativeOrder())
+            .asFloatBuffer();
+    try (OrtSession.SessionOptions options = new OrtSession.SessionOptions();
+        OnnxTensor input = hosted(x);
+        OnnxTensor fed = OnnxTensor.createTensor(environment, memory, new long[] {H, 100})) {
+      RondoProvider provider = RondoProvider.addTo(options);
+      try (OrtSession session = environment.createSession(ModelFiles.toBytes(model), options)) {
+        allowToBeFed(session, "w");
+        for (int run = 0; run < 6; run++) {
+          boolean feeds = (run % 2 == 0) == inTheFirstRun;
+          Tensor w = feeds && run > 1 ? f.random(H, 100) : original;
+          memory.put(0, w.toFloatArray());
+          try (OrtSession.Result result =
+              session.run(feeds ? Map.of("x", input, "w", fed) : Map.of("x", input))) {
+            assertThat(((OnnxTensor) result.get(0)).getFloatBuffer().array())
+                .containsExactly(
+                    reference.run(Map.of("x", x, "w", w)).get("y0").toFloatArray(), within(1e-6f));
+          }
+        }
+      }
+      assertThat(provider.partitions()).singleElement().returns(6L, RondoProvider.Partition::runs);
+    }
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void theTerminateFlagStopsAnEndlessLoopAndOnlyItsOwnRun() throws Exception {
+    GraphBuilder body = f.builder.subgraph("body");
+    body.input(ValueInfo.tensor("i", ElementType.INT64));
+    body.output(
+        body.input(ValueInfo.tensor("go", ElementType.BOOL)),
+        ValueInfo.tensor("again", ElementType.BOOL));
+    body.output(body.input(f.declare("state")).tanh(), f.declare("next"));
+    Wire trips = f.builder.input(ValueInfo.tensor("trips", ElementType.INT64));
+    Model model =
+        f.model(
+            f.builder.op(
+                "Loop",
+                Map.of("body", Attribute.of(body.build())),
+                trips,
+                f.builder.constant("yes", Tensor.of(new boolean[] {true})),
+                f.x));
+    try (OrtSession.SessionOptions options = new OrtSession.SessionOptions();
+        OrtSession.RunOptions stoppable = new OrtSession.RunOptions();
+        OnnxTensor input = hosted(x);
+        OnnxTensor few = OnnxTensor.createTensor(environment, 3L);
+        OnnxTensor endless = OnnxTensor.createTensor(environment, Long.MAX_VALUE)) {
+      RondoProvider.addTo(options);
+      try (OrtSession session = environment.createSession(ModelFiles.toBytes(model), options)) {
+        FutureTask<?> run =
+            new FutureTask<>(() -> session.run(Map.of("x", input, "trips", endless), stoppable));
+        Thread thread = new Thread(run);
+        thread.start();
+        while (!run.isDone()
+            && Stream.of(thread.getStackTrace())
+                .noneMatch(frame -> frame.getClassName().endsWith("Crossing"))) {
+          Thread.sleep(1);
+        }
+        stoppable.setTerminate(true);
+        session.run(Map.of("x", input, "trips", few)).close();
+        assertThatThrownBy(run::get)
+            .hasCauseInstanceOf(OrtException.class)
+            .hasMessageContainingAll("Rondo: ", "terminate flag");
+      }
     }
   }
 
@@ -67,6 +161,17 @@ class HostOptionsTest {
           .hasMessageContaining("compiled nodes");
     }
     assertThat(folder).isEmptyDirectory();
+  }
+
+  /**
+   * onnxruntime's Java API lets only a LoRA adapter replace an initializer, and its C API anyone.
+   */
+  private static void allowToBeFed(OrtSession session, String name) throws Exception {
+    Field names = OrtSession.class.getDeclaredField("inputNames");
+    Field count = OrtSession.class.getDeclaredField("numInputs");
+    AccessibleObject.setAccessible(new Field[] {names, count}, true);
+    names.set(session, Set.of("x", name));
+    count.set(session, 2L);
   }
 
   private float[] onRondo(Model model) {

@@ -11,5 +11,5 @@ import org.junit.jupiter.api.condition.EnabledIf;
 @Retention(RetentionPolicy.RUNTIME)
 @EnabledIf(
     value = "ai.rondo.onnxruntime.Fixtures#hasShim",
-    disabledReason = "build with -Dort.headers")
-@interface NeedsShim {}
+    disabledReason = "the build found no C compiler for this platform")
+public @interface NeedsShim {}

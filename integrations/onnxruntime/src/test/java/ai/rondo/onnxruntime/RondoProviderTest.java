@@ -1,16 +1,16 @@
 package ai.rondo.onnxruntime;
 
 import static ai.rondo.onnxruntime.Fixtures.H;
+import static ai.rondo.onnxruntime.Host.assertClose;
+import static ai.rondo.onnxruntime.Host.once;
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.within;
 
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 import ai.rondo.Session;
 import ai.rondo.conformance.Engine;
-import ai.rondo.conformance.OnnxRuntimeEngine;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
@@ -21,7 +21,6 @@ import ai.rondo.onnxruntime.RondoProvider.Claim;
 import ai.rondo.onnxruntime.RondoProvider.Partition;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
-import ai.rondo.tensor.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -42,13 +41,13 @@ class RondoProviderTest {
   private static final String NORM = "ai.rondo::WeightNorm \"norm\"";
 
   private final Fixtures f = new Fixtures(FLOAT);
-  private RondoProvider provider;
+  private final Host host = new Host();
 
   @Test
   void leavesOrdinaryLayersToOnnxruntime() {
     Model model = f.model(f.layer("LSTM", f.x), f.layer("GRU", f.x), f.layer("RNN", f.x));
-    assertThat(run(model, Claim.NEEDED, f.inputs())).containsExactly(once("RNN \"rnn\""));
-    assertThat(run(model, Claim.ALL_RECURRENT, f.inputs()))
+    assertThat(host.run(model, Claim.NEEDED, f.inputs())).containsExactly(once("RNN \"rnn\""));
+    assertThat(host.run(model, Claim.ALL_RECURRENT, f.inputs()))
         .containsExactlyInAnyOrder(once("RNN \"rnn\""), once("GRU \"gru\""), once("LSTM \"lstm\""));
   }
 
@@ -58,10 +57,10 @@ class RondoProviderTest {
         f.model(
             f.layer("LSTM", f.x, Map.of("hidden_size", Attribute.of(H), "layout", Attribute.of(1))),
             f.layer("GRU", f.x, Map.of()));
-    assertThat(run(model, Claim.NEEDED, f.inputs()))
+    assertThat(host.run(model, Claim.NEEDED, f.inputs()))
         .containsExactlyInAnyOrder(once("LSTM \"lstm\""), once("GRU \"gru\""));
     Fixtures wide = new Fixtures(ElementType.DOUBLE);
-    assertThat(run(wide.model(wide.layer("LSTM", wide.x)), Claim.NEEDED, wide.inputs()))
+    assertThat(host.run(wide.model(wide.layer("LSTM", wide.x)), Claim.NEEDED, wide.inputs()))
         .containsExactly(once("LSTM \"lstm\""));
   }
 
@@ -82,30 +81,22 @@ class RondoProviderTest {
     Wire y =
         f.node(
             f.builder, "GRU", "é😀", attributes, f.x, f.weight(1, 3 * H, H), f.weight(1, 3 * H, H));
-    assertThat(run(f.model(y), Claim.NEEDED, f.inputs())).containsExactly(once("GRU \"é😀\""));
+    assertThat(host.run(f.model(y), Claim.NEEDED, f.inputs())).containsExactly(once("GRU \"é😀\""));
   }
 
   @Test
   void runsAroundAnOperatorThatRondoLacks() {
-    // No input is 99, so the Imputer changes nothing.
-    Wire same =
-        f.x.apply(
-            "ai.onnx.ml::Imputer",
-            Map.of(
-                "imputed_value_floats",
-                Attribute.reals(0),
-                "replaced_value_float",
-                Attribute.of(99f)));
+    Wire same = f.foreign(f.builder, f.x);
     Model model = f.model(f.sru(f.builder, "sru", same).tanh());
     Fixtures plain = new Fixtures(FLOAT);
     Model equivalent = plain.model(plain.sru(plain.builder, "sru", plain.x).tanh());
-    assertThat(run(model, equivalent, Claim.NEEDED, f.inputs())).containsExactly(once(SRU));
+    assertThat(host.run(model, equivalent, Claim.NEEDED, f.inputs())).containsExactly(once(SRU));
   }
 
   @Test
   void takesPrecedenceOverAPortableFunction() {
     assertThat(
-            run(
+            host.run(
                 Conversions.withPortableFunctions(f.model(f.sru(f.builder, "sru", f.x))),
                 Claim.NEEDED,
                 f.inputs()))
@@ -118,7 +109,7 @@ class RondoProviderTest {
         f.node(f.builder, "Unsqueeze", "lift", Map.of(), f.normalized(4 * H, H), f.builder.ints(0));
     Wire y =
         f.node(f.builder, "LSTM", "lstm", Map.of("hidden_size", Attribute.of(H)), f.x.tanh(), w, w);
-    assertThat(run(f.model(y), Claim.NEEDED, f.inputs()))
+    assertThat(host.run(f.model(y), Claim.NEEDED, f.inputs()))
         .containsExactly(once(NORM, "Unsqueeze \"lift\"", "LSTM \"lstm\""));
   }
 
@@ -126,7 +117,7 @@ class RondoProviderTest {
   void aFoldedWeightCanAlsoLeaveItsPartition() {
     Wire w = f.normalized(H, H);
     Wire y = f.node(f.builder, "MatMul", "dense", Map.of(), f.x, w);
-    assertThat(run(f.model(y, w.tanh()), Claim.NEEDED, f.inputs()))
+    assertThat(host.run(f.model(y, w.tanh()), Claim.NEEDED, f.inputs()))
         .containsExactly(once(NORM, "MatMul \"dense\""));
   }
 
@@ -134,7 +125,7 @@ class RondoProviderTest {
   void aPathThroughOnnxruntimeSplitsAPartition() {
     Wire w = f.normalized(H, H);
     Wire y = f.node(f.builder, "MatMul", "dense", Map.of(), f.x.matMul(w.tanh()), w);
-    assertThat(run(f.model(y), Claim.NEEDED, f.inputs()))
+    assertThat(host.run(f.model(y), Claim.NEEDED, f.inputs()))
         .containsExactlyInAnyOrder(once(NORM), once("MatMul \"dense\""));
   }
 
@@ -153,7 +144,7 @@ class RondoProviderTest {
             Map.of(),
             2,
             List.of(g.x, w, w, none, none, none, forward.get(2), dY));
-    assertThat(run(g.model(gradients.get(0), gradients.get(1)), Claim.NEEDED, g.inputs()))
+    assertThat(host.run(g.model(gradients.get(0), gradients.get(1)), Claim.NEEDED, g.inputs()))
         .map(Partition::runs)
         .containsExactly(1L, 1L);
   }
@@ -174,7 +165,7 @@ class RondoProviderTest {
             f.builder.constant("trips", Tensor.of(new long[] {3})),
             f.builder.constant("yes", Tensor.of(new boolean[] {true})),
             f.x);
-    assertThat(run(f.model(y), Claim.NEEDED, f.inputs()))
+    assertThat(host.run(f.model(y), Claim.NEEDED, f.inputs()))
         .containsExactly(new Partition(List.of(SRU), 3));
   }
 
@@ -182,13 +173,13 @@ class RondoProviderTest {
   void anInitializerThatIsAlsoAnInputArrivesAtRunTime() {
     Model model = f.model(f.sru(f.builder, "sru", f.x));
     model = model.withGraph(model.graph().withInputs(List.of(f.declare("x"), f.declare("w"))));
-    assertThat(run(model, Claim.NEEDED, f.inputs())).containsExactly(once(SRU));
+    assertThat(host.run(model, Claim.NEEDED, f.inputs())).containsExactly(once(SRU));
   }
 
   @Test
   void emptyTensorsPassBothWays() {
     assertThat(
-            run(
+            host.run(
                 f.model(f.sru(f.builder, "sru", f.x)),
                 Claim.NEEDED,
                 Map.of("x", f.random(3, 0, H))))
@@ -201,7 +192,7 @@ class RondoProviderTest {
         f.model(
             f.sru(f.builder, "sru", f.x),
             f.layer("RNN", f.x, Map.of("activations", Attribute.texts("Wobble"))));
-    assertThatThrownBy(() -> engine(Claim.NEEDED).load(model))
+    assertThatThrownBy(() -> host.engine(Claim.NEEDED).load(model))
         .hasCauseInstanceOf(OrtException.class)
         .hasMessageContainingAll("Rondo: ", "RNN \"rnn\"", "Wobble");
   }
@@ -209,7 +200,7 @@ class RondoProviderTest {
   @Test
   void aFailedRunArrivesAsAnOrtExceptionAndSpoilsNothing() {
     Model model = f.model(f.sru(f.builder, "sru", f.x));
-    try (Engine.Instance session = engine(Claim.NEEDED).load(model)) {
+    try (Engine.Instance session = host.engine(Claim.NEEDED).load(model)) {
       assertThatThrownBy(() -> session.run(Map.of("x", f.random(5, 2, H + 1))))
           .hasCauseInstanceOf(OrtException.class)
           .hasMessageContaining("Rondo: " + SRU);
@@ -229,7 +220,7 @@ class RondoProviderTest {
     Session reference = Session.open(model);
     ExecutorService threads = Executors.newFixedThreadPool(4);
     try (Engine.Instance session =
-        engine(Claim.ALL_RECURRENT)
+        host.engine(Claim.ALL_RECURRENT)
             .withSetup(
                 options -> {
                   options.setExecutionMode(mode);
@@ -251,36 +242,6 @@ class RondoProviderTest {
     } finally {
       threads.shutdown();
     }
-    assertThat(provider.partitions()).map(Partition::runs).containsExactly(200L, 200L, 200L);
-  }
-
-  private OnnxRuntimeEngine engine(Claim claim) {
-    return Engine.onnxruntime()
-        .withoutGuards()
-        .withSetup(options -> provider = RondoProvider.addTo(options, claim));
-  }
-
-  private List<Partition> run(Model model, Claim claim, Map<String, Tensor> inputs) {
-    return run(model, model, claim, inputs);
-  }
-
-  private List<Partition> run(
-      Model model, Model reference, Claim claim, Map<String, Tensor> inputs) {
-    assertClose(engine(claim).run(model, inputs), Session.open(reference).run(inputs));
-    return provider.partitions();
-  }
-
-  private static Partition once(String... nodes) {
-    return new Partition(List.of(nodes), 1);
-  }
-
-  private static void assertClose(
-      Map<String, ? extends Value> actual, Map<String, Tensor> expected) {
-    expected.forEach(
-        (name, tensor) -> {
-          assertThat(actual.get(name)).hasToString(tensor.toString());
-          assertThat(((Tensor) actual.get(name)).toDoubleArray())
-              .containsExactly(tensor.toDoubleArray(), within(1e-5));
-        });
+    assertThat(host.partitions()).map(Partition::runs).containsExactly(200L, 200L, 200L);
   }
 }

@@ -7,102 +7,158 @@ import ai.rondo.graph.Graph;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
 import ai.rondo.internal.file.Interrupts;
 import ai.rondo.internal.graph.Graphs;
-import ai.rondo.internal.schema.Schemas;
+import ai.rondo.internal.load.LoadedModel;
+import ai.rondo.internal.session.SessionAccess;
+import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A group of claimed nodes as one Rondo session. Any number of onnxruntime's threads may run it at
+ * A group of claimed nodes as one Rondo model. Any number of onnxruntime's threads may run it at
  * once.
  */
 final class FusedNode {
-  private final Model model;
+  /**
+   * An initializer that a run may replace, as a LoRA adapter does, counts as a weight from this
+   * many elements on. A smaller one is copied in like any input: onnxruntime moves those, so an
+   * address says nothing of them.
+   */
+  private static final int LEAST_DEFAULT = 256;
+
+  final Report.Entry report;
+
+  /** The names of the partitions in this one's subgraphs, which it makes idle. */
+  final List<String> inner;
+
   private final SessionOptions options;
-  private final Node fused;
-  private final LongAdder runs;
+  private final Deque<Crossing> idle = new ArrayDeque<>();
 
-  /** The position, among the fused node's inputs, of each input of the session. */
-  private final Map<String, Integer> inputs = new HashMap<>();
+  /** Where onnxruntime holds the file's value of each weight that a run may replace. */
+  private final Map<String, Long> defaults = new HashMap<>();
 
-  private Session session;
+  private Model model;
+  private @Nullable LoadedModel loaded;
+  private @Nullable Node fused;
   private boolean weightsConfirmed;
 
-  /**
-   * Copies the group's constants and compiles it. Values are matched to the fused node's by name.
-   */
-  FusedNode(List<HostNode> group, Node fused, SessionOptions options, LongAdder runs) {
-    this.fused = fused;
+  /** Copies the group's weights. */
+  FusedNode(Group group, HostGraph graph, SessionOptions options) {
     this.options = options;
-    this.runs = runs;
-    Map<String, Tensor> constants = new LinkedHashMap<>();
-    List<ValueInfo> signature = new ArrayList<>();
-    // onnxruntime tells only each node's operator version. The highest of these is at most the
-    // model's opset, so as an opset it selects the same version of every operator.
-    int opset = Schemas.MIN_OPSET;
-    for (HostNode host : group) {
-      opset = Math.max(opset, host.version());
-      for (String name : host.reads()) {
-        Long constant = host.constants().get(name);
-        int position = fused.inputs().indexOf(name);
-        if (constant != null) {
-          constants.computeIfAbsent(
-              name, key -> HostTensors.read(key, Shim.valueInitializer(constant)));
-        } else if (position >= 0 && inputs.put(name, position) == null) {
-          signature.add(ValueInfo.of(name, Objects.requireNonNull(host.types().get(name))));
+    List<Node> nodes = group.nodes().stream().map(HostNode::node).toList();
+    report = new Report.Entry(nodes.stream().map(Node::label).toList());
+    inner = group.nodes().stream().flatMap(node -> node.inner().stream()).toList();
+    Map<String, Tensor> weights = new LinkedHashMap<>();
+    List<ValueInfo> inputs = new ArrayList<>();
+    for (HostValue value : group.inputs()) {
+      if (value.constant()) {
+        weights.put(value.name(), value.initializer().toTensor());
+        continue;
+      }
+      inputs.add(declare(value, graph));
+      if (graph.isMain && Shim.valueHasDefault(value.handle()) != 0) {
+        HostTensor initializer = value.initializer();
+        if (Shapes.size(initializer.shape()) >= LEAST_DEFAULT) {
+          weights.put(value.name(), initializer.toTensor());
+          defaults.put(value.name(), initializer.address());
         }
       }
     }
-    List<Node> nodes = group.stream().map(HostNode::node).toList();
-    List<ValueInfo> outputs = Graphs.undeclared(fused.outputs());
-    Graph graph = new Graph(fused.name(), signature, outputs, constants, nodes, Extras.none());
-    this.model = Model.of(graph, opset).withOpset(Placeholders.DOMAIN, 1);
-    this.session = Session.open(model, options);
+    List<ValueInfo> outputs =
+        Graphs.undeclared(group.outputs().stream().map(HostValue::name).toList());
+    model = graph.model(new Graph("", inputs, outputs, weights, nodes, Extras.none()));
   }
 
-  /**
-   * Runs on an {@code OrtKernelContext}, to the end even if the thread is interrupted, as
-   * onnxruntime's own nodes do. {@code provider.c} calls it by name.
-   */
-  void compute(long context) {
-    Interrupts.deferring(() -> run(context));
-    runs.increment();
+  /** Gives an input its shape if onnxruntime enforces that, which it doesn't for a scalar. */
+  private static ValueInfo declare(HostValue input, HostGraph graph) {
+    ValueInfo shaped = input.withShape();
+    return graph.checkedInputs.contains(input.name())
+            && shaped.type() instanceof ValueType.OfTensor tensor
+            && !List.of().equals(tensor.shape())
+        ? shaped
+        : ValueInfo.of(input.name(), input.type());
   }
 
-  private void run(long context) {
-    Map<String, Tensor> feeds = new HashMap<>();
-    inputs.forEach(
-        (name, position) -> feeds.put(name, HostTensors.read(name, Shim.input(context, position))));
-    Map<String, Tensor> results = sessionFor(context).run(feeds);
-    for (int i = 0; i < fused.outputs().size(); i++) {
-      String name = fused.output(i);
-      HostTensors.writeOutput(name, Objects.requireNonNull(results.get(name)), context, i);
+  synchronized List<Node> nodes() {
+    return model.graph().nodes();
+  }
+
+  /** Compiles the model, unless that is done. */
+  synchronized LoadedModel load() {
+    if (loaded == null) {
+      loaded = Interrupts.deferringGet(() -> SessionAccess.modelOf(Session.open(model, options)));
     }
+    return loaded;
+  }
+
+  /** Drops the compiled model of a partition that will never run. */
+  synchronized void retire() {
+    loaded = null;
+    model = model.withGraph(model.graph().withInitializers(Map.of()).withNodes(List.of()));
+  }
+
+  /** Tells it the node that replaces the group, whose values it matches to its own by name. */
+  synchronized void replace(Node node) {
+    fused = node;
+  }
+
+  /** Runs on an {@code OrtKernelContext}. */
+  void compute(long context, long terminateFlag) {
+    Crossing crossing = borrow(context);
+    crossing.run(context, terminateFlag);
+    synchronized (this) {
+      idle.push(crossing);
+    }
+    report.runs().increment();
+  }
+
+  private synchronized Crossing borrow(long context) {
+    if (!idle.isEmpty()) {
+      return idle.pop();
+    }
+    Node node = Objects.requireNonNull(fused);
+    if (!weightsConfirmed) {
+      confirmWeights(context, node);
+      weightsConfirmed = true;
+    }
+    return new Crossing(load(), Graphs.names(model.graph().inputs()), defaults, node);
   }
 
   /**
    * onnxruntime shows a provider the file's weights while it compiles, and those that were given to
    * {@code addInitializer} only in a run. So the first run compares them, and compiles again if
-   * they differ.
+   * they differ. A default that this run does not use is taken for an input from then on.
    */
-  private synchronized Session sessionFor(long context) {
-    if (!weightsConfirmed) {
-      Map<String, Tensor> weights = new LinkedHashMap<>(model.graph().initializers());
-      weights.replaceAll(
-          (name, compiled) ->
-              HostTensors.read(name, Shim.input(context, fused.inputs().indexOf(name))));
-      if (!weights.equals(model.graph().initializers())) {
-        session = Session.open(model.withGraph(model.graph().withInitializers(weights)), options);
-      }
-      weightsConfirmed = true;
-    }
-    return session;
+  private void confirmWeights(long context, Node node) {
+    Map<String, Tensor> weights = new LinkedHashMap<>(model.graph().initializers());
+    model
+        .graph()
+        .initializers()
+        .forEach(
+            (name, compiled) -> {
+              HostTensor host =
+                  new HostTensor(name).at(Shim.input(context, node.inputs().indexOf(name)));
+              Tensor used = host.toTensor();
+              Long address = defaults.get(name);
+              if (address != null && (address != host.address() || !used.equals(compiled))) {
+                defaults.remove(name);
+                weights.remove(name);
+                loaded = null;
+              } else if (!used.equals(compiled)) {
+                weights.put(name, used);
+                loaded = null;
+              }
+            });
+    model = model.withGraph(model.graph().withInitializers(weights));
   }
 }

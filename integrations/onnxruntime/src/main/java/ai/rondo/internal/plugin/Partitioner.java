@@ -1,96 +1,108 @@
 package ai.rondo.internal.plugin;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
- * Groups connected claimed nodes. Each group becomes one node, so no path may leave a group and
- * come back to it.
+ * Groups claimed nodes. Each group becomes one node, so no path may leave a group and come back.
+ *
+ * <p>A node's <em>stage</em> counts how often a path to it passes from a claimed node to another
+ * one. The claimed nodes of a stage can be one group, and no grouping has fewer groups than stages.
  */
 final class Partitioner {
-  private final List<Set<Integer>> producers = new ArrayList<>();
+  private final List<HostNode> nodes;
+  private final BitSet claimed;
+  private final int[][] producers;
+  private final int[] stage;
 
-  /** For each node, the members of its group; one set is shared by all of them. */
-  private final List<Set<Integer>> groups = new ArrayList<>();
-
-  private Partitioner(List<HostNode> nodes) {
+  /** Takes a graph's nodes in order, and the positions of those that are claimed. */
+  Partitioner(List<HostNode> nodes, BitSet claimed) {
+    this.nodes = nodes;
+    this.claimed = claimed;
+    producers = new int[nodes.size()][];
+    stage = new int[nodes.size()];
     Map<String, Integer> producerOf = new HashMap<>();
-    for (int i = 0; i < nodes.size(); i++) {
-      producers.add(
-          nodes.get(i).reads().stream()
-              .map(producerOf::get)
+    for (int node = 0; node < nodes.size(); node++) {
+      producers[node] =
+          nodes.get(node).reads().stream()
+              .map(value -> producerOf.get(value.name()))
               .filter(Objects::nonNull)
-              .collect(Collectors.toCollection(TreeSet::new)));
-      groups.add(new TreeSet<>(Set.of(i)));
-      for (String output : nodes.get(i).node().outputs()) {
-        producerOf.put(output, i);
+              .mapToInt(Integer::intValue)
+              .toArray();
+      for (int producer : producers[node]) {
+        stage[node] = Math.max(stage[node], stage[producer] + rise(producer, node));
+      }
+      for (HostValue result : nodes.get(node).results()) {
+        producerOf.put(result.name(), node);
       }
     }
+    postpone();
+  }
+
+  private int rise(int producer, int consumer) {
+    return claimed.get(producer) && !claimed.get(consumer) ? 1 : 0;
   }
 
   /**
-   * Returns the groups, given a graph's nodes in order and the positions of those that are claimed.
+   * Moves each claimed node as late as its readers allow. So a node that prepares a weight joins
+   * the layer that uses it, and is folded.
    */
-  static List<List<HostNode>> group(List<HostNode> nodes, BitSet claimed) {
-    Partitioner partitioner = new Partitioner(nodes);
-    boolean merged = true;
-    while (merged) {
-      merged = partitioner.mergeAlongEdges(claimed);
+  private void postpone() {
+    int[] latest = new int[stage.length];
+    Arrays.fill(latest, Integer.MAX_VALUE);
+    for (int node = stage.length - 1; node >= 0; node--) {
+      if (claimed.get(node) && latest[node] != Integer.MAX_VALUE) {
+        stage[node] = latest[node];
+      }
+      for (int producer : producers[node]) {
+        latest[producer] = Math.min(latest[producer], stage[node] - rise(producer, node));
+      }
     }
-    return claimed.stream()
-        .mapToObj(partitioner.groups::get)
-        .distinct()
-        .map(group -> group.stream().map(nodes::get).toList())
-        .toList();
   }
 
-  /**
-   * Returns whether it merged any groups. If so, another pass may be able to merge groups that were
-   * connected through a third.
-   */
-  private boolean mergeAlongEdges(BitSet claimed) {
-    boolean merged = false;
-    for (int consumer : claimed.stream().toArray()) {
-      for (int producer : producers.get(consumer)) {
-        Set<Integer> from = groups.get(producer);
-        Set<Integer> to = groups.get(consumer);
-        if (claimed.get(producer) && !from.contains(consumer) && !hasDetour(from, to)) {
-          from.addAll(to);
-          to.forEach(member -> groups.set(member, from));
-          merged = true;
+  /** Returns the fewest groups: one for each stage. */
+  List<List<HostNode>> stages() {
+    return groupedBy(node -> stage[node]);
+  }
+
+  /** Returns the connected parts of each stage. */
+  List<List<HostNode>> islands() {
+    int[] link = IntStream.range(0, stage.length).toArray();
+    for (int node : claimed.stream().toArray()) {
+      for (int producer : producers[node]) {
+        if (claimed.get(producer) && stage[producer] == stage[node]) {
+          link[root(link, producer)] = root(link, node);
         }
       }
     }
-    return merged;
+    return groupedBy(node -> root(link, node));
   }
 
-  /** Returns whether one group feeds another by way of a third. */
-  private boolean hasDetour(Set<Integer> from, Set<Integer> to) {
-    Set<Integer> seen = new HashSet<>(to);
-    Deque<Integer> pending = new ArrayDeque<>(to);
-    while (!pending.isEmpty()) {
-      int node = pending.pop();
-      for (int producer : producers.get(node)) {
-        if (from.contains(producer)) {
-          if (!to.contains(node)) {
-            return true;
-          }
-        } else if (!seen.contains(producer)) {
-          seen.addAll(groups.get(producer));
-          pending.addAll(groups.get(producer));
-        }
-      }
+  private static int root(int[] link, int node) {
+    int at = node;
+    while (link[at] != at) {
+      link[at] = link[link[at]];
+      at = link[at];
     }
-    return false;
+    return at;
+  }
+
+  private List<List<HostNode>> groupedBy(IntUnaryOperator key) {
+    Map<Integer, List<HostNode>> groups = new TreeMap<>();
+    claimed.stream()
+        .forEach(
+            node ->
+                groups
+                    .computeIfAbsent(key.applyAsInt(node), absent -> new ArrayList<>())
+                    .add(nodes.get(node)));
+    return List.copyOf(groups.values());
   }
 }

@@ -1,5 +1,6 @@
 package ai.rondo.internal.plugin;
 
+import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.internal.tensor.Storage;
@@ -12,8 +13,6 @@ import java.util.List;
  * each element type.
  */
 final class Placeholders {
-  static final String DOMAIN = "ai.rondo";
-
   private Placeholders() {}
 
   /** Receives an operator's name, and ONNX's number for the type of each input and output. */
@@ -22,13 +21,13 @@ final class Placeholders {
   }
 
   static void declare() {
-    Shim.createDomain(DOMAIN);
+    Shim.createDomain(Domains.RONDO);
     list(Shim::addPlaceholder);
   }
 
   /** Leaves out an operator with no input, whose type onnxruntime could not infer. */
   static void list(Sink sink) {
-    String prefix = DOMAIN + "::";
+    String prefix = Domains.own("");
     for (String operator : Schemas.operators()) {
       Schema schema = operator.startsWith(prefix) ? Schemas.versions(operator).get(0) : null;
       if (schema != null && !schema.inputs().isEmpty()) {

@@ -13,7 +13,11 @@ import java.util.concurrent.atomic.LongAdder;
  */
 public final class Report {
   /** A partition's nodes, and the count of its runs. */
-  public record Entry(List<String> nodes, LongAdder runs) {}
+  public record Entry(List<String> nodes, LongAdder runs) {
+    Entry(List<String> nodes) {
+      this(nodes, new LongAdder());
+    }
+  }
 
   private static final AtomicLong NEXT_ID = new AtomicLong();
   private static final Set<Report> LIVE = Collections.newSetFromMap(new WeakHashMap<>());

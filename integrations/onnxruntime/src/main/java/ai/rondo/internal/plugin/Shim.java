@@ -1,20 +1,57 @@
 package ai.rondo.internal.plugin;
 
+import ai.rondo.error.RondoException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
 /**
- * The functions of onnxruntime's C API, as {@code api.c} passes them through. A {@code long} is a
- * pointer that onnxruntime owns and that is valid only during the callback that led to it; 0 is
- * null. A {@code byte[]} is UTF-8. Element types are ONNX's numbers. An error arrives as a {@code
- * RondoException}.
+ * The border with C. A {@code long} is a number, a flag as 0 or 1, or a pointer. onnxruntime owns
+ * what a pointer points to, which is valid only during the callback that led to it; 0 is null. A
+ * name is a pointer for {@link #text}. Element types are ONNX's numbers. An error arrives as a
+ * {@code RondoException}.
  */
 final class Shim {
   private Shim() {}
 
-  static String text(byte[] utf8) {
-    return new String(utf8, StandardCharsets.UTF_8);
+  // What provider.c calls, by name. No signature names a class of Rondo's, since an application
+  // may have relocated them.
+
+  static Object create(long sessionOptions) {
+    return new SessionProvider(Settings.read(sessionOptions));
   }
+
+  static void claim(Object provider, long graph, long support) {
+    ((SessionProvider) provider).claim(graph, support);
+  }
+
+  static Object compile(Object provider, long graph, long fusedNode) {
+    return ((SessionProvider) provider).compile(graph, fusedNode);
+  }
+
+  static void compute(Object node, long context, long terminateFlag) {
+    ((FusedNode) node).compute(context, terminateFlag);
+  }
+
+  /** Returns the message, as a C string, that the caller's {@code OrtException} gets. */
+  static byte[] describe(Throwable thrown) {
+    String message = thrown instanceof RondoException ? thrown.getMessage() : thrown.toString();
+    return ("Rondo: " + message + "\0").getBytes(StandardCharsets.UTF_8);
+  }
+
+  static void fail(long message) {
+    throw new RondoException(text(message));
+  }
+
+  // onnxruntime's C API, as api.c passes it through.
+
+  static String text(long pointer) {
+    return new String(textBytes(pointer), StandardCharsets.UTF_8);
+  }
+
+  private static native byte[] textBytes(long pointer);
+
+  /** Lets C find the methods above. */
+  static native void connect();
 
   static native void createDomain(String name);
 
@@ -23,45 +60,72 @@ final class Shim {
 
   static native byte[] sessionSetting(long options, String key);
 
+  /** Returns what {@code setIntraOpNumThreads} was given, or 0. */
+  static native int sessionThreads(long options);
+
   /** Returns the nodes, each after those that it reads. */
   static native long[] graphNodes(long graph);
+
+  static native long[] graphInputs(long graph);
+
+  static native long[] graphOutputs(long graph);
+
+  static native long[] graphInitializers(long graph);
+
+  /** Returns the names of all domains, and then their versions. */
+  static native long[] graphOpsets(long graph);
+
+  /** Returns the node that holds a subgraph, or 0 for the main graph. */
+  static native long graphParent(long graph);
 
   /** Returns the values, with 0 for one that is left out. */
   static native long[] nodeInputs(long node);
 
   /** Returns the values that a node's subgraphs read from outside. */
-  static native long[] nodeImplicitInputs(long node);
+  static native long[] nodeCaptures(long node);
 
   /** Returns the values, with 0 for one that is left out. */
   static native long[] nodeOutputs(long node);
 
   static native long[] nodeAttributes(long node);
 
-  static native byte[] nodeName(long node);
+  /** Returns the names of the attributes that hold subgraphs, and then the subgraphs. */
+  static native long[] nodeSubgraphs(long node);
 
-  static native byte[] nodeDomain(long node);
+  /** Returns a number that no other node of its graph has. */
+  static native long nodeId(long node);
 
-  static native byte[] nodeOperator(long node);
+  static native long nodeName(long node);
 
-  /** Returns the provider that already has the node, or nothing. */
-  static native byte[] nodeProvider(long node);
+  static native long nodeDomain(long node);
+
+  static native long nodeOperator(long node);
+
+  /** Returns the name of the provider that already has the node, which may be empty. */
+  static native long nodeProvider(long node);
 
   /** Returns the opset that introduced the version of the operator that the node uses. */
-  static native int nodeVersion(long node);
+  static native long nodeVersion(long node);
 
-  static native byte[] attributeName(long attribute);
+  static native long attributeName(long attribute);
 
   /** Returns an {@code OrtOpAttrType}. */
-  static native int attributeType(long attribute);
+  static native long attributeKind(long attribute);
 
   /** Returns numbers in native byte order, a string, or strings that each end in a zero byte. */
-  static native byte[] attributeValue(long attribute, int type);
+  static native byte[] attributeValue(long attribute, int kind);
 
-  static native byte[] valueName(long value);
+  /** Returns a new tensor, for the caller to {@link #release}. */
+  static native long attributeTensor(long attribute);
 
-  static native boolean valueIsConstant(long value);
+  static native long valueName(long value);
 
-  /** Returns a constant's tensor. */
+  static native long valueIsConstant(long value);
+
+  /** Returns whether a value is an initializer that a run may be given in place of the file's. */
+  static native long valueHasDefault(long value);
+
+  /** Returns an initializer's tensor. */
   static native long valueInitializer(long value);
 
   /** Returns a value's type, or 0 if it is unknown. */
@@ -70,7 +134,15 @@ final class Shim {
   /** Returns a type as that of a tensor, or 0 if it is another kind. */
   static native long typeAsTensor(long type);
 
-  static native int typeElement(long tensorType);
+  static native long typeElement(long tensorType);
+
+  static native boolean typeHasShape(long tensorType);
+
+  /** Returns the dimensions, with -1 for one that is not fixed. */
+  static native long[] typeSizes(long tensorType);
+
+  /** Returns the name of each dimension, which may be empty. */
+  static native long[] typeSymbols(long tensorType);
 
   /** Claims nodes, to be compiled as one. Their constants stay among its inputs. */
   static native void fuse(long support, long[] nodes);
@@ -81,10 +153,14 @@ final class Shim {
   /** Allocates the tensor of a running node's output. */
   static native long output(long context, int index, long[] shape);
 
-  static native int tensorType(long tensor);
+  /** Writes a tensor's element type, rank and dimensions, and returns the address of its data. */
+  static native long inspect(long tensor, long[] into);
 
-  static native long[] tensorShape(long tensor);
+  static native void release(long tensor);
 
-  /** Returns the tensor's own memory, which must be less than 2 GiB. */
-  static native ByteBuffer tensorBytes(long tensor);
+  /** Returns a view of onnxruntime's memory. */
+  static native ByteBuffer memory(long address, int size);
+
+  /** Reads the flag at an address. With the address 0, it is never set. */
+  static native boolean isSet(long flag);
 }

@@ -1,0 +1,157 @@
+package ai.rondo.internal.plugin;
+
+import ai.rondo.error.RondoException;
+import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
+import ai.rondo.graph.Extras;
+import ai.rondo.graph.Graph;
+import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.ValueType;
+import ai.rondo.internal.compile.Environment;
+import ai.rondo.internal.compile.SupportCheck;
+import ai.rondo.internal.schema.Domains;
+import ai.rondo.internal.schema.Schemas;
+import ai.rondo.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A graph or subgraph that onnxruntime offers, in Rondo's terms.
+ *
+ * <p>onnxruntime offers a node's subgraphs before the node, when nothing says yet whether Rondo
+ * will take the node whole. So Rondo claims inside them as in any graph, and this class puts the
+ * nodes of each such partition back when it reads the node around them.
+ */
+final class HostGraph {
+  final List<HostNode> nodes;
+  final Set<String> outputs;
+  final boolean isMain;
+
+  /** The inputs whose declared shapes onnxruntime holds each run to. */
+  final Set<String> checkedInputs;
+
+  private final Map<String, Integer> opsets = new LinkedHashMap<>();
+  private final Environment environment = Environment.plain();
+  private final Map<String, FusedNode> compiled;
+  private final boolean entersSubgraphs;
+
+  /**
+   * Reads a graph.
+   *
+   * @param compiled the partitions so far, by the names of their fused nodes
+   * @param entersSubgraphs whether a node that has subgraphs may count as runnable
+   */
+  HostGraph(long graph, Map<String, FusedNode> compiled, boolean entersSubgraphs) {
+    this.compiled = compiled;
+    this.entersSubgraphs = entersSubgraphs;
+    long[] imports = Shim.graphOpsets(graph);
+    for (int i = 0, count = imports.length / 2; i < count; i++) {
+      opsets.put(Shim.text(imports[i]), (int) imports[count + i]);
+    }
+    // In a later opset, Rondo still runs the operators that have not changed since its own.
+    opsets.computeIfPresent("", (domain, opset) -> Math.min(opset, Schemas.MAX_OPSET));
+    opsets.put(Domains.RONDO, 1);
+    isMain = Shim.graphParent(graph) == 0;
+    checkedInputs = isMain ? Set.copyOf(HostValue.names(Shim.graphInputs(graph))) : Set.of();
+    outputs = Set.copyOf(HostValue.names(Shim.graphOutputs(graph)));
+    nodes = Arrays.stream(Shim.graphNodes(graph)).mapToObj(this::offered).toList();
+  }
+
+  /** Returns a model of a part of this graph. */
+  Model model(Graph part) {
+    Model model = Model.of(part, Schemas.MAX_OPSET);
+    return new Model(model.irVersion(), opsets, part, List.of(), model.metadata(), model.extras());
+  }
+
+  private HostNode offered(long handle) {
+    List<HostValue> reads =
+        Stream.of(Shim.nodeInputs(handle), Shim.nodeCaptures(handle))
+            .flatMap(values -> HostValue.readAll(values).stream())
+            .toList();
+    List<HostValue> results = HostValue.readAll(Shim.nodeOutputs(handle));
+    List<String> inner = new ArrayList<>();
+    try {
+      Node node = read(handle, inner);
+      Graph alone = new Graph("", List.of(), List.of(), Map.of(), List.of(node), Extras.none());
+      // No other provider can run Rondo's own operators, so their faults are left for the load.
+      boolean runnable =
+          node.domain().equals(Domains.RONDO)
+              || new SupportCheck(model(alone), environment).allProblems().isEmpty();
+      return new HostNode(handle, node, reads, results, runnable, inner);
+    } catch (RondoException | OutOfMemoryError notForRondo) {
+      return new HostNode(handle, wiring(handle), reads, results, false, List.of());
+    }
+  }
+
+  /** Returns a node without its attributes. */
+  static Node wiring(long handle) {
+    return new Node(
+        Shim.text(Shim.nodeName(handle)),
+        Shim.text(Shim.nodeDomain(handle)),
+        Shim.text(Shim.nodeOperator(handle)),
+        "",
+        HostValue.names(Shim.nodeInputs(handle)),
+        HostValue.names(Shim.nodeOutputs(handle)),
+        Map.of(),
+        Extras.none());
+  }
+
+  /** Returns a node whole, or throws if it is taken, or has a version or type that Rondo lacks. */
+  private Node read(long handle, List<String> inner) {
+    Node node = wiring(handle);
+    long[] subgraphs = Shim.nodeSubgraphs(handle);
+    boolean known =
+        Schemas.find(node.domain(), node.opType(), opsets.getOrDefault(node.domain(), 0))
+            .filter(schema -> schema.version() == Shim.nodeVersion(handle))
+            .isPresent();
+    if (!known
+        || !Shim.text(Shim.nodeProvider(handle)).isEmpty()
+        || (subgraphs.length > 0 && !entersSubgraphs)
+        || Stream.of(Shim.nodeInputs(handle), Shim.nodeOutputs(handle))
+            .flatMap(values -> HostValue.readAll(values).stream())
+            .anyMatch(value -> value.type() instanceof ValueType.Unsupported)) {
+      throw new UnsupportedModelException(node.label() + " stays with onnxruntime");
+    }
+    Map<String, Attribute> attributes = HostAttributes.of(handle);
+    for (int i = 0, count = subgraphs.length / 2; i < count; i++) {
+      attributes.put(Shim.text(subgraphs[i]), Attribute.of(body(subgraphs[count + i], inner)));
+    }
+    return node.withAttributes(attributes);
+  }
+
+  private Graph body(long graph, List<String> inner) {
+    List<Node> body = new ArrayList<>();
+    for (long handle : Shim.graphNodes(graph)) {
+      String name = Shim.text(Shim.nodeName(handle));
+      FusedNode partition = compiled.get(name);
+      if (partition != null) {
+        inner.add(name);
+        body.addAll(partition.nodes());
+      } else {
+        body.add(read(handle, inner));
+      }
+    }
+    Map<String, Tensor> initializers = new LinkedHashMap<>();
+    for (HostValue value : HostValue.readAll(Shim.graphInitializers(graph))) {
+      initializers.put(value.name(), value.initializer().toTensor());
+    }
+    return new Graph(
+        "",
+        declared(Shim.graphInputs(graph)),
+        declared(Shim.graphOutputs(graph)),
+        initializers,
+        body,
+        Extras.none());
+  }
+
+  private static List<ValueInfo> declared(long[] values) {
+    return HostValue.readAll(values).stream().map(HostValue::withShape).toList();
+  }
+}
