@@ -34,6 +34,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>ai.rondo</groupId>
+      <artifactId>rondo-onnxruntime</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

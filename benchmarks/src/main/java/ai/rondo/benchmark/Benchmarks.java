@@ -18,7 +18,6 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.DefaultParser;
 import org.apache.commons.cli.Option;
@@ -146,10 +145,11 @@ public final class Benchmarks {
     List<Column.Description> descriptions = columns.stream().map(Column::describe).toList();
     descriptions.forEach(column -> out.println("- " + column.title() + ": " + column.details()));
     List<String> titles = descriptions.stream().map(Column.Description::title).toList();
-    Map<Boolean, List<Row>> inIntegers =
-        rows.stream()
-            .collect(Collectors.partitioningBy(row -> row.id().startsWith(PrecisionRows.GROUP)));
-    for (Row row : inIntegers.getOrDefault(false, List.of())) {
+    List<SideTable> sideTables =
+        List.of(new ProviderRows(), new PrecisionRows(forks.models(), forks.openVino()));
+    List<Row> main = new ArrayList<>(rows);
+    sideTables.forEach(table -> main.removeAll(rowsOf(table, rows)));
+    for (Row row : main) {
       measure(row, columns, forks::duel).ifPresent(line -> print(line, titles));
     }
     silero.ifPresent(
@@ -165,7 +165,8 @@ public final class Benchmarks {
     columns.stream()
         .filter(Column::nativeKernels)
         .findFirst()
-        .ifPresent(column -> printPrecisions(inIntegers.getOrDefault(true, List.of()), column));
+        .ifPresent(
+            column -> sideTables.forEach(table -> print(table, rowsOf(table, rows), column)));
     if (ids.contains(ALLOCATION)) {
       out.printf(
           Locale.ROOT,
@@ -181,11 +182,14 @@ public final class Benchmarks {
     return complete;
   }
 
-  private void printPrecisions(List<Row> rows, Column column) {
-    PrecisionRows table = new PrecisionRows(forks.models(), forks.openVino());
+  private static List<Row> rowsOf(SideTable table, List<Row> rows) {
+    return rows.stream().filter(row -> row.id().startsWith(table.group())).toList();
+  }
+
+  private void print(SideTable table, List<Row> rows, Column column) {
     List<Line> measured = new ArrayList<>();
     if (!rows.isEmpty()) {
-      out.println("\n" + PrecisionRows.head());
+      out.println("\n" + table.head());
     }
     for (Row row : rows) {
       for (Line line : measure(row, List.of(column), forks::duel).stream().toList()) {
@@ -193,7 +197,7 @@ public final class Benchmarks {
         out.println(table.line(line, column));
       }
     }
-    table.means(measured, column).forEach(out::println);
+    table.summary(measured, column).forEach(out::println);
   }
 
   private List<Row> rows() {

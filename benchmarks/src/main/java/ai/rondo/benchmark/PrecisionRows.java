@@ -18,8 +18,8 @@ import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 
 /** The rows that time layers and models in integers, and their own table, which has the errors. */
-final class PrecisionRows {
-  static final String GROUP = "precision/";
+final class PrecisionRows implements SideTable {
+  private static final String GROUP = "precision/";
 
   private static final String FLOAT = "Rondo in float";
   private static final String BFLOAT16 = Rows.OPENVINO + " in bfloat16";
@@ -145,13 +145,20 @@ final class PrecisionRows {
             .orElse(0);
   }
 
-  static String head() {
+  @Override
+  public String group() {
+    return GROUP;
+  }
+
+  @Override
+  public String head() {
     List<String> cells = new ArrayList<>(List.of("work", "time", "error"));
     cells.addAll(RIVALS);
     return Table.row(cells) + "\n|---|" + "--:|".repeat(cells.size() - 1);
   }
 
-  String line(Line line, Column column) {
+  @Override
+  public String line(Line line, Column column) {
     Outcome outcome = line.in(column);
     double error = Objects.requireNonNull(errors.get(line.id())).getAsDouble();
     String time = Double.isNaN(outcome.nanos()) ? "" : Latency.format(outcome.nanos());
@@ -163,7 +170,8 @@ final class PrecisionRows {
   }
 
   /** Returns the geometric means over the models up to the end of each folder. */
-  List<String> means(List<Line> lines, Column column) {
+  @Override
+  public List<String> summary(List<Line> lines, Column column) {
     List<String> means = new ArrayList<>();
     List<Line> timed = new ArrayList<>();
     for (List<String> folder : ModelRows.idsByFolder(models)) {

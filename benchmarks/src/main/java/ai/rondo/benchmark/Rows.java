@@ -60,6 +60,7 @@ final class Rows {
         "LSTM stream step, H 128, after long silence",
         "the same on noise",
         () -> new Duel(StreamStep.afterSilence(), new StreamStep()));
+    all.rows.addAll(ProviderRows.rows(models));
     all.rows.addAll(new PrecisionRows(models, openVino).rows());
     return all.rows;
   }

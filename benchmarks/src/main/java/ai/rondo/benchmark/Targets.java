@@ -16,7 +16,7 @@ final class Targets {
           + "|together/(dtln_stage1|plc_nsnet2|b2w_locomotion_lstm)|int8/together-.*|cold/silero";
 
   /** The ids of the rows that it needs. */
-  static final Pattern ROWS = Pattern.compile(ModelRows.GROUP + ".*|" + SHOWN);
+  static final Pattern ROWS = Pattern.compile("(plugin/)?" + ModelRows.GROUP + ".*|" + SHOWN);
 
   private final List<String> rows = new ArrayList<>();
   private final List<Column> columns;

@@ -1,11 +1,14 @@
 package ai.rondo.benchmark;
 
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
 import ai.rondo.conformance.CrossCheck;
 import ai.rondo.conformance.Engine;
 import ai.rondo.conformance.Tolerance;
 import ai.rondo.graph.Model;
+import ai.rondo.internal.reference.OrtModel;
 import ai.rondo.internal.reference.PinnedRun;
 import ai.rondo.models.Conversions;
 import ai.rondo.tensor.ElementType;
@@ -90,10 +93,15 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
    * Returns a call with default optimisations. Passing through native memory makes the same copies.
    */
   Supplier<?> onnxruntime() {
+    return onnxruntime(this::setThreads);
+  }
+
+  /** Returns such a call, on a session with other options. */
+  Supplier<?> onnxruntime(OrtModel.Setup setup) {
     Engine.Instance instance =
         Engine.onnxruntime()
             .withoutGuards()
-            .withSetup(setup -> setup.setIntraOpNumThreads(options.threads()))
+            .withSetup(setup::apply)
             .load(Conversions.portable(model));
     requireRight(instance.run(inputs));
     return new Duel.Holding(() -> instance.run(inputs), instance::close);
@@ -101,7 +109,12 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
 
   /** Returns a call of onnxruntime that makes no copy at all. */
   Supplier<?> pinned() {
-    PinnedRun pinned = PinnedRun.of(Conversions.portable(model), inputs, options.threads());
+    return pinned(this::setThreads);
+  }
+
+  /** Returns such a call, on a session with other options. */
+  Supplier<?> pinned(OrtModel.Setup setup) {
+    PinnedRun pinned = PinnedRun.of(Conversions.portable(model), inputs, setup);
     requireRight(pinned.outputs());
     return new Duel.Holding(
         () -> {
@@ -121,6 +134,10 @@ record Work(Model model, Map<String, Tensor> inputs, SessionOptions options, Tol
       throw new Refusal("OpenVINO disagrees on " + e.getMessage());
     }
     return new Duel.Holding(peer::run, peer::close);
+  }
+
+  void setThreads(OrtSession.SessionOptions host) throws OrtException {
+    host.setIntraOpNumThreads(options.threads());
   }
 
   void requireRight(Map<String, ? extends Value> outputs) {

@@ -28,8 +28,13 @@ public final class PinnedRun implements Runnable, AutoCloseable {
    * @throws UnsupportedModelException if an input or output is not a tensor, and so can't be pinned
    */
   public static PinnedRun of(Model model, Map<String, ? extends Value> inputs, int threads) {
-    PinnedRun run =
-        new PinnedRun(new OrtModel(model, options -> options.setIntraOpNumThreads(threads)));
+    return of(model, inputs, options -> options.setIntraOpNumThreads(threads));
+  }
+
+  /** Does the same with other options. */
+  public static PinnedRun of(
+      Model model, Map<String, ? extends Value> inputs, OrtModel.Setup setup) {
+    PinnedRun run = new PinnedRun(new OrtModel(model, setup));
     try {
       inputs.forEach(
           (name, value) -> run.inputs.put(name, run.model.toNative(tensor(name, value))));
