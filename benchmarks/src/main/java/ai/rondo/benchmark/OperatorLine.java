@@ -37,7 +37,8 @@ import java.util.stream.Stream;
  * <pre>
  * f[M,4C]        An input of noise. Without brackets its shape is [1,C,L]. The letter is f for
  *                floats from -1 to 1, w for small ones, p for positive ones, g for those over 1,
- *                i for indices, b for bool, u for uint8, s for int8 or t for text.
+ *                i for indices, j for those of int32, b for bool,
+ *                u for uint8, s for int8 or t for text.
  * F[M,4C]        The same as a constant.
  * 2  0.5  {1,L}  A constant of int64 or float. u:128 has another type, and ?2 is an input.
  * -  _           An omitted input, and the output of the node before.
@@ -175,7 +176,7 @@ final class OperatorLine {
           case 'w' -> new double[] {-0.125, 0.125};
           case 'p' -> new double[] {0.1, 1};
           case 'g' -> new double[] {1, 9};
-          case 'i' -> new double[] {0, 8};
+          case 'i', 'j' -> new double[] {0, 8};
           case 'b' -> new double[] {0, 2};
           case 'u' -> new double[] {0, 256};
           case 's' -> new double[] {-64, 64};
@@ -196,6 +197,7 @@ final class OperatorLine {
   private static ElementType type(char letter) {
     return switch (letter) {
       case 'i' -> ElementType.INT64;
+      case 'j' -> ElementType.INT32;
       case 'b' -> ElementType.BOOL;
       case 'u' -> ElementType.UINT8;
       case 's' -> ElementType.INT8;

@@ -7,6 +7,7 @@ import static ai.rondo.tensor.ElementType.INT8;
 import static ai.rondo.tensor.ElementType.UINT16;
 import static ai.rondo.tensor.ElementType.UINT8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.rondo.Session;
@@ -190,6 +191,22 @@ class ContribAgreementTest extends QuantizedDraws {
             .assertAgrees();
       }
     }
+  }
+
+  @Test
+  void theOldNameOfFusedMatMul() {
+    Agreement.node(MS + "TransposeMatMul", 12)
+        .input(reals(-1, 1, 2, 4, 3), reals(-1, 1, 4, 5))
+        .attribute("transA", Attribute.of(1))
+        .assertAgrees();
+  }
+
+  @Test
+  void aLayoutForOneProcessorIsRefusedWithTheWayOut() {
+    graph = new GraphBuilder("blocked", 17);
+    output(fed(reals(0, 1, 1, 8, 2, 2)).apply("com.microsoft.nchwc::ReorderInput"), FLOAT);
+    assertThatThrownBy(() -> Session.open(graph.buildModel()))
+        .hasMessageContainingAll("com.microsoft.nchwc", "ORT_ENABLE_EXTENDED");
   }
 
   @Test

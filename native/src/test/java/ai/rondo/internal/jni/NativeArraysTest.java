@@ -65,6 +65,22 @@ class NativeArraysTest {
     }
   }
 
+  @Test
+  void expAndSigmoidReachTheSubnormalNumbers() {
+    float[] x = new float[2000];
+    for (int i = 0; i < x.length; i++) {
+      x[i] = -86.95f - i / 100f;
+    }
+    for (Op op : new Op[] {Op.EXP, Op.SIGMOID}) {
+      float[] y = new float[x.length];
+      Native.onCopies(m -> kernels.map(op, 0, 0, m.of(x), 0, m.of(y), 0, y.length));
+      for (int i = 0; i < x.length; i++) {
+        double exact = Math.exp(x[i]);
+        assertThat((double) y[i]).isCloseTo(exact, within(6e-7 * exact + 0.5 * Float.MIN_VALUE));
+      }
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void rowsOfEveryLengthGiveTheScalarResults(Op op) {

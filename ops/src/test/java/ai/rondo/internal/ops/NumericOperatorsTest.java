@@ -75,6 +75,16 @@ class NumericOperatorsTest {
   }
 
   @Test
+  void subnormalResultsKeepTheirLogarithms() {
+    Tensor x = floats(-88, -95, 0);
+    for (String operator : List.of("Exp", "Sigmoid", "Softplus", "Softmax")) {
+      assertThat(Arrays.copyOf(run("Log", run(operator, x)).toFloatArray(), 2))
+          .as(operator)
+          .containsExactly(new float[] {-88, -95}, within(1e-3f));
+    }
+  }
+
+  @Test
   void extremesKeepTheirLimits() {
     Tensor x = floats(-INFINITY, -1e20f, -50, 50, 1e20f, INFINITY);
     assertThat(run("Erf", x)).isEqualTo(floats(-1, -1, -1, 1, 1, 1));

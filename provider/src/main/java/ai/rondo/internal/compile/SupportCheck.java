@@ -115,7 +115,12 @@ public final class SupportCheck {
     if (environment.operators().custom(node, opsets) != null || !checkOpset(node, opsets)) {
       return;
     }
-    if (environment.operators().schema(node, opsets) == null) {
+    if (node.domain().equals("com.microsoft.nchwc")) {
+      problems.add(
+          "the domain com.microsoft.nchwc is not supported, since its weights are laid out for one"
+              + " processor; use the original model, or have onnxruntime save it at the level"
+              + " ORT_ENABLE_EXTENDED");
+    } else if (environment.operators().schema(node, opsets) == null) {
       boolean inOtherOpsets = !Schemas.versions(node.operator()).isEmpty();
       String operator =
           node.operator() + (inOtherOpsets ? " at opset " + opsets.get(node.domain()) : "");

@@ -30,12 +30,18 @@ public final class Lowerings {
    */
   private static @Nullable Function<Site, List<Wire>> find(String operator) {
     return switch (operator) {
+      case "com.microsoft::Attention" -> BertFusions::attention;
       case "com.microsoft::BiasGelu" -> FloatFusions::biasGelu;
+      case "com.microsoft::EmbedLayerNormalization" -> BertFusions::embedding;
       case "com.microsoft::FastGelu" -> FloatFusions::fastGelu;
       case "com.microsoft::FusedConv" -> FloatFusions::conv;
       case "com.microsoft::FusedGemm" -> FloatFusions::gemm;
-      case "com.microsoft::FusedMatMul" -> FloatFusions::matMul;
+      case "com.microsoft::FusedMatMul", "com.microsoft::TransposeMatMul" -> FloatFusions::matMul;
+      case "com.microsoft::MatMulBnb4" -> PackedProducts::coded;
+      case "com.microsoft::MatMulNBits" -> PackedProducts::linear;
       case "com.microsoft::NhwcMaxPool" -> QuantizedWindows::maxPool;
+      case "com.microsoft::QAttention" -> BertFusions::quantizedAttention;
+      case "com.microsoft::QEmbedLayerNormalization" -> BertFusions::quantizedEmbedding;
       case "com.microsoft::QLinearAdd" -> site -> QuantizedFusions.binary(site, "Add");
       case "com.microsoft::QLinearAveragePool" -> QuantizedWindows::averagePool;
       case "com.microsoft::QLinearConcat" -> QuantizedFusions::concat;

@@ -16,10 +16,12 @@ import ai.rondo.internal.plan.Failures;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.ElementType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What a lowering sees of a node, and where it emits the nodes that take its place. */
 final class Site extends Emitter {
@@ -64,6 +66,22 @@ final class Site extends Emitter {
     return graph().wire(node.input(input));
   }
 
+  /** Returns an integer attribute, and refuses any value but these. */
+  long choice(String name, long... supported) {
+    long value = attributes.getLong(name);
+    if (Arrays.stream(supported).noneMatch(choice -> choice == value)) {
+      throw new UnsupportedModelException(
+          "%s %s is not supported, expected one of %s"
+              .formatted(name, value, Arrays.toString(supported)));
+    }
+    return value;
+  }
+
+  /** Returns an input's element type, or null if that cannot be told. */
+  @Nullable ElementType elementType(int input) {
+    return patch.index().elementType(node.input(input));
+  }
+
   /** Adds an optional input, such as a bias, to a value. */
   Wire plusOptional(Wire value, int input) {
     return has(input) ? value.add(x(input)) : value;
@@ -77,7 +95,7 @@ final class Site extends Emitter {
 
   /** Returns a scalar of an input's element type: a constant, if that type can be told. */
   Wire scalarLike(double value, int input) {
-    ElementType type = patch.index().elementType(node.input(input));
+    ElementType type = elementType(input);
     return type == null ? scalar(value, x(input)) : scalar(value, type);
   }
 
