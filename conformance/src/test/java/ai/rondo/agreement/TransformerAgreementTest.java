@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -74,6 +75,31 @@ class TransformerAgreementTest extends QuantizedDraws {
               FLOAT);
         };
     assertThat(check(10, Agreement.FLOAT, Agreement.FLOAT, product))
+        .isSubsetOf("MatMul", "Identity");
+  }
+
+  @Test
+  void largeWeightsAreUnpackedAtLoadToo() {
+    Runnable products =
+        () -> {
+          Map<String, Attribute> attributes = packing(320, 256);
+          Wire x = fed(reals(-0.1, 0.1, 2, 320));
+          Wire zeros = weight(bytes(UINT8, 256, 10));
+          output(
+              x.apply(
+                  MS + "MatMulNBits",
+                  attributes,
+                  weight(bytes(UINT8, 256, 20, 8)),
+                  scale(256, 20),
+                  zeros),
+              FLOAT);
+          attributes.put("quant_type", Attribute.of(1));
+          output(
+              x.apply(
+                  MS + "MatMulBnb4", attributes, weight(bytes(UINT8, 256 * 160)), scale(256 * 20)),
+              FLOAT);
+        };
+    assertThat(check(1, Agreement.FLOAT, Agreement.FLOAT, products))
         .isSubsetOf("MatMul", "Identity");
   }
 

@@ -1,10 +1,12 @@
 package ai.rondo.internal.lower;
 
 import ai.rondo.error.UnsupportedModelException;
+import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
+import java.util.Map;
 
 /**
  * onnxruntime's products whose weights [N, K] have a few bits each, packed into bytes, and a scale
@@ -45,8 +47,6 @@ final class PackedProducts {
     int rows = site.attributes().getSize("N", 1);
     int depth = site.attributes().getSize("K", 1);
     Wire levels = site.slice(fields(site, site.x(1), bits, true).reshape(rows, -1), 1, 0, depth);
-    Wire weights = site.castLike(levels, site.x(2)).transpose(1, 0);
-    Wire blocks = site.has(4) ? site.slice(site.x(4), 0, 0, depth) : blocks(site, weights);
     Wire zeros = site.scalarLike(1 << (bits - 1), 2);
     if (site.has(3)) {
       ElementType type = site.elementType(3);
@@ -55,11 +55,20 @@ final class PackedProducts {
             "the type of zero_points cannot be told, expected an initializer or a declared input");
       }
       Wire given = type == ElementType.UINT8 ? fields(site, site.x(3), bits, true) : site.x(3);
-      zeros =
-          site.castLike(given, site.x(2)).reshape(rows, -1).transpose(1, 0).apply("Gather", blocks);
+      zeros = byWeight(site, site.castLike(given, site.x(2)), rows, depth);
     }
-    Wire scales = site.x(2).reshape(rows, -1).transpose(1, 0).apply("Gather", blocks);
-    return List.of(site.plusOptional(site.x(0).matMul(weights.sub(zeros).mul(scales)), 5));
+    Wire weights =
+        site.castLike(levels, site.x(2)).sub(zeros).mul(byWeight(site, site.x(2), rows, depth));
+    return List.of(site.plusOptional(site.x(0).matMul(weights.transpose(1, 0)), 5));
+  }
+
+  /** Gives each weight its block's value. The input {@code g_idx} may say which block that is. */
+  private static Wire byWeight(Site site, Wire byBlock, int rows, int depth) {
+    Wire spread =
+        site.has(4)
+            ? byBlock.reshape(rows, -1).apply("Gather", Map.of("axis", Attribute.of(1)), site.x(4))
+            : repeated(site, byBlock).reshape(rows, -1);
+    return site.slice(spread, 1, 0, depth);
   }
 
   /** MatMulBnb4: the blocks run on across rows, and a weight is its code's value times a scale. */
@@ -68,19 +77,21 @@ final class PackedProducts {
     Tensor table = Tensor.of(CODES[(int) site.choice("quant_type", 0, 1)], 16);
     int rows = site.attributes().getSize("N", 1);
     int depth = site.attributes().getSize("K", 1);
-    Wire codes =
-        site.slice(fields(site, site.x(1), 4, false).reshape(-1), 0, 0, (long) rows * depth);
+    long count = (long) rows * depth;
+    Wire codes = site.slice(fields(site, site.x(1), 4, false).reshape(-1), 0, 0, count);
     Wire values =
         site.graph().constant("codes", table).apply("Gather", site.cast(codes, ElementType.INT64));
-    Wire weights =
-        site.castLike(values, site.x(2)).mul(site.x(2).apply("Gather", blocks(site, values)));
-    return List.of(site.x(0).matMul(weights.reshape(rows, depth).transpose(1, 0)));
+    Wire scales = site.slice(repeated(site, site.x(2)).reshape(-1), 0, 0, count);
+    Wire weights = site.castLike(values, scales).mul(scales).reshape(rows, depth);
+    return List.of(site.x(0).matMul(weights.transpose(1, 0)));
   }
 
-  /** Returns the block of each position along a value's first axis. */
-  private static Wire blocks(Site site, Wire value) {
-    int size = site.attributes().getSize("block_size", 1);
-    return site.indices(value).div(site.scalar(size, ElementType.INT64));
+  /** Repeats each value for a block. It is a Mul, which is folded however large its result is. */
+  private static Wire repeated(Site site, Wire byBlock) {
+    Wire size = site.graph().ints(site.attributes().getSize("block_size", 1));
+    return byBlock
+        .reshape(-1, 1)
+        .mul(site.castLike(site.filled(size, 1, ElementType.FLOAT), byBlock));
   }
 
   /** Cuts bytes into fields of so many bits, and returns those as floats, a row for each byte. */
