@@ -125,6 +125,15 @@ class RaisedCellsTest {
 
   @ParameterizedTest
   @EnumSource
+  void theUnusedImportsThatOnnxruntimeSavesChangeNothing(Spelling spelling) {
+    Network network = Network.of(spelling, 0, false);
+    Model saved = network.model.withOpset("ai.onnx.preview.training", 1);
+    assertThat(recurrences(raised(saved))).isEqualTo(network.nodes);
+    assertThat(recurrences(Cells.forFile(saved))).isEqualTo(network.nodes);
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aNearMissIsNotRaisedAndStreamsIfItIsALoop(Spelling spelling) {
     for (int seed = 0; seed < SEEDS; seed++) {
       Network network = Network.of(spelling, seed, true);

@@ -34,7 +34,7 @@ final class Signs {
     List<Tensor> constants = new ArrayList<>();
     boolean loop = false;
     boolean shared = false;
-    boolean backwardPass = model.opsets().containsKey(GradientNodes.DOMAIN);
+    boolean backwardPass = false;
     for (Node node : graph.nodes()) {
       switch (node.operator()) {
         case "Scan" -> loop = true;
@@ -50,14 +50,22 @@ final class Signs {
             constants.add(constant);
           }
         }
-        default ->
-            backwardPass |=
-                node.domain().equals(Domains.RONDO)
-                    && Description.of(node).rule() == AxisRule.OPAQUE;
+        default -> backwardPass |= belongsToBackwardPass(node);
       }
     }
     // A backward pass reads the gates of every step, so nothing could be dropped.
     loops = loop && !backwardPass;
     sharedWeights = shared && !backwardPass;
+  }
+
+  /**
+   * An expanded Gradient node starts with a FillLike. The import of its domain is no sign, since
+   * onnxruntime lists every domain that it knows.
+   */
+  private static boolean belongsToBackwardPass(Node node) {
+    return node.domain().equals(GradientNodes.DOMAIN)
+        || (node.domain().equals(Domains.RONDO)
+            && (node.opType().equals("FillLike")
+                || Description.of(node).rule() == AxisRule.OPAQUE));
   }
 }
