@@ -10,22 +10,29 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import ai.onnxruntime.OrtSession;
+import ai.rondo.NodeProfile;
 import ai.rondo.Session;
 import ai.rondo.SessionStream;
+import ai.rondo.conformance.Engine;
 import ai.rondo.conformance.Tolerance;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
+import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
+import ai.rondo.io.ModelFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -199,6 +206,39 @@ class ContribAgreementTest extends QuantizedDraws {
         .input(reals(-1, 1, 2, 4, 3), reals(-1, 1, 4, 5))
         .attribute("transA", Attribute.of(1))
         .assertAgrees();
+  }
+
+  /** The cell is spelled as PyTorch's default exporter does, with three axes throughout. */
+  @Test
+  void anUnrolledCellIsRaisedAfterOnnxruntimeOptimisedIt(@TempDir Path folder) {
+    graph = new GraphBuilder("unrolled", 17);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "4", "2", "3"));
+    Wire sums = x.matMul(weight(reals(-1, 1, 3, 5))).add(weight(reals(-1, 1, 5)));
+    Wire recurrent = weight(reals(-1, 1, 5, 5));
+    Wire bias = weight(reals(-1, 1, 5));
+    Wire h = weight(Tensor.zeros(FLOAT, 1, 2, 5));
+    for (Wire step : graph.op("Split", Map.of(), 4, List.of(sums))) {
+      h = h.matMul(recurrent).add(bias).add(step).tanh();
+    }
+    output(h, FLOAT);
+    Model model = graph.buildModel();
+    Path file = folder.resolve("basic.onnx");
+    Map<String, Tensor> inputs = Map.of("x", reals(-1, 1, 4, 2, 3));
+    Engine.onnxruntime()
+        .withSetup(
+            options -> {
+              options.setOptimizationLevel(OrtSession.SessionOptions.OptLevel.BASIC_OPT);
+              options.setOptimizedModelFilePath(file.toString());
+            })
+        .run(model, inputs);
+
+    Model optimised = ModelFiles.read(file);
+    assertThat(optimised.graph().nodes()).map(Node::opType).contains("Gemm", "Reshape");
+    assertThat(Session.open(optimised).profile(inputs, 1))
+        .map(NodeProfile::operator)
+        .containsOnlyOnce("RNN")
+        .doesNotContain("Tanh");
+    Agreement.assertAgrees(optimised, model, inputs, Agreement.FLOAT);
   }
 
   @Test

@@ -133,9 +133,12 @@ public final class Cells {
       return model;
     }
     Signs signs = new Signs(model);
-    return signs.loops || signs.sharedWeights
-        ? new Cells(model, environment, anyLoop).raise(signs.sharedWeights, tied)
-        : model;
+    if (!signs.loops && !signs.sharedWeights) {
+      return model;
+    }
+    Model restored = signs.sharedWeights ? FlatProducts.restored(model, environment) : model;
+    Model raised = new Cells(restored, environment, anyLoop).raise(signs.sharedWeights, tied);
+    return raised.equals(restored) ? model : raised;
   }
 
   private Model raise(boolean unrolled, Map<String, String> tied) {
