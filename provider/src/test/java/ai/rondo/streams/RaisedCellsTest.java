@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import ai.rondo.RunOptions;
 import ai.rondo.Session;
 import ai.rondo.SessionOptions;
+import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueInfo;
@@ -217,6 +218,29 @@ class RaisedCellsTest {
       RunOptions options = RunOptions.defaults().withOutputs(List.of(nodes.get(i).output(0), "y"));
       assertClose(session.run(inputs, options), written.run(inputs, options));
     }
+  }
+
+  /** onnxruntime orders nodes so, with what reads the early steps after the last one. */
+  @Test
+  void aChainIsRaisedWholeWhateverTheOrderOfItsReaders() {
+    Layers out = new Layers(new Random(1), 18, "5", "2", "4");
+    Wire w = out.weights(4, 4);
+    Wire r = out.weights(4, 4);
+    Wire h = out.weights(2, 4);
+    List<Wire> steps = new ArrayList<>();
+    for (int t = 0; t < Spelling.STEPS; t++) {
+      h = out.select(out.x, t).matMul(w).add(h.matMul(r)).tanh();
+      steps.add(h);
+    }
+    for (int t = Spelling.STEPS - 1; t >= 0; t--) {
+      steps.set(t, steps.get(t).unsqueeze(0));
+    }
+    Model model =
+        out.finish(
+            out.graph().op("Concat", Map.of("axis", Attribute.of(0)), steps.toArray(Wire[]::new)));
+    assertThat(recurrences(raised(model))).containsExactly("RNN");
+    Map<String, Tensor> inputs = Map.of("x", Feeding.random(new Random(1), 5, 2, 4));
+    assertClose(Session.open(model).run(inputs), Session.open(model, AS_WRITTEN).run(inputs));
   }
 
   @Test

@@ -64,7 +64,7 @@ final class UnrolledCells {
     Map<Part, Chain> byLastStep = new HashMap<>();
     for (int i = terms.size() - 1; i >= 0; i--) {
       Term term = terms.get(i);
-      Chain chain = term.isData() ? Unfit.attempt(() -> chainTo(parts.source(term))) : null;
+      Chain chain = term.isData() ? Unfit.attempt(() -> chainEndingIn(term)) : null;
       if (chain != null) {
         byLastStep.put(parts.source(term), chain);
         chain.links().forEach(link -> claimed.add(link.step().output()));
@@ -104,9 +104,13 @@ final class UnrolledCells {
     return raised;
   }
 
-  /** Returns the longest chain that ends in a value. */
-  private Chain chainTo(Part output) {
-    require(!claimed.contains(output));
+  /**
+   * Returns the longest chain that ends in a value. A mere view of a value ends none: it may come
+   * after the later steps, which would cut their chain short.
+   */
+  private Chain chainEndingIn(Term term) {
+    Part output = parts.source(term);
+    require(output.equals(Part.of(term)) && !claimed.contains(output));
     CellStep last = known(CellStep.giving(output, algebra));
     return known(
         last.operands().stream()
