@@ -11,6 +11,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.SupportCheck;
+import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.schema.Domains;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
@@ -64,10 +65,18 @@ final class HostGraph {
     nodes = Arrays.stream(Shim.graphNodes(graph)).mapToObj(this::offered).toList();
   }
 
-  /** Returns a model of a part of this graph. */
+  /**
+   * Returns a model of a part of this graph. Of all that onnxruntime imports, it keeps what it
+   * uses.
+   */
   Model model(Graph part) {
-    Model model = Model.of(part, Schemas.MAX_OPSET);
-    return new Model(model.irVersion(), opsets, part, List.of(), model.metadata(), model.extras());
+    Model model = Model.of(part, opsets.getOrDefault("", Schemas.MAX_OPSET));
+    for (Node node : Graphs.allNodes(part)) {
+      if (!model.opsets().containsKey(node.domain())) {
+        model = model.withOpset(node.domain(), opsets.getOrDefault(node.domain(), 1));
+      }
+    }
+    return model;
   }
 
   private HostNode offered(long handle) {
