@@ -113,6 +113,10 @@ NATIVE(jbyteArray, sessionSetting, jlong options, jstring key) {
 
 NATIVE(jint, sessionThreads, jlong options) { return session_threads(POINTER(options)); }
 
+NATIVE(jboolean, sessionHasInitializer, jlong options, jlong name) {
+  return has_initializer(POINTER(options), POINTER(name));
+}
+
 NATIVE(jboolean, typeHasShape, jlong type) {
   return ort->TensorTypeAndShape_HasShape(POINTER(type));
 }
@@ -182,6 +186,6 @@ BIND(SCALARS(SCALAR_METHOD) LISTS(LIST_METHOD) METHOD(connect, "()V"), METHOD(te
      METHOD(createDomain, "(Ljava/lang/String;)V"),
      METHOD(addPlaceholder, "(Ljava/lang/String;[I[I)V"),
      METHOD(sessionSetting, "(JLjava/lang/String;)[B"), METHOD(sessionThreads, "(J)I"),
-     METHOD(typeHasShape, "(J)Z"), METHOD(attributeValue, "(JI)[B"), METHOD(fuse, "(J[J)V"),
-     METHOD(input, "(JI)J"), METHOD(output, "(JI[J)J"), METHOD(inspect, "(J[J)J"),
-     METHOD(release, "(J)V"))
+     METHOD(sessionHasInitializer, "(JJ)Z"), METHOD(typeHasShape, "(J)Z"),
+     METHOD(attributeValue, "(JI)[B"), METHOD(fuse, "(J[J)V"), METHOD(input, "(JI)J"),
+     METHOD(output, "(JI[J)J"), METHOD(inspect, "(J[J)J"), METHOD(release, "(J)V"))

@@ -12,6 +12,8 @@ enum {
   ERROR_IN_PROVIDER = 11,
   DEVICE_CPU = 0,
   MEMORY_DEFAULT = 0,
+  ALLOCATOR_DEVICE = 0,
+  ELEMENT_FLOAT = 1,
   PARAMETER_OPTIONAL = 1,
 };
 
@@ -30,6 +32,7 @@ typedef struct OrtKernelContext OrtKernelContext;
 typedef struct OrtKernelInfo OrtKernelInfo;
 typedef struct OrtKeyValuePairs OrtKeyValuePairs;
 typedef struct OrtLogger OrtLogger;
+typedef struct OrtMemoryInfo OrtMemoryInfo;
 typedef struct OrtNode OrtNode;
 typedef struct OrtNodeComputeContext OrtNodeComputeContext;
 typedef struct OrtNodeComputeInfo OrtNodeComputeInfo;
@@ -53,24 +56,30 @@ typedef struct OrtTensorTypeAndShapeInfo OrtShape;
   F(0, OrtStatus *, CreateStatus, unsigned, const char *)                                          \
   F(2, const char *, GetErrorMessage, const OrtStatus *)                                           \
   F(10, OrtStatus *, CreateSessionOptions, OrtSessionOptions **)                                   \
+  F(12, OrtStatus *, CloneSessionOptions, const OrtSessionOptions *, OrtSessionOptions **)         \
   F(24, OrtStatus *, SetIntraOpNumThreads, OrtSessionOptions *, int)                               \
   F(26, OrtStatus *, CreateCustomOpDomain, const char *, OrtCustomOpDomain **)                     \
   F(27, OrtStatus *, CustomOpDomain_Add, OrtCustomOpDomain *, const OrtCustomOp *)                 \
   F(39, OrtStatus *, CreateRunOptions, OrtRunOptions **)                                           \
   F(46, OrtStatus *, RunOptionsSetTerminate, OrtRunOptions *)                                      \
   F(47, OrtStatus *, RunOptionsUnsetTerminate, OrtRunOptions *)                                    \
+  F(49, OrtStatus *, CreateTensorWithDataAsOrtValue, const OrtMemoryInfo *, void *, size_t,        \
+    const int64_t *, size_t, unsigned, OrtValue **)                                                \
   F(55, OrtStatus *, CastTypeInfoToTensorInfo, const OrtTypeInfo *, const OrtShape **)             \
   F(60, OrtStatus *, GetTensorElementType, const OrtShape *, unsigned *)                           \
   F(61, OrtStatus *, GetDimensionsCount, const OrtShape *, size_t *)                               \
   F(62, OrtStatus *, GetDimensions, const OrtShape *, int64_t *, size_t)                           \
   F(63, OrtStatus *, GetSymbolicDimensions, const OrtShape *, const char **, size_t)               \
+  F(69, OrtStatus *, CreateCpuMemoryInfo, int, int, OrtMemoryInfo **)                              \
   F(90, OrtStatus *, KernelContext_GetInput, const OrtKernelContext *, size_t, const OrtValue **)  \
   F(91, OrtStatus *, KernelContext_GetOutput, OrtKernelContext *, size_t, const int64_t *, size_t, \
     OrtValue **)                                                                                   \
   F(93, void, ReleaseStatus, OrtStatus *)                                                          \
+  F(94, void, ReleaseMemoryInfo, OrtMemoryInfo *)                                                  \
   F(96, void, ReleaseValue, OrtValue *)                                                            \
   F(97, void, ReleaseRunOptions, OrtRunOptions *)                                                  \
   F(100, void, ReleaseSessionOptions, OrtSessionOptions *)                                         \
+  F(150, OrtStatus *, AddInitializer, OrtSessionOptions *, const char *, const OrtValue *)         \
   F(238, OrtStatus *, GetSessionConfigEntry, const OrtSessionOptions *, const char *, char *,      \
     size_t *)                                                                                      \
   F(272, OrtStatus *, ReadOpAttr, const OrtOpAttr *, unsigned, void *, size_t, size_t *)           \

@@ -1,9 +1,9 @@
-// Reads two settings for which onnxruntime's interface has a setter but no getter. The shim calls
-// the setter on options of its own, and sees which byte changes. So it assumes no layout, and a
-// setting that it does not find counts as not given.
+// Reads the settings for which onnxruntime's interface has a setter but no getter.
 #include "shim.h"
 
-// Both lie in the first few hundred bytes of their options.
+// To find the thread count and the terminate flag, the shim calls the setter on options of its own,
+// and sees which byte changes. So it assumes no layout, and a setting that it does not find counts
+// as not given. Both lie in the first few hundred bytes.
 #define FARTHEST 512
 
 static int threads_at = -1, terminate_at = -1;
@@ -47,4 +47,25 @@ int session_threads(const OrtSessionOptions *options) {
 
 const volatile bool *terminate_flag(const OrtRunOptions *options) {
   return options && terminate_at >= 0 ? (const volatile bool *)options + terminate_at : NULL;
+}
+
+// onnxruntime refuses a second initializer of the same name, so this offers one to a copy.
+bool has_initializer(const OrtSessionOptions *options, const char *name) {
+  float element = 0;
+  OrtMemoryInfo *memory = NULL;
+  OrtValue *value = NULL;
+  OrtSessionOptions *copy = NULL;
+  OrtStatus *status = ort->CreateCpuMemoryInfo(ALLOCATOR_DEVICE, MEMORY_DEFAULT, &memory);
+  if (!status) {
+    status = ort->CreateTensorWithDataAsOrtValue(memory, &element, sizeof element, NULL, 0,
+                                                 ELEMENT_FLOAT, &value);
+  }
+  if (!status) status = ort->CloneSessionOptions(options, &copy);
+  if (!status) status = ort->AddInitializer(copy, name, value);
+  const bool refused = status;
+  ort->ReleaseStatus(status);
+  ort->ReleaseSessionOptions(copy);
+  ort->ReleaseValue(value);
+  ort->ReleaseMemoryInfo(memory);
+  return refused;
 }

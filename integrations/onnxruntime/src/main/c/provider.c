@@ -7,7 +7,8 @@
 
 typedef struct {
   Ep table;
-  jobject java;  // A SessionProvider.
+  jobject java;                // A SessionProvider.
+  OrtSessionOptions *options;  // A copy, which stays valid while onnxruntime offers its graphs.
 } Provider;
 
 typedef struct {
@@ -204,7 +205,9 @@ static OrtStatus *find_devices(OrtEpFactory *self, const OrtHardwareDevice *cons
 }
 
 static void release_provider(UNUSED OrtEpFactory *self, OrtEp *provider) {
-  if (provider) forget(((Provider *)provider)->java);
+  if (!provider) return;
+  forget(((Provider *)provider)->java);
+  ort->ReleaseSessionOptions(((Provider *)provider)->options);
   free(provider);
 }
 
@@ -221,15 +224,17 @@ static OrtStatus *create_in_java(const OrtSessionOptions *options, jobject *kept
                            "the class loader that added Rondo to these options has been unloaded");
 }
 
-static OrtStatus *create_provider(UNUSED OrtEpFactory *self,
+static OrtStatus *create_provider(OrtEpFactory *self,
                                   UNUSED const OrtHardwareDevice *const *hardware,
                                   UNUSED const OrtKeyValuePairs *const *metadata,
                                   UNUSED size_t count, const OrtSessionOptions *options,
                                   UNUSED const OrtLogger *logger, OrtEp **result) {
   Provider *provider = calloc(1, sizeof *provider);
-  OrtStatus *status = provider ? create_in_java(options, &provider->java) : out_of_memory();
+  OrtStatus *status =
+      provider ? ort->CloneSessionOptions(options, &provider->options) : out_of_memory();
+  if (!status) status = create_in_java(provider->options, &provider->java);
   if (status) {
-    free(provider);
+    release_provider(self, (OrtEp *)provider);
     return status;
   }
   provider->table.version = INTERFACE_VERSION;

@@ -47,3 +47,6 @@ int session_threads(const OrtSessionOptions *options);
 
 // Returns the flag that setTerminate sets, or NULL.
 const volatile bool *terminate_flag(const OrtRunOptions *options);
+
+// Returns whether addInitializer was given this name.
+bool has_initializer(const OrtSessionOptions *options, const char *name);

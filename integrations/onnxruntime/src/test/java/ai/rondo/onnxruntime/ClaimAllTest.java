@@ -4,7 +4,6 @@ import static ai.rondo.onnxruntime.Fixtures.H;
 import static ai.rondo.onnxruntime.Host.once;
 import static ai.rondo.tensor.ElementType.BOOL;
 import static ai.rondo.tensor.ElementType.FLOAT;
-import static ai.rondo.tensor.ElementType.INT64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.graph.Attribute;
@@ -188,17 +187,8 @@ class ClaimAllTest {
 
   /** Adds what the body gives to x, three times. */
   private Wire loop(Function<GraphBuilder, Wire> addend) {
-    GraphBuilder body = f.builder.subgraph("body");
-    body.input(ValueInfo.tensor("i", INT64));
-    body.output(body.input(ValueInfo.tensor("go", BOOL)), ValueInfo.tensor("again", BOOL));
+    GraphBuilder body = f.loopBody();
     body.output(body.input(f.declare("sum")).add(addend.apply(body)), f.declare("next"));
-    return f.node(
-        f.builder,
-        "Loop",
-        "loop",
-        Map.of("body", Attribute.of(body.build())),
-        f.builder.constant("trips", Tensor.of(new long[] {3})),
-        f.builder.constant("yes", Tensor.of(new boolean[] {true})),
-        f.x);
+    return f.loop(body, f.trips(3));
   }
 }

@@ -99,6 +99,26 @@ final class Fixtures {
         input);
   }
 
+  /** Starts a loop's body. The caller adds one carried value to its inputs and outputs. */
+  GraphBuilder loopBody() {
+    GraphBuilder body = builder.subgraph("body");
+    body.input(ValueInfo.tensor("i", ElementType.INT64));
+    body.output(
+        body.input(ValueInfo.tensor("go", ElementType.BOOL)),
+        ValueInfo.tensor("again", ElementType.BOOL));
+    return body;
+  }
+
+  /** Adds a loop whose carried value starts as x. */
+  Wire loop(GraphBuilder body, Wire trips) {
+    Wire yes = builder.constant("yes", Tensor.of(new boolean[] {true}));
+    return node(builder, "Loop", "loop", Map.of("body", Attribute.of(body.build())), trips, yes, x);
+  }
+
+  Wire trips(long count) {
+    return builder.constant("trips", Tensor.of(new long[] {count}));
+  }
+
   ValueInfo declare(String name) {
     return ValueInfo.of(name, new ValueType.OfTensor(type, null));
   }

@@ -61,6 +61,36 @@ class HostOptionsTest {
     }
   }
 
+  @Test
+  void usesAnAddedInitializerInsideASubgraph() throws OrtException {
+    Tensor added = f.random(1, H, H);
+    Model model = loopOverAnRnn(f.random(1, H, H));
+    try (OrtSession.SessionOptions options = new OrtSession.SessionOptions();
+        OnnxTensor weight = hosted(added)) {
+      options.addInitializer("inner", weight);
+      assertThat(inPlugin(model, options))
+          .containsExactly(onRondo(loopOverAnRnn(added)), within(1e-6f));
+    }
+  }
+
+  /** Returns a loop of one trip, whose body holds its own weight. */
+  private static Model loopOverAnRnn(Tensor weight) {
+    Fixtures g = new Fixtures(FLOAT);
+    GraphBuilder body = g.loopBody();
+    Wire w = body.constant("inner", weight);
+    Wire y =
+        g.node(
+            body,
+            "RNN",
+            "rnn",
+            Map.of("hidden_size", Attribute.of(H)),
+            body.input(g.declare("state")),
+            w,
+            w);
+    body.output(y.squeeze(1), g.declare("next"));
+    return g.model(g.loop(body, g.trips(1)));
+  }
+
   /** The default is a weight, packed once. What is fed must be read anew in every run. */
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
@@ -99,21 +129,10 @@ class HostOptionsTest {
   @Test
   @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void theTerminateFlagStopsAnEndlessLoopAndOnlyItsOwnRun() throws Exception {
-    GraphBuilder body = f.builder.subgraph("body");
-    body.input(ValueInfo.tensor("i", ElementType.INT64));
-    body.output(
-        body.input(ValueInfo.tensor("go", ElementType.BOOL)),
-        ValueInfo.tensor("again", ElementType.BOOL));
+    GraphBuilder body = f.loopBody();
     body.output(body.input(f.declare("state")).tanh(), f.declare("next"));
     Wire trips = f.builder.input(ValueInfo.tensor("trips", ElementType.INT64));
-    Model model =
-        f.model(
-            f.builder.op(
-                "Loop",
-                Map.of("body", Attribute.of(body.build())),
-                trips,
-                f.builder.constant("yes", Tensor.of(new boolean[] {true})),
-                f.x));
+    Model model = f.model(f.loop(body, trips));
     try (OrtSession.SessionOptions options = new OrtSession.SessionOptions();
         OrtSession.RunOptions stoppable = new OrtSession.RunOptions();
         OnnxTensor input = hosted(x);

@@ -14,7 +14,6 @@ import ai.rondo.conformance.Engine;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
-import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.Wire;
 import ai.rondo.models.Conversions;
 import ai.rondo.onnxruntime.RondoProvider.Claim;
@@ -151,20 +150,10 @@ class RondoProviderTest {
 
   @Test
   void runsInsideALoopOnOuterValues() {
-    GraphBuilder body = f.builder.subgraph("body");
-    body.input(ValueInfo.tensor("i", ElementType.INT64));
-    body.output(
-        body.input(ValueInfo.tensor("go", ElementType.BOOL)),
-        ValueInfo.tensor("again", ElementType.BOOL));
+    GraphBuilder body = f.loopBody();
     Wire state = body.input(f.declare("state"));
     body.output(f.sru(body, "sru", state).squeeze(1), f.declare("next"));
-    Wire y =
-        f.builder.op(
-            "Loop",
-            Map.of("body", Attribute.of(body.build())),
-            f.builder.constant("trips", Tensor.of(new long[] {3})),
-            f.builder.constant("yes", Tensor.of(new boolean[] {true})),
-            f.x);
+    Wire y = f.loop(body, f.trips(3));
     assertThat(host.run(f.model(y), Claim.NEEDED, f.inputs()))
         .containsExactly(new Partition(List.of(SRU), 3));
   }

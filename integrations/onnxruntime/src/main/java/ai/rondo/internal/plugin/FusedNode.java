@@ -47,10 +47,12 @@ final class FusedNode {
   /** Where onnxruntime holds the file's value of each weight that a run may replace. */
   private final Map<String, Long> defaults = new HashMap<>();
 
+  /** The weights that the first run must hold against those of the file. */
+  private final List<String> unconfirmed = new ArrayList<>();
+
   private Model model;
   private @Nullable LoadedModel loaded;
   private @Nullable Node fused;
-  private boolean weightsConfirmed;
 
   /** Copies the group's weights. */
   FusedNode(Group group, HostGraph graph, SessionOptions options) {
@@ -63,6 +65,9 @@ final class FusedNode {
     for (HostValue value : group.inputs()) {
       if (value.constant()) {
         weights.put(value.name(), value.initializer().toTensor());
+        if (graph.isAdded(value)) {
+          unconfirmed.add(value.name());
+        }
         continue;
       }
       inputs.add(declare(value, graph));
@@ -71,6 +76,7 @@ final class FusedNode {
         if (Shapes.size(initializer.shape()) >= LEAST_DEFAULT) {
           weights.put(value.name(), initializer.toTensor());
           defaults.put(value.name(), initializer.address());
+          unconfirmed.add(value.name());
         }
       }
     }
@@ -127,10 +133,7 @@ final class FusedNode {
       return idle.pop();
     }
     Node node = Objects.requireNonNull(fused);
-    if (!weightsConfirmed) {
-      confirmWeights(context, node);
-      weightsConfirmed = true;
-    }
+    confirmWeights(context, node);
     return new Crossing(load(), Graphs.names(model.graph().inputs()), defaults, node);
   }
 
@@ -141,24 +144,21 @@ final class FusedNode {
    */
   private void confirmWeights(long context, Node node) {
     Map<String, Tensor> weights = new LinkedHashMap<>(model.graph().initializers());
-    model
-        .graph()
-        .initializers()
-        .forEach(
-            (name, compiled) -> {
-              HostTensor host =
-                  new HostTensor(name).at(Shim.input(context, node.inputs().indexOf(name)));
-              Tensor used = host.toTensor();
-              Long address = defaults.get(name);
-              if (address != null && (address != host.address() || !used.equals(compiled))) {
-                defaults.remove(name);
-                weights.remove(name);
-                loaded = null;
-              } else if (!used.equals(compiled)) {
-                weights.put(name, used);
-                loaded = null;
-              }
-            });
+    for (String name : unconfirmed) {
+      HostTensor host = new HostTensor(name).at(Shim.input(context, node.inputs().indexOf(name)));
+      Tensor used = host.toTensor();
+      boolean same = used.equals(weights.get(name));
+      Long address = defaults.get(name);
+      if (address != null && (address != host.address() || !same)) {
+        weights.remove(name);
+        loaded = null;
+      } else if (!same) {
+        weights.put(name, used);
+        loaded = null;
+      }
+    }
+    defaults.keySet().retainAll(weights.keySet());
+    unconfirmed.clear();
     model = model.withGraph(model.graph().withInitializers(weights));
   }
 }

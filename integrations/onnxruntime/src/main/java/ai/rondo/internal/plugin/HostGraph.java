@@ -40,6 +40,7 @@ final class HostGraph {
 
   private final Map<String, Integer> opsets = new LinkedHashMap<>();
   private final Environment environment = Environment.plain();
+  private final long sessionOptions;
   private final Map<String, FusedNode> compiled;
   private final boolean entersSubgraphs;
 
@@ -49,7 +50,9 @@ final class HostGraph {
    * @param compiled the partitions so far, by the names of their fused nodes
    * @param entersSubgraphs whether a node that has subgraphs may count as runnable
    */
-  HostGraph(long graph, Map<String, FusedNode> compiled, boolean entersSubgraphs) {
+  HostGraph(
+      long graph, long sessionOptions, Map<String, FusedNode> compiled, boolean entersSubgraphs) {
+    this.sessionOptions = sessionOptions;
     this.compiled = compiled;
     this.entersSubgraphs = entersSubgraphs;
     long[] imports = Shim.graphOpsets(graph);
@@ -77,6 +80,11 @@ final class HostGraph {
       }
     }
     return model;
+  }
+
+  /** Returns whether {@code addInitializer} replaces an initializer. Only a run shows with what. */
+  boolean isAdded(HostValue initializer) {
+    return Shim.sessionHasInitializer(sessionOptions, Shim.valueName(initializer.handle()));
   }
 
   private HostNode offered(long handle) {
@@ -149,6 +157,10 @@ final class HostGraph {
     }
     Map<String, Tensor> initializers = new LinkedHashMap<>();
     for (HostValue value : HostValue.readAll(Shim.graphInitializers(graph))) {
+      // Only a partition inside the subgraph is passed the added weight, so the node must stay.
+      if (isAdded(value)) {
+        throw new UnsupportedModelException("addInitializer replaces " + value.name());
+      }
       initializers.put(value.name(), value.initializer().toTensor());
     }
     return new Graph(

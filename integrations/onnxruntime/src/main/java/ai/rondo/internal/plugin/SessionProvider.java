@@ -11,6 +11,9 @@ import java.util.Objects;
 
 /** The provider of one onnxruntime session. */
 final class SessionProvider {
+  /** A copy of the {@code OrtSessionOptions}, which lives as long as this provider. */
+  private final long sessionOptions;
+
   private final Settings settings;
 
   /** The groups of the latest claim, by the id of each of their nodes. */
@@ -19,8 +22,9 @@ final class SessionProvider {
   /** The partitions, by the names of their fused nodes. */
   private final Map<String, FusedNode> compiled = new LinkedHashMap<>();
 
-  SessionProvider(Settings settings) {
-    this.settings = settings;
+  SessionProvider(long sessionOptions) {
+    this.sessionOptions = sessionOptions;
+    settings = Settings.read(sessionOptions);
     showPartitions();
   }
 
@@ -30,7 +34,8 @@ final class SessionProvider {
    */
   void claim(long handle, long support) {
     boolean all = settings.scope() == Settings.Scope.ALL;
-    HostGraph graph = new HostGraph(handle, compiled, all && ShimLibrary.passesCaptures());
+    HostGraph graph =
+        new HostGraph(handle, sessionOptions, compiled, all && ShimLibrary.passesCaptures());
     Claims claims = new Claims(graph);
     List<Group> groups = all ? loadable(claims.all(), graph) : List.of();
     if (groups.isEmpty()) {

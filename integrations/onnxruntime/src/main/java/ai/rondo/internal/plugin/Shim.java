@@ -17,7 +17,7 @@ final class Shim {
   // may have relocated them.
 
   static Object create(long sessionOptions) {
-    return new SessionProvider(Settings.read(sessionOptions));
+    return new SessionProvider(sessionOptions);
   }
 
   static void claim(Object provider, long graph, long support) {
@@ -62,6 +62,9 @@ final class Shim {
 
   /** Returns what {@code setIntraOpNumThreads} was given, or 0. */
   static native int sessionThreads(long options);
+
+  /** Returns whether {@code addInitializer} was given a name. */
+  static native boolean sessionHasInitializer(long options, long name);
 
   /** Returns the nodes, each after those that it reads. */
   static native long[] graphNodes(long graph);
