@@ -21,6 +21,7 @@ import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,6 +138,19 @@ class ClaimAllTest {
     Model crossing = inside.withGraph(graph.withOutputs(List.of(graph.outputs().get(0), sequence)));
     assertThat(host.engine(Claim.ALL).run(crossing, f.inputs())).containsKey(steps.name());
     assertThat(host.partitions()).containsExactly(once("GRU \"gru\""));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {16, 2048})
+  void aLargeStaticallyQuantisedLayerStaysWithOnnxruntime(int columns) {
+    Wire scale = f.builder.constant("scale", Tensor.of(new float[] {1f / 64}).reshape());
+    Wire zero = f.builder.constant("zero", Tensor.zeros(ElementType.INT8));
+    long[] levels = new Random(1).longs(H * columns, -64, 64).toArray();
+    Wire w = f.builder.constant("bytes", Tensor.of(levels, H, columns).cast(ElementType.INT8));
+    Wire x = f.x.apply("QuantizeLinear", scale, zero).apply("DequantizeLinear", scale, zero);
+    Model model = f.model(x.matMul(w.apply("DequantizeLinear", scale, zero)), f.layer("GRU", f.x));
+    List<String> claimed = host.run(model, Claim.ALL, f.inputs()).get(0).nodes();
+    assertThat(claimed).contains("GRU \"gru\"").hasSize(columns == 16 ? 5 : 1);
   }
 
   @Test

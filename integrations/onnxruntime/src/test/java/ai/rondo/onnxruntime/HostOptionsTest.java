@@ -171,17 +171,6 @@ class HostOptionsTest {
   }
 
   @Test
-  void keepsTheOptimizersThatTheProgramHasDisabledOff() throws OrtException {
-    String key = "optimization.disable_specified_optimizers";
-    try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
-      options.addConfigEntry(key, "ConstantFolding");
-      RondoProvider.addTo(options);
-      assertThat(options.getConfigEntries().get(key).split(";", -1))
-          .contains("ConstantFolding", "MatMulAddFusion");
-    }
-  }
-
-  @Test
   void onnxruntimeRefusesToSaveAModelWithClaimedNodes(@TempDir Path folder) throws OrtException {
     Model model = f.model(f.layer("RNN", f.x));
     try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {

@@ -2,7 +2,6 @@ package ai.rondo.internal.plugin;
 
 import ai.rondo.graph.Node;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.schema.AxisRule;
 import ai.rondo.internal.schema.Description;
@@ -49,6 +48,9 @@ final class Claims {
 
   /** Returns groups of all that Rondo runs, less the islands that are not worth the crossing. */
   List<Group> all() {
+    if (ByteLayers.abound(graph)) {
+      return needed(/* allRecurrent= */ true);
+    }
     BitSet claimed = new BitSet();
     positions.forEach((node, position) -> claimed.set(position, node.runnable()));
     while (true) {
@@ -80,15 +82,7 @@ final class Claims {
   }
 
   private static boolean isWorthCrossing(Group island) {
-    List<Node> nodes =
-        island.nodes().stream()
-            .flatMap(
-                host ->
-                    Stream.concat(
-                        Stream.of(host.node()),
-                        Graphs.subgraphs(host.node()).stream()
-                            .flatMap(body -> Graphs.allNodes(body).stream())))
-            .toList();
+    List<Node> nodes = HostNode.withNested(island.nodes());
     return nodes.stream().anyMatch(node -> isOwn(node) || stepsThroughTime(node))
         || nodes.size() >= NODES_PER_CROSSING * (1 + island.crossings());
   }

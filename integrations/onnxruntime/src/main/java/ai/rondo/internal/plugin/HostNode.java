@@ -1,7 +1,11 @@
 package ai.rondo.internal.plugin;
 
+import ai.rondo.graph.Extras;
+import ai.rondo.graph.Graph;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Graphs;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One of onnxruntime's nodes.
@@ -19,4 +23,10 @@ record HostNode(
     List<HostValue> reads,
     List<HostValue> results,
     boolean runnable,
-    List<String> inner) {}
+    List<String> inner) {
+  /** Returns some nodes, with those of their subgraphs. */
+  static List<Node> withNested(List<HostNode> hosts) {
+    List<Node> nodes = hosts.stream().map(HostNode::node).toList();
+    return Graphs.allNodes(new Graph("", List.of(), List.of(), Map.of(), nodes, Extras.none()));
+  }
+}

@@ -17,14 +17,6 @@ public final class ShimLibrary {
   /** The first that is known to pass a claimed node the values which its subgraphs read. */
   private static final String PASSES_CAPTURES = "1.29";
 
-  private static final String DISABLED_OPTIMIZERS = "optimization.disable_specified_optimizers";
-
-  /**
-   * onnxruntime rewrites a graph before it offers it. These two rewrites serve its own kernels, but
-   * hide unrolled cells from Rondo, and add conversions to a quantised model.
-   */
-  private static final String HARMFUL_OPTIMIZERS = "MatMulAddFusion;QDQPropagationTransformer";
-
   /** The name by which onnxruntime knows this class loader's copy. */
   private static @Nullable String registered;
 
@@ -43,10 +35,6 @@ public final class ShimLibrary {
   public static void addTo(OrtSession.SessionOptions options, Settings settings)
       throws OrtException {
     String vendor = register();
-    if (settings.scope() == Settings.Scope.ALL) {
-      String already = options.getConfigEntries().getOrDefault(DISABLED_OPTIMIZERS, "");
-      options.addConfigEntry(DISABLED_OPTIMIZERS, HARMFUL_OPTIMIZERS + ";" + already);
-    }
     options.addExecutionProvider(
         OrtEnvironment.getEnvironment().getEpDevices().stream()
             .filter(device -> device.getEpVendor().equals(vendor))
