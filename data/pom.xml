@@ -10,7 +10,7 @@
 
   <artifactId>rondo-data</artifactId>
   <name>Rondo data</name>
-  <description>Tables, time series and audio from files; batches, epochs and forecasts.</description>
+  <description>Tables and time series from files; batches, epochs and forecasts.</description>
 
   <properties>
     <module.name>ai.rondo.data</module.name>

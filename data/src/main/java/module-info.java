@@ -1,4 +1,4 @@
-/** Tables, time series and audio from files; batches, epochs and forecasts. */
+/** Tables and time series from files; batches, epochs and forecasts. */
 @SuppressWarnings({
   "module", // The modules that share the internals are built after this one.
   "requires-automatic" // The text decoder has no module descriptor.
@@ -7,10 +7,8 @@ module ai.rondo.data {
   requires transitive ai.rondo.models;
   requires com.google.gson;
   requires guessencoding;
-  requires java.desktop;
   requires org.apache.commons.csv;
 
-  exports ai.rondo.audio;
   exports ai.rondo.data;
   exports ai.rondo.internal.csv to
       ai.rondo.cli;

@@ -1,10 +1,11 @@
-/** Sessions, streams, gradients and training. */
+/** Sessions, streams, audio, gradients and training. */
 @SuppressWarnings("module") // The modules that share the internals are built after this one.
 module ai.rondo.provider {
   requires transitive ai.rondo.onnx;
   requires ai.rondo.ops;
 
   exports ai.rondo;
+  exports ai.rondo.audio;
   exports ai.rondo.training;
   exports ai.rondo.internal.cells to
       ai.rondo.models,
@@ -22,6 +23,8 @@ module ai.rondo.provider {
   exports ai.rondo.internal.ports to
       ai.rondo.data,
       ai.rondo.conformance,
+      ai.rondo.cli;
+  exports ai.rondo.internal.steps to
       ai.rondo.cli;
   exports ai.rondo.internal.trainer to
       ai.rondo.data;

@@ -215,7 +215,8 @@ public final class Session {
    * pairs are carried. {@link #stream(Map)} recognizes most such models. This is for one that it
    * takes for a model of sequences, such as one that is fed overlapping windows of any length.
    *
-   * @param outputToInput for each output that is a state, the input that takes it
+   * @param outputToInput for each output that is a state, the input that takes it; with none, each
+   *     step stands alone
    * @param initialStates the first values of any of the states, by input name; they are copied
    * @since 0.3.0
    */

@@ -65,6 +65,12 @@ final class ModelRows {
         "Silero, a frame of each of " + SileroCalls.COUNT + " streams with stepAll",
         Rows.PINNED + ", as one batch",
         () -> SileroCalls.duel(work.get()));
+    rows.addDuel(
+        "silero/calls",
+        "Silero, %d ms of %d calls, from µ-law packets to segments"
+            .formatted(PhoneCalls.MILLIS, SileroCalls.COUNT),
+        "the model's steps alone",
+        () -> PhoneCalls.duel(work.get()));
     String plain = "Silero, one frame, without the vector module";
     rows.add("plain/silero", plain, BOTH, work, Trait.NO_VECTOR_MODULE);
   }

@@ -196,7 +196,7 @@ final class Arguments {
 
   /** Returns a time that is given in seconds. */
   Duration seconds(String option, double fallback) {
-    return Duration.ofNanos((long) (real(option, fallback) * 1e9));
+    return Duration.ofNanos(Math.round(real(option, fallback) * 1e9));
   }
 
   static int toInteger(String option, String value, int least) {

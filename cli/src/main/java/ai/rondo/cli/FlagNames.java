@@ -15,6 +15,17 @@ final class FlagNames {
   /** A key is {@code Class.method}, or a whole call if the flag spells the argument differently. */
   static final Map<String, String> FLAGS =
       Map.ofEntries(
+          entry("AudioOptions.withContext", "--context"),
+          entry("AudioOptions.withFrame", "--frame"),
+          entry("AudioOptions.withInputs", "--input NAME=FILE"),
+          entry("AudioOptions.withOutputs", "--fetch"),
+          entry("AudioOptions.withRate", "--rate"),
+          entry("AudioOptions.withStates", "--state OUT=IN"),
+          entry("AudioOptions.withStft", "--stft"),
+          entry("AudioOptions.withWindow(SQRT_HANN)", "--window sqrt-hann"),
+          entry("AudioOptions.withWindows", "--windows"),
+          entry("AudioOptions.withoutState", "--stateless"),
+          entry("AudioOptions.withoutStft", "--stft none"),
           entry("Conversions.exposeStates", "`rondo convert --streaming`"),
           entry("Conversions.quantize", "`rondo convert --quantize`"),
           entry("CsvOptions.withColumns", "--columns"),

@@ -64,6 +64,8 @@ class ArchitectureTest {
       internal.ports
       internal.stream
       . internal.session
+      internal.steps
+      audio
       internal.trainer
       training
       internal.weights
@@ -77,7 +79,6 @@ class ArchitectureTest {
       internal.time
       internal.table
       data internal.fit internal.forecast
-      audio
       internal.timing
       internal.reference
       conformance internal.cases

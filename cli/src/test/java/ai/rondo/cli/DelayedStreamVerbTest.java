@@ -3,6 +3,7 @@ package ai.rondo.cli;
 import static ai.rondo.tensor.ElementType.FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.rondo.audio.WavReader;
 import ai.rondo.audio.WavWriter;
 import ai.rondo.cli.Commands.Result;
 import ai.rondo.graph.Attribute;
@@ -85,12 +86,19 @@ class DelayedStreamVerbTest {
   }
 
   @Test
-  void zerosFillALastStack() {
+  void noRowIsMadeFromValuesThatTheFileLacks() {
     output("y", digits(2, 0, 1).transpose(0, 2, 1).reshape(0, -1, 2));
     Result result = rondo("stream @m.onnx --csv @s.csv");
-    assertThat(result.out().lines())
-        .containsExactly("row,y[0],y[1]", "1,1,12", "3,123,234", "5,345,450");
-    assertThat(result.err()).contains("1 rows of zeros");
+    assertThat(result.out().lines()).containsExactly("row,y[0],y[1]", "1,1,12", "3,123,234");
+    assertThat(result.err()).contains("cannot end at this length");
+    WavWriter.write(folder.resolve("a.wav"), 1, List.of(new float[] {0, 0.5f, 0}).iterator());
+    result = rondo("stream @m.onnx --wav @a.wav");
+    assertThat(result.out().lines()).containsExactly("seconds,y[0],y[1]", "0,0,0.5");
+    assertThat(result.err()).contains("cannot end at this length");
+    rondo("stream @m.onnx --csv @s.csv --rate 1 --output @b.wav");
+    try (WavReader written = WavReader.open(folder.resolve("b.wav"))) {
+      assertThat(written.seconds()).isEqualTo(5);
+    }
   }
 
   @Test

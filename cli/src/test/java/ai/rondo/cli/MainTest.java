@@ -121,6 +121,13 @@ class MainTest {
   }
 
   @Test
+  void aTableThatDoesNotFitNamesTheWaysOut() throws IOException {
+    Files.writeString(folder.resolve("x.csv"), "a,b,c\n1,2,3\n4,5,6\n");
+    assertThat(rondo("run @/model.onnx --input x=@/x.csv")).isEqualTo(2);
+    assertThat(err).contains("2 rows and 3 columns", "--columns", "--shape");
+  }
+
+  @Test
   void aConversionThatWouldChangeTheDataIsRefused() {
     TensorFiles.write(Tensor.of(new double[] {1, 1e300}, 1, 2), folder.resolve("x.npy"));
     assertThat(rondo("run @/model.onnx --input x=@/x.npy")).isEqualTo(2);

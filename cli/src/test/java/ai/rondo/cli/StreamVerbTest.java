@@ -203,6 +203,41 @@ class StreamVerbTest {
   }
 
   @Test
+  void aContextIsNeverSeenTwice() throws IOException {
+    Model hidden = NetworkBuilder.features(1).recurrent(RecurrentStack.gru(3)).lastStep().build();
+    Files.writeString(folder.resolve("s.csv"), "a\n1\n2\n");
+    for (Model model : List.of(hidden, Conversions.exposeStates(hidden))) {
+      ModelFiles.write(model, folder.resolve("gru.onnx"));
+      String wayOut = model.equals(hidden) ? "--stateless" : "--windows";
+      for (String source : List.of("--csv @s.csv", "--wav @a.wav")) {
+        String line = "stream @gru.onnx " + source + " --frame 1 --context 1";
+        assertThat(rondo(line).code()).isEqualTo(2);
+        assertThat(rondo(line).err()).contains("context twice", wayOut);
+        assertThat(rondo(line + " " + wayOut).code()).isZero();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Mul", "MatMul"})
+  void anUnrolledCellIsNeverTakenForAModelWithoutState(String product) {
+    GraphBuilder graph = new GraphBuilder("unrolled", 17);
+    int steps = product.equals("Mul") ? 4 : 2;
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "1", "" + steps));
+    Wire decay = graph.constant("decay", Tensor.of(new float[] {0.5f}, 1, 1));
+    Wire state = decay;
+    for (int t = 0; t < steps; t++) {
+      Wire step = x.apply("Slice", graph.ints(t), graph.ints(t + 1), graph.ints(1));
+      state = state.add(step).apply(product, decay).apply("Sin");
+    }
+    graph.output(state, ValueInfo.undeclared("y"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("u.onnx"));
+    assertThat(rondo("stream @u.onnx --wav @a.wav").code()).isEqualTo(2);
+    assertThat(rondo("stream @u.onnx --wav @a.wav").err()).contains("--stateless");
+    assertThat(rondo("stream @u.onnx --wav @a.wav --stateless").code()).isZero();
+  }
+
+  @Test
   void mistakesAreNamedAndNothingIsWritten() {
     Map.of(
             "stream @m.onnx --output @no.wav", "one of --wav and --csv",
@@ -210,7 +245,7 @@ class StreamVerbTest {
             "stream @m.onnx --wav @m.onnx --frame 2", "is not a WAV file",
             "stream @m.onnx --wav @a.wav --frame 2 --output @a.wav", "a file of its own",
             "stream @m.onnx --wav @a.wav --frame 2 --context 1 --output @no.wav",
-                "the frame's 2 samples",
+                "3 values for every 2 samples",
             "stream @m.onnx --wav @a.wav --frame 9 --output @no.csv", "at least one frame of 9",
             "stream @m.onnx --wav @a.wav --frame 2 --stateless", "--state OUT=IN pairs a state",
             "run @m.onnx --input x=@a.wav", "rondo stream MODEL --wav")

@@ -21,7 +21,10 @@ public final class JazzerTarget {
     Path folder = Path.of(args[1]);
     Format format =
         Stream.<Format.Source[]>of(
-                TensorFormat.values(), SessionFormat.values(), WeightFormat.values())
+                TensorFormat.values(),
+                SessionFormat.values(),
+                SoundFormat.values(),
+                WeightFormat.values())
             .flatMap(Arrays::stream)
             .filter(source -> source.toString().equalsIgnoreCase(args[0]))
             .findFirst()

@@ -8,7 +8,8 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.csv.StringTables;
 import ai.rondo.internal.ports.Ports;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.ports.TableShapes;
+import ai.rondo.internal.tensor.Tensors;
 import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
@@ -65,9 +66,7 @@ public record InputFiles(
     Tensor found = text ? readTable(file, input, declared.elementType()) : TensorFiles.read(file);
     try {
       Tensor shaped =
-          found.reshape(
-              shape.orElseGet(
-                  () -> text ? TableShapes.fit(found.shape(), ports.of(input)) : found.shape()));
+          found.reshape(shape.orElseGet(() -> text ? fit(found.shape(), input) : found.shape()));
       Tensor converted = Tensors.convert(shaped, declared.elementType());
       if (text) {
         notes.accept(file + ": read as " + converted + " for input \"" + input.name() + "\"");
@@ -128,5 +127,14 @@ public record InputFiles(
     return TableShapes.rowsAreSamples(table.columns().size(), ports.of(input))
         ? table.values()
         : table.valuesByDate();
+  }
+
+  private int[] fit(int[] table, ValueInfo input) {
+    try {
+      return TableShapes.fit(table, ports.of(input));
+    } catch (InvalidDataException e) {
+      throw new InvalidDataException(
+          e.getMessage() + "; --columns chooses columns, and --shape states the shape", e);
+    }
   }
 }

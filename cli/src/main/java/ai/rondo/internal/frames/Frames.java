@@ -1,68 +1,101 @@
 package ai.rondo.internal.frames;
 
+import ai.rondo.SessionStream;
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.internal.steps.FloatQueue;
+import ai.rondo.internal.steps.StepInputs;
+import ai.rondo.internal.steps.Steps;
+import ai.rondo.internal.steps.Track;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.Map;
-import java.util.function.LongConsumer;
+import java.util.function.Consumer;
 
-/** Takes a stream through a source. Each frame is preceded by its context: the rows before it. */
+/** Takes a stream through a table. Each frame is preceded by its context: the rows before it. */
 public final class Frames {
-  /** The most rows of zeros that are tried in order to reach a length that the model takes. */
-  private static final int MOST_ADDED = 4096;
-
-  private final Steps stream;
+  private final Steps steps;
+  private final SessionStream stream;
+  private final boolean delayed;
   private final StepInputs inputs;
   private final Source source;
   private final int frame;
   private final int[] shape;
   private final double[] values;
-  private final LongConsumer progress;
+  private final FloatQueue samples = new FloatQueue();
   private long start;
   private int filled;
-  private int added;
-  private boolean finished;
+  private boolean whole = true;
 
-  /**
-   * Starts before the first frame, whose context is zeros.
-   *
-   * @param progress is told how many rows have been read
-   */
-  public Frames(
-      Steps stream,
-      StepInputs inputs,
-      Source source,
-      int frame,
-      int context,
-      LongConsumer progress) {
-    this.stream = stream;
+  /** Starts before the first frame, whose context is zeros. */
+  public Frames(Steps steps, StepInputs inputs, Source source, int frame, int context) {
+    this.steps = steps;
     this.inputs = inputs;
     this.source = source;
     this.frame = frame;
-    this.progress = progress;
+    steps.checkContext(context, inputs);
+    stream = steps.newStream();
+    delayed = !steps.timing().isImmediate();
     shape = inputs.shape(Shapes.dimension((long) frame + context), source.width());
     values = new double[Shapes.size(shape)];
   }
 
-  /** Returns the rows in a whole frame. */
-  public int frame() {
-    return frame;
+  /** Returns the number of rows that have been read. */
+  public long rows() {
+    return start + filled;
   }
 
-  /** Returns the number of rows before the current frame. */
-  public long start() {
-    return start;
+  /** Returns false if the last rows make no whole frame, and so have no line. */
+  public boolean isWhole() {
+    return whole;
   }
 
-  /** Returns how many rows of the current frame the source has filled; the rest are zeros. */
-  public int filled() {
-    return filled;
+  /** Lays out the results of the next frame, and returns false once the table has ended. */
+  public boolean feed(Layout layout) {
+    advance();
+    if (filled == frame || (delayed && filled > 0)) {
+      layout.accept(start, step());
+      return true;
+    }
+    Map<String, Tensor> held = delayed ? Steps.tryToFinish(stream) : Map.of();
+    whole = filled == 0 && held != null;
+    if (held != null && !held.isEmpty()) {
+      layout.accept(start, held);
+    }
+    return false;
   }
 
-  /** Reads the next frame, and returns how many rows it has. */
-  int advance() {
+  /**
+   * Gives the next frame's audio, and returns false once the table has ended. Silence completes the
+   * last frame, and what answers it is cut off.
+   */
+  public boolean feedAudio(Consumer<float[]> audio) {
+    advance();
+    if (filled > 0) {
+      give(step(), delayed ? Long.MAX_VALUE : rows(), audio);
+    } else if (delayed) {
+      Runnable silence =
+          () -> {
+            whole = false;
+            give(stepOn(new double[source.width()], 1), rows(), audio);
+          };
+      Map<String, Tensor> held = Steps.finishAudio(stream, silence);
+      give(held, whole ? Long.MAX_VALUE : rows(), audio);
+    }
+    return filled > 0;
+  }
+
+  private void give(Map<String, Tensor> results, long length, Consumer<float[]> audio) {
+    Track.ofSamples(Track.of(steps.select(results), steps.timing(), frame, 1), steps.timing())
+        .append(results, samples);
+    float[] piece =
+        new float[(int) Math.max(0, Math.min(samples.size(), length - samples.dropped()))];
+    samples.take(piece, 0, piece.length);
+    audio.accept(piece);
+  }
+
+  /** Reads the next frame. What the table lacks of it is zeros. */
+  private void advance() {
     int size = frame * source.width();
     int kept = values.length - size;
     System.arraycopy(values, size, values, 0, kept);
@@ -70,55 +103,16 @@ public final class Frames {
     Arrays.fill(values, kept + count, values.length, 0);
     start += filled;
     filled = count / source.width();
-    progress.accept(start + filled);
-    return filled;
+    if (rows() == 0) {
+      throw new InvalidDataException("the file has no rows");
+    }
   }
 
-  /** Returns whether {@link #toTheEnd} has given what the stream held back. */
-  boolean isFinished() {
-    return finished;
-  }
-
-  /** Returns how many rows of zeros the model needed after the source's last. */
-  public int added() {
-    return added;
-  }
-
-  /** Runs the model on the current frame. */
-  Map<String, Tensor> step() {
+  private Map<String, Tensor> step() {
     int width = source.width();
-    return stream.step(inputs.with(Tensor.of(values, values.length / width, width), shape));
-  }
-
-  /** Returns the results of each step, the last of which may be short, and then of the finish. */
-  Iterator<Map<String, Tensor>> toTheEnd() {
-    return new Iterator<>() {
-      @Override
-      public boolean hasNext() {
-        return !finished;
-      }
-
-      @Override
-      public Map<String, Tensor> next() {
-        if (advance() > 0) {
-          return filled == frame ? step() : stepOn(values, filled);
-        }
-        if (start == 0) {
-          throw new InvalidDataException("the file has no rows or samples");
-        }
-        try {
-          Map<String, Tensor> rest = stream.finish();
-          finished = true;
-          return rest;
-        } catch (InvalidDataException wrongLength) {
-          // A model that stacks frames, say, takes only lengths that fill its last stack.
-          if (++added > MOST_ADDED) {
-            throw wrongLength;
-          }
-          return stepOn(new double[source.width()], 1);
-        }
-      }
-    };
+    return delayed && filled < frame
+        ? stepOn(values, filled)
+        : stream.step(inputs.with(Tensor.of(values, values.length / width, width), shape));
   }
 
   private Map<String, Tensor> stepOn(double[] table, int rows) {

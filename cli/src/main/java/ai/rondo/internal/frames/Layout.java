@@ -1,22 +1,35 @@
 package ai.rondo.internal.frames;
 
-import java.util.Iterator;
+import ai.rondo.StreamTiming;
+import ai.rondo.tensor.Tensor;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 
-/** Takes a stream through its source, and turns the outputs into lines of CSV or into audio. */
+/** Turns a stream's outputs into a header, and lines of CSV that say when they start. */
 public interface Layout {
-  /** Takes lines, and may fail as its destination does. */
-  interface Lines<E extends Exception> {
-    void accept(String line) throws E;
-  }
-
   /**
-   * Gives a header, and then lines that say when they start and hold the outputs' values.
+   * Returns the layout for some outputs.
    *
+   * @param unit the rows or samples in one step along the input's time axis
    * @param rate the rows in a second; without it, a line starts with its first row, from 1
    */
-  <E extends Exception> void lines(OptionalInt rate, Lines<E> lines) throws E;
+  static Layout of(
+      StreamTiming timing,
+      List<String> outputs,
+      int unit,
+      OptionalInt rate,
+      Consumer<String> lines) {
+    return timing.isImmediate() || Collections.disjoint(timing.outputs().keySet(), outputs)
+        ? new Results(outputs, rate, lines)
+        : new DelayedResults(timing, outputs, unit, rate, lines);
+  }
 
-  /** Returns the one output that has a sample for each of the source's. */
-  Iterator<float[]> audio();
+  /** Takes the outputs of a step that starts after so many rows. */
+  void accept(long start, Map<String, Tensor> outputs);
+
+  /** Gives any lines that are left, and returns whether there have been any at all. */
+  boolean finish();
 }

@@ -1,6 +1,5 @@
 package ai.rondo.internal.frames;
 
-import ai.rondo.audio.WavReader;
 import ai.rondo.data.TableReader;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayDeque;
@@ -9,33 +8,13 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.function.Supplier;
 
-/** Rows of numbers that are read from start to end. A sample of audio is a row of one. */
+/** Rows of numbers that are read from start to end. */
 public interface Source {
   /** Returns the numbers in a row. */
   int width();
 
   /** Stores whole rows, and returns the count of numbers, which is less only at the end. */
   int read(double[] values, int offset, int length);
-
-  /** Returns a file's samples. */
-  static Source of(WavReader wav) {
-    return new Source() {
-      @Override
-      public int width() {
-        return 1;
-      }
-
-      @Override
-      public int read(double[] values, int offset, int length) {
-        float[] samples = new float[length];
-        int count = wav.read(samples, 0, length);
-        for (int i = 0; i < count; i++) {
-          values[offset + i] = samples[i];
-        }
-        return count;
-      }
-    };
-  }
 
   /** Returns a file's rows. */
   static Source of(TableReader table) {

@@ -1,4 +1,4 @@
-/** Cuts a file into frames, feeds them through a stream, and writes what comes out as it comes. */
+/** Feeds a table through a stream a frame at a time, and lays a stream's outputs out as CSV. */
 @NullMarked
 package ai.rondo.internal.frames;
 

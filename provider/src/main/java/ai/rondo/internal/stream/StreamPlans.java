@@ -50,7 +50,7 @@ public final class StreamPlans {
 
   /** Returns the plan that feeds these outputs back to these inputs. */
   public synchronized StreamPlan pairs(Map<String, String> outputToInput, boolean windows) {
-    if (outputToInput.isEmpty()) {
+    if (outputToInput.isEmpty() && !windows) {
       throw new InvalidDataException(
           "no pairs were given, expected at least one; stream() carries hidden state");
     }

@@ -183,7 +183,8 @@ public final class StreamState {
     if (backlog != null) {
       backlog.admit(arguments, last);
     }
-    current = states.length == 0 ? FirstStep.complete(plan, initial, arguments) : states;
+    current =
+        states.length < initial.length ? FirstStep.complete(plan, initial, arguments) : states;
     for (int i = 0; i < states.length; i++) {
       arguments[plan.stateInputs[i]] = states[i];
     }

@@ -41,24 +41,24 @@ public final class WavWriter {
    * @return the number of samples that lay beyond that range, and were clipped
    */
   public static long write(Path file, int rate, Iterator<float[]> pieces) {
-    if (rate < 1) {
-      throw new InvalidDataException("the rate is " + rate + " Hz, expected at least 1");
-    }
-    WavWriter writer = new WavWriter(rate);
+    WavWriter writer = new WavWriter(Resampler.checkRate(rate));
     AtomicFile.stream(file, channel -> writer.writeTo(channel, pieces));
     return writer.clipped;
   }
 
-  /** The JDK's writer must know the length beforehand, or else have the file to itself. */
+  /** The header is written again at the end, when the length is known. */
   private void writeTo(FileChannel channel, Iterator<float[]> pieces) throws IOException {
-    OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel));
+    OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
     out.write(header());
     while (pieces.hasNext()) {
-      for (float sample : pieces.next()) {
-        int level = level(sample);
-        out.write(level);
-        out.write(level >> Byte.SIZE);
+      float[] piece = pieces.next();
+      ByteBuffer levels =
+          ByteBuffer.allocate(Math.multiplyExact(piece.length, Short.BYTES))
+              .order(ByteOrder.LITTLE_ENDIAN);
+      for (float sample : piece) {
+        levels.putShort((short) level(sample));
       }
+      out.write(levels.array());
     }
     out.flush();
     channel.position(0);

@@ -1,4 +1,4 @@
-package ai.rondo.internal.feed;
+package ai.rondo.internal.ports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.ValueInfo;
-import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.ElementType;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +43,6 @@ class TableShapesTest {
   void aTableIsNeverBentToFit(int rows, int columns, String declared) {
     assertThatThrownBy(() -> fit(rows, columns, declared))
         .isInstanceOf(InvalidDataException.class)
-        .hasMessageContaining("--shape");
+        .hasMessageContaining(rows + " rows");
   }
 }

@@ -1,15 +1,15 @@
-package ai.rondo.internal.frames;
+package ai.rondo.internal.steps;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
-import ai.rondo.internal.feed.TableShapes;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.ports.Port;
 import ai.rondo.internal.ports.Ports;
-import ai.rondo.internal.table.Tensors;
+import ai.rondo.internal.ports.TableShapes;
 import ai.rondo.internal.tensor.Slices;
+import ai.rondo.internal.tensor.Tensors;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
@@ -35,7 +35,7 @@ public record StepInputs(Port data, ElementType type, Map<String, Tensor> consta
    * @param inputs the model's inputs that are no states
    * @param given the constants that the user gives
    */
-  public static StepInputs of(
+  static StepInputs of(
       Ports ports, List<ValueInfo> inputs, Map<String, Tensor> given, OptionalInt rate) {
     Map<String, Tensor> constants = new HashMap<>(given);
     for (ValueInfo input : inputs) {
@@ -44,7 +44,8 @@ public record StepInputs(Port data, ElementType type, Map<String, Tensor> consta
           && RATE.matcher(input.name()).matches()
           && input.type() instanceof ValueType.OfTensor declared) {
         int hertz =
-            rate.orElseThrow(() -> new InvalidDataException("input " + input + " needs --rate"));
+            rate.orElseThrow(
+                () -> new InvalidDataException("input " + input + " needs AudioOptions.withRate"));
         int[] shape = new int[declared.shape() == null ? 0 : declared.shape().size()];
         Arrays.fill(shape, 1);
         constants.put(
@@ -58,8 +59,8 @@ public record StepInputs(Port data, ElementType type, Map<String, Tensor> consta
       throw new InvalidDataException(
           "the inputs left for the frames are "
               + left
-              + ", expected one tensor; --state OUT=IN pairs a state, and --input NAME=FILE gives a"
-              + " constant");
+              + ", expected one tensor; AudioOptions.withStates pairs a state, and"
+              + " AudioOptions.withInputs gives a constant");
     }
     return new StepInputs(ports.of(left.get(0)), type.elementType(), constants);
   }
@@ -79,7 +80,7 @@ public record StepInputs(Port data, ElementType type, Map<String, Tensor> consta
   }
 
   /** Returns the shape in which the input takes these rows, all as one sequence. */
-  int[] shape(int rows, int width) {
+  public int[] shape(int rows, int width) {
     String problem =
         "a frame and its context make "
             + rows
@@ -88,7 +89,7 @@ public record StepInputs(Port data, ElementType type, Map<String, Tensor> consta
             + data.name()
             + "\" ("
             + data.declared().type()
-            + "); see --frame and --context";
+            + "); see AudioOptions.withFrame and AudioOptions.withContext";
     if (fixedRows(width).orElse(rows) != rows) {
       throw new InvalidDataException(problem);
     }
@@ -108,11 +109,16 @@ public record StepInputs(Port data, ElementType type, Map<String, Tensor> consta
   }
 
   /** Returns the inputs of the step for a table of rows, which is to have a {@link #shape}. */
-  Map<String, Tensor> with(Tensor table, int[] shape) {
-    Map<String, Tensor> inputs = new HashMap<>(constants);
+  public Map<String, Tensor> with(Tensor table, int[] shape) {
     Tensor laidOut = takesTimeLast() ? Slices.transposed(table) : table;
-    inputs.put(data.name(), Tensors.convert(laidOut.reshape(shape), type));
-    return inputs;
+    return with(Tensors.convert(laidOut.reshape(shape), type));
+  }
+
+  /** Returns the inputs of the step for a frame that has the input's type and shape. */
+  public Map<String, Tensor> with(Tensor frame) {
+    Map<String, Tensor> inputs = new HashMap<>(constants);
+    inputs.put(data.name(), frame);
+    return Map.copyOf(inputs);
   }
 
   /** Returns whether time comes after the columns, as in a convolution's [N,C,T]. */

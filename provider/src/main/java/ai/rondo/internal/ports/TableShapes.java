@@ -1,9 +1,8 @@
-package ai.rondo.internal.feed;
+package ai.rondo.internal.ports;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
 import ai.rondo.internal.graph.Inputs;
-import ai.rondo.internal.ports.Port;
 import ai.rondo.internal.tensor.Shapes;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +13,7 @@ public final class TableShapes {
   private TableShapes() {}
 
   /** Returns whether each row of a table is a sample of the batch, and not a step in time. */
-  static boolean rowsAreSamples(int columns, Port port) {
+  public static boolean rowsAreSamples(int columns, Port port) {
     List<Dimension> declared = port.dimensions();
     return port.isOpenBatch(0)
         && declared.size() <= 2
@@ -33,7 +32,7 @@ public final class TableShapes {
   }
 
   /** Fits a table to an output. Labels lack its axis of classes, and keep the table's own shape. */
-  static int[] fitTarget(int[] table, Port output) {
+  public static int[] fitTarget(int[] table, Port output) {
     try {
       return fit(table, output);
     } catch (InvalidDataException e) {
@@ -74,12 +73,7 @@ public final class TableShapes {
     boolean turned = !list && last > 1 && port.timeAxis() == last;
     boolean exact = open.isEmpty() || loneColumn || turned;
     if (!columnsFit || settled == 0 || size % settled != 0 || (exact && size != settled)) {
-      throw new InvalidDataException(
-          "it has "
-              + table[0]
-              + " rows and "
-              + table[1]
-              + " columns; --columns chooses columns, and --shape states the shape");
+      throw new InvalidDataException("it has " + table[0] + " rows and " + table[1] + " columns");
     }
     if (size == settled) {
       return shape;
@@ -90,8 +84,7 @@ public final class TableShapes {
             ? List.of(port.timeAxis())
             : notBatch.isEmpty() ? open : notBatch;
     if (takers.size() > 1) {
-      throw new InvalidDataException(
-          "its " + table[0] + " rows could fill more than one axis; state the shape with --shape");
+      throw new InvalidDataException("its " + table[0] + " rows could fill more than one axis");
     }
     shape[takers.get(0)] = size / settled;
     return shape;

@@ -1,9 +1,6 @@
-package ai.rondo.internal.table;
+package ai.rondo.internal.tensor;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.tensor.Casts;
-import ai.rondo.internal.tensor.DenseTensor;
-import ai.rondo.internal.tensor.Storage;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 
