@@ -9,7 +9,7 @@
 #define COMMANDS(each)                                                                          \
   each(map) each(fold) each(copy) each(product) each(pack) each(cells) each(slopes) each(gates) \
       each(correlate) each(segments) each(spread) each(gather) each(bytes) each(ranges)         \
-          each(fourier) each(patches)
+          each(fourier) each(patches) each(attention)
 
 #define DECLARE(name) \
   struct name;        \

@@ -1,6 +1,7 @@
 package ai.rondo.internal.jni;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.AttentionKernel;
 import ai.rondo.internal.kernel.Device;
 import ai.rondo.internal.kernel.FourierKernel;
 import ai.rondo.internal.kernel.FusedCell;
@@ -86,5 +87,10 @@ final class NativeProvider implements KernelProvider {
   @Override
   public FusedCell.Factory cells() {
     return layout -> new NativeCell(library.width(), layout);
+  }
+
+  @Override
+  public AttentionKernel attention() {
+    return new NativeAttentionKernel();
   }
 }

@@ -34,7 +34,8 @@ final class Tape {
     BYTES,
     RANGES,
     FOURIER,
-    PATCHES
+    PATCHES,
+    ATTENTION
   }
 
   /** The multiply-adds that one call may take: about a millisecond. */

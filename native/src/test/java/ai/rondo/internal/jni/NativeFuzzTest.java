@@ -3,6 +3,7 @@ package ai.rondo.internal.jni;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.rondo.internal.kernel.ArrayKernels.Repeats;
+import ai.rondo.internal.kernel.AttentionKernel;
 import ai.rondo.internal.kernel.Backend;
 import ai.rondo.internal.kernel.ByteMatrix;
 import ai.rondo.internal.kernel.ByteMultiplier;
@@ -30,7 +31,9 @@ import ai.rondo.internal.kernel.WeightFormat;
 import ai.rondo.internal.kernel.WindowKernels;
 import ai.rondo.internal.kernel.WinogradKernels;
 import ai.rondo.tensor.ElementType;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CancellationException;
@@ -314,6 +317,34 @@ class NativeFuzzTest {
                     m[1],
                     m[2],
                     m[3]);
+          };
+        });
+  }
+
+  @Test
+  void attention() {
+    fuzz(
+        4,
+        () -> {
+          AttentionKernel.Head h = new AttentionKernel.Head();
+          h.steps = number(4);
+          h.keys = number(6);
+          h.values = number(120);
+          h.queries = 1 + number(3);
+          h.decaysByRow = random.nextBoolean();
+          List<AttentionKernel.Operand> operands =
+              new ArrayList<>(List.of(h.q, h.k, h.v, h.y, h.before, h.after, h.work));
+          operands.addAll(
+              List.of(h.decay, h.rate).subList(random.nextInt(2), 1 + random.nextInt(2)));
+          // The first three get a region each, whose shortest length is then found.
+          Collections.shuffle(operands, random);
+          int[] at = numbers(operands.size(), 40);
+          int[] stride = strides(operands.size());
+          return m -> {
+            for (int i = 0; i < operands.size(); i++) {
+              operands.get(i).set(m[Math.min(i, 3)], at[i], stride[i]);
+            }
+            kernels.attention().advance(h);
           };
         });
   }

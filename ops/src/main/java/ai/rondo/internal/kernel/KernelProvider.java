@@ -24,6 +24,8 @@ public interface KernelProvider {
 
   FusedCell.Factory cells();
 
+  AttentionKernel attention();
+
   /** Returns null if these kernels apply a Fourier basis as they do any other filters. */
   default @Nullable FourierKernel fourier() {
     return null;

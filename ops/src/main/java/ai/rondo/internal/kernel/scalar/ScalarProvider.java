@@ -1,6 +1,7 @@
 package ai.rondo.internal.kernel.scalar;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.AttentionKernel;
 import ai.rondo.internal.kernel.FusedCell;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.IntegerKernels;
@@ -54,5 +55,10 @@ public class ScalarProvider implements KernelProvider {
   @Override
   public FusedCell.Factory cells() {
     return layout -> null;
+  }
+
+  @Override
+  public AttentionKernel attention() {
+    return new FloatAttentionKernel();
   }
 }

@@ -1,6 +1,7 @@
 package ai.rondo.internal.kernel.vector;
 
 import ai.rondo.internal.kernel.ArrayKernels;
+import ai.rondo.internal.kernel.AttentionKernel;
 import ai.rondo.internal.kernel.GateKernel;
 import ai.rondo.internal.kernel.IntegerKernels;
 import ai.rondo.internal.kernel.MatrixKernels;
@@ -52,5 +53,10 @@ public final class VectorProvider extends ScalarProvider {
   @Override
   public GateKernel<?> gates() {
     return GATES;
+  }
+
+  @Override
+  public AttentionKernel attention() {
+    return Species.FMA ? new VectorAttentionKernel() : super.attention();
   }
 }
