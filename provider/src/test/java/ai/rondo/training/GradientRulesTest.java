@@ -25,6 +25,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Holds every rule against central differences, in double, on fresh seeded values at each opset.
@@ -99,6 +101,62 @@ class GradientRulesTest {
     check(sketch, sketch.finish(List.of(sketch.op("Celu alpha=0.6", x), scaled)), 1e-3, 1e-3);
   }
 
+  /**
+   * These have only float too. Ten steps make three whole blocks of the backward pass, and a part.
+   */
+  @ParameterizedTest
+  @CsvSource({
+    "LinearAttention, linear, 2, 2, 0, 0",
+    "LinearAttention, gated, 4, 2, 6, 0",
+    "LinearAttention, delta, 2, 2, 0, 1",
+    "LinearAttention, gated_delta, 6, 2, 2, 2",
+    "LinearAttention, gated_delta, 2, 2, 6, 2",
+    "com.microsoft::LinearAttention, gated_delta, 1, 1, 2, 2"
+  })
+  void attentionMatchesLongerDifferences(
+      String operator, String rule, int queryHeads, int keyHeads, int decays, int rates) {
+    for (int first = 0; first < 3; first++) {
+      Sketch s = new Sketch(27, first);
+      List<Wire> outputs =
+          s.op(
+              operator + " kv_num_heads=2 q_num_heads=" + queryHeads + " update_rule=" + rule,
+              2,
+              floats(s, -1, 1, 2, 10, 3 * queryHeads),
+              floats(s, -0.6, 0.6, 2, 10, 3 * keyHeads),
+              floats(s, -1, 1, 2, 10, 2 * 5),
+              first == 0 ? s.none() : floats(s, -1, 1, 2, 2, 3, 5),
+              decays == 0 ? s.none() : floats(s, -0.5, 0, 2, 10, decays),
+              rates == 0 ? s.none() : floats(s, 0, 1, 2, 10, rates));
+      check(s, s.finish(outputs.subList(first / 2, first == 0 ? 1 : 2)), 2e-3, 2e-3);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "CausalConvWithState, 7, 4, 0",
+    "CausalConvWithState activation=silu, 2, 4, 0",
+    "CausalConvWithState activation=silu, 1, 3, 1",
+    "com.microsoft::CausalConvWithState activation=swish, 20, 1, 0"
+  })
+  void causalConvolutionMatchesLongerDifferences(String node, int steps, int taps, int from) {
+    for (boolean bare : new boolean[] {true, false}) {
+      Sketch s = new Sketch(27, steps);
+      List<Wire> outputs =
+          s.op(
+              node,
+              2,
+              floats(s, -1, 1, 2, 3, steps),
+              floats(s, -1, 1, 3, 1, taps),
+              bare ? s.none() : floats(s, -1, 1, 3),
+              bare ? s.none() : floats(s, -1, 1, 2, 3, taps - 1));
+      check(s, s.finish(outputs.subList(from, 2)), 2e-3, 2e-3);
+    }
+  }
+
+  private static Wire floats(Sketch sketch, double low, double high, int... shape) {
+    return sketch.op("Cast to=1", sketch.given(Sketch.uniform(sketch.random, low, high, shape)));
+  }
+
   @Test
   void everyDifferentiableOperatorHasARuleAndEveryRuleACase() {
     Set<String> lacking = new TreeSet<>(Schemas.operators());
@@ -122,6 +180,7 @@ class GradientRulesTest {
 
     Set<String> untested = Rules.operators();
     untested.removeAll(Set.of("Celu", "ai.onnx.ml::Scaler"));
+    untested.removeIf(operator -> operator.matches(".*(LinearAttention|CausalConvWithState)"));
     for (RuleCases.Case rule : RuleCases.all()) {
       Sketch sketch = new Sketch(rule.lastOpset(), 0);
       sketch

@@ -27,12 +27,20 @@ public final class Recurrence {
     return !states(node).isEmpty();
   }
 
+  /**
+   * Returns whether a node's one state is its {@code past_state} and {@code present_state}, as in
+   * LinearAttention. It {@link #hasStates} and steps forward, but has none of LSTM's other ports.
+   */
+  public static boolean takesPast(Node node) {
+    return Description.of(node).has("past");
+  }
+
   /** Returns the position of {@code sequence_lens}, which the bias precedes. */
   public static int lengthsInput(Node node) {
     return Description.of(node).number("lengths", -1);
   }
 
-  /** Returns the letter of each state. Their final values are the outputs from 1 onward. */
+  /** Returns the name of each state. Their final values are the outputs from 1 onward. */
   public static List<String> states(Node node) {
     return Description.of(node).words("states");
   }
@@ -45,7 +53,7 @@ public final class Recurrence {
 
   /** Returns the position of a state's initial value among the inputs. */
   public static int initialInput(Node node, int state) {
-    return lengthsInput(node) + 1 + state;
+    return Description.of(node).number("past", lengthsInput(node) + 1) + state;
   }
 
   /** Returns {@code forward}, {@code reverse} or {@code bidirectional}. */
@@ -53,9 +61,9 @@ public final class Recurrence {
     return Nodes.text(node, "direction", "forward");
   }
 
-  /** Returns whether a node is recurrent and steps forward only. */
+  /** Returns whether a node is recurrent or {@link #takesPast}, and steps forward only. */
   public static boolean isForward(Node node) {
-    return isRecurrent(node) && direction(node).equals("forward");
+    return (isRecurrent(node) || takesPast(node)) && direction(node).equals("forward");
   }
 
   /** Returns whether a node has states, and one of them runs from the last step to the first. */
@@ -63,8 +71,8 @@ public final class Recurrence {
     return hasStates(node) && !direction(node).equals("forward");
   }
 
-  /** Returns the axis of X along which a node steps. The other of 0 and 1 is the batch. */
+  /** Returns the axis of X along which a node steps. The batch is the first other axis. */
   public static int timeAxis(Node node) {
-    return Nodes.integer(node, "layout", 0) == 0 ? 0 : 1;
+    return Description.of(node).number("time", Nodes.integer(node, "layout", 0) == 0 ? 0 : 1);
   }
 }

@@ -56,6 +56,15 @@ public enum AxisRule {
    */
   RECURRENT,
 
+  /**
+   * LinearAttention, which steps along the axis {@code time=1}. {@code past=3} is the position of
+   * its initial state, and {@code states} names that.
+   */
+  ATTENTION,
+
+  /** CausalConvWithState, with the traits of {@link #ATTENTION}. */
+  CAUSAL_CONV,
+
   BATCH_NORM,
   COL2IM,
   COMPRESS,

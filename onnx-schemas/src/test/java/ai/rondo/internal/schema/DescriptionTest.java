@@ -21,7 +21,7 @@ class DescriptionTest {
                 assertThat(description.traits().keySet())
                     .as(operator)
                     .isSubsetOf(
-                        "rearranges flat weights operands ignores fill axis attribute input resizes keep rank lengths states sizes"
+                        "rearranges flat weights operands ignores fill axis attribute input resizes keep rank lengths states sizes past time"
                             .split(" ")));
   }
 
@@ -31,6 +31,12 @@ class DescriptionTest {
         .forEach(
             (operator, description) -> {
               List<String> states = description.words("states");
+              if (description.has("past")) {
+                Schema schema = Schemas.versions(operator).get(0);
+                assertThat(schema.input(description.number("past", -1)).name())
+                    .isEqualTo("past_state");
+                return;
+              }
               for (int i = 0; i < states.size(); i++) {
                 Schema schema = Schemas.versions(operator).get(0);
                 int lengths = description.number("lengths", -1);

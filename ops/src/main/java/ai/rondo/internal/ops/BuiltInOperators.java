@@ -66,6 +66,10 @@ import ai.rondo.internal.ops.shape.Views;
 import ai.rondo.internal.ops.signal.Dft;
 import ai.rondo.internal.ops.signal.SignalTables;
 import ai.rondo.internal.ops.signal.Stft;
+import ai.rondo.internal.ops.stateful.CausalConv;
+import ai.rondo.internal.ops.stateful.CausalConvGrad;
+import ai.rondo.internal.ops.stateful.LinearAttention;
+import ai.rondo.internal.ops.stateful.LinearAttentionGrad;
 import ai.rondo.internal.ops.window.AveragePool;
 import ai.rondo.internal.ops.window.Col2Im;
 import ai.rondo.internal.ops.window.Conv;
@@ -265,6 +269,14 @@ public final class BuiltInOperators {
           node -> ForwardOperator.of(Kind.PROJECTED_LSTM, node);
       case "::SRU", "::SRUForward" -> node -> ForwardOperator.of(Kind.SRU, node);
       case "com.microsoft::DynamicQuantizeLSTM" -> ForwardOperator::quantized;
+      case "LinearAttention" -> node -> new LinearAttention(node, /* standard= */ true);
+      case "com.microsoft::LinearAttention" ->
+          node -> new LinearAttention(node, /* standard= */ false);
+      case "CausalConvWithState" -> node -> new CausalConv(node, /* standard= */ true);
+      case "com.microsoft::CausalConvWithState" ->
+          node -> new CausalConv(node, /* standard= */ false);
+      case "::LinearAttentionGrad" -> LinearAttentionGrad::new;
+      case "::CausalConvWithStateGrad" -> CausalConvGrad::new;
       case "::RNNGrad" -> node -> GradientStep.operator(Kind.RNN, node);
       case "::GRUGrad" -> node -> GradientStep.operator(Kind.GRU, node);
       case "::LSTMGrad" -> node -> GradientStep.operator(Kind.LSTM, node);

@@ -61,6 +61,19 @@ class DeadlinesTest {
   }
 
   @Test
+  void pastStates() {
+    Tensor x = zeros(1, 1024, 4);
+    checks(
+        SingleNode.of(
+                "LinearAttention", "q_num_heads", 1, "kv_num_heads", 1, "update_rule", "linear")
+            .withOutputs(2),
+        x,
+        x,
+        x);
+    checks(SingleNode.of("CausalConvWithState").withOutputs(2), zeros(1, 1, 64), zeros(1, 1, 64));
+  }
+
+  @Test
   void randomDraws() {
     for (String operator : new String[] {"RandomNormalLike", "RandomUniformLike", "Bernoulli"}) {
       checks(SingleNode.of(operator), zeros(N));

@@ -229,6 +229,8 @@ public final class Axes {
       case REDUCE -> LayerRules.reduce(s);
       case MATMUL -> LayerRules.matMul(s);
       case RECURRENT -> LayerRules.recurrent(s);
+      case ATTENTION -> StatefulRules.attention(s);
+      case CAUSAL_CONV -> StatefulRules.causalConv(s);
       case BATCH_NORM -> LayerRules.batchNorm(s);
       case EINSUM -> LayerRules.einsum(s);
       case GEMM -> LayerRules.gemm(s);

@@ -7,6 +7,7 @@ import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Iteration;
 import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.graph.Recurrence;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -51,17 +52,20 @@ public final class ScanRule {
     }
   }
 
-  /** Returns the links along which a Scan steps; none for the result of another node. */
+  /** Returns the links along which a Scan steps, or a node that takes a past; else none. */
   public static List<Link> steps(Term result) {
-    return result.node != null && result.node.operator().equals("Scan") ? result.links : List.of();
+    Node node = result.node;
+    return node != null && (node.operator().equals("Scan") || Recurrence.takesPast(node))
+        ? result.links.stream().filter(link -> link.effect() == Link.Plain.STEPS).toList()
+        : List.of();
   }
 
-  /** Throws unless a Scan that steps along the traced axis can go on in the next piece. */
+  /** Throws unless a Scan, or a node that takes a past, can go on in the next piece. */
   static void check(Term result, Trace trace) {
-    if (!isForward(result.node())) {
+    if (!isForward(result.node()) && !Recurrence.takesPast(result.node())) {
       throw new Trace.Mixing(result, "it runs backward, so each step needs the steps after it");
     }
-    for (Link link : result.links) {
+    for (Link link : steps(result)) {
       if (!(trace.role(result.operand(link.operand())) instanceof Role.Frames)) {
         throw new Trace.Mixing(result, Trace.COUNTS);
       }

@@ -240,7 +240,9 @@ public final class Trace {
     boolean steps =
         position > 0
             && term.decided
-            && Recurrence.isRecurrent(term.node())
+            && (Recurrence.isRecurrent(term.node())
+                || (Recurrence.takesPast(term.node())
+                    && position == Recurrence.initialInput(term.node(), 0)))
             && role(term.operand(0)) instanceof Frames frames
             && frames.place().axis() == Recurrence.timeAxis(term.node());
     return steps && (role == UNKNOWN || position == Recurrence.lengthsInput(term.node()))

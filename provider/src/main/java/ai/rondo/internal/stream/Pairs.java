@@ -142,8 +142,9 @@ final class Pairs {
       if (description.rearranges() || description.rule() == AxisRule.CONCAT) {
         held.addAll(node.outputs());
         held.remove("");
-      } else if (!Set.of(AxisRule.RECURRENT, AxisRule.SCAN, AxisRule.CONV, AxisRule.POOL)
-          .contains(description.rule())) {
+      } else if (!Recurrence.takesPast(node)
+          && !Set.of(AxisRule.RECURRENT, AxisRule.SCAN, AxisRule.CONV, AxisRule.POOL)
+              .contains(description.rule())) {
         return false;
       }
     }

@@ -28,7 +28,9 @@ final class Refusals {
   /** Words the refusal of a model in which no state was found. */
   static UnsupportedModelException nothingToCarry(Graph graph) {
     for (Node node : Graphs.allNodes(graph)) {
-      if (Recurrence.hasStates(node) && !Recurrence.isRecurrent(node)) {
+      if (Recurrence.hasStates(node)
+          && !Recurrence.isRecurrent(node)
+          && !Recurrence.takesPast(node)) {
         return new UnsupportedModelException(
             node.label()
                 + " cannot be streamed: it takes its scale from a whole chunk; pass the float model"

@@ -35,8 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns all that a model's nodes need from earlier chunks into inputs and outputs, which follow the
- * model's own. {@link RecurrentStates}, {@link RunningCounts}, {@link SteadyNodes} and {@link
- * ScheduledNodes} give their names and shapes.
+ * model's own. {@link RecurrentStates}, {@link PastState}, {@link RunningCounts}, {@link
+ * SteadyNodes} and {@link ScheduledNodes} give their names and shapes.
  *
  * <p>The analysis reads the folded model. Folding keeps the names of values, so the model that is
  * rewritten may be the unfolded one, in which weights can still be trained.
@@ -205,6 +205,8 @@ public final class StateExposer {
       RunningCounts.exposeTotal(out, node, carry.term());
     } else if (effect == Link.Plain.POSITIONS) {
       RunningCounts.exposePositions(out, node, carry.term());
+    } else if (Recurrence.takesPast(node)) {
+      new PastState(out, node, carry.term()).expose();
     } else if (!Recurrence.isRecurrent(node)) {
       new ScanStates(out, node, carry.term()).expose();
     } else {

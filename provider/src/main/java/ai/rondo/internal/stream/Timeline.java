@@ -210,7 +210,10 @@ final class Timeline {
     }
     for (Carry carry : trace.carries()) {
       Link.Effect effect = carry.link().effect();
-      if (effect != Link.Plain.STEPS && effect != Link.Plain.LAST && !inputs.lengths().isEmpty()) {
+      boolean skipsPadding =
+          effect == Link.Plain.LAST
+              || (effect == Link.Plain.STEPS && !Recurrence.takesPast(carry.term().node()));
+      if (!skipsPadding && !inputs.lengths().isEmpty()) {
         throw Refusals.of(
             carry.term().node(),
             "it needs each row's past frames, and with sequence_lens a chunk may end in padding");

@@ -50,7 +50,8 @@ final class WeightRoles {
     roles.visit(graph);
     for (Node node : Graphs.allNodes(graph)) {
       for (int state = 0;
-          Recurrence.isRecurrent(node) && state < Recurrence.states(node).size();
+          (Recurrence.isRecurrent(node) || Recurrence.takesPast(node))
+              && state < Recurrence.states(node).size();
           state++) {
         roles.states.addAll(roles.originsOf(node.input(Recurrence.initialInput(node, state))));
       }

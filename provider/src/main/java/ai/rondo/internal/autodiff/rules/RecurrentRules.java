@@ -17,6 +17,29 @@ final class RecurrentRules {
     add(rules, Domains.own("ProjectedLSTM"), Domains.own("ProjectedLSTM"), 8, 3);
     add(rules, Domains.own("SRU"), Domains.own("SRU"), 7, 3);
     rules.put(Domains.own("WeightNorm"), RecurrentRules::weightNorm);
+    for (String domain : List.of("", "com.microsoft::")) {
+      rules.put(domain + "LinearAttention", RecurrentRules::attention);
+      rules.put(domain + "CausalConvWithState", RecurrentRules::causalConv);
+    }
+  }
+
+  private static void attention(Backward b) {
+    List<Wire> operands = b.inputs(6);
+    operands.add(b.hasDy(0) ? b.dy(0) : b.fill(0, b.y(0)));
+    operands.add(b.dy(1));
+    b.giveFused(Domains.own("LinearAttentionGrad"), b.node().attributes(), operands, 6);
+  }
+
+  private static void causalConv(Backward b) {
+    List<Wire> operands = b.inputs(4);
+    Wire dy = b.hasDy(0) ? b.dy(0) : b.fill(0, b.x(0));
+    if (!b.attributes().getString("activation").equals("none")) {
+      Wire gate = b.graph().op(b.node().operator(), Map.of(), 2, operands).get(0).sigmoid();
+      dy = dy.mul(gate.add(b.y(0).mul(b.oneMinus(gate))));
+    }
+    operands.add(dy);
+    operands.add(b.dy(1));
+    b.giveFused(Domains.own("CausalConvWithStateGrad"), Map.of(), operands, 4);
   }
 
   private static void weightNorm(Backward b) {
