@@ -12,6 +12,7 @@ enum op {
   RECIPROCAL,
   LEAK,
   CLAMP,
+  LEVEL,
   ABS,
   FLUSH,
   HARD_SWISH,
@@ -93,6 +94,11 @@ INLINE vec to_float16(vec x) {
   return load_halves(bits);
 }
 
+// Adding the even number drops the fraction, half to even.
+INLINE vec level(vec x, float low, float high) {
+  return at_most(choose(x > low, x, splat(low)), high) + 0x1.8p23f - 0x1.8p23f;
+}
+
 // Rounds half to even at the 16th bit. A NaN might carry into the sign, so it is left as it is.
 INLINE vec to_bfloat16(vec x) {
   const uvec bits = (uvec)x;
@@ -160,6 +166,7 @@ void run_map(const struct map *m) {
     PLAIN(RECIPROCAL, 1 / A)
     PLAIN(LEAK, leak(A, splat(p)))
     PLAIN(CLAMP, at_most(at_least(A, p), q))
+    PLAIN(LEVEL, level(A, p, q))
     PLAIN(ABS, magnitude(A))
     PLAIN(FLUSH, flush(A))
     PLAIN(HARD_SWISH, hard_swish(A))

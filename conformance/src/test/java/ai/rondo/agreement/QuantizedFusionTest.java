@@ -10,6 +10,7 @@ import ai.rondo.conformance.Tolerance;
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
 import ai.rondo.tensor.ElementType;
+import ai.rondo.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -74,8 +75,57 @@ class QuantizedFusionTest extends QuantizedDraws {
                   table.apply("Gather", fed(integers(INT32, -columns, columns - 1, 2, 3))), FLOAT);
             });
     assertThat(ran)
-        .contains("ConvInteger", "com.microsoft::MatMulIntegerToFloat")
-        .doesNotContain("MatMul", "Gemm", "Conv");
+        .contains("com.microsoft::MatMulIntegerToFloat")
+        .doesNotContain("MatMul", "Gemm", "ConvInteger");
+  }
+
+  /** The sums are compared exactly, also those of Winograd's method. */
+  @Test
+  void aConvolutionWhoseSumsBecomeFloatsRunsOnLevelsInFloats() {
+    Tolerance exact = new Tolerance(0, 0);
+    List<String> ran =
+        check(
+            20,
+            exact,
+            exact,
+            () -> {
+              Convolution drawn = convolution();
+              List<int[]> wide = List.of(new int[] {1, 24, 9, 8}, new int[] {16, 24, 3, 3});
+              for (boolean winograd : new boolean[] {false, true}) {
+                List<int[]> shapes = winograd ? wide : drawn.shapes();
+                Wire sums =
+                    graph.op(
+                        "ConvInteger",
+                        winograd ? Map.of("pads", Attribute.ints(1, 1, 1, 1)) : drawn.attributes(),
+                        fed(bytes(UINT8, shapes.get(0))),
+                        weight(bytes(UINT8, shapes.get(1))),
+                        fed(bytes(UINT8)),
+                        weight(bytes(UINT8)));
+                output(sums.apply("Cast", Map.of("to", Attribute.of(FLOAT.onnxCode()))), FLOAT);
+              }
+            });
+    assertThat(ran).contains("Conv").doesNotContain("ConvInteger");
+  }
+
+  @Test
+  void aRoundTripThroughBytesStaysInFloats() {
+    Tolerance exact = new Tolerance(0, 0);
+    float[] edges = {Float.NaN, 1e30f, Float.NEGATIVE_INFINITY, 0.125f, 0.375f, -0.125f, -1e-3f};
+    List<String> ran =
+        check(
+            20,
+            exact,
+            exact,
+            () -> {
+              Wire zero = weight(bytes(byteType()));
+              Wire scale = scale();
+              Wire quarter = weight(Tensor.of(new float[] {0.25f}).reshape());
+              Wire bytes = fed(reals(-9, 9, 3, 41)).apply("QuantizeLinear", scale, zero);
+              output(bytes.apply("DequantizeLinear", scale, zero), FLOAT);
+              bytes = fed(Tensor.of(edges, edges.length)).apply("QuantizeLinear", quarter, zero);
+              output(bytes.apply("DequantizeLinear", scale, zero), FLOAT);
+            });
+    assertThat(ran).contains("Round").doesNotContain("QuantizeLinear", "DequantizeLinear");
   }
 
   @Test

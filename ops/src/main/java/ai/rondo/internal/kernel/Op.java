@@ -17,6 +17,11 @@ public enum Op {
   LEAK,
   /** a, limited to [p, q]. Neither limit may be NaN. */
   CLAMP,
+  /**
+   * a, limited to [p, q] and then rounded half to even. NaN counts as p, as it does in quantising.
+   * The limits are under 2²² in size.
+   */
+  LEVEL,
   ABS,
   /**
    * a, but 0 within a factor of about 2²⁶ of the subnormal numbers, which are many times slower.
@@ -65,6 +70,7 @@ public enum Op {
       case RECIPROCAL -> 1 / a;
       case LEAK -> a < 0 ? a * p : a;
       case CLAMP -> Math.min(Math.max(a, p), q);
+      case LEVEL -> Math.rint(Math.min(a > p ? a : p, q)) + 0.0;
       case ABS -> Math.abs(a);
       case FLUSH -> Math.abs(a) < TINY ? 0 : a;
       case HARD_SWISH -> a * Math.min(Math.max(a * (1.0 / 6) + 0.5, 0), 1);

@@ -1,8 +1,8 @@
 package ai.rondo.internal.operator;
 
 /**
- * The attributes by which a convolution or a product takes over the nodes after it. Fusion adds
- * them after the model has been checked against its schemas, so a file that has them is refused.
+ * The attributes by which a node takes over its neighbours. Fusion adds them after the model has
+ * been checked against its schemas, so a file that has them is refused.
  */
 public final class FusedAttributes {
   /**
@@ -21,6 +21,13 @@ public final class FusedAttributes {
 
   /** The kernel of a MaxPool that Conv applies last, whose windows lie side by side. */
   public static final String POOL = "fused pool";
+
+  /**
+   * Makes a Round do what QuantizeLinear and DequantizeLinear do in turn. It has four numbers: the
+   * scale to divide by, the lowest and the highest level less the zero point, and the scale to
+   * multiply by.
+   */
+  public static final String LEVELS = "fused levels";
 
   private FusedAttributes() {}
 }

@@ -53,7 +53,7 @@ record Dequantized(
   }
 
   /** Returns whether a node is of a standard operator, or of onnxruntime's copy of it. */
-  private static boolean is(Node node, String operator) {
+  static boolean is(Node node, String operator) {
     return node.opType().equals(operator)
         && (node.domain().isEmpty() || node.domain().equals(IntegerFusions.DOMAIN));
   }

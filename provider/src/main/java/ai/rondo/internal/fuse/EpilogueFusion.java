@@ -44,6 +44,18 @@ final class EpilogueFusion {
         || layer.attributes().containsKey(FusedAttributes.POOL);
   }
 
+  /** Returns a layer that nothing but a pool can join, since its activation changes nothing. */
+  static Node finished(Node layer) {
+    return with(layer, "Clip", Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY);
+  }
+
+  private static Node with(Node layer, String activation, float alpha, float beta) {
+    return layer
+        .withAttribute(FusedAttributes.ACTIVATION, Attribute.of(activation))
+        .withAttribute(FusedAttributes.ALPHA, Attribute.of(alpha))
+        .withAttribute(FusedAttributes.BETA, Attribute.of(beta));
+  }
+
   static @Nullable Node withBias(Node add, GraphIndex index) {
     for (Match match : BIASED.fusible(add, index)) {
       Node product = match.node(MAT_MUL);
@@ -82,12 +94,7 @@ final class EpilogueFusion {
       }
       Node layer = match.node(LAYER);
       if (!isFinished(layer) && !Float.isNaN(alpha) && !Float.isNaN(beta)) {
-        return layer
-            .withAttribute(
-                FusedAttributes.ACTIVATION,
-                Attribute.of(operator.equals("Relu") ? "Clip" : operator))
-            .withAttribute(FusedAttributes.ALPHA, Attribute.of(alpha))
-            .withAttribute(FusedAttributes.BETA, Attribute.of(beta))
+        return with(layer, operator.equals("Relu") ? "Clip" : operator, alpha, beta)
             .withOutputs(activation.outputs());
       }
     }

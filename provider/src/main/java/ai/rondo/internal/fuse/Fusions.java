@@ -2,8 +2,11 @@ package ai.rondo.internal.fuse;
 
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.GraphIndex;
 import ai.rondo.internal.graph.LoopInvariants;
+import ai.rondo.internal.graph.Nodes;
 import ai.rondo.internal.graph.Patch;
+import ai.rondo.tensor.ElementType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * fused away. Only floats are fused, so that nodes of other types round as they are written.
  */
 public final class Fusions implements Patch.Rewrite {
-  private boolean foundHardSwish;
+  private boolean goesAgain;
 
   private Fusions() {}
 
@@ -22,14 +25,22 @@ public final class Fusions implements Patch.Rewrite {
     Fusions fusions = new Fusions();
     Model fused = Patch.apply(model, fusions);
     // A HardSwish can join the convolution before it only once its spelled-out form is gone.
-    return fusions.foundHardSwish ? Patch.apply(fused, fusions) : fused;
+    // Likewise, a convolution of levels brings a DequantizeLinear that may fuse in its turn.
+    return fusions.goesAgain ? Patch.apply(fused, fusions) : fused;
   }
 
   /** This is a switch, so that a fresh JVM loads only the fusions that its model could use. */
   @Override
   public @Nullable List<Node> replace(Node node, Patch patch) {
+    if (node.operator().equals("QLinearConv") || castsIntegerSums(node, patch.index())) {
+      List<Node> inFloats = LevelFusions.convolution(node, patch);
+      goesAgain |= inFloats != null;
+      return inFloats;
+    }
     Node fused =
         switch (node.operator()) {
+          case "DequantizeLinear", "com.microsoft::DequantizeLinear" ->
+              LevelFusions.roundTrip(node, patch.index());
           case "BatchNormalization" -> ConvolutionFusion.withBatchNormalization(node, patch);
           case "MaxPool" -> PoolFusion.fuse(node, patch.index());
           case "Loop", "Scan" -> LoopInvariants.withConstantsUncarried(node, patch.index());
@@ -43,8 +54,15 @@ public final class Fusions implements Patch.Rewrite {
     if (fused == null) {
       return null;
     }
-    foundHardSwish |= fused.operator().equals("HardSwish");
+    goesAgain |= fused.operator().equals("HardSwish");
     return List.of(fused);
+  }
+
+  private static boolean castsIntegerSums(Node node, GraphIndex index) {
+    Node source = node.operator().equals("Cast") ? index.producer(node.input(0)) : null;
+    return source != null
+        && source.operator().equals("ConvInteger")
+        && Nodes.integer(node, "to", 0) == ElementType.FLOAT.onnxCode();
   }
 
   private static @Nullable Node sum(Node add, Patch patch) {

@@ -11,7 +11,6 @@ import java.util.BitSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -39,7 +38,7 @@ final class Claims {
   private static final int NODES_PER_CROSSING = 2;
 
   private final HostGraph graph;
-  private final Map<HostNode, Integer> positions = new IdentityHashMap<>();
+  private final IdentityHashMap<HostNode, Integer> positions = new IdentityHashMap<>();
 
   Claims(HostGraph graph) {
     this.graph = graph;

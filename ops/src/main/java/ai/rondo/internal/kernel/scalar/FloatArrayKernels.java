@@ -1,5 +1,6 @@
 package ai.rondo.internal.kernel.scalar;
 
+import ai.rondo.internal.kernel.ByteMultiplier;
 import ai.rondo.internal.kernel.Op;
 import java.util.Arrays;
 
@@ -27,6 +28,7 @@ public class FloatArrayKernels {
       case RECIPROCAL -> reciprocal(a, aAt, y, yAt, n);
       case LEAK -> leak(p, a, aAt, y, yAt, n);
       case CLAMP -> clamp(p, q, a, aAt, y, yAt, n);
+      case LEVEL -> level((float) p, (float) q, a, aAt, y, yAt, n);
       case ABS -> abs(a, aAt, y, yAt, n);
       case FLUSH -> flush(a, aAt, y, yAt, n);
       case HARD_SWISH -> hardSwish(a, aAt, y, yAt, n);
@@ -149,6 +151,13 @@ public class FloatArrayKernels {
   public void clamp(double low, double high, float[] x, int xAt, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = Math.min(Math.max(x[xAt + i], (float) low), (float) high);
+    }
+  }
+
+  private static void level(float low, float high, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      float limited = Math.min(Math.max(Float.isNaN(x[xAt + i]) ? low : x[xAt + i], low), high);
+      y[yAt + i] = limited + ByteMultiplier.ROUNDER - ByteMultiplier.ROUNDER;
     }
   }
 

@@ -1,6 +1,7 @@
 package ai.rondo.internal.ops.elementwise;
 
 import ai.rondo.internal.kernel.Op;
+import ai.rondo.internal.operator.FusedAttributes;
 import ai.rondo.internal.operator.NodeDefinition;
 import ai.rondo.internal.operator.Operator;
 import ai.rondo.internal.tensor.Storage;
@@ -40,6 +41,14 @@ public enum Elementary implements Mapping, Operator.Factory {
 
   @Override
   public Operator create(NodeDefinition node) {
+    if (node.attributes().has(FusedAttributes.LEVELS)) {
+      float[] levels = node.attributes().getFloatArray(FusedAttributes.LEVELS);
+      return Sweep.operator(
+          node,
+          Formula.of(Op.DIVIDE_BY, levels[0], 0)
+              .then(Op.LEVEL, levels[1], levels[2])
+              .then(Op.AFFINE, levels[3], 0));
+    }
     Formula formula = formula();
     Operator onReals = formula == null ? this : Sweep.operator(node, formula);
     return switch (this) {
