@@ -2,6 +2,10 @@
 module ai.rondo.nativekernels {
   requires ai.rondo.ops;
 
+  // PackedLibrary reads the C library out of this package.
+  opens ai.rondo.internal.jni to
+      ai.rondo.onnx;
+
   provides ai.rondo.internal.kernel.KernelExtension with
       ai.rondo.internal.jni.NativeExtension;
 }
