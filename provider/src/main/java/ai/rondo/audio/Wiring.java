@@ -135,7 +135,7 @@ final class Wiring {
     return Track.only(
         tracks,
         track -> track.width() == 1 && track.followsTime(steps.timing()),
-        "one probability for each frame");
+        "a single value in each frame, to take as a probability");
   }
 
   /** Returns the output that becomes audio. */
