@@ -29,7 +29,7 @@ public final class AudioModel {
   /** Callers may choose any rate, and each keeps a filter of up to some megabytes alive. */
   private static final int MOST_RATES = 16;
 
-  /** The arguments of a call of {@link Session#stepAll}, which each thread uses again and again. */
+  /** The arguments of a call of {@link Session#stepAll}, which are used again and again. */
   private static final class Batch {
     final List<Framer> framers = new ArrayList<>();
     final List<SessionStream> streams = new ArrayList<>();
@@ -37,7 +37,7 @@ public final class AudioModel {
     final List<Map<String, Tensor>> outputs = new ArrayList<>();
   }
 
-  private final ThreadLocal<Batch> batches = ThreadLocal.withInitial(Batch::new);
+  private final Spares<Batch> batches = new Spares<>(Batch::new);
   private final Session session;
   private final AudioOptions.Values options;
   private final @Nullable Silero silero;
@@ -114,7 +114,7 @@ public final class AudioModel {
 
   /** Takes one step of each stream that has a frame, and returns whether any had. */
   private boolean stepOnce(List<AudioStream> streams) {
-    Batch batch = batches.get();
+    Batch batch = batches.take();
     try {
       for (int i = 0; i < streams.size(); i++) {
         Framer framer = streams.get(i).framer;
@@ -135,6 +135,7 @@ public final class AudioModel {
       batch.streams.clear();
       batch.inputs.clear();
       batch.outputs.clear();
+      batches.giveBack(batch);
     }
   }
 

@@ -15,10 +15,10 @@ import java.util.function.BiFunction;
 
 /**
  * A piece of signal processing that is written as a graph, and so runs on the same kernels as a
- * model. Each thread has buffers of its own, which all its streams share.
+ * model. Streams borrow its buffers for each run.
  */
 final class Routine {
-  /** One thread's buffers: fill the input, run, and read the output. */
+  /** The buffers of a run: fill the input, run, and read the output. */
   static final class Buffers {
     final float[] input;
     final float[] output;
@@ -51,7 +51,7 @@ final class Routine {
     session = Session.open(graph.buildModel(), SessionOptions.defaults().withThreads(1));
   }
 
-  ThreadLocal<Buffers> buffers(int[] inputShape, int[] outputShape) {
-    return ThreadLocal.withInitial(() -> new Buffers(session, inputShape, outputShape));
+  Spares<Buffers> buffers(int[] inputShape, int[] outputShape) {
+    return new Spares<>(() -> new Buffers(session, inputShape, outputShape));
   }
 }

@@ -110,8 +110,8 @@ final class SincFilter {
     /** The rows that are multiplied at once where there are enough: up to a usual frame's worth. */
     private final int batch;
 
-    private final ThreadLocal<Routine.Buffers> one;
-    private final ThreadLocal<Routine.Buffers> many;
+    private final Spares<Routine.Buffers> one;
+    private final Spares<Routine.Buffers> many;
 
     Blocks(int periods) {
       stride = periods * from;
@@ -137,7 +137,8 @@ final class SincFilter {
           return;
         }
         int rows = ready < batch ? 1 : batch;
-        Routine.Buffers product = (rows == 1 ? one : many).get();
+        Spares<Routine.Buffers> spares = rows == 1 ? one : many;
+        Routine.Buffers product = spares.take();
         for (int row = 0; row < rows; row++) {
           System.arraycopy(
               old.array(), old.first() + row * stride, product.input, row * depth, depth);
@@ -145,6 +146,7 @@ final class SincFilter {
         product.run();
         old.drop(rows * stride);
         out.add(product.output, 0, rows * width);
+        spares.giveBack(product);
       }
     }
   }

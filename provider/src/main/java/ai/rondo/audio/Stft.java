@@ -10,7 +10,7 @@ final class Stft {
   final int size;
   final int bins;
   final float[] window;
-  private final ThreadLocal<Routine.Buffers> transform;
+  private final Spares<Routine.Buffers> transform;
 
   Stft(int size, Window kind) {
     this.size = size;
@@ -22,12 +22,13 @@ final class Stft {
 
   /** Writes the spectrum of a frame, as the real and the imaginary part of each bin in turn. */
   void analyse(float[] samples, int offset, float[] spectrum) {
-    Routine.Buffers fourier = transform.get();
+    Routine.Buffers fourier = transform.take();
     for (int i = 0; i < size; i++) {
       fourier.input[i] = samples[offset + i] * window[i];
     }
     fourier.run();
     System.arraycopy(fourier.output, 0, spectrum, 0, 2 * bins);
+    transform.giveBack(fourier);
   }
 
   /** Copies a spectrum from {@link #analyse} into the form that an input takes. */
@@ -50,7 +51,7 @@ final class Stft {
    * transform of real numbers serves here too, at half the cost of a complex one.
    */
   void synthesise(float[] spectrum, float[] sums) {
-    Routine.Buffers fourier = transform.get();
+    Routine.Buffers fourier = transform.take();
     float[] hartley = fourier.input;
     hartley[0] = spectrum[0];
     hartley[size / 2] = spectrum[size / 2 * 2];
@@ -67,6 +68,7 @@ final class Stft {
     for (int t = bins; t < size; t++) {
       sums[t] += (result[2 * (size - t)] + result[2 * (size - t) + 1]) * scale * window[t];
     }
+    transform.giveBack(fourier);
   }
 
   static float magnitude(double re, double im) {
