@@ -145,7 +145,7 @@ class ClaimAllTest {
   void aLargeStaticallyQuantisedLayerStaysWithOnnxruntime(int columns) {
     Wire scale = f.builder.constant("scale", Tensor.of(new float[] {1f / 64}).reshape());
     Wire zero = f.builder.constant("zero", Tensor.zeros(ElementType.INT8));
-    long[] levels = new Random(1).longs(H * columns, -64, 64).toArray();
+    long[] levels = new Random(1).longs((long) H * columns, -64, 64).toArray();
     Wire w = f.builder.constant("bytes", Tensor.of(levels, H, columns).cast(ElementType.INT8));
     Wire x = f.x.apply("QuantizeLinear", scale, zero).apply("DequantizeLinear", scale, zero);
     Model model = f.model(x.matMul(w.apply("DequantizeLinear", scale, zero)), f.layer("GRU", f.x));
