@@ -18,6 +18,8 @@ final class FlagNames {
           entry("AudioOptions.withContext", "--context"),
           entry("AudioOptions.withFrame", "--frame"),
           entry("AudioOptions.withInputs", "--input NAME=FILE"),
+          entry("AudioOptions.withMask(false)", "--gives spectrum"),
+          entry("AudioOptions.withMask(true)", "--gives mask"),
           entry("AudioOptions.withOutputs", "--fetch"),
           entry("AudioOptions.withRate", "--rate"),
           entry("AudioOptions.withStates", "--state OUT=IN"),

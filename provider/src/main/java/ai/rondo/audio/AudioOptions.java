@@ -91,7 +91,8 @@ public final class AudioOptions {
 
   /**
    * Says whether a model of spectra gives a mask, by which its input is to be multiplied, or the
-   * new spectrum itself. By default, its answers to silence and to a very loud frame tell.
+   * new spectrum itself. By default, its answers to a very faint and a very loud frame tell, and a
+   * model of which they don't is refused.
    */
   public AudioOptions withMask(boolean isMask) {
     return with(copy -> copy.mask = isMask);

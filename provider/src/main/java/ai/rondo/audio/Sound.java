@@ -1,5 +1,6 @@
 package ai.rondo.audio;
 
+import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.steps.FloatQueue;
 import ai.rondo.internal.steps.Track;
 import ai.rondo.tensor.Tensor;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Hands one stream's new audio on. */
 final class Sound {
   private final Track track;
+  private final int rate;
   private final @Nullable Synthesis synthesis;
   private final AudioStream.AudioListener listener;
   private final FloatQueue answers = new FloatQueue();
@@ -18,6 +20,7 @@ final class Sound {
   Sound(Wiring wiring, AudioStream.AudioListener listener) {
     this.listener = listener;
     track = wiring.sound();
+    rate = wiring.framing.rate();
     synthesis = wiring.newSynthesis(track);
     samples = synthesis == null ? answers : new FloatQueue();
   }
@@ -41,7 +44,15 @@ final class Sound {
     }
     int first = samples.first();
     long count = Math.min(samples.size(), length - samples.dropped());
+    long done = samples.dropped();
     samples.drop(samples.size());
+    for (int i = 0; i < count; i++) {
+      if (!Float.isFinite(samples.array()[first + i])) {
+        throw new InvalidDataException(
+            "output \"%s\" is %s after %s seconds; if the audio is exactly 0 there, add faint noise, since some models divide by its level"
+                .formatted(track.name(), samples.array()[first + i], (double) (done + i) / rate));
+      }
+    }
     if (count > 0) {
       listener.accept(samples.array(), first, (int) count);
     }

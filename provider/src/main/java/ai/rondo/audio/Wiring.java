@@ -27,7 +27,11 @@ final class Wiring {
   private static final double VERY_LOUD = 1e4;
 
   private static final double LARGEST_MASK = 30;
-  private static final double SILENT = 1e-3;
+
+  /** Exact silence would not do, since some models divide by the spectrum's size. */
+  private static final double VERY_FAINT = 1e-4;
+
+  private static final double SILENT = 1e-2;
 
   final Steps steps;
   final Framing framing;
@@ -180,15 +184,22 @@ final class Wiring {
   }
 
   /**
-   * Real numbers are a mask, unless they vanish and grow with the input as magnitudes do. Complex
-   * ones are a spectrum, unless they answer silence and stay within 1 as only a mask does.
+   * A spectrum vanishes with its input, and a mask is bounded. Magnitudes must also grow with the
+   * input, since a real mask may well be 0 on a faint one. What shows neither sign is refused.
    */
   private boolean looksLikeMask(Track sound, SpectrumForm form) {
-    double quiet = peak(sound, 0);
+    double quiet = peak(sound, VERY_FAINT);
     double loud = peak(sound, VERY_LOUD);
-    return form == SpectrumForm.REAL
-        ? !(quiet < SILENT && loud > LARGEST_MASK)
-        : quiet >= SILENT && loud <= 1;
+    boolean real = form == SpectrumForm.REAL;
+    if (quiet < SILENT && (!real || loud > LARGEST_MASK)) {
+      return false;
+    }
+    if (loud <= (real ? LARGEST_MASK : 1)) {
+      return true;
+    }
+    throw new InvalidDataException(
+        "output \"%s\" may be a mask or a new spectrum; say which, with AudioOptions.withMask(true) or AudioOptions.withMask(false)"
+            .formatted(sound.name()));
   }
 
   /** Returns the largest answer to frames of noise, once the model's look-ahead has passed. */

@@ -88,6 +88,23 @@ class SpectraTest {
         STFT);
   }
 
+  @ParameterizedTest
+  @CsvSource({"1 33", "1 33 2"})
+  void anOutputThatCouldBeAMaskOrASpectrumIsRefused(String shape) {
+    Tensor two = Tensor.of(new float[] {2}, 1);
+    Session unclear = session(shape, (graph, x) -> x.add(graph.constant("c", two)));
+    assertThatThrownBy(() -> play(unclear, STFT, SAMPLES))
+        .hasMessageContainingAll("mask or a new spectrum", "withMask(true)");
+    assertThat(play(unclear, STFT.withMask(true), SAMPLES)).hasSameSizeAs(SAMPLES);
+  }
+
+  @Test
+  void aModelThatDividesBySilenceIsNamedAsTheCause() {
+    Session dividing = session("1 33", (graph, x) -> x.div(x));
+    assertThatThrownBy(() -> play(dividing, STFT, new float[200]))
+        .hasMessageContainingAll("is NaN after 0.0 seconds", "exactly 0");
+  }
+
   @Test
   void aMaskThatLooksAheadMeetsItsOwnFrame() {
     Session late =
