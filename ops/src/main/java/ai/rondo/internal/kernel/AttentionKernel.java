@@ -72,6 +72,11 @@ public interface AttentionKernel {
     /** Room for {@link #workSize} elements. */
     public final Operand work = new Operand();
 
+    /** Drops the arrays that may be a caller's, which an idle workspace must not keep. */
+    public void letGo() {
+      q.array = k.array = v.array = rate.array = before.array = null;
+    }
+
     public long workSize() {
       return (keys + 1L) * TILE;
     }

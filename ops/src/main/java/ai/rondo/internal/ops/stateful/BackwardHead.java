@@ -122,6 +122,7 @@ final class BackwardHead {
     if (dPast != null) {
       Runs.copy(m, g, dPast.array(), head * size, size);
     }
+    outer.letGo();
   }
 
   /** Takes a state through some steps from t on, and puts the result behind it. */
@@ -131,6 +132,7 @@ final class BackwardHead {
     forward.before.set(memory.array(), state, 0);
     forward.after.set(memory.array(), state + size, 0);
     kernel.advance(forward);
+    forward.letGo();
     context.checkCancelled();
   }
 

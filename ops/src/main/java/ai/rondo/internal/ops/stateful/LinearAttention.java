@@ -71,6 +71,7 @@ public final class LinearAttention implements Operator {
           h.before.set(before.array(), head * size, 0);
           h.after.set(present.array(), head * size, 0);
           kernel.advance(h);
+          h.letGo();
           context.checkCancelled();
         }
       }
