@@ -25,6 +25,8 @@ class ClassLoadersTest {
     // The thread that onnxruntime makes for its shutdown would hold the loader that started it.
     Ort.environment();
     List<WeakReference<ClassLoader>> loaders = runTwoApplications();
+    // JDK 25 holds the latest application by a soft reference, so others are deployed after these.
+    runTwoApplications();
     for (int i = 0; i < 300 && loaders.stream().anyMatch(loader -> loader.get() != null); i++) {
       System.gc();
       Thread.sleep(50);
