@@ -4,7 +4,9 @@ import static ai.rondo.onnxruntime.Fixtures.H;
 import static ai.rondo.onnxruntime.Host.once;
 import static ai.rondo.tensor.ElementType.BOOL;
 import static ai.rondo.tensor.ElementType.FLOAT;
+import static ai.rondo.tensor.ElementType.INT64;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Graph;
@@ -172,6 +174,29 @@ class ClaimAllTest {
         f.builder.op(
             "Reshape", Map.of(), f.x.apply("ReduceSum", Map.of()).add(deep), f.builder.ints(1));
     assertThat(host.runBesideStock(f.model(sum), f.inputs())).isEmpty();
+  }
+
+  /** Neither side has Col2Im for integers, and it is onnxruntime that says so, at once. */
+  @Test
+  void aNodeIsNotClaimedForATypeThatItsOperatorLacksInRondo() {
+    GraphBuilder graph = new GraphBuilder("test", 18);
+    Wire blocks = graph.input(ValueInfo.tensor("x", INT64, "1", "2", "3"));
+    graph.output(
+        blocks.apply("Col2Im", graph.ints(4), graph.ints(2)),
+        ValueInfo.of("y", new ValueType.OfTensor(INT64, null)));
+    assertThatThrownBy(() -> host.engine(Claim.ALL).load(graph.buildModel()))
+        .hasMessageContaining("Col2Im")
+        .hasMessageNotContaining("Rondo");
+  }
+
+  @Test
+  void aRunBeyondRondosLimitsNamesTheWayOut() {
+    Wire size = f.builder.input(ValueInfo.tensor("size", INT64, "1"));
+    Model model = f.model(f.weight(1).apply("Expand", size));
+    Map<String, Tensor> inputs =
+        Map.of("x", f.random(1, 1, H), "size", Tensor.of(new long[] {(1 << 30) + 1}, 1));
+    assertThatThrownBy(() -> host.engine(Claim.ALL).run(model, inputs))
+        .hasMessageContainingAll("maxTensorElements", "Claim.ALL_RECURRENT");
   }
 
   private Wire negated(GraphBuilder graph) {

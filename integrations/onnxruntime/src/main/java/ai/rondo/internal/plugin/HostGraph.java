@@ -12,7 +12,9 @@ import ai.rondo.graph.ValueType;
 import ai.rondo.internal.compile.Environment;
 import ai.rondo.internal.compile.SupportCheck;
 import ai.rondo.internal.graph.Graphs;
+import ai.rondo.internal.plan.InputTypes;
 import ai.rondo.internal.schema.Domains;
+import ai.rondo.internal.schema.Schema;
 import ai.rondo.internal.schema.Schemas;
 import ai.rondo.tensor.Tensor;
 import java.util.ArrayList;
@@ -124,11 +126,11 @@ final class HostGraph {
   private Node read(long handle, List<String> inner) {
     Node node = wiring(handle);
     long[] subgraphs = Shim.nodeSubgraphs(handle);
-    boolean known =
+    Schema schema =
         Schemas.find(node.domain(), node.opType(), opsets.getOrDefault(node.domain(), 0))
-            .filter(schema -> schema.version() == Shim.nodeVersion(handle))
-            .isPresent();
-    if (!known
+            .orElse(null);
+    if (schema == null
+        || schema.version() != Shim.nodeVersion(handle)
         || !Shim.text(Shim.nodeProvider(handle)).isEmpty()
         || (subgraphs.length > 0 && !entersSubgraphs)
         || Stream.of(Shim.nodeInputs(handle), Shim.nodeOutputs(handle))
@@ -136,6 +138,8 @@ final class HostGraph {
             .anyMatch(value -> value.type() instanceof ValueType.Unsupported)) {
       throw new UnsupportedModelException(node.label() + " stays with onnxruntime");
     }
+    long[] inputs = Shim.nodeInputs(handle);
+    InputTypes.check(schema, inputs.length, input -> HostValue.elementType(inputs[input]));
     Map<String, Attribute> attributes = HostAttributes.of(handle);
     for (int i = 0, count = subgraphs.length / 2; i < count; i++) {
       attributes.put(Shim.text(subgraphs[i]), Attribute.of(body(subgraphs[count + i], inner)));

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A value in one of onnxruntime's graphs.
@@ -31,6 +32,13 @@ record HostValue(long handle, String name, ValueType type, boolean constant) {
     return Arrays.stream(handles)
         .mapToObj(handle -> handle == 0 ? "" : Shim.text(Shim.valueName(handle)))
         .toList();
+  }
+
+  /** Returns a tensor's element type, or null for any other value or one that is left out. */
+  static @Nullable ElementType elementType(long handle) {
+    return handle != 0 && read(handle).type instanceof ValueType.OfTensor tensor
+        ? tensor.elementType()
+        : null;
   }
 
   private static HostValue read(long handle) {

@@ -1,5 +1,6 @@
 package ai.rondo.internal.plugin;
 
+import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.RondoException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -35,6 +36,12 @@ final class Shim {
   /** Returns the message, as a C string, that the caller's {@code OrtException} gets. */
   static byte[] describe(Throwable thrown) {
     String message = thrown instanceof RondoException ? thrown.getMessage() : thrown.toString();
+    if (thrown instanceof LimitExceededException) {
+      message +=
+          "\n"
+              + "Inside onnxruntime, raise -Xmx if memory is short, or leave the model's other"
+              + " nodes to onnxruntime with RondoProvider.addTo(options, Claim.ALL_RECURRENT)";
+    }
     return ("Rondo: " + message + "\0").getBytes(StandardCharsets.UTF_8);
   }
 
