@@ -20,10 +20,12 @@ static const float one = 1, guard = 0x1p-76f;  // See AttentionKernel.GUARD.
 // Sums the rows of a tile of n columns, each times its element of x and its decay.
 INLINE void weigh(vec *sums, int vectors, int n, int rows, const float *s, size_t s_row,
                   const float *x, const float *decay, int decay_row) {
-  UNROLLED for (int j = 0; j < vectors; j++) sums[j] = (vec){0};
+  UNROLLED
+  for (int j = 0; j < vectors; j++) sums[j] = (vec){0};
   for (int i = 0; i < rows; i++, s += s_row, decay += decay_row) {
     const vec weight = splat(x[i] * *decay);
-    UNROLLED for (int j = 0; j < vectors; j++) {
+    UNROLLED
+    for (int j = 0; j < vectors; j++) {
       sums[j] = fused(weight, load_upto(s + j * LANES, n - j * LANES), sums[j]);
     }
   }
@@ -45,15 +47,19 @@ INLINE void tile(const struct attention *command, int first, int vectors, int n)
     float *y = c.y + t * c.y_step + first;
 
     vec u[TILE], sums[TILE];
-    UNROLLED for (int j = 0; j < vectors; j++) u[j] = load_upto(v + j * LANES, n - j * LANES);
+    UNROLLED
+    for (int j = 0; j < vectors; j++) u[j] = load_upto(v + j * LANES, n - j * LANES);
     if (c.rate != NULL) {
       weigh(sums, vectors, n, c.keys, from, from_row, k, decay, decay_row);
-      UNROLLED for (int j = 0; j < vectors; j++) u[j] = c.rate[t * c.rate_step] * (u[j] - sums[j]);
+      UNROLLED
+      for (int j = 0; j < vectors; j++) u[j] = c.rate[t * c.rate_step] * (u[j] - sums[j]);
     }
-    UNROLLED for (int j = 0; j < vectors; j++) sums[j] = (vec){0};
+    UNROLLED
+    for (int j = 0; j < vectors; j++) sums[j] = (vec){0};
     for (int i = 0; i < c.keys; i++) {
       const vec kept = splat(decay[i * decay_row]), key = splat(k[i]), query = splat(q[i]);
-      UNROLLED for (int j = 0; j < vectors; j++) {
+      UNROLLED
+      for (int j = 0; j < vectors; j++) {
         const vec old = load_upto(from + i * from_row + j * LANES, n - j * LANES);
         const vec s = fused(key, u[j], fused(kept, old, splat(guard))) - guard;
         store_upto(to + i * to_row + j * LANES, s, n - j * LANES);
@@ -62,7 +68,8 @@ INLINE void tile(const struct attention *command, int first, int vectors, int n)
     }
     for (int query = 0; query < c.queries; query++, q += c.keys, y += c.values) {
       if (query > 0) weigh(sums, vectors, n, c.keys, to, to_row, q, &one, 0);
-      UNROLLED for (int j = 0; j < vectors; j++) {
+      UNROLLED
+      for (int j = 0; j < vectors; j++) {
         store_upto(y + j * LANES, c.scale * sums[j], n - j * LANES);
       }
     }

@@ -6,17 +6,18 @@
 #include <stddef.h>
 
 // Begins the definition of a static native method of the Java class that loads the library.
-#define NATIVE(result, method, ...)                             \
+#define NATIVE(result, method, ...)                                            \
   JNIEXPORT result JNICALL rondo_##method(JNIEnv *env __attribute__((unused)), \
                                           jclass self __attribute__((unused)), ##__VA_ARGS__)
 
-#define METHOD(method, signature) {#method, signature, rondo_##method}
+#define METHOD(method, signature) \
+  { #method, signature, rondo_##method }
 
 // Defines the function that the JVM calls on loading, which binds these methods.
-#define BIND(...)                                                                      \
+#define BIND(...)                                                                       \
   JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *unused __attribute__((unused))) { \
-    static const JNINativeMethod methods[] = {__VA_ARGS__};                            \
-    return bind_methods(vm, methods, sizeof methods / sizeof *methods);                \
+    static const JNINativeMethod methods[] = {__VA_ARGS__};                             \
+    return bind_methods(vm, methods, sizeof methods / sizeof *methods);                 \
   }
 
 // Binds methods to the class that the current thread is named after; see PackedLibrary.
@@ -34,6 +35,7 @@ static inline jint bind_methods(JavaVM *vm, const JNINativeMethod *methods, int 
   if (text == NULL) return JNI_ERR;
   jclass library = jni->FindClass(env, text);
   jni->ReleaseStringUTFChars(env, name, text);
-  const bool bound = library != NULL && jni->RegisterNatives(env, library, methods, count) == JNI_OK;
+  const bool bound =
+      library != NULL && jni->RegisterNatives(env, library, methods, count) == JNI_OK;
   return bound ? JNI_VERSION_1_8 : JNI_ERR;
 }

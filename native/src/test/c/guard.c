@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define NATIVE(result, method, ...)                                         \
+#define NATIVE(result, method, ...)                                          \
   JNIEXPORT result JNICALL Java_ai_rondo_internal_jni_GuardedPages_##method( \
       JNIEnv *env __attribute__((unused)), jclass self __attribute__((unused)), __VA_ARGS__)
 
@@ -33,9 +33,7 @@ NATIVE(jobject, map, jlong bytes, jboolean at_start, jint filling) {
   return (*env)->NewDirectByteBuffer(env, first, bytes);
 }
 
-NATIVE(void, forbid, jlong address, jlong bytes) {
-  protect(page_of(address), bytes, PROT_NONE);
-}
+NATIVE(void, forbid, jlong address, jlong bytes) { protect(page_of(address), bytes, PROT_NONE); }
 
 NATIVE(void, unmap, jlong address, jlong bytes) {
   const size_t guard = whole_pages(1);
