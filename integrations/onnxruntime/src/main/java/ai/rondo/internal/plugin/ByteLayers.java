@@ -28,10 +28,11 @@ final class ByteLayers {
   /** Returns whether the graph passes bytes between layers, and is not one of the smallest. */
   static boolean abound(HostGraph graph) {
     List<Node> nodes = HostNode.withNested(graph.nodes);
+    if (nodes.stream().map(Node::opType).noneMatch(PASSES_BYTES)) {
+      return false;
+    }
     Set<String> read = new HashSet<>();
-    boolean passesBytes = false;
     for (Node node : nodes) {
-      passesBytes |= PASSES_BYTES.test(node.opType());
       if (PASSES_BYTES.test(node.opType()) || node.opType().equals("DequantizeLinear")) {
         read.addAll(node.inputs());
       }
@@ -50,7 +51,7 @@ final class ByteLayers {
         }
       }
     }
-    return passesBytes && weights >= MANY_BYTES;
+    return weights >= MANY_BYTES;
   }
 
   private static long bytes(ElementType type, int[] shape) {
