@@ -14,7 +14,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Takes one run of a partition from onnxruntime's tensors through a workspace and back. It serves
- * one run after another, and allocates nothing while their shapes and addresses recur.
+ * one run after another, and reuses its views of them while their addresses recur.
  */
 final class Crossing implements BooleanSupplier {
   private final LoadedModel model;
