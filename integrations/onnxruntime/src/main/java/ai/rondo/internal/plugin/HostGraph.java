@@ -90,14 +90,13 @@ final class HostGraph {
   }
 
   private HostNode offered(long handle) {
-    List<HostValue> reads =
-        Stream.of(Shim.nodeInputs(handle), Shim.nodeCaptures(handle))
-            .flatMap(values -> HostValue.readAll(values).stream())
-            .toList();
+    List<HostValue> inputs = HostValue.readAll(Shim.nodeInputs(handle));
+    List<HostValue> reads = new ArrayList<>(inputs);
+    reads.addAll(HostValue.readAll(Shim.nodeCaptures(handle)));
     List<HostValue> results = HostValue.readAll(Shim.nodeOutputs(handle));
     List<String> inner = new ArrayList<>();
     try {
-      Node node = read(handle, inner);
+      Node node = read(handle, inputs, results, inner);
       Graph alone = new Graph("", List.of(), List.of(), Map.of(), List.of(node), Extras.none());
       // No other provider can run Rondo's own operators, so their faults are left for the load.
       boolean runnable =
@@ -123,7 +122,8 @@ final class HostGraph {
   }
 
   /** Returns a node whole, or throws if it is taken, or has a version or type that Rondo lacks. */
-  private Node read(long handle, List<String> inner) {
+  private Node read(
+      long handle, List<HostValue> inputs, List<HostValue> results, List<String> inner) {
     Node node = wiring(handle);
     long[] subgraphs = Shim.nodeSubgraphs(handle);
     Schema schema =
@@ -133,13 +133,12 @@ final class HostGraph {
         || schema.version() != Shim.nodeVersion(handle)
         || !Shim.text(Shim.nodeProvider(handle)).isEmpty()
         || (subgraphs.length > 0 && !entersSubgraphs)
-        || Stream.of(Shim.nodeInputs(handle), Shim.nodeOutputs(handle))
-            .flatMap(values -> HostValue.readAll(values).stream())
+        || Stream.concat(inputs.stream(), results.stream())
             .anyMatch(value -> value.type() instanceof ValueType.Unsupported)) {
       throw new UnsupportedModelException(node.label() + " stays with onnxruntime");
     }
-    long[] inputs = Shim.nodeInputs(handle);
-    InputTypes.check(schema, inputs.length, input -> HostValue.elementType(inputs[input]));
+    InputTypes.check(
+        schema, node.inputs().size(), input -> HostValue.elementType(inputs, node.input(input)));
     Map<String, Attribute> attributes = HostAttributes.of(handle);
     for (int i = 0, count = subgraphs.length / 2; i < count; i++) {
       attributes.put(Shim.text(subgraphs[i]), Attribute.of(body(subgraphs[count + i], inner)));
@@ -156,7 +155,8 @@ final class HostGraph {
         inner.add(name);
         body.addAll(partition.nodes());
       } else {
-        body.add(read(handle, inner));
+        List<HostValue> inputs = HostValue.readAll(Shim.nodeInputs(handle));
+        body.add(read(handle, inputs, HostValue.readAll(Shim.nodeOutputs(handle)), inner));
       }
     }
     Map<String, Tensor> initializers = new LinkedHashMap<>();

@@ -34,11 +34,14 @@ record HostValue(long handle, String name, ValueType type, boolean constant) {
         .toList();
   }
 
-  /** Returns a tensor's element type, or null for any other value or one that is left out. */
-  static @Nullable ElementType elementType(long handle) {
-    return handle != 0 && read(handle).type instanceof ValueType.OfTensor tensor
-        ? tensor.elementType()
-        : null;
+  /** Returns the element type of the tensor of this name, or null if none of the values is one. */
+  static @Nullable ElementType elementType(List<HostValue> values, String name) {
+    for (HostValue value : values) {
+      if (value.name.equals(name) && value.type instanceof ValueType.OfTensor tensor) {
+        return tensor.elementType();
+      }
+    }
+    return null;
   }
 
   private static HostValue read(long handle) {
