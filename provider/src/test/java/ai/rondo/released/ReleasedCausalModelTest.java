@@ -8,6 +8,7 @@ import ai.rondo.Session;
 import ai.rondo.SessionStream;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.io.ModelFiles;
+import ai.rondo.io.TensorFiles;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Loss;
@@ -46,6 +47,17 @@ class ReleasedCausalModelTest {
     assertThat(outputs.get("y").toFloatArray())
         .containsExactly(new float[] {-0.059615422f, -0.43243074f}, within(1e-6f));
     assertThat(stream.step(empty)).isEqualTo(outputs);
+  }
+
+  /** Release 0.2.0 wrote these files as {@link ReleasedFiles} writes those of its streams. */
+  @Test
+  void theCacheOfAConvolutionRestores() throws IOException {
+    Path folder = FOLDER.resolveSibling("0.2.0");
+    SessionStream stream = ReleasedFiles.stream(folder.resolve("cached.onnx"));
+    stream.restore(Files.readAllBytes(folder.resolve("cached.snapshot")));
+    assertThat(stream.step(ReleasedFiles.chunk(2)).get("y").toFloatArray())
+        .containsExactly(
+            TensorFiles.read(folder.resolve("cached.npy")).toFloatArray(), within(1e-6f));
   }
 
   @Test

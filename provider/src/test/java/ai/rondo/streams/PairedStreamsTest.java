@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,11 +48,14 @@ class PairedStreamsTest {
 
   private void assertChunksMatchWhole(Session session, Session whole, int axis, int... sizes) {
     Tensor x = Feeding.random(random, rows, Layers.WIDTH, 24);
-    Map<String, String> pairs = exposed.pairs;
+    Map<String, Tensor> first = new TreeMap<>(exposed.zeros);
+    // Every other sequence starts from states that the caller gives.
+    boolean given = random.nextBoolean();
+    first.replaceAll((name, zeros) -> given ? Feeding.random(random, zeros.shape()) : zeros);
     Feeding.check(
-        () -> session.stream(pairs),
+        () -> session.stream(exposed.pairs, given ? first : Map.of()),
         Map.of("x", x),
-        Map.of("y", run(whole, x, exposed.zeros).get("y")),
+        Map.of("y", run(whole, x, first).get("y")),
         Map.of("x", 2, "y", axis),
         sizes);
   }
@@ -261,5 +265,41 @@ class PairedStreamsTest {
     SessionStream stream = session.stream(exposed.pairs);
     assertThatThrownBy(() -> stream.restore(earlier.snapshot()))
         .hasMessageContaining("other states");
+  }
+
+  @Test
+  void aCacheStartsFromTheValueThatIsGiven() {
+    Session session = open(exposed.gru(exposed.cachedConv(layers.x)));
+    Map<String, Tensor> first = new TreeMap<>(exposed.zeros);
+    first.replaceAll((name, zeros) -> Feeding.random(random, zeros.shape()));
+    Tensor x = Feeding.random(random, 1, Layers.WIDTH, 3);
+    assertThat(session.stream(exposed.pairs, first).step(Map.of("x", x)))
+        .isEqualTo(run(session, x, first));
+  }
+
+  /** These are what exporters leave of an RNN, an LSTM and a GRU that are given no state. */
+  @ParameterizedTest
+  @ValueSource(strings = {"product", "gate", "difference"})
+  void aCellThatTakesOneStepFromZerosIsRefusedInAModelOfSingleFrames(String kind) {
+    for (String steps : List.of("1", "T")) {
+      start(13, "1", steps);
+      Wire v = exposed.gru(layers.x);
+      Wire zeros = layers.graph().constant("zeros", Tensor.zeros(ElementType.FLOAT, 4, 1));
+      Wire kept =
+          switch (kind) {
+            case "product" -> zeros.matMul(layers.weights(1, 1));
+            case "gate" -> v.sigmoid().mul(zeros);
+            default -> zeros.sub(v.tanh()).mul(v.sigmoid());
+          };
+      Session session = open(kept.add(v));
+      if (steps.equals("T")) {
+        assertChunksMatchWhole(session, session, 2, 1, 3);
+      } else {
+        assertThatThrownBy(() -> session.stream(exposed.pairs))
+            .isInstanceOf(UnsupportedModelException.class)
+            .hasMessageContainingAll("one step from zeros", "streamWindows");
+        assertStepsAreRuns(session, session.streamWindows(exposed.pairs, Map.of()), 1);
+      }
+    }
   }
 }

@@ -32,6 +32,8 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fixed lengths, empty chunks, trials, and models with more than one candidate for time. */
 class StreamEdgesTest {
@@ -326,5 +328,28 @@ class StreamEdgesTest {
                   Feeding.cut(y, 2, from, from + 2)))
           .isLessThan(1e-10);
     }
+  }
+
+  /** The layers run on two bands of each row, so no input has the size of their states' batch. */
+  @ParameterizedTest
+  @ValueSource(strings = {"N", ""})
+  void aConvertedFileStartsStatesWhoseSizeHasNoName(String batch) {
+    Random seeded = new Random(3);
+    Layers net = new Layers(seeded, 13, batch, "2", "4", "T");
+    Wire one = net.graph().ints(1);
+    Wire rows = net.dimension(net.x, 0).mul(one.add(one));
+    Wire bands =
+        net.x.apply("Reshape", net.concat(0, rows, net.graph().ints(4), net.dimension(net.x, 3)));
+    Model model = net.finish(net.recurrent(net.conv(bands, 3, 1, 1, 1)));
+    Map<String, Tensor> x = Map.of("x", Feeding.random(seeded, 3, 2, 4, 9));
+    Map<String, Tensor> whole = Session.open(model).run(x);
+    Feeding.check(Feeding.exposed(model), x, whole, Map.of("x", 3, "y", 2), 1, 4);
+
+    Session converted = Session.open(StateExposer.expose(model));
+    Map<String, String> pairs = new HashMap<>(converted.statePairs().require());
+    pairs.remove("state_end_out");
+    Map<String, Tensor> last = new HashMap<>(x);
+    last.put("state_end", Tensor.of(new long[] {1}, 1));
+    Feeding.assertClose("y", converted.stream(pairs).step(last).get("y"), whole.get("y"));
   }
 }

@@ -38,6 +38,7 @@ public final class Steps {
   private final Ports ports;
   private final boolean windows;
   private final boolean hasLayers;
+  private final boolean hasWeights;
   private final StreamTiming timing;
   private final List<String> outputs;
 
@@ -63,7 +64,13 @@ public final class Steps {
     Model folded = model.folded();
     ports = Ports.ofFolded(folded, model.environment());
     hasLayers = folded.graph().nodes().stream().anyMatch(Recurrence::hasStates);
-    this.windows = windows || (pairs.isEmpty() && runsFrameByFrame(model.pipeline().source()));
+    hasWeights =
+        Graphs.anyNode(
+            folded.graph().nodes(),
+            node ->
+                Recurrence.hasStates(node)
+                    || node.opType().matches(".*(Conv|MatMul|Gemm|Einsum).*"));
+    this.windows = windows || (pairs.isEmpty() && runsFrameByFrame(model));
     timing = newStream().timing();
     if (!timing.isImmediate() && timing.inputAxes().isEmpty()) {
       throw new InvalidDataException(
@@ -90,16 +97,19 @@ public final class Steps {
     }
   }
 
-  private boolean runsFrameByFrame(Model source) {
+  private boolean runsFrameByFrame(LoadedModel model) {
     try {
       var unused = session.stream();
       return false;
     } catch (UnsupportedModelException e) {
-      if (Memoryless.is(source, ports)) {
+      if (Memoryless.is(model, ports)) {
         return true;
       }
       throw new UnsupportedModelException(
-          e.getMessage() + "\nAudioOptions.withoutState runs each frame by itself");
+          e.getMessage()
+              + "\n"
+              + "AudioOptions.withoutState runs each frame by itself, which is right only if no"
+              + " result needs another frame");
     }
   }
 
@@ -147,6 +157,14 @@ public final class Steps {
   /** Returns whether the results come in frames of their own, whatever the size of a step. */
   public boolean takesAnyFrame() {
     return !timing.isImmediate() && outputs.stream().anyMatch(timing.outputs()::containsKey);
+  }
+
+  /** Returns whether the model has layers that were made for one rate, and no input to tell it. */
+  public boolean needsOneRate() {
+    return hasWeights
+        && session.inputs().stream()
+            .noneMatch(
+                input -> StepInputs.takesRate(input) && !constants.containsKey(input.name()));
   }
 
   /** Returns what the steps are fed, at a rate in Hz if one is known. */

@@ -2,7 +2,9 @@ package ai.rondo.internal.stream;
 
 import ai.rondo.graph.Dimension;
 import ai.rondo.graph.Wire;
+import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.stream.StateWriter.Use;
+import java.util.List;
 
 /**
  * A state that holds the latest frames of a value, and starts as zeros. Every frame that one step
@@ -32,8 +34,9 @@ final class DelayLine {
     axis = frames.axis();
     state = out.input(name, kind, frames.type(), frames.dimensions(out, Dimension.of(capacity)));
     // A state with open dimensions starts empty, and then stands for zeros.
+    List<Size> open = frames.openSizes();
     past =
-        frames.isOpen() && out.use != Use.FILE
+        !open.isEmpty() && !out.startsFromCaller(open)
             ? out.ifNotEmpty(state, state, frames.zeros(out, out.graph().ints(capacity)))
             : state;
   }

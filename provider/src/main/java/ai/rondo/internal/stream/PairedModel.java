@@ -15,6 +15,7 @@ import ai.rondo.internal.graph.Graphs;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Names;
 import ai.rondo.internal.graph.Nodes;
+import ai.rondo.internal.load.LoadedModel;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -57,13 +58,25 @@ final class PairedModel {
    *
    * @throws UnsupportedModelException naming the node, if chunks may differ from the whole
    */
-  static @Nullable Timeline timeline(Model folded, Environment environment, Pairs pairs) {
-    PairedModel model = new PairedModel(folded, environment, pairs);
+  static @Nullable Timeline timeline(LoadedModel loaded, Model folded, Pairs pairs) {
+    PairedModel model = new PairedModel(folded, loaded.environment(), pairs);
     try {
-      return model.needsAnalysis() ? model.analyse() : null;
+      UnpairedCells.check(loaded);
+      return !model.keepsItsOwnSchedule() && model.needsAnalysis() ? model.analyse() : null;
     } catch (UnsupportedModelException e) {
       throw Refusals.besidePairs(e);
     }
+  }
+
+  /**
+   * A file that {@link StateExposer} wrote with a schedule is complete if its states are paired.
+   */
+  private boolean keepsItsOwnSchedule() {
+    List<String> inputs = Graphs.names(folded.graph().inputs());
+    List<String> results = pairs.results();
+    return inputs.contains(Tally.END)
+        && inputs.stream()
+            .allMatch(input -> input.equals(Tally.END) || !results.contains(input + "_out"));
   }
 
   /** Many frame models show by their nodes alone that they are complete, and so start sooner. */

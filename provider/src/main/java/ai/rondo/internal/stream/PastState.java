@@ -48,7 +48,8 @@ final class PastState {
     Wire initial = graph.wire(node.input(position));
     Wire state = null;
     if (!paired) {
-      boolean given = out.use == Use.FILE && out.index.isZero(node.input(position));
+      boolean given =
+          out.startsFromCaller(List.of(result.size(0))) && out.index.isZero(node.input(position));
       state = out.input(name, 1, type, shape(given));
       initial = given ? state : out.ifNotEmpty(state, state, first(type));
     }

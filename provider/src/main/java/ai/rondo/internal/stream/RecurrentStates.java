@@ -104,18 +104,20 @@ final class RecurrentStates {
    * the graph may not show its size to a caller, so it is declared as the inputs' is.
    */
   private Dimension batch(int state) {
-    Dimension known = out.timeline.dimension(rows);
-    boolean tells =
-        out.use == Use.FILE
-            && out.timeline.schedule != null
-            && out.index.isZero(node.input(Recurrence.initialInput(node, state)))
-            && (known.isFixed() || !known.symbol().isEmpty());
-    return tells ? known : Dimension.of("state_batch");
+    return out.timeline.schedule != null && startsAsGiven(state)
+        ? out.timeline.dimension(rows)
+        : Dimension.of("state_batch");
+  }
+
+  /** Returns whether the caller's zeros are the state's first value. */
+  private boolean startsAsGiven(int state) {
+    return out.startsFromCaller(List.of(rows))
+        && out.index.isZero(node.input(Recurrence.initialInput(node, state)));
   }
 
   private Wire initial(int state, Wire carried) {
     String own = node.input(Recurrence.initialInput(node, state));
-    if (out.use == Use.FILE && out.index.isZero(own)) {
+    if (startsAsGiven(state)) {
       return carried;
     }
     return out.ifNotEmpty(carried, carried, own.isEmpty() ? zeros(state) : graph.wire(own));

@@ -92,7 +92,7 @@ final class ScanStates {
 
   /** Returns whether the caller's zeros are the state's first value. */
   private boolean startsAsGiven(int state) {
-    return out.use == Use.FILE && out.index.isZero(result.node().input(state));
+    return out.startsFromCaller(sizes(state)) && out.index.isZero(result.node().input(state));
   }
 
   /** Returns whether a state is one number, which needs an axis so that it can be empty. */

@@ -34,10 +34,12 @@ record Sequence(Wire wire, ElementType type, List<Size> shape, int axis) {
         ((Frames) out.timeline.trace.role(operand)).place().axis());
   }
 
-  /** Returns whether any axis but time has a size that is known only when the model runs. */
-  boolean isOpen() {
+  /** Returns the sizes, other than time's, that are known only when the model runs. */
+  List<Size> openSizes() {
     return IntStream.range(0, shape.size())
-        .anyMatch(at -> at != axis && !shape.get(at).isConstant());
+        .filter(at -> at != axis && !shape.get(at).isConstant())
+        .mapToObj(shape::get)
+        .toList();
   }
 
   /** Returns the declaration of so many frames. */

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,11 +92,17 @@ public final class StateExposer {
 
     boolean keepsLast = (use == Use.STREAM || use == Use.IDLE) && timeline.knowsEmptyChunks();
     Set<Term> restorable = keepsLast ? madeFromStates() : Set.of();
+    // The analysis saw zeros in place of each cache, so only the model's own nodes show the pairs.
+    Set<String> paired =
+        model.graph().nodes().stream()
+            .filter(timeline.pairs::covers)
+            .map(StateExposer::key)
+            .collect(Collectors.toSet());
     for (Carry carry : timeline.trace.carries()) {
       Link.Effect effect = carry.link().effect();
       boolean needed =
           effect instanceof Link.Window
-              ? schedule == null && !timeline.pairs.covers(carry.term().node())
+              ? schedule == null && !paired.contains(key(carry.term().node()))
               : effect != Link.Plain.LAST
                   || (schedule == null
                       && keepsLast

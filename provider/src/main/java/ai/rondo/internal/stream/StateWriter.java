@@ -9,6 +9,7 @@ import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.axes.Place;
+import ai.rondo.internal.axes.Size;
 import ai.rondo.internal.axes.Term;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.internal.graph.GraphIndex;
@@ -83,6 +84,19 @@ final class StateWriter extends Emitter {
     states.add(new HiddenState(owner, output, state.name()));
     types.put(state.name(), state.type());
     return graph().input(state);
+  }
+
+  /**
+   * Returns whether a state of these sizes starts as zeros that the caller of a file makes. Any
+   * other may start empty, which selects its first value. A schedule's slices hide a state's size,
+   * so there the caller knows only sizes that are fixed or have a name.
+   */
+  boolean startsFromCaller(List<Size> sizes) {
+    return use == Use.FILE
+        && (timeline.schedule == null
+            || sizes.stream()
+                .map(timeline::dimension)
+                .allMatch(size -> size.isFixed() || !size.symbol().isEmpty()));
   }
 
   /** Adds the output that gives a state its next value. */

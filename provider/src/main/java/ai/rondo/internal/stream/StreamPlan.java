@@ -109,6 +109,7 @@ public final class StreamPlan {
 
   /** Plans streams that carry whatever a model's nodes need from earlier chunks. */
   static StreamPlan ofHiddenState(LoadedModel model) {
+    UnpairedCells.check(model);
     Timeline timeline = Timelines.ofBestForm(model.folded(), model.environment());
     return new StreamPlan(
         model, new TreeMap<>(), new HiddenSteps(model, timeline.folded, timeline));
@@ -138,8 +139,7 @@ public final class StreamPlan {
     Timeline timeline =
         windows
             ? null
-            : PairedModel.timeline(
-                folded, model.environment(), new Pairs(folded.graph(), inputToOutput));
+            : PairedModel.timeline(model, folded, new Pairs(folded.graph(), inputToOutput));
     return new StreamPlan(
         model, inputToOutput, timeline == null ? null : new HiddenSteps(model, folded, timeline));
   }
