@@ -31,7 +31,7 @@ final class CsvArguments {
               "missing",
               "refuse|fill|drop",
               "for a missing value: stop, repeat the last one, or drop the row (default: refuse,"
-                  + " but fill for an absent date, or a series to train on or forecast)"),
+                  + " but fill for a series to train on or forecast)"),
           Verb.option(
               "series",
               "COLUMN",

@@ -28,8 +28,8 @@ final class StreamVerb {
               Verb.option(
                   "rate",
                   "HZ",
-                  "the model's samples or rows a second (default: what the model shows, or the WAV"
-                      + " file's own)"),
+                  "the model's samples or rows a second (default: what the model shows, or 16000"
+                      + " for audio of that rate)"),
               Verb.option(
                   "frame",
                   "N",

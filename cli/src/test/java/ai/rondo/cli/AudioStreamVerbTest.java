@@ -7,8 +7,10 @@ import ai.rondo.audio.WavWriter;
 import ai.rondo.cli.Commands.Result;
 import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
 import ai.rondo.internal.file.FileBytes;
 import ai.rondo.io.ModelFiles;
+import ai.rondo.tensor.Tensor;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -121,5 +123,55 @@ class AudioStreamVerbTest {
               assertThat(result.code()).as(line).isEqualTo(2);
               assertThat(result.err()).contains(message);
             });
+  }
+
+  @Test
+  void aModelWithLayersTakesOnlyTheUsualRateUnlessItsOwnIsKnown() {
+    GraphBuilder graph = new GraphBuilder("layer", 17);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "1", "1"));
+    graph.output(
+        x.matMul(graph.constant("w", Tensor.of(new float[] {2}, 1, 1))), ValueInfo.undeclared("y"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("layer.onnx"));
+    Result refused = rondo("stream @layer.onnx --wav @a.wav");
+    assertThat(refused.code()).isEqualTo(2);
+    assertThat(refused.err()).contains("has 4 Hz", "--rate 16000");
+    assertThat(rondo("stream @layer.onnx --wav @a.wav --rate 4").values()).startsWith(0, 1.5);
+    WavWriter.write(folder.resolve("usual.wav"), 16_000, List.of(SAMPLES).iterator());
+    assertThat(rondo("stream @layer.onnx --wav @usual.wav").values()).startsWith(0, 1.5);
+    assertThat(rondo("stream @layer.onnx --wav @usual.wav --stft 960").err())
+        .contains("--rate 48000");
+  }
+
+  @Test
+  void aFewFeaturesAreNotTakenForSamples() {
+    GraphBuilder graph = new GraphBuilder("features", 17);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "1", "4"));
+    graph.output(
+        x.matMul(graph.constant("w", Tensor.of(new float[] {1, 1, 1, 1}, 4, 1))),
+        ValueInfo.undeclared("y"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("f.onnx"));
+    WavWriter.write(folder.resolve("usual.wav"), 16_000, List.of(SAMPLES).iterator());
+    String line = "stream @f.onnx --wav @usual.wav";
+    assertThat(rondo(line).err()).contains("features", "--frame 4");
+    assertThat(rondo(line + " --frame 4").values()).containsExactly(1.5, 0.5);
+  }
+
+  @Test
+  void oneChannelIsNotPouredIntoTwo() {
+    writeEcho("stereo.onnx", "1", "2", "4");
+    String line = "stream @stereo.onnx --wav @a.wav";
+    assertThat(rondo(line).err()).contains("several channels", "--stft none");
+    assertThat(rondo(line + " --stft none").code()).isZero();
+  }
+
+  @Test
+  void aFloatNamedRateIsNotGivenTheSampleRate() {
+    GraphBuilder graph = new GraphBuilder("knob", 17);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "1", "1"));
+    graph.output(x.mul(graph.input(ValueInfo.tensor("rate", FLOAT))), ValueInfo.undeclared("y"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("knob.onnx"));
+    Result result = rondo("stream @knob.onnx --wav @a.wav --stateless");
+    assertThat(result.code()).isEqualTo(2);
+    assertThat(result.err()).contains("rate: float", "--input");
   }
 }

@@ -92,7 +92,7 @@ class DelayedStreamVerbTest {
     assertThat(result.out().lines()).containsExactly("row,y[0],y[1]", "1,1,12", "3,123,234");
     assertThat(result.err()).contains("cannot end at this length");
     WavWriter.write(folder.resolve("a.wav"), 1, List.of(new float[] {0, 0.5f, 0}).iterator());
-    result = rondo("stream @m.onnx --wav @a.wav");
+    result = rondo("stream @m.onnx --wav @a.wav --rate 1");
     assertThat(result.out().lines()).containsExactly("seconds,y[0],y[1]", "0,0,0.5");
     assertThat(result.err()).contains("cannot end at this length");
     rondo("stream @m.onnx --csv @s.csv --rate 1 --output @b.wav");
@@ -108,7 +108,8 @@ class DelayedStreamVerbTest {
     float[] samples = {0.5f, 0.25f, 0.125f, -0.5f, 0.25f};
     WavWriter.write(folder.resolve("a.wav"), 4, List.of(samples).iterator());
     for (String frame : List.of("", " --frame 1", " --frame 2")) {
-      assertThat(rondo("stream @m.onnx --wav @a.wav --output @b.wav" + frame).code()).isZero();
+      assertThat(rondo("stream @m.onnx --wav @a.wav --rate 4 --output @b.wav" + frame).code())
+          .isZero();
       assertThat(folder.resolve("b.wav")).hasSameBinaryContentAs(folder.resolve("a.wav"));
     }
   }

@@ -105,6 +105,22 @@ class StreamVerbTest {
   }
 
   @Test
+  void anAbsentDateIsToldOfOrRefused() throws IOException {
+    ModelFiles.write(
+        NetworkBuilder.features(1).recurrent(RecurrentStack.gru(3)).build(),
+        folder.resolve("gru.onnx"));
+    StringBuilder rows = new StringBuilder("date,v\n");
+    for (int day = 1; day <= 28; day++) {
+      rows.append(day == 14 ? "" : "2024-02-" + (day < 10 ? "0" : "") + day + ",0.5\n");
+    }
+    Files.writeString(folder.resolve("s.csv"), rows);
+    String line = "stream @gru.onnx --csv @s.csv";
+    assertThat(rondo(line).values()).hasSize(27);
+    assertThat(rondo(line).err()).contains("between 2024-02-13 and 2024-02-15", "neighbours");
+    assertThat(rondo(line + " --missing refuse").code()).isEqualTo(2);
+  }
+
+  @Test
   void rowsAreStepsOfAModelThatTakesTimeLast() throws IOException {
     writeConvolution(1, 0);
     assertThat(rondo("stream @conv.onnx --csv @s.csv --frame 2").out().lines())
@@ -158,7 +174,7 @@ class StreamVerbTest {
     Result result = rondo("stream @q.onnx --wav @a.wav --frame 4");
     assertThat(result.code()).isEqualTo(2);
     assertThat(result.err()).contains("--stateless");
-    assertThat(rondo("stream @q.onnx --wav @a.wav --frame 4 --stateless").code()).isZero();
+    assertThat(rondo("stream @q.onnx --wav @a.wav --rate 4 --frame 4 --stateless").code()).isZero();
   }
 
   @Test
@@ -203,13 +219,45 @@ class StreamVerbTest {
   }
 
   @Test
+  void anAxisWithoutANameIsABatchOnlyIfItsRowsNeverMeet() throws IOException {
+    Files.writeString(folder.resolve("s.csv"), "a,b\n1,2\n3,4\n");
+    for (boolean attends : List.of(false, true)) {
+      GraphBuilder graph = new GraphBuilder("rows", 17);
+      Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "unk__1", "2"));
+      Wire y = x.matMul(graph.constant("w", Tensor.of(new float[] {1, 10}, 2, 1)));
+      graph.output(
+          attends ? x.matMul(x.transpose(1, 0)).apply("Softmax").matMul(y) : y,
+          ValueInfo.undeclared("y"));
+      ModelFiles.write(graph.buildModel(), folder.resolve("rows.onnx"));
+      Result result = rondo("stream @rows.onnx --csv @s.csv");
+      if (attends) {
+        assertThat(result.code()).isEqualTo(2);
+        assertThat(result.err()).contains("--stateless");
+      } else {
+        assertThat(result.values()).containsExactly(21, 43);
+      }
+    }
+  }
+
+  @Test
+  void aCellOfOneStepFromZerosIsNeverTakenForAModelWithoutState() {
+    GraphBuilder graph = new GraphBuilder("forgetful", 17);
+    Wire x = graph.input(ValueInfo.tensor("x", FLOAT, "1", "1"));
+    Wire zeros = graph.constant("c", Tensor.zeros(FLOAT, 1, 1));
+    graph.output(x.sigmoid().mul(zeros).add(x), ValueInfo.undeclared("y"));
+    ModelFiles.write(graph.buildModel(), folder.resolve("c.onnx"));
+    assertThat(rondo("stream @c.onnx --wav @a.wav").err())
+        .contains("one step from zeros", "--stateless");
+  }
+
+  @Test
   void aContextIsNeverSeenTwice() throws IOException {
     Model hidden = NetworkBuilder.features(1).recurrent(RecurrentStack.gru(3)).lastStep().build();
     Files.writeString(folder.resolve("s.csv"), "a\n1\n2\n");
     for (Model model : List.of(hidden, Conversions.exposeStates(hidden))) {
       ModelFiles.write(model, folder.resolve("gru.onnx"));
       String wayOut = model.equals(hidden) ? "--stateless" : "--windows";
-      for (String source : List.of("--csv @s.csv", "--wav @a.wav")) {
+      for (String source : List.of("--csv @s.csv", "--wav @a.wav --rate 4")) {
         String line = "stream @gru.onnx " + source + " --frame 1 --context 1";
         assertThat(rondo(line).code()).isEqualTo(2);
         assertThat(rondo(line).err()).contains("context twice", wayOut);
@@ -234,7 +282,7 @@ class StreamVerbTest {
     ModelFiles.write(graph.buildModel(), folder.resolve("u.onnx"));
     assertThat(rondo("stream @u.onnx --wav @a.wav").code()).isEqualTo(2);
     assertThat(rondo("stream @u.onnx --wav @a.wav").err()).contains("--stateless");
-    assertThat(rondo("stream @u.onnx --wav @a.wav --stateless").code()).isZero();
+    assertThat(rondo("stream @u.onnx --wav @a.wav --rate 4 --stateless").code()).isZero();
   }
 
   @Test

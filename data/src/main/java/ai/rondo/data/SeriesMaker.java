@@ -50,10 +50,31 @@ final class SeriesMaker {
 
   /** Returns some rows of one series in the order of their dates, whatever lies between them. */
   Tensor inOrder(List<Integer> all) {
-    List<Integer> rows = table.keys().dates(true).map(dates -> sorted(all, dates)).orElse(all);
+    Optional<Dates> dates = table.keys().dates(true);
+    List<Integer> rows = dates.map(known -> sorted(all, known)).orElse(all);
+    dates.ifPresent(known -> checkGaps(rows, known));
     table.requireValues(rows.stream().filter(row -> holes(row) > 0));
     tell();
     return table.withoutHoles(take(rows));
+  }
+
+  /** Tells of the first absent date, or refuses it if the options refuse missing values. */
+  private void checkGaps(List<Integer> rows, Dates dates) {
+    List<LocalDateTime> days = rows.stream().map(dates.values()::get).toList();
+    Calendar calendar = Calendar.of(days).orElse(null);
+    for (int i = 1; calendar != null && i < days.size(); i++) {
+      LocalDateTime expected = calendar.after(days.get(i - 1)).findFirst().orElseThrow();
+      if (expected.isBefore(calendar.nearest(days.get(i)))) {
+        String gap =
+            "dates are absent, first between %s and %s"
+                .formatted(dates.text(rows.get(i - 1)), dates.text(rows.get(i)));
+        if (options.missing.equals(Optional.of(Missing.REFUSE))) {
+          throw new InvalidDataException(gap + "; add their rows, or " + NEIGHBOURS);
+        }
+        note("absent", gap + "; the rows on both sides are taken as neighbours");
+        return;
+      }
+    }
   }
 
   /** Returns each series, up to its last known target. */

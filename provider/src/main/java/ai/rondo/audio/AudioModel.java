@@ -29,6 +29,15 @@ public final class AudioModel {
   /** Callers may choose any rate, and each keeps a filter of up to some megabytes alive. */
   private static final int MOST_RATES = 16;
 
+  /** The rate of most models of speech, and the only one that is taken without being stated. */
+  private static final int SPEECH_RATE = 16_000;
+
+  /** This is 40 ms at that rate. A longer transform is the sign of a model for a higher one. */
+  private static final int LONGEST_SPEECH_STFT = 640;
+
+  /** This is 4 ms at that rate, which is shorter than the frames of public models. */
+  private static final int FEWEST_SAMPLES = 64;
+
   /** The arguments of a call of {@link Session#stepAll}, which are used again and again. */
   private static final class Batch {
     final List<Framer> framers = new ArrayList<>();
@@ -89,7 +98,8 @@ public final class AudioModel {
    *
    * @param encoding that of the bytes that will be pushed
    * @param rate that of the audio, in Hz
-   * @throws InvalidDataException if the model cannot take the framing that the options give
+   * @throws InvalidDataException if the model cannot take the framing that the options give, or
+   *     needs {@link AudioOptions#withRate}
    */
   public AudioStream stream(Encoding encoding, int rate) {
     return new AudioStream(wiring(rate), encoding, rate);
@@ -161,7 +171,31 @@ public final class AudioModel {
       return silero.choose(steps, options, sourceRate);
     }
     String stated = session.metadata().properties().getOrDefault("sample_rate", "");
-    int rate = stated.matches("[1-9]\\d{0,6}") ? Integer.parseInt(stated) : sourceRate;
-    return Wiring.framing(steps, options, options.rate != null ? options.rate : rate);
+    if (options.rate != null || stated.matches("[1-9]\\d{0,6}")) {
+      return Wiring.framing(
+          steps, options, options.rate != null ? options.rate : Integer.parseInt(stated));
+    }
+    Framing framing = Wiring.framing(steps, options, sourceRate);
+    if (options.frame == null && options.stft == null && steps.needsOneRate()) {
+      checkFrameOfSamples(framing);
+    }
+    boolean usual =
+        sourceRate == SPEECH_RATE && (options.stft == null || options.stft <= LONGEST_SPEECH_STFT);
+    if (!usual && steps.needsOneRate()) {
+      throw new InvalidDataException(
+          "the audio has %d Hz, and the model does not say at which rate it was trained; give that rate, such as AudioOptions.withRate(%d) for most models of speech or AudioOptions.withRate(48000) for full-band ones"
+              .formatted(sourceRate, SPEECH_RATE));
+    }
+    return framing;
+  }
+
+  /** A model of 42 features would otherwise be fed 42 samples at a time. */
+  private static void checkFrameOfSamples(Framing framing) {
+    int length = framing.frame() + framing.context();
+    if (length > 1 && length < FEWEST_SAMPLES) {
+      throw new InvalidDataException(
+          "the model takes %d values in each step, which are more likely features than samples; if they are samples, say AudioOptions.withFrame(%d)"
+              .formatted(length, framing.frame()));
+    }
   }
 }

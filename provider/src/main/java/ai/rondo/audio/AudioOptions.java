@@ -52,7 +52,8 @@ public final class AudioOptions {
 
   /**
    * Gives the model's rate in Hz. Audio is resampled to it, and an input named like {@code sr} gets
-   * it. By default it is the {@code sample_rate} in the model's metadata, or else the audio's own.
+   * it. By default it is the {@code sample_rate} in the model's metadata. A model that states none
+   * takes only audio of 16 kHz without this option, unless it has such an input, or no layers.
    */
   public AudioOptions withRate(int hertz) {
     return with(copy -> copy.rate = Resampler.checkRate(hertz));
@@ -79,7 +80,10 @@ public final class AudioOptions {
     return with(copy -> copy.stft = atLeast(2, samples, "size of the transform"));
   }
 
-  /** Feeds samples even to an input that has the shape of a spectrum, such as [1,257]. */
+  /**
+   * Feeds samples even to an input that has the shape of a spectrum, such as [1,257], or of two
+   * channels.
+   */
   public AudioOptions withoutStft() {
     return with(copy -> copy.stft = 0);
   }

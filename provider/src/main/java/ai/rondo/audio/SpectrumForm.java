@@ -57,7 +57,9 @@ enum SpectrumForm {
     return shape;
   }
 
-  /** Refuses to feed samples to an input that has the shape of a spectrum. */
+  /**
+   * Refuses to feed samples to an input that has the shape of a spectrum, or of several channels.
+   */
   static void checkTakesSamples(Port input) {
     int size = transformSize(input);
     if (size > 0) {
@@ -69,6 +71,11 @@ enum SpectrumForm {
           if it does take samples, say AudioOptions.withoutStft\
           """
               .formatted(input.name(), input.declared().type(), size, size / 2));
+    }
+    if (IntStream.of(smallest(input)).filter(length -> length > 1).count() > 1) {
+      throw new InvalidDataException(
+          "input \"%s\" (%s) seems to take several channels or features, and audio is fed as one channel; if one run of samples is to fill all its axes, say AudioOptions.withoutStft"
+              .formatted(input.name(), input.declared().type()));
     }
   }
 

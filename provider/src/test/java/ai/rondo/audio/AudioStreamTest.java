@@ -116,7 +116,8 @@ class AudioStreamTest {
   void warmStreamsAllocateNothing() {
     AudioModel spectral =
         AudioModel.of(session("1 33 2", (graph, x) -> x.apply("Neg")), DEFAULTS.withStft(64));
-    AudioModel delayed = AudioModel.of(session("1 1 T", AudioStreamTest::lookAhead));
+    AudioModel delayed =
+        AudioModel.of(session("1 1 T", AudioStreamTest::lookAhead), DEFAULTS.withRate(8000));
     List<AudioStream> calls = new ArrayList<>();
     for (int rate : new int[] {8000, 8000, 11_025, 48_000}) {
       calls.add(model.stream(Encoding.MU_LAW, rate).onSegment((start, end) -> {}));

@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
  * @param constants the inputs that are the same in every step
  */
 public record StepInputs(Port data, ElementType type, Map<String, Tensor> constants) {
-  private static final Pattern RATE = Pattern.compile("(?i)sr|fs|rate|sampl(e|ing)_?rate");
+  private static final Pattern RATE = Pattern.compile("(?i)sr|fs|sampl(e|ing)_?rate");
 
   /**
    * Fills a sample-rate input, and takes the one that is then left for the frames.
@@ -41,7 +41,7 @@ public record StepInputs(Port data, ElementType type, Map<String, Tensor> consta
     for (ValueInfo input : inputs) {
       if (!given.containsKey(input.name())
           && inputs.size() > 1
-          && RATE.matcher(input.name()).matches()
+          && takesRate(input)
           && input.type() instanceof ValueType.OfTensor declared) {
         int hertz =
             rate.orElseThrow(
@@ -63,6 +63,14 @@ public record StepInputs(Port data, ElementType type, Map<String, Tensor> consta
               + " AudioOptions.withInputs gives a constant");
     }
     return new StepInputs(ports.of(left.get(0)), type.elementType(), constants);
+  }
+
+  /** A float that is only named "rate" is as likely to set a speed or a decay. */
+  static boolean takesRate(ValueInfo input) {
+    return RATE.matcher(input.name()).matches()
+        || (input.name().equalsIgnoreCase("rate")
+            && input.type() instanceof ValueType.OfTensor declared
+            && !declared.elementType().isFloatingPoint());
   }
 
   /** Returns how many rows of this width fill the input, if its size is fixed but for a batch. */
