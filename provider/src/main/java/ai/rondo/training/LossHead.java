@@ -32,6 +32,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The nodes and inputs that one loss adds to a model. */
 final class LossHead {
+  /** The node that computes a value's elements, and whether they have been rearranged since. */
+  private record Origin(@Nullable Node node, boolean moved) {
+    static Origin of(Graph graph, String value) {
+      Map<String, Node> producers = Graphs.producers(graph);
+      boolean moved = false;
+      Node node = producers.get(value);
+      while (node != null && Description.of(node).rearranges()) {
+        moved |= !node.operator().equals("Identity");
+        node = producers.get(node.input(0));
+      }
+      return new Origin(node, moved);
+    }
+  }
+
   /** The model's value that the loss is taken of. */
   final String output;
 
@@ -67,6 +81,7 @@ final class LossHead {
             .map(name -> builder.input(ValueInfo.undeclared(builder.freshName(name))).name())
             .toList();
     Map<String, Attribute> attributes = new TreeMap<>(Map.of("mean", Attribute.of(mean ? 1 : 0)));
+    refuseSquashed(model.graph());
     List<String> operands = new ArrayList<>(List.of(output));
     operands.addAll(inputs);
     if (loss.terms != null) {
@@ -108,6 +123,26 @@ final class LossHead {
     builder.add(objective);
   }
 
+  /** A loss that takes logits would squash probabilities a second time, and learn little. */
+  private void refuseSquashed(Graph graph) {
+    Node node = Origin.of(graph, output).node();
+    boolean binary = loss.is(Loss.BINARY_LOGITS);
+    if (node != null
+        && (binary || loss.is(Loss.CROSS_ENTROPY) || loss.is(Loss.CTC))
+        && (node.operator().equals("Sigmoid") || (binary && node.operator().equals("Softmax")))) {
+      throw new InvalidDataException(
+          "%s takes logits, but gets the probabilities of a %s node; %s"
+              .formatted(
+                  place(),
+                  node.operator(),
+                  binary
+                      ? "train with Loss.binaryCrossEntropy"
+                      : "train on that node's input with TrainingOptions.withOutput(\""
+                          + node.input(0)
+                          + "\")"));
+    }
+  }
+
   /** Two class weights are those of the labels, unless the output has a score for each of two. */
   private double @Nullable [] labelWeights(Model model) {
     double[] given =
@@ -140,19 +175,14 @@ final class LossHead {
 
   /** Returns the attributes that say what a value's class scores are, from the node behind it. */
   private static Map<String, Attribute> scoresOf(Graph graph, String value, int opset) {
-    Map<String, Node> producers = Graphs.producers(graph);
     Map<String, Attribute> attributes = new TreeMap<>();
-    boolean moved = false;
-    Node node = producers.get(value);
-    while (node != null && Description.of(node).rearranges()) {
-      moved |= !node.operator().equals("Identity");
-      node = producers.get(node.input(0));
-    }
+    Origin origin = Origin.of(graph, value);
+    Node node = origin.node();
     if (node != null && node.operator().equals("Softmax")) {
       attributes.put("probabilities", Attribute.of(1));
     }
     // Before opset 13, these operators take all the axes from theirs on as one.
-    if (node != null && node.operator().endsWith("Softmax") && !moved && opset >= 13) {
+    if (node != null && node.operator().endsWith("Softmax") && !origin.moved() && opset >= 13) {
       attributes.put("class_axis", Attribute.of(Nodes.integer(node, "axis", -1)));
     }
     return attributes;

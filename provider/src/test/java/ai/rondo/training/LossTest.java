@@ -139,6 +139,14 @@ class LossTest {
   }
 
   @Test
+  void probabilitiesAreNotTakenForLogits() {
+    assertThatThrownBy(() -> trainer(Loss.binaryCrossEntropyWithLogits(), "Sigmoid", SCORES))
+        .hasMessageContainingAll("a Sigmoid node", "Loss.binaryCrossEntropy");
+    assertThatThrownBy(() -> trainer(Loss.crossEntropy(), "Sigmoid", SCORES))
+        .hasMessageContaining("TrainingOptions.withOutput(\"w\")");
+  }
+
+  @Test
   void aConfidentlyWrongSoftmaxStillLearns() {
     Trainer trainer = trainer(Loss.crossEntropy(), "Softmax", Tensor.of(new float[] {60, 0}, 1, 2));
     trainer.step(Map.of(), Tensor.of(new long[] {1}, 1));
