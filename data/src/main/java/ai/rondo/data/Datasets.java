@@ -26,8 +26,8 @@ import java.util.stream.Stream;
 
 /**
  * Makes data sets for one model, with their axes in the order that it declares. A floating-point
- * input that gets no data, such as an initial state, is zeros. Each {@code with} method returns a
- * copy.
+ * state that gets no data is zeros, and any other input needs data. Each {@code with} method
+ * returns a copy.
  *
  * @since 0.2.0
  */

@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Model;
+import ai.rondo.graph.ValueInfo;
+import ai.rondo.graph.Wire;
 import ai.rondo.models.NetworkBuilder;
 import ai.rondo.models.RecurrentStack;
 import ai.rondo.models.SequenceLayout;
+import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Loss;
 import ai.rondo.training.Optimizer;
@@ -58,17 +62,61 @@ class ValidationTest {
     assertThat(sorted(Math::sin, options.withSeed(1)).split()).isNotEqualTo(fit.split());
   }
 
+  /** Returns an element of windows of five steps, which start two steps apart. */
+  private static double windowed(int element) {
+    return Math.sin(Math.floorDiv(element, 5) * 2 + element % 5);
+  }
+
+  private static Dataset.Split split(IntToDoubleFunction input, IntToDoubleFunction target) {
+    Tensor x = Tensor.of(IntStream.range(0, 500).mapToDouble(input).toArray(), 100, 5, 1);
+    Tensor y = Tensor.of(IntStream.range(0, 400).mapToDouble(target).toArray(), 100, 4);
+    return Datasets.of(CLASSIFIER).withNotes(note -> {}).arrays(Map.of("input", x), y).split(10, 0);
+  }
+
   @Test
   void windowsOfASeriesKeepTheirOrder() {
     List<Integer> last = IntStream.range(90, 100).boxed().toList();
-    FitOptions options = FitOptions.defaults();
-    assertThat(sorted(i -> Math.sin(Math.floorDiv(i, 5) * 2 + i % 5), options).split().validation())
+    assertThat(split(ValidationTest::windowed, Math::cos))
+        .isEqualTo(new Dataset.Split(IntStream.range(0, 90).boxed().toList(), last));
+    assertThat(sorted(Math::sin, FitOptions.defaults().withValidationAtEnd()).split().validation())
         .isEqualTo(last);
-    assertThat(sorted(Math::sin, options.withValidationAtEnd()).split().validation())
-        .isEqualTo(last);
-    assertThat(sorted(i -> i % 5 == 2 ? Math.sin(i) : 0, options).split().validation())
+    assertThat(split(i -> i % 5 == 2 ? Math.sin(i) : 0, Math::cos).validation())
         .as("padding is no overlap")
         .isNotEqualTo(last);
+  }
+
+  @Test
+  void noHeldOutTargetIsTrainedOn() {
+    Dataset.Split split =
+        split(ValidationTest::windowed, i -> Math.sin(Math.floorDiv(i, 4) * 2 + 5 + i % 4));
+    assertThat(split.training()).endsWith(88);
+    assertThat(split.validation()).startsWith(90);
+  }
+
+  @Test
+  void windowsThatAreStoredByClassGiveTheEndOfEachClass() {
+    assertThat(sorted(ValidationTest::windowed, FitOptions.defaults()).split().validation())
+        .containsExactly(45, 46, 47, 48, 49, 77, 78, 79, 97, 98);
+  }
+
+  @Test
+  void aCommonTargetDoesNotCrowdOutTheOthers() {
+    assertThat(split(Math::sin, i -> i < 240 ? 0 : i).validation())
+        .filteredOn(sample -> sample >= 60)
+        .hasSizeBetween(2, 6);
+  }
+
+  @Test
+  void anInputThatIsNoStateIsNotTakenAsZeros() {
+    GraphBuilder builder = new GraphBuilder("sales", 17);
+    Wire x = builder.input(ValueInfo.tensor("x", ElementType.FLOAT, "N", "1"));
+    Wire price = builder.input(ValueInfo.tensor("price", ElementType.FLOAT, "N", "1"));
+    builder.output(x.mul(price), ValueInfo.tensor("y", ElementType.FLOAT, "N", "1"));
+    Tensor ones = Tensor.of(new float[] {1, 1}, 2, 1);
+    Dataset data =
+        Datasets.of(builder.buildModel()).withNotes(note -> {}).arrays(Map.of("x", ones), ones);
+    assertThatThrownBy(() -> data.batch(new int[] {0}))
+        .hasMessageContainingAll("price", "is not given");
   }
 
   @Test

@@ -67,9 +67,10 @@ public final class ArrayDataset implements Dataset {
             .anyMatch(
                 array ->
                     axes.containsKey(array.getKey())
-                        && Overlap.isIn(array.getValue(), axes.get(array.getKey())));
+                        && Overlap.neighbours(array.getValue(), axes.get(array.getKey())) > 0);
     if (overlapping) {
-      notes.accept("the samples overlap as windows of a series do, so the last ones are held out");
+      notes.accept(
+          "the samples overlap as windows of a series do, so they are not split at random");
     }
   }
 
@@ -91,10 +92,20 @@ public final class ArrayDataset implements Dataset {
 
   @Override
   public Split split(int heldOut, long seed) {
+    if (heldOut == 0) {
+      return split(0);
+    }
     TargetArrays first = targets.values().iterator().next();
-    return overlapping
-        ? split(heldOut)
-        : Strata.split(size, sample -> first.of(new int[] {sample}).values(), heldOut, seed);
+    Strata strata = new Strata(size, sample -> first.of(new int[] {sample}).values());
+    if (!overlapping) {
+      return strata.atRandom(heldOut, seed);
+    }
+    int gap = targets.values().stream().mapToInt(TargetArrays::neighbours).max().orElse(0);
+    if (gap == 0 && strata.areClassesInBlocks()) {
+      return strata.atEnds(heldOut, seed);
+    }
+    // Training leaves out the samples whose targets reach into the held-out ones.
+    return new Split(split(heldOut + gap).training(), split(heldOut).validation());
   }
 
   @Override

@@ -100,7 +100,7 @@ public final class BatchLayout {
   /** Tells of the inputs that are not among those given. */
   void noteZeros(Set<String> names, Consumer<String> notes) {
     inputs.stream()
-        .filter(input -> !names.contains(input.name()))
+        .filter(input -> !names.contains(input.name()) && ports.startsAsZeros(input))
         .forEach(input -> notes.accept("input " + input + " is not given, and is taken as zeros"));
   }
 
@@ -116,6 +116,7 @@ public final class BatchLayout {
     if (input.type() instanceof ValueType.OfTensor tensor
         && tensor.elementType().isFloatingPoint()
         && !declared.isEmpty()
+        && ports.startsAsZeros(input)
         && (declared.stream().filter(size -> !size.isFixed()).count() <= 1
             || ports.of(input).isState())) {
       return ports.firstValue(input, given);

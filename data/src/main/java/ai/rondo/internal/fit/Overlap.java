@@ -5,7 +5,6 @@ import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -15,16 +14,22 @@ import java.util.Map;
 final class Overlap {
   private static final int PAIRS = 8;
 
+  /** How many steps a window moves on from one sample to the next, and along which axis. */
+  private record Move(int axis, int shift) {}
+
   private Overlap() {}
 
-  /** Returns whether most samples start with the end of the one before, by one same shift. */
-  static boolean isIn(Tensor array, int batchAxis) {
+  /**
+   * Returns how many of the samples before one share steps with it. That is 0 unless most samples
+   * start with the end of the one before, by one same shift.
+   */
+  static int neighbours(Tensor array, int batchAxis) {
     int[] shape = array.shape();
     if (array.type() == ElementType.STRING || shape.length < 2 || shape[batchAxis] < 2) {
-      return false;
+      return 0;
     }
     int pairs = Math.min(PAIRS, shape[batchAxis] - 1);
-    Map<List<Integer>, Integer> votes = new HashMap<>();
+    Map<Move, Integer> votes = new HashMap<>();
     for (int pair = 0; pair < pairs; pair++) {
       int at = (int) ((long) pair * (shape[batchAxis] - 1) / pairs);
       Tensor earlier = Slices.take(array, batchAxis, new int[] {at});
@@ -34,12 +39,16 @@ final class Overlap {
       for (int axis = 0; axis < shape.length; axis++) {
         for (int shift = 1; axis != batchAxis && shift < shape[axis]; shift++) {
           if (continues(first, second, strides[axis], shape[axis], shift)) {
-            votes.merge(List.of(axis, shift), 1, Integer::sum);
+            votes.merge(new Move(axis, shift), 1, Integer::sum);
           }
         }
       }
     }
-    return votes.values().stream().anyMatch(count -> 4 * count >= 3 * pairs);
+    return votes.keySet().stream()
+        .filter(move -> 4 * votes.getOrDefault(move, 0) >= 3 * pairs)
+        .mapToInt(move -> (shape[move.axis()] - 1) / move.shift())
+        .max()
+        .orElse(0);
   }
 
   /** Padding is alike in any two samples, so the shared steps must hold more than one value. */

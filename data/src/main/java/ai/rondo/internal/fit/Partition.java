@@ -41,6 +41,10 @@ public record Partition(
         tests ? split.apply(tested) : new Dataset.Split(outer.validation(), List.of());
     List<Integer> validation = new ArrayList<>(outer.validation());
     validation.retainAll(Set.copyOf(inner.training()));
+    // Several series round their shares, so the test's share of one may exceed all that it holds
+    // out.
+    List<Integer> test = new ArrayList<>(inner.validation());
+    test.retainAll(Set.copyOf(outer.validation()));
     if (outer.training().size() < unit || (tested > 0 && validation.size() < unit)) {
       throw new InvalidDataException(
           "of %d samples, %d are left for training and %d for validation, expected at least one batch of each; FitOptions.withValidation sets the share to hold out"
@@ -49,7 +53,7 @@ public record Partition(
     return new Partition(
         new Part(before(data, held, true), outer.training()),
         new Part(before(data, tested, false), validation),
-        new Part(data, inner.validation()),
+        new Part(data, test),
         new Part(before(data, tested, true), inner.training()),
         new Part(before(data, 0, true), data.split(0).training()),
         outer.validation());

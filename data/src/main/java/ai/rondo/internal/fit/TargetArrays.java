@@ -34,6 +34,11 @@ final class TargetArrays {
     return all.values().shape()[axis];
   }
 
+  /** Returns how many of the samples before one share a part of its target. */
+  int neighbours() {
+    return Overlap.neighbours(all.values(), axis);
+  }
+
   /** Returns the target of some samples. */
   Target of(int[] samples) {
     Target some = Target.of(Slices.take(all.values(), axis, samples));

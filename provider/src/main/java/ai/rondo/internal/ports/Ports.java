@@ -48,6 +48,7 @@ public final class Ports {
   private final Supplier<Model> folder;
   private final Environment environment;
   private final Map<ValueInfo, Port> described = new HashMap<>();
+  private final Map<String, Boolean> zeroStarts = new HashMap<>();
   private @Nullable Analysis analysis;
 
   private record Analysis(Axes axes, Spread time, Spread rows, Flow flow, StateSizes sizes) {}
@@ -110,6 +111,19 @@ public final class Ports {
         batch,
         time == batch ? Port.NONE : time,
         found.flow.isOnlyInitialState(value.name()));
+  }
+
+  /**
+   * Returns whether zeros are a sound start for an input: it starts a recurrent node, is named like
+   * a state, or comes back as an output.
+   */
+  public synchronized boolean startsAsZeros(ValueInfo input) {
+    return zeroStarts.computeIfAbsent(
+        input.name(),
+        name ->
+            analysis().flow.isInitialState(name)
+                || PortNames.suggestsState(name)
+                || new PairFinder(folder.get()).found().containsValue(name));
   }
 
   /**
