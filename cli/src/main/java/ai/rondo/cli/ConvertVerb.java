@@ -43,7 +43,9 @@ final class ConvertVerb {
       Verb.join(
           ImportArguments.OPTIONS,
           REWRITES,
-          List.of(GRADIENTS),
+          List.of(
+              Verb.flag("any-error", "quantize: write the model however large its error"),
+              GRADIENTS),
           GRADIENT_CHOICES,
           InputArguments.SEEDED);
 
@@ -72,6 +74,7 @@ final class ConvertVerb {
       arguments.refuse(
           InputArguments.SEEDED, "is for the comparison after a rewrite, and there is none");
     }
+    arguments.onlyWith(arguments.has("quantize"), "any-error", "--quantize");
     if (arguments.has("gradients")) {
       arguments.refuse(
           List.of(PORTABLE), "cannot go with --gradients, whose nodes have no standard form");
@@ -94,7 +97,14 @@ final class ConvertVerb {
     if (arguments.has("quantize")) {
       Model quantized = Conversions.quantize(after);
       bytes = ModelFiles.toBytes(quantized);
-      QuantizeReport.print(after, ModelFiles.read(bytes), arguments, terminal);
+      if (!QuantizeReport.print(after, ModelFiles.read(bytes), arguments, terminal)
+          && !arguments.has("any-error")) {
+        terminal.print(
+            "an output is too far off, so "
+                + paths.get(1)
+                + " is not written; measure on real inputs with --input, or give --any-error");
+        return Verb.MISMATCH;
+      }
       after = quantized;
     }
     if (arguments.has("gradients")) {

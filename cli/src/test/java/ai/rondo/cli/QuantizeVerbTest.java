@@ -2,6 +2,10 @@ package ai.rondo.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.rondo.io.ModelFiles;
+import ai.rondo.io.TensorFiles;
+import ai.rondo.models.NetworkBuilder;
+import ai.rondo.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +34,23 @@ class QuantizeVerbTest {
     Commands.expect(0, "convert", FORECASTER, small, "--streaming", "--quantize");
     assertThat(Commands.expect(0, "run", small, "--input", "input=../models/samples/series.csv"))
         .contains("state_h_0_out");
+  }
+
+  /** The weights of the large input round to 0 beside that of the small one. */
+  @Test
+  void aModelThatIsFarOffIsNotWritten() {
+    Path model = folder.resolve("m.onnx");
+    Path small = folder.resolve("small.onnx");
+    Path x = folder.resolve("x.npy");
+    Tensor weights = Tensor.of(new float[] {1, 1e-3f, 1e-3f, 1e-3f}, 1, 4);
+    ModelFiles.write(NetworkBuilder.features(4).linearWithoutBias(weights).build(), model);
+    TensorFiles.write(Tensor.of(new float[] {1, 900, 1000, 1100}, 1, 1, 4), x);
+    assertThat(Commands.expect(1, "convert", model, small, "--quantize", "--input", "input=" + x))
+        .contains("100.00%", "is not written", "--any-error");
+    assertThat(small).doesNotExist();
+    Commands.expect(
+        0, "convert", model, small, "--quantize", "--input", "input=" + x, "--any-error");
+    assertThat(small).exists();
   }
 
   @Test
