@@ -8,7 +8,6 @@ import ai.rondo.data.Windowing;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.chart.ForecastChart;
 import ai.rondo.internal.csv.CsvLine;
-import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.inspect.Scale;
 import ai.rondo.io.ModelFiles;
 import java.nio.file.Path;
@@ -23,7 +22,8 @@ final class ForecastVerb {
       Verb.join(
           List.of(
               Verb.writes("plot", "draw the history and the forecast as SVG"),
-              Verb.flag("backtest", "predict from every window, beside what really followed")),
+              Verb.flag("backtest", "predict from every window, beside what really followed"),
+              Verb.flag("any-scale", "forecast even from data far beyond the model's scale")),
           SeriesData.OPTIONS,
           CsvArguments.OPTIONS,
           SessionArguments.OPTIONS);
@@ -45,9 +45,18 @@ final class ForecastVerb {
       throw new UsageException("--season needs --backtest");
     }
     Model model = ModelFiles.read(source);
-    SeriesData data = SeriesData.forModel(model, arguments, terminal);
+    SeriesData data = SeriesData.forForecast(model, arguments, terminal);
     Windowing windowing = data.windowing();
     Forecaster forecaster = Forecaster.of(model, windowing, SessionArguments.parse(arguments));
+    if (Windowing.of(model).isEmpty() && !arguments.has("any-scale")) {
+      Scale.checkForecasts(
+          model,
+          forecaster,
+          data.series(),
+          problem -> {
+            throw new UsageException(problem + "; --any-scale forecasts from it as it is");
+          });
+    }
     List<Prediction> predictions = new ArrayList<>();
     if (backtest) {
       Backtest result = forecaster.backtest(data.series());
@@ -61,7 +70,7 @@ final class ForecastVerb {
       }
       noteShort(data.series(), forecaster, terminal);
     }
-    if (Windowing.of(model).isEmpty()) {
+    if (Windowing.recordedIn(model).isEmpty()) {
       terminal.note(
           "the model doesn't say what it was trained for, so it gets "
               + windowing.window()
@@ -71,9 +80,6 @@ final class ForecastVerb {
               + windowing.horizon()
               + " of "
               + windowing.targets());
-      String input = Inputs.required(model.graph()).get(0).name();
-      Scale.checkInput(
-          model, input, data.series().get(0).values(windowing.columns()), terminal::note);
     }
     Optional<Path> plot = arguments.path("plot");
     if (plot.isPresent()) {

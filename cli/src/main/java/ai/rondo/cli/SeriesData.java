@@ -51,25 +51,48 @@ record SeriesData(List<Series> series, Windowing windowing) {
     return new SeriesData(series, usual.withWindow(arguments.integer("window", usual.window(), 2)));
   }
 
+  /**
+   * Reads the series to train a model on. Only one from {@code --new} is bound to its windowing.
+   */
+  static SeriesData forTraining(Model model, Arguments arguments, Terminal terminal) {
+    return read(model, Windowing.of(model), arguments, terminal);
+  }
+
   /** Reads the series as a model's metadata says or, if it says nothing, as the options do. */
-  static SeriesData forModel(Model model, Arguments arguments, Terminal terminal) {
+  static SeriesData forForecast(Model model, Arguments arguments, Terminal terminal) {
+    return read(model, Windowing.recordedIn(model), arguments, terminal);
+  }
+
+  /** Takes the windowing that the file and the options must agree with, if there is one. */
+  private static SeriesData read(
+      Model model, Optional<Windowing> binding, Arguments arguments, Terminal terminal) {
     Table table = Table.read(file(arguments), options(arguments, terminal));
     List<String> targets = table.select(arguments.list("target-columns")).columns();
-    Optional<Windowing> own = Windowing.of(model).map(table::renamed);
-    int window = arguments.integer("window", own.map(Windowing::window).orElse(USUAL_WINDOW), 1);
-    int horizon = arguments.integer("horizon", own.map(Windowing::horizon).orElse(1), 1);
-    if (own.isEmpty()) {
-      List<Series> series = table.measurements().series();
+    Optional<Windowing> last = Windowing.recordedIn(model);
+    int window = arguments.integer("window", last.map(Windowing::window).orElse(USUAL_WINDOW), 1);
+    int horizon = arguments.integer("horizon", last.map(Windowing::horizon).orElse(1), 1);
+    if (binding.isEmpty()) {
+      // A model that is trained again sees its columns in the same order, if the file has them.
+      List<Series> series =
+          last.filter(own -> !arguments.has("columns") && targets.isEmpty())
+              .filter(own -> table.columns().containsAll(own.columns()))
+              .map(table::select)
+              .orElseGet(table::measurements)
+              .series();
       Series first = series.get(0);
       return new SeriesData(
-          series, new Windowing(first.columns(), first.targets(), window, horizon, ""));
+          series,
+          new Windowing(first.columns(), first.targets(), window, horizon, first.seriesColumn()));
     }
-    agree("window", window, own.get().window());
-    agree("horizon", horizon, own.get().horizon());
+    Windowing own = table.renamed(binding.get());
+    if (Windowing.of(model).isPresent()) {
+      agree("window", window, own.window());
+    }
+    agree("horizon", horizon, own.horizon());
     if (!targets.isEmpty()) {
-      agree("target-columns", targets, own.get().targets());
+      agree("target-columns", targets, own.targets());
     }
-    return new SeriesData(table.select(own.get()).series(), own.get());
+    return new SeriesData(table.select(own).series(), own.withWindow(window));
   }
 
   /** Says what a model is about to be trained for. */

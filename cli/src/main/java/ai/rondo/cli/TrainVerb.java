@@ -86,7 +86,7 @@ final class TrainVerb {
       Model model = ModelFiles.read(source.get(0));
       series =
           isSeries
-              ? Optional.of(SeriesData.forModel(model, arguments, terminal))
+              ? Optional.of(SeriesData.forTraining(model, arguments, terminal))
               : Optional.empty();
       Trainer trainer = Trainer.of(model, options);
       output = losses.get(0).valueOf(model);
@@ -122,27 +122,28 @@ final class TrainVerb {
         terminal.note("training has failed, so " + replaced(arguments).get() + " stays as it was");
       } else if (fit.trainer().steps() > 0) {
         terminal.note("training has stopped; writing the last good weights");
-        write(fit, /* failed= */ true, output, destination, arguments, terminal);
+        write(fit, /* failed= */ true, output, series, destination, arguments, terminal);
       }
       throw e;
     }
     boolean inPlace = source.stream().anyMatch(file -> FileIdentity.isSame(file, destination));
-    if (fit.relativeLoss() > (inPlace ? 1 : 2)) {
-      String problem =
-          String.format(
-              Locale.ROOT, "training has made the loss %.3g times as large", fit.relativeLoss());
-      if (replaced(arguments).isPresent()) {
-        throw new UsageException(
-            problem
-                + ", so "
-                + replaced(arguments).get()
-                + " stays as it was; lower --learning-rate, or write to new files");
-      }
-      terminal.note(problem + "; a lower --learning-rate may help");
+    double ratio = fit.relativeLoss();
+    boolean worse = ratio > (inPlace ? 1 : 2);
+    String problem =
+        String.format(Locale.ROOT, "training has made the loss %.3g times as large", ratio);
+    if (worse && replaced(arguments).isPresent()) {
+      throw new UsageException(
+          problem
+              + ", so "
+              + replaced(arguments).get()
+              + " stays as it was; lower --learning-rate, or write to new files");
     }
-    write(fit, /* failed= */ false, output, destination, arguments, terminal);
+    write(fit, /* failed= */ false, output, series, destination, arguments, terminal);
     if ((source.isEmpty() || arguments.has("report")) && !fit.split().validation().isEmpty()) {
       report(fit, output, series, arguments, terminal);
+    }
+    if (worse) {
+      throw new UsageException(problem + "; lower --learning-rate");
     }
     return Verb.SUCCESS;
   }
@@ -192,6 +193,7 @@ final class TrainVerb {
       Fit fit,
       boolean failed,
       ValueInfo output,
+      Optional<SeriesData> series,
       Path destination,
       Arguments arguments,
       Terminal terminal) {
@@ -201,7 +203,9 @@ final class TrainVerb {
               + fit.keptEpoch()
               + (failed ? "" : ", which has the least validation loss"));
     }
-    ModelFiles.write(fit.model(), destination);
+    Model model = fit.model();
+    ModelFiles.write(
+        series.map(data -> data.windowing().recordIn(model)).orElse(model), destination);
     terminal.print("wrote " + destination);
     Optional<Path> curve = arguments.path("curve");
     if (curve.isPresent()) {

@@ -128,6 +128,14 @@ class LostDataTest {
   }
 
   @Test
+  void aRunThatDoublesTheLossFailsButKeepsItsResult() {
+    Result result = Commands.run(folder, TRAIN + "--output @new.onnx " + ONE_STEP + "1.5");
+    assertThat(result.code()).isEqualTo(2);
+    assertThat(result.err()).contains("times as large");
+    assertThat(folder.resolve("new.onnx")).exists();
+  }
+
+  @Test
   void anEarlierRunsCheckpointIsKept() throws IOException {
     String command = TRAIN + "--checkpoint @run.checkpoint --output @new.onnx --epochs ";
     assertThat(Commands.run(folder, command + "2").code()).isZero();

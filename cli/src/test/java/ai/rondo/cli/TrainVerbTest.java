@@ -161,6 +161,28 @@ class TrainVerbTest {
     assertThat(rondo(command).err()).contains("will saturate its GRU", "--any-scale");
     assertThat(rondo(command + " --any-scale").code()).isZero();
     assertThat(rondo("run @m.onnx --input input=@s.csv").err()).contains("will saturate its GRU");
+    String forecast = "forecast @out.onnx --csv @s.csv";
+    assertThat(rondo(forecast).err()).contains("will saturate its GRU", "--any-scale");
+    assertThat(rondo(forecast).code()).isEqualTo(2);
+    assertThat(rondo(forecast + " --any-scale").code()).isZero();
+    write(NetworkBuilder.features(2).linear(2).recurrent(RecurrentStack.gru(2)).lastStep());
+    assertThat(rondo("forecast @m.onnx --csv @s.csv --window 2").err())
+        .contains("whose outputs are around", "--any-scale");
+  }
+
+  @Test
+  void aTunedModelRemembersItsWindowAndColumns() {
+    String data = " --csv @s.csv";
+    String flags = " --window 3 --columns cosine,sine";
+    String train = data + " --epochs 1 --output @";
+    assertThat(rondo("train @m.onnx" + flags + train + "out.onnx").code()).isZero();
+    Result plain = rondo("forecast @out.onnx" + data);
+    assertThat(plain.out()).startsWith("step,cosine,sine");
+    assertThat(plain.out()).isEqualTo(rondo("forecast @out.onnx" + data + flags).out());
+    assertThat(plain.out()).isNotEqualTo(rondo("forecast @out.onnx" + data + " --window 9").out());
+    rondo("train @out.onnx" + train + "a.onnx");
+    rondo("train @out.onnx" + flags + train + "b.onnx");
+    assertThat(folder.resolve("a.onnx")).hasSameBinaryContentAs(folder.resolve("b.onnx"));
   }
 
   @Test

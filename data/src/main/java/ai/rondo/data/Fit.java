@@ -4,7 +4,6 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.NonFiniteLossException;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.file.FileIdentity;
-import ai.rondo.internal.fit.AveragedWeights;
 import ai.rondo.internal.fit.Divergence;
 import ai.rondo.internal.fit.FitNotes;
 import ai.rondo.internal.fit.Partition;
@@ -13,14 +12,11 @@ import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Trainer;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
 
 /**
  * Takes a trainer over a data set, epoch by epoch. Some samples are held out for validation, and
@@ -57,11 +53,10 @@ public final class Fit {
 
   private record Kept(int epoch, Model model) {}
 
-  private static final int USUAL_BATCH = 32;
-
   private final Trainer trainer;
   private final Dataset data;
-  private final int batchSize;
+  private final Passes passes;
+  private final Model start;
   private FitOptions options;
   private Partition parts;
   private final List<Epoch> history = new ArrayList<>();
@@ -82,22 +77,13 @@ public final class Fit {
     this.refit = refit;
     this.trainer = trainer;
     this.data = data;
-    int usual =
-        options.leastBatches == 1
-            ? USUAL_BATCH
-            : Math.max(1, Math.min(USUAL_BATCH, data.size() / options.leastBatches));
-    batchSize = options.batchSize.orElse(data.fixedBatchSize().orElse(usual));
-    int unit = data.fixedBatchSize().orElse(1);
-    if (data.fixedBatchSize().isPresent() && batchSize != unit) {
-      throw new InvalidDataException(
-          "FitOptions.withBatchSize is %d, but the model takes batches of %d; TrainingOptions.withAccumulation joins several"
-              .formatted(batchSize, unit));
-    }
+    passes = new Passes(data, options);
+    start = trainer.model();
     parts = partition(data, options);
     // A data set may have nothing to spare, whatever share is asked of it.
     this.options = parts.heldOut().isEmpty() ? options.withValidation(0) : options;
     divergence = new Divergence(() -> probeLoss(trainer));
-    lastGood = new Kept(0, trainer.model());
+    lastGood = new Kept(0, start);
   }
 
   private static Partition partition(Dataset data, FitOptions options) {
@@ -169,7 +155,7 @@ public final class Fit {
   public Report report() {
     return Report.of(
         Trainer.of(testModel(), trainer.options()),
-        batches(testSamples()).stream().map(data::batch).toList());
+        passes.batches(testSamples()).stream().map(data::batch).toList());
   }
 
   /**
@@ -203,26 +189,7 @@ public final class Fit {
     }
     divergence.start();
     FitNotes saved = FitNotes.read(file, trainer.restoreCheckpoint(file), sizes());
-    if (!saved.course().orElse(course()).equals(course())) {
-      throw new InvalidDataException(
-          file
-              + " is from a run that held out other samples, or had another schedule; repeat its"
-              + " data, seed, FitOptions.withValidationAtEnd, FitOptions.withSchedule and"
-              + " FitOptions.withWarmUp");
-    }
-    if (saved.history().size() > epochs()) {
-      throw new InvalidDataException(
-          "FitOptions.withEpochs is "
-              + epochs()
-              + ", expected at least the checkpoint's "
-              + saved.history().size());
-    }
-    if (options.keepsBest() && saved.best().isEmpty()) {
-      throw new InvalidDataException(
-          file
-              + " is from a run that kept the last epoch, so it lacks the weights of the best"
-              + " epoch; leave out FitOptions.withBestEpoch");
-    }
+    saved.checkResumable(file, course(), epochs(), options.keepsBest());
     history.clear();
     history.addAll(saved.history());
     best = options.keepsBest() ? saved.best() : Optional.empty();
@@ -298,12 +265,15 @@ public final class Fit {
 
   /**
    * Returns the loss of the run's result as a multiple of the first loss, both on the same few
-   * training samples. Above 1, the result should not replace the model that it came from.
+   * training samples. If those show a rise, all training samples are measured. Above 1, the result
+   * should not replace the model that it came from.
    *
    * @since 0.3.0
    */
   public double relativeLoss() {
-    return divergence.ratio();
+    return divergence.ratio() > 1
+        ? Divergence.ratio(trainingLoss(start), trainingLoss(model()))
+        : divergence.ratio();
   }
 
   /**
@@ -311,7 +281,7 @@ public final class Fit {
    * Metric}.
    */
   public List<Batch> heldOutBatches() {
-    return batches(testSamples()).stream()
+    return passes.batches(testSamples()).stream()
         .map(samples -> data.batch(samples).masked(trainer))
         .toList();
   }
@@ -322,23 +292,9 @@ public final class Fit {
           trainer.options().optimizer().learningRate()
               * options.schedule.share(history, options.warmUp, epochs()));
     }
-    List<int[]> batches = shuffled(parts.training(), number);
-    int[] done = {0};
-    double training =
-        mean(
-            parts.training().data(),
-            batches,
-            batch -> {
-              double loss = batch.step(trainer);
-              listener.batchDone(number, ++done[0], batches.size());
-              return loss;
-            });
-    trainer.flush();
-    Part validation = parts.validation();
-    return new Epoch(
-        number,
-        training,
-        mean(validation.data(), batches(validation.samples()), batch -> batch.evaluate(trainer)));
+    double training = passes.learn(trainer, parts.training(), number, listener);
+    Part held = parts.validation();
+    return new Epoch(number, training, passes.loss(trainer, held.data(), held.samples()));
   }
 
   /**
@@ -347,22 +303,8 @@ public final class Fit {
    */
   private Model refitted(Part part, Listener listener) {
     Trainer last = refit.orElseThrow().apply(best.orElseThrow());
-    AveragedWeights weights = new AveragedWeights(last);
     int epochs = (bestEpoch() + history.size()) / 2;
-    for (int epoch = 1; epoch <= epochs; epoch++) {
-      for (int[] batch : shuffled(part, history.size() + epoch)) {
-        part.data().batch(batch).step(last);
-        weights.stepDone();
-      }
-      listener.refitDone(epoch, epochs);
-    }
-    return weights.model();
-  }
-
-  private List<int[]> shuffled(Part part, int epoch) {
-    List<Integer> order = new ArrayList<>(part.samples());
-    Collections.shuffle(order, new Random(((long) options.seed << 24) + epoch - 1));
-    return batches(order);
+    return passes.learnAveraged(last, part, history.size(), epochs, listener);
   }
 
   private boolean isOutOfPatience() {
@@ -378,10 +320,12 @@ public final class Fit {
   }
 
   private double probeLoss(Trainer measured) {
-    return mean(
-        data,
-        batches(Divergence.probe(parts.training().samples(), batchSize)),
-        batch -> batch.evaluate(measured));
+    return passes.loss(
+        measured, data, Divergence.probe(parts.training().samples(), passes.batchSize));
+  }
+
+  private double trainingLoss(Model model) {
+    return passes.loss(Trainer.of(model, trainer.options()), data, parts.training().samples());
   }
 
   private Tensor course() {
@@ -391,26 +335,6 @@ public final class Fit {
   }
 
   private long[] sizes() {
-    return new long[] {parts.training().samples().size(), parts.heldOut().size(), batchSize};
-  }
-
-  private double mean(Dataset source, List<int[]> batches, ToDoubleFunction<Batch> loss) {
-    double sum = 0;
-    int count = 0;
-    for (int[] batch : batches) {
-      sum += batch.length * loss.applyAsDouble(source.batch(batch));
-      count += batch.length;
-    }
-    return sum / count;
-  }
-
-  private List<int[]> batches(List<Integer> samples) {
-    List<int[]> batches = new ArrayList<>();
-    int end = samples.size() - samples.size() % data.fixedBatchSize().orElse(1);
-    for (long at = 0; at < end; at += batchSize) {
-      List<Integer> some = samples.subList((int) at, (int) Math.min(end, at + batchSize));
-      batches.add(some.stream().mapToInt(Integer::intValue).toArray());
-    }
-    return batches;
+    return new long[] {parts.training().samples().size(), parts.heldOut().size(), passes.batchSize};
   }
 }

@@ -134,10 +134,10 @@ public final class Forecaster {
         Optional.of(best -> Trainer.of(best, training)));
   }
 
-  /** Opens a model that began as a {@link #newModel}. */
+  /** Opens a model whose windowing is {@linkplain Windowing#recordedIn recorded in it}. */
   public static Forecaster of(Model model) {
     Windowing windowing =
-        Windowing.of(model)
+        Windowing.recordedIn(model)
             .orElseThrow(
                 () ->
                     new InvalidDataException(

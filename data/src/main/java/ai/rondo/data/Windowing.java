@@ -1,6 +1,7 @@
 package ai.rondo.data;
 
 import ai.rondo.error.InvalidDataException;
+import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.fit.Windows;
 import ai.rondo.internal.forecast.History;
@@ -64,7 +65,34 @@ public record Windowing(
 
   /** Returns what the metadata of a model from {@link Forecaster#newModel} says. */
   public static Optional<Windowing> of(Model model) {
-    return Properties.read(model.metadata().properties());
+    return Properties.BUILT.read(model.metadata().properties());
+  }
+
+  /**
+   * Returns what a model was made for or, failing that, what {@link #recordIn} left in it.
+   *
+   * @since 0.3.0
+   */
+  public static Optional<Windowing> recordedIn(Model model) {
+    return of(model).or(() -> Properties.TRAINED.read(model.metadata().properties()));
+  }
+
+  /**
+   * Returns a model whose metadata says that it was trained on this windowing. A model from {@link
+   * Forecaster#newModel} keeps its own.
+   *
+   * @since 0.3.0
+   */
+  public Model recordIn(Model model) {
+    Metadata old = model.metadata();
+    return of(model).isPresent()
+        ? model
+        : model.withMetadata(
+            new Metadata(
+                old.producerName(),
+                old.producerVersion(),
+                old.description(),
+                Properties.TRAINED.replace(old.properties(), this)));
   }
 
   /**

@@ -2,15 +2,21 @@ package ai.rondo.internal.inspect;
 
 import ai.rondo.data.Batch;
 import ai.rondo.data.Dataset;
+import ai.rondo.data.Forecaster;
+import ai.rondo.data.Series;
+import ai.rondo.data.Windowing;
 import ai.rondo.graph.Model;
 import ai.rondo.graph.Node;
+import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.graph.Recurrence;
 import ai.rondo.internal.schema.Description;
+import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Trainer;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -78,16 +84,42 @@ public final class Scale {
     }
     Tensor found = trainer.predict(batch.inputs()).get(output);
     // Labels are fewer than their scores, and their size means nothing.
-    if (found != null
-        && found.size() == batch.target().size()
-        && wanted > FAR * Math.max(1, rms(found))) {
+    if (found != null && found.size() == batch.target().size()) {
+      checkTargets(wanted, rms(found), notes);
+    }
+  }
+
+  /**
+   * Tells what {@link #checkInput} does of each series' last window, and of a forecast that is far
+   * smaller than every target in that window.
+   */
+  public static void checkForecasts(
+      Model model, Forecaster forecaster, List<Series> series, Consumer<String> notes) {
+    Windowing windowing = forecaster.windowing();
+    String input = Inputs.required(model.graph()).get(0).name();
+    for (Series one : series.stream().filter(forecaster::canForecast).toList()) {
+      int[] rows = IntStream.range(one.rows() - windowing.window(), one.rows()).toArray();
+      checkInput(model, input, Slices.take(one.values(windowing.columns()), 0, rows), notes);
+      double least =
+          Arrays.stream(Slices.take(one.values(windowing.targets()), 0, rows).toDoubleArray())
+              .map(Math::abs)
+              .min()
+              .orElse(0);
+      if (least > FAR) {
+        checkTargets(least, rms(forecaster.forecast(one)), notes);
+      }
+    }
+  }
+
+  private static void checkTargets(double wanted, double found, Consumer<String> notes) {
+    if (wanted > FAR * Math.max(1, found)) {
       notes.accept(
           String.format(
               Locale.ROOT,
               "the targets are around %.3g in size, far beyond the model's scale, whose outputs are"
                   + " around %.3g%s",
               wanted,
-              rms(found),
+              found,
               WAY_OUT));
     }
   }

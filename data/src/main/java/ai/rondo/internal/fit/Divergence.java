@@ -55,9 +55,14 @@ public final class Divergence {
     return Double.isFinite(first) && !(loss <= first + 9 * Math.abs(first) + 1);
   }
 
-  /** Returns the result's loss as a multiple of the first. A custom loss may be negative. */
+  /** Returns the result's loss as a multiple of the first. */
   public double ratio() {
-    return kept == first ? 1 : 1 + (kept - first) / Math.abs(first);
+    return ratio(first, kept);
+  }
+
+  /** Returns a later loss as a multiple of an earlier one. A custom loss may be negative. */
+  public static double ratio(double earlier, double later) {
+    return later == earlier ? 1 : 1 + (later - earlier) / Math.abs(earlier);
   }
 
   /** Throws if the result has diverged. */

@@ -70,6 +70,28 @@ public record FitNotes(List<Epoch> history, Optional<Model> best, Optional<Tenso
         Optional.ofNullable(notes.get("course")));
   }
 
+  /** Refuses a run that cannot go on from these notes, given its own course and options. */
+  public void checkResumable(Path file, Tensor own, int epochs, boolean keepsBest) {
+    if (!course.orElse(own).equals(own)) {
+      throw new InvalidDataException(
+          file
+              + " is from a run that held out other samples, or had another schedule; repeat its"
+              + " data, seed, FitOptions.withValidationAtEnd, FitOptions.withSchedule and"
+              + " FitOptions.withWarmUp");
+    }
+    if (history.size() > epochs) {
+      throw new InvalidDataException(
+          "FitOptions.withEpochs is %d, expected at least the checkpoint's %d"
+              .formatted(epochs, history.size()));
+    }
+    if (keepsBest && best.isEmpty()) {
+      throw new InvalidDataException(
+          file
+              + " is from a run that kept the last epoch, so it lacks the weights of the best"
+              + " epoch; leave out FitOptions.withBestEpoch");
+    }
+  }
+
   /** Returns a checkpoint's notes, or none if the file is not one. */
   public static Map<String, Tensor> peek(Path file) {
     try {

@@ -16,39 +16,56 @@ import java.util.Optional;
  * The metadata of a forecasting model. Released models hold it, so changing the meaning of an entry
  * needs a new version. An optional entry does not, since readers skip what they don't know.
  */
-public final class Properties {
-  private static final String PREFIX = "rondo.forecast.";
+public enum Properties {
+  /** Those of a model from {@link ScaleFreeNetwork}, which is built around its windowing. */
+  BUILT("rondo.forecast."),
+
+  /** Those of any other model, which say what it was last trained on. */
+  TRAINED("rondo.series.");
+
   private static final String VERSION = "1";
   private static final Gson JSON = new GsonBuilder().disableHtmlEscaping().create();
 
-  private Properties() {}
+  private final String prefix;
 
-  static Map<String, String> write(Windowing windowing) {
+  Properties(String prefix) {
+    this.prefix = prefix;
+  }
+
+  /** Returns a model's properties with a windowing, in place of any earlier one. */
+  public Map<String, String> replace(Map<String, String> old, Windowing windowing) {
+    Map<String, String> properties = new LinkedHashMap<>(old);
+    properties.keySet().removeIf(key -> key.startsWith(prefix));
+    properties.putAll(write(windowing));
+    return properties;
+  }
+
+  Map<String, String> write(Windowing windowing) {
     Map<String, String> properties = new LinkedHashMap<>();
-    properties.put(PREFIX + "version", VERSION);
-    properties.put(PREFIX + "columns", JSON.toJson(windowing.columns().toArray()));
-    properties.put(PREFIX + "targets", JSON.toJson(windowing.targets().toArray()));
-    properties.put(PREFIX + "window", Integer.toString(windowing.window()));
-    properties.put(PREFIX + "horizon", Integer.toString(windowing.horizon()));
+    properties.put(prefix + "version", VERSION);
+    properties.put(prefix + "columns", JSON.toJson(windowing.columns().toArray()));
+    properties.put(prefix + "targets", JSON.toJson(windowing.targets().toArray()));
+    properties.put(prefix + "window", Integer.toString(windowing.window()));
+    properties.put(prefix + "horizon", Integer.toString(windowing.horizon()));
     if (!windowing.seriesColumn().isEmpty()) {
-      properties.put(PREFIX + "series", windowing.seriesColumn());
+      properties.put(prefix + "series", windowing.seriesColumn());
     }
     if (windowing.season() > 0) {
-      properties.put(PREFIX + "season", Integer.toString(windowing.season()));
+      properties.put(prefix + "season", Integer.toString(windowing.season()));
     }
     return properties;
   }
 
-  /** Returns the windowing, if the properties are those of a forecasting model. */
-  public static Optional<Windowing> read(Map<String, String> properties) {
-    String version = properties.get(PREFIX + "version");
+  /** Returns the windowing, if the properties hold one of this kind. */
+  public Optional<Windowing> read(Map<String, String> properties) {
+    String version = properties.get(prefix + "version");
     if (version == null) {
       return Optional.empty();
     }
     if (!version.equals(VERSION)) {
       throw new InvalidModelException(
           "the model's "
-              + PREFIX
+              + prefix
               + "version is \""
               + version
               + "\", expected "
@@ -58,15 +75,15 @@ public final class Properties {
     try {
       return Optional.of(
           new Windowing(
-              names(properties.getOrDefault(PREFIX + "columns", "")),
-              names(properties.getOrDefault(PREFIX + "targets", "")),
-              Integer.parseInt(properties.getOrDefault(PREFIX + "window", "")),
-              Integer.parseInt(properties.getOrDefault(PREFIX + "horizon", "")),
-              properties.getOrDefault(PREFIX + "series", ""),
-              Integer.parseInt(properties.getOrDefault(PREFIX + "season", "0"))));
+              names(properties.getOrDefault(prefix + "columns", "")),
+              names(properties.getOrDefault(prefix + "targets", "")),
+              Integer.parseInt(properties.getOrDefault(prefix + "window", "")),
+              Integer.parseInt(properties.getOrDefault(prefix + "horizon", "")),
+              properties.getOrDefault(prefix + "series", ""),
+              Integer.parseInt(properties.getOrDefault(prefix + "season", "0"))));
     } catch (JsonParseException | NumberFormatException | InvalidDataException e) {
       throw new InvalidModelException(
-          "the model's metadata " + PREFIX + "* is damaged: " + e.getMessage(), e);
+          "the model's metadata " + prefix + "* is damaged: " + e.getMessage(), e);
     }
   }
 

@@ -119,7 +119,7 @@ public final class ScaleFreeNetwork {
                 metadata.producerName(),
                 metadata.producerVersion(),
                 "Forecasts a time series, in the data's own units.",
-                Properties.write(windowing)));
+                Properties.BUILT.write(windowing)));
   }
 
   /** Divides each column of a table by its standard deviation, or by its size if it is constant. */
