@@ -8,12 +8,14 @@ import ai.rondo.internal.fit.BatchLayout;
 import ai.rondo.internal.fit.SequenceDataset;
 import ai.rondo.internal.fit.WindowDataset;
 import ai.rondo.internal.forecast.ForecastSamples;
+import ai.rondo.internal.forecast.Properties;
 import ai.rondo.internal.forecast.ScaleFreeNetwork;
 import ai.rondo.internal.ports.Ports;
 import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.ElementType;
 import ai.rondo.tensor.Tensor;
 import ai.rondo.training.Target;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -118,6 +121,7 @@ public final class Datasets {
    * Returns a window from each row of each series, for the model's first input. The target is the
    * rows after it or, if the model has an output at every step, the window moved on by the horizon.
    * Validation takes the end of each series, and training leaves out what reaches into that.
+   * Targets that were filled don't count, and nor do those that the model can read in its window.
    *
    * <p>A network of {@link Forecaster#newModel} works in any units. For it, each column of each
    * series is scaled so that all weigh alike in the loss. If it knows its season, as one from
@@ -127,6 +131,7 @@ public final class Datasets {
     windowing.requireWindows(series);
     Optional<Windowing> own = Windowing.of(model);
     if (own.isPresent() && own.get().season() > 0) {
+      series.forEach(one -> RowSpacing.check(Properties.spacing(model), one));
       Windowing seasonal = windowing.withSeasonOf(own.get());
       return new ForecastSamples(
           series.stream().map(seasonal::history).toList(),
@@ -140,25 +145,42 @@ public final class Datasets {
           "%d series have fewer than the %d rows of a window and its horizon, and are left out; the first is %s"
               .formatted(tooShort.size(), least, tooShort.get(0)));
     }
-    UnaryOperator<Tensor> scaled =
-        own.isPresent() ? ScaleFreeNetwork::inUnitsOfSpread : table -> table;
+    boolean scales = own.isPresent();
+    UnaryOperator<Tensor> scaled = scales ? ScaleFreeNetwork::inUnitsOfSpread : table -> table;
     return new WindowDataset(
         layout(),
         windowing.windows(series),
-        joined(series, windowing.columns(), scaled),
-        joined(series, windowing.targets(), scaled),
+        joined(series, one -> scaled.apply(one.values(windowing.columns()))),
+        joined(
+            series,
+            one ->
+                scales
+                    ? scaled.apply(one.values(windowing.targets()))
+                    : one.known(windowing.targets())),
+        readsAhead(windowing),
         notes);
+  }
+
+  /**
+   * Tries whether a model's output at a step depends on later rows, as a bidirectional one's does.
+   */
+  private boolean readsAhead(Windowing windowing) {
+    int width = windowing.columns().size();
+    double[] rows = new double[(windowing.window() + 1) * width];
+    Arrays.fill(rows, rows.length - width, rows.length, 1);
+    return withNotes(note -> {})
+        .cut(windowing, Tensor.wrap(rows, windowing.window() + 1, width))
+        .differEarly(model, 0, 1);
   }
 
   /** Returns what lays out windows of a table [rows, columns] for the model, without targets. */
   WindowDataset cut(Windowing windowing, Tensor table) {
     Tensor none = Tensor.wrap(new double[0], 0, windowing.targets().size());
-    return new WindowDataset(layout(), windowing.windows(List.of()), table, none, notes);
+    return new WindowDataset(layout(), windowing.windows(List.of()), table, none, false, notes);
   }
 
-  private static Tensor joined(
-      List<Series> series, List<String> columns, UnaryOperator<Tensor> change) {
-    List<Tensor> tables = series.stream().map(one -> change.apply(one.values(columns))).toList();
+  private static Tensor joined(List<Series> series, Function<Series, Tensor> rows) {
+    List<Tensor> tables = series.stream().map(rows).toList();
     boolean alike = tables.stream().map(Tensor::type).distinct().count() == 1;
     return Slices.concatenate(
         alike ? tables : tables.stream().map(table -> table.cast(ElementType.DOUBLE)).toList());

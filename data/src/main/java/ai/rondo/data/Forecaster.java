@@ -12,6 +12,7 @@ import ai.rondo.internal.fit.Windows;
 import ai.rondo.internal.forecast.ForecastSamples;
 import ai.rondo.internal.forecast.ForecastSamples.Origin;
 import ai.rondo.internal.forecast.History;
+import ai.rondo.internal.forecast.Properties;
 import ai.rondo.internal.forecast.ScaleFreeNetwork;
 import ai.rondo.models.RecurrentStack;
 import ai.rondo.tensor.Tensor;
@@ -19,6 +20,7 @@ import ai.rondo.training.Loss;
 import ai.rondo.training.Optimizer;
 import ai.rondo.training.Trainer;
 import ai.rondo.training.TrainingOptions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -58,6 +60,7 @@ public final class Forecaster {
   private final Datasets datasets;
   private final Windowing windowing;
   private final Session session;
+  private final Optional<Duration> spacing;
 
   /** Whether the model began as a {@link #newModel}, and so takes windows that are padded. */
   private final boolean pads;
@@ -66,6 +69,7 @@ public final class Forecaster {
     this.datasets = Datasets.of(model).withNotes(note -> {});
     Optional<Windowing> own = Windowing.of(model);
     this.windowing = own.map(windowing::withSeasonOf).orElse(windowing);
+    this.spacing = Properties.spacing(model);
     this.pads = own.isPresent();
     this.session = Session.open(model, options);
   }
@@ -124,8 +128,9 @@ public final class Forecaster {
             series.stream()
                 .flatMapToDouble(one -> Arrays.stream(one.values(List.of(name)).toDoubleArray()))
                 .anyMatch(value -> value < 0));
-    Model model =
-        ScaleFreeNetwork.build(stack, windowing.withSeasonOf(series), neverNegative, options.seed);
+    Windowing seasonal = windowing.withSeasonOf(series);
+    Model built = ScaleFreeNetwork.build(stack, seasonal, neverNegative, options.seed);
+    Model model = seasonal.season() > 1 ? RowSpacing.recordIn(built, series) : built;
     TrainingOptions training = changes.apply(TRAINING.withSeed(options.seed));
     return new Fit(
         Trainer.of(model, training),
@@ -211,6 +216,7 @@ public final class Forecaster {
   }
 
   private List<Prediction> predictions(List<Series> series, List<Origin> origins) {
+    series.forEach(one -> RowSpacing.check(spacing, one));
     List<History> histories = series.stream().map(windowing::history).toList();
     int rows = windowing.window();
     List<Prediction> predictions = new ArrayList<>();

@@ -1,7 +1,6 @@
 package ai.rondo.data;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.graph.Metadata;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.fit.Windows;
 import ai.rondo.internal.forecast.History;
@@ -84,15 +83,7 @@ public record Windowing(
    * @since 0.3.0
    */
   public Model recordIn(Model model) {
-    Metadata old = model.metadata();
-    return of(model).isPresent()
-        ? model
-        : model.withMetadata(
-            new Metadata(
-                old.producerName(),
-                old.producerVersion(),
-                old.description(),
-                Properties.TRAINED.replace(old.properties(), this)));
+    return of(model).isPresent() ? model : Properties.TRAINED.recordIn(model, this);
   }
 
   /**

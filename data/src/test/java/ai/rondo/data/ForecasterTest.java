@@ -14,6 +14,11 @@ import ai.rondo.models.NetworkBuilder;
 import ai.rondo.models.RecurrentStack;
 import ai.rondo.models.SequenceLayout;
 import ai.rondo.tensor.Tensor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.Period;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -21,6 +26,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -34,6 +40,28 @@ class ForecasterTest {
 
   private static double seasonal(int t) {
     return 5000 + 40 * t + 300 * (t % 4);
+  }
+
+  private static List<Series> dated(Path folder, Period spacing) throws IOException {
+    StringBuilder csv = new StringBuilder("date,sales\n");
+    for (int t = 0; t < 24; t++) {
+      csv.append(LocalDate.of(2020, 1, 1).plus(spacing.multipliedBy(t)) + "," + seasonal(t) + "\n");
+    }
+    return Series.read(Files.writeString(folder.resolve("s.csv"), csv), CsvOptions.defaults());
+  }
+
+  @Test
+  void aSeasonIsNotAppliedToRowsOfAnotherSpacing(@TempDir Path folder) throws IOException {
+    List<Series> quarters = dated(folder, Period.ofMonths(3));
+    Windowing windowing = Windowing.of(quarters, 2);
+    Model model =
+        Forecaster.newFit(RecurrentStack.gru(2), windowing, quarters, Forecaster.FIT).model();
+    assertThat(Forecaster.of(model).forecast(quarters.get(0)).shape()).containsExactly(2, 1);
+    List<Series> days = dated(folder, Period.ofDays(1));
+    assertThatThrownBy(() -> Forecaster.of(model).forecast(days.get(0)))
+        .hasMessageContaining("a row every day, expected one every 91 days");
+    assertThatThrownBy(() -> Datasets.of(model).windows(days, windowing))
+        .hasMessageContaining("a row every day");
   }
 
   @Test

@@ -18,6 +18,8 @@ import ai.rondo.training.Optimizer;
 import ai.rondo.training.Target;
 import ai.rondo.training.Trainer;
 import ai.rondo.training.TrainingOptions;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -117,6 +119,35 @@ class ValidationTest {
         Datasets.of(builder.buildModel()).withNotes(note -> {}).arrays(Map.of("x", ones), ones);
     assertThatThrownBy(() -> data.batch(new int[] {0}))
         .hasMessageContainingAll("price", "is not given");
+  }
+
+  /** Returns the steps that count in the loss of a window of four rows, with an output at each. */
+  private static double[] counted(RecurrentStack stack, Path folder, String csv)
+      throws IOException {
+    Model model =
+        NetworkBuilder.features(1)
+            .layout(SequenceLayout.BATCH_FIRST)
+            .recurrent(stack)
+            .linear(1)
+            .build();
+    CsvOptions options = CsvOptions.defaults().withMissing(Missing.FILL).withNotes(note -> {});
+    List<Series> series = Series.read(Files.writeString(folder.resolve("s.csv"), csv), options);
+    Batch batch =
+        Datasets.of(model).windows(series, new Windowing(List.of("v"), 4, 1)).batch(new int[] {0});
+    return batch
+        .answers(trainer(model, Loss.meanSquaredError()))
+        .orElseThrow()
+        .weights()
+        .toDoubleArray();
+  }
+
+  @Test
+  void targetsThatAreFilledOrInSightDoNotCount(@TempDir Path folder) throws IOException {
+    RecurrentStack gru = RecurrentStack.gru(3);
+    assertThat(counted(gru, folder, "v\n.1\n.5\n.2\n.7\n.3\n")).containsExactly(1, 1, 1, 1);
+    assertThat(counted(gru, folder, "v\n.1\n.5\nNA\n.7\n.3\n")).containsExactly(1, 0, 1, 1);
+    assertThat(counted(gru.withBothDirections(), folder, "v\n.1\n.5\n.2\n.7\n.3\n"))
+        .containsExactly(0, 0, 0, 1);
   }
 
   @Test

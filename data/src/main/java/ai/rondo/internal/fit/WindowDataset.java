@@ -1,16 +1,22 @@
 package ai.rondo.internal.fit;
 
+import ai.rondo.Session;
 import ai.rondo.data.Batch;
 import ai.rondo.data.Dataset;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.graph.Dimension;
+import ai.rondo.graph.Model;
 import ai.rondo.graph.ValueInfo;
 import ai.rondo.graph.ValueType;
 import ai.rondo.internal.graph.Inputs;
 import ai.rondo.internal.tensor.Slices;
 import ai.rondo.tensor.Tensor;
+import ai.rondo.training.Target;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -29,18 +35,21 @@ public final class WindowDataset implements Dataset {
   private final SequenceAxes inputAxes;
   private final SequenceAxes outputAxes;
   private final boolean everyStep;
+  private final boolean readsAhead;
 
   /**
    * Cuts series for a model's first input.
    *
    * @param features the model's input, [rows, features], one series after another
-   * @param targets what it predicts, [rows, columns]
+   * @param targets what it predicts, [rows, columns], with NaN for what isn't known
+   * @param readsAhead whether the model could copy the targets that lie within its window
    */
   public WindowDataset(
       BatchLayout layout,
       Windows windows,
       Tensor features,
       Tensor targets,
+      boolean readsAhead,
       Consumer<String> notes) {
     if (layout.inputs().isEmpty()
         || !(layout.inputs().get(0).type() instanceof ValueType.OfTensor)) {
@@ -52,6 +61,7 @@ public final class WindowDataset implements Dataset {
     this.windows = windows;
     this.features = layout.converted(input.name(), features);
     this.targets = targets;
+    this.readsAhead = readsAhead;
     inputAxes = layout.sequenceAxes(input, features.shape()[1]);
     outputAxes = layout.sequenceAxes(layout.output(), targets.shape()[1]);
     // An output with a batch axis and another that is open, or a window long, follows the steps.
@@ -86,7 +96,52 @@ public final class WindowDataset implements Dataset {
     if (Inputs.declaredAxes(layout.output()).size() < 3) {
       target = target.reshape(starts.length, target.size() / starts.length);
     }
-    return new Batch(inputs(starts), target);
+    double[] values = target.toDoubleArray();
+    double[] weights = Arrays.stream(values).map(value -> Double.isNaN(value) ? 0 : 1).toArray();
+    if (readsAhead) {
+      int[] steps = stepOfEach(starts.length);
+      Arrays.setAll(weights, i -> steps[i] + windows.horizon() < windows.window() ? 0 : weights[i]);
+    }
+    return Arrays.stream(weights).allMatch(weight -> weight == 1)
+        ? new Batch(inputs(starts), target)
+        : new Batch(
+            inputs(starts), Target.of(target).withWeights(Tensor.wrap(weights, target.shape())));
+  }
+
+  /**
+   * Returns whether a model with an output at every step gives other results before the last step,
+   * for the windows that start at two rows.
+   */
+  public boolean differEarly(Model model, int start, int otherStart) {
+    if (!everyStep || windows.horizon() >= windows.window()) {
+      return false;
+    }
+    Session session = Session.open(model);
+    int count = fixedBatchSize().orElse(1);
+    List<double[]> results = new ArrayList<>();
+    for (int row : new int[] {start, otherStart, start}) {
+      Map<String, Tensor> outputs =
+          session.run(inputs(IntStream.generate(() -> row).limit(count).toArray()));
+      results.add(Objects.requireNonNull(outputs.get(layout.output().name())).toDoubleArray());
+    }
+    double[] first = results.get(0);
+    int[] steps = stepOfEach(count);
+    // A model that draws random numbers differs from itself, and shows nothing.
+    return first.length == steps.length
+        && Arrays.equals(first, results.get(2))
+        && IntStream.range(0, steps.length)
+            .filter(i -> steps[i] + 1 < windows.window())
+            .anyMatch(
+                i ->
+                    Math.abs(results.get(1)[i] - first[i])
+                        > 1e-5 * Math.max(1, Math.abs(first[i])));
+  }
+
+  /** Returns the step of each element of a batch's target. */
+  private int[] stepOfEach(int samples) {
+    return outputAxes.places(
+        outputAxes.shape(samples, targetSteps(), targets.shape()[1]),
+        (sample, step, column) -> step);
   }
 
   /** Returns the model's inputs for the windows that start at these rows. */

@@ -3,9 +3,13 @@ package ai.rondo.internal.forecast;
 import ai.rondo.data.Windowing;
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.InvalidModelException;
+import ai.rondo.graph.Metadata;
+import ai.rondo.graph.Model;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonParseException;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,12 +36,35 @@ public enum Properties {
     this.prefix = prefix;
   }
 
-  /** Returns a model's properties with a windowing, in place of any earlier one. */
-  public Map<String, String> replace(Map<String, String> old, Windowing windowing) {
-    Map<String, String> properties = new LinkedHashMap<>(old);
+  /** Returns a model whose metadata has a windowing, in place of any earlier one. */
+  public Model recordIn(Model model, Windowing windowing) {
+    Map<String, String> properties = new LinkedHashMap<>(model.metadata().properties());
     properties.keySet().removeIf(key -> key.startsWith(prefix));
     properties.putAll(write(windowing));
-    return properties;
+    return with(model, properties);
+  }
+
+  /** Returns a model whose metadata has the time from one row to the next. */
+  public static Model withSpacing(Model model, Duration spacing) {
+    Map<String, String> properties = new LinkedHashMap<>(model.metadata().properties());
+    properties.put(BUILT.prefix + "spacing", spacing.toString());
+    return with(model, properties);
+  }
+
+  /** Returns what {@link #withSpacing} left in a model. */
+  public static Optional<Duration> spacing(Model model) {
+    try {
+      return Optional.ofNullable(model.metadata().properties().get(BUILT.prefix + "spacing"))
+          .map(Duration::parse);
+    } catch (DateTimeParseException e) {
+      throw BUILT.damaged(e);
+    }
+  }
+
+  private static Model with(Model model, Map<String, String> properties) {
+    Metadata old = model.metadata();
+    return model.withMetadata(
+        new Metadata(old.producerName(), old.producerVersion(), old.description(), properties));
   }
 
   Map<String, String> write(Windowing windowing) {
@@ -82,9 +109,13 @@ public enum Properties {
               properties.getOrDefault(prefix + "series", ""),
               Integer.parseInt(properties.getOrDefault(prefix + "season", "0"))));
     } catch (JsonParseException | NumberFormatException | InvalidDataException e) {
-      throw new InvalidModelException(
-          "the model's metadata " + prefix + "* is damaged: " + e.getMessage(), e);
+      throw damaged(e);
     }
+  }
+
+  private InvalidModelException damaged(RuntimeException cause) {
+    return new InvalidModelException(
+        "the model's metadata " + prefix + "* is damaged: " + cause.getMessage(), cause);
   }
 
   private static List<String> names(String json) {

@@ -1,6 +1,8 @@
 package ai.rondo.internal.time;
 
+import java.time.Duration;
 import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -61,6 +63,11 @@ public record Calendar(Step step, LongPredicate open) {
   /** Returns the date of the slot that is nearest to a date. */
   public LocalDateTime nearest(LocalDateTime date) {
     return step.date(step.slot(date));
+  }
+
+  /** Returns the time from one slot to the next; for months, the average. */
+  public Duration spacing() {
+    return Duration.of(step.micros(), ChronoUnit.MICROS);
   }
 
   /** Returns the rows in a day and in a week or, for steps of over a day, in a year. */
