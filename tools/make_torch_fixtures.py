@@ -105,3 +105,63 @@ with zipfile.ZipFile(FOLDER / "script.pt", "w") as script:
 torch.save({"model": as_views(weights)}, FUZZ / "small.pt")
 torch.save(weights, FUZZ / "small_legacy.pt", _use_new_zipfile_serialization=False)
 np.savez(FUZZ / "small.npz", **arrays)
+
+
+class Classifier(nn.Module):
+    """All its widths are equal, so every part of its head fits after the LSTM."""
+
+    def __init__(self):
+        super().__init__()
+        self.embed = nn.Embedding(6, 4)
+        self.rnn = nn.LSTM(4, 4, batch_first=True)
+        self.head = nn.Sequential(
+            *[nn.Linear(4, 4), nn.BatchNorm1d(4), nn.ReLU(), nn.Dropout(), nn.Linear(4, 4)],
+            *[nn.LayerNorm(4, eps=0.01), nn.PReLU(4), nn.Dropout(), nn.Identity(), nn.Identity()],
+            *[nn.Linear(4, 4, bias=False), nn.LogSoftmax(-1)],
+        )
+
+
+classifier = Classifier()
+for parameter in classifier.parameters():
+    nn.init.normal_(parameter)
+steps, (hn, cn) = classifier.rnn(classifier.embed(tokens))
+classifier.head(steps.flatten(0, 1))
+classifier.eval()
+checkpoint = {
+    "model": classifier.state_dict(),
+    "ema": torch.optim.swa_utils.AveragedModel(classifier).state_dict(),
+    "best_loss": torch.tensor(0.5),
+    "class_counts": torch.ones(4),
+}
+torch.save(checkpoint, FOLDER / "classifier.pt")
+zeros = torch.zeros_like(hn)
+output = classifier.head(steps[:, -1])
+record("classifier", input=tokens, h0=zeros, c0=zeros, output=output, hn=hn, cn=cn)
+
+# Each activation follows the cell and a linear layer that spreads its output over about ±8.
+spread = nn.Linear(2, 8)
+spread.bias.data = torch.linspace(-8, 8, 8)
+torch.save({"rnn": weights, "fc": spread.state_dict()}, FOLDER / "spread.pt")
+names = """Identity ReLU ReLU6 LeakyReLU ELU CELU SELU GELU SiLU Mish Hardswish Hardsigmoid Hardtanh
+    Hardshrink Tanh Tanhshrink Sigmoid LogSigmoid Softplus Softsign""".split()
+functions = {name: getattr(nn, name)() for name in names} | {
+    "leaky_relu:0.2": nn.LeakyReLU(0.2),
+    "elu:2": nn.ELU(2),
+    "gelu_tanh": nn.GELU("tanh"),
+    "softmax": nn.Softmax(-1),
+    "softmin": nn.Softmin(-1),
+    "log_softmax": nn.LogSoftmax(-1),
+}
+record("activations", **{name: function(spread(hs)) for name, function in functions.items()})
+
+others = nn.ModuleDict({"fc": nn.Linear(2, 3), "gru": nn.GRU(2, 2)})
+matrix = torch.randn(3, 5)
+kinds = [torch.qint8, torch.quint8, torch.qint32, torch.quint4x2, torch.quint2x4]
+quantized = {
+    "tensors": [torch.quantize_per_tensor(matrix, 0.1, 0, kind) for kind in kinds],
+    "channels": torch.quantize_per_channel(matrix, torch.ones(3), torch.zeros(3).long(), 0, torch.qint8),
+    "others": torch.ao.quantization.quantize_dynamic(others).state_dict(),
+    "rnn": weights,
+}
+torch.save(quantized, FOLDER / "cell_quantized.pt")
+torch.save(quantized, FOLDER / "cell_quantized_legacy.pt", _use_new_zipfile_serialization=False)

@@ -23,7 +23,12 @@ final class ImportArguments {
               "PATH",
               "state dict: the module's path in a larger checkpoint, such as encoder.rnn"),
           Verb.option("embedding", "PATH", "state dict: the nn.Embedding before the module"),
-          Verb.option("head", "PATH", "state dict: the nn.Linear after the module"),
+          Verb.option(
+              "head",
+              "CHAIN",
+              "state dict: the layers after the module, such as fc or head.0,relu,head.3"),
+          Verb.option(
+              "ignore", "A,B", "state dict: modules or keys that are not part of the network"),
           Verb.flag("last-step", "state dict: keep only the last step of the output"),
           Verb.flag("batch-first", "state dict: sequences are [N,T,F]"),
           Verb.option(
@@ -86,16 +91,9 @@ final class ImportArguments {
         .map(key -> OPTIMIZER_STATE.matcher(key).replaceFirst("state.*"))
         .distinct()
         .forEach(key -> terminal.print("unused key: " + key));
-    suggest("embedding", "an embedding before the module", result.likelyEmbeddings(), terminal);
-    suggest("head", "a linear layer after the module", result.likelyHeads(), terminal);
+    result.notes().forEach(terminal::note);
     noteDefaults(result.model(), arguments, terminal);
     return result.model();
-  }
-
-  private static void suggest(String flag, String role, List<String> paths, Terminal terminal) {
-    for (String path : paths) {
-      terminal.note(path + " fits as " + role + "; add it with --" + flag + " " + path);
-    }
   }
 
   private static StateDictImporter importer(Arguments arguments) {
@@ -103,6 +101,7 @@ final class ImportArguments {
     importer = arguments.text("prefix").map(importer::withPrefix).orElse(importer);
     importer = arguments.text("embedding").map(importer::withEmbedding).orElse(importer);
     importer = arguments.text("head").map(importer::withHead).orElse(importer);
+    importer = importer.withIgnored(arguments.list("ignore").toArray(String[]::new));
     if (arguments.has("last-step")) {
       importer = importer.withLastStep();
     }

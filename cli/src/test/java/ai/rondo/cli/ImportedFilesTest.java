@@ -74,6 +74,22 @@ class ImportedFilesTest {
   }
 
   @Test
+  void refusesAPartOfAHeadAndGivesTheFlagsToType() {
+    String convert =
+        "convert "
+            + SAVED.resolve("torch/classifier.pt")
+            + " @out.onnx --prefix model.rnn --embedding embed --head ";
+    Commands.Result part = Commands.run(folder, convert + "head.10");
+    assertThat(part.code()).isEqualTo(2);
+    assertThat(folder.resolve("out.onnx")).doesNotExist();
+    String ignore = "--ignore model.head.0,model.head.1,model.head.4,model.head.5,model.head.6";
+    assertThat(part.err())
+        .containsSubsequence("--head model.head.0,ACTIVATION,model.head.1,", ignore);
+
+    assertThat(Commands.run(folder, convert + "head.10 " + ignore).code()).isZero();
+  }
+
+  @Test
   void refusesWhatDoesNotFitTheFile() throws IOException {
     Path keras = SAVED.resolve("keras2/last.h5");
     assertThat(Commands.expect(2, "convert", keras, model, "--head", "fc"))

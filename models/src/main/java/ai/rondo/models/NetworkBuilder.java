@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -226,6 +227,11 @@ public final class NetworkBuilder {
     Weight matrix = Weight.of("the linear weight", weight);
     Weight column = bias == null ? null : Weight.column("the linear bias", bias, matrix.rows());
     return add(network -> network.addLinear(matrix, column));
+  }
+
+  /** Adds a layer that keeps the number of features, which are along the last axis. */
+  NetworkBuilder map(BiFunction<NetworkGraph, Wire, Wire> layer) {
+    return add(network -> network.map(x -> layer.apply(network.graph(), x)));
   }
 
   private NetworkBuilder seededLinear(int outputSize, boolean bias) {

@@ -8,16 +8,20 @@ import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.network.Cell;
 import ai.rondo.internal.network.LayerParameters;
 import ai.rondo.internal.network.NetworkGraph;
+import ai.rondo.internal.pytorch.Head;
 import ai.rondo.internal.pytorch.OuterLayers;
 import ai.rondo.internal.pytorch.RecurrentModules;
 import ai.rondo.internal.pytorch.StateDict;
+import ai.rondo.internal.pytorch.Suggestion;
 import ai.rondo.internal.weights.FileKind;
 import ai.rondo.internal.weights.WeightFile;
+import ai.rondo.tensor.Tensor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,18 +42,12 @@ public final class StateDictImporter {
   public static final class Result {
     private final Model model;
     private final List<String> unusedKeys;
-    private final List<String> likelyEmbeddings;
-    private final List<String> likelyHeads;
+    private final Suggestion suggestion;
 
-    private Result(
-        Model model,
-        List<String> unusedKeys,
-        List<String> likelyEmbeddings,
-        List<String> likelyHeads) {
+    private Result(Model model, List<String> unusedKeys, Suggestion suggestion) {
       this.model = model;
       this.unusedKeys = unusedKeys;
-      this.likelyEmbeddings = likelyEmbeddings;
-      this.likelyHeads = likelyHeads;
+      this.suggestion = suggestion;
     }
 
     /**
@@ -66,21 +64,33 @@ public final class StateDictImporter {
     }
 
     /**
-     * Returns the paths of unused modules that would fit {@link #withEmbedding}, if none was given.
+     * Returns the path for {@link #withEmbedding} with which, together with {@link #likelyHeads},
+     * the model would have every layer of the file. It is empty if there is no such path.
      *
      * @since 0.2.0
      */
     public List<String> likelyEmbeddings() {
-      return likelyEmbeddings;
+      return Stream.ofNullable(suggestion.embedding()).toList();
     }
 
     /**
-     * Returns the paths of unused modules that would fit {@link #withHead}, if none was given.
+     * Returns the chain for {@link #withHead} with which, together with {@link #likelyEmbeddings},
+     * the model would have every layer of the file. It is empty if there is no such chain. The word
+     * {@code ACTIVATION} stands wherever the keys leave room for one, and must be replaced.
      *
      * @since 0.2.0
      */
     public List<String> likelyHeads() {
-      return likelyHeads;
+      return Stream.ofNullable(suggestion.head()).toList();
+    }
+
+    /**
+     * Returns lines that say how to import the rest of the network, if its layers fit.
+     *
+     * @since 0.3.0
+     */
+    public List<String> notes() {
+      return suggestion.advice().stream().flatMap(String::lines).toList();
     }
   }
 
@@ -91,6 +101,7 @@ public final class StateDictImporter {
   private SequenceLayout layout = SequenceLayout.TIME_FIRST;
   private boolean bidirectional;
   private boolean lastStep;
+  private List<String> ignored = List.of();
 
   private StateDictImporter() {}
 
@@ -103,6 +114,7 @@ public final class StateDictImporter {
     copy.layout = layout;
     copy.bidirectional = bidirectional;
     copy.lastStep = lastStep;
+    copy.ignored = ignored;
     change.accept(copy);
     return copy;
   }
@@ -154,12 +166,25 @@ public final class StateDictImporter {
   }
 
   /**
-   * Applies the nn.Linear at this path to the module's output.
+   * Applies a chain of layers to the module's output, such as {@code fc} or {@code
+   * head.0,relu,head.3}. Each item is the path of an nn.Linear, BatchNorm1d or LayerNorm, or an
+   * activation. A state dict does not hold activations, so one must be named between any two linear
+   * layers; {@code none} says that there is none.
    *
    * @since 0.2.0
    */
-  public StateDictImporter withHead(String path) {
-    return changed(copy -> copy.head = path);
+  public StateDictImporter withHead(String chain) {
+    return changed(copy -> copy.head = chain);
+  }
+
+  /**
+   * Says that the modules or keys at these paths are not part of the network. Once there is an
+   * embedding or a head, any other weight that is left over is an error.
+   *
+   * @since 0.3.0
+   */
+  public StateDictImporter withIgnored(String... paths) {
+    return changed(copy -> copy.ignored = List.of(paths));
   }
 
   /**
@@ -175,7 +200,8 @@ public final class StateDictImporter {
    * Reads a file whose weights are float32, float64, float16 or bfloat16. Nothing that a pickle
    * names is loaded or run.
    *
-   * @throws InvalidDataException if the file is damaged, or keys are missing or don't fit together
+   * @throws InvalidDataException if the file is damaged, keys are missing or don't fit together, or
+   *     a weight is left over beside an embedding or a head
    * @throws UnsupportedModelException for what has no form in ONNX, or a whole pickled module
    * @throws LimitExceededException if the weights would take more than a quarter of the heap
    */
@@ -193,7 +219,13 @@ public final class StateDictImporter {
               .withInitialStates()
               .withFinalStates();
       OuterLayers outer =
-          new OuterLayers(keys, first.inputSize(), first.directions() * first.outputSize());
+          OuterLayers.read(
+              keys,
+              first.inputSize(),
+              first.directions() * first.outputSize(),
+              embedding,
+              head,
+              ignored);
       Model model = build(stack, first.inputSize(), outer);
       String description =
           layers.size()
@@ -202,29 +234,30 @@ public final class StateDictImporter {
               + " with "
               + function.name().toLowerCase(Locale.ROOT)
               + (layout == SequenceLayout.BATCH_FIRST ? ", batch first" : "")
-              + (keys.prefix().isEmpty() ? "" : ", from " + keys.prefix())
+              + (keys.path().isEmpty() ? "" : ", from " + keys.path())
               + (embedding == null ? "" : ", after the embedding " + embedding)
               + (head == null ? "" : ", before the head " + head);
       return new Result(
           NetworkGraph.described(model, description, file.metadata()),
           keys.unused(),
-          embedding == null ? outer.likelyEmbeddings() : List.of(),
-          head == null ? outer.likelyHeads() : List.of());
+          outer.suggestion());
     }
   }
 
   private Model build(RecurrentStack stack, int inputSize, OuterLayers outer) {
+    Tensor table = outer.embedding();
     NetworkBuilder network =
-        embedding == null
-            ? NetworkBuilder.features(inputSize)
-            : NetworkBuilder.embedding(outer.embedding(embedding));
+        table == null ? NetworkBuilder.features(inputSize) : NetworkBuilder.embedding(table);
     network.layout(layout).recurrent(stack);
     if (lastStep) {
       network.lastPosition();
     }
-    if (head != null) {
-      OuterLayers.Linear linear = outer.head(head);
-      network.trainedLinear(linear.weight(), linear.bias());
+    for (Head.Layer layer : outer.head()) {
+      if (layer instanceof Head.Linear linear) {
+        network.trainedLinear(linear.weight(), linear.bias());
+      } else {
+        network.map(((Head.SameWidth) layer)::apply);
+      }
     }
     return network.build();
   }

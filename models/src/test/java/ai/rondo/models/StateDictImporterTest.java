@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +37,7 @@ class StateDictImporterTest {
   private final Fixtures fixtures = new Fixtures();
   private final Map<String, Tensor> keys = new LinkedHashMap<>();
   private final Path file;
+  private String metadata = "{\"epoch\":\"3\"}";
 
   StateDictImporterTest(@TempDir Path folder) {
     file = folder.resolve("weights.safetensors");
@@ -56,7 +58,7 @@ class StateDictImporterTest {
   }
 
   private byte[] encode(String dtype) {
-    StringJoiner header = new StringJoiner(",", "{", "}").add("\"__metadata__\":{\"epoch\":\"3\"}");
+    StringJoiner header = new StringJoiner(",", "{", "}").add("\"__metadata__\":" + metadata);
     ByteArrayOutputStream data = new ByteArrayOutputStream();
     keys.forEach(
         (key, value) -> {
@@ -237,6 +239,132 @@ class StateDictImporterTest {
         .allMatch(key -> key.startsWith("model_ema."));
     add("model.fc.lora_A", 1, 2);
     assertThatThrownBy(() -> read(importer, encode("F32"))).hasMessageContaining("model.fc.lora_A");
+  }
+
+  /** Adds tensors from a list such as "fc.weight=3x2 fc.bias=3". */
+  private void addAll(String shapes) {
+    for (String entry : shapes.split(" +", -1)) {
+      String[] parts = entry.split("[=x](?=\\d)", -1);
+      add(parts[0], Arrays.stream(parts).skip(1).mapToInt(Integer::parseInt).toArray());
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "fc.weight=2x2 fc.bias=2;; fc",
+        "head.10.weight=2x2 head.10.bias=2 head.2.weight=2x2 head.2.bias=2;;"
+            + " ACTIVATION,head.2,ACTIVATION,head.10",
+        "classifier.weight=5x2 classifier.bias=5 dense.weight=2x2 dense.bias=2;;"
+            + " dense,ACTIVATION,classifier",
+        "embed.weight=5x2 a_decoder.weight=5x2; embed; a_decoder",
+        "embed.weight=5x2; embed;",
+        // Either of these could be the embedding.
+        "a.weight=5x2 b.weight=5x2;;",
+        // This one could come before the module.
+        "proj.weight=2x2 proj.bias=2;;",
+        // In each of the rest, an embedding and a head would skip a layer.
+        "embed.weight=5x2 position_embed.weight=9x2;;",
+        "embed.weight=5x2 input.weight=2x2 input.bias=2 fc.weight=1x2 fc.bias=1;;",
+        "policy.weight=3x2 policy.bias=3 value.weight=1x2 value.bias=1;;",
+        "conv.weight=2x2x3 fc.weight=1x2 fc.bias=1;;",
+        "h0=2 fc.weight=1x2 fc.bias=1;;",
+        "norm.weight=2 fc.weight=1x2 fc.bias=1;;"
+      })
+  void suggestsTheWholeNetworkOrNothing(String shapes, String embedding, String head)
+      throws IOException {
+    addGru("rnn.", "_l0", 2);
+    addAll(shapes);
+    StateDictImporter.Result result = read(StateDictImporter.defaults(), encode("F32"));
+    assertThat(result.likelyEmbeddings()).isEqualTo(Stream.ofNullable(embedding).toList());
+    assertThat(result.likelyHeads()).isEqualTo(Stream.ofNullable(head).toList());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "head.3; lack these weights: \"head.0.weight\"",
+        "head.0; withIgnored(head.3)",
+        "head.0,head.3; no activation between",
+        "head.0,dropout,head.3; no activation between",
+        "head.0,ACTIVATION,head.3; still has the word ACTIVATION",
+        "head.0,rulu,head.3; \"rulu\", expected an activation",
+        "head.0,relu:2,head.3; takes no number",
+        "head.3,relu,head.0; expected 1 columns",
+        "head; \"head\", expected"
+      })
+  void refusesAFaultyChainAndSuggestsTheWholeOne(String chain, String fault) {
+    addGru("rnn.", "_l0", 3);
+    addAll("head.0.weight=2x2 head.3.weight=1x2");
+    assertThatThrownBy(() -> read(StateDictImporter.defaults().withHead(chain), encode("F32")))
+        .isInstanceOf(InvalidDataException.class)
+        .hasMessageContainingAll(fault, "withHead(head.0,ACTIVATION,head.3)");
+  }
+
+  @Test
+  void aSecondModuleOfTheSameShapeIsNoCopy() throws IOException {
+    addGru("first.", "_l0", 2);
+    addGru("second.", "_l0", 2);
+    addAll("softmax.weight=1x2 optimizer.state.0.exp_avg=6x2 epoch=1 criterion.weight=3");
+    StateDictImporter importer =
+        StateDictImporter.defaults().withPrefix("first").withHead("softmax");
+
+    assertThatThrownBy(() -> read(importer, encode("F32")))
+        .hasMessageContaining("withIgnored(second)");
+    assertThat(operators(read(importer.withIgnored("second"), encode("F32")).model()))
+        .contains("MatMul")
+        .doesNotContain("Softmax");
+    assertThatThrownBy(() -> read(importer.withIgnored("third"), encode("F32")))
+        .hasMessageContaining("nothing to ignore at \"third\"");
+  }
+
+  @Test
+  void aTiedDecoderIsALayerAndASecondNameForTheEmbeddingIsNot() throws IOException {
+    addGru("rnn.", "_l0", 2);
+    keys.put("decoder.weight", add("embed.weight", 5, 2));
+    StateDictImporter embedded = StateDictImporter.defaults().withEmbedding("embed");
+    assertThatThrownBy(() -> read(embedded, encode("F32")))
+        .hasMessageContaining("withHead(decoder)");
+    StateDictImporter whole = embedded.withHead("decoder");
+    Graph graph = read(whole, encode("F32")).model().graph();
+
+    keys.put("dropped.emb.weight", keys.get("embed.weight"));
+    assertThat(read(whole, encode("F32")).model().graph()).isEqualTo(graph);
+
+    // This is how safetensors.torch.save_model stores tied weights.
+    keys.remove("decoder.weight");
+    metadata = "{\"decoder.weight\":\"embed.weight\"}";
+    assertThat(read(whole, encode("F32")).model().graph()).isEqualTo(graph);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "rnn.module., rnn.module., rnn",
+    "rnn.module., rnn., rnn",
+    "rnn.module., rnn., rnn.module",
+    "module., '', ''",
+    "rnn.lstm., rnn., lstm",
+    "rnn., rnn., rnn"
+  })
+  void takesTheRawWeightsOfWeightDropout(String module, String holder, String prefix)
+      throws IOException {
+    addGru(module, "_l0", 3);
+    Graph graph = read().graph();
+    StateDictImporter chosen = StateDictImporter.defaults().withPrefix(prefix);
+
+    keys.put(holder + "weight_hh_l0_raw", keys.remove(module + "weight_hh_l0"));
+    assertThat(read().graph()).isEqualTo(graph);
+    add(module + "weight_hh_l0", 6, 2);
+    assertThat(read().graph()).isEqualTo(graph);
+    assertThat(read(chosen, encode("F32")).model().graph()).isEqualTo(graph);
+
+    // The network also holds the module outside its wrapper.
+    for (String name : List.of("weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0")) {
+      keys.put("outer.bare." + name, keys.get(module + name));
+    }
+    assertThat(read(chosen.withPrefix("bare"), encode("F32")).model().graph()).isEqualTo(graph);
   }
 
   @Test

@@ -88,9 +88,56 @@ class TorchFilesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"views.pt", "parameters.pt", "types.pt", "arrays.npz"})
+  @ValueSource(
+      strings = {
+        "views.pt",
+        "parameters.pt",
+        "types.pt",
+        "arrays.npz",
+        "quantized.pt",
+        "quantized_legacy.pt"
+      })
   void importsACellAsOneLayer(String name) throws IOException {
     assertComputes(PLAIN.read(FOLDER.resolve("cell_" + name)).model(), "cell");
+  }
+
+  @Test
+  void importsAHeadOfSeveralLayersBesideWhatIsNoWeight() throws IOException {
+    Path file = FOLDER.resolve("classifier.pt");
+    StateDictImporter bare = PLAIN.withPrefix("model.rnn").withBatchFirst().withLastStep();
+    String chain = "head.0,head.1,relu,dropout,head.4,head.5:0.01,prelu:head.6,head.10,log_softmax";
+
+    assertComputes(bare.withEmbedding("embed").withHead(chain).read(file).model(), "classifier");
+    assertThat(bare.read(file).likelyEmbeddings()).containsExactly("model.embed");
+    assertThat(bare.read(file).likelyHeads())
+        .containsExactly(
+            "model.head.0,ACTIVATION,model.head.1,ACTIVATION,model.head.4,ACTIVATION,model.head.5,"
+                + "ACTIVATION,model.head.10");
+    assertThatThrownBy(() -> bare.withHead("head.6").read(file))
+        .hasMessageContaining("prelu:model.head.6");
+  }
+
+  @Test
+  void appliesEachActivationAsPyTorchDoes() throws IOException {
+    Map<String, Tensor> inputs = SavedFiles.arrays(FOLDER.resolve("cell.npz"));
+    inputs.keySet().removeIf(name -> !name.matches("input|.0"));
+    Map<String, Tensor> expected = SavedFiles.arrays(FOLDER.resolve("activations.npz"));
+    assertThat(expected).hasSize(26);
+    expected.forEach(
+        (name, output) -> {
+          Model model = PLAIN.withHead("fc," + name).read(FOLDER.resolve("spread.pt")).model();
+          assertClose(Session.open(model).run(inputs).get("output"), output);
+        });
+  }
+
+  @Test
+  void quantizedLayersAreWeightsToo() {
+    Path file = FOLDER.resolve("cell_quantized_legacy.pt");
+    assertThatThrownBy(() -> PLAIN.withHead("fc").read(file))
+        .isInstanceOf(UnsupportedModelException.class)
+        .hasMessageContainingAll("others.fc._packed_params", "quantised");
+    assertThatThrownBy(() -> PLAIN.withHead("tanh").withIgnored("fc").read(file))
+        .hasMessageContaining("lack these weights: \"others.gru._all_weight_values.0.param\"\n");
   }
 
   @Test

@@ -1,78 +1,91 @@
 package ai.rondo.internal.pytorch;
 
 import ai.rondo.error.InvalidDataException;
-import ai.rondo.internal.network.Weight;
+import ai.rondo.internal.weights.WeightFile;
 import ai.rondo.tensor.Tensor;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the nn.Embedding before a recurrent module, and the nn.Linear after it. */
-public final class OuterLayers {
+/**
+ * The layers before and after a recurrent module.
+ *
+ * @param embedding the table [vocabulary,size], if one was asked for
+ * @param suggestion what would complete the network, if neither an embedding nor a head was asked
+ *     for
+ */
+public record OuterLayers(
+    @Nullable Tensor embedding, List<Head.Layer> head, Suggestion suggestion) {
   /**
-   * An nn.Linear.
+   * Reads the layers that were asked for. If there are any, they must complete the network.
    *
-   * @param weight [outputs,inputs]
-   * @param bias [outputs], if it has one
+   * @param inputSize the number of features that the recurrent module takes
+   * @param outputSize the number that it gives
+   * @param ignored the paths of weights that may be left over
    */
-  public record Linear(Tensor weight, @Nullable Tensor bias) {}
-
-  private final StateDict recurrent;
-  private final int inputSize;
-  private final int outputSize;
-
-  /** Starts from a recurrent module, and the number of features that it takes and gives. */
-  public OuterLayers(StateDict recurrent, int inputSize, int outputSize) {
-    this.recurrent = recurrent;
-    this.inputSize = inputSize;
-    this.outputSize = outputSize;
+  public static OuterLayers read(
+      StateDict recurrent,
+      int inputSize,
+      int outputSize,
+      @Nullable String embedding,
+      @Nullable String chain,
+      List<String> ignored) {
+    Tensor table = embedding == null ? null : table(recurrent, embedding, inputSize);
+    List<String> weights = Leftovers.weights(recurrent, ignored);
+    Suggestion whole = Suggestion.find(recurrent, weights, inputSize, outputSize, table != null);
+    if (embedding == null && chain == null) {
+      return new OuterLayers(null, List.of(), whole);
+    }
+    Head head = new Head(recurrent, outputSize);
+    try {
+      if (chain != null) {
+        head.read(chain);
+      }
+    } catch (InvalidDataException e) {
+      throw new InvalidDataException(lines(String.valueOf(e.getMessage()), whole), e);
+    }
+    List<String> left =
+        weights.stream()
+            .filter(key -> !recurrent.used().containsKey(key))
+            .filter(key -> table == null || !isAlias(recurrent.file(), key, table, head.width()))
+            .toList();
+    if (!left.isEmpty()) {
+      throw new InvalidDataException(
+          lines("the model would lack these weights: " + Keys.listed(left), whole)
+              + "\nOnly if the output that you want does not depend on them, leave them out with"
+              + " StateDictImporter.withIgnored("
+              + String.join(
+                  ",",
+                  Stream.concat(ignored.stream(), Leftovers.paths(recurrent, left).stream())
+                      .toList())
+              + ")\nA network that is more than an embedding, one recurrent module and a head must"
+              + " be exported from PyTorch, with torch.onnx.export.");
+    }
+    return new OuterLayers(table, head.layers(), Suggestion.NONE);
   }
 
-  /** Returns the table [vocabulary,size] of the embedding at a path. */
-  public Tensor embedding(String path) {
-    StateDict keys = recurrent.sibling("embedding", path);
-    Tensor table = matrix(keys, inputSize, "takes");
+  private static String lines(String fault, Suggestion whole) {
+    return fault + whole.advice().map(advice -> "\n" + advice).orElse("");
+  }
+
+  private static Tensor table(StateDict recurrent, String path, int inputSize) {
+    StateDict keys =
+        recurrent.sibling(
+            path,
+            "the embedding is \"" + path + "\", expected the path of one module with a weight");
+    Tensor table = keys.takeMatrix(inputSize, "the recurrent module takes");
     keys.refuse("", "an nn.Embedding has only a weight");
     return table;
   }
 
-  /** Returns the linear layer at a path. */
-  public Linear head(String path) {
-    StateDict keys = recurrent.sibling("head", path);
-    Linear head =
-        new Linear(matrix(keys, outputSize, "gives"), keys.has("bias") ? keys.take("bias") : null);
-    keys.refuse("", "an nn.Linear has only a weight and a bias");
-    return head;
-  }
-
-  /** Returns the paths of unread modules that would fit as the embedding. */
-  public List<String> likelyEmbeddings() {
-    return recurrent.unusedMatrices(inputSize).stream()
-        .filter(path -> !recurrent.unused().contains(path + ".bias"))
-        .toList();
-  }
-
-  /** Returns the paths of unread modules that would fit as the head. */
-  public List<String> likelyHeads() {
-    return recurrent.unusedMatrices(outputSize);
-  }
-
-  private static Tensor matrix(StateDict keys, int columns, String verb) {
-    keys.refuse(
-        "weight_(orig|mask|u)$|parametrizations\\.weight\\.(original$|\\d)",
-        RecurrentModules.REPARAMETRISED);
-    Weight weight = keys.takeWeight("", "weight");
-    if (weight.columns() != columns) {
-      throw new InvalidDataException(
-          "the weight of \""
-              + keys.prefix()
-              + "\" is "
-              + weight.values()
-              + ", expected "
-              + columns
-              + " columns, as the recurrent module "
-              + verb
-              + " that many features");
-    }
-    return weight.plain();
+  /**
+   * Returns whether a key is only a second name for the embedding, as a wrapper for its dropout
+   * gives it. One that fits after the head may be a tied decoder, which is a layer of its own.
+   */
+  private static boolean isAlias(WeightFile file, String key, Tensor table, int headWidth) {
+    int[] shape = table.shape();
+    return shape[1] != headWidth
+        && file.shape(key).equals(List.of((long) shape[0], (long) shape[1]))
+        && file.floats(key).equals(table);
   }
 }

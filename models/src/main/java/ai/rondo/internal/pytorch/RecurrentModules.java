@@ -28,7 +28,7 @@ public final class RecurrentModules {
       return sru(keys, bidirectional ? 2 : 1);
     }
     keys.refuse(
-        "parametrizations\\.\\w+\\.(original$|\\d)|(weight|bias)_\\w+_(orig|mask|raw)$",
+        "parametrizations\\.\\w+\\.(original$|\\d)|(weight|bias)_\\w+_(orig|mask)$",
         REPARAMETRISED);
     return keys.hasWeight("", "weight_ih") && !keys.hasWeight("", "weight_ih_l0")
         ? List.of(cell(keys, bidirectional))

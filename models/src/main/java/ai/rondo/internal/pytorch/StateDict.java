@@ -7,130 +7,101 @@ import ai.rondo.internal.weights.WeightFile;
 import ai.rondo.tensor.Tensor;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of one module in a checkpoint, and which of the checkpoint's were used. */
 public final class StateDict {
-  /** How a key of a module that can be imported begins. */
-  private static final Pattern MODULE_KEY =
-      Pattern.compile(
-          "(?<=^|\\.)(?:(?:parametrizations\\.)?(?:weight|bias)_(?:ih|hh|hr)_l\\d|rnn_lst\\.\\d)");
-
-  /** How the matrix of an nn.Linear or nn.Embedding is named. */
-  private static final Pattern WEIGHT_KEY =
-      Pattern.compile("(?<=^|\\.)(?:weight(?:_v|_orig)?$|parametrizations\\.weight\\.)");
-
-  /** How a key of a cell begins, which has no layer's number. */
-  private static final Pattern CELL_KEY =
-      Pattern.compile("(?<=^|\\.)(?:parametrizations\\.)?weight_(?:ih|hh)(?!_l\\d)(?=$|[._])");
-
   private final WeightFile file;
   private final String prefix;
-  private final Set<String> unused;
 
-  private StateDict(WeightFile file, String prefix, Set<String> unused) {
+  /** The tensors that any module of the checkpoint has read, by key. */
+  private final Map<String, Tensor> used;
+
+  private StateDict(WeightFile file, String prefix, Map<String, Tensor> used) {
     this.file = file;
     this.prefix = prefix;
-    this.unused = unused;
+    this.used = used;
   }
 
   /**
    * Finds the recurrent module at a path or, given none, the only one that there is. Without a
    * path, a cell such as LSTMCell is chosen only if there is no module for whole sequences.
    */
-  public static StateDict ofRecurrentModule(WeightFile file, @Nullable String wanted) {
-    Set<String> prefixes = prefixes(file, MODULE_KEY);
+  public static StateDict ofRecurrentModule(WeightFile stored, @Nullable String wanted) {
+    WeightFile file = new EffectiveWeights(stored);
+    Set<String> prefixes = Keys.prefixes(file.names(), Keys.MODULE);
     if (prefixes.isEmpty() || wanted != null) {
-      prefixes.addAll(prefixes(file, CELL_KEY));
+      prefixes.addAll(Keys.prefixes(file.names(), Keys.CELL));
     }
     if (prefixes.isEmpty()) {
+      refuseQuantized(file.names());
       throw new InvalidDataException(
           "there is no key such as weight_ih_l0 (nn.RNN, nn.GRU, nn.LSTM), weight_ih (their cells)"
               + " or rnn_lst.0.weight (sru) among "
-              + listed(file.names()));
+              + Keys.listed(file.names()));
     }
-    List<String> found = matching(prefixes, wanted == null ? "" : wanted);
+    List<String> found = Keys.matching(prefixes, wanted == null ? "" : wanted);
     if (found.isEmpty()) {
       throw new InvalidDataException(
           "there is no recurrent module under the prefix \""
               + wanted
               + "\", expected one of "
-              + paths(prefixes));
+              + Keys.paths(prefixes));
     }
     if (found.size() > 1) {
       throw new InvalidDataException(
           "there are several recurrent modules; choose one with StateDictImporter.withPrefix, among"
               + " "
-              + paths(found));
+              + Keys.paths(found));
     }
-    return new StateDict(file, found.get(0), new TreeSet<>(file.names()));
+    return new StateDict(file, found.get(0), new HashMap<>());
+  }
+
+  /** Returns whether a path is that of a module with a {@code weight}. */
+  boolean hasSibling(String path) {
+    return !Keys.matching(Keys.prefixes(file.names(), Keys.WEIGHT), path).isEmpty();
   }
 
   /**
    * Finds another module of the same checkpoint that has a {@code weight}. Of several with that
    * path, as in a checkpoint with two copies of a network, it takes the nearest to this one.
    *
-   * @param role what the module is to be, for messages
+   * @param expectation how a message begins if there is none, up to the list of modules
    */
-  StateDict sibling(String role, String wanted) {
-    Set<String> prefixes = prefixes(file, WEIGHT_KEY);
-    List<String> found = matching(prefixes, wanted);
+  StateDict sibling(String wanted, String expectation) {
+    Set<String> prefixes = Keys.prefixes(file.names(), Keys.WEIGHT);
+    List<String> found = Keys.matching(prefixes, wanted);
     int nearest = found.stream().mapToInt(this::sharedLength).max().orElse(0);
     found = found.stream().filter(other -> sharedLength(other) == nearest).toList();
     if (found.size() != 1) {
+      refuseQuantized(Keys.under(file.names(), wanted));
       throw new InvalidDataException(
-          "the "
-              + role
-              + " is \""
-              + wanted
-              + "\", expected the path of one module with a weight, among "
-              + paths(found.isEmpty() ? prefixes : found));
+          expectation + ", among " + Keys.paths(found.isEmpty() ? prefixes : found));
     }
-    return new StateDict(file, found.get(0), unused);
+    return at(found.get(0));
   }
 
-  /** Returns the paths of the modules that nothing has read whose matrix has so many columns. */
-  List<String> unusedMatrices(int columns) {
-    return prefixes(file, WEIGHT_KEY).stream()
-        .filter(
-            module ->
-                Stream.of("weight", "weight_v", "parametrizations.weight.original1")
-                    .map(key -> module + key)
-                    .filter(unused::contains)
-                    .map(file::shape)
-                    .anyMatch(shape -> shape.size() == 2 && shape.get(1) == columns))
-        .map(StateDict::withoutDot)
-        .toList();
+  /** Returns the module of the same checkpoint whose keys begin with this prefix. */
+  StateDict at(String otherPrefix) {
+    return new StateDict(file, otherPrefix, used);
   }
 
-  private static Set<String> prefixes(WeightFile file, Pattern key) {
-    Set<String> prefixes = new TreeSet<>();
-    for (String name : file.names()) {
-      Matcher matcher = key.matcher(name);
-      if (matcher.find()) {
-        prefixes.add(name.substring(0, matcher.start()));
-      }
+  private static void refuseQuantized(Collection<String> keys) {
+    List<String> packed = keys.stream().filter(Keys.PACKED.asPredicate()).toList();
+    if (!packed.isEmpty()) {
+      throw new UnsupportedModelException(
+          "cannot import "
+              + Keys.listed(packed)
+              + ": these weights are quantised. Import the network as it was before, and quantise"
+              + " it with Conversions.quantize");
     }
-    return prefixes;
-  }
-
-  /**
-   * Returns the prefix that is a path, or else those that end with it. So a path may leave out what
-   * a checkpoint or DataParallel puts in front, such as {@code state_dict.module}.
-   */
-  private static List<String> matching(Set<String> prefixes, String path) {
-    String exact = path.isEmpty() ? "" : withoutDot(path) + ".";
-    return prefixes.contains(exact)
-        ? List.of(exact)
-        : prefixes.stream().filter(prefix -> prefix.endsWith("." + exact)).toList();
   }
 
   /** Returns the length of the path that this prefix and another share, in whole dotted parts. */
@@ -139,26 +110,36 @@ public final class StateDict {
     return differs < 0 ? prefix.length() : prefix.lastIndexOf('.', differs - 1) + 1;
   }
 
-  private static String paths(Collection<String> prefixes) {
-    return listed(prefixes.stream().map(StateDict::withoutDot).toList());
+  WeightFile file() {
+    return file;
+  }
+
+  /** Returns how the module's keys begin: its path and a dot, or nothing at the top. */
+  String prefix() {
+    return prefix;
   }
 
   /** Returns the module's path in the checkpoint, which is empty at the top. */
-  public String prefix() {
-    return withoutDot(prefix);
+  public String path() {
+    return Keys.withoutDot(prefix);
   }
 
-  /** Returns the checkpoint's keys that nothing has read. */
+  /** Returns the checkpoint's tensors that have been read, by key. */
+  Map<String, Tensor> used() {
+    return used;
+  }
+
+  /** Returns the checkpoint's keys that nothing has read, sorted. */
   public List<String> unused() {
-    return List.copyOf(unused);
+    return file.names().stream().filter(key -> !used.containsKey(key)).sorted().toList();
   }
 
   /** Refuses the module if it has unread keys that begin with a match of this expression. */
   void refuse(String expression, String reason) {
     Pattern pattern = Pattern.compile(Pattern.quote(prefix) + "(?:" + expression + ")");
-    List<String> keys = unused.stream().filter(key -> pattern.matcher(key).lookingAt()).toList();
+    List<String> keys = unused().stream().filter(key -> pattern.matcher(key).lookingAt()).toList();
     if (!keys.isEmpty()) {
-      throw new UnsupportedModelException("cannot import " + listed(keys) + ": " + reason);
+      throw new UnsupportedModelException("cannot import " + Keys.listed(keys) + ": " + reason);
     }
   }
 
@@ -175,14 +156,24 @@ public final class StateDict {
     if (!has(key)) {
       throw new InvalidDataException("\"" + prefix + key + "\" is missing from the file");
     }
-    unused.remove(prefix + key);
-    return file.floats(prefix + key);
+    return used.computeIfAbsent(prefix + key, file::floats);
   }
 
   /** Returns whether a submodule has a matrix, in any spelling. */
   boolean hasWeight(String module, String name) {
     return spellings(module, name).stream().anyMatch(keys -> has(keys.get(0)))
         || has(module + name);
+  }
+
+  /** Returns the shape of the module's {@code weight} or running variance, or else no sizes. */
+  List<Long> weightShape() {
+    return Stream.concat(
+            spellings("", "weight").stream().map(keys -> keys.get(0)),
+            Stream.of("weight", "running_var"))
+        .filter(this::has)
+        .findFirst()
+        .map(key -> file.shape(prefix + key))
+        .orElse(List.of());
   }
 
   /** Reads a submodule's matrix, with its gains if it is normalised. */
@@ -194,6 +185,31 @@ public final class StateDict {
       }
     }
     return Weight.of(prefix + module + name, take(module + name));
+  }
+
+  /**
+   * Reads the weight of an nn.Linear or nn.Embedding, with any normalisation multiplied out.
+   *
+   * @param reason who takes or gives as many features as it must have columns, for messages
+   */
+  Tensor takeMatrix(int columns, String reason) {
+    refuse(
+        "weight_(orig|mask|u)$|parametrizations\\.weight\\.(original$|\\d)",
+        RecurrentModules.REPARAMETRISED);
+    Weight weight = takeWeight("", "weight");
+    if (weight.columns() != columns) {
+      throw new InvalidDataException(
+          "the weight of \""
+              + path()
+              + "\" is "
+              + weight.values()
+              + ", expected "
+              + columns
+              + " columns, as "
+              + reason
+              + " that many features");
+    }
+    return weight.plain();
   }
 
   /** Runs a step that reads one layer, and says in its errors which layer that was. */
@@ -211,19 +227,5 @@ public final class StateDict {
     return List.of(
         List.of(parametrized + ".original1", parametrized + ".original0"),
         List.of(module + name + "_v", module + name + "_g"));
-  }
-
-  private static String withoutDot(String path) {
-    return path.endsWith(".") ? path.substring(0, path.length() - 1) : path;
-  }
-
-  private static String listed(Collection<String> keys) {
-    int most = 8;
-    String shown =
-        keys.stream().limit(most).map(key -> "\"" + key + "\"").collect(Collectors.joining(", "));
-    if (keys.isEmpty()) {
-      return "no keys";
-    }
-    return keys.size() > most ? shown + " and " + (keys.size() - most) + " more" : shown;
   }
 }

@@ -4,12 +4,13 @@ import ai.rondo.error.InvalidDataException;
 import ai.rondo.error.LimitExceededException;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The tensors in a checkpoint's containers, each named by the keys on the way, joined by dots. */
@@ -17,7 +18,8 @@ final class PickledTensors {
   private static final int MAX_NAME_LENGTH = 512;
   private static final int MAX_TENSORS = 100_000;
 
-  private final Map<String, PythonObject> tensors = new TreeMap<>();
+  private final Map<String, PythonObject> tensors = new LinkedHashMap<>();
+  private final Map<String, String> containers = new HashMap<>();
   private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
   private @Nullable String module;
 
@@ -25,9 +27,14 @@ final class PickledTensors {
     visit("", "", root);
   }
 
-  /** Returns the call that would make each tensor. */
+  /** Returns the call that would make each tensor, in the order of the file. */
   Map<String, PythonObject> tensors() {
     return tensors;
+  }
+
+  /** Returns the part of a tensor's name that leads to its dict or list, with the last dot. */
+  String container(String name) {
+    return containers.getOrDefault(name, "");
   }
 
   /** Returns the class of a whole module that was pickled, if there is one. */
@@ -38,6 +45,7 @@ final class PickledTensors {
   private void visit(String parent, String key, @Nullable Object value) {
     if (value instanceof PythonObject object && isTensor(object)) {
       add(name(parent, key), object);
+      containers.put(name(parent, key), parent);
     } else if (isContainer(value) && visited.add(value)) {
       // The bound on the length of a name also bounds the depth.
       String path = visited.size() == 1 ? "" : name(parent, key) + ".";
@@ -94,8 +102,11 @@ final class PickledTensors {
     return parent + key;
   }
 
+  /** A ScriptObject holds the packed weights of a quantised recurrent module. */
   private static boolean isTensor(PythonObject object) {
-    return object.maker().startsWith("torch.") && object.maker().contains("._rebuild_");
+    String maker = object.maker();
+    return maker.startsWith("torch.")
+        && (maker.contains("._rebuild_") || maker.endsWith(".ScriptObject"));
   }
 
   private static boolean isContainer(@Nullable Object value) {

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 final class TorchFile implements WeightFile {
   private static final String PICKLE = "data.pkl";
 
-  private final Map<String, PythonObject> tensors;
+  private final PickledTensors content;
   private final Function<String, ByteBuffer> storages;
   private final Allowance memory;
   private final Runnable closer;
@@ -30,7 +30,7 @@ final class TorchFile implements WeightFile {
       Function<String, ByteBuffer> storages,
       Allowance memory,
       Runnable closer) {
-    this.tensors = content.tensors();
+    this.content = content;
     this.storages = storages;
     this.memory = memory;
     this.closer = closer;
@@ -122,8 +122,9 @@ final class TorchFile implements WeightFile {
   private static int width(String storageType) {
     return switch (storageType) {
       case "UntypedStorage", "BoolStorage", "ByteStorage", "CharStorage" -> 1;
+      case "QInt8Storage", "QUInt8Storage", "QUInt4x2Storage", "QUInt2x4Storage" -> 1;
       case "ShortStorage", "HalfStorage", "BFloat16Storage" -> 2;
-      case "IntStorage", "FloatStorage" -> 4;
+      case "IntStorage", "QInt32Storage", "FloatStorage" -> 4;
       case "LongStorage", "DoubleStorage", "ComplexFloatStorage" -> 8;
       case "ComplexDoubleStorage" -> 16;
       default -> 0;
@@ -149,7 +150,17 @@ final class TorchFile implements WeightFile {
 
   @Override
   public Set<String> names() {
-    return tensors.keySet();
+    return content.tensors().keySet();
+  }
+
+  @Override
+  public boolean isInSavedOrder() {
+    return true;
+  }
+
+  @Override
+  public String container(String name) {
+    return content.container(name);
   }
 
   @Override
@@ -166,7 +177,7 @@ final class TorchFile implements WeightFile {
   }
 
   private PythonObject call(String name) {
-    return Objects.requireNonNull(tensors.get(name));
+    return Objects.requireNonNull(content.tensors().get(name));
   }
 
   @Override

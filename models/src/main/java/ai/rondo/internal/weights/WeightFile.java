@@ -25,8 +25,24 @@ public interface WeightFile extends AutoCloseable {
     };
   }
 
-  /** Returns the names of the tensors, sorted. */
+  /** Returns the names of the tensors. */
   Set<String> names();
+
+  /**
+   * Returns whether the names are in the order of the dict that was saved. For a state dict, that
+   * is the order in which the network made its modules.
+   */
+  default boolean isInSavedOrder() {
+    return false;
+  }
+
+  /**
+   * Returns the start of a name that leads to the dict which holds the tensor, such as {@code
+   * model.} in a checkpoint. It is empty for the outermost dict.
+   */
+  default String container(String name) {
+    return "";
+  }
 
   /** Returns the shape that the file claims for one of its {@linkplain #names tensors}. */
   List<Long> shape(String name);
