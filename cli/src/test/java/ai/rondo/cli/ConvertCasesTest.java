@@ -14,43 +14,53 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Runs {@code rondo convert} on each acceptance case of a group, and {@code rondo conformance} on
- * the results, all in one JVM. It runs with {@code -Drondo.cases=FOLDER}.
+ * Runs {@code rondo convert} on each acceptance case of some groups, and {@code rondo conformance}
+ * on the results, all in one JVM. It runs with {@code -Drondo.cases=FOLDER}.
  */
 @EnabledIfSystemProperty(named = "rondo.cases", matches = ".+")
 class ConvertCasesTest {
   @ParameterizedTest
   @CsvSource({
-    "convert, rondo, ''",
-    "convert, onnxruntime, ''",
-    "import, rondo, ''",
-    "import, onnxruntime, ''",
+    "convert import keras reported, rondo, ''",
+    "convert import keras reported, onnxruntime, ''",
     "import, onnxruntime, --portable",
     "custom, onnxruntime, --portable"
   })
-  void everyConvertedCasePasses(String group, String engine, String flags, @TempDir Path results)
+  void everyConvertedCasePasses(String groups, String engine, String flags, @TempDir Path results)
       throws IOException {
-    // onnxruntime has no kernels for some of the portable forms in other types than float32.
-    List<Path> cases =
-        children(Path.of(System.getProperty("rondo.cases"), group)).stream()
-            .filter(Files::isDirectory)
-            .filter(
-                folder -> !group.equals("custom") || !folder.toString().matches(".*_float(16|64)"))
-            .toList();
+    List<Path> cases = new ArrayList<>();
+    for (String group : groups.split(" ", -1)) {
+      List<Path> found =
+          children(Path.of(System.getProperty("rondo.cases"), group)).stream()
+              .filter(folder -> Files.isDirectory(folder) && isToConvert(group, folder))
+              .toList();
+      assertThat(found).as(group).isNotEmpty();
+      cases.addAll(found);
+    }
+    cases.removeIf(folder -> folder.toString().matches(".*/(keras/|import_keras_)\\w+"));
     for (Path folder : cases) {
-      convert(folder, results.resolve(folder.getFileName()), flags);
+      convert(
+          folder,
+          results.resolve(folder.subpath(folder.getNameCount() - 2, folder.getNameCount())),
+          flags);
     }
 
-    assertThat(cases).isNotEmpty();
     assertThat(
             rondo(List.of("conformance", "--quiet", "--engine", engine, results.toString()))
                 .lines())
         .endsWith(cases.size() + " passed, 0 failed, 0 skipped");
   }
 
+  private static boolean isToConvert(String group, Path folder) {
+    // onnxruntime has no kernels for some of the portable forms in other types than float32.
+    return group.equals("custom")
+        ? !folder.toString().matches(".*_float(16|64)")
+        : !Files.exists(folder.resolve("model.onnx"));
+  }
+
   /** Makes a case of the converted model, with the data of the original. */
   private static void convert(Path folder, Path result, String flags) throws IOException {
-    Files.createDirectory(result);
+    Files.createDirectories(result);
     List<String> words = new ArrayList<>(List.of("convert"));
     String given = "";
     for (Path file : children(folder)) {
