@@ -304,6 +304,13 @@ class StateDictImporterTest {
   }
 
   @Test
+  void anEmbeddingOfSomeOfTheInputsIsNoHead() throws IOException {
+    addGru("rnn.", "_l0", 3);
+    add("embed.weight", 5, 2);
+    assertThat(read(StateDictImporter.defaults(), encode("F32")).notes()).isEmpty();
+  }
+
+  @Test
   void aSecondModuleOfTheSameShapeIsNoCopy() throws IOException {
     addGru("first.", "_l0", 2);
     addGru("second.", "_l0", 2);

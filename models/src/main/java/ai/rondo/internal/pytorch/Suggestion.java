@@ -26,8 +26,8 @@ public record Suggestion(@Nullable String embedding, @Nullable String head) {
    * A module with weights.
    *
    * @param isMatrix whether it is a linear layer or an embedding, and not a normalisation
-   * @param mayPrecede whether it fits before the recurrent module, and its name or its place in the
-   *     file speaks for that
+   * @param mayPrecede whether it is named like an input layer, or fits before the recurrent module
+   *     while nothing shows that it comes after
    */
   private record Layer(
       StateDict keys, long inputs, long outputs, boolean isMatrix, boolean mayPrecede) {
@@ -65,18 +65,18 @@ public record Suggestion(@Nullable String embedding, @Nullable String head) {
     for (String prefix : prefixes) {
       StateDict keys = recurrent.at(prefix);
       List<Long> shape = keys.weightShape();
+      boolean isInput = INPUT_NAME.matcher(Keys.lastPart(keys.path())).find();
       boolean early =
-          INPUT_NAME.matcher(Keys.lastPart(keys.path())).find()
-              || (ordered
-                  ? position(order, prefix) < position(order, recurrent.prefix())
-                  : !OUTPUT_NAME.matcher(prefix).find());
+          ordered
+              ? position(order, prefix) < position(order, recurrent.prefix())
+              : !OUTPUT_NAME.matcher(prefix).find();
       if (shape.size() == 1 && Head.isNormalization(keys)) {
         long size = shape.get(0);
-        layers.add(new Layer(keys, size, size, false, early && size == inputSize));
+        layers.add(new Layer(keys, size, size, false, isInput || (early && size == inputSize)));
       } else if (shape.size() == 2) {
         boolean fits =
             shape.get(0) == inputSize || (shape.get(1) == inputSize && !keys.has("bias"));
-        layers.add(new Layer(keys, shape.get(1), shape.get(0), true, early && fits));
+        layers.add(new Layer(keys, shape.get(1), shape.get(0), true, isInput || (early && fits)));
       } else if (shape.size() != 1 || !isLaterInSequential(keys)) {
         // A lone vector in an nn.Sequential is a PReLU, for which the chain has a placeholder.
         return NONE;
