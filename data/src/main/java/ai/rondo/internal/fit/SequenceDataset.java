@@ -72,7 +72,7 @@ public final class SequenceDataset implements Dataset {
 
   @Override
   public Split split(int heldOut, long seed) {
-    return Strata.split(size(), targets::get, heldOut, seed);
+    return new Strata(size(), targets::get).atRandom(heldOut, seed);
   }
 
   @Override
