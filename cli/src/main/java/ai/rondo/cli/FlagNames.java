@@ -57,6 +57,7 @@ final class FlagNames {
           entry("FitOptions.withValidationAtEnd", "--validate-on-end"),
           entry("FitOptions.withWarmUp", "--warm-up"),
           entry("KerasImporter.read", "`rondo convert`"),
+          entry("Loss.binaryCrossEntropy", "--loss bce"),
           entry("Loss.withClassAxis", "--class-axis"),
           entry("Loss.withTimeAxis", "--time-axis"),
           entry("Session.streamWindows", "`rondo stream --windows`"),

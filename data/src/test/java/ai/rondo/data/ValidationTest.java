@@ -96,6 +96,22 @@ class ValidationTest {
   }
 
   @Test
+  void aTestLeavesRoomForValidationBeforeIt() {
+    Model model = NetworkBuilder.features(1).layout(SequenceLayout.BATCH_FIRST).linear(1).build();
+    List<String> name = List.of("v");
+    Series series =
+        Series.of(
+            name, Tensor.of(IntStream.range(0, 110).mapToDouble(Math::sin).toArray(), 110, 1));
+    Dataset data = Datasets.of(model).windows(List.of(series), new Windowing(name, 10, 1));
+    Fit fit =
+        Fit.of(trainer(model, Loss.meanSquaredError()), data, FitOptions.defaults().withTest(true));
+    // Five windows validate and five test. Nine before each part share targets with it.
+    assertThat(fit.testSamples()).containsExactly(95, 96, 97, 98, 99);
+    assertThat(fit.split().validation()).startsWith(81);
+    assertThat(fit.split().training()).endsWith(71);
+  }
+
+  @Test
   void windowsThatAreStoredByClassGiveTheEndOfEachClass() {
     assertThat(sorted(ValidationTest::windowed, FitOptions.defaults()).split().validation())
         .containsExactly(45, 46, 47, 48, 49, 77, 78, 79, 97, 98);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /**
  * The samples of a data set by their purpose. Those of a series are in the order of time.
@@ -34,17 +35,20 @@ public record Partition(
     int unit = data.fixedBatchSize().orElse(1);
     int batches = (int) Math.ceil(share * data.size() / unit - 1e-9);
     // Two batches are the least that can be parted.
-    int held = unit * (tests && batches == 1 ? 2 : batches);
-    int tested = tests ? held / unit / 2 * unit : 0;
+    int asked = unit * (tests && batches == 1 ? 2 : batches);
+    int tested = tests ? asked / unit / 2 * unit : 0;
+    Dataset.Split inner = split.apply(tested);
+    // Windows whose targets reach into the test can be used for nothing, so that many more are held
+    // out.
+    int gap = tests ? data.size() - inner.training().size() - inner.validation().size() : 0;
+    int held = asked + gap;
     Dataset.Split outer = split.apply(held);
-    Dataset.Split inner =
-        tests ? split.apply(tested) : new Dataset.Split(outer.validation(), List.of());
     List<Integer> validation = new ArrayList<>(outer.validation());
     validation.retainAll(Set.copyOf(inner.training()));
-    // Several series round their shares, so the test's share of one may exceed all that it holds
-    // out.
+    // Each series rounds its share, so a smaller share need not lie within a larger one.
     List<Integer> test = new ArrayList<>(inner.validation());
     test.retainAll(Set.copyOf(outer.validation()));
+    List<Integer> heldOut = Stream.concat(validation.stream(), test.stream()).sorted().toList();
     if (outer.training().size() < unit || (tested > 0 && validation.size() < unit)) {
       throw new InvalidDataException(
           "of %d samples, %d are left for training and %d for validation, expected at least one batch of each; FitOptions.withValidation sets the share to hold out"
@@ -56,7 +60,7 @@ public record Partition(
         new Part(data, test),
         new Part(before(data, tested, true), inner.training()),
         new Part(before(data, 0, true), data.split(0).training()),
-        outer.validation());
+        heldOut);
   }
 
   /** Other data sets leave out the training samples that would reach into held-out ones. */
