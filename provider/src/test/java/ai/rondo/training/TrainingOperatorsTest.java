@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
-class LearningOperatorsTest {
+class TrainingOperatorsTest {
   private static final String DOMAIN = "ai.onnx.preview.training::";
 
   private static double[] run(Function<Sketch, List<Wire>> graph) {
