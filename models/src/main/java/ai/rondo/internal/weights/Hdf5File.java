@@ -7,15 +7,23 @@ import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.internal.file.FileBytes;
 import ai.rondo.internal.tensor.Shapes;
 import ai.rondo.tensor.Tensor;
+import io.jhdf.GlobalHeap;
 import io.jhdf.HdfFile;
+import io.jhdf.Utils;
 import io.jhdf.api.Attribute;
 import io.jhdf.api.Dataset;
 import io.jhdf.api.Group;
 import io.jhdf.api.Node;
 import io.jhdf.api.dataset.ContiguousDataset;
 import io.jhdf.object.datatype.FloatingPoint;
+import io.jhdf.object.datatype.StringData;
+import io.jhdf.object.datatype.VariableLength;
+import io.jhdf.storage.HdfBackingStorage;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +32,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * An HDF5 file in memory, as far as Keras uses the format. Links are refused, since they may lead
@@ -32,19 +41,44 @@ import java.util.function.Supplier;
 public final class Hdf5File {
   private static final int MAX_OBJECTS = 50_000;
   private static final int MAX_PATH_LENGTH = 1024;
-  private static final int MAX_TEXTS = 256;
+  private static final int MAX_TEXTS = 10_000;
+
+  /** The header message of a dataset whose elements are two opaque bytes, without a tag. */
+  private static final byte[] OPAQUE_PAIR = {3, 0, 8, 0, 1, 0, 0, 0, 0x15, 0, 0, 0, 2, 0, 0, 0};
+
+  private static final int TYPE_CLASS_AT = 8;
+  private static final byte TEXT_CLASS = 0x13;
 
   private final String name;
   private final Allowance memory;
   private final Map<String, Group> groups = new HashMap<>();
   private final Map<String, Dataset> datasets = new TreeMap<>();
+  private final Map<Long, GlobalHeap> heaps = new HashMap<>();
+  private final HdfBackingStorage storage;
   private int objects;
 
   /** Reads the table of contents from bytes that the allowance has already counted. */
   public Hdf5File(String name, byte[] bytes, Allowance memory) {
     this.name = name;
     this.memory = memory;
-    groups.put("", parsing(() -> index("", HdfFile.fromBytes(bytes))));
+    retypeOpaquePairs(bytes);
+    HdfFile file = parsing(() -> HdfFile.fromBytes(bytes));
+    storage = file.getHdfBackingStorage();
+    groups.put("", parsing(() -> index("", file)));
+  }
+
+  /**
+   * Keras stores bfloat16 as an opaque type without a tag, on which the library fails. So that type
+   * is declared as a text of two bytes, which has the same layout.
+   */
+  private static void retypeOpaquePairs(byte[] bytes) {
+    int length = OPAQUE_PAIR.length;
+    for (int at = 0; at <= bytes.length - length; at++) {
+      if (bytes[at] == OPAQUE_PAIR[0]
+          && Arrays.equals(bytes, at, at + length, OPAQUE_PAIR, 0, length)) {
+        bytes[at + TYPE_CLASS_AT] = TEXT_CLASS;
+      }
+    }
   }
 
   /** Reads a file. */
@@ -99,9 +133,29 @@ public final class Hdf5File {
             throw new InvalidDataException(
                 name + " is damaged: its " + attribute + " is not a text or a short list of them");
           }
-          Object data = value.getData();
-          return data instanceof String[] list ? List.of(list) : List.of((String) data);
+          return IntStream.range(0, (int) value.getSize()).mapToObj(i -> text(value, i)).toList();
         });
+  }
+
+  /** Keras writes UTF-8 but declares it as ASCII, so the library would garble other letters. */
+  private String text(Attribute attribute, int index) {
+    int size = attribute.getDataType().getSize();
+    ByteBuffer bytes =
+        attribute.getBuffer().slice(index * size, size).order(ByteOrder.LITTLE_ENDIAN);
+    if (attribute.getDataType() instanceof VariableLength) {
+      // The element holds the text's length, the address of a heap, and its number in that heap.
+      int length = bytes.getInt();
+      long address = Utils.readBytesAsUnsignedLong(bytes, storage.getSizeOfOffsets());
+      bytes =
+          length == 0
+              ? bytes.slice(0, 0)
+              : heaps
+                  .computeIfAbsent(address, at -> new GlobalHeap(storage, at))
+                  .getObjectData(bytes.getInt())
+                  .slice(0, length);
+    }
+    memory.spend("a text in " + name, bytes.remaining(), Character.BYTES);
+    return StandardCharsets.UTF_8.decode(bytes).toString().replace("\0", "");
   }
 
   /** Reads a floating-point array as float. */
@@ -128,9 +182,14 @@ public final class Hdf5File {
           case 10 -> FloatFormat.F16;
           case 23 -> FloatFormat.F32;
           case 52 -> FloatFormat.F64;
-          default ->
+          default -> {
+            if (dataset.getDataType().getClass() != StringData.class
+                || dataset.getDataType().getSize() != 2) {
               throw new UnsupportedModelException(
-                  "\"" + path + "\" in " + name + " is not float16, float32 or float64");
+                  "\"" + path + "\" in " + name + " is not bfloat16, float16, float32 or float64");
+            }
+            yield FloatFormat.BF16;
+          }
         };
     int[] shape = dataset.getDimensions();
     ByteBuffer data = contiguous.getBuffer();
