@@ -73,6 +73,7 @@ class ArchitectureTest {
       internal.rewrite
       internal.network
       internal.pytorch
+      internal.keras.saved
       internal.keras
       models
       internal.csv

@@ -37,7 +37,6 @@ class ConvertCasesTest {
       assertThat(found).as(group).isNotEmpty();
       cases.addAll(found);
     }
-    cases.removeIf(folder -> folder.toString().matches(".*/(keras/|import_keras_)\\w+"));
     for (Path folder : cases) {
       convert(
           folder,

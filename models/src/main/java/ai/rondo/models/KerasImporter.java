@@ -5,19 +5,20 @@ import ai.rondo.error.LimitExceededException;
 import ai.rondo.error.UnsupportedModelException;
 import ai.rondo.graph.Model;
 import ai.rondo.internal.file.FileBytes;
-import ai.rondo.internal.keras.KerasFile;
-import ai.rondo.internal.keras.Network;
+import ai.rondo.internal.keras.Translation;
+import ai.rondo.internal.keras.saved.KerasFile;
 import ai.rondo.internal.weights.FileKind;
 import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Makes a model from a {@code .keras} or {@code .h5} file of Keras 2 or 3, whose layers form a
- * chain. The file says all there is to say, so there are no options.
+ * Makes a model from a {@code .keras} or {@code .h5} file of Keras 2 or 3, which holds a Sequential
+ * or functional model. The file says all there is to say, so there are no options.
  *
- * <p>The model is standard ONNX in float, for any batch size N and any number of steps T. Its input
- * is {@code input}: [N,T,F], or int64 tokens [N,T] before an Embedding. Its output is {@code
- * output}, with the batch first too.
+ * <p>The model is standard ONNX in float, with its axes in Keras's order. It takes any batch size
+ * N, and any number of steps T unless a layer needs the declared one. An input that feeds an
+ * Embedding is int64. A single input is named {@code input}, and a single output {@code output}.
+ * Several keep their names from Keras.
  *
  * @since 0.2.0
  */
@@ -59,7 +60,7 @@ public final class KerasImporter {
    * @throws LimitExceededException if the file and its weights would take over half of the heap
    */
   public static Result read(Path path) {
-    Network network = new Network(KerasFile.read(path, FileBytes.defaultLimit()));
-    return new Result(network.write(), network.notes());
+    Translation translation = Translation.of(KerasFile.read(path, FileBytes.defaultLimit()));
+    return new Result(translation.model(), translation.notes());
   }
 }

@@ -3,8 +3,8 @@ package ai.rondo.models;
 import static ai.rondo.models.Fixtures.assertClose;
 import static ai.rondo.models.Fixtures.operators;
 import static ai.rondo.models.SavedFiles.FOLDER;
+import static ai.rondo.models.SavedFiles.recorded;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -24,10 +24,10 @@ import ai.rondo.training.TrainingOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,33 +35,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The expected values are those of TensorFlow 2.15 and of Keras 3. */
+/** Chains of Keras layers. The expected values are those of TensorFlow 2.15 and of Keras 3. */
 class KerasImporterTest {
   @TempDir Path folder;
 
   static List<Path> savedModels() throws IOException {
-    try (Stream<Path> files = Files.walk(FOLDER)) {
-      return files.filter(file -> file.toString().matches("[^.]*\\.(h5|keras)")).sorted().toList();
-    }
+    List<Path> files = new ArrayList<>(SavedFiles.kerasModels(FOLDER.resolve("keras2")));
+    files.addAll(SavedFiles.kerasModels(FOLDER.resolve("keras3")));
+    return files;
   }
 
   private static Model model(String file) {
     return KerasImporter.read(FOLDER.resolve(file)).model();
   }
 
-  private static Map<String, Tensor> recorded(Path file) throws IOException {
-    return SavedFiles.arrays(Path.of(file.toString().replaceFirst("\\.\\w+$", ".npz")));
-  }
-
-  /** Returns a copy of a .keras file, with the first match in its description replaced. */
   private Path edited(String file, String expression, String replacement) throws IOException {
-    Map<String, byte[]> entries = SavedFiles.unzip(FOLDER.resolve(file + ".keras"));
-    String json = new String(entries.get("config.json"), UTF_8).replace('"', '\'');
-    assertThat(json).containsPattern(expression);
-    entries.put(
-        "config.json",
-        json.replaceFirst(expression, replacement).replace('\'', '"').getBytes(UTF_8));
-    return SavedFiles.zip(folder.resolve("edited"), entries);
+    return SavedFiles.edited(FOLDER.resolve(file + ".keras"), expression, replacement, folder);
   }
 
   @ParameterizedTest
@@ -154,14 +143,14 @@ class KerasImporterTest {
           keras3/stack; 'Dense'; 'LSTM'; LSTM in TimeDistributed
           keras3/stack; 'Sequential'; 'Mine'; "Mine"
           keras3/stack; 'keras.layers', 'class_name': 'LSTM'; null, 'class_name': 'LSTM'; custom.LSTM
-          keras3/stack; 'stateful': false; 'stateful': true; LSTM "lstm": stateful=true
-          keras3/stack; 'return_state': false; 'return_state': true; return_state=true
+          keras3/stack; 'stateful': false; 'stateful': true; LSTM "lstm": it is stateful, while
+          keras3/stack; 'return_state': false; 'return_state': true; several outputs in a Sequential
           keras2/stack; 'time_major': false; 'time_major': true; time_major=true
           keras2/tokens; 'time_major': false; 'time_major': true; time_major=true
           keras3/tokens; 'stateful': false; 'stateful': true; LSTM in Bidirectional
           keras3/stack; 'rms_scaling': false; 'rms_scaling': true; rms_scaling=true
           keras3/stack; 'units': 4; 'units': 4, 'novelty': 2; novelty=2
-          keras3/stack; 'axis': -1; 'axis': 1; axis=1
+          keras3/stack; 'axis': -1; 'axis': 0; axis=0
           keras3/stack; 'softsign'; 'gelu'; activation="gelu"
           keras3/stack; 'softmax'; {'class_name': 'function'}; activation={
           keras3/stack; (?<='lstm')(.*?)'float32'; $1'int8_from_float32'; int8_from_float32
@@ -169,13 +158,11 @@ class KerasImporterTest {
           keras3/stack; 'use_bias': true; 'use_bias': false; no place for its weight
           keras3/stack; 'use_bias': false; 'use_bias': true; bias is missing
           keras3/stack; 'LayerNormalization', 'config': \\{.*?\\}, 'registered_name': null, 'build; 'Dropout', 'config': {}, 'build; belongs to no layer
-          keras3/stack; \\[null, null, 3\\]; [null, 2, 2, 3]; [null, 2, 2, 3]
-          keras3/tokens; 'merge_mode': 'sum'; 'merge_mode': null; merge_mode=null
+          keras3/stack; \\[null, null, 3\\]; [null, 2, 2, 3]; [None, 2, 2, 3], expected 3 axes
+          keras3/tokens; 'merge_mode': 'sum'; 'merge_mode': 'max'; merge_mode="max"
           keras3/masking; 'training': false; 'training': true; called with training=true
-          keras3/masking; \\}\\}, -1.0\\]; }}, 2.0]; another mask
-          keras2/masking; \\['masking', 0, 0, \\{\\}\\]; ['masking', 0, 0], ['input_2', 0, 0]; 2 inputs
+          keras2/masking; \\['masking', 0, 0, \\{\\}\\]; ['masking', 0, 0], ['input_2', 0, 0]; expected 2 axes
           keras2/masking; \\['masking', 0, 0; ['dense_1', 0, 0; cycle
-          keras2/masking; 'output_layers': \\[; 'output_layers': [['lstm_1', 0, 0],; expected one
           """)
   void refusesByName(String file, String expression, String replacement, String mention)
       throws IOException {

@@ -7,6 +7,7 @@ import ai.rondo.graph.Wire;
 import ai.rondo.internal.graph.Emitter;
 import ai.rondo.tensor.ElementType;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The steps that Keras skips, which may be anywhere in a row. ONNX's recurrent nodes know only
@@ -15,20 +16,14 @@ import java.util.List;
  */
 final class StepMask {
   private final Emitter ops;
-  private final Chain.MaskSource source;
 
   /** 1 for each step that is kept and 0 for the others, as int64 [T,N]. */
   private final Wire kept;
 
-  /** Starts from bool [T,N], which is true for the steps to skip. */
-  StepMask(Emitter ops, Chain.MaskSource source, Wire skipped) {
+  /** Starts from bool [T,N], which is false for the steps to skip. */
+  StepMask(Emitter ops, Wire mask) {
     this.ops = ops;
-    this.source = source;
-    this.kept = ops.cast(skipped.apply("Not"), ElementType.INT64);
-  }
-
-  Chain.MaskSource source() {
-    return source;
+    this.kept = ops.cast(mask, ElementType.INT64);
   }
 
   /** Returns the number of kept steps in each row, as int32 [N]. */
@@ -70,6 +65,21 @@ final class StepMask {
   /** Returns vectors [N,F] with zeros in the rows that skip this step. */
   Wire zeroWhereSkipped(Wire vectors, int step) {
     return vectors.mul(ops.cast(ops.select(kept, step), ElementType.FLOAT).unsqueeze(1));
+  }
+
+  /** Returns vectors [N,F] with another value in the rows that skip all their steps. */
+  Wire unlessEmpty(Wire vectors, Wire other) {
+    return unlessZero(ops.sumAlong(kept, 0).squeeze(0).unsqueeze(1), vectors, other);
+  }
+
+  /** Returns [T,N,F] with another value at the steps before the first that a row keeps. */
+  Wire unlessBeforeFirst(Wire sequence, Wire other, boolean reverse) {
+    Wire soFar = kept.apply("CumSum", Map.of("reverse", Attribute.of(reverse ? 1 : 0)), scalar(0));
+    return unlessZero(soFar.unsqueeze(2), sequence, other);
+  }
+
+  private Wire unlessZero(Wire counts, Wire value, Wire other) {
+    return ops.where(ops.cast(counts, ElementType.BOOL), value, other);
   }
 
   /** Takes step {@code positions[t,n]} of row n. */

@@ -1,117 +1,99 @@
 package ai.rondo.internal.keras;
 
-import ai.rondo.error.InvalidDataException;
-import ai.rondo.error.UnsupportedModelException;
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
+import ai.rondo.internal.keras.saved.Config;
+import ai.rondo.internal.keras.saved.Layer;
+import ai.rondo.internal.keras.saved.Operand;
+import ai.rondo.internal.keras.saved.Topology;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a functional model from its output back to its input. */
+/** Makes the calls of a model, whether it is the file's or a layer of another. */
 final class Wiring {
-  /**
-   * One call of a layer.
-   *
-   * @param arguments a tensor first, and then whatever else is given by position
-   */
-  private record Call(List<JsonElement> arguments, JsonObject keywords) {}
+  private final Network network;
 
-  private final Map<String, Config> layers = new HashMap<>();
+  /** The results of each call, by the first of them. */
+  private final Map<Operand.Source, List<Signal>> results = new HashMap<>();
 
-  Wiring(List<Config> all) {
-    all.forEach(layer -> layers.put(layer.name(), layer));
+  private final Config model;
+
+  private Wiring(Network network, Config model) {
+    this.network = network;
+    this.model = model;
   }
 
-  /** Returns the layers on the way, first to last. */
-  List<Chain.Link> follow(JsonObject model) {
-    Config input = end(model, "input");
-    List<Chain.Link> links = new ArrayList<>();
-    for (Config layer = end(model, "output"); !layer.equals(input); ) {
-      if (links.size() == layers.size()) {
-        throw new InvalidDataException("the model's layers form a cycle");
+  /** The rule of a nested model. */
+  static List<Signal> nested(Call call) {
+    Topology topology = call.network.topology(call.layer);
+    List<String> names = topology.inputs().stream().map(Topology.Port::name).toList();
+    List<Signal> inputs = new ArrayList<>(call.tensors(names.size(), names.size()));
+    // A dict feeds the inputs by their names.
+    List<String> keys = Operand.of(call.argument("0").json()).keys();
+    if (keys.size() > 1) {
+      if (keys.size() != names.size() || !keys.containsAll(names)) {
+        throw call.settings.unsupported("it is called with " + keys + ", expected " + names);
       }
-      Call call = call(layer, 1);
-      links.add(new Chain.Link(layer, mask(layer, call.keywords)));
-      layer = producer(layer, call.arguments.get(0));
-    }
-    links.add(new Chain.Link(input, null));
-    Collections.reverse(links);
-    return links;
-  }
-
-  /**
-   * The model's input or output is a reference (layer, call, tensor), or a list or dict of them.
-   */
-  private Config end(JsonObject model, String side) {
-    JsonElement ends = model.get(side + "_layers");
-    List<JsonElement> items =
-        ends instanceof JsonObject byName ? List.copyOf(byName.asMap().values()) : Json.list(ends);
-    List<JsonElement> reference = items.size() == 1 ? Json.list(items.get(0)) : items;
-    Config layer = reference.isEmpty() ? null : layers.get(Json.text(reference.get(0)));
-    if (layer == null) {
-      throw new UnsupportedModelException(
-          "cannot import a model with the " + side + "s " + Json.brief(ends) + ", expected one");
-    }
-    return layer;
-  }
-
-  private static Call call(Config layer, int arguments) {
-    if (layer.calls().size() != 1) {
-      throw layer.unsupported("it is called " + layer.calls().size() + " times, expected once");
-    }
-    JsonElement node = layer.calls().get(0);
-    Call call;
-    if (node instanceof JsonObject keras3) {
-      call = new Call(Json.list(keras3.get("args")), Json.object(keras3.get("kwargs")));
-    } else {
-      // Keras 2 lists a reference for each input, and appends the keywords to it.
-      List<JsonElement> inputs = Json.list(node);
-      List<JsonElement> first = inputs.isEmpty() ? List.of() : Json.list(inputs.get(0));
-      call = new Call(inputs, first.size() > 3 ? Json.object(first.get(3)) : new JsonObject());
-    }
-    if (call.arguments.size() != arguments) {
-      throw layer.unsupported("it has " + call.arguments.size() + " inputs, expected " + arguments);
-    }
-    return call;
-  }
-
-  private Config producer(Config reader, JsonElement tensor) {
-    List<JsonElement> reference =
-        Json.list(tensor.isJsonObject() ? new Config(tensor).get("keras_history") : tensor);
-    Config layer = reference.isEmpty() ? null : layers.get(Json.text(reference.get(0)));
-    if (layer == null) {
-      throw reader.unsupported("its input is " + Json.brief(tensor) + ", expected one tensor");
-    }
-    return layer;
-  }
-
-  /** Returns the mask among a call's keywords, and refuses any other that is on. */
-  private Chain.@Nullable MaskSource mask(Config layer, JsonObject keywords) {
-    for (String keyword : keywords.keySet()) {
-      JsonElement value = Objects.requireNonNull(keywords.get(keyword));
-      if (!keyword.equals("mask") && !Json.isOff(value)) {
-        throw layer.unsupported("it is called with " + keyword + "=" + Json.brief(value));
+      for (int i = 0; i < names.size(); i++) {
+        inputs.set(i, call.tensors().get(keys.indexOf(names.get(i))));
       }
     }
-    if (!keywords.has("mask") || keywords.get("mask").isJsonNull()) {
-      return null;
+    for (int i = 0; i < inputs.size(); i++) {
+      Signal mask = call.argument("mask").at(i);
+      if (mask != null) {
+        inputs.get(i).masked(mask);
+      }
     }
-    Config step = producer(layer, Objects.requireNonNull(keywords.get("mask")));
-    if (step.type().equals("Any") && step.only("axis").orElse(0) == -1) {
-      step = producer(step, call(step, 1).arguments.get(0));
+    return run(call.network, call.layer, inputs);
+  }
+
+  /** Returns the outputs of a model for one signal for each of its inputs. */
+  static List<Signal> run(Network network, Layer model, List<Signal> inputs) {
+    Topology topology = network.topology(model);
+    Wiring wiring = new Wiring(network, model.settings());
+    for (int i = 0; i < inputs.size(); i++) {
+      wiring.results.put(topology.inputs().get(i).source().first(), List.of(inputs.get(i)));
     }
-    if (!step.type().equals("NotEqual")) {
-      throw layer.unsupported("it is called with a mask from " + step);
+    for (Topology.Step step : topology.steps()) {
+      List<Signal> outputs = Rules.apply(wiring.call(step));
+      if (outputs.size() > 1 && model.type().equals("Sequential")) {
+        throw step.layer().settings().unsupported("it has several outputs in a Sequential model");
+      }
+      wiring.results.put(step.result(), outputs);
     }
-    List<JsonElement> compared = call(step, 2).arguments;
-    double value =
-        Json.number(compared.get(1))
-            .orElseThrow(() -> layer.unsupported("it is called with a mask of its own"));
-    return new Chain.MaskSource(producer(step, compared.get(0)).name(), (float) value);
+    return topology.outputs().stream().map(port -> wiring.get(port.source())).toList();
+  }
+
+  private Signal get(Operand.Source source) {
+    List<Signal> outputs = Objects.requireNonNull(results.get(source.first()));
+    if (source.tensor() < 0 || source.tensor() >= outputs.size()) {
+      throw model.invalid("its layer \"" + source.layer() + "\" has no output " + source.tensor());
+    }
+    return outputs.get(source.tensor());
+  }
+
+  private Call call(Topology.Step step) {
+    Map<String, Call.Argument> arguments = new LinkedHashMap<>();
+    step.named().forEach((name, operand) -> arguments.put(name, argument(operand)));
+    for (int i = 0; i < step.positional().size(); i++) {
+      arguments.put(Integer.toString(i), argument(step.positional().get(i)));
+    }
+    for (String keyword : Topology.FIRST_PARAMETERS) {
+      if (!arguments.containsKey("0") && arguments.containsKey(keyword)) {
+        arguments.put("0", arguments.remove(keyword));
+      }
+    }
+    return new Call(network, step.layer(), arguments);
+  }
+
+  private Call.Argument argument(Operand operand) {
+    List<@Nullable Signal> tensors = new ArrayList<>();
+    for (Operand.Source source : operand.sources()) {
+      tensors.add(source == null ? null : get(source));
+    }
+    return new Call.Argument(operand.json(), tensors);
   }
 }

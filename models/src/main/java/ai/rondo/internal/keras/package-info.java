@@ -1,4 +1,4 @@
-/** Reads a saved Keras model, and writes its layers as ONNX nodes. */
+/** Writes the layers of a saved Keras model as ONNX nodes. {@code Rules} is the table of layers. */
 @NullMarked
 package ai.rondo.internal.keras;
 

@@ -1,4 +1,4 @@
-package ai.rondo.internal.keras;
+package ai.rondo.internal.keras.saved;
 
 import ai.rondo.error.InvalidDataException;
 import ai.rondo.internal.file.FileBytes;
@@ -11,10 +11,11 @@ import com.google.gson.JsonPrimitive;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values of Keras's JSON, none of which can be trusted to have its proper type. */
-final class Json {
+public final class Json {
   private static final int MAX_LENGTH = 2 << 20;
   private static final int BRIEF_LENGTH = 120;
 
@@ -30,7 +31,7 @@ final class Json {
     }
   }
 
-  static JsonObject object(@Nullable JsonElement value) {
+  public static JsonObject object(@Nullable JsonElement value) {
     if (value instanceof JsonObject object) {
       return object;
     }
@@ -39,39 +40,66 @@ final class Json {
   }
 
   /** Returns the items of a list or a tuple, and none for anything else. */
-  static List<JsonElement> list(@Nullable JsonElement value) {
-    if (value instanceof JsonObject tuple && text(tuple.get("class_name")).equals("__tuple__")) {
+  public static List<JsonElement> list(@Nullable JsonElement value) {
+    if (className(value).equals("__tuple__")) {
+      JsonObject tuple = object(value);
       return list(tuple.has("items") ? tuple.get("items") : tuple.get("config"));
     }
     return value instanceof JsonArray array ? array.asList() : List.of();
   }
 
   /** Returns a text, and an empty one for anything else. */
-  static String text(@Nullable JsonElement value) {
+  public static String text(@Nullable JsonElement value) {
     return value instanceof JsonPrimitive text && text.isString() ? text.getAsString() : "";
   }
 
-  static OptionalDouble number(@Nullable JsonElement value) {
+  public static OptionalDouble number(@Nullable JsonElement value) {
     boolean isNumber = value instanceof JsonPrimitive primitive && primitive.isNumber();
     return value != null && (isNumber || text(value).matches("NaN|-?Infinity"))
         ? OptionalDouble.of(value.getAsDouble())
         : OptionalDouble.empty();
   }
 
-  static Optional<Integer> whole(@Nullable JsonElement value) {
+  public static Optional<Integer> whole(@Nullable JsonElement value) {
     double number = number(value).orElse(Double.NaN);
     return number == (int) number ? Optional.of((int) number) : Optional.empty();
   }
 
-  /** Returns whether a value is Python's None, False or 0. */
-  static boolean isOff(JsonElement value) {
+  /** Returns the numbers in a value, at any depth, and none if it holds anything else. */
+  public static double[] numbers(JsonElement value) {
+    List<OptionalDouble> numbers = leaves(value).map(Json::number).toList();
+    return numbers.stream().allMatch(OptionalDouble::isPresent)
+        ? numbers.stream().mapToDouble(OptionalDouble::orElseThrow).toArray()
+        : new double[0];
+  }
+
+  /** Returns the same, if they are all whole. */
+  public static List<Integer> wholes(JsonElement value) {
+    List<Optional<Integer>> numbers = leaves(value).map(Json::whole).toList();
+    return numbers.contains(Optional.empty())
+        ? List.of()
+        : numbers.stream().map(Optional::orElseThrow).toList();
+  }
+
+  private static Stream<JsonElement> leaves(JsonElement value) {
+    return list(value).isEmpty() ? Stream.of(value) : list(value).stream().flatMap(Json::leaves);
+  }
+
+  /** Returns the class of an object that Keras has saved, and an empty text for anything else. */
+  public static String className(@Nullable JsonElement value) {
+    return value instanceof JsonObject object ? text(object.get("class_name")) : "";
+  }
+
+  /** Returns whether a value is Python's None, False or 0, or a list of Nones. */
+  public static boolean isOff(JsonElement value) {
     return value.isJsonNull()
         || value.equals(new JsonPrimitive(false))
-        || number(value).orElse(1) == 0;
+        || number(value).orElse(1) == 0
+        || (!list(value).isEmpty() && list(value).stream().allMatch(JsonElement::isJsonNull));
   }
 
   /** Returns the start of a value, for a message. */
-  static String brief(@Nullable JsonElement value) {
+  public static String brief(@Nullable JsonElement value) {
     String text = String.valueOf(value);
     return text.length() > BRIEF_LENGTH ? text.substring(0, BRIEF_LENGTH) + "..." : text;
   }
