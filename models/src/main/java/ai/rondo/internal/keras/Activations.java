@@ -124,7 +124,7 @@ final class Activations {
   static Signal softmax(Call call) {
     Signal x = call.input();
     Signal mask = call.mask();
-    Signal kept = mask == null ? null : call.fitted(mask, x, x.rank());
+    List<Signal> kept = mask == null ? List.of() : List.of(call.fitted(mask, x, x.rank()));
     return Masks.softmax(call, x, call.axis("axis", x), kept, call.saver().isAtLeast(3, 10));
   }
 }

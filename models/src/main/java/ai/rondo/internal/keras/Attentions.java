@@ -36,8 +36,7 @@ final class Attentions {
     if (call.settings.flag("causal", false) || causal) {
       masks.add(causal(call, query, key));
     }
-    Signal mask = masks.isEmpty() ? null : Masks.join(call, "And", masks);
-    Signal weights = Masks.softmax(call, scores, 2, mask, false);
+    Signal weights = Masks.softmax(call, scores, 2, masks, false);
     Signal y = query.with(weights.wire().matMul(value.wire()), 2, value.dim(2));
     if (queryMask != null) {
       y = Masks.fill(call, y, queryMask, 0);
@@ -100,7 +99,7 @@ final class Attentions {
     // Only with these does Keras 3 use its Softmax layer, which since 3.10 zeroes what is hidden.
     boolean zeroed =
         call.saver().isAtLeast(3, 10) && (givesScores || !Json.isOff(settings.peek("dropout")));
-    Signal weights = Masks.softmax(call, scores, 3, mask(call, query, value, key), zeroed);
+    Signal weights = Masks.softmax(call, scores, 3, masks(call, query, value, key), zeroed);
     Wire joined =
         weights.wire().matMul(v).transpose(0, 2, 1, 3).reshape(0, 0, (long) heads * valueSize);
     Wire y = linear(call, "output", joined, new long[] {heads, valueSize, width}, 2);
@@ -136,8 +135,8 @@ final class Attentions {
     return y.add(call.network.constant(call.layer, name + ".bias", () -> bias.reshape(columns)));
   }
 
-  /** Returns which keys each query may read, in a shape that broadcasts to [N,heads,T,S]. */
-  private static @Nullable Signal mask(Call call, Signal query, Signal value, Signal key) {
+  /** Returns which keys each query may read, in shapes that broadcast to [N,heads,T,S]. */
+  private static List<Signal> masks(Call call, Signal query, Signal value, Signal key) {
     List<Signal> masks = new ArrayList<>();
     if (call.saver().isAtLeast(2, 10)) {
       Signal named = ownMask(call, "query_mask", query);
@@ -159,7 +158,7 @@ final class Attentions {
     } else if (call.flag("attention_mask")) {
       throw call.settings.unsupported("its attention_mask is a constant");
     }
-    return masks.isEmpty() ? null : Masks.join(call, "And", masks).expanded(1);
+    return masks.stream().map(mask -> mask.expanded(1)).toList();
   }
 
   /** Returns the mask that is passed by name, or else that of the sequence. */

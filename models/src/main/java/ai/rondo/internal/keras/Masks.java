@@ -5,12 +5,11 @@ import ai.rondo.graph.Wire;
 import ai.rondo.tensor.ElementType;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The arithmetic of masks. */
 final class Masks {
-  /** What Keras gives a score that a softmax is to pass over. */
-  private static final float HIDDEN_SCORE = -1e9f;
+  /** Keras gives minus this to a score that a softmax is to pass over. */
+  private static final float HIDING_PENALTY = 1e9f;
 
   private Masks() {}
 
@@ -37,7 +36,7 @@ final class Masks {
         numbers.reduced(call.network, operator, List.of(x.last()), false), ElementType.BOOL);
   }
 
-  /** Joins masks by "And" or "Or". Most often they are all the same one. */
+  /** Joins masks by an operator such as "And". Most often they are all the same one. */
   static Signal join(Call call, String operator, List<Signal> masks) {
     return masks.stream()
         .distinct()
@@ -57,13 +56,19 @@ final class Masks {
   }
 
   /**
-   * Returns the softmax of the scores that a mask keeps.
+   * Returns the softmax of the scores that all of some masks keep. It uses the masks as numbers,
+   * since arithmetic is several times quicker than Where.
    *
    * @param zeroed whether the scores count for nothing where all are hidden, and not equally
    */
-  static Signal softmax(Call call, Signal scores, int axis, @Nullable Signal mask, boolean zeroed) {
-    Signal x = mask == null ? scores : fill(call, scores, mask, HIDDEN_SCORE);
-    Signal y = x.with(x.wire().apply("Softmax", Map.of("axis", Attribute.of(x.position(axis)))));
-    return mask != null && zeroed ? fill(call, y, mask, 0) : y;
+  static Signal softmax(Call call, Signal scores, int axis, List<Signal> masks, boolean zeroed) {
+    Map<String, Attribute> along = Map.of("axis", Attribute.of(scores.position(axis)));
+    if (masks.isEmpty()) {
+      return scores.with(scores.wire().apply("Softmax", along));
+    }
+    Wire kept = join(call, "Mul", masks.stream().map(call::floats).toList()).over(scores);
+    Wire penalty = kept.sub(call.network.number(1)).mul(call.network.number(HIDING_PENALTY));
+    Wire y = scores.wire().mul(kept).add(penalty).apply("Softmax", along);
+    return scores.with(zeroed ? y.mul(kept) : y);
   }
 }
