@@ -34,7 +34,7 @@ final class Call {
     static final Argument NONE = new Argument(JsonNull.INSTANCE, List.of());
 
     List<Signal> given() {
-      return tensors.stream().filter(Objects::nonNull).toList();
+      return tensors.stream().<Signal>flatMap(Stream::ofNullable).toList();
     }
 
     @Nullable Signal at(int index) {

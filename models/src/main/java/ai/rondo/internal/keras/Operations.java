@@ -1,18 +1,14 @@
 package ai.rondo.internal.keras;
 
-import ai.rondo.graph.Attribute;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.keras.saved.Config;
 import ai.rondo.internal.keras.saved.Json;
 import ai.rondo.internal.keras.saved.Operand;
 import ai.rondo.tensor.ElementType;
 import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,7 +28,7 @@ final class Operations {
           Map.entry("Sum", call -> reduction(call, "ReduceSum")),
           Map.entry("Mean", call -> reduction(call, "ReduceMean")),
           Map.entry("Max", call -> reduction(call, "ReduceMax")),
-          Map.entry("GetItem", Operations::index),
+          Map.entry("GetItem", Indexing::apply),
           Map.entry("Concatenate", Operations::concatenate),
           Map.entry(
               "ExpandDims", call -> call.tensor().expanded(axis(call, call.tensor().rank() + 1))),
@@ -118,74 +114,9 @@ final class Operations {
         .reduced(call.network, operator, axes, !Json.isOff(parameter(call, "keepdims")));
   }
 
-  /** Masks that are joined along their features have only one each, as {@link #alike} says. */
   private static Signal concatenate(Call call) {
     List<Signal> parts = call.tensors();
     return Merges.join(call, axis(call, parts.get(0).rank()), parts);
-  }
-
-  /** Takes {@code x[...]} with numbers, slices and one ellipsis. The batch must stay whole. */
-  private static Signal index(Call call) {
-    JsonElement key = call.argument("1", "slice_spec").json();
-    Signal x = call.tensor().with(call.tensor().wire());
-    List<JsonElement> items = Json.list(key);
-    int axis = 0;
-    for (int i = 0; i < items.size(); i++) {
-      JsonElement item = items.get(i);
-      boolean dots = Json.className(item).equals("__ellipsis__");
-      Optional<Integer> position = Json.whole(item);
-      Signal next =
-          dots || axis >= x.rank()
-              ? null
-              : position.isPresent()
-                  ? select(call, x, axis, position.get())
-                  : slice(call, x, axis, item);
-      if (dots && x.rank() - (items.size() - 1 - i) >= axis) {
-        axis = x.rank() - (items.size() - 1 - i);
-      } else if (next == null) {
-        throw call.settings.unsupported("it takes the index " + Json.brief(key));
-      } else {
-        x = next;
-        axis += position.isPresent() ? 0 : 1;
-      }
-    }
-    if (items.isEmpty()) {
-      throw call.settings.unsupported("it takes the index " + Json.brief(key));
-    }
-    return x;
-  }
-
-  private static @Nullable Signal select(Call call, Signal x, int axis, int index) {
-    Dim dim = x.dim(axis);
-    if (axis == 0 || (dim.isKnown() && (index >= dim.size() || index < -dim.size()))) {
-      return null;
-    }
-    Map<String, Attribute> along = Map.of("axis", Attribute.of(x.position(axis)));
-    return x.without(
-        x.wire().apply("Gather", along, call.network.scalar(index, ElementType.INT64)),
-        List.of(axis));
-  }
-
-  private static @Nullable Signal slice(Call call, Signal x, int axis, JsonElement item) {
-    JsonElement slice =
-        Json.className(item).equals("__slice__") ? Json.object(item).get("config") : item;
-    if (!(slice instanceof JsonObject bounds)
-        || !bounds.keySet().equals(Set.of("start", "stop", "step"))
-        || !bounds.asMap().values().stream()
-            .allMatch(bound -> bound.isJsonNull() || Json.whole(bound).isPresent())) {
-      return null;
-    }
-    if (bounds.asMap().values().stream().allMatch(JsonElement::isJsonNull)) {
-      return x;
-    }
-    int step = Json.whole(bounds.get("step")).orElse(1);
-    long far = step > 0 ? Long.MAX_VALUE : Long.MIN_VALUE;
-    long start = Json.whole(bounds.get("start")).orElse(step > 0 ? 0 : -1);
-    long end = Json.whole(bounds.get("stop")).map(Long::valueOf).orElse(far);
-    if (axis == 1) {
-      call.network.statefulness().restarts(call.settings);
-    }
-    return axis == 0 || step == 0 ? null : ShapeLayers.slice(call, x, axis, start, end, step);
   }
 
   private static Signal notEqual(Call call) {

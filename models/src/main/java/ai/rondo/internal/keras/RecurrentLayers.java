@@ -137,7 +137,8 @@ final class RecurrentLayers {
   /** Runs each cell over the whole sequence, before the next. */
   private List<Pass> run(CellStack stack) {
     if (stack.isConvolutional()) {
-      return List.of(ConvLstm.run(call, stack, input, shape -> firstStates(2, shape)));
+      ConvLstm cell = new ConvLstm(call, stack.layer(), input);
+      return List.of(cell.run(firstStates(2, cell.stateShape()), stack.backwards()));
     }
     List<Pass> passes = new ArrayList<>();
     Signal x = input;

@@ -17,13 +17,13 @@ final class Rules {
   /** Adds the nodes of one call, and reads every setting, argument and weight that it honours. */
   private interface Rule extends Function<Call, List<Signal>> {}
 
-  /** By class. A name that ends in "D" stands for its 1D, 2D and 3D forms. */
+  /** By class. In a name, # stands for 1, 2 or 3. */
   private static final Map<String, Rule> RULES = new TreeMap<>();
 
   static {
     // These deal with masks by themselves.
     add("Sequential Functional Model", Wiring::nested);
-    add("SimpleRNN GRU LSTM RNN ConvLSTMD", RecurrentLayers::single);
+    add("SimpleRNN GRU LSTM RNN ConvLSTM#D", RecurrentLayers::single);
     add("Bidirectional", RecurrentLayers::bidirectional);
     add("TimeDistributed", one(TimeDistributed::apply));
     add("Embedding", one(CoreLayers::embedding));
@@ -38,11 +38,11 @@ final class Rules {
     add("Dot", one(Merges::dot));
     add("Attention AdditiveAttention", merging(Attentions::singleHead));
     add("MultiHeadAttention", Attentions::multiHead);
-    add("GlobalAveragePoolingD", one(Pools::globalAverage));
+    add("GlobalAveragePooling#D", one(Pools::globalAverage));
 
     add("Dense", keepingMask(CoreLayers::dense));
     add("Dropout", keepingMask(CoreLayers::dropout));
-    add("SpatialDropoutD GaussianDropout AlphaDropout", keepingMask(CoreLayers.noise("rate")));
+    add("SpatialDropout#D GaussianDropout AlphaDropout", keepingMask(CoreLayers.noise("rate")));
     add("GaussianNoise", keepingMask(CoreLayers.noise("stddev")));
     add("ActivityRegularization", keepingMask(CoreLayers.noise("l1", "l2")));
     add("Activation", keepingMask(call -> Activations.apply(call, call.input())));
@@ -58,16 +58,16 @@ final class Rules {
     add("Rescaling", keepingMaskInKeras3(Normalizations::rescaling));
     add("Identity", keepingMaskInKeras3(Call::tensor));
 
-    add("ConvD", endingMask(Convolutions::apply));
-    add("MaxPoolingD", endingMask(call -> Pools.windows(call, "MaxPool")));
-    add("AveragePoolingD", endingMask(call -> Pools.windows(call, "AveragePool")));
-    add("GlobalMaxPoolingD", endingMask(call -> Pools.global(call, "ReduceMax")));
+    add("Conv#D", endingMask(Convolutions::apply));
+    add("MaxPooling#D", endingMask(call -> Pools.windows(call, "MaxPool")));
+    add("AveragePooling#D", endingMask(call -> Pools.windows(call, "AveragePool")));
+    add("GlobalMaxPooling#D", endingMask(call -> Pools.global(call, "ReduceMax")));
     add("Flatten", endingMask(ShapeLayers::flatten));
     add("Reshape", endingMask(ShapeLayers::reshape));
     add("Permute", endingMask(ShapeLayers::permute));
     add("RepeatVector", endingMask(ShapeLayers::repeatVector));
-    add("ZeroPaddingD", endingMask(ShapeLayers::zeroPadding));
-    add("CroppingD", endingMask(ShapeLayers::cropping));
+    add("ZeroPadding#D", endingMask(ShapeLayers::zeroPadding));
+    add("Cropping#D", endingMask(ShapeLayers::cropping));
   }
 
   /** These are never called by themselves, but only as parts of a model or a layer. */
@@ -99,10 +99,12 @@ final class Rules {
     };
   }
 
+  /** The output has the mask of the input. */
   private static Rule keepingMask(Function<Call, Signal> layer) {
     return call -> List.of(layer.apply(call).masked(call.handedOnMask()));
   }
 
+  /** The output has no mask. */
   private static Rule endingMask(Function<Call, Signal> layer) {
     return call -> {
       Signal mask = call.mask();
@@ -121,12 +123,9 @@ final class Rules {
 
   private static @Nullable Rule find(Config layer) {
     Function<Call, Signal> operation = Operations.find(layer);
-    if (operation != null) {
-      return one(operation);
-    }
-    return layer.type().matches("(?s).*[^123]D")
-        ? null
-        : RULES.get(layer.type().replaceFirst("[123]D$", "D"));
+    return operation != null
+        ? one(operation)
+        : RULES.get(layer.type().replace('#', ' ').replaceFirst("[123]D$", "#D"));
   }
 
   /** Writes a call, and returns its outputs. */
@@ -155,7 +154,7 @@ final class Rules {
           "cannot import "
               + unknown
               + ". Export the model to ONNX from Keras, or build it from these layers: "
-              + String.join(", ", RULES.keySet()).replaceAll("D\\b", "1D to 3D"));
+              + String.join(", ", RULES.keySet()).replace("#D", "1D to 3D"));
     }
   }
 }

@@ -112,9 +112,13 @@ record Signal(Wire wire, ElementType type, List<Dim> shape, List<Integer> order,
 
   /** Returns another value in which the axes from {@code first} on have other sizes. */
   Signal with(Wire next, int first, Dim... dims) {
+    return with(next, first, List.of(dims));
+  }
+
+  Signal with(Wire next, int first, List<Dim> dims) {
     List<Dim> sizes = new ArrayList<>(shape);
-    for (int i = 0; i < dims.length; i++) {
-      sizes.set(first + i, dims[i]);
+    for (int i = 0; i < dims.size(); i++) {
+      sizes.set(first + i, dims.get(i));
     }
     return new Signal(next, type, sizes, order, new MaskSlot());
   }

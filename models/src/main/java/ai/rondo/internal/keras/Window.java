@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  * @param attributes those of its node
  * @param dims the spatial axes of its result
  */
-record Window(Map<String, Attribute> attributes, Dim[] dims) {
+record Window(Map<String, Attribute> attributes, List<Dim> dims) {
   /** The kernel along one axis. */
   record Side(int size, int stride, int dilation) {
     /** Returns the number of positions that it covers besides its first. */
@@ -101,7 +101,7 @@ record Window(Map<String, Attribute> attributes, Dim[] dims) {
     } else if (!valid) {
       attributes.put("pads", Attribute.ints(pads));
     }
-    return new Window(attributes, dims);
+    return new Window(attributes, List.of(dims));
   }
 
   /** Slides over the spatial axes of a layer's only input. */

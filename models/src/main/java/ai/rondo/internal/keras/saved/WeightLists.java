@@ -10,7 +10,11 @@ import java.util.List;
  */
 final class WeightLists {
   /** A layer that holds no other, with its numbers of trainable weights and of all weights. */
-  private record Share(Layer layer, int trainable, int all) {}
+  private record Share(Layer layer, int trainable, int all) {
+    int others() {
+      return all - trainable;
+    }
+  }
 
   private WeightLists() {}
 
@@ -27,10 +31,10 @@ final class WeightLists {
     int other = shares.stream().mapToInt(Share::trainable).sum();
     for (Share share : shares) {
       List<String> own = new ArrayList<>(paths.subList(trainable, trainable + share.trainable));
-      own.addAll(paths.subList(other, other + share.all - share.trainable));
+      own.addAll(paths.subList(other, other + share.others()));
       share.layer.setWeights(own);
       trainable += share.trainable;
-      other += share.all - share.trainable;
+      other += share.others();
     }
   }
 
@@ -39,7 +43,7 @@ final class WeightLists {
     boolean trainable = inTrainable && settings.flag("trainable", true);
     if (!layer.parts().isEmpty()) {
       // A frozen model of Keras 2 keeps the order that its layers' own flags give.
-      boolean inner = settings.isModel() && !saver.isKeras3() ? inTrainable : trainable;
+      boolean inner = (settings.isModel() && !saver.isKeras3()) ? inTrainable : trainable;
       return layer.parts().stream().flatMap(part -> shares(part, inner, saver).stream()).toList();
     }
     int learned = learned(settings);
