@@ -169,6 +169,12 @@ def unmasked(a):
     return L.GRU(2)(L.Masking()(a), mask=None)
 
 
+def wide_strides(a):
+    """The windows leave gaps, and how far the first is shifted depends on the length."""
+    wide = L.Conv1D(2, 3, strides=6, padding="same")
+    return [wide(a[:, start:]) for start in range(7)]
+
+
 def stateful():
     start = L.Input(batch_shape=(4, 3, 3))
     y = L.Dense(2)(L.LSTM(2, stateful=True)(steps(L.GRU, 2, stateful=True)(start)))
@@ -221,6 +227,7 @@ if not STANDALONE:
     graph(ONE, PADDED[0])(unmasked)
 if KERAS_3:
     graph("keras", noise(6, 3))(shared_between_models)
+    graph("keras", noise(13, 3))(wide_strides)
     stateful()
     names()
     bfloat16()

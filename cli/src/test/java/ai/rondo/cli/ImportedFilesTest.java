@@ -60,6 +60,16 @@ class ImportedFilesTest {
         .containsPattern("output +\\S+ +largest \\w+ \\S+ +ok");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"wide_strides", "recogniser", "conv_lstm", "cells", "window"})
+  void onnxruntimeAgreesOnAKerasGraph(String name) throws IOException {
+    Commands.expect(0, "convert", SAVED.resolve("graphs/keras3/" + name + ".keras"), model);
+
+    Path input = recorded("graphs/keras3/" + name, "x0");
+    assertThat(Commands.expect(0, "check", model, "--input", "input=" + input))
+        .contains("Rondo agrees with onnxruntime");
+  }
+
   @Test
   void suggestsTheFlagsForAWholeNetwork() {
     Path file = SAVED.resolve("torch/tagger.pt");

@@ -1,6 +1,7 @@
 package ai.rondo.internal.keras;
 
 import ai.rondo.graph.Attribute;
+import ai.rondo.graph.GraphBuilder;
 import ai.rondo.graph.Wire;
 import ai.rondo.internal.keras.saved.Layer;
 import ai.rondo.internal.keras.saved.Variables;
@@ -25,7 +26,17 @@ final class Convolutions {
       throw call.settings.refusal("groups");
     }
     List<Window.Side> sides = Window.sides(call.settings, "kernel_size", false);
-    Window window = Window.over(call, x, sides);
+    String padding = call.settings.text("padding", "valid");
+    Window.Side first = sides.get(0);
+    if (padding.equals("same")
+        && sides.size() == 1
+        && first.needsLength()
+        && !first.suitsAutoPad()
+        && !call.saver().isTheano()) {
+      x = paddedByLength(call, x, first);
+      padding = "valid";
+    }
+    Window window = Window.over(call, x, sides, padding);
     window.attributes().put("group", Attribute.of(groups));
     Wire kernel =
         kernel(call, call.layer, call.weights, "kernel", sides, channels / groups, filters);
@@ -35,6 +46,23 @@ final class Convolutions {
             : x.wire().apply("Conv", window.attributes(), kernel);
     Signal sums = x.with(y, channelAxis, Dim.of(filters));
     return Activations.apply(call, sums.with(y, Window.firstAxis(call.settings), window.dims()));
+  }
+
+  /** Pads [N,C,T] as "same" does, by amounts that the model computes from T. */
+  private static Signal paddedByLength(Call call, Signal x, Window.Side side) {
+    GraphBuilder graph = call.network.graph();
+    Wire reach = graph.ints(side.reach());
+    Wire unread =
+        call.network
+            .dimension(x.wire(), 2)
+            .sub(graph.ints(1))
+            .apply("Mod", graph.ints(side.stride()));
+    Wire before = reach.sub(unread).apply("Max", graph.ints(0)).div(graph.ints(2));
+    Wire pads =
+        call.network.concat(0, graph.ints(0, 0), before, graph.ints(0, 0), reach.sub(before));
+    int axis = x.order().get(2);
+    Dim length = call.network.lengths().derived(x.dim(axis), size -> size + side.reach());
+    return x.with(x.wire().apply("Pad", pads), axis, length);
   }
 
   /**

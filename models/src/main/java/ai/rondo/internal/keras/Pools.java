@@ -10,7 +10,12 @@ final class Pools {
   /** Takes "MaxPool" or "AveragePool". Neither counts the padding. */
   static Signal windows(Call call, String operator) {
     Signal x = Window.input(call);
-    Window window = Window.over(call, x, Window.sides(call.settings, "pool_size", true));
+    Window window =
+        Window.over(
+            call,
+            x,
+            Window.sides(call.settings, "pool_size", true),
+            call.settings.text("padding", "valid"));
     if (window.attributes().containsKey("dilations")) {
       throw call.settings.refusal("dilation_rate");
     }

@@ -20,6 +20,16 @@ record Window(Map<String, Attribute> attributes, List<Dim> dims) {
     long reach() {
       return (size - 1L) * dilation;
     }
+
+    /** Returns whether what "same" pads in front depends on the length. */
+    boolean needsLength() {
+      return stride > 1 && reach() > 1;
+    }
+
+    /** onnxruntime's SAME_UPPER has no dilation, and shifts windows that leave wide gaps. */
+    boolean suitsAutoPad() {
+      return dilation == 1 && stride <= size + 1L;
+    }
   }
 
   /** Returns the number of spatial axes of a layer such as Conv2D. */
@@ -69,8 +79,8 @@ record Window(Map<String, Attribute> attributes, List<Dim> dims) {
         padding.equals("same")
             && !call.saver().isTheano()
             && IntStream.range(0, rank)
-                .anyMatch(i -> axes.get(i).isOpen() && needsLength(sides.get(i)))
-            && sides.stream().allMatch(side -> side.stride <= side.size && side.dilation == 1);
+                .anyMatch(i -> axes.get(i).isOpen() && sides.get(i).needsLength())
+            && sides.stream().allMatch(Side::suitsAutoPad);
     long[] pads = new long[2 * rank];
     Dim[] dims = new Dim[rank];
     for (int i = 0; i < rank; i++) {
@@ -105,17 +115,13 @@ record Window(Map<String, Attribute> attributes, List<Dim> dims) {
   }
 
   /** Slides over the spatial axes of a layer's only input. */
-  static Window over(Call call, Signal x, List<Side> sides) {
+  static Window over(Call call, Signal x, List<Side> sides, String padding) {
     int first = firstAxis(call.settings);
     if (first == 1 && (sides.get(0).size > 1 || sides.get(0).stride > 1)) {
       call.network.statefulness().restarts(call.settings);
     }
     List<Dim> axes = x.shape().subList(first, first + sides.size());
-    return over(call, call.settings, axes, sides, call.settings.text("padding", "valid"));
-  }
-
-  private static boolean needsLength(Side side) {
-    return side.stride > 1 && side.reach() > 1;
+    return over(call, call.settings, axes, sides, padding);
   }
 
   /** Returns what "same" pads in front. Theano has rules of its own, whatever the stride. */
@@ -126,7 +132,7 @@ record Window(Map<String, Attribute> attributes, List<Dim> dims) {
       return !pool ? (reach + 1) / 2 : reach > 1 && reach % 2 == 0 ? reach - 1 : reach;
     }
     long unread =
-        needsLength(side) ? (call.network.lengths().fix(layer, axis) - 1) % side.stride : 0;
+        side.needsLength() ? (call.network.lengths().fix(layer, axis) - 1) % side.stride : 0;
     return Math.max(reach - unread, 0) / 2;
   }
 }
