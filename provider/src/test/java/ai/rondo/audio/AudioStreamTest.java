@@ -131,7 +131,8 @@ class AudioStreamTest {
     // The vector kernels allocate until the JVM has compiled them, so this waits for one clean
     // round.
     long allocated = 1;
-    for (int round = 0; round < 2000 && allocated > 0; round++) {
+    long giveUp = System.nanoTime() + 60_000_000_000L;
+    while (allocated > 0 && System.nanoTime() - giveUp < 0) {
       long before = threads.getCurrentThreadAllocatedBytes();
       for (int tick = 0; tick < 32; tick++) {
         for (int i = 0; i < calls.size(); i++) {
